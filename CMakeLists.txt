@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(Grantscope VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Inspect sandbox policies and watch what they refuse")
+
+option(GRANTSCOPE_UNITY "Compile each folder as one unit; off, use precompiled headers" ON)
+option(GRANTSCOPE_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/installer/cmake)
+include(GNUInstallDirs)
+include(GrantscopeTargets)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Test)
+
+add_subdirectory(engine)
+
+if(GRANTSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

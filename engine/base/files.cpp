@@ -1,0 +1,174 @@
+#include "engine/base/files.h"
+
+#include "engine/base/descriptor.h"
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+#include "engine/base/resolve.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <climits>
+#include <dirent.h>
+#include <fcntl.h>
+#include <filesystem>
+#include <memory>
+#include <sys/stat.h>
+
+namespace grantscope {
+namespace {
+
+FileKind kindOfMode(mode_t mode) {
+    if (S_ISDIR(mode))
+        return FileKind::Directory;
+    if (S_ISLNK(mode))
+        return FileKind::Link;
+    return S_ISREG(mode) ? FileKind::Regular : FileKind::Other;
+}
+
+[[noreturn]] void throwTooLarge(std::string_view name, std::size_t limit) {
+    const std::string size =
+        limit % mebibyte == 0 ? std::to_string(limit / mebibyte) + " MiB" : std::to_string(limit) + " bytes";
+    throw Error(std::string(name) + ": larger than the limit of " + size);
+}
+
+// Tools such as Go leave read-only directories, which an ordinary user cannot empty as they are.
+void makeRemovable(const std::string& directory) {
+    ::chmod(directory.c_str(), S_IRWXU);
+    for (const DirectoryEntry& entry : listDirectory(directory))
+        if (entry.kind == FileKind::Directory)
+            makeRemovable(joinPath(directory, entry.name));
+}
+
+} // namespace
+
+FileKind fileKind(const std::string& path) {
+    struct stat status {};
+    return ::lstat(path.c_str(), &status) == 0 ? kindOfMode(status.st_mode) : FileKind::Absent;
+}
+
+FileKind targetKind(const std::string& path) {
+    struct stat status {};
+    return ::stat(path.c_str(), &status) == 0 ? kindOfMode(status.st_mode) : FileKind::Absent;
+}
+
+std::optional<std::string> linkTarget(const std::string& path) {
+    std::array<char, PATH_MAX> buffer;
+    const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
+    if (size < 0)
+        return std::nullopt;
+    return std::string(buffer.data(), static_cast<std::size_t>(size));
+}
+
+std::vector<DirectoryEntry> listDirectory(const std::string& path) {
+    std::vector<DirectoryEntry> entries;
+    DIR* const directory = ::opendir(path.c_str());
+    if (directory == nullptr)
+        return entries;
+    while (const dirent* entry = ::readdir(directory)) {
+        const std::string_view name = entry->d_name;
+        if (name == "." || name == "..")
+            continue;
+        entries.push_back({std::string(name), entry->d_type == DT_UNKNOWN
+                                                  ? fileKind(joinPath(path, name))
+                                                  : kindOfMode(DTTOIF(entry->d_type))});
+    }
+    ::closedir(directory);
+    std::ranges::sort(entries, {}, &DirectoryEntry::name);
+    return entries;
+}
+
+std::string readAll(int descriptor, std::size_t limit, std::string_view name) {
+    std::string bytes;
+    struct stat status {};
+    if (::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        if (static_cast<std::size_t>(status.st_size) > limit)
+            throwTooLarge(name, limit);
+        bytes.reserve(static_cast<std::size_t>(status.st_size));
+    }
+    std::array<char, 65536> buffer;
+    while (const ssize_t size = TEMP_FAILURE_RETRY(::read(descriptor, buffer.data(), buffer.size()))) {
+        if (size < 0)
+            throwSystemError(name);
+        bytes.append(buffer.data(), static_cast<std::size_t>(size));
+        if (bytes.size() > limit)
+            throwTooLarge(name, limit);
+    }
+    return bytes;
+}
+
+std::string readFile(const std::string& path, std::size_t limit) {
+    // Opening without blocking keeps a named pipe with no writer from hanging us.
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!file || ::fcntl(file.get(), F_SETFL, 0) != 0)
+        throwSystemError(path);
+    return readAll(file.get(), limit, path);
+}
+
+std::optional<std::string> readRegularFile(const std::string& path, std::size_t limit) {
+    if (targetKind(path) != FileKind::Regular)
+        return std::nullopt;
+    try {
+        return readFile(path, limit);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+bool writeAll(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t size = TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
+        if (size < 0)
+            return false;
+        bytes.remove_prefix(static_cast<std::size_t>(size));
+    }
+    return true;
+}
+
+void writeFileAtomically(const std::string& path, std::string_view bytes) {
+    static std::atomic<unsigned> saves = 0;
+    const std::string target = realPath(std::filesystem::absolute(path).string());
+    struct stat old {};
+    const bool replaces = ::stat(target.c_str(), &old) == 0;
+    if (replaces && !S_ISREG(old.st_mode))
+        throw Error("cannot save " + path + ": not a regular file");
+
+    const std::string draft = joinPath(parentPath(target), ".grantscope-" + std::to_string(::getpid()) + '-' +
+                                                               std::to_string(++saves) + ".tmp");
+    ::unlink(draft.c_str());
+    const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const bool saved = file && (!replaces || ::fchmod(file.get(), old.st_mode & ACCESSPERMS) == 0) &&
+                       writeAll(file.get(), bytes) && ::fsync(file.get()) == 0 &&
+                       ::rename(draft.c_str(), target.c_str()) == 0;
+    if (!saved) {
+        const int cause = errno;
+        ::unlink(draft.c_str());
+        errno = cause;
+        throwSystemError("cannot save " + path);
+    }
+    const Descriptor directory(::open(parentPath(target).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    ::fsync(directory.get());
+}
+
+void createDirectories(const std::string& path) {
+    std::error_code failure;
+    std::filesystem::create_directories(path, failure);
+    if (failure)
+        throw Error("cannot create " + path + ": " + failure.message());
+}
+
+ScratchDirectory::ScratchDirectory(std::string_view prefix) {
+    std::string pattern = joinPath(std::filesystem::absolute(std::filesystem::temp_directory_path()).string(),
+                                   std::string(prefix) + "-XXXXXX");
+    if (::mkdtemp(pattern.data()) == nullptr)
+        throwSystemError("cannot create " + pattern);
+    path_ = realPath(pattern);
+}
+
+ScratchDirectory::~ScratchDirectory() {
+    makeRemovable(path_);
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+} // namespace grantscope

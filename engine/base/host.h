@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace grantscope {
+
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+enum class XdgHome { Config, Cache, Data, State };
+
+/// The operator's surroundings. All code asks a Host, never getenv, so that a synthetic home is only a value.
+class Host {
+public:
+    /// Throws unless `environment` has an absolute HOME other than `/`.
+    Host(Environment environment, std::string currentDirectory);
+
+    static Host current();
+
+    const Environment& environment() const { return environment_; }
+    const std::string& currentDirectory() const { return currentDirectory_; }
+    const std::string& home() const { return home_; }
+    const std::string& realHome() const { return realHome_; }
+
+    /// Nothing for a variable that is unset or empty.
+    std::optional<std::string> variable(std::string_view name) const;
+
+    /// The tidy value of a variable that holds an absolute path.
+    std::optional<std::string> pathVariable(std::string_view name) const;
+
+    std::string xdgHome(XdgHome kind) const;
+
+    /// Grantscope's own directory in an XDG home.
+    std::string ownHome(XdgHome kind) const;
+
+    /// Where a path under a default XDG home lies once XDG_*_HOME is followed.
+    std::string relocate(const std::string& path) const;
+
+    /// An absolute path for `/…`, `~/…`, `$HOME/…` or a path relative to `base`.
+    std::string expand(std::string_view path, std::string_view base) const;
+
+    /// `~/…` for a path in home.
+    std::string abbreviate(std::string_view path) const;
+
+    bool isHomeOrAbove(std::string_view realPath) const;
+
+private:
+    Environment environment_;
+    std::string currentDirectory_;
+    std::string home_;
+    std::string realHome_;
+};
+
+/// Why a path that an operator typed cannot be taken literally, if it cannot.
+std::optional<std::string> pathSpellingProblem(std::string_view path);
+
+/// The name under which a workspace's files are kept in the config and state homes.
+std::string projectSlug(std::string_view workspace);
+
+} // namespace grantscope

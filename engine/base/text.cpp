@@ -1,0 +1,156 @@
+#include "engine/base/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <numeric>
+
+namespace grantscope {
+namespace {
+
+bool isContinuationByte(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+// The length of the harmless character that begins `text`, or 0.
+std::size_t printableLength(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80)
+        return lead >= 0x20 && lead != 0x7F ? 1 : 0;
+    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length)
+        return 0;
+    char32_t code = lead & (0x7FU >> length);
+    for (const char byte : text.substr(1, length - 1)) {
+        if (!isContinuationByte(byte))
+            return 0;
+        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+    }
+    const char32_t lowest = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0xA0;
+    const bool invalid = code < lowest || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF);
+    const bool movesText = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return invalid || movesText ? 0 : length;
+}
+
+std::string escapeUnprintable(std::string_view bytes, std::string_view lineBreak) {
+    std::string text;
+    text.reserve(bytes.size());
+    while (!bytes.empty()) {
+        const std::size_t length = printableLength(bytes);
+        if (length > 0)
+            text += bytes.substr(0, length);
+        else if (bytes.front() == '\n')
+            text += lineBreak;
+        else
+            text += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes.front()));
+        bytes.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return text;
+}
+
+std::string quoteWith(char quote, std::string_view escapedQuote, std::string_view text) {
+    std::string quoted(1, quote);
+    for (const char c : text)
+        c == quote ? quoted.append(escapedQuote) : quoted.append(1, c);
+    return quoted + quote;
+}
+
+std::size_t editDistance(std::string_view from, std::string_view to) {
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char c : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t i = 1; i < row.size(); ++i) {
+            const std::size_t replaced = diagonal + (c == to[i - 1] ? 0 : 1);
+            diagonal = row[i];
+            row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+} // namespace
+
+std::string printable(std::string_view bytes) {
+    return escapeUnprintable(bytes, "\\n");
+}
+
+std::string printableLines(std::string_view bytes) {
+    return escapeUnprintable(bytes, "\n");
+}
+
+std::string shellQuote(std::string_view word) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos)
+        return std::string(word);
+    return quoteWith('\'', "'\\''", word);
+}
+
+std::string shellJoin(const std::vector<std::string>& words) {
+    std::vector<std::string> quoted(words.size());
+    std::ranges::transform(words, quoted.begin(), shellQuote);
+    return joinText(quoted, " ");
+}
+
+std::string csvField(std::string_view text) {
+    std::string field = printable(text);
+    if (field.find_first_of("=+-@") == 0)
+        field.insert(0, "'");
+    return field.find_first_of(",;\"") == std::string::npos ? field : quoteWith('"', "\"\"", field);
+}
+
+std::vector<std::string_view> splitText(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t end = std::min(text.find(separator, start), text.size());
+        parts.push_back(text.substr(start, end - start));
+        start = end + 1;
+    }
+    return parts;
+}
+
+std::string joinText(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string text;
+    for (const std::string& part : parts)
+        text.append(&part == parts.data() ? "" : separator).append(part);
+    return text;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view space = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+    return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+    return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates) {
+    constexpr std::size_t longestWord = 256;
+    if (word.size() > longestWord)
+        return {};
+    const std::string* nearest = nullptr;
+    std::size_t best = std::max<std::size_t>(2, word.size() / 2) + 1;
+    for (const std::string& candidate : candidates) {
+        if (const std::size_t distance = editDistance(word, candidate); distance < best) {
+            best = distance;
+            nearest = &candidate;
+        }
+    }
+    return nearest != nullptr ? fmt::format("; did you mean \"{}\"?", *nearest) : std::string();
+}
+
+Problem problemAt(std::string_view text, std::size_t offset, std::string message) {
+    const std::string_view before = withoutByteOrderMark(text.substr(0, offset));
+    const std::string_view line = before.substr(before.rfind('\n') + 1);
+    const auto characters = std::ssize(line) - std::ranges::count_if(line, isContinuationByte);
+    return {static_cast<int>(std::ranges::count(before, '\n')) + 1, static_cast<int>(characters) + 1,
+            std::move(message)};
+}
+
+} // namespace grantscope

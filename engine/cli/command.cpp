@@ -1,0 +1,124 @@
+#include "engine/cli/command.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/cli/output.h"
+
+#include <CLI/CLI.hpp>
+
+namespace grantscope::cli {
+
+struct CommandLine::SharedOptions {
+    PolicyOptions options;
+    bool json = false;
+
+    void addTo(CLI::App& command) {
+        const std::string heading = "Policy options";
+        const auto single = [&](const char* flag, const char* value, const char* help, auto store) {
+            return command.add_option_function<std::string>(flag, store, help)
+                ->type_name(value)
+                ->group(heading);
+        };
+        const auto repeated = [&](const char* flag, const char* value, const char* help, auto store) {
+            single(flag, value, help, store)->trigger_on_parse();
+        };
+        const auto entry = [this](RootList list) {
+            return [this, list](const std::string& path) { options.entries.push_back({list, path}); };
+        };
+        single("--workspace", "DIR", "The project's directory (default: the current one)",
+               [this](const std::string& path) { options.workspace = path; });
+        single("--policy", "FILE", "Use this policy in place of the config home's files",
+               [this](const std::string& file) { options.policyFile = file; });
+        repeated("--preset", "NAME|FILE", "Use just the presets named this way; `none` for no preset",
+                 [this](const std::string& name) { addPreset(name); });
+        repeated("--grant", "PATH", "Admit reading", entry(RootList::Read));
+        repeated("--grant-write", "PATH", "Admit reading and writing", entry(RootList::Write));
+        repeated("--deny", "PATH", "Refuse, whatever is granted", entry(RootList::Deny));
+        repeated("--restrict", "FILE", "Narrow the policy to what this file admits too",
+                 [this](const std::string& file) { options.restrictFiles.push_back(file); });
+        repeated("--toolchain-spec", "FILE", "Add the providers of this specification",
+                 [this](const std::string& file) { options.toolchainSpecs.push_back(file); });
+        single("--platform", "NAME", "Give the verdicts for linux, macos or windows",
+               [this](const std::string& name) { setPlatform(name); });
+        command.add_flag("--json", json, "Print JSON");
+    }
+
+    void addPreset(const std::string& name) {
+        if (!options.presets)
+            options.presets.emplace();
+        if (name != "none")
+            options.presets->push_back(name);
+    }
+
+    void setPlatform(const std::string& name) {
+        const std::optional<Platform> platform = platformNamed(name);
+        if (!platform)
+            throw Error("--platform is linux, macos or windows, not \"" + name + '"');
+        options.platform = *platform;
+    }
+};
+
+CommandLine::CommandLine()
+    : root_(std::make_unique<CLI::App>("Shows what a sandbox policy lets developer tools read, and why, and "
+                                       "proves it by running them.",
+                                       "grantscope")),
+      shared_(std::make_unique<SharedOptions>()) {
+    root_->set_version_flag("--version", "grantscope " GRANTSCOPE_VERSION);
+    root_->require_subcommand(1);
+    root_->get_formatter()->column_width(32);
+}
+
+CommandLine::~CommandLine() = default;
+
+CLI::App& CommandLine::group(const std::string& name, const std::string& description) {
+    const std::vector<CLI::App*> known =
+        root_->get_subcommands([&name](CLI::App* app) { return app->get_name() == name; });
+    return known.empty() ? *root_->add_subcommand(name, description)->require_subcommand(1) : *known.front();
+}
+
+CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std::string& description,
+                           Action action) {
+    CLI::App& command = *parent.add_subcommand(name, description);
+    // Added only to the command in use, which keeps start-up short.
+    command.preparse_callback([this, &command, action = std::move(action)](std::size_t /*remaining*/) {
+        shared_->addTo(command);
+        chosen_ = action;
+    });
+    return command;
+}
+
+int CommandLine::run(int argc, char** argv) {
+    const std::string first = argc > 1 ? argv[1] : "";
+    const int failure = first == "run" ? exitRunFailure : exitBadInput;
+    try {
+        root_->parse(argc, argv);
+        const int status = chosen_({Host::current(), shared_->options, shared_->json});
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+            throwSystemError("cannot write the output");
+        return status;
+    } catch (const CLI::Success& request) {
+        return root_->exit(request);
+    } catch (const CLI::ParseError& error) {
+        std::string command = "grantscope";
+        const CLI::App* reached = root_.get();
+        for (; !reached->get_subcommands().empty(); command += ' ' + reached->get_name())
+            reached = reached->get_subcommands().front();
+        std::vector<std::string> choices;
+        for (const CLI::App* choice : reached->get_subcommands({}))
+            choices.push_back(choice->get_name());
+        const std::vector<std::string> extra = reached->remaining();
+        if (choices.empty())
+            printNotice(error.what());
+        else if (extra.empty() || extra.front().starts_with('-'))
+            printNotice("give a command first: " + joinText(choices, ", "));
+        else
+            printNotice("unknown command \"" + extra.front() + '"' + didYouMean(extra.front(), choices));
+        printNotice("see `" + command + " --help`");
+    } catch (const std::exception& error) {
+        for (const std::string_view line : splitText(error.what(), '\n'))
+            printNotice(line);
+    }
+    return failure;
+}
+
+} // namespace grantscope::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/cli/command.h"
+
+namespace grantscope::cli {
+
+void addExplainCommand(CommandLine& line);
+void addToolchainCommands(CommandLine& line);
+void addCensusCommands(CommandLine& line);
+void addPolicyShowCommand(CommandLine& line);
+void addReviewCommands(CommandLine& line);
+
+} // namespace grantscope::cli

@@ -1,0 +1,100 @@
+#include "engine/base/error.h"
+#include "engine/cli/commands.h"
+#include "engine/cli/output.h"
+#include "engine/policy/explanation.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+struct ExplainArguments {
+    std::vector<std::string> paths;
+    bool write = false;
+};
+
+Json decisionToJson(const Host& host, const Decision& decision) {
+    Json overridden = Json::array();
+    for (const Rule& rule : decision.overridden)
+        overridden.push_back({{"rule", rule.path}, {"source", rule.source}});
+    Json links = Json::array();
+    for (const FollowedLink& link : decision.links)
+        links.push_back({{"path", link.location}, {"target", link.target}});
+    return {
+        {"path", decision.path},
+        {"resolved", decision.resolved},
+        {"access", nameOf(decision.access)},
+        {"verdict", nameOf(decision.verdict)},
+        {"reason", nameOf(decision.reason)},
+        {"message", decision.message},
+        {"rule", decision.rule ? Json(decision.rule->path) : Json()},
+        {"source", decision.rule ? Json(decision.rule->source) : Json()},
+        {"suggestion", decision.suggestion ? Json(*decision.suggestion) : Json()},
+        {"flag", decision.suggestion ? Json(grantFlag(host, *decision.suggestion, decision.access)) : Json()},
+        {"overridden", overridden},
+        {"links", links}};
+}
+
+void printDecision(const Host& host, const Decision& decision) {
+    printLine(fmt::format("{}: {} {} ({})", host.abbreviate(decision.path), nameOf(decision.access),
+                          nameOf(decision.verdict), nameOf(decision.reason)));
+    printLine("  " + decision.message);
+    const auto describe = [&host](const Rule& rule) {
+        return fmt::format("{} {} ({})", nameOf(rule.kind), host.abbreviate(rule.path),
+                           host.abbreviate(rule.source));
+    };
+    std::vector<TableRow> rows;
+    if (decision.resolved != decision.path)
+        rows.push_back({"  resolves to", host.abbreviate(decision.resolved)});
+    for (const FollowedLink& link : decision.links)
+        rows.push_back({"  link", host.abbreviate(link.location) + " -> " + link.target});
+    if (decision.rule)
+        rows.push_back({"  rule", describe(*decision.rule)});
+    for (const Rule& rule : decision.overridden)
+        rows.push_back({"  overrides", describe(rule)});
+    if (decision.suggestion)
+        rows.push_back({"  to admit it", grantFlag(host, *decision.suggestion, decision.access)});
+    printTable(std::move(rows));
+}
+
+int explainPaths(const Invocation& invocation, const ExplainArguments& arguments) {
+    const PolicyPtr policy = invocation.policy();
+    std::vector<Decision> decisions;
+    for (const std::string& path : arguments.paths) {
+        if (const std::optional<std::string> problem = pathSpellingProblem(path))
+            throw Error(*problem);
+        decisions.push_back(policy->decide(invocation.host.expand(path, policy->startDirectory()),
+                                           arguments.write ? Access::Write : Access::Read));
+    }
+    Json json = Json::array();
+    int status = exitYes;
+    for (const Decision& decision : decisions) {
+        if (invocation.json)
+            json.push_back(decisionToJson(invocation.host, decision));
+        else
+            printDecision(invocation.host, decision);
+        if (decision.verdict != Verdict::Admitted)
+            status = exitFinding;
+    }
+    if (invocation.json)
+        printJson(json);
+    return status;
+}
+
+} // namespace
+
+void addExplainCommand(CommandLine& line) {
+    auto arguments = std::make_shared<ExplainArguments>();
+    CLI::App& command =
+        line.add(line.root(), "explain", "Say whether a run may read each path, and why",
+                 [arguments](const Invocation& call) { return explainPaths(call, *arguments); });
+    command.add_flag("--write", arguments->write, "Ask about writing");
+    // Taken one by one, or CLI11 would read a name in brackets as a list.
+    command.add_option("PATH", arguments->paths, "The paths to ask about")
+        ->required()
+        ->expected(1, CLI::detail::expected_max_vector_size)
+        ->allow_extra_args(false);
+}
+
+} // namespace grantscope::cli

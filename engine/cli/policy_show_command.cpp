@@ -1,0 +1,85 @@
+#include "engine/base/text.h"
+#include "engine/cli/commands.h"
+#include "engine/cli/output.h"
+
+namespace grantscope::cli {
+namespace {
+
+Json policyToJson(const Policy& policy) {
+    const PolicyInputs& inputs = policy.inputs();
+    Json json{{"platform", nameOf(inputs.platform)},
+              {"workspace", policy.workspace() ? Json(*policy.workspace()) : Json()},
+              {"presets", Json::array()},
+              {"layers", Json::array()},
+              {"restrict", Json::array()},
+              {"warnings", policy.warnings()},
+              {"rules", Json::array()}};
+    for (const Preset& preset : inputs.presets)
+        json["presets"].push_back(preset.name);
+    for (const Layer& layer : inputs.layers)
+        json["layers"].push_back({{"source", layer.source}, {"ignored_keys", layer.ignoredKeys}});
+    for (const Restriction& restriction : inputs.restrictions)
+        json["restrict"].push_back(restriction.layer.source);
+    for (const Rule& rule : policy.rules())
+        if (rule.kind != RuleKind::Remark)
+            json["rules"].push_back({{"path", rule.path},
+                                     {"resolved", rule.real},
+                                     {"access", nameOf(rule.kind)},
+                                     {"reason", nameOf(rule.reason)},
+                                     {"source", rule.source},
+                                     {"note", rule.note},
+                                     {"tools", rule.tools},
+                                     {"state", nameOf(rule.state)},
+                                     {"why_ignored", rule.whyIgnored}});
+    return json;
+}
+
+void printPolicy(const Policy& policy) {
+    const Host& host = policy.host();
+    std::vector<std::string> presets;
+    for (const Preset& preset : policy.inputs().presets)
+        presets.push_back(preset.name);
+    std::vector<TableRow> head{
+        {"Workspace", policy.workspace().value_or("none: " + policy.workspaceRefusal())},
+        {"Platform", std::string(nameOf(policy.inputs().platform))},
+        {"Presets", presets.empty() ? "none" : joinText(presets, ", ")}};
+    if (policy.inputs().platform == Platform::Windows)
+        head.push_back(
+            {"Warning", "Windows confines no child process, so these rules are no boundary there"});
+    for (const Layer& layer : policy.inputs().layers) {
+        if (layer.source.starts_with('/'))
+            head.push_back({layer.harn ? "Harn policy" : "Policy file", host.abbreviate(layer.source)});
+        if (!layer.ignoredKeys.empty())
+            head.push_back({"Ignored keys", joinText(layer.ignoredKeys, ", ")});
+    }
+    for (const Restriction& restriction : policy.inputs().restrictions)
+        head.push_back({"Restrict file", host.abbreviate(restriction.layer.source)});
+    for (const std::string& warning : policy.warnings())
+        head.push_back({"Warning", warning});
+    printTable(std::move(head));
+    printLine();
+
+    std::vector<TableRow> rows{{"ACCESS", "PATH", "SOURCE", "STATE", "NOTE"}};
+    for (const Rule& rule : policy.rules())
+        if (rule.kind != RuleKind::Remark)
+            rows.push_back({std::string(nameOf(rule.kind)), host.abbreviate(rule.path),
+                            host.abbreviate(rule.source), std::string(nameOf(rule.state)),
+                            rule.inForce() ? rule.note : rule.whyIgnored});
+    printTable(std::move(rows));
+}
+
+} // namespace
+
+void addPolicyShowCommand(CommandLine& line) {
+    line.add(line.group("policy", "Review the policy as a whole"), "show", "List every rule in force",
+             [](const Invocation& call) {
+                 const PolicyPtr policy = call.policy();
+                 if (call.json)
+                     printJson(policyToJson(*policy));
+                 else
+                     printPolicy(*policy);
+                 return exitYes;
+             });
+}
+
+} // namespace grantscope::cli

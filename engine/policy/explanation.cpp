@@ -1,0 +1,151 @@
+#include "engine/policy/explanation.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+std::string noteOf(const Rule& rule) {
+    if (rule.note.empty())
+        return {};
+    return ' ' + rule.note + (rule.note.ends_with('.') ? "" : ".");
+}
+
+std::string sentenceWithoutRule(const Policy& policy, const Decision& decision) {
+    if (decision.reason == Reason::Ancestor)
+        return "Only some paths beneath it are admitted; a listing shows just the names that lead to them.";
+    if (decision.reason == Reason::Protected)
+        return "It holds a denied or protected path, which renaming or removing it would uncover.";
+    if (!policy.workspace() && isWithin(decision.resolved, policy.inputs().workspace) &&
+        !policy.host().isHomeOrAbove(policy.inputs().workspace))
+        return "No preset or grant covers it, and " + policy.workspaceRefusal() + '.';
+    return decision.access == Access::Read ? "No preset or grant covers it."
+                                           : "No preset or grant makes it writable.";
+}
+
+std::string sentenceFor(const Policy& policy, const Decision& decision) {
+    if (!decision.rule)
+        return sentenceWithoutRule(policy, decision);
+    const Rule& rule = *decision.rule;
+    const std::string root = policy.host().abbreviate(rule.path);
+    const std::string source = policy.host().abbreviate(rule.source);
+    const std::string_view may = rule.kind == RuleKind::Write ? "reading and writing" : "reading";
+    switch (decision.reason) {
+    case Reason::Credential:
+        return fmt::format("{} is on the credential denylist: it holds {}. No grant can admit it.", root,
+                           rule.note);
+    case Reason::Denied:
+        return fmt::format("{} is denied ({}), and a denial beats every grant.{}", root, source,
+                           noteOf(rule));
+    case Reason::TrustedConfig:
+        return fmt::format("{} belongs to Grantscope's config home, which no run may change.", root);
+    case Reason::Protected:
+        return rule.kind == RuleKind::Deny
+                   ? fmt::format("The denial of {} resolves through this link.", root)
+                   : fmt::format("{} is protected from writes.{}", root, noteOf(rule));
+    case Reason::Split:
+        return fmt::format(
+            "{} holds a denied or protected path, so a run can use the entries on the way to it "
+            "but not create, remove or rename them. Create the entry before the run.",
+            root);
+    case Reason::Restricted:
+        return fmt::format("The restrict file {} does not admit it, whatever is granted.", source);
+    case Reason::Workspace:
+        return fmt::format("It lies in the workspace, {}.", root);
+    case Reason::Repository:
+        return fmt::format("{} is admitted for {}.{}", root, may, noteOf(rule));
+    case Reason::Grant:
+        return fmt::format("{} is granted for {} ({}).{}", root, may, source, noteOf(rule));
+    case Reason::Preset:
+        return fmt::format("The preset {} admits {} for {}.{}", source, root, may, noteOf(rule));
+    case Reason::Toolchain:
+        return fmt::format("{} is a root of the {} toolchain.", root, source);
+    case Reason::Private:
+        return fmt::format("A run has its own {}, and sees nothing of the host's.", root);
+    default:
+        return fmt::format("{} is admitted for reading only ({}).", root, source);
+    }
+}
+
+// What a write grant must name: a path that does not exist is made in the nearest directory that does.
+std::optional<std::string> writeGrantFor(const Policy& policy, const Decision& decision) {
+    std::string path = decision.access == Access::Entry ? parentPath(decision.resolved) : decision.resolved;
+    while (path != "/" && fileKind(path) == FileKind::Absent)
+        path = parentPath(path);
+    const bool wouldBeSplit = std::ranges::any_of(policy.rules(), [&path](const Rule& rule) {
+        return rule.denies() && rule.inForce() && isWithin(rule.real, path);
+    });
+    const bool capped = decision.rule && decision.rule->capsWrites && isWithin(decision.rule->real, path);
+    return wouldBeSplit || capped ? std::nullopt : std::optional(path);
+}
+
+std::optional<std::string> narrowestGrant(const Policy& policy, const Decision& decision) {
+    std::optional<std::string> path =
+        decision.access == Access::Read ? decision.resolved : writeGrantFor(policy, decision);
+    if (!path || policy.host().isHomeOrAbove(*path) || isPrivateRoot(*path) ||
+        policy.tree().nearest(*path).standing.isPrivate)
+        return std::nullopt;
+    return path;
+}
+
+void appendCircumstances(const Policy& policy, const Resolution& resolution, Decision& decision) {
+    const Host& host = policy.host();
+    std::vector<FollowedLink> shown = resolution.links;
+    if (shown.empty() && decision.rule)
+        shown = decision.rule->links;
+    if (!shown.empty())
+        decision.message += fmt::format(" {} is a link to {}.", host.abbreviate(shown.front().location),
+                                        host.abbreviate(shown.front().target));
+    if (resolution.loops)
+        decision.message += " Its links form a loop, so it leads nowhere.";
+    if (const Rule* remark = policy.tree().nearest(decision.resolved).standing.remark)
+        decision.message += noteOf(*remark);
+    if (decision.verdict == Verdict::Admitted && decision.access != Access::Read &&
+        decision.rule->state == RuleState::Missing)
+        decision.message += " That root does not exist, and a run cannot create it.";
+    if (decision.access != Access::Read && grantCanHelp(decision.reason) && !decision.suggestion &&
+        fileKind(decision.resolved) == FileKind::Absent)
+        decision.message += " Create it first; then it can be granted by itself.";
+    if (policy.inputs().platform == Platform::Windows)
+        decision.message += " Windows confines no child process, so this is no boundary there.";
+}
+
+} // namespace
+
+bool grantCanHelp(Reason reason) {
+    return reason >= Reason::ReadOnly;
+}
+
+Decision explainRuling(const Policy& policy, std::string path, Access access, const Resolution& resolution,
+                       const Ruling& ruling) {
+    Decision decision{.path = std::move(path),
+                      .resolved = resolution.path,
+                      .access = access,
+                      .verdict = ruling.verdict(),
+                      .reason = ruling.reason,
+                      .links = resolution.links};
+    if (ruling.rule != nullptr)
+        decision.rule = *ruling.rule;
+    for (const Rule* rule : policy.tree().rulesOver(decision.resolved))
+        if (rule != ruling.rule && rule->reason != Reason::Private &&
+            (rule->kind == RuleKind::Write || (rule->admits() && access == Access::Read)))
+            decision.overridden.push_back(*rule);
+    const bool limited = policy.tree().nearest(decision.resolved).standing.readLimit != nullptr;
+    if (grantCanHelp(ruling.reason) && !resolution.loops && !limited)
+        decision.suggestion = narrowestGrant(policy, decision);
+    decision.message = sentenceFor(policy, decision);
+    appendCircumstances(policy, resolution, decision);
+    return decision;
+}
+
+std::string grantFlag(const Host& host, std::string_view path, Access access) {
+    const std::string shown = host.abbreviate(path);
+    return std::string(access == Access::Read ? "--grant " : "--grant-write ") +
+           (shown.starts_with("~/") ? "~/" + shellQuote(shown.substr(2)) : shellQuote(shown));
+}
+
+} // namespace grantscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/policy/policy.h"
+
+namespace grantscope {
+
+/// Puts a ruling into words, for Policy::decide.
+Decision explainRuling(const Policy& policy, std::string path, Access access, const Resolution& resolution,
+                       const Ruling& ruling);
+
+/// `--grant ~/x` or `--grant-write ~/x`, quoted for a shell.
+std::string grantFlag(const Host& host, std::string_view path, Access access);
+
+/// Whether some grant could turn a refusal for this reason into an admission.
+bool grantCanHelp(Reason reason);
+
+} // namespace grantscope

@@ -1,0 +1,92 @@
+#include "engine/policy/inputs.h"
+
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+#include "engine/base/resolve.h"
+
+#include <algorithm>
+
+namespace grantscope {
+namespace {
+
+std::string locateWorkspace(const Host& host, const PolicyOptions& options) {
+    if (!options.workspace)
+        return realPath(host.currentDirectory());
+    if (options.workspace->empty())
+        throw Error("the workspace cannot be an empty path");
+    const std::string path = host.expand(*options.workspace, host.currentDirectory());
+    const FileKind kind = targetKind(path);
+    if (kind != FileKind::Directory)
+        throw Error("the workspace " + path +
+                    (kind == FileKind::Absent ? " does not exist" : " is not a directory"));
+    return realPath(path);
+}
+
+std::vector<Layer> readConfigHomeLayers(const Host& host, const std::string& workspace) {
+    std::vector<Layer> layers;
+    for (const std::string& file : {globalPolicyFile(host), projectPolicyFile(host, workspace)})
+        if (fileKind(file) != FileKind::Absent)
+            layers.push_back(readLayer(file));
+    return layers;
+}
+
+Layer layerOfFlags(const PolicyOptions& options) {
+    for (const LayerEntry& entry : options.entries)
+        if (const std::optional<std::string> problem = pathSpellingProblem(entry.path))
+            throw Error(*problem);
+    return {.source = options.entrySource, .presets = options.presets, .entries = options.entries};
+}
+
+} // namespace
+
+std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer) {
+    const bool inFile = layer.source.starts_with('/');
+    std::vector<Preset> presets;
+    for (const std::string& name : layer.presets.value_or(std::vector<std::string>())) {
+        try {
+            Preset preset =
+                loadPreset(host, name, inFile ? parentPath(layer.source) : host.currentDirectory());
+            const auto same = [&](const Preset& p) { return p.name == preset.name && p.file == preset.file; };
+            if (std::ranges::none_of(presets, same))
+                presets.push_back(std::move(preset));
+        } catch (const Error& error) {
+            throw Error(inFile ? layer.source + ": presets: " + error.what() : error.what());
+        }
+    }
+    return presets;
+}
+
+PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
+    const auto locate = [&host](const std::string& file) {
+        return host.expand(file, host.currentDirectory());
+    };
+    PolicyInputs inputs{.host = host,
+                        .platform = options.platform,
+                        .workspace = locateWorkspace(host, options),
+                        .presets = builtInPresets()};
+    if (options.policyFile)
+        inputs.layers.push_back(readLayer(locate(*options.policyFile)));
+    else
+        inputs.layers = readConfigHomeLayers(host, inputs.workspace);
+    inputs.layers.push_back(layerOfFlags(options));
+
+    for (const Layer& layer : inputs.layers)
+        if (layer.presets)
+            inputs.presets = loadLayerPresets(host, layer);
+    for (const std::string& file : options.restrictFiles) {
+        Layer layer = readLayer(locate(file));
+        std::vector<Preset> presets = loadLayerPresets(host, layer);
+        inputs.restrictions.push_back({std::move(layer), std::move(presets)});
+    }
+    return inputs;
+}
+
+std::string globalPolicyFile(const Host& host) {
+    return joinPath(host.ownHome(XdgHome::Config), "policy.json");
+}
+
+std::string projectPolicyFile(const Host& host, std::string_view workspace) {
+    return joinPath(host.ownHome(XdgHome::Config), "projects/" + projectSlug(workspace) + ".json");
+}
+
+} // namespace grantscope

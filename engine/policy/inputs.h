@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/base/host.h"
+#include "engine/policy/layer.h"
+#include "engine/policy/preset.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace grantscope {
+
+/// What the operator asked for, on the command line or in the window. Nothing has been read yet.
+struct PolicyOptions {
+    std::optional<std::string> workspace;  ///< default: the current directory
+    std::optional<std::string> policyFile; ///< in place of the config home's files
+    std::optional<std::vector<std::string>> presets;
+    std::vector<LayerEntry> entries; ///< --grant, --grant-write and --deny
+    std::string entrySource = "command line";
+    std::vector<std::string> restrictFiles;
+    std::vector<std::string> toolchainSpecs;
+    Platform platform = Platform::Linux;
+
+    bool operator==(const PolicyOptions&) const = default;
+};
+
+/// An installation that a run sees, read-only, as `/toolchain/<mount>`.
+struct ToolchainRoot {
+    std::string provider;
+    std::string mount;
+    std::string path;
+};
+
+struct Restriction {
+    Layer layer;
+    std::vector<Preset> presets; ///< those that it names
+};
+
+/// Everything that a Policy is made from. For a variant of a policy, copy its inputs and change them.
+struct PolicyInputs {
+    Host host;
+    Platform platform = Platform::Linux;
+    std::string workspace; ///< real; the policy may still refuse it
+    bool readOnlyWorkspace = false;
+    std::vector<Preset> presets;
+    std::vector<Layer> layers;
+    std::vector<Restriction> restrictions;
+    std::vector<ToolchainRoot> toolchainRoots;
+};
+
+/// Reads the files that the options name, or the config home's. Throws for bad input.
+PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options);
+
+/// The presets that the layer names, with relative files beside the layer's own.
+std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer);
+
+/// The config home's policy for every project.
+std::string globalPolicyFile(const Host& host);
+
+std::string projectPolicyFile(const Host& host, std::string_view workspace);
+
+} // namespace grantscope

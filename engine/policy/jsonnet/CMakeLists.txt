@@ -1,0 +1,1 @@
+# The throwaway process that evaluates config.jsonnet.

@@ -1,0 +1,106 @@
+#include "engine/policy/layer.h"
+
+#include "engine/base/host.h"
+#include "engine/base/json.h"
+#include "engine/base/json_source.h"
+
+#include <algorithm>
+#include <array>
+
+namespace grantscope {
+namespace {
+
+constexpr std::array rootLists{RootList::Read, RootList::Write, RootList::Deny};
+
+void readLayerEntry(JsonSource& source, const JsonNode& node, RootList list, Layer& layer) {
+    const JsonNode* path = &node;
+    LayerEntry entry{.list = list};
+    if (node.type == JsonNode::Type::Object) {
+        source.expectKeys(node, {"path", "note"});
+        entry.note = source.stringAt(node, "note");
+        path = node.member("path");
+    }
+    if (path == nullptr)
+        return source.report(node, "the entry has no \"path\"");
+    if (!source.expect(*path, JsonNode::Type::String, "a path"))
+        return;
+    if (const std::optional<std::string> problem = pathSpellingProblem(path->text))
+        return source.report(*path, *problem);
+    entry.path = path->text;
+    layer.entries.push_back(std::move(entry));
+}
+
+void readLayerKeys(JsonSource& source, const JsonNode& object, Layer& layer) {
+    const auto has = [&object](std::string_view key) {
+        const JsonNode* node = object.member(key);
+        return node != nullptr && node->type != JsonNode::Type::Null;
+    };
+    if (has("presets"))
+        layer.presets = source.stringsAt(object, "presets");
+    layer.hasReadRoots = has(keyOf(RootList::Read));
+    layer.hasWriteRoots = has(keyOf(RootList::Write));
+    for (const RootList list : rootLists)
+        for (const JsonNode& node : source.listAt(object, keyOf(list)))
+            readLayerEntry(source, node, list, layer);
+}
+
+void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std::string> known,
+                    Layer& layer) {
+    layer.harn = true;
+    layer.presets = {"system_runtime", "developer_toolchains", "package_manager_config", "user_temp"};
+    for (const JsonNode& member : source.root().children)
+        if (&member != &wrapper)
+            layer.ignoredKeys.push_back(member.key);
+    if (wrapper.type == JsonNode::Type::Null || !source.expect(wrapper, JsonNode::Type::Object, wrapper.key))
+        return;
+    for (const JsonNode& member : wrapper.children)
+        if (std::ranges::find(known, member.key) == known.end())
+            layer.ignoredKeys.push_back(wrapper.key + '.' + member.key);
+    readLayerKeys(source, wrapper, layer);
+}
+
+} // namespace
+
+std::string_view keyOf(RootList list) {
+    constexpr std::array keys{"read_roots", "write_roots", "read_deny_roots"};
+    return keys.at(static_cast<std::size_t>(list));
+}
+
+Layer parseLayer(std::string_view text, const std::string& file) {
+    std::vector<std::string> known{"presets"};
+    for (const RootList list : rootLists)
+        known.emplace_back(keyOf(list));
+
+    JsonSource source(text, file);
+    Layer layer{.source = file};
+    if (const JsonNode* wrapper = source.root().member("process_sandbox")) {
+        readHarnPolicy(source, *wrapper, std::move(known), layer);
+    } else {
+        source.expectVersionOne();
+        known.emplace_back("version");
+        source.expectKeys(source.root(), known);
+        readLayerKeys(source, source.root(), layer);
+    }
+    source.throwProblems();
+    return layer;
+}
+
+Layer readLayer(const std::string& file) {
+    return parseLayer(readFile(file, policySizeLimit), file);
+}
+
+std::string formatLayer(const Layer& layer) {
+    Json file{{"version", 1}};
+    if (layer.presets)
+        file["presets"] = *layer.presets;
+    if (layer.hasReadRoots)
+        file[std::string(keyOf(RootList::Read))] = Json::array();
+    if (layer.hasWriteRoots)
+        file[std::string(keyOf(RootList::Write))] = Json::array();
+    for (const LayerEntry& entry : layer.entries)
+        file[std::string(keyOf(entry.list))].push_back(
+            entry.note.empty() ? Json(entry.path) : Json{{"path", entry.path}, {"note", entry.note}});
+    return dumpJson(file) + '\n';
+}
+
+} // namespace grantscope

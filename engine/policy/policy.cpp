@@ -1,0 +1,110 @@
+#include "engine/policy/policy.h"
+
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+#include "engine/policy/explanation.h"
+#include "engine/policy/rule_collector.h"
+
+#include <algorithm>
+
+namespace grantscope {
+
+Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
+    CollectedRules collected = collectRules(inputs_);
+    rules_ = std::move(collected.rules);
+    warnings_ = std::move(collected.warnings);
+    workspaceRefusal_ = std::move(collected.workspaceRefusal);
+    if (workspaceRefusal_.empty())
+        workspace_ = inputs_.workspace;
+    addAliases();
+
+    std::vector<std::string> waypoints;
+    for (const auto& [alias, target] : aliases_)
+        waypoints.push_back(alias);
+    tree_ = RuleTree(rules_, waypoints, host().realHome(), inputs_.platform);
+}
+
+void Policy::addAliases() {
+    const auto add = [this](const std::string& alias, const std::string& target) {
+        // A host directory of that name, where the policy speaks of it, comes first.
+        const bool taken = std::ranges::any_of(rules_, [&alias](const Rule& rule) {
+            return isWithin(rule.real, alias) || isWithin(rule.path, alias);
+        });
+        if (!taken)
+            aliases_.emplace(alias, target);
+    };
+    if (workspace_)
+        add("/workspace", *workspace_);
+    for (const ToolchainRoot& root : inputs_.toolchainRoots)
+        add(normalPath(joinPath("/toolchain", root.mount)), realPath(root.path));
+}
+
+std::optional<std::string> Policy::linkInRun(const std::string& path) const {
+    if (const auto alias = aliases_.find(path); alias != aliases_.end())
+        return alias->second;
+    if (isWithin(path, "/proc")) {
+        const std::vector<std::string_view> names = pathComponents(path);
+        const bool ofProcess = names.size() == 3 || (names.size() == 5 && names[2] == "task");
+        if (ofProcess && (names.back() == "root" || names.back() == "cwd"))
+            return names.back() == "root" ? "/" : startDirectory();
+    }
+    return tree_.nearest(path).standing.isPrivate ? std::nullopt : linkTarget(path);
+}
+
+Policy::Route Policy::follow(std::string_view absolutePath, Access access) const {
+    const std::string path = tidyPath(absolutePath);
+    const std::string name = baseName(path);
+    const bool keepsLastLink = access == Access::Entry && name != "..";
+    Route route{resolvePath(keepsLastLink ? parentPath(path) : path,
+                            [this](const std::string& step) { return linkInRun(step); })};
+    if (keepsLastLink)
+        route.resolution.path = joinPath(route.resolution.path, name);
+
+    route.ruling = tree_.judge(route.resolution.path, access);
+    // A link under a denial cannot be read, wherever it leads.
+    for (const FollowedLink& link : route.resolution.links) {
+        const Ruling atLink = tree_.judge(link.location, Access::Read);
+        if (atLink.reason <= Reason::Denied && atLink.reason < route.ruling.reason)
+            route.ruling = atLink;
+    }
+    return route;
+}
+
+Ruling Policy::judge(std::string_view absolutePath, Access access) const {
+    return follow(absolutePath, access).ruling;
+}
+
+Decision Policy::decide(std::string_view absolutePath, Access access) const {
+    const Route route = follow(absolutePath, access);
+    return explainRuling(*this, tidyPath(absolutePath), access, route.resolution, route.ruling);
+}
+
+bool Policy::runCanChange(std::string_view absolutePath) const {
+    const auto changeable = [this](const std::string& path, Access access) {
+        const Ruling ruling = tree_.judge(path, access);
+        // This run's workspace may be read-only, but another run's is not.
+        const bool inWorkspace =
+            workspace_ && isWithin(path, *workspace_) && ruling.reason == Reason::ReadOnly;
+        return inWorkspace || (ruling.admitted() && ruling.reason != Reason::Private);
+    };
+    const Resolution resolution = resolvePath(absolutePath);
+    return changeable(resolution.path, Access::Write) ||
+           std::ranges::any_of(resolution.links, [&](const FollowedLink& link) {
+               return changeable(link.location, Access::Entry);
+           });
+}
+
+std::string Policy::startDirectory() const {
+    std::string current = realPath(host().currentDirectory());
+    return !workspace_ || isWithin(current, *workspace_) ? current : *workspace_;
+}
+
+PolicyPtr loadPolicy(const Host& host, const PolicyOptions& options) {
+    auto policy = std::make_shared<const Policy>(loadPolicyInputs(host, options));
+    // Home stands for "no workspace", whether it is named or merely current.
+    if (options.workspace && !policy->workspace() && !host.isHomeOrAbove(policy->inputs().workspace))
+        throw Error(policy->workspaceRefusal());
+    return policy;
+}
+
+} // namespace grantscope

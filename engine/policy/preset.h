@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/base/host.h"
+#include "engine/policy/vocabulary.h"
+
+#include <string>
+#include <vector>
+
+namespace grantscope {
+
+struct PresetEntry {
+    std::string path; ///< absolute, `~/…`, relative to home, or under a `$VARIABLE`
+    Access access = Access::Read;
+    std::vector<std::string> tools;
+    std::string reason;
+    std::vector<Platform> platforms; ///< empty for all
+};
+
+/// Paths that a preset leaves out on purpose.
+struct PresetOmission {
+    std::vector<std::string> paths;
+    std::string reason;
+};
+
+struct Preset {
+    std::string name;
+    std::string description;
+    std::string file;                  ///< empty for a built-in one
+    bool system = false;               ///< its roots are too large to split, so denials in them are masked
+    std::vector<std::string> computed; ///< of `git-config`, `path` and `private-temp`
+    std::vector<PresetEntry> entries;
+    std::vector<PresetOmission> omitted;
+};
+
+struct Credential {
+    std::string path;
+    std::string origin; ///< `harn` or `grantscope`
+    std::string reason; ///< what it holds
+    bool hidden = false;
+};
+
+/// The five that are on by default, in order.
+const std::vector<Preset>& builtInPresets();
+
+const std::vector<Credential>& credentialDenylist();
+
+/// Throws InputError.
+Preset parsePreset(std::string_view text, const std::string& file);
+
+/// The built-in names, then those in the config home's `presets/`.
+std::vector<std::string> availablePresetNames(const Host& host);
+
+/// By name, or from a file if `nameOrFile` has a `/` or ends in `.json`; a relative one lies in `base`.
+Preset loadPreset(const Host& host, const std::string& nameOrFile, std::string_view base);
+
+/// Where a preset's or the denylist's path lies before XDG relocation; nothing if its variable is unset.
+std::optional<std::string> locateListedPath(const Host& host, std::string_view path);
+
+} // namespace grantscope

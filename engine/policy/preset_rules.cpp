@@ -1,0 +1,105 @@
+#include "engine/policy/preset_rules.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/git_config.h"
+
+#include <algorithm>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+bool computes(const Preset& preset, std::string_view name) {
+    return std::ranges::find(preset.computed, name) != preset.computed.end();
+}
+
+bool appliesOn(const PresetEntry& entry, Platform platform) {
+    return entry.platforms.empty() || std::ranges::find(entry.platforms, platform) != entry.platforms.end();
+}
+
+void addSearchPathRules(const Preset& preset, const Host& host, std::vector<Rule>& rules) {
+    std::set<std::string> seen;
+    for (const Rule& rule : rules)
+        seen.insert(rule.path);
+    const std::string searchPath = host.variable("PATH").value_or("");
+    for (const std::string_view entry : splitText(searchPath, ':')) {
+        if (!entry.starts_with('/'))
+            continue;
+        std::string root = tidyPath(entry);
+        const std::string name = baseName(root);
+        const std::string prefix = realPath(parentPath(root));
+        const bool inHome = isWithin(root, host.home()) || isWithin(prefix, host.realHome());
+        if (!inHome && (name == "bin" || name == "sbin") && !host.isHomeOrAbove(prefix) && prefix != "/tmp")
+            root = parentPath(root);
+        if (!host.isHomeOrAbove(realPath(root)) && seen.insert(root).second)
+            rules.push_back({RuleKind::Read, Reason::Preset, root, preset.name, "Programs on PATH"});
+    }
+}
+
+} // namespace
+
+std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform platform) {
+    std::vector<Rule> rules;
+    for (const PresetEntry& entry : preset.entries) {
+        const std::optional<std::string> path = locateListedPath(host, entry.path);
+        if (path && appliesOn(entry, platform))
+            rules.push_back({.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
+                             .reason = Reason::Preset,
+                             .path = host.relocate(*path),
+                             .source = preset.name,
+                             .note = entry.reason,
+                             .tools = entry.tools,
+                             .masksHoles = preset.system && !isWithin(*path, host.home())});
+    }
+    if (computes(preset, "path"))
+        addSearchPathRules(preset, host, rules);
+    if (computes(preset, "private-temp"))
+        rules.push_back({RuleKind::Write, Reason::Private, "/tmp", preset.name, preset.description});
+    for (const PresetOmission& omission : preset.omitted)
+        for (const std::string& listed : omission.paths)
+            if (const std::optional<std::string> path = locateListedPath(host, listed))
+                rules.push_back(
+                    {RuleKind::Remark, Reason::Preset, host.relocate(*path), preset.name, omission.reason});
+    return rules;
+}
+
+std::vector<Rule> gitConfigRules(const Preset& preset, const Host& host,
+                                 const std::function<bool(const std::string&)>& trusted) {
+    if (!computes(preset, "git-config"))
+        return {};
+    constexpr std::size_t fileLimit = 100;
+    std::vector<Rule> rules;
+    std::vector<std::string> files{joinPath(host.xdgHome(XdgHome::Config), "git/config"),
+                                   joinPath(host.home(), ".gitconfig")};
+    std::set<std::string> seen(files.begin(), files.end());
+    for (std::size_t next = 0; next < std::min(files.size(), fileLimit); ++next) {
+        const std::string file = files[next];
+        const std::vector<GitSetting> settings = readGitConfig(file);
+        if (settings.empty() || !trusted(file))
+            continue;
+        for (const GitSetting& setting : settings) {
+            const bool includes = setting.name == "include.path" || setting.name == "includeif.path";
+            // Git takes a relative value of these three from the repository, not from the file.
+            const bool names = (setting.name == "core.excludesfile" ||
+                                setting.name == "core.attributesfile" || setting.name == "core.hookspath") &&
+                               setting.value.find_first_of("/~") == 0;
+            if ((!includes && !names) || setting.value.starts_with('$') || pathSpellingProblem(setting.value))
+                continue;
+            const std::string path = host.expand(setting.value, parentPath(file));
+            if (!seen.insert(path).second)
+                continue;
+            rules.push_back({RuleKind::Read,
+                             Reason::Preset,
+                             path,
+                             preset.name,
+                             "Named by " + setting.name + " in " + host.abbreviate(file),
+                             {"git"}});
+            if (includes)
+                files.push_back(path);
+        }
+    }
+    return rules;
+}
+
+} // namespace grantscope

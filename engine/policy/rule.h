@@ -1,0 +1,61 @@
+#pragma once
+
+#include "engine/base/resolve.h"
+#include "engine/policy/vocabulary.h"
+
+#include <string>
+#include <vector>
+
+namespace grantscope {
+
+enum class RuleKind {
+    Read,
+    Write,
+    Deny,
+    DenyWrite,
+    LimitRead,    ///< a restrict file refuses reads everywhere but under its ceilings
+    LimitWrite,   ///< the same for writes
+    CeilingRead,  ///< lifts its file's limit on reads
+    CeilingWrite, ///< lifts both of its file's limits
+    Remark,       ///< decides nothing; its note joins the explanation
+};
+
+enum class RuleState {
+    Active,
+    Missing, ///< in force, but nothing on this machine matches it
+    Ignored, ///< not in force, for the cause in `whyIgnored`
+};
+
+/// Sources that are neither a preset's name nor a file.
+constexpr std::string_view builtInSource = "built in";
+constexpr std::string_view commandLineSource = "command line";
+
+struct Rule {
+    RuleKind kind = RuleKind::Read;
+    Reason reason = Reason::Grant; ///< what a decision by this rule gives
+    std::string path;              ///< absolute, before links are followed
+    std::string source;            ///< a preset, a file, a provider or a denylist
+    std::string note;
+    std::vector<std::string> tools;
+    bool hidden = false;     ///< a denial that looks absent, for tools that die on an unreadable file
+    bool masksHoles = false; ///< a denial beneath this root is masked, not split out
+    bool capsWrites = false; ///< read-only even inside a writable root
+
+    // From resolving it on this machine.
+    std::string real;
+    std::vector<FollowedLink> links;
+    RuleState state = RuleState::Active;
+    std::string whyIgnored;
+
+    bool admits() const { return kind == RuleKind::Read || kind == RuleKind::Write; }
+    bool denies() const { return kind == RuleKind::Deny || kind == RuleKind::DenyWrite; }
+    bool inForce() const { return state != RuleState::Ignored; }
+};
+
+/// `read`, `write`, `deny`, `deny write`, …
+std::string_view nameOf(RuleKind kind);
+
+/// `active`, `matches nothing` or `ignored`
+std::string_view nameOf(RuleState state);
+
+} // namespace grantscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/policy/inputs.h"
+#include "engine/policy/rule.h"
+
+namespace grantscope {
+
+struct CollectedRules {
+    std::vector<Rule> rules;
+    std::vector<std::string> warnings;
+    std::string workspaceRefusal; ///< empty if the workspace is in force
+};
+
+/// Turns the inputs into rules and resolves each on this machine.
+CollectedRules collectRules(const PolicyInputs& inputs);
+
+} // namespace grantscope

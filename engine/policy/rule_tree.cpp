@@ -1,0 +1,264 @@
+#include "engine/policy/rule_tree.h"
+
+#include "engine/base/paths.h"
+
+#include <algorithm>
+
+namespace grantscope {
+namespace {
+
+// Calls `step` on the root and on each node towards the path, and gives the last.
+template <typename Step>
+const RuleNode& descend(const RuleNode& root, std::string_view path, Step step) {
+    const RuleNode* node = &root;
+    for (std::size_t start = 1;;) {
+        const std::size_t end = std::min(path.find('/', start), path.size());
+        step(*node, path.substr(0, end));
+        const auto child =
+            start < end ? node->children.find(path.substr(start, end - start)) : node->children.end();
+        if (child == node->children.end())
+            return *node;
+        node = &child->second;
+        start = end + 1;
+    }
+}
+
+RuleNode& nodeAt(RuleNode& root, std::string_view path) {
+    RuleNode* node = &root;
+    for (const std::string_view name : pathComponents(path)) {
+        auto child = node->children.find(name);
+        if (child == node->children.end())
+            child = node->children.emplace(name, RuleNode{.path = joinPath(node->path, name)}).first;
+        node = &child->second;
+    }
+    return *node;
+}
+
+void placeRule(RuleNode& root, const Rule& rule) {
+    nodeAt(root, rule.real).rules.push_back(&rule);
+    for (const FollowedLink& link : rule.links) {
+        if (!rule.denies() && !rule.admits())
+            continue;
+        RuleNode& node = nodeAt(root, link.location);
+        if (rule.admits())
+            node.waypoint = true;
+        else if (node.anchor == nullptr || rule.reason == Reason::TrustedConfig)
+            node.anchor = &rule;
+        if (rule.kind == RuleKind::Deny && link.last)
+            node.rules.push_back(&rule);
+    }
+}
+
+const Rule* weightier(const Rule* held, const Rule* rule) {
+    return held == nullptr || rule->reason < held->reason ? rule : held;
+}
+
+bool isReadable(const Standing& standing) {
+    return standing.reader != nullptr && standing.denial == nullptr && standing.readLimit == nullptr;
+}
+
+bool isWritable(const Standing& standing) {
+    return isReadable(standing) && standing.writer != nullptr && standing.writeDenial == nullptr &&
+           standing.writeLimit == nullptr;
+}
+
+// Gives every node its standing, top down, and then learns from what lies beneath it.
+class TreeSettler {
+public:
+    TreeSettler(std::string_view home, Platform platform) : home_(home), platform_(platform) {}
+
+    struct Holes {
+        bool read = false; ///< to be split out
+        bool write = false;
+        bool masked = false;
+    };
+
+    Holes settle(RuleNode& node, const Standing& above, std::vector<const Rule*> limits) const {
+        node.standing = above;
+        enterRegion(node, above);
+        applyRoots(node);
+        applyRefusals(node, limits);
+
+        Holes beneath;
+        node.leadsToRoot = isReadable(node.standing) || (node.waypoint && node.standing.denial == nullptr);
+        for (auto& [name, child] : node.children) {
+            const Holes holes = settle(child, node.standing, limits);
+            beneath = {beneath.read || holes.read, beneath.write || holes.write,
+                       beneath.masked || holes.masked};
+            node.leadsToRoot = node.leadsToRoot || child.leadsToRoot;
+        }
+        node.holdsMask = beneath.masked;
+        node.split = platform_ == Platform::Linux && !node.standing.isPrivate && isReadable(node.standing) &&
+                     (node.path == "/" || beneath.read || (beneath.write && isWritable(node.standing)));
+        return withOwnHoles(beneath, node, above);
+    }
+
+private:
+    void enterRegion(RuleNode& node, const Standing& above) const {
+        Standing& standing = node.standing;
+        if (node.path == home_)
+            standing.masksHoles = false;
+        // A home or a root under /tmp brings the host's directory there into the run's own /tmp.
+        const bool island =
+            above.isPrivate && parentPath(node.path) == "/tmp" && fileKind(node.path) != FileKind::Absent;
+        if (island || isPrivateRoot(node.path)) {
+            standing.reader = standing.writer = nullptr;
+            standing.isPrivate = !island && std::ranges::any_of(node.rules, [](const Rule* rule) {
+                return rule->reason == Reason::Private;
+            });
+        }
+    }
+
+    void applyRoots(RuleNode& node) const {
+        const Rule* reader = nullptr;
+        const Rule* writer = nullptr;
+        bool capped = false;
+        for (const Rule* rule : node.rules) {
+            if (!rule->admits())
+                continue;
+            reader = weightier(reader, rule);
+            if (rule->kind == RuleKind::Write)
+                writer = weightier(writer, rule);
+            // On macOS the last matching rule wins.
+            const bool cancels =
+                platform_ == Platform::MacOs && rule->kind == RuleKind::Read && writer != nullptr;
+            if (cancels)
+                writer = node.standing.writer = nullptr;
+            capped = capped || rule->capsWrites;
+            node.standing.masksHoles = node.standing.masksHoles || rule->masksHoles;
+        }
+        if (reader != nullptr)
+            node.standing.reader = reader;
+        if (writer != nullptr && (!capped || writer->reason == Reason::Workspace))
+            node.standing.writer = writer;
+        else if (capped)
+            node.standing.writer = nullptr;
+    }
+
+    static void applyRefusals(RuleNode& node, std::vector<const Rule*>& limits) {
+        Standing& standing = node.standing;
+        for (const Rule* rule : node.rules) {
+            if (rule->kind == RuleKind::Deny)
+                standing.denial = weightier(standing.denial, rule);
+            else if (rule->kind == RuleKind::DenyWrite)
+                standing.writeDenial = weightier(standing.writeDenial, rule);
+            else if (rule->kind == RuleKind::Remark)
+                standing.remark = rule;
+            else if (rule->kind == RuleKind::LimitRead || rule->kind == RuleKind::LimitWrite)
+                limits.push_back(rule);
+        }
+        for (const Rule* rule : node.rules)
+            std::erase_if(limits, [rule](const Rule* limit) {
+                return limit->source == rule->source &&
+                       (rule->kind == RuleKind::CeilingWrite ||
+                        (rule->kind == RuleKind::CeilingRead && limit->kind == RuleKind::LimitRead));
+            });
+        standing.readLimit = standing.writeLimit = nullptr;
+        if (!standing.isPrivate)
+            for (const Rule* limit : limits)
+                (limit->kind == RuleKind::LimitRead ? standing.readLimit : standing.writeLimit) = limit;
+    }
+
+    static Holes withOwnHoles(Holes holes, const RuleNode& node, const Standing& above) {
+        const auto note = [&](const Rule* rule, bool& toSplit) {
+            // A mask can vanish, which is too weak for the config home.
+            (above.masksHoles && rule->reason != Reason::TrustedConfig ? holes.masked : toSplit) = true;
+        };
+        if (node.standing.denial != above.denial)
+            note(node.standing.denial, holes.read);
+        if (node.standing.writeDenial != above.writeDenial)
+            note(node.standing.writeDenial, holes.write);
+        if (node.anchor != nullptr)
+            note(node.anchor, holes.write);
+        return holes;
+    }
+
+    std::string_view home_;
+    Platform platform_;
+};
+
+// Whether the access would add, remove or rename an entry directly in `directory`, which is split.
+bool changesSplitEntry(const RuleNode& directory, std::string_view entry, std::string_view path,
+                       Access access, const Standing& standing) {
+    if (fileKind(directory.path) != FileKind::Directory)
+        return false;
+    if (directory.path == path)
+        return standing.writer != nullptr;
+    if (entry == path && access == Access::Entry)
+        return true;
+    // A writable root that does not exist yet is admitted all the same, and marked as matching nothing.
+    if (standing.writer != directory.standing.writer || (standing.writer == nullptr && entry != path))
+        return false;
+    return fileKind(std::string(entry)) == FileKind::Absent;
+}
+
+} // namespace
+
+bool isPrivateRoot(std::string_view path) {
+    return path == "/dev" || path == "/proc" || path == "/tmp";
+}
+
+RuleTree::RuleTree(const std::vector<Rule>& rules, const std::vector<std::string>& waypoints,
+                   std::string_view home, Platform platform) {
+    for (const Rule& rule : rules)
+        if (rule.inForce())
+            placeRule(root_, rule);
+    for (const std::string& path : waypoints)
+        nodeAt(root_, path).waypoint = true;
+    nodeAt(root_, "/tmp");
+    TreeSettler(home, platform).settle(root_, {}, {});
+}
+
+const RuleNode& RuleTree::nearest(std::string_view realPath) const {
+    return descend(root_, realPath, [](const RuleNode& /*node*/, std::string_view /*entry*/) {});
+}
+
+std::vector<const Rule*> RuleTree::rulesOver(std::string_view realPath) const {
+    std::vector<const Rule*> rules;
+    descend(root_, realPath, [&rules](const RuleNode& node, std::string_view /*entry*/) {
+        rules.insert(rules.end(), node.rules.begin(), node.rules.end());
+    });
+    return rules;
+}
+
+Ruling RuleTree::judge(std::string_view realPath, Access access) const {
+    const RuleNode& node = nearest(realPath);
+    const Standing& standing = node.standing;
+    const bool exact = node.path == realPath;
+    const auto by = [](const Rule* rule) { return Ruling{rule->reason, rule}; };
+
+    if (standing.denial != nullptr)
+        return by(standing.denial);
+    if (access == Access::Read) {
+        if (isReadable(standing))
+            return by(standing.reader);
+        if (exact && node.leadsToRoot && !node.children.empty())
+            return {Reason::Ancestor};
+        return standing.readLimit != nullptr ? by(standing.readLimit) : Ruling{};
+    }
+
+    if (standing.writeDenial != nullptr)
+        return by(standing.writeDenial);
+    if (exact && access == Access::Entry && standing.writer != nullptr) {
+        if (node.anchor != nullptr)
+            return {node.anchor->reason == Reason::TrustedConfig ? Reason::TrustedConfig : Reason::Protected,
+                    node.anchor};
+        if (node.holdsMask)
+            return {Reason::Protected};
+    }
+    const Rule* splitRoot = nullptr;
+    descend(root_, realPath, [&](const RuleNode& directory, std::string_view entry) {
+        if (directory.split && !standing.isPrivate &&
+            changesSplitEntry(directory, entry, realPath, access, standing))
+            splitRoot = directory.standing.reader;
+    });
+    if (splitRoot != nullptr)
+        return {Reason::Split, splitRoot};
+    if (standing.readLimit != nullptr || standing.writeLimit != nullptr)
+        return by(standing.writeLimit != nullptr ? standing.writeLimit : standing.readLimit);
+    if (standing.writer != nullptr)
+        return by(standing.writer);
+    return standing.reader != nullptr ? Ruling{Reason::ReadOnly, standing.reader} : Ruling{};
+}
+
+} // namespace grantscope

@@ -1,0 +1,28 @@
+# Few executables keep linking short. Each NAME_test.cpp is one CTest test: `<executable> NAME_test [function]`.
+set(CMAKE_AUTOMOC ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+# Test code gains nothing from optimisation, and takes twice as long to compile with it.
+add_compile_options(-O0)
+
+add_library(grantscope-test-support STATIC)
+grantscope_add_folders(grantscope-test-support support)
+target_link_libraries(grantscope-test-support PUBLIC grantscope-engine Qt6::Test)
+target_compile_definitions(grantscope-test-support PRIVATE GRANTSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+function(grantscope_add_tests target main)
+  add_executable(${target} ${main})
+  target_link_libraries(${target} PRIVATE grantscope-test-support)
+  add_dependencies(${target} grantscope)
+  foreach(folder IN LISTS ARGN)
+    grantscope_add_folders(${target} ${folder})
+    file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    foreach(test IN LISTS tests)
+      cmake_path(GET test STEM name)
+      add_test(NAME ${folder}/${name} COMMAND ${target} ${name})
+      set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    endforeach()
+  endforeach()
+endfunction()
+
+grantscope_add_tests(engine-tests engine/main.cpp engine sandbox toolchain census review)
+grantscope_precompile(engine-tests <QTest>)

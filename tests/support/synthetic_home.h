@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/base/files.h"
+#include "engine/base/process.h"
+#include "engine/policy/policy.h"
+
+namespace grantscope::test {
+
+/// A throwaway home with a workspace in it, `~/project`. Paths are `~/…`, absolute, or in the workspace.
+class SyntheticHome {
+public:
+    SyntheticHome();
+
+    /// Holds the home, and is a place for files outside it.
+    const std::string& outside() const { return scratch_.path(); }
+    std::string home() const { return path("~"); }
+    std::string workspace() const { return path("~/project"); }
+    std::string path(std::string_view name) const;
+
+    /// These make the parent directories too, and give the absolute path.
+    std::string write(std::string_view name, std::string_view content = "dummy\n") const;
+    std::string writeProgram(std::string_view name, std::string_view script) const;
+    std::string makeDirectory(std::string_view name) const;
+    /// A `~/` target is made absolute; any other stays as it is.
+    std::string link(std::string_view name, std::string_view target) const;
+
+    std::string read(std::string_view name) const;
+    bool exists(std::string_view name) const;
+
+    /// The environment and the current directory of host() and of programs.
+    Environment environment;
+    std::string directory;
+
+    Host host() const { return {environment, directory}; }
+    PolicyPtr policy(const PolicyOptions& options = {}) const { return loadPolicy(host(), options); }
+
+    /// Runs the built `grantscope` command.
+    CapturedProcess cli(const std::vector<std::string>& arguments, std::string_view input = {}) const;
+
+    /// Runs a script on the host, to set a scene. Throws if it fails.
+    std::string shell(const std::string& script) const;
+
+private:
+    ScratchDirectory scratch_{"grantscope-test"};
+};
+
+/// The path of the built `grantscope` command.
+std::string cliProgram();
+
+} // namespace grantscope::test

@@ -1,0 +1,56 @@
+#include "tests/support/test.h"
+
+#include "engine/base/files.h"
+#include "engine/base/paths.h"
+
+#include <QFileInfo>
+#include <map>
+
+namespace grantscope::test {
+namespace {
+
+std::map<QString, TestFactory>& registry() {
+    static std::map<QString, TestFactory> tests;
+    return tests;
+}
+
+} // namespace
+
+bool registerTest(const char* file, TestFactory factory) {
+    return registry().emplace(QFileInfo(file).baseName(), std::move(factory)).second;
+}
+
+int runTests(QStringList arguments) {
+    const QString wanted = arguments.value(1).endsWith("_test") ? arguments.takeAt(1) : QString();
+    if (!wanted.isEmpty() && !registry().contains(wanted))
+        qFatal("no test is named %s", qPrintable(wanted));
+    int failures = 0;
+    for (const auto& [name, factory] : registry())
+        if (wanted.isEmpty() || name == wanted)
+            failures += QTest::qExec(factory().get(), arguments);
+    return failures == 0 ? 0 : 1;
+}
+
+std::string sourceFile(std::string_view relativePath) {
+    return joinPath(GRANTSCOPE_SOURCE_DIR, relativePath);
+}
+
+std::optional<std::string> sharedFile(std::string_view relativePath) {
+    std::string path = normalPath(joinPath(sourceFile("../shared"), relativePath));
+    return targetKind(path) == FileKind::Absent ? std::nullopt : std::optional(path);
+}
+
+std::string errorOf(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return {};
+}
+
+bool containsText(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+} // namespace grantscope::test

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/policy/vocabulary.h"
+
+#include <QTest>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace grantscope::test {
+
+using TestFactory = std::function<std::unique_ptr<QObject>()>;
+
+bool registerTest(const char* file, TestFactory factory);
+
+/// Runs the test named by the first argument, or all of them. The other arguments go to Qt Test.
+int runTests(QStringList arguments);
+
+/// A file of the source tree.
+std::string sourceFile(std::string_view relativePath);
+
+/// A file of the reference folder beside the source tree, where there is one.
+std::optional<std::string> sharedFile(std::string_view relativePath);
+
+/// The message of the Error that `action` throws; empty if it throws none.
+std::string errorOf(const std::function<void()>& action);
+
+bool containsText(std::string_view text, std::string_view part);
+
+} // namespace grantscope::test
+
+/// Registers a Qt Test class under its file's name.
+#define GRANTSCOPE_TEST(Class)                                                                               \
+    const bool registered##Class =                                                                           \
+        grantscope::test::registerTest(__FILE__, [] { return std::make_unique<Class>(); });
+
+/// Fails, showing the whole text, unless it holds the part.
+#define VERIFY_CONTAINS(text, part)                                                                          \
+    do {                                                                                                     \
+        const std::string whole_(text);                                                                      \
+        QVERIFY2(grantscope::test::containsText(whole_, part), whole_.c_str());                              \
+    } while (false)
+
+/// Skips for want of a facility or program, but fails in CI, where nothing may be skipped.
+#define REQUIRE_OR_SKIP(condition, why)                                                                      \
+    do {                                                                                                     \
+        if (!(condition)) {                                                                                  \
+            if (!qEnvironmentVariableIsEmpty("CI"))                                                          \
+                QFAIL(why);                                                                                  \
+            QSKIP(why);                                                                                      \
+        }                                                                                                    \
+    } while (false)
+
+namespace QTest {
+template <>
+inline char* toString(const std::string& text) {
+    return qstrdup(text.c_str());
+}
+template <>
+inline char* toString(const grantscope::Reason& reason) {
+    return toString(std::string(nameOf(reason)));
+}
+} // namespace QTest
