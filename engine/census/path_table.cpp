@@ -1,0 +1,46 @@
+#include "engine/census/path_table.h"
+
+#include "engine/sandbox/environment_lists.h"
+
+namespace grantscope {
+
+std::string locateCensusPath(const Host& host, std::string_view path) {
+    return host.relocate(host.expand(path, host.home()));
+}
+
+ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool) {
+    std::map<std::string_view, ByMode<const CensusPath*>> paths;
+    for (const CensusRecord* record : tool.records)
+        if (record != nullptr)
+            for (const CensusPath& entry : record->paths)
+                paths[entry.path].of(record->mode) = &entry;
+
+    ToolTable table{.tool = std::string(tool.name), .dependence = tool.dependence()};
+    table.rows.reserve(paths.size());
+    for (const auto& [path, entries] : paths) {
+        PathRow& row = table.rows.emplace_back();
+        row.path = path;
+        row.absolute = locateCensusPath(policy.host(), path);
+        for (const CensusMode mode : censusModes)
+            if (entries.of(mode) != nullptr)
+                row.outcomes.of(mode) = entries.of(mode)->words;
+        row.decision = policy.decide(row.absolute, Access::Read);
+        if (const CacheRelocation* relocation = relocationOf(policy.host(), row.absolute))
+            row.relocatedBy = relocation->variable;
+        const Verdict verdict = row.decision.verdict;
+        ++(verdict == Verdict::Admitted  ? table.admitted
+           : verdict == Verdict::Partial ? table.partial
+                                         : table.refused);
+    }
+    return table;
+}
+
+std::vector<ToolTable> buildPathTable(const Policy& policy, const CensusReport& report) {
+    std::vector<ToolTable> tables;
+    for (const ToolSummary& tool : summarizeTools(report))
+        if (tool.anyRecord() != nullptr)
+            tables.push_back(buildToolTable(policy, tool));
+    return tables;
+}
+
+} // namespace grantscope

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "engine/base/files.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace grantscope {
+
+constexpr std::string_view censusSchema = "harn.config_census.v1";
+constexpr std::size_t censusSizeLimit = 256 * mebibyte;
+
+/// The record that proves the measurement itself. It is no tool.
+constexpr std::string_view censusControl = "control";
+
+/// The outcome of a call that worked. Any other is `-1 <ERRNO>`.
+constexpr std::string_view censusSuccess = "success";
+
+enum class CensusMode {
+    Readable, ///< ~/.config and ~/.cache are open
+    Refused,  ///< both give EACCES
+    Policy,   ///< a real run under the operator's policy
+};
+
+constexpr std::array censusModes{CensusMode::Readable, CensusMode::Refused, CensusMode::Policy};
+
+template <typename Value>
+struct ByMode : std::array<Value, censusModes.size()> {
+    Value& of(CensusMode mode) { return (*this)[static_cast<std::size_t>(mode)]; }
+    const Value& of(CensusMode mode) const { return (*this)[static_cast<std::size_t>(mode)]; }
+};
+
+std::string_view nameOf(CensusMode mode);
+std::optional<CensusMode> censusModeNamed(std::string_view name);
+
+/// A path as the report spells it, with its distinct outcomes or operations.
+struct CensusPath {
+    std::string path;
+    std::vector<std::string> words;
+
+    bool has(std::string_view word) const;
+    bool operator==(const CensusPath&) const = default;
+};
+
+/// One tool's command in one mode.
+struct CensusRecord {
+    std::string tool;
+    CensusMode mode = CensusMode::Readable;
+    std::vector<std::string> argv;
+    int exit = 0; ///< -1 on a time-out
+    bool timedOut = false;
+    std::string diagnostic;
+    std::string version;
+    std::vector<CensusPath> paths;      ///< with outcomes; sorted; a cache path stops at its first component
+    std::vector<CensusPath> operations; ///< with operations; sorted; whole paths; only in our own reports
+
+    bool passed() const { return exit == 0 && !timedOut; }
+    bool operator==(const CensusRecord&) const = default;
+};
+
+struct CensusReport {
+    std::string date; ///< these three are only in our own reports
+    std::string kernel;
+    std::string distribution;
+    std::size_t pendingRecords = 0;
+    std::vector<std::string> unavailableTools;
+    std::vector<CensusRecord> records; ///< at most one for each tool and mode
+
+    bool operator==(const CensusReport&) const = default;
+};
+
+/// Throws InputError, which names `file` and the place.
+CensusReport parseCensusReport(std::string_view text, const std::string& file);
+
+CensusReport readCensusReport(const std::string& file);
+
+std::string formatCensusReport(const CensusReport& report);
+
+/// Whether a JSON text is meant as a report, sound or not, rather than as a policy.
+bool looksLikeCensusReport(std::string_view text);
+
+/// The paths and results that Harn published for 34 tools, without commands or diagnostics.
+const CensusReport& publishedCensus();
+
+/// Where publishedCensus() comes from, to show beside it.
+constexpr std::string_view publishedCensusCredit =
+    "Measured on 2026-09-30 by Harn (Burin Labs, MIT OR Apache-2.0)";
+
+/// `success, ENOENT`, for people.
+std::string outcomeText(const std::vector<std::string>& outcomes);
+
+/// Sorts by path, and merges the entries of one path.
+void sortCensusPaths(std::vector<CensusPath>& paths);
+
+} // namespace grantscope

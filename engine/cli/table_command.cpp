@@ -1,0 +1,137 @@
+#include "engine/cli/table_command.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/census/path_table.h"
+#include "engine/cli/output.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+struct TableArguments {
+    std::optional<std::string> census;
+    std::optional<std::string> tool;
+    bool csv = false;
+};
+
+std::vector<ToolTable> chooseTables(const Policy& policy, const CensusReport& report,
+                                    const std::optional<std::string>& name) {
+    if (!name)
+        return buildPathTable(policy, report);
+    std::vector<std::string> names;
+    for (const ToolSummary& tool : summarizeTools(report)) {
+        if (tool.name == *name && tool.anyRecord() == nullptr)
+            throw Error(fmt::format("{} was not installed when this census ran", *name));
+        if (tool.name == *name)
+            return {buildToolTable(policy, tool)};
+        names.emplace_back(tool.name);
+    }
+    const std::string hint = didYouMean(*name, names);
+    throw Error(fmt::format("the census has no tool \"{}\"{}", *name,
+                            hint.empty() ? "; it has " + joinText(names, ", ") : hint));
+}
+
+void printTablesAsJson(const std::vector<ToolTable>& tables, const std::vector<CensusMode>& modes) {
+    Json rows = Json::array();
+    for (const ToolTable& table : tables) {
+        for (const PathRow& row : table.rows) {
+            Json outcomes = Json::object();
+            for (const CensusMode mode : modes)
+                outcomes[std::string(nameOf(mode))] = row.outcomes.of(mode);
+            rows.push_back({{"tool", table.tool},
+                            {"path", row.path},
+                            {"outcomes", outcomes},
+                            {"verdict", nameOf(row.decision.verdict)},
+                            {"reason", nameOf(row.decision.reason)},
+                            {"message", row.decision.message},
+                            {"absolute", row.absolute},
+                            {"relocated_by", row.relocatedBy.empty() ? Json() : Json(row.relocatedBy)}});
+        }
+    }
+    printJson(rows);
+}
+
+void printTablesAsCsv(const std::vector<ToolTable>& tables) {
+    printText("tool,path,readable,refused,policy,verdict,reason,message,relocated_by\n");
+    for (const ToolTable& table : tables) {
+        for (const PathRow& row : table.rows) {
+            TableRow cells{table.tool, row.path};
+            for (const CensusMode mode : censusModes)
+                cells.push_back(outcomeText(row.outcomes.of(mode)));
+            cells.insert(cells.end(),
+                         {std::string(nameOf(row.decision.verdict)), std::string(nameOf(row.decision.reason)),
+                          row.decision.message, row.relocatedBy});
+            std::ranges::transform(cells, cells.begin(), csvField);
+            printText(joinText(cells, ",") + '\n');
+        }
+    }
+}
+
+void printTablesAsText(const std::vector<ToolTable>& tables, CensusMode observed) {
+    std::vector<std::string> untouched;
+    for (const ToolTable& table : tables) {
+        if (table.rows.empty()) {
+            untouched.push_back(table.tool);
+            continue;
+        }
+        printLine(fmt::format(
+            "{}: {} admitted, {} partial, {} refused{}", table.tool, table.admitted, table.partial,
+            table.refused,
+            table.dependence == Dependence::Dependent ? "; fails without ~/.config and ~/.cache" : ""));
+        std::vector<TableRow> rows{{"  PATH", "OBSERVED", "VERDICT", "REASON"}};
+        for (const PathRow& row : table.rows) {
+            const std::string outcomes = outcomeText(row.outcomes.of(observed));
+            rows.push_back(
+                {"  " + row.path, outcomes.empty() ? "-" : outcomes,
+                 std::string(nameOf(row.decision.verdict)),
+                 std::string(nameOf(row.decision.reason)) +
+                     (row.relocatedBy.empty() ? "" : "; a run relocates it with " + row.relocatedBy)});
+        }
+        printTable(std::move(rows));
+        printLine();
+    }
+    if (!untouched.empty())
+        printLine("Tried nothing under ~/.config or ~/.cache: " + joinText(untouched, ", "));
+}
+
+int printPathTables(const Invocation& invocation, const TableArguments& arguments) {
+    if (arguments.csv && invocation.json)
+        throw Error("give --csv or --json, not both");
+    const PolicyPtr policy = invocation.policy();
+    const CensusReport report =
+        arguments.census ? readCensusReport(invocation.locate(*arguments.census)) : publishedCensus();
+    for (const std::string& warning : censusWarnings(report))
+        printNotice(warning);
+    const std::vector<ToolTable> tables = chooseTables(*policy, report, arguments.tool);
+    const std::vector<CensusMode> modes = modesOf(report);
+    if (invocation.json) {
+        printTablesAsJson(tables, modes);
+    } else if (arguments.csv) {
+        printTablesAsCsv(tables);
+    } else {
+        printTablesAsText(tables, modes.empty() ? CensusMode::Readable : modes.front());
+        if (invocation.options.platform == Platform::Windows)
+            printLine("Windows confines no child process, so these verdicts are no boundary there.");
+        if (!arguments.census)
+            printLine(fmt::format("{}.", publishedCensusCredit));
+    }
+    return exitYes;
+}
+
+} // namespace
+
+void addTableCommand(CommandLine& line) {
+    auto arguments = std::make_shared<TableArguments>();
+    CLI::App& command =
+        line.add(line.root(), "table", "List the paths that each tool tries, with their verdicts",
+                 [arguments](const Invocation& call) { return printPathTables(call, *arguments); });
+    command.add_option("--census", arguments->census, "A census report (default: the published paths)")
+        ->type_name("FILE");
+    command.add_option("--tool", arguments->tool, "Only this tool")->type_name("NAME");
+    command.add_flag("--csv", arguments->csv, "Print CSV");
+}
+
+} // namespace grantscope::cli

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/cli/command.h"
+
+namespace grantscope::cli {
+
+void addTableCommand(CommandLine& line);
+
+} // namespace grantscope::cli
