@@ -15,10 +15,13 @@ target_compile_definitions(grantscope-engine PUBLIC GRANTSCOPE_VERSION="${PROJEC
                            PRIVATE GRANTSCOPE_HELPER_DIR="${GRANTSCOPE_HELPER_DIR}")
 
 add_subdirectory(policy/jsonnet)
+add_subdirectory(sandbox/init)
+add_subdirectory(sandbox/launcher)
 
 add_executable(grantscope cli/main.cpp)
 grantscope_add_folders(grantscope cli)
 grantscope_precompile(grantscope <CLI/CLI.hpp>)
 target_link_libraries(grantscope PRIVATE grantscope-engine CLI11::CLI11)
+grantscope_start_quickly(grantscope)
 add_dependencies(grantscope grantscope-helpers)
 install(TARGETS grantscope)

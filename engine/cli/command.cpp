@@ -91,8 +91,13 @@ int CommandLine::run(int argc, char** argv) {
     const std::string first = argc > 1 ? argv[1] : "";
     const int failure = first == "run" ? exitRunFailure : exitBadInput;
     try {
-        root_->parse(argc, argv);
-        const int status = chosen_({Host::current(), shared_->options, shared_->json});
+        // CLI11 would take words such as `[a,b]` apart, so those after the mark are kept from it.
+        char** const end = argv + argc;
+        char** const mark =
+            first == "run" || first == "explain" ? std::find(argv, end, std::string_view("--")) : end;
+        root_->parse(static_cast<int>(mark - argv), argv);
+        const int status =
+            chosen_({Host::current(), shared_->options, shared_->json, {std::min(mark + 1, end), end}});
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
             throwSystemError("cannot write the output");
         return status;
@@ -108,7 +113,9 @@ int CommandLine::run(int argc, char** argv) {
             choices.push_back(choice->get_name());
         const std::vector<std::string> extra = reached->remaining();
         if (choices.empty())
-            printNotice(error.what());
+            printNotice(error.what() + std::string(first == "run" && !extra.empty()
+                                                       ? "; the command to run follows --"
+                                                       : ""));
         else if (extra.empty() || extra.front().starts_with('-'))
             printNotice("give a command first: " + joinText(choices, ", "));
         else

@@ -23,6 +23,7 @@ struct Invocation {
     Host host;
     PolicyOptions options;
     bool json = false;
+    std::vector<std::string> verbatim; ///< what follows `--` under `run` and `explain`
 
     PolicyPtr policy() const { return loadPolicy(host, options); }
 

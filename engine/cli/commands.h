@@ -5,6 +5,8 @@
 namespace grantscope::cli {
 
 void addExplainCommand(CommandLine& line);
+void addRunCommand(CommandLine& line);
+void addDoctorCommand(CommandLine& line);
 void addToolchainCommands(CommandLine& line);
 void addCensusCommands(CommandLine& line);
 void addPolicyShowCommand(CommandLine& line);

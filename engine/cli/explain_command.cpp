@@ -58,7 +58,10 @@ void printDecision(const Host& host, const Decision& decision) {
     printTable(std::move(rows));
 }
 
-int explainPaths(const Invocation& invocation, const ExplainArguments& arguments) {
+int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
+    arguments.paths.insert(arguments.paths.end(), invocation.verbatim.begin(), invocation.verbatim.end());
+    if (arguments.paths.empty())
+        throw Error("give at least one path to explain");
     const PolicyPtr policy = invocation.policy();
     std::vector<Decision> decisions;
     for (const std::string& path : arguments.paths) {
@@ -91,8 +94,9 @@ void addExplainCommand(CommandLine& line) {
                  [arguments](const Invocation& call) { return explainPaths(call, *arguments); });
     command.add_flag("--write", arguments->write, "Ask about writing");
     // Taken one by one, or CLI11 would read a name in brackets as a list.
-    command.add_option("PATH", arguments->paths, "The paths to ask about")
-        ->required()
+    command
+        .add_option("PATH", arguments->paths, "The paths to ask about")
+
         ->expected(1, CLI::detail::expected_max_vector_size)
         ->allow_extra_args(false);
 }

@@ -4,9 +4,11 @@ int main(int argc, char** argv) {
     using namespace grantscope::cli;
     CommandLine line;
     addExplainCommand(line);
+    addRunCommand(line);
     addToolchainCommands(line);
     addCensusCommands(line);
     addPolicyShowCommand(line);
     addReviewCommands(line);
+    addDoctorCommand(line);
     return line.run(argc, argv);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/descriptor.h"
+#include "engine/base/process.h"
 #include "engine/policy/policy.h"
 #include "engine/sandbox/event.h"
 #include "engine/sandbox/mount_plan.h"
@@ -16,6 +16,7 @@ namespace grantscope {
 enum class Watch { Skeleton, Trace, Off };
 
 std::string_view nameOf(Watch watch);
+std::optional<Watch> watchNamed(std::string_view name);
 
 enum class Streams {
     Inherit,  ///< the command uses our own
@@ -32,6 +33,7 @@ struct RunRequest {
     bool relocateCaches = true;
     bool failOnOutput = false; ///< any standard output turns exit 0 into exit 1
     Watch watch = Watch::Skeleton;
+    bool useSkeleton = true; ///< if not, go straight to the plain Bubblewrap fallback
     Streams streams = Streams::Pipes;
     std::optional<std::chrono::milliseconds> timeLimit; ///< for all the commands together
 };
@@ -41,6 +43,7 @@ struct RunPlan {
     MountPlan mounts;
     Environment environment;
     std::string directory;
+    std::string cacheDirectory; ///< empty where caches are not relocated
 };
 
 /// Throws if there is no workspace, the platform is not Linux or a variable is malformed.
@@ -70,6 +73,8 @@ struct RunResult {
     std::string summary() const;
 };
 
+std::string_view nameOf(RunResult::End end);
+
 /// Reaches a run from another thread or from a signal handler. Use one for each run.
 class RunControl {
 public:
@@ -82,11 +87,10 @@ public:
     void stop() const;
 
     /// For the supervisor: a byte for each request, 0 for a stop.
-    int requests() const { return reader_.get(); }
+    int requests() const { return pipe_.reader.get(); }
 
 private:
-    Descriptor reader_;
-    Descriptor writer_;
+    Pipe pipe_;
 };
 
 /// Blocks until every process of the run has ended. It never runs anything unconfined, and throws nothing:

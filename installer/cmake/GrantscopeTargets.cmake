@@ -45,6 +45,11 @@ function(grantscope_add_helper target)
 endfunction()
 add_custom_target(grantscope-helpers)
 
+# For programs that start before every run: load no library that is not used.
+function(grantscope_start_quickly target)
+  target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--gc-sections)
+endfunction()
+
 # Compiles the files in the given folders of resources/ into a target, for engine/base/resources.h.
 function(grantscope_embed target)
   list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/resources/\\1/*" OUTPUT_VARIABLE patterns)

@@ -1,0 +1,132 @@
+#include "engine/base/error.h"
+#include "engine/cli/commands.h"
+#include "engine/cli/output.h"
+#include "engine/cli/run_report.h"
+#include "engine/sandbox/event_log.h"
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <csignal>
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+struct RunArguments {
+
+    std::vector<std::string> variables;
+    std::optional<std::string> eventFile;
+    std::string watch = "skeleton";
+    std::optional<double> timeLimit;
+    bool readOnly = false;
+    bool keepCaches = false;
+    bool dryRun = false;
+};
+
+// While it lives, our signals go to the command, so that it can clean up. A second Ctrl+C ends the run.
+class SignalForwarding {
+public:
+    explicit SignalForwarding(const RunControl& control) {
+        target = &control;
+        std::signal(SIGPIPE, SIG_IGN);
+        for (const int signal : forwarded)
+            if (std::signal(signal, handle) == SIG_IGN && signal == SIGHUP)
+                std::signal(signal, SIG_IGN); // under nohup
+    }
+    SignalForwarding(const SignalForwarding&) = delete;
+    SignalForwarding& operator=(const SignalForwarding&) = delete;
+    ~SignalForwarding() {
+        for (const int signal : forwarded)
+            std::signal(signal, SIG_DFL);
+    }
+
+private:
+    static void handle(int signal) {
+        static std::atomic<int> interrupts = 0;
+        signal == SIGINT && ++interrupts > 1 ? target->stop() : target->forward(signal);
+    }
+
+    static constexpr std::array forwarded{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    static inline const RunControl* target = nullptr;
+};
+
+RunRequest requestOf(const RunArguments& arguments) {
+    const std::optional<Watch> watch = watchNamed(arguments.watch);
+    if (!watch)
+        throw Error("--watch is skeleton, trace or off, not \"" + arguments.watch + '"');
+    RunRequest request{.passedVariables = arguments.variables,
+                       .relocateCaches = !arguments.keepCaches,
+                       .watch = *watch,
+                       .streams = Streams::Inherit};
+    if (arguments.timeLimit) {
+        constexpr double year = 365.0 * 24 * 60 * 60;
+        if (!std::isfinite(*arguments.timeLimit) || *arguments.timeLimit <= 0)
+            throw Error("--timeout takes a number of seconds above 0");
+        request.timeLimit = std::chrono::ceil<std::chrono::milliseconds>(
+            std::chrono::duration<double>(std::min(*arguments.timeLimit, year)));
+    }
+    return request;
+}
+
+int runAndReport(const Invocation& invocation, const RunArguments& arguments, const Policy& policy,
+                 const RunRequest& request) {
+    constexpr std::size_t rowLimit = 20'000;
+    AccessTally tally(rowLimit);
+    std::optional<EventLog> log;
+    if (arguments.eventFile)
+        log.emplace(policy, invocation.locate(*arguments.eventFile));
+    const RunObserver observer{.onNotice = printNotice, .onEvent = [&](const AccessEvent& event) {
+                                   if (event.outcome == Outcome::Refused)
+                                       tally.add(event);
+                                   if (log)
+                                       log->add(event);
+                               }};
+    const RunControl control;
+    const SignalForwarding forwarding(control);
+    const RunResult result = runConfined(policy, request, observer, control);
+    if (const std::uint64_t dropped = log ? log->finish() : 0; dropped > 0)
+        printNotice(
+            fmt::format("{} events were dropped: {} could not take them", dropped, *arguments.eventFile));
+    printRunSummary(policy, request, result, tally, invocation.json);
+    return result.exitStatus();
+}
+
+int runCommand(const Invocation& invocation, const RunArguments& arguments) {
+    RunRequest request = requestOf(arguments);
+    if (invocation.verbatim.empty())
+        throw Error("give a command after --");
+    request.commands = {invocation.verbatim};
+    PolicyInputs inputs = loadPolicyInputs(invocation.host, invocation.options);
+    inputs.readOnlyWorkspace = arguments.readOnly;
+    const Policy policy(std::move(inputs));
+    if (!arguments.dryRun)
+        return runAndReport(invocation, arguments, policy, request);
+    printDryRun(policy, request, invocation.json);
+    return exitYes;
+}
+
+} // namespace
+
+void addRunCommand(CommandLine& line) {
+    auto arguments = std::make_shared<RunArguments>();
+    CLI::App& command =
+        line.add(line.root(), "run", "Run a command confined, and report what it was refused",
+                 [arguments](const Invocation& call) { return runCommand(call, *arguments); });
+    command
+        .add_option("--events", arguments->eventFile, "Write each attempt to this file, as a line of JSON")
+        ->type_name("FILE");
+    command.add_option("--watch", arguments->watch, "skeleton (the default), trace or off")
+        ->type_name("MODE");
+    command.add_option("--timeout", arguments->timeLimit, "End the run after this long, with status 124")
+        ->type_name("SECONDS");
+    command.add_flag("--read-only", arguments->readOnly, "Mount the workspace read-only");
+    command.add_flag("--no-relocate", arguments->keepCaches, "Leave tools' caches at their usual places");
+    command.add_option("--env", arguments->variables, "Pass a variable on, or set one; repeats")
+        ->type_name("NAME[=VALUE]")
+        ->allow_extra_args(false);
+    command.add_flag("--dry-run", arguments->dryRun,
+                     "Print the commands, environment and mounts, and run nothing");
+    command.footer("The command follows --, as in: grantscope run --grant ~/.config/NuGet -- dotnet build");
+}
+
+} // namespace grantscope::cli

@@ -1,0 +1,116 @@
+#include "engine/cli/run_report.h"
+
+#include "engine/base/text.h"
+#include "engine/cli/output.h"
+
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+constexpr std::size_t summaryRows = 12;
+
+Json dryRunToJson(const RunRequest& request, const RunPlan& plan) {
+    Json json{{"commands", request.commands},
+              {"env", plan.environment},
+              {"mounts", Json::array()},
+              {"directory", plan.directory},
+              {"notices", Json::array()}};
+    for (const Mount& mount : plan.mounts.mounts) {
+        const bool fromHost = mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable;
+        json["mounts"].push_back({{"kind", nameOf(mount.kind)},
+                                  {"target", mount.path},
+                                  {"source", fromHost ? Json(mount.path) : Json()}});
+    }
+    for (const PlannedLink& alias : plan.mounts.aliases)
+        json["mounts"].push_back({{"kind", "link"}, {"target", alias.path}, {"source", alias.target}});
+    for (const PlanNotice& notice : plan.mounts.notices)
+        json["notices"].push_back(notice.message);
+    return json;
+}
+
+void printRefusals(const Policy& policy, const AccessTally& tally) {
+    std::vector<TableRow> rows;
+    std::uint64_t unlisted = tally.total(Prominence::Refused);
+    if (unlisted == 0)
+        return;
+    printNotice(fmt::format("refused {}:", counted(unlisted, "attempt")));
+    for (const TallyRow& row : tally.rows()) {
+        if (row.prominence != Prominence::Refused || rows.size() == summaryRows)
+            continue;
+        unlisted -= row.count;
+        rows.push_back({"", *row.program, *row.operation,
+                        policy.host().abbreviate(row.path) +
+                            (row.count > 1 ? fmt::format(" (x{})", row.count.load()) : ""),
+                        std::string(nameOf(row.reason)), adviceFor(policy, row)});
+    }
+    for (const std::string& line : alignColumns(std::move(rows)))
+        printNotice(line);
+    if (unlisted > 0)
+        printNotice(fmt::format("   and {} more; --events FILE records them all", unlisted));
+}
+
+Json runSummaryToJson(const Policy& policy, const RunResult& result, const AccessTally& tally) {
+    Json refusals = Json::array();
+    for (const TallyRow& row : tally.rows())
+        if (row.prominence == Prominence::Refused)
+            refusals.push_back({{"program", *row.program},
+                                {"operation", *row.operation},
+                                {"path", row.path},
+                                {"count", row.count.load()},
+                                {"reason", nameOf(row.reason)},
+                                {"advice", adviceFor(policy, row)}});
+    return {{"end", nameOf(result.end)},
+            {"status", result.exitStatus()},
+            {"message", result.message},
+            {"fallback", result.usedFallback},
+            {"refused", tally.total(Prominence::Refused)},
+            {"refusals", refusals}};
+}
+
+} // namespace
+
+void printDryRun(const Policy& policy, const RunRequest& request, bool json) {
+    const RunPlan plan = planRun(policy, request);
+    if (json)
+        return printJson(dryRunToJson(request, plan));
+    printLine("Commands, in " + plan.directory);
+    for (const std::vector<std::string>& argv : request.commands)
+        printLine("  " + shellJoin(argv));
+    printLine("Environment");
+    for (const auto& [name, value] : plan.environment)
+        printLine(fmt::format("  {}={}", name, shellQuote(value)));
+    printLine("Mounts");
+    for (const Mount& mount : plan.mounts.mounts)
+        printLine(fmt::format("  {:9}  {}", nameOf(mount.kind), mount.path));
+    for (const PlannedLink& alias : plan.mounts.aliases)
+        printLine(fmt::format("  {:9}  {} -> {}", "link", alias.path, alias.target));
+    if (!plan.mounts.notices.empty())
+        printLine("Notices");
+    for (const PlanNotice& notice : plan.mounts.notices)
+        printLine("  " + notice.message);
+}
+
+void printRunSummary(const Policy& policy, const RunRequest& request, const RunResult& result,
+                     const AccessTally& tally, bool json) {
+    if (json) {
+        std::fputs((dumpJson(runSummaryToJson(policy, result, tally), -1) + '\n').c_str(), stderr);
+        return;
+    }
+    printRefusals(policy, tally);
+    if (result.end != RunResult::End::Exited && result.end != RunResult::End::SetupFailed)
+        printNotice(result.summary());
+    for (const std::string_view line : splitText(result.message, '\n'))
+        if (!line.empty())
+            printNotice(line);
+    const bool mayHideACause =
+        result.end == RunResult::End::Exited && result.code != 0 && result.message.empty();
+    if (mayHideACause && request.watch != Watch::Trace &&
+        (!result.usedFallback || request.watch == Watch::Off))
+        printNotice(
+            request.watch == Watch::Off
+                ? "the run was not watched; --watch trace shows what it was refused"
+                : "this watch sees neither writes to read-only mounts nor sockets; --watch trace does");
+}
+
+} // namespace grantscope::cli

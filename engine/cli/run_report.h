@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/sandbox/access_tally.h"
+#include "engine/sandbox/run.h"
+
+// What `run` prints of its own.
+namespace grantscope::cli {
+
+/// On standard output: nothing runs, so it is ours.
+void printDryRun(const Policy& policy, const RunRequest& request, bool json);
+
+/// On standard error: how the run ended, what was refused and what would admit it.
+void printRunSummary(const Policy& policy, const RunRequest& request, const RunResult& result,
+                     const AccessTally& tally, bool json);
+
+} // namespace grantscope::cli

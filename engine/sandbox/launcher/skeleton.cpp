@@ -1,0 +1,204 @@
+#include "engine/sandbox/launcher/skeleton.h"
+
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+
+#include <cstdlib>
+
+namespace grantscope {
+namespace {
+
+// Every path walk starts in the skeleton, so its directories and links must stay in the kernel's cache.
+constexpr double cacheSeconds = 365.0 * 24 * 60 * 60;
+
+std::string_view operationOfOpen(int flags) {
+    constexpr int forExecution = 0x20; // the kernel's __FMODE_EXEC
+    if ((flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) != 0)
+        return "write";
+    return (flags & forExecution) != 0 ? "execute" : "read";
+}
+
+} // namespace
+
+Skeleton::Skeleton(Descriptor device, const MountPlan& plan, int events) : view_(plan), reporter_(events) {
+    nodes_[FUSE_ROOT_ID] = {"/", 1};
+    std::string name = "grantscope";
+    char* argv = name.data();
+    fuse_args arguments = FUSE_ARGS_INIT(1, &argv);
+    const fuse_lowlevel_ops table = operations();
+    session_ = fuse_session_new(&arguments, &table, sizeof table, this);
+    fuse_opt_free_args(&arguments);
+    // With this name libfuse takes over a device that is mounted already.
+    if (session_ == nullptr ||
+        fuse_session_mount(session_, ("/dev/fd/" + std::to_string(device.release())).c_str()) != 0)
+        throw Error("libfuse could not start the skeleton");
+}
+
+Skeleton::~Skeleton() {
+    std::free(buffer_.mem);
+    fuse_session_destroy(session_);
+}
+
+bool Skeleton::serveOne() {
+    const int size = fuse_session_receive_buf(session_, &buffer_);
+    if (size > 0)
+        fuse_session_process_buf(session_, &buffer_);
+    return size > 0 || size == -EINTR || size == -EAGAIN;
+}
+
+Skeleton& Skeleton::of(fuse_req_t request) {
+    return *static_cast<Skeleton*>(fuse_req_userdata(request));
+}
+
+fuse_lowlevel_ops Skeleton::operations() {
+    fuse_lowlevel_ops table{};
+    table.init = [](void* /*self*/, fuse_conn_info* connection) {
+        connection->want = connection->capable &
+                           (FUSE_CAP_CACHE_SYMLINKS | FUSE_CAP_ATOMIC_O_TRUNC | FUSE_CAP_PARALLEL_DIROPS);
+    };
+    table.lookup = [](fuse_req_t r, fuse_ino_t parent, const char* name) { of(r).lookUp(r, parent, name); };
+    table.forget = [](fuse_req_t r, fuse_ino_t node, std::uint64_t lookups) {
+        of(r).forget(node, lookups);
+        fuse_reply_none(r);
+    };
+    table.getattr = [](fuse_req_t r, fuse_ino_t node, auto...) { of(r).getAttributes(r, node); };
+    table.readlink = [](fuse_req_t r, fuse_ino_t node) { of(r).readLink(r, node); };
+    table.access = [](fuse_req_t r, fuse_ino_t node, int mask) { of(r).testAccess(r, node, mask); };
+    // Tools open a directory just to walk through it, so only reading one is refused.
+    table.opendir = [](fuse_req_t r, fuse_ino_t /*node*/, fuse_file_info* file) {
+        file->fh = ++of(r).lastNumber_;
+        fuse_reply_open(r, file);
+    };
+    table.readdir = [](fuse_req_t r, fuse_ino_t node, std::size_t size, off_t offset, fuse_file_info* file) {
+        of(r).readDirectory(r, node, size, offset, file->fh);
+    };
+    table.releasedir = [](fuse_req_t r, fuse_ino_t /*node*/, fuse_file_info* file) {
+        of(r).openListings_.erase(file->fh);
+        fuse_reply_err(r, 0);
+    };
+    table.open = [](fuse_req_t r, fuse_ino_t node, fuse_file_info* file) {
+        of(r).refuse(r, operationOfOpen(file->flags), node);
+    };
+
+    const auto refuseChange = [](fuse_req_t r, fuse_ino_t node, auto...) { of(r).refuse(r, "write", node); };
+    table.setattr = refuseChange;
+    table.setxattr = refuseChange;
+    table.removexattr = refuseChange;
+    const auto refuseCreation = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
+        of(r).refuse(r, "create", parent, name);
+    };
+    table.create = refuseCreation;
+    table.mknod = refuseCreation;
+    table.mkdir = refuseCreation;
+    table.symlink = [](fuse_req_t r, const char* /*target*/, fuse_ino_t parent, const char* name) {
+        of(r).refuse(r, "create", parent, name);
+    };
+    table.link = [](fuse_req_t r, fuse_ino_t /*node*/, fuse_ino_t parent, const char* name) {
+        of(r).refuse(r, "create", parent, name);
+    };
+    table.unlink = table.rmdir = [](fuse_req_t r, fuse_ino_t parent, const char* name) {
+        of(r).refuse(r, "remove", parent, name);
+    };
+    table.rename = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
+        of(r).refuse(r, "rename", parent, name);
+    };
+    return table;
+}
+
+std::string Skeleton::pathOf(fuse_ino_t node, const char* name) const {
+    return joinPath(nodes_.at(node).path, name);
+}
+
+void Skeleton::report(fuse_req_t request, std::string_view operation, int error, const std::string& path) {
+    reporter_.report(fuse_req_ctx(request)->pid, operation, error, path);
+}
+
+void Skeleton::refuse(fuse_req_t request, std::string_view operation, fuse_ino_t node, const char* name) {
+    report(request, operation, EACCES, pathOf(node, name));
+    fuse_reply_err(request, EACCES);
+}
+
+void Skeleton::lookUp(fuse_req_t request, fuse_ino_t parent, const char* name) {
+    const std::string path = pathOf(parent, name);
+    fuse_entry_param entry{.attr_timeout = cacheSeconds, .entry_timeout = cacheSeconds};
+    const int error = view_.describe(path, entry.attr);
+    if (error != 0 || view_.isHidden(path)) {
+        // An error is never cached, so each attempt is counted and a file that appears later is noticed.
+        report(request, error != 0 ? "lookup" : "read", error != 0 ? error : ENOENT, path);
+        fuse_reply_err(request, error != 0 ? error : ENOENT);
+        return;
+    }
+    const auto [number, added] = numbers_.emplace(path, lastNumber_ + 1);
+    if (added)
+        nodes_[++lastNumber_].path = path;
+    ++nodes_[number->second].lookups;
+    entry.attr.st_ino = entry.ino = number->second;
+    fuse_reply_entry(request, &entry);
+}
+
+void Skeleton::forget(fuse_ino_t node, std::uint64_t lookups) {
+    const auto found = nodes_.find(node);
+    if (node == FUSE_ROOT_ID || found == nodes_.end() || (found->second.lookups -= lookups) > 0)
+        return;
+    numbers_.erase(found->second.path);
+    nodes_.erase(found);
+}
+
+void Skeleton::getAttributes(fuse_req_t request, fuse_ino_t node) {
+    struct stat status {};
+    const int error = view_.describe(pathOf(node), status);
+    status.st_ino = node;
+    error != 0 ? fuse_reply_err(request, error) : fuse_reply_attr(request, &status, cacheSeconds);
+}
+
+void Skeleton::readLink(fuse_req_t request, fuse_ino_t node) {
+    if (const std::optional<std::string> target = view_.readLink(pathOf(node)))
+        fuse_reply_readlink(request, target->c_str());
+    else
+        refuse(request, "read", node);
+}
+
+void Skeleton::testAccess(fuse_req_t request, fuse_ino_t node, int mask) {
+    const std::string path = pathOf(node);
+    if ((mask & W_OK) != 0)
+        return refuse(request, "test-write", node);
+    const bool passesThrough = mask == X_OK && fileKind(path) == FileKind::Directory;
+    if (mask != F_OK && !passesThrough && !view_.mayList(path))
+        return refuse(request, "test-read", node);
+    fuse_reply_err(request, 0);
+}
+
+void Skeleton::readDirectory(fuse_req_t request, fuse_ino_t node, std::size_t size, off_t offset,
+                             std::uint64_t handle) {
+    const std::string path = pathOf(node);
+    if (!view_.mayList(path))
+        return refuse(request, "list", node);
+    std::vector<DirectoryEntry>& entries = openListings_[handle];
+    if (offset == 0) {
+        SkeletonView::Entries listed = view_.list(path);
+        if (listed.narrowed)
+            report(request, "list", 0, path);
+        entries = std::move(listed.shown);
+        entries.insert(entries.begin(), {{".", FileKind::Directory}, {"..", FileKind::Directory}});
+    }
+
+    std::string reply(size, '\0');
+    std::size_t used = 0;
+    for (auto next = static_cast<std::size_t>(offset); next < entries.size(); ++next) {
+        const DirectoryEntry& entry = entries[next];
+        struct stat status {};
+        status.st_ino = ~ino_t{0} >> 32U; // FUSE's word for an unknown number
+        status.st_mode = entry.kind == FileKind::Directory ? S_IFDIR
+                         : entry.kind == FileKind::Link    ? S_IFLNK
+                                                           : S_IFREG;
+        const std::size_t needed =
+            fuse_add_direntry(request, reply.data() + used, size - used, entry.name.c_str(), &status,
+                              static_cast<off_t>(next + 1));
+        if (needed > size - used)
+            break;
+        used += needed;
+    }
+    fuse_reply_buf(request, reply.data(), used);
+}
+
+} // namespace grantscope

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/base/descriptor.h"
+#include "engine/sandbox/launcher/reporter.h"
+#include "engine/sandbox/launcher/skeleton_view.h"
+
+#include <fuse_lowlevel.h>
+#include <unordered_map>
+
+namespace grantscope {
+
+/// The FUSE file system beneath a run's mounts. Only what is not admitted reaches it, and it refuses that.
+class Skeleton {
+public:
+    /// The plan must outlive it. Events go to the descriptor, unless that is -1.
+    Skeleton(Descriptor device, const MountPlan& plan, int events);
+    Skeleton(const Skeleton&) = delete;
+    Skeleton& operator=(const Skeleton&) = delete;
+    ~Skeleton();
+
+    /// Answers one request. False once the file system is gone.
+    bool serveOne();
+
+private:
+    struct Node {
+        std::string path;
+        std::uint64_t lookups = 0;
+    };
+
+    static fuse_lowlevel_ops operations();
+    static Skeleton& of(fuse_req_t request);
+
+    std::string pathOf(fuse_ino_t node, const char* name = "") const;
+    void report(fuse_req_t request, std::string_view operation, int error, const std::string& path);
+    void refuse(fuse_req_t request, std::string_view operation, fuse_ino_t node, const char* name = "");
+
+    void lookUp(fuse_req_t request, fuse_ino_t parent, const char* name);
+    void forget(fuse_ino_t node, std::uint64_t lookups);
+    void getAttributes(fuse_req_t request, fuse_ino_t node);
+    void readLink(fuse_req_t request, fuse_ino_t node);
+    void testAccess(fuse_req_t request, fuse_ino_t node, int mask);
+    void readDirectory(fuse_req_t request, fuse_ino_t node, std::size_t size, off_t offset,
+                       std::uint64_t handle);
+
+    SkeletonView view_;
+    Reporter reporter_;
+    // A node keeps its number while the kernel knows it. With a new one, the mounts beneath would be
+    // detached.
+    std::unordered_map<fuse_ino_t, Node> nodes_;
+    std::unordered_map<std::string, fuse_ino_t> numbers_;
+    std::unordered_map<std::uint64_t, std::vector<DirectoryEntry>> openListings_;
+    std::uint64_t lastNumber_ = FUSE_ROOT_ID;
+    fuse_session* session_ = nullptr;
+    fuse_buf buffer_{};
+};
+
+} // namespace grantscope

@@ -1,0 +1,51 @@
+#include "engine/sandbox/run_cache.h"
+
+#include "engine/base/descriptor.h"
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+namespace grantscope {
+namespace {
+
+constexpr const char* cacheInRunsTemp = "/tmp/.grantscope-cache";
+
+} // namespace
+
+std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices) {
+    std::string directory = joinPath(*policy.workspace(), baseName(cacheInRunsTemp));
+    if (!policy.tree().judge(directory, Access::Write).admitted() ||
+        ::access(policy.workspace()->c_str(), W_OK) != 0)
+        return cacheInRunsTemp;
+    if (const FileKind kind = fileKind(directory); kind == FileKind::Absent || kind == FileKind::Directory)
+        return directory;
+    notices.push_back(
+        {.path = directory,
+         .message = policy.host().abbreviate(directory) +
+                    " is not a plain directory, so this run's caches go to its /tmp; remove it"});
+    return cacheInRunsTemp;
+}
+
+void prepareCacheDirectory(const Policy& policy, const std::string& directory) {
+    if (parentPath(directory) != policy.workspace())
+        return;
+    ::mkdir(directory.c_str(), ACCESSPERMS);
+    const Descriptor cache(::open(directory.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (!cache)
+        throwSystemError("cannot create " + directory);
+
+    constexpr std::string_view everything = "*\n";
+    const std::string file = joinPath(directory, ".gitignore");
+    if (fileKind(file) == FileKind::Regular && readRegularFile(file, everything.size()) == everything)
+        return;
+    ::unlinkat(cache.get(), ".gitignore", 0);
+    const Descriptor ignore(
+        ::openat(cache.get(), ".gitignore", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    // If it exists now, a run that started beside this one has made it.
+    if (ignore ? !writeAll(ignore.get(), everything) : errno != EEXIST)
+        throwSystemError("cannot write " + file);
+}
+
+} // namespace grantscope

@@ -1,0 +1,82 @@
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/sandbox/environment_lists.h"
+#include "engine/sandbox/landlock.h"
+#include "engine/sandbox/run.h"
+#include "engine/sandbox/run_cache.h"
+
+#include <set>
+
+namespace grantscope {
+namespace {
+
+void passVariable(const Host& host, const std::string& request, Environment& environment) {
+    const std::size_t equals = request.find('=');
+    const std::string name = request.substr(0, equals);
+    if (name.empty() || name.find_first_of(" \t\n") != std::string::npos)
+        throw Error("--env takes NAME or NAME=VALUE, not \"" + request + '"');
+    if (equals != std::string::npos)
+        environment[name] = request.substr(equals + 1);
+    else if (const auto found = host.environment().find(name); found != host.environment().end())
+        environment[name] = found->second;
+}
+
+Environment environmentOfRun(const Policy& policy, const RunRequest& request, const RunPlan& plan) {
+    const Host& host = policy.host();
+    Environment environment{
+        {"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"TMPDIR", "/tmp"}, {"PWD", plan.directory}};
+    for (const std::string& name : passedVariableNames()) {
+        const std::optional<std::string> value =
+            name.starts_with("XDG_") ? host.pathVariable(name) : host.variable(name);
+        if (value)
+            environment[name] = *value;
+    }
+    if (request.streams == Streams::Terminal) {
+        // Nobody can answer a pager there.
+        environment["TERM"] = "xterm-256color";
+        environment["PAGER"] = environment["GIT_PAGER"] = "cat";
+    }
+    if (request.relocateCaches)
+        for (const CacheRelocation& cache : cacheRelocations())
+            environment[cache.variable] = joinPath(plan.cacheDirectory, cache.directory);
+    for (const auto& [name, value] : request.providerEnvironment)
+        environment[name] = value;
+    for (const std::string& variable : request.passedVariables)
+        passVariable(host, variable, environment);
+    return environment;
+}
+
+void noteOpenSockets(const Policy& policy, std::vector<PlanNotice>& notices) {
+    const std::string table = readRegularFile("/proc/net/unix", 64 * mebibyte).value_or("");
+    std::set<std::string> sockets;
+    for (const std::string_view line : splitText(table, '\n'))
+        if (const std::size_t at = line.find(" /"); at != std::string_view::npos)
+            sockets.emplace(line.substr(at + 1));
+    for (const std::string& socket : sockets) {
+        const Ruling ruling = policy.judge(socket, Access::Read);
+        if (ruling.admitted() && ruling.reason != Reason::Private &&
+            !policy.judge(socket, Access::Write).admitted())
+            notices.push_back({PlanNotice::Kind::Unenforced, socket, false,
+                               "the run can connect to " + policy.host().abbreviate(socket) +
+                                   ": this kernel cannot refuse a socket in a readable directory"});
+    }
+}
+
+} // namespace
+
+RunPlan planRun(const Policy& policy, const RunRequest& request) {
+    if (policy.inputs().platform != Platform::Linux)
+        throw Error("runs are Linux only; another platform's verdicts can be inspected but not run");
+    if (!policy.workspace())
+        throw Error("a run needs a workspace, and " + policy.workspaceRefusal());
+    RunPlan plan{.mounts = planMounts(policy), .directory = policy.startDirectory()};
+    if (request.relocateCaches)
+        plan.cacheDirectory = chooseCacheDirectory(policy, plan.mounts.notices);
+    plan.environment = environmentOfRun(policy, request, plan);
+    if (!kernelGuardsSockets())
+        noteOpenSockets(policy, plan.mounts.notices);
+    return plan;
+}
+
+} // namespace grantscope
