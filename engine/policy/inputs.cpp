@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
+#include "engine/policy/computed_layer.h"
 
 #include <algorithm>
 
@@ -22,11 +23,13 @@ std::string locateWorkspace(const Host& host, const PolicyOptions& options) {
     return realPath(path);
 }
 
-std::vector<Layer> readConfigHomeLayers(const Host& host, const std::string& workspace) {
+std::vector<Layer> readConfigHomeLayers(const Host& host, const std::string& workspace, Platform platform) {
+    const std::string computed = computedPolicyFile(host);
     std::vector<Layer> layers;
-    for (const std::string& file : {globalPolicyFile(host), projectPolicyFile(host, workspace)})
+    for (const std::string& file : {globalPolicyFile(host), computed, projectPolicyFile(host, workspace)})
         if (fileKind(file) != FileKind::Absent)
-            layers.push_back(readLayer(file));
+            layers.push_back(file == computed ? computeLayer(file, host, workspace, platform)
+                                              : readLayer(file));
     return layers;
 }
 
@@ -64,10 +67,12 @@ PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
                         .platform = options.platform,
                         .workspace = locateWorkspace(host, options),
                         .presets = builtInPresets()};
-    if (options.policyFile)
-        inputs.layers.push_back(readLayer(locate(*options.policyFile)));
+    if (!options.policyFile)
+        inputs.layers = readConfigHomeLayers(host, inputs.workspace, options.platform);
+    else if (const std::string file = locate(*options.policyFile); isComputedPolicy(file))
+        inputs.layers.push_back(computeLayer(file, host, inputs.workspace, options.platform));
     else
-        inputs.layers = readConfigHomeLayers(host, inputs.workspace);
+        inputs.layers.push_back(readLayer(file));
     inputs.layers.push_back(layerOfFlags(options));
 
     for (const Layer& layer : inputs.layers)

@@ -1,1 +1,6 @@
-# The throwaway process that evaluates config.jsonnet.
+find_path(JSONNET_INCLUDE_DIR libjsonnet.h REQUIRED)
+find_library(JSONNET_LIBRARY jsonnet REQUIRED)
+
+grantscope_add_helper(grantscope-jsonnet main.cpp)
+target_include_directories(grantscope-jsonnet SYSTEM PRIVATE ${JSONNET_INCLUDE_DIR})
+target_link_libraries(grantscope-jsonnet PRIVATE ${JSONNET_LIBRARY})

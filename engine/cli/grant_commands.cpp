@@ -1,0 +1,230 @@
+#include "engine/cli/grant_commands.h"
+
+#include "engine/base/text.h"
+#include "engine/cli/output.h"
+#include "engine/cli/review_output.h"
+#include "engine/policy/review/grant_preview.h"
+#include "engine/policy/review/policy_store.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+constexpr std::size_t previewLinesShown = 40;
+
+struct GrantArguments {
+    std::optional<std::string> path;
+    std::string note;
+    bool write = false;
+    bool global = false;
+    bool yes = false;
+    bool denySecrets = false;
+    bool all = false;
+
+    Access access() const { return write ? Access::Write : Access::Read; }
+    GrantScope scope() const { return global ? GrantScope::Global : GrantScope::Project; }
+};
+
+std::string locateGrant(const Policy& policy, const std::string& typed) {
+    if (const std::optional<std::string> problem = pathSpellingProblem(typed))
+        throw Error(*problem);
+    return policy.host().expand(typed, policy.startDirectory());
+}
+
+Json previewToJson(const Policy& policy, const GrantPreview& preview) {
+    Json json{{"path", preview.path},
+              {"access", nameOf(preview.access)},
+              {"message", summaryOf(preview)},
+              {"effective", !preview.obstacle},
+              {"needs_confirmation", preview.needsConfirmation},
+              {"choices", Json::array()},
+              {"readable", Json::array()},
+              {"writable", Json::array()},
+              {"secrets", Json::array()},
+              {"refused", Json::array()}};
+    for (const GrantChoice& choice : grantChoices(policy, preview.path))
+        json["choices"].push_back(choice.path);
+    for (const ExposedPath& exposed : preview.exposed) {
+        if (exposed.before == Reach::None)
+            json["readable"].push_back(exposed.path);
+        if (exposed.after == Reach::Write)
+            json["writable"].push_back(exposed.path);
+    }
+    for (const ExposedPath& secret : preview.secrets)
+        json["secrets"].push_back({{"path", secret.path}, {"holds", secret.holds}});
+    for (const Decision& refusal : preview.stillRefused)
+        json["refused"].push_back(
+            {{"path", refusal.path}, {"reason", nameOf(refusal.reason)}, {"message", refusal.message}});
+    json.update(toJson(preview.diff));
+    return json;
+}
+
+void printPreviewSection(std::string_view title, std::vector<TableRow> rows, std::size_t total) {
+    if (rows.empty())
+        return;
+    printLine();
+    printLine(fmt::format("{} ({})", title, total));
+    const std::size_t hidden = total - rows.size();
+    printTable(std::move(rows));
+    if (hidden > 0)
+        printLine(fmt::format("  … and {} more; --all lists them", hidden));
+}
+
+void printPreview(const Policy& policy, const GrantPreview& preview) {
+    const Host& host = policy.host();
+    const auto shown = [&host](const ExposedPath& exposed) {
+        const std::string path = host.abbreviate(exposed.path);
+        return exposed.kind == FileKind::Directory && path != "/" ? path + '/' : path;
+    };
+    printLine(fmt::format("{} for {}: {}", host.abbreviate(preview.path),
+                          preview.access == Access::Read ? "reading" : "writing", summaryOf(preview)));
+    if (preview.needsConfirmation)
+        printLine("This is all of home, so `grant add` needs --yes.");
+    std::vector<TableRow> secrets, refused, exposed;
+    for (const ExposedPath& secret : preview.secrets)
+        secrets.push_back({"", shown(secret), std::string(secret.holds)});
+    for (const Decision& refusal : preview.stillRefused)
+        refused.push_back({"", host.abbreviate(refusal.path), std::string(nameOf(refusal.reason))});
+    for (const ExposedPath& path : preview.exposed)
+        exposed.push_back({"", std::string(nameOf(path.after)), shown(path)});
+    printPreviewSection("Look like secrets; `grant add --deny-secrets` denies them", std::move(secrets),
+                        preview.secretCount);
+    printPreviewSection("Stay refused", std::move(refused), preview.stillRefused.size());
+    printPreviewSection("Newly open", std::move(exposed), preview.exposedCount);
+    if (!preview.diff.tools.empty()) {
+        printLine();
+        printLine(fmt::format("Tools' rows that change ({})", preview.diff.tools.size()));
+        printToolChanges(preview.diff.tools);
+    }
+    std::vector<std::string> parents;
+    for (const GrantChoice& choice : grantChoices(policy, preview.path))
+        parents.push_back(host.abbreviate(choice.path));
+    printLine();
+    printLine("Narrowest first: " + joinText(parents, "  "));
+}
+
+int previewCommand(const Invocation& call, const GrantArguments& arguments) {
+    const PolicyPtr policy = call.policy();
+    const GrantPreview preview = previewGrant(
+        *policy, locateGrant(*policy, arguments.path.value_or("")), arguments.access(), publishedCensus(),
+        {.listLimit = arguments.all || call.json ? SIZE_MAX : previewLinesShown});
+    if (call.json)
+        printJson(previewToJson(*policy, preview));
+    else
+        printPreview(*policy, preview);
+    return preview.obstacle ? exitFinding : exitYes;
+}
+
+// The paths named with --deny, which these two commands keep or take out along with the grant.
+std::vector<LayerEntry> namedDenials(const Invocation& call, const Policy& policy,
+                                     const GrantArguments& arguments) {
+    std::vector<LayerEntry> denials;
+    for (const LayerEntry& entry : call.options.entries)
+        if (entry.list == RootList::Deny)
+            denials.push_back({RootList::Deny,
+                               call.host.abbreviate(call.host.expand(entry.path, policy.inputs().workspace)),
+                               arguments.note});
+    if (denials.empty() && !arguments.path)
+        throw Error("give the PATH to grant, or --deny PATH");
+    return denials;
+}
+
+PolicyEdit saveAndReport(const Invocation& call, const Policy& policy, GrantScope scope,
+                         const PolicyEdit& edit) {
+    const PolicyStore store(call.host, policy.inputs().workspace, grantFile(policy, call.options, scope));
+    PolicyEdit done = store.apply(edit);
+    Json json{{"file", store.file()}, {"added", Json::array()}, {"removed", Json::array()}};
+    std::vector<TableRow> rows;
+    const auto report = [&](const char* what, const std::vector<LayerEntry>& entries) {
+        for (const LayerEntry& entry : entries) {
+            json[what].push_back({{"list", keyOf(entry.list)}, {"path", entry.path}, {"note", entry.note}});
+            rows.push_back({"", what, std::string(keyOf(entry.list)), entry.path, entry.note});
+        }
+    };
+    report("removed", done.removed);
+    report("added", done.added);
+    if (call.json) {
+        printJson(json);
+    } else {
+        printLine((done.empty() ? "No change to " : "Saved ") + call.host.abbreviate(store.file()));
+        printTable(std::move(rows));
+    }
+    return done;
+}
+
+int addCommand(const Invocation& call, const GrantArguments& arguments) {
+    const PolicyPtr policy = call.policy();
+    PolicyEdit edit{.added = namedDenials(call, *policy, arguments)};
+    if (arguments.path) {
+        const std::string path = locateGrant(*policy, *arguments.path);
+        const std::string shown = call.host.abbreviate(path);
+        if (const std::optional<std::string> obstacle = grantObstacle(*policy, path, arguments.access())) {
+            printNotice("not granted: " + *obstacle);
+            return exitFinding;
+        }
+        if (call.host.isHomeOrAbove(realPath(path)) && !arguments.yes) {
+            printNotice("not granted: " + shown +
+                        " opens all of home; see `grant preview`, then confirm with --yes");
+            return exitFinding;
+        }
+        if (targetKind(path) == FileKind::Absent)
+            printNotice(shown + " does not exist, so its grant matches nothing yet");
+        edit.added.insert(edit.added.begin(),
+                          {arguments.write ? RootList::Write : RootList::Read, shown, arguments.note});
+        if (arguments.denySecrets)
+            for (const ExposedPath& secret :
+                 previewGrant(*policy, path, arguments.access(), {}, {.listLimit = SIZE_MAX}).secrets)
+                edit.added.push_back(denialOf(call.host, secret));
+    }
+    saveAndReport(call, *policy, arguments.scope(), edit);
+    return exitYes;
+}
+
+int removeCommand(const Invocation& call, const GrantArguments& arguments) {
+    const PolicyPtr policy = call.policy();
+    PolicyEdit edit{.removed = namedDenials(call, *policy, arguments)};
+    const std::string path = arguments.path ? locateGrant(*policy, *arguments.path) : std::string();
+    if (arguments.path)
+        edit.removed.push_back({RootList::Write, path});
+    if (arguments.path && !arguments.write)
+        edit.removed.push_back({RootList::Read, path});
+    if (!saveAndReport(call, *policy, arguments.scope(), edit).empty())
+        return exitYes;
+    for (const Rule& rule : policy->rules())
+        if (rule.admits() && rule.path == path)
+            printNotice(fmt::format(
+                "its {} access comes from {}{}", nameOf(rule.kind), call.host.abbreviate(rule.source),
+                rule.source == globalPolicyFile(call.host) && !arguments.global ? "; use --global" : ""));
+    return exitFinding;
+}
+
+} // namespace
+
+void addGrantCommands(CommandLine& line) {
+    const auto arguments = std::make_shared<GrantArguments>();
+    CLI::App& group = line.group("grant", "Preview, keep and remove grants");
+    const auto command = [&](const char* name, const char* description, auto action) -> CLI::App& {
+        CLI::App& added = line.add(group, name, description,
+                                   [=](const Invocation& call) { return action(call, *arguments); });
+        added
+            .add_option_function<std::string>(
+                "PATH", [=](const std::string& path) { arguments->path = path; }, "A file or directory")
+            ->type_name("");
+        added.add_flag("--write", arguments->write, "The grant for writing too");
+        added.add_flag("--global", arguments->global, "For all projects, not just this one");
+        return added;
+    };
+    CLI::App& add = command("add", "Keep a grant, and each --deny PATH, in the config home", addCommand);
+    add.add_option("--note", arguments->note, "Why, for the next reviewer");
+    add.add_flag("--deny-secrets", arguments->denySecrets, "Deny the names in it that look like secrets");
+    add.add_flag("--yes", arguments->yes, "Confirm a grant of home or above");
+    command("remove", "Take a kept grant, and each --deny PATH, out again", removeCommand);
+    CLI::App& preview =
+        command("preview", "Show what a grant would open, and change nothing", previewCommand);
+    preview.get_option("PATH")->required();
+    preview.add_flag("--all", arguments->all, "List every path");
+}
+
+} // namespace grantscope::cli

@@ -1,0 +1,51 @@
+#include "engine/cli/review_output.h"
+
+#include "engine/base/text.h"
+#include "engine/cli/output.h"
+
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+
+Json toJson(const PolicyDiff& diff) {
+    Json json{{"paths", Json::array()}, {"tools", Json::array()}};
+    for (const PathChange& change : diff.paths)
+        json["paths"].push_back({{"path", change.path},
+                                 {"old", nameOf(change.before)},
+                                 {"new", nameOf(change.after)},
+                                 {"exists", change.exists},
+                                 {"message", change.cause},
+                                 {"except", change.except}});
+    for (const ToolChange& change : diff.tools)
+        json["tools"].push_back({{"tool", change.tool},
+                                 {"path", change.path},
+                                 {"old", nameOf(change.before)},
+                                 {"new", nameOf(change.after)}});
+    return json;
+}
+
+void printToolChanges(const std::vector<ToolChange>& changes) {
+    std::vector<TableRow> rows;
+    for (const ToolChange& change : changes)
+        rows.push_back({change.gains() ? "  +" : "  -", change.tool, change.path,
+                        fmt::format("{} -> {}", nameOf(change.before), nameOf(change.after))});
+    printTable(std::move(rows));
+}
+
+void printPathChanges(const Host& host, const std::vector<PathChange>& changes) {
+    std::vector<TableRow> rows;
+    for (const PathChange& change : changes) {
+        std::vector<std::string> except;
+        for (const std::string& path : change.except)
+            if (fileKind(path) != FileKind::Absent)
+                except.push_back(host.abbreviate(path));
+        rows.push_back({change.gains() ? "  +" : "  -", host.abbreviate(change.path),
+                        fmt::format("{} -> {}", nameOf(change.before), nameOf(change.after)),
+                        !change.exists   ? "(absent here)"
+                        : except.empty() ? ""
+                                         : "except " + joinText(except, ", ")});
+    }
+    printTable(std::move(rows));
+}
+
+} // namespace grantscope::cli

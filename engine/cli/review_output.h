@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/base/json.h"
+#include "engine/policy/review/policy_diff.h"
+
+namespace grantscope::cli {
+
+Json toJson(const PolicyDiff& diff);
+
+void printToolChanges(const std::vector<ToolChange>& changes);
+
+void printPathChanges(const Host& host, const std::vector<PathChange>& changes);
+
+} // namespace grantscope::cli

@@ -1,0 +1,46 @@
+#include "engine/base/json.h"
+#include "engine/policy/export/formats.h"
+#include "engine/policy/export/regions.h"
+
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+// A JSON string is a TOML string, but for the one control character that JSON leaves bare.
+bool codexCanName(std::string_view path) {
+    return isLiteralPath(path) && path.find('\x7f') == std::string_view::npos;
+}
+
+} // namespace
+
+Export exportCodex(const Policy& policy) {
+    Export exported;
+    std::string paths = "\":minimal\" = \"read\"\n";
+    std::vector<Region> regions = nameableRegions(policy, codexCanName, exported);
+    dropAbsentHoles(
+        regions, [](const Region& region) { return region.outer == Reach::Read || region.isProtected(); },
+        exported);
+    // The narrower path wins there, as it does among regions.
+    for (const Region& region : regions)
+        if (region.reach != region.outer)
+            paths += fmt::format("{} = \"{}\"\n", dumpJson(policy.host().abbreviate(region.path)),
+                                 region.reach == Reach::None ? "deny" : nameOf(region.reach));
+    if (reachAt(policy, "/usr") == Reach::None)
+        exported.widened("/usr", "Codex needs its :minimal system directories readable to start a command");
+    exported.widened({}, "on Linux a denial is a mask: a denied file that the host creates or replaces "
+                         "during a run is readable");
+    if (hasPrivateTemp(policy))
+        exported.lost(
+            "/tmp", "there is no private one, and the host's is not shared; point TMPDIR into the workspace");
+    noteWhatPathsCannotSay(policy, exported);
+    noteHiddenLinks(policy, exported);
+    exported.text =
+        notesAsComments(exported, policy.host(), "#") +
+        fmt::format("default_permissions = \"grantscope\"\n\n[permissions.grantscope.filesystem]\n{}\n"
+                    "[permissions.grantscope.network]\nenabled = false\n",
+                    paths);
+    return exported;
+}
+
+} // namespace grantscope

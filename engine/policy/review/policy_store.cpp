@@ -1,0 +1,182 @@
+#include "engine/policy/review/policy_store.h"
+
+#include "engine/base/descriptor.h"
+#include "engine/base/json.h"
+#include "engine/base/paths.h"
+#include "engine/policy/computed_layer.h"
+#include "engine/policy/review/json_edit.h"
+
+#include <algorithm>
+#include <csignal>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <set>
+#include <sys/file.h>
+#include <thread>
+
+namespace grantscope {
+namespace {
+
+constexpr std::string_view newPolicyText = "{\n  \"version\": 1\n}\n";
+
+// The directory is locked, because each save replaces the file. The kernel frees the lock of a killed writer.
+Descriptor lockDirectory(const std::string& path) {
+    Descriptor directory(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+    while (!directory || ::flock(directory.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK)
+            throwSystemError("cannot lock " + path);
+        if (std::chrono::steady_clock::now() > deadline)
+            throw Error("cannot save in " + path + ": another process keeps it locked");
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return directory;
+}
+
+void removeAbandonedDrafts(const std::string& directory) {
+    static const RE2 draft(R"(\.grantscope-(\d+)-\d+\.tmp)");
+    for (const DirectoryEntry& entry : listDirectory(directory))
+        if (pid_t writer = 0;
+            RE2::FullMatch(entry.name, draft, &writer) && ::kill(writer, 0) != 0 && errno == ESRCH)
+            ::unlink(joinPath(directory, entry.name).c_str());
+}
+
+std::optional<std::string> currentText(const std::string& file) {
+    if (targetKind(file) == FileKind::Absent)
+        return std::nullopt;
+    return readFile(file, policySizeLimit);
+}
+
+const JsonNode& objectWithLists(const JsonSource& source) {
+    const JsonNode* wrapper = source.root().member("process_sandbox");
+    return wrapper != nullptr ? *wrapper : source.root();
+}
+
+std::string entryText(const LayerEntry& entry) {
+    std::string path = dumpJson(entry.path);
+    if (Json::parse(path) != entry.path)
+        throw Error(entry.path +
+                    " is not UTF-8, so a policy file cannot name it; use its directory or a flag");
+    return entry.note.empty() ? path
+                              : fmt::format(R"({{"path": {}, "note": {}}})", path, dumpJson(entry.note));
+}
+
+std::string withEntry(std::string text, const std::string& file, const LayerEntry& entry) {
+    for (;;) {
+        const JsonSource source(text, file);
+        const JsonNode& object = objectWithLists(source);
+        const JsonNode* list = object.member(keyOf(entry.list));
+        if (object.type == JsonNode::Type::Null)
+            text.replace(object.begin, object.end - object.begin, "{}");
+        else if (list == nullptr)
+            text = withJsonItem(std::move(text), object, fmt::format("\"{}\": []", keyOf(entry.list)));
+        else if (list->type == JsonNode::Type::Null)
+            text.replace(list->begin, list->end - list->begin, "[]");
+        else
+            return withJsonItem(std::move(text), *list, entryText(entry));
+    }
+}
+
+// `position` counts in layer.entries, which holds the lists one after another.
+std::string withoutEntry(std::string text, const Layer& layer, std::size_t position) {
+    const RootList list = layer.entries[position].list;
+    const auto first = std::ranges::find(layer.entries, list, &LayerEntry::list) - layer.entries.begin();
+    const JsonSource source(text, layer.source);
+    return withoutJsonItem(std::move(text), *objectWithLists(source).member(keyOf(list)),
+                           position - static_cast<std::size_t>(first));
+}
+
+} // namespace
+
+PolicyStore::PolicyStore(Host host, std::string workspace, std::string file)
+    : host_(std::move(host)), workspace_(std::move(workspace)), file_(std::move(file)) {}
+
+std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, PolicyEdit& done) const {
+    const Layer layer = parseLayer(text, file_);
+    using Key = std::pair<RootList, std::string>;
+    const auto keyFor = [this](const LayerEntry& entry) {
+        return Key(entry.list, host_.expand(entry.path, workspace_));
+    };
+    std::multimap<Key, std::size_t> present;
+    for (std::size_t position = 0; position < layer.entries.size(); ++position)
+        present.emplace(keyFor(layer.entries[position]), position);
+
+    std::vector<std::size_t> leaving;
+    const auto takeOut = [&](const Key& key) {
+        for (auto [match, end] = present.equal_range(key); match != end; ++match)
+            leaving.push_back(match->second);
+        present.erase(key);
+    };
+    for (const LayerEntry& entry : edit.removed)
+        takeOut(keyFor(entry));
+    std::set<Key> arriving;
+    for (LayerEntry entry : edit.added) {
+        if (const std::optional<std::string> problem = pathSpellingProblem(entry.path))
+            throw Error(*problem);
+        const Key key = keyFor(entry);
+        if (layer.harn) // it takes absolute paths and no notes
+            entry = {entry.list, key.second};
+        const auto held = present.find(key);
+        if (held != present.end() && (entry.note.empty() || entry.note == layer.entries[held->second].note))
+            continue;
+        takeOut(key);
+        if (arriving.insert(key).second)
+            done.added.push_back(std::move(entry));
+    }
+
+    std::ranges::sort(leaving, std::greater());
+    for (const std::size_t position : leaving) {
+        text = withoutEntry(std::move(text), layer, position);
+        done.removed.insert(done.removed.begin(), layer.entries[position]);
+    }
+    for (const LayerEntry& entry : done.added)
+        text = withEntry(std::move(text), file_, entry);
+    if (text.size() > policySizeLimit)
+        throw Error(fmt::format("cannot save {}: it would pass the limit of {} MiB", file_,
+                                policySizeLimit / mebibyte));
+    parseLayer(text, file_);
+    return text;
+}
+
+PolicyEdit PolicyStore::apply(const PolicyEdit& edit) const {
+    if (edit.added.empty() && fileKind(file_) == FileKind::Absent)
+        return {};
+    createDirectories(parentPath(file_));
+    const std::string directory = parentPath(realPath(file_));
+    const Descriptor lock = lockDirectory(directory);
+    removeAbandonedDrafts(directory);
+    for (int attempt = 0; attempt < 20; ++attempt) {
+        const std::optional<std::string> before = currentText(file_);
+        PolicyEdit done;
+        const std::string after = edited(before.value_or(std::string(newPolicyText)), edit, done);
+        if (done.empty())
+            return done;
+        // A run may have planted a link there, if the file lies outside the config home.
+        if (fileKind(backupFile()) == FileKind::Link)
+            ::unlink(backupFile().c_str());
+        if (before)
+            writeFileAtomically(backupFile(), *before);
+        // An editor takes no lock. If it has saved meanwhile, start again from its text.
+        if (currentText(file_) != before)
+            continue;
+        writeFileAtomically(file_, after);
+        return done;
+    }
+    throw Error("cannot save " + file_ + ": another program keeps rewriting it");
+}
+
+std::string grantFile(const Policy& policy, const PolicyOptions& options, GrantScope scope) {
+    const Host& host = policy.host();
+    if (options.policyFile && isComputedPolicy(*options.policyFile))
+        throw Error(*options.policyFile + " is a program, so grants cannot be saved in it");
+    if (options.policyFile)
+        return host.expand(*options.policyFile, host.currentDirectory());
+    if (scope == GrantScope::Global)
+        return globalPolicyFile(host);
+    if (!policy.workspace())
+        throw Error("there is no project to save it for: " + policy.workspaceRefusal());
+    return projectPolicyFile(host, *policy.workspace());
+}
+
+} // namespace grantscope

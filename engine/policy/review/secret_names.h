@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// What resources/policy/secrets.json says.
+namespace grantscope {
+
+/// What a file or directory of that name seems to hold, such as `a token`, if it looks like a secret.
+std::optional<std::string_view> secretInName(std::string_view name);
+
+/// Whether a directory of that name holds other people's code, whose names are no sign of a secret.
+bool holdsPackages(std::string_view name);
+
+struct SecretHolder {
+    std::string path;
+    std::string holds;
+};
+
+/// Files that a preset admits although they can hold secrets.
+const std::vector<SecretHolder>& secretHolders();
+
+} // namespace grantscope

@@ -1,0 +1,130 @@
+#include "engine/base/json.h"
+#include "engine/base/text.h"
+#include "engine/policy/review/homes.h"
+#include "engine/policy/review/lint.h"
+#include "tests/review/review_scene.h"
+#include "tests/support/test.h"
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class PolicyReviewTest : public QObject {
+    Q_OBJECT
+
+    static std::string findings(const SyntheticHome& home, const PolicyOptions& options = {}) {
+        std::vector<std::string> lines;
+        for (const Finding& finding : lintPolicy(*home.policy(options), options.toolchainSpecs))
+            if (finding.severity != Severity::Note)
+                lines.push_back(finding.check + ' ' + home.host().abbreviate(finding.path));
+        return joinText(lines, ", ");
+    }
+
+    static std::string changes(const SyntheticHome& home, const char* before, const char* after) {
+        const CapturedProcess result = home.cli(
+            {"policy", "diff", "--json", home.write("~/old.json", before), home.write("~/new.json", after)});
+        const Json diff = Json::parse(result.output);
+        std::string text = std::to_string(result.exitCode);
+        for (const Json& change : diff.at("paths"))
+            text += ' ' + home.host().abbreviate(change.at("path").get<std::string>()) + ':' +
+                    change.at("old").get<std::string>() + '>' + change.at("new").get<std::string>();
+        for (const Json& change : diff.at("tools"))
+            text += ' ' + change.at("tool").get<std::string>();
+        return text;
+    }
+
+private slots:
+    void lintsRules_data() {
+        QTest::addColumn<QString>("policy");
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* policy, const char* expected) {
+            QTest::newRow(policy) << QString(policy).replace('\'', '"') << expected;
+        };
+        row("'read_roots': ['~/a'], 'write_roots': ['~/a/b'], 'read_deny_roots': ['~/a/c']", "");
+        row("'read_roots': ['~/typo', '~/a/*']", "matches-nothing ~/a/*, matches-nothing ~/typo");
+        row("'read_roots': ['~/a/b', '~/a']", "shadowed ~/a/b");
+        row("'read_roots': ['~/a', '$HOME/a/']", "shadowed ~/a");
+        row("'read_roots': ['~/a/b', '/usr/share'], 'write_roots': ['~/a']",
+            "shadowed ~/a/b, shadowed /usr/share");
+        row("'read_deny_roots': ['~/a', '~/a/b']", "shadowed ~/a/b");
+        row("'read_roots': ['~/a/b', '~/.ssh'], 'read_deny_roots': ['~/a']",
+            "cancelled ~/a/b, cancelled ~/.ssh");
+        row("'write_roots': ['~/.config/grantscope']", "cancelled ~/.config/grantscope");
+        row("'read_roots': ['link']", "ignored ~/project/link");
+        row("'read_roots': ['~']", "broad ~");
+        row("'read_deny_roots': ['.env']", "masked ~/project/.env");
+        row("'read_deny_roots': ['.absent']",
+            "unenforced ~/project/.absent, matches-nothing ~/project/.absent");
+        row("'write_roots': ['~/.cache/pip']", "writable-cache ~/.cache/pip");
+    }
+
+    void lintsRules() {
+        QFETCH(QString, policy);
+        QFETCH(QString, expected);
+        const SyntheticHome home;
+        for (const char* file : {"~/a/b/x", "~/a/c", "~/.cache/pip/x", ".env"})
+            home.write(file);
+        home.link("link", "~/a");
+        home.write(globalFileName, '{' + policy.toStdString() + '}');
+        QCOMPARE(findings(home), expected.toStdString());
+        QCOMPARE(home.cli({"policy", "lint"}).exitCode, expected.isEmpty() ? 0 : 1);
+    }
+
+    void lintsWhatPresetsAdmit() {
+        const SyntheticHome home;
+        home.write("~/.m2/settings.xml");
+        QCOMPARE(findings(home), "writable-cache ~/.m2, secret-file ~/.m2/settings.xml");
+        QCOMPARE(findings(home, withRoots(RootList::Deny, {"~/.m2"})), "");
+    }
+
+    void lintsFilesThatARunCouldRewrite() {
+        const SyntheticHome home;
+        QCOMPARE(findings(home, {.policyFile = home.write("~/p.json", "{}"),
+                                 .toolchainSpecs = {home.write("~/t.yaml")}}),
+                 "");
+        QCOMPARE(findings(home, {.policyFile = home.write("p.json", "{}"),
+                                 .toolchainSpecs = {home.link("t.yaml", "~/t.yaml")}}),
+                 "rewritable ~/project/p.json, rewritable ~/project/t.yaml");
+    }
+
+    void lintsAReadThatCancelsAWriteOnMacOs() {
+        const SyntheticHome home;
+        home.makeDirectory("~/.cargo/registry");
+        const auto on = [&](Platform platform) {
+            return findings(home, withRoots(RootList::Read, {"~/.cargo/registry"}, {.platform = platform}));
+        };
+        VERIFY_CONTAINS(on(Platform::MacOs), "read-cancels-write ~/.cargo/registry");
+        QCOMPARE(on(Platform::Linux), "writable-cache ~/.cargo/registry, shadowed ~/.cargo/registry");
+    }
+
+    void diffsByEffect() {
+        const SyntheticHome home;
+        home.link("~/alias", "~/a");
+        QCOMPARE(changes(home, R"({"read_roots": ["~/a", "~/a/b", "~/.ssh"]})",
+                         R"({"read_roots": ["$HOME/alias/"], "read_deny_roots": ["~/z"]})"),
+                 "0");
+        QCOMPARE(changes(home, R"({"read_roots": ["~/a"]})",
+                         R"({"write_roots": ["~/a"], "read_deny_roots": ["~/a/b"]})"),
+                 "1 ~/a:read>write ~/a/b:read>none");
+        VERIFY_CONTAINS(changes(home, "{}", R"({"read_roots": ["~/.config/NuGet"]})"),
+                        "1 ~/.config/NuGet:none>read dotnet");
+        VERIFY_CONTAINS(changes(home, "{}", R"({"read_deny_roots": ["~/.config/git"]})"),
+                        "1 ~/.config/git:read>none ");
+        QCOMPARE(home.cli({"policy", "diff", "~/old.json", "~/missing.json"}).exitCode, 2);
+    }
+
+    void describesTheHomesUnderAnyGrant() {
+        const SyntheticHome home;
+        home.write(globalFileName, "{}");
+        const std::vector<HomeOverview> homes =
+            describeHomes(*home.policy(withRoots(RootList::Write, {"~"})));
+        QCOMPARE(homes.at(0).home.read.reason, Reason::Grant);
+        QCOMPARE(homes.at(1).home.read.reason, Reason::Denied);
+        QCOMPARE(homes.at(2).home.write.reason, Reason::Protected);
+        QCOMPARE(std::ranges::count(homes.at(0).files, true, &HomeItem::exists), 1);
+        for (const HomeItem& file : homes.at(0).files)
+            QCOMPARE(file.write.reason, Reason::TrustedConfig);
+    }
+};
+
+GRANTSCOPE_TEST(PolicyReviewTest)
+#include "policy_review_test.moc"
