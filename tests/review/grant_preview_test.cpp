@@ -108,6 +108,15 @@ private slots:
         QVERIFY(!preview.needsConfirmation);
     }
 
+    void neverCallsTheWayToTheWorkspaceASecret() {
+        SyntheticHome home;
+        home.directory = home.makeDirectory("~/secrets/app");
+        home.write("~/secrets/token");
+        const GrantPreview preview = previewGrant(*home.policy(), home.home(), Access::Read, {});
+        QCOMPARE(preview.secrets.size(), 1U);
+        QCOMPARE(preview.secrets.front().path, home.path("~/secrets/token"));
+    }
+
     void offersEachParentAndFlagsHome() {
         const SyntheticHome home;
         const std::vector<GrantChoice> choices = grantChoices(*home.policy(), home.path("~/a/b"));

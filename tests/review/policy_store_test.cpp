@@ -42,6 +42,7 @@ private slots:
             "{'read_roots': [\r\n '/a' // a, b\r\n]}");
         row("remove twice", "{'read_roots': ['~/x', '/a', '$HOME/x'], 'write_roots': ['~/x']}", false,
             "{'read_roots': ['/a'], 'write_roots': ['~/x']}");
+        row("remove all", "{'read_roots': ['~/x', '~/x/', '~/x']}", false, "{'read_roots': []}");
         row("remove around comments",
             "{'read_roots': [\n {'path': '~/x' /* in */, 'note': '//'}, // by\n '/a'\n]}", false,
             "{'read_roots': [\n /* in */// by\n '/a'\n]}");

@@ -74,8 +74,11 @@ private:
                 parent.uniform ? *parent.uniform : std::pair(reachAt(before_, path), reachAt(after_, path));
         const bool gains = reach.second > reach.first;
         const std::string name = baseName(path);
-        const bool secret =
-            gains && record({path, kind, reach.first, reach.second}, parent.quiet ? "" : name);
+        // Denying a directory that leads to a root, such as the workspace, would take that root away.
+        const bool quiet =
+            parent.quiet ||
+            (!parent.uniform && before_.tree().judge(path, Access::Read).reason == Reason::Ancestor);
+        const bool secret = gains && record({path, kind, reach.first, reach.second}, quiet ? "" : name);
         if (kind != FileKind::Directory)
             return;
         const auto rulesBeneath = [&path](const Policy& policy) {

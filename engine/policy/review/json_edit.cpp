@@ -1,5 +1,7 @@
 #include "engine/policy/review/json_edit.h"
 
+#include "engine/base/text.h"
+
 namespace grantscope {
 namespace {
 
@@ -68,36 +70,44 @@ void closeGap(std::string& text, std::size_t offset) {
 
 } // namespace
 
-std::string withJsonItem(std::string text, const JsonNode& container, std::string_view item) {
+std::string withJsonItems(std::string text, const JsonNode& container,
+                          const std::vector<std::string>& items) {
     const std::string lineEnd = lineEndOf(text);
+    const auto each = [&items](const std::string& lead) { return lead + joinText(items, ',' + lead); };
     const std::size_t close = container.end - 1;
     // After any comment that follows the last item, so that the comment stays with that item.
     const std::size_t tail = text.find_last_not_of(jsonBlanks, close - 1) + 1;
     if (container.children.empty()) {
         const std::string outer = indentAt(text, container.begin);
         const std::string step = outer.starts_with('\t') ? "\t" : "  ";
-        return text.replace(tail, close - tail, lineEnd + outer + step + std::string(item) + lineEnd + outer);
+        return text.replace(tail, close - tail, each(lineEnd + outer + step) + lineEnd + outer);
     }
     const JsonNode& last = container.children.back();
     const std::size_t lastBegin = container.type == JsonNode::Type::Object ? last.keyBegin : last.begin;
     const bool sharesLine = lineStart(text, lastBegin) <= container.begin;
     if (sharesLine && text.find_first_of(lineBreaks, last.end) > close)
-        text.insert(tail, ' ' + std::string(item));
+        text.insert(tail, each(" "));
     else
-        text.insert(tail, lineEnd + indentAt(text, lastBegin) + (sharesLine ? "  " : "") + std::string(item));
+        text.insert(tail, each(lineEnd + indentAt(text, lastBegin) + (sharesLine ? "  " : "")));
     return text.insert(last.end, ",");
 }
 
-std::string withoutJsonItem(std::string text, const JsonNode& array, std::size_t index) {
-    const JsonNode& item = array.children.at(index);
-    const bool last = index + 1 == array.children.size();
-    if (!last)
-        text.erase(commaAfter(text, item), 1);
-    const std::string comments = commentsInside(text, item);
-    text.replace(item.begin, item.end - item.begin, comments);
-    closeGap(text, item.begin + comments.size());
-    if (last && index > 0)
-        text.erase(commaAfter(text, array.children[index - 1]), 1);
+std::string withoutJsonItems(std::string text, const JsonNode& array, const std::set<std::size_t>& indexes) {
+    std::size_t end = array.children.size(); // every element from here on has gone
+    // Backwards, so that the places of the remaining elements stay true.
+    for (const std::size_t index : std::vector(indexes.rbegin(), indexes.rend())) {
+        const JsonNode& item = array.children.at(index);
+        const bool last = index + 1 == end;
+        if (last)
+            end = index;
+        else
+            text.erase(commaAfter(text, item), 1);
+        const std::string comments = commentsInside(text, item);
+        text.replace(item.begin, item.end - item.begin, comments);
+        closeGap(text, item.begin + comments.size());
+        if (last && index > 0)
+            text.erase(commaAfter(text, array.children[index - 1]), 1);
+    }
     return text;
 }
 

@@ -62,29 +62,40 @@ std::string entryText(const LayerEntry& entry) {
                               : fmt::format(R"({{"path": {}, "note": {}}})", path, dumpJson(entry.note));
 }
 
-std::string withEntry(std::string text, const std::string& file, const LayerEntry& entry) {
-    for (;;) {
+std::string withEntriesIn(std::string text, const std::string& file, RootList list,
+                          const std::vector<LayerEntry>& entries) {
+    std::vector<std::string> items;
+    for (const LayerEntry& entry : entries)
+        if (entry.list == list)
+            items.push_back(entryText(entry));
+    while (!items.empty()) {
         const JsonSource source(text, file);
         const JsonNode& object = objectWithLists(source);
-        const JsonNode* list = object.member(keyOf(entry.list));
+        const JsonNode* array = object.member(keyOf(list));
         if (object.type == JsonNode::Type::Null)
             text.replace(object.begin, object.end - object.begin, "{}");
-        else if (list == nullptr)
-            text = withJsonItem(std::move(text), object, fmt::format("\"{}\": []", keyOf(entry.list)));
-        else if (list->type == JsonNode::Type::Null)
-            text.replace(list->begin, list->end - list->begin, "[]");
+        else if (array == nullptr)
+            text = withJsonItems(std::move(text), object, {fmt::format("\"{}\": []", keyOf(list))});
+        else if (array->type == JsonNode::Type::Null)
+            text.replace(array->begin, array->end - array->begin, "[]");
         else
-            return withJsonItem(std::move(text), *list, entryText(entry));
+            return withJsonItems(std::move(text), *array, items);
     }
+    return text;
 }
 
-// `position` counts in layer.entries, which holds the lists one after another.
-std::string withoutEntry(std::string text, const Layer& layer, std::size_t position) {
-    const RootList list = layer.entries[position].list;
+// `positions` count in layer.entries, which holds the lists one after another.
+std::string withoutEntriesIn(std::string text, const Layer& layer, RootList list,
+                             const std::set<std::size_t>& positions) {
     const auto first = std::ranges::find(layer.entries, list, &LayerEntry::list) - layer.entries.begin();
+    std::set<std::size_t> indexes;
+    for (const std::size_t position : positions)
+        if (layer.entries[position].list == list)
+            indexes.insert(position - static_cast<std::size_t>(first));
+    if (indexes.empty())
+        return text;
     const JsonSource source(text, layer.source);
-    return withoutJsonItem(std::move(text), *objectWithLists(source).member(keyOf(list)),
-                           position - static_cast<std::size_t>(first));
+    return withoutJsonItems(std::move(text), *objectWithLists(source).member(keyOf(list)), indexes);
 }
 
 } // namespace
@@ -102,10 +113,10 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
     for (std::size_t position = 0; position < layer.entries.size(); ++position)
         present.emplace(keyFor(layer.entries[position]), position);
 
-    std::vector<std::size_t> leaving;
+    std::set<std::size_t> leaving;
     const auto takeOut = [&](const Key& key) {
         for (auto [match, end] = present.equal_range(key); match != end; ++match)
-            leaving.push_back(match->second);
+            leaving.insert(match->second);
         present.erase(key);
     };
     for (const LayerEntry& entry : edit.removed)
@@ -125,13 +136,11 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
             done.added.push_back(std::move(entry));
     }
 
-    std::ranges::sort(leaving, std::greater());
-    for (const std::size_t position : leaving) {
-        text = withoutEntry(std::move(text), layer, position);
-        done.removed.insert(done.removed.begin(), layer.entries[position]);
-    }
-    for (const LayerEntry& entry : done.added)
-        text = withEntry(std::move(text), file_, entry);
+    for (const std::size_t position : leaving)
+        done.removed.push_back(layer.entries[position]);
+    for (const RootList list : {RootList::Read, RootList::Write, RootList::Deny})
+        text =
+            withEntriesIn(withoutEntriesIn(std::move(text), layer, list, leaving), file_, list, done.added);
     if (text.size() > policySizeLimit)
         throw Error(fmt::format("cannot save {}: it would pass the limit of {} MiB", file_,
                                 policySizeLimit / mebibyte));
