@@ -79,13 +79,14 @@ private slots:
 
         home.write(globalFileName, "{}");
         home.write(".env");
+        home.link("~/.config/hub", home.write("~/dotfiles/hub"));
         const PolicyOptions writing =
             withRoots(RootList::Deny, {".env"}, withRoots(RootList::Write, {"~/.config"}));
         QCOMPARE(runExported(home, format, *program, writing,
                              "exec 2>/dev/null; for f in new ~/.config/unlisted/new " +
                                  std::string(globalFileName) +
                                  " .git/hooks/pre-commit; do (echo x > $f) && printf W || printf .; done; "
-                                 "grep -qs dummy .env || git status -s new"),
+                                 "grep -qs dummy .env ~/.config/hub || git status -s new"),
                  "WW..?? new\n");
         QCOMPARE(home.read(globalFileName), "{}");
     }

@@ -21,6 +21,13 @@ Export exportCodex(const Policy& policy) {
     dropAbsentHoles(
         regions, [](const Region& region) { return region.outer == Reach::Read || region.isProtected(); },
         exported);
+    // Codex fails to start if it must deny a link. What the link leads to is denied in its own right.
+    std::erase_if(regions, [&exported](const Region& region) {
+        const bool link = fileKind(region.path) == FileKind::Link;
+        if (link && region.outer == Reach::Write)
+            exported.widened(region.path, "a run can replace this link; only its target is denied");
+        return link;
+    });
     // The narrower path wins there, as it does among regions.
     for (const Region& region : regions)
         if (region.reach != region.outer)
