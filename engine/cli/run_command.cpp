@@ -1,8 +1,10 @@
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/run_report.h"
 #include "engine/sandbox/event_log.h"
+#include "engine/toolchain/tool_plan.h"
 
 #include <CLI/CLI.hpp>
 #include <cmath>
@@ -13,7 +15,8 @@ namespace grantscope::cli {
 namespace {
 
 struct RunArguments {
-
+    std::optional<std::string> tool;
+    std::vector<std::string> toolArguments;
     std::vector<std::string> variables;
     std::optional<std::string> eventFile;
     std::string watch = "skeleton";
@@ -91,13 +94,30 @@ int runAndReport(const Invocation& invocation, const RunArguments& arguments, co
     return result.exitStatus();
 }
 
+ToolPlan planNamedTool(const Invocation& invocation, const RunArguments& arguments, const Policy& policy) {
+    const Catalog catalog = loadCatalog(invocation.host, invocation.options.toolchainSpecs);
+    const ChosenTool chosen = chooseTool(policy, catalog, arguments.tool.value_or(""));
+    return planTool(policy, chosen.discovered, *chosen.tool, parseToolArguments(arguments.toolArguments));
+}
+
 int runCommand(const Invocation& invocation, const RunArguments& arguments) {
     RunRequest request = requestOf(arguments);
-    if (invocation.verbatim.empty())
-        throw Error("give a command after --");
+    if (invocation.verbatim.empty() != arguments.tool.has_value())
+        throw Error("give either a command after --, or --tool NAME with each argument as --arg KEY=VALUE");
+    if (!arguments.tool && !arguments.toolArguments.empty())
+        throw Error("--arg needs --tool");
     request.commands = {invocation.verbatim};
     PolicyInputs inputs = loadPolicyInputs(invocation.host, invocation.options);
     inputs.readOnlyWorkspace = arguments.readOnly;
+    if (arguments.tool) {
+        const ToolPlan plan = planNamedTool(invocation, arguments, Policy(inputs));
+        inputs = plan.appliedTo(std::move(inputs));
+        request = plan.appliedTo(std::move(request));
+        if (!plan.writes.empty())
+            printNotice(fmt::format("{} changes {}", plan.tool, shellJoin(plan.writes)));
+    } else if (!invocation.options.toolchainSpecs.empty()) {
+        loadCatalog(invocation.host, invocation.options.toolchainSpecs); // unused, but a bad one is an error
+    }
     const Policy policy(std::move(inputs));
     if (!arguments.dryRun)
         return runAndReport(invocation, arguments, policy, request);
@@ -112,6 +132,16 @@ void addRunCommand(CommandLine& line) {
     CLI::App& command =
         line.add(line.root(), "run", "Run a command confined, and report what it was refused",
                  [arguments](const Invocation& call) { return runCommand(call, *arguments); });
+    command
+        .add_option("--tool", arguments->tool,
+                    "Run a provider's tool, by name or as check, build, test or fmt_check")
+        ->type_name("NAME");
+    command
+        .add_option_function<std::string>(
+            "--arg", [arguments](const std::string& word) { arguments->toolArguments.push_back(word); },
+            "An argument of the tool; a repeated key builds a list")
+        ->type_name("KEY=VALUE")
+        ->trigger_on_parse();
     command
         .add_option("--events", arguments->eventFile, "Write each attempt to this file, as a line of JSON")
         ->type_name("FILE");

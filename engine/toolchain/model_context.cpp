@@ -1,0 +1,79 @@
+#include "engine/toolchain/model_context.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/repository.h"
+
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+constexpr std::string_view instructionsName = "AGENTS.md";
+
+void addInstructions(const Host& host, const std::string& file, const std::function<std::string()>& read,
+                     ModelContext& context) {
+    if (fileKind(file) == FileKind::Absent)
+        return;
+    try {
+        context.instructions.push_back({file, std::string(withoutByteOrderMark(read()))});
+    } catch (const Error& error) {
+        context.notes.push_back(fmt::format("left out {}: {}", host.abbreviate(file), error.what()));
+    }
+}
+
+// The operator's own file needs no grant, and may be a link into their dotfiles.
+std::string readOperatorInstructions(const Policy& policy, const std::string& file) {
+    if (const Reason reason = policy.judge(file, Access::Read).reason; reason <= Reason::Denied)
+        throw Error(fmt::format("it is refused by the policy ({})", nameOf(reason)));
+    if (targetKind(file) != FileKind::Regular)
+        throw Error("it is not a regular file");
+    return readFile(file, instructionsSizeLimit);
+}
+
+} // namespace
+
+ModelContext collectModelContext(const Policy& policy, const std::vector<Discovered>& providers) {
+    ModelContext context;
+    for (const Discovered& discovered : providers)
+        for (const Fact& fact : discovered.facts)
+            if (fact.exposed && discovered.status == ProviderStatus::Available)
+                context.facts.push_back(fact);
+
+    const Host& host = policy.host();
+    const std::string global = joinPath(host.ownHome(XdgHome::Config), instructionsName);
+    addInstructions(
+        host, global, [&] { return readOperatorInstructions(policy, global); }, context);
+
+    const std::optional<std::string>& workspace = policy.workspace();
+    if (!workspace)
+        return context;
+    const std::optional<Repository> repository = findRepository(host, *workspace);
+    const BoundedDirectory top(policy, repository ? repository->root : *workspace,
+                               repository ? "the repository" : "the workspace");
+    std::vector<std::string> files;
+    for (std::string directory = *workspace; isWithin(directory, top.path());
+         directory = parentPath(directory))
+        files.insert(files.begin(), joinPath(directory, instructionsName));
+    for (const std::string& file : files)
+        addInstructions(
+            host, file, [&] { return top.read(file.substr(top.path().size() + 1), instructionsSizeLimit); },
+            context);
+    return context;
+}
+
+std::string formatModelContext(const Host& host, const ModelContext& context) {
+    std::vector<std::string> parts;
+    if (!context.facts.empty())
+        parts.emplace_back("# Toolchain facts\n\n");
+    for (const Fact& fact : context.facts)
+        parts.back() += fmt::format("{}: {}\n", fact.key, fact.value);
+    for (const Instructions& instructions : context.instructions) {
+        std::string text(trimmed(instructions.text));
+        std::erase(text, '\r');
+        parts.push_back(fmt::format("# {}\n\n{}\n", host.abbreviate(instructions.file), text));
+    }
+    return joinText(parts, "\n");
+}
+
+} // namespace grantscope

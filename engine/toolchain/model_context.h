@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/toolchain/discovery.h"
+
+namespace grantscope {
+
+constexpr std::size_t instructionsSizeLimit = mebibyte;
+
+struct Instructions {
+    std::string file;
+    std::string text;
+};
+
+/// What a model working in the workspace would be told.
+struct ModelContext {
+    std::vector<Fact> facts;                ///< only those that are exposed
+    std::vector<Instructions> instructions; ///< each AGENTS.md, outermost first
+    std::vector<std::string> notes;         ///< for the operator: what was left out, and why
+};
+
+ModelContext collectModelContext(const Policy& policy, const std::vector<Discovered>& providers);
+
+/// As Markdown, without the notes.
+std::string formatModelContext(const Host& host, const ModelContext& context);
+
+} // namespace grantscope
