@@ -69,6 +69,37 @@ std::vector<ToolSummary> summarizeTools(const CensusReport& report) {
     return tools;
 }
 
+ToolSummary summarizeTool(const CensusReport& report, std::string_view name) {
+    std::vector<std::string> names;
+    for (const ToolSummary& tool : summarizeTools(report)) {
+        if (tool.name == name && tool.anyRecord() == nullptr)
+            throw Error(fmt::format("{} was not installed when this census ran", name));
+        if (tool.name == name)
+            return tool;
+        names.emplace_back(tool.name);
+    }
+    const std::string hint = didYouMean(name, names);
+    throw Error(fmt::format("the census has no tool \"{}\"{}", name,
+                            hint.empty() ? "; it has " + joinText(names, ", ") : hint));
+}
+
+std::vector<std::string> toolsWith(const std::vector<ToolSummary>& tools, Dependence dependence) {
+    std::vector<std::string> names;
+    for (const ToolSummary& tool : tools)
+        if (tool.dependence() == dependence)
+            names.emplace_back(tool.name);
+    return names;
+}
+
+std::vector<std::string> toolsThePolicyBreaks(const std::vector<ToolSummary>& tools) {
+    std::vector<std::string> names;
+    for (const ToolSummary& tool : tools)
+        if (const CensusRecord* record = tool.records.of(CensusMode::Policy);
+            record != nullptr && !record->passed() && tool.dependence() != Dependence::Inconclusive)
+            names.emplace_back(tool.name);
+    return names;
+}
+
 std::vector<CensusMode> modesOf(const CensusReport& report) {
     std::vector<CensusMode> modes;
     for (const CensusMode mode : censusModes)

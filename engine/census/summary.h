@@ -40,6 +40,15 @@ struct ToolSummary {
 /// Sorted by name, with those that were not installed and without the control.
 std::vector<ToolSummary> summarizeTools(const CensusReport& report);
 
+/// Throws, naming the tools that there are, unless the tool was run.
+ToolSummary summarizeTool(const CensusReport& report, std::string_view name);
+
+/// The names of the tools that have this dependence.
+std::vector<std::string> toolsWith(const std::vector<ToolSummary>& tools, Dependence dependence);
+
+/// Those that fail in the policy mode, and are not known to fail anyway.
+std::vector<std::string> toolsThePolicyBreaks(const std::vector<ToolSummary>& tools);
+
 /// The modes in which any tool was run.
 std::vector<CensusMode> modesOf(const CensusReport& report);
 

@@ -1,8 +1,7 @@
-#include "engine/cli/table_command.h"
-
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/census/path_table.h"
+#include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
 
 #include <CLI/CLI.hpp>
@@ -16,23 +15,6 @@ struct TableArguments {
     std::optional<std::string> tool;
     bool csv = false;
 };
-
-std::vector<ToolTable> chooseTables(const Policy& policy, const CensusReport& report,
-                                    const std::optional<std::string>& name) {
-    if (!name)
-        return buildPathTable(policy, report);
-    std::vector<std::string> names;
-    for (const ToolSummary& tool : summarizeTools(report)) {
-        if (tool.name == *name && tool.anyRecord() == nullptr)
-            throw Error(fmt::format("{} was not installed when this census ran", *name));
-        if (tool.name == *name)
-            return {buildToolTable(policy, tool)};
-        names.emplace_back(tool.name);
-    }
-    const std::string hint = didYouMean(*name, names);
-    throw Error(fmt::format("the census has no tool \"{}\"{}", *name,
-                            hint.empty() ? "; it has " + joinText(names, ", ") : hint));
-}
 
 void printTablesAsJson(const std::vector<ToolTable>& tables, const std::vector<CensusMode>& modes) {
     Json rows = Json::array();
@@ -102,10 +84,10 @@ int printPathTables(const Invocation& invocation, const TableArguments& argument
         throw Error("give --csv or --json, not both");
     const PolicyPtr policy = invocation.policy();
     const CensusReport report =
-        arguments.census ? readCensusReport(invocation.locate(*arguments.census)) : publishedCensus();
-    for (const std::string& warning : censusWarnings(report))
-        printNotice(warning);
-    const std::vector<ToolTable> tables = chooseTables(*policy, report, arguments.tool);
+        arguments.census ? openCensus(invocation, *arguments.census) : publishedCensus();
+    const std::vector<ToolTable> tables =
+        arguments.tool ? std::vector{buildToolTable(*policy, summarizeTool(report, *arguments.tool))}
+                       : buildPathTable(*policy, report);
     const std::vector<CensusMode> modes = modesOf(report);
     if (invocation.json) {
         printTablesAsJson(tables, modes);

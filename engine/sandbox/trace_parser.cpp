@@ -75,6 +75,13 @@ bool mentions(std::string_view text, std::string_view flag) {
     return text.find(flag) != std::string_view::npos;
 }
 
+int numberAfter(std::string_view text, std::string_view lead) {
+    int number = 0;
+    if (const std::size_t at = text.find(lead); at != std::string_view::npos)
+        std::from_chars(text.data() + at + lead.size(), text.data() + text.size(), number);
+    return number;
+}
+
 bool makesProcess(std::string_view call) {
     return call.starts_with("clone") || call.starts_with("fork") || call.starts_with("vfork");
 }
@@ -186,12 +193,12 @@ void TraceParser::takeText(int pid, std::string_view text) {
     constexpr std::string_view changed = " <pid changed to ";
 
     if (text.starts_with("+++ exited") || text.starts_with("+++ killed")) {
+        if (pid == firstPid_ && text.starts_with("+++ exited"))
+            firstExitStatus_ = numberAfter(text, "with ");
         forget(pid);
     } else if (text.starts_with("+++ superseded")) {
         // Another thread's execve took over this number; its end follows, but says nothing sound.
-        int thread = 0;
-        const std::string_view number = text.substr(text.find("pid ") + 4);
-        std::from_chars(number.data(), number.data() + number.size(), thread);
+        const int thread = numberAfter(text, "pid ");
         forking_.erase(pid);
         process.unfinished.clear();
         if (const auto other = processes_.find(thread); other != processes_.end() && thread != pid) {

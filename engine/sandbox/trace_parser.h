@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -43,6 +44,9 @@ public:
 
     void finish();
 
+    /// Of the first process, once it has exited. strace itself waits for all the others too.
+    std::optional<int> firstExitStatus() const { return firstExitStatus_; }
+
 private:
     struct Process {
         std::shared_ptr<std::string> directory; ///< threads share one
@@ -65,6 +69,7 @@ private:
     std::string line_;
     bool overlong_ = false;
     int firstPid_ = 0;
+    std::optional<int> firstExitStatus_;
     std::map<int, Process> processes_;
     std::set<int> forking_;                        ///< processes inside a call that makes another
     std::map<int, std::vector<std::string>> held_; ///< lines of processes whose parent is not yet known

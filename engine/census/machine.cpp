@@ -1,0 +1,167 @@
+#include "engine/census/machine.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/process.h"
+#include "engine/base/text.h"
+#include "engine/sandbox/facilities.h"
+#include "engine/sandbox/mount_plan.h"
+
+#include <algorithm>
+
+namespace grantscope {
+namespace {
+
+constexpr std::string_view censusSource = "census";
+
+PolicyPtr visibleInstallations(const Host& host, const std::vector<std::string>& toolRoots) {
+    PolicyInputs inputs{.host = host, .workspace = host.realHome(), .presets = builtInPresets()};
+    Layer layer{.source = std::string(censusSource)};
+    const auto deny = [&layer](const std::string& path) { layer.entries.push_back({RootList::Deny, path}); };
+    for (Preset& preset : inputs.presets) {
+        const bool settings = preset.name == "package_manager_config";
+        std::erase(preset.computed, "git-config");
+        std::erase_if(preset.entries, [&](const PresetEntry& entry) {
+            if (settings)
+                deny(host.relocate(host.expand(entry.path, host.home())));
+            const bool file = fileKind(host.expand(entry.path, host.home())) == FileKind::Regular;
+            return settings || file || entry.access != Access::Read;
+        });
+    }
+    for (const std::string& root : toolRoots) {
+        if (targetKind(root) != FileKind::Directory)
+            throw Error("the tool root " + root + " is not a directory");
+        if (host.isHomeOrAbove(realPath(root)) || realPath(root) == "/tmp")
+            throw Error("the tool root " + root +
+                        " holds more than tools; name the installation's own directory");
+        layer.entries.push_back({RootList::Read, root});
+    }
+    inputs.layers.push_back(std::move(layer));
+    return std::make_shared<const Policy>(std::move(inputs));
+}
+
+// Spells a path of the real home so that it follows HOME.
+std::string followingHome(const Host& host, const std::string& path) {
+    if (!path.starts_with('/'))
+        return path;
+    const Host usual({{"HOME", host.home()}}, "/");
+    for (const XdgHome kind : {XdgHome::Config, XdgHome::Cache})
+        if (isWithin(tidyPath(path), host.xdgHome(kind)))
+            return host.abbreviate(rebasePath(tidyPath(path), host.xdgHome(kind), usual.xdgHome(kind)));
+    return host.abbreviate(tidyPath(path));
+}
+
+} // namespace
+
+CensusMachine::CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> toolRoots,
+                             const CensusCatalog& catalog)
+    : operatorPolicy_(std::move(operatorPolicy)), toolRoots_(std::move(toolRoots)),
+      visible_(visibleInstallations(operatorPolicy_->host(), toolRoots_)) {
+    const Host& host = visible_->host();
+    for (const std::string& name : catalog.inheritedVariables)
+        if (const std::optional<std::string> value = host.variable(name))
+            environment_[name] = *value;
+    environment_["RUSTUP_HOME"] = host.pathVariable("RUSTUP_HOME").value_or(joinPath(host.home(), ".rustup"));
+
+    std::vector<std::string> searchPath;
+    for (const std::string& root : toolRoots_)
+        for (const char* place : {"bin", "node_modules/.bin", ""})
+            searchPath.push_back(joinPath(root, place));
+    const std::string inherited = host.variable("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
+    for (const std::string_view entry : splitText(inherited, ':'))
+        searchPath.emplace_back(entry);
+    std::erase_if(searchPath, [this](const std::string& entry) {
+        return !entry.starts_with('/') || targetKind(entry) != FileKind::Directory ||
+               !visible_->judge(entry, Access::Read).admitted();
+    });
+    environment_["PATH"] = joinText(searchPath, ":");
+
+    bubblewrap_ = bubblewrapMountArguments(planMounts(*visible_));
+    bubblewrap_.insert(bubblewrap_.begin(), findBubblewrap(*operatorPolicy_));
+    std::ranges::copy(bubblewrapIsolationArguments(), std::back_inserter(bubblewrap_));
+    strace_ = findStrace(*visible_).value_or("");
+    if (strace_.empty())
+        throw Error("a census needs strace: " + std::string(straceRemedy));
+}
+
+bool CensusMachine::hasProgram(const std::string& name) const {
+    const Host searching({{"HOME", visible_->host().home()}, {"PATH", environment_.at("PATH")}}, "/");
+    return findProgram(
+               searching, name,
+               [this](const std::string& path) { return visible_->judge(path, Access::Read).admitted(); })
+        .has_value();
+}
+
+// The real installations that the operator's policy admits, and all that must stay shut around them.
+std::vector<LayerEntry> CensusMachine::installationEntries() const {
+    std::vector<LayerEntry> entries;
+    for (const Rule& rule : visible_->rules())
+        if (rule.kind == RuleKind::Read && rule.state == RuleState::Active &&
+            rule.reason != Reason::Private &&
+            (rule.source == censusSource || operatorPolicy_->judge(rule.path, Access::Read).admitted()))
+            entries.push_back({RootList::Read, rule.path});
+    for (const Policy* policy : {visible_.get(), operatorPolicy_.get()})
+        for (const Rule& rule : policy->rules())
+            if (rule.kind == RuleKind::Deny)
+                entries.push_back({RootList::Deny, rule.path});
+    // A grant above the real home must not open it.
+    const Host& host = visible_->host();
+    if (operatorPolicy_->judge(parentPath(host.realHome()), Access::Read).admitted())
+        for (const XdgHome kind : {XdgHome::Config, XdgHome::Cache})
+            entries.push_back({RootList::Deny, host.xdgHome(kind)});
+    return entries;
+}
+
+PolicyInputs CensusMachine::policyFor(Host synthetic, std::string workspace) const {
+    const Host& host = operatorPolicy_->host();
+    const auto movePreset = [&host](Preset& preset) {
+        std::erase(preset.computed, "path"); // seen from another home, ~/bin would admit the real one
+        for (PresetEntry& entry : preset.entries)
+            entry.path = followingHome(host, entry.path);
+    };
+    const auto moveLayer = [&host](Layer& layer) {
+        for (LayerEntry& entry : layer.entries)
+            entry.path = followingHome(host, entry.path);
+    };
+    const std::vector<LayerEntry> installations = installationEntries();
+
+    PolicyInputs inputs = operatorPolicy_->inputs();
+    inputs.host = std::move(synthetic);
+    inputs.workspace = std::move(workspace);
+    inputs.readOnlyWorkspace = false;
+    std::ranges::for_each(inputs.presets, movePreset);
+    std::ranges::for_each(inputs.layers, moveLayer);
+    inputs.layers.push_back({.source = std::string(censusSource), .entries = installations});
+    for (Restriction& restriction : inputs.restrictions) {
+        std::ranges::for_each(restriction.presets, movePreset);
+        moveLayer(restriction.layer);
+        std::ranges::copy(installations, std::back_inserter(restriction.layer.entries));
+    }
+    return inputs;
+}
+
+FixtureFiles CensusMachine::writableHomeDirectories() const {
+    FixtureFiles directories;
+    for (const Rule& rule : operatorPolicy_->rules())
+        if (const std::string path = followingHome(operatorPolicy_->host(), rule.path);
+            rule.kind == RuleKind::Write && rule.reason == Reason::Grant && path.starts_with("~/") &&
+            normalPath(rule.path) == rule.path && fileKind(rule.real) == FileKind::Directory)
+            directories[path.substr(2) + '/'];
+    return directories;
+}
+
+std::string CensusMachine::withoutOwnPaths(std::string text) const {
+    for (const std::string& root : toolRoots_)
+        text = replaceEvery(text, root + '/', "$TOOLS/");
+    return replaceEvery(text, visible_->host().home() + '/', "$REAL_HOME/");
+}
+
+std::string replaceEvery(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
+} // namespace grantscope

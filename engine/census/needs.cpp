@@ -1,0 +1,171 @@
+#include "engine/census/needs.h"
+
+#include "engine/base/json.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/census/path_table.h"
+#include "engine/census/stable_names.h"
+#include "engine/sandbox/trace_parser.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+namespace grantscope {
+namespace {
+
+// `~/…`, without `..` or a trailing slash.
+std::string plainSpelling(const Host& host, std::string_view path) {
+    return host.abbreviate(normalPath(host.expand(path, host.home())));
+}
+
+bool countsAsNeed(const Policy& policy, std::string_view path) {
+    const std::string plain = plainSpelling(policy.host(), path);
+    const std::string absolute = locateCensusPath(policy.host(), plain);
+    return plain != "~/.config" && plain != "~/.cache" && !policy.host().isHomeOrAbove(absolute) &&
+           policy.judge(absolute, Access::Read).reason != Reason::Credential;
+}
+
+std::span<const CensusPath> pathsBeneath(const std::vector<CensusPath>& sorted,
+                                         const std::string& directory) {
+    return {std::ranges::lower_bound(sorted, directory + '/', {}, &CensusPath::path),
+            std::ranges::lower_bound(sorted, directory + static_cast<char>('/' + 1), {}, &CensusPath::path)};
+}
+
+bool onlyLookedUp(const CensusPath& operations) {
+    return std::ranges::all_of(operations.words,
+                               [](const std::string& word) { return word == lookupOperation; });
+}
+
+// Our own reports know enough to tell a directory that was used from one that was only passed through, and to
+// follow a cache path one component further.
+std::vector<std::string> refinedNeed(const CensusRecord& record, const CensusPath& need) {
+    const std::span<const CensusPath> beneath = pathsBeneath(record.operations, need.path);
+    const auto own = std::ranges::lower_bound(record.operations, need.path, {}, &CensusPath::path);
+    const bool usedItself = own != record.operations.end() && own->path == need.path && !onlyLookedUp(*own);
+    if (beneath.empty() || usedItself)
+        return {need.path};
+    if (!need.path.starts_with("$HOME/.cache/")) {
+        const auto reached = [](const CensusPath& entry) { return entry.has(censusSuccess); };
+        if (std::ranges::any_of(pathsBeneath(record.paths, need.path), reached))
+            return {};
+        return {need.path};
+    }
+    const std::string inner =
+        beneath.front().path.substr(0, beneath.front().path.find('/', need.path.size() + 1));
+    const bool holdsAll =
+        beneath.back().path != inner && std::ranges::all_of(beneath, [&inner](const CensusPath& entry) {
+            return isWithin(entry.path, inner);
+        });
+    return {holdsAll ? inner : need.path};
+}
+
+std::vector<std::string> neededPaths(const Policy& policy, const CensusRecord& record) {
+    std::vector<std::string> needs;
+    for (const CensusPath& entry : record.paths)
+        if (entry.has(censusSuccess) && countsAsNeed(policy, entry.path))
+            std::ranges::copy(refinedNeed(record, entry), std::back_inserter(needs));
+    std::erase_if(needs, [&policy](const std::string& path) { return !countsAsNeed(policy, path); });
+    return needs;
+}
+
+// A name that changes by the run can only be granted through its directory.
+std::string lastingRoot(std::string path) {
+    while (stableCensusName(path))
+        path = parentPath(path);
+    return path;
+}
+
+} // namespace
+
+std::vector<UnmetNeed> unmetNeeds(const Policy& policy, const CensusReport& report) {
+    std::vector<UnmetNeed> unmet;
+    for (const ToolSummary& tool : summarizeTools(report)) {
+        if (tool.dependence() != Dependence::Dependent)
+            continue;
+        for (const std::string& path : neededPaths(policy, *tool.records.of(CensusMode::Readable)))
+            if (Decision decision = policy.decide(locateCensusPath(policy.host(), path), Access::Read);
+                decision.verdict == Verdict::Refused)
+                unmet.push_back({std::string(tool.name), path, std::move(decision)});
+    }
+    return unmet;
+}
+
+Preset derivePreset(const Policy& policy, const CensusReport& report) {
+    std::map<std::string, std::set<std::string>> users;
+    for (const ToolSummary& tool : summarizeTools(report)) {
+        const CensusRecord* record = tool.records.of(CensusMode::Readable);
+        if (record == nullptr)
+            continue;
+        std::vector<std::string> needs = neededPaths(policy, *record);
+        // Such a tool, rustfmt for one, fails for not being allowed to look.
+        if (needs.empty() && tool.dependence() == Dependence::Dependent)
+            for (const CensusPath& entry : record->paths)
+                if (countsAsNeed(policy, entry.path))
+                    needs.push_back(entry.path);
+        for (const std::string& need : needs) {
+            const std::string path = plainSpelling(policy.host(), need);
+            const std::string root = lastingRoot(path);
+            users[countsAsNeed(policy, root) ? root : path].emplace(tool.name);
+        }
+    }
+
+    std::map<std::string, std::set<std::string>> roots;
+    for (const auto& [path, tools] : users) {
+        std::string outermost = path;
+        for (std::string above = path; above.find('/', 1) != std::string::npos;)
+            if (above = parentPath(above); users.contains(above))
+                outermost = above;
+        roots[outermost].insert(tools.begin(), tools.end());
+    }
+    Preset preset{.name = "derived",
+                  .description = "What the tools of a census read under ~/.config and ~/.cache"};
+    for (const auto& [path, tools] : roots) {
+        PresetEntry entry{.path = path, .tools = {tools.begin(), tools.end()}};
+        entry.reason = "Used in the census by " + joinText(entry.tools, ", ");
+        preset.entries.push_back(std::move(entry));
+    }
+    return preset;
+}
+
+std::vector<Rule> unusedRules(const Policy& policy, const CensusReport& report) {
+    const Host& host = policy.host();
+    const std::string cache = host.xdgHome(XdgHome::Cache);
+    std::set<std::string> tried;
+    for (const CensusRecord& record : report.records)
+        if (record.tool != censusControl)
+            for (const CensusPath& entry : record.paths)
+                tried.insert(locateCensusPath(host, entry.path));
+
+    std::vector<Rule> unused;
+    for (const Rule& rule : policy.rules()) {
+        const bool cached = isWithin(rule.path, cache);
+        if (!rule.admits() || rule.reason == Reason::Workspace ||
+            (!cached && !isWithin(rule.path, host.xdgHome(XdgHome::Config))))
+            continue;
+        // Reports cut a cache path at its first component.
+        const std::string root =
+            cached ? rule.path.substr(0, rule.path.find('/', cache.size() + 1)) : rule.path;
+        const auto beneath = tried.lower_bound(root + '/');
+        if (!tried.contains(root) && (beneath == tried.end() || !isWithin(*beneath, root)))
+            unused.push_back(rule);
+    }
+    return unused;
+}
+
+std::string formatDerivedPreset(const Preset& preset) {
+    Json json{{"version", 1},
+              {"name", preset.name},
+              {"description", preset.description},
+              {"entries", Json::array()}};
+    for (const PresetEntry& entry : preset.entries)
+        json["entries"].push_back({{"path", entry.path},
+                                   {"access", nameOf(entry.access)},
+                                   {"tools", entry.tools},
+                                   {"reason", entry.reason}});
+    for (const PresetOmission& omission : preset.omitted)
+        json["omitted"].push_back({{"paths", omission.paths}, {"reason", omission.reason}});
+    return dumpJson(json) + '\n';
+}
+
+} // namespace grantscope

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace grantscope {
+
+/// The path with what changes from run to run, such as a UUID or a date, replaced by a marker, and without a
+/// trailing slash. Nothing if that is the path itself.
+std::optional<std::string> stableCensusName(std::string_view path);
+
+} // namespace grantscope

@@ -1,0 +1,99 @@
+#include "engine/base/text.h"
+#include "engine/census/needs.h"
+#include "engine/cli/census_commands.h"
+#include "engine/cli/output.h"
+#include "engine/policy/explanation.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+// A void report, or one without a mode that the answer rests on, would give a false all-clear.
+CensusReport openCensusWith(const Invocation& invocation, const std::string& file,
+                            const std::vector<CensusMode>& needed) {
+    CensusReport report = openCensus(invocation, file);
+    if (controlProblem(report))
+        throw Error(file + ": a void census proves nothing");
+    for (const CensusMode mode : needed)
+        if (std::ranges::count(modesOf(report), mode) == 0)
+            throw Error(fmt::format("{}: this needs a census that has the {} mode", file, nameOf(mode)));
+    return report;
+}
+
+int checkCensus(const Invocation& invocation, const std::string& file) {
+    const PolicyPtr policy = invocation.policy();
+    const CensusReport report = openCensusWith(invocation, file, {CensusMode::Readable, CensusMode::Refused});
+    const std::vector<UnmetNeed> unmet = unmetNeeds(*policy, report);
+    const std::vector<ToolSummary> tools = summarizeTools(report);
+    const std::vector<std::string> dependent = toolsWith(tools, Dependence::Dependent);
+    const std::vector<std::string> inconclusive = toolsWith(tools, Dependence::Inconclusive);
+
+    Json findings = Json::array();
+    for (const UnmetNeed& need : unmet) {
+        const Decision& decision = need.decision;
+        const std::string flag =
+            decision.suggestion ? grantFlag(invocation.host, *decision.suggestion, Access::Read) : "";
+        findings.push_back({{"tool", need.tool},
+                            {"path", need.path},
+                            {"verdict", nameOf(decision.verdict)},
+                            {"reason", nameOf(decision.reason)},
+                            {"message", decision.message},
+                            {"flag", flag.empty() ? Json() : Json(flag)}});
+        if (!invocation.json)
+            printLine(fmt::format("{} needs {}, which is refused ({}){}", need.tool, need.path,
+                                  nameOf(decision.reason), flag.empty() ? "" : "; to admit it: " + flag));
+    }
+    // A gate must not pass on commands that never ran.
+    const bool passed = unmet.empty() && report.pendingRecords == 0;
+    if (invocation.json) {
+        printJson({{"passed", passed},
+                   {"findings", findings},
+                   {"dependent", dependent},
+                   {"inconclusive", inconclusive},
+                   {"pending_records", report.pendingRecords}});
+        return passed ? exitYes : exitFinding;
+    }
+    if (passed)
+        printLine(dependent.empty()
+                      ? "No tool depends on ~/.config or ~/.cache."
+                      : "The policy admits all that the dependent tools need: " + joinText(dependent, ", "));
+    if (!inconclusive.empty())
+        printLine("Not checked, as they fail even when readable: " + joinText(inconclusive, ", "));
+    return passed ? exitYes : exitFinding;
+}
+
+int deriveFromCensus(const Invocation& invocation, const std::string& file) {
+    const PolicyPtr policy = invocation.policy();
+    const CensusReport report = openCensusWith(invocation, file, {CensusMode::Readable});
+    Preset preset = derivePreset(*policy, report);
+    PresetOmission unused{.reason = "No tool of the census used it"};
+    for (const Rule& rule : unusedRules(*policy, report)) {
+        unused.paths.push_back(invocation.host.abbreviate(rule.path));
+        if (!invocation.json)
+            printNotice(fmt::format("unused rule: no tool used {} ({})", unused.paths.back(),
+                                    invocation.host.abbreviate(rule.source)));
+    }
+    if (invocation.json && !unused.paths.empty())
+        preset.omitted.push_back(std::move(unused));
+    printText(formatDerivedPreset(preset));
+    return exitYes;
+}
+
+} // namespace
+
+void addCensusNeedsCommands(CommandLine& line, CLI::App& census) {
+    const auto add = [&](const char* name, const char* description,
+                         int (*action)(const Invocation&, const std::string&)) {
+        auto file = std::make_shared<std::string>();
+        line.add(census, name, description,
+                 [file, action](const Invocation& call) { return action(call, *file); })
+            .add_option("FILE", *file, censusFileHelp)
+            ->required();
+    };
+    add("check", "Fail if the policy refuses a path that a dependent tool needs", checkCensus);
+    add("derive", "Print the narrowest preset that covers a report, and list unused rules", deriveFromCensus);
+}
+
+} // namespace grantscope::cli

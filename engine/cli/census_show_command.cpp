@@ -1,0 +1,132 @@
+#include "engine/base/text.h"
+#include "engine/census/path_table.h"
+#include "engine/cli/census_commands.h"
+#include "engine/cli/output.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+struct CensusShowArguments {
+    std::string file;
+    std::optional<std::string> tool;
+};
+
+Json toolSummaryToJson(const ToolSummary& tool, const std::vector<CensusMode>& modes) {
+    Json results = Json::object();
+    Json diagnostics = Json::object();
+    for (const CensusMode mode : modes) {
+        results[std::string(nameOf(mode))] = nameOf(tool.result(mode));
+        if (const CensusRecord* record = tool.records.of(mode);
+            record != nullptr && !record->diagnostic.empty())
+            diagnostics[std::string(nameOf(mode))] = record->diagnostic;
+    }
+    const CensusRecord* record = tool.anyRecord();
+    return {{"tool", tool.name},
+            {"version", record != nullptr && !record->version.empty() ? Json(record->version) : Json()},
+            {"dependence", nameOf(tool.dependence())},
+            {"results", results},
+            {"diagnostics", diagnostics}};
+}
+
+void printCensusAsJson(const CensusReport& report, const std::vector<ToolSummary>& tools) {
+    const std::vector<CensusMode> modes = modesOf(report);
+    Json list = Json::array();
+    for (const ToolSummary& tool : tools)
+        list.push_back(toolSummaryToJson(tool, modes));
+    printJson({{"date", report.date.empty() ? Json() : Json(report.date)},
+               {"completed_records", report.records.size()},
+               {"pending_records", report.pendingRecords},
+               {"dependent", toolsWith(tools, Dependence::Dependent)},
+               {"inconclusive", toolsWith(tools, Dependence::Inconclusive)},
+               {"broken_by_policy", toolsThePolicyBreaks(tools)},
+               {"unavailable_tools", report.unavailableTools},
+               {"tools", list}});
+}
+
+void printCensusTool(const Policy& policy, const ToolSummary& tool, const std::vector<CensusMode>& modes) {
+    printLine(fmt::format("{}: {}", tool.name, nameOf(tool.dependence())));
+    for (const std::string& line : {tool.anyRecord()->version, shellJoin(tool.anyRecord()->argv)})
+        if (!line.empty())
+            printLine("  " + line);
+    std::vector<TableRow> rows{{"path"}, {"(result)"}};
+    for (const CensusMode mode : modes) {
+        rows[0].emplace_back(nameOf(mode));
+        rows[1].push_back(resultText(tool.records.of(mode)));
+    }
+    rows[0].emplace_back("verdict");
+    for (const PathRow& path : buildToolTable(policy, tool).rows) {
+        TableRow& row = rows.emplace_back(TableRow{path.path});
+        for (const CensusMode mode : modes)
+            row.push_back(path.outcomes.of(mode).empty() ? "-" : outcomeText(path.outcomes.of(mode)));
+        row.push_back(fmt::format("{} ({})", nameOf(path.decision.verdict), nameOf(path.decision.reason)));
+    }
+    printLine();
+    printTable(std::move(rows));
+    for (const CensusRecord* record : tool.records) {
+        if (record == nullptr || record->diagnostic.empty())
+            continue;
+        printLine();
+        printLine(fmt::format("Diagnostic, {}:", nameOf(record->mode)));
+        for (const std::string_view line : splitText(trimmed(record->diagnostic), '\n'))
+            printLine(fmt::format("  {}", line));
+    }
+}
+
+int showCensus(const Invocation& invocation, const CensusShowArguments& arguments) {
+    const CensusReport report = openCensus(invocation, arguments.file);
+    if (!arguments.tool)
+        printCensus(invocation, report);
+    else if (invocation.json)
+        printCensusAsJson(report, {summarizeTool(report, *arguments.tool)});
+    else
+        printCensusTool(*invocation.policy(), summarizeTool(report, *arguments.tool), modesOf(report));
+    return exitYes;
+}
+
+} // namespace
+
+void printCensus(const Invocation& invocation, const CensusReport& report) {
+    const std::vector<ToolSummary> tools = summarizeTools(report);
+    if (invocation.json)
+        return printCensusAsJson(report, tools);
+
+    const std::vector<CensusMode> modes = modesOf(report);
+    std::vector<TableRow> rows{{"tool"}};
+    for (const CensusMode mode : modes)
+        rows[0].emplace_back(nameOf(mode));
+    for (const ToolSummary& tool : tools) {
+        if (tool.anyRecord() == nullptr)
+            continue;
+        TableRow& row = rows.emplace_back(TableRow{std::string(tool.name)});
+        for (const CensusMode mode : modes)
+            row.push_back(resultText(tool.records.of(mode)));
+        row.push_back(tool.anyRecord()->version);
+    }
+    printTable(std::move(rows));
+    printLine();
+    const auto printList = [](std::string_view title, const std::vector<std::string>& names) {
+        if (!names.empty())
+            printLine(fmt::format("{}: {}", title, joinText(names, ", ")));
+    };
+    printList("Dependent on ~/.config or ~/.cache", toolsWith(tools, Dependence::Dependent));
+    printList("Inconclusive, as they fail even when readable", toolsWith(tools, Dependence::Inconclusive));
+    printList("Failing under the policy", toolsThePolicyBreaks(tools));
+    printList("Unavailable", report.unavailableTools);
+    if (!report.date.empty())
+        printLine(fmt::format("Measured {} on {}", report.date, report.distribution));
+}
+
+void addCensusShowCommand(CommandLine& line, CLI::App& census) {
+    auto arguments = std::make_shared<CensusShowArguments>();
+    CLI::App& command =
+        line.add(census, "show", "Show a report as a matrix of tools and modes",
+                 [arguments](const Invocation& call) { return showCensus(call, *arguments); });
+    command.add_option("FILE", arguments->file, censusFileHelp)->required();
+    command.add_option("--tool", arguments->tool, "Show this tool's paths and diagnostics")
+        ->type_name("NAME");
+}
+
+} // namespace grantscope::cli

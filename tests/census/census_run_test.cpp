@@ -1,0 +1,218 @@
+#include "engine/base/json.h"
+#include "engine/base/text.h"
+#include "engine/census/runner.h"
+#include "engine/census/summary.h"
+#include "tests/census/census_samples.h"
+#include "tests/support/synthetic_home.h"
+#include "tests/support/test.h"
+
+#include <csignal>
+#include <sys/wait.h>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class CensusRunTest : public QObject {
+    Q_OBJECT
+
+    // Each script becomes a tool of the operator's own.
+    static void addScripts(const SyntheticHome& home, const std::map<std::string, std::string>& scripts) {
+        Json tools = Json::array();
+        for (const auto& [name, script] : scripts)
+            tools.push_back(
+                {{"name", name}, {"argv", {"sh", "-c", script}}, {"home", {{".config/own/rc", "x"}}}});
+        home.write("~/.config/grantscope/census.json", dumpJson({{"tools", tools}}));
+    }
+
+    static CensusReport measure(const SyntheticHome& home, std::vector<std::string> options, int status = 0) {
+        options.insert(options.begin(), {"census", "run", "out.json"});
+        const CapturedProcess run = home.cli(options);
+        QTest::qVerify(run.exitCode == status, "run.exitCode == status", (run.output + run.errors).c_str(),
+                       __FILE__, __LINE__);
+        return readCensusReport(home.path("out.json"));
+    }
+
+    static std::string listed(const std::vector<CensusPath>& paths) {
+        std::string text;
+        for (const CensusPath& entry : paths)
+            text += entry.path + ": " + outcomeText(entry.words) + '\n';
+        return text;
+    }
+
+private slots:
+    void initTestCase() {
+        REQUIRE_OR_SKIP(findProgram(SyntheticHome().host(), "strace"), "strace is not installed");
+    }
+
+    void measuresRealTools() {
+        const SyntheticHome home;
+        CensusReport report =
+            measure(home, {"--only", "git,gcc,ninja", "--modes", "readable,refused,policy"});
+        QCOMPARE(report.records.size(), 12U);
+        QVERIFY(censusWarnings(report).empty());
+        QCOMPARE(joinText(toolsWith(summarizeTools(report), Dependence::Independent), " "), "gcc git ninja");
+        VERIFY_CONTAINS(listed(recordOf(report, "git").paths), "$HOME/.config/git/config: success\n");
+        VERIFY_CONTAINS(listed(recordOf(report, "git", CensusMode::Refused).paths),
+                        "$HOME/.config/git/ignore: EACCES\n");
+        VERIFY_CONTAINS(recordOf(report, "git").version, "git version");
+        VERIFY_CONTAINS(recordOf(report, "control", CensusMode::Refused).diagnostic,
+                        "$HOME/.config/unknown-census/token: Permission denied");
+        QCOMPARE(home.read("~/.cache/grantscope/census.json"), home.read("out.json"));
+        QCOMPARE(home.cli({"census", "diff", "latest", "out.json"}).exitCode, 0);
+    }
+
+    void recordsPathsAndNotArguments() {
+        const SyntheticHome home;
+        addScripts(
+            home,
+            {{"own", "/bin/echo ~/.config/quoted; mkdir -p ~/.cache/own/deep; cd ~/.config/own && cat rc"},
+             {"loud", "yes é | head -n 100000; pwd; exit 3"},
+             {"daemon", "sleep 600 & echo secret"}});
+        CensusReport report = measure(home, {"--only", "own,loud,daemon"});
+        VERIFY_CONTAINS(listed(recordOf(report, "own").paths), "$HOME/.cache/own: success\n$HOME/.config");
+        VERIFY_CONTAINS(listed(recordOf(report, "own").paths), "$HOME/.config/own/rc: success\n");
+        VERIFY_CONTAINS(listed(recordOf(report, "own").operations), "$HOME/.cache/own/deep: create\n");
+        QVERIFY(!containsText(listed(recordOf(report, "own").paths), "quoted"));
+        QCOMPARE(summarizeTool(report, "own").dependence(), Dependence::Dependent);
+
+        const CensusRecord& loud = recordOf(report, "loud");
+        QCOMPARE(loud.exit, 3);
+        QCOMPARE(QString::fromStdString(loud.diagnostic).size(), 1500);
+        QVERIFY(loud.diagnostic.ends_with("é\n$CENSUS/work\n"));
+        QVERIFY(recordOf(report, "daemon").passed());
+        QCOMPARE(recordOf(report, "daemon").diagnostic, "");
+    }
+
+    void neverShowsTheRealHomesConfiguration() {
+        SyntheticHome home;
+        std::string files;
+        for (const char* file : {"~/.config/git/config", "~/.gitconfig", "~/.cargo/config.toml",
+                                 "~/.cargo/credentials.toml", "~/.m2/settings.xml", "~/notes"})
+            files += ' ' + home.write(file, "real settings\n");
+        home.writeProgram("~/bin/installed", "#!/bin/sh\necho installed here\n");
+        home.environment["PATH"] += ':' + home.path("~/bin");
+        home.environment["TOKEN"] = "real settings";
+        addScripts(home, {{"own", "installed; echo $TOKEN; cat" + files + " 2>/dev/null; exit 1"}});
+        CensusReport report =
+            measure(home, {"--only", "own", "--modes", "readable,refused,policy", "--grant", "~/.config"});
+        for (const CensusMode mode : censusModes) {
+            VERIFY_CONTAINS(recordOf(report, "own", mode).diagnostic, "installed here");
+            QVERIFY(!containsText(recordOf(report, "own", mode).diagnostic, "real settings"));
+        }
+    }
+
+    void listsWhatIsNotInstalledAndUsesToolRoots() {
+        const SyntheticHome home;
+        home.write("tools.json",
+                   R"({"tools": [{"name": "extra", "argv": ["extra-tool"], "artifacts": [".sbt/boot"]},
+            {"name": "part", "argv": ["true"], "version_argv": ["false"], "optional_part": true}]})");
+        std::vector<std::string> options{"--tools", "tools.json", "--only", "extra,part"};
+        QCOMPARE(joinText(measure(home, options).unavailableTools, " "), "extra part");
+
+        home.writeProgram("~/tools/bin/extra-tool",
+                          "#!/bin/sh\ncat ~/.sbt/boot/jar && ! cat ~/.sbt/credentials && ! touch $0\n");
+        home.write("~/other/.sbt/boot/jar");
+        home.write("~/other/.sbt/credentials");
+        options.insert(options.end(), {"--tool-root", "~/tools", "--sbt-home", "~/other"});
+        CensusReport report = measure(home, options);
+        QCOMPARE(recordOf(report, "extra").diagnostic, "");
+        QCOMPARE(report.pendingRecords, 0U);
+    }
+
+    void aDerivedPresetPassesThePolicyMode() {
+        const SyntheticHome home;
+        addScripts(home, {{"own", "cat ~/.config/own/rc"}});
+        measure(home, {"--only", "own,git"});
+        const std::string preset =
+            home.write("~/derived.json", home.cli({"census", "derive", "out.json"}).output);
+
+        std::vector<std::string> options{"--only", "own,git", "--modes", "policy"};
+        CensusReport usual = measure(home, options, 1);
+        VERIFY_CONTAINS(recordOf(usual, "own", CensusMode::Policy).diagnostic,
+                        "refused read $HOME/.config/own/rc (unlisted)");
+        measure(home, {"--only", "own", "--modes", "policy", "--grant", home.path("~/.config/own")});
+        options.insert(options.end(), {"--preset", "system_runtime", "--preset", preset});
+        QVERIFY(toolsThePolicyBreaks(summarizeTools(measure(home, options))).empty());
+    }
+
+    void aWriteGrantHoldsInThePolicyMode() {
+        const SyntheticHome home;
+        home.write("~/.own/real");
+        addScripts(home, {{"own", "touch ~/.own/state && ! test -e ~/.own/real"}});
+        measure(home, {"--only", "own", "--modes", "policy"}, 1);
+        measure(home, {"--only", "own", "--modes", "policy", "--grant-write", "~/.own"});
+        QVERIFY(!home.exists("~/.own/state"));
+    }
+
+    void timesOut() {
+        const SyntheticHome home;
+        addScripts(home, {{"slow", "sleep 600"}});
+        CensusReport report = measure(home, {"--only", "slow", "--modes", "readable", "--timeout", "2"});
+        QVERIFY(recordOf(report, "slow").timedOut);
+        QCOMPARE(recordOf(report, "slow").exit, -1);
+    }
+
+    void leavesAValidReportWhenEndedEarly_data() {
+        QTest::addColumn<int>("signal");
+        QTest::addColumn<QString>("mode");
+        QTest::newRow("cancelled") << SIGINT << "readable";
+        QTest::newRow("cancelled under the policy") << SIGTERM << "policy";
+        QTest::newRow("killed") << SIGKILL << "readable";
+    }
+    void leavesAValidReportWhenEndedEarly() {
+        QFETCH(int, signal);
+        QFETCH(QString, mode);
+        SyntheticHome home;
+        addScripts(home, {{"quick", "true"}, {"slow", "sleep 600"}});
+        home.environment["TMPDIR"] = home.makeDirectory(home.outside() + "/scratch");
+        ChildProcess census({{cliProgram(), "census", "run", "out.json", "--only", "quick,slow", "--modes",
+                              mode.toStdString()},
+                             home.environment,
+                             {-1, -1, -1},
+                             home.directory});
+        const auto saved = [&home] {
+            return home.exists("out.json") ? readCensusReport(home.path("out.json")) : CensusReport();
+        };
+        QTRY_COMPARE_WITH_TIMEOUT(saved().records.size(), 2U, 60'000);
+        ::kill(census.pid(), signal);
+        siginfo_t end{};
+        ::waitid(P_PID, census.pid(), &end, WEXITED | WNOWAIT);
+        QCOMPARE(end.si_status, signal == SIGKILL ? SIGKILL : 128 + signal);
+        QCOMPARE(saved().pendingRecords, 1U);
+        QVERIFY(!home.exists("~/.cache/grantscope/census.json"));
+    }
+
+    void isVoidWithoutAWorkingTrace() {
+        SyntheticHome home;
+        home.writeProgram("~/bin/strace",
+                          "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; exec \"$@\"\n");
+        home.environment["PATH"] = home.path("~/bin") + ":/usr/bin:/bin";
+        const CapturedProcess run = home.cli({"census", "run", "out.json", "--only", "git"});
+        QCOMPARE(run.exitCode, 2);
+        VERIFY_CONTAINS(run.errors, "the census is void: the trace of control/readable");
+    }
+
+    void namesWhatIsWrongWithARequest() {
+        const SyntheticHome home;
+        const auto errors = [&home](const char* flag, const char* value) {
+            return home.cli({"census", "run", "out.json", flag, value}).errors;
+        };
+        VERIFY_CONTAINS(errors("--only", "gitt"), R"(unknown tool "gitt"; did you mean "git"?)");
+        VERIFY_CONTAINS(errors("--modes", "open"), R"(not "open")");
+        VERIFY_CONTAINS(errors("--tool-root", "absent"), "is not a directory");
+        VERIFY_CONTAINS(errors("--tool-root", "~"), "holds more than tools");
+        home.write("t.json", R"({"tools": [{"name": "a", "argv": ["a"], "home": {"../x": ""}}]})");
+        VERIFY_CONTAINS(errors("--tools", "t.json"), R"(t.json:1:58: "../x" must be a relative path)");
+        QVERIFY(!home.exists("out.json"));
+    }
+
+    void knowsEveryPublishedTool() {
+        const CensusCatalog catalog = loadCensusCatalog(SyntheticHome().host());
+        QCOMPARE(catalog.tools.size(), 35U);
+        for (const ToolSummary& tool : summarizeTools(publishedCensus()))
+            QCOMPARE(std::ranges::count(catalog.tools, tool.name, &CensusTool::name), 1);
+    }
+};
+
+GRANTSCOPE_TEST(CensusRunTest)
+#include "census_run_test.moc"
