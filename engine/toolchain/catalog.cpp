@@ -7,6 +7,7 @@
 #include <array>
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <set>
 #include <sys/utsname.h>
 
 namespace grantscope {
@@ -44,6 +45,7 @@ const Catalog::Holder* Catalog::findRival(const Holders& holders, const NameClai
 Specification Catalog::check(std::string_view text, const std::string& source) const {
     Specification specification = parseSpecification(text, source);
     Holders own;
+    std::set<std::pair<int, int>> reported; // an alias repeats its anchor's place
     for (const NameClaim& claim : specification.claims) {
         const Holder* earlier = findRival(holders_, claim);
         const Holder* rival = earlier != nullptr ? earlier : findRival(own, claim);
@@ -51,6 +53,9 @@ Specification Catalog::check(std::string_view text, const std::string& source) c
             own.emplace(std::pair(claim.kind, claim.name), Holder{claim, source});
             continue;
         }
+        if (specification.problems.size() >= specProblemLimit ||
+            !reported.emplace(claim.line, claim.column).second)
+            continue;
         const auto describe = [](const NameClaim& side) {
             const std::string named = fmt::format("{} \"{}\"", claimNoun(side.kind), side.name);
             return side.kind == NameClaim::Kind::Provider

@@ -34,9 +34,9 @@ std::string cited(std::string_view text) {
 void FieldReader::report(const YamlNode& node, std::string message) {
     if (!reported_.emplace(node.place.offset, message).second)
         return;
-    if (result_.problems.size() == problemLimit)
-        throw InputError(
-            {}, {document_.problemAt(node.place, fmt::format("stopped after {} problems", problemLimit))});
+    if (result_.problems.size() == specProblemLimit)
+        throw InputError({}, {document_.problemAt(
+                                 node.place, fmt::format("stopped after {} problems", specProblemLimit))});
     result_.problems.push_back(document_.problemAt(node.place, std::move(message)));
 }
 

@@ -11,8 +11,6 @@ namespace grantscope {
 /// A null node stands for an absent key, which expect() has reported if it had to be there.
 class FieldReader {
 public:
-    static constexpr std::size_t problemLimit = 1000;
-
     using Nodes = std::vector<const YamlNode*>;
 
     FieldReader(const YamlDocument& document, Specification& result) : document_(document), result_(result) {}
@@ -49,11 +47,15 @@ public:
     /// Reports the node if `earlier` already has the name.
     void expectNew(const YamlNode* node, std::string_view what, const std::vector<std::string>& earlier);
 
+    /// False when an alias leads here again, so that a costly check is made once.
+    bool firstVisit(const YamlNode& node) { return visited_.insert(&node).second; }
+
 private:
     void reportUnknownKey(const YamlNode& key, const SchemaSection& section, const std::string& suggestion);
 
     const YamlDocument& document_;
     Specification& result_;
+    std::set<const YamlNode*> visited_;
     std::set<std::pair<int, std::string>> reported_; ///< an anchor's mistake is met once for each alias
 };
 

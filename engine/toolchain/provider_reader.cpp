@@ -12,6 +12,8 @@
 namespace grantscope {
 namespace {
 
+constexpr std::int64_t patternMemoryLimit = 64 * 1024;
+
 std::string sha256Of(std::string_view bytes) {
     std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
     return SHA256Data(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), digest.data());
@@ -146,9 +148,12 @@ private:
 
     std::string readPattern(const YamlNode& node) {
         const std::optional<std::string> pattern = fields_.text(&node, "a pattern");
-        if (!pattern)
-            return {};
-        const RE2 compiled(*pattern, RE2::Quiet);
+        if (!pattern || !fields_.firstVisit(node))
+            return pattern.value_or("");
+        // A short pattern can compile to megabytes, and a file can hold thousands.
+        RE2::Options options(RE2::Quiet);
+        options.set_max_mem(patternMemoryLimit);
+        const RE2 compiled(*pattern, options);
         if (!compiled.ok())
             fields_.report(node, "bad regular expression: " + printable(compiled.error()));
         else if (compiled.NumberOfCapturingGroups() == 0)

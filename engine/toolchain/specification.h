@@ -16,6 +16,7 @@ constexpr std::size_t specListLimit = 128;
 constexpr std::size_t specNameLimit = 128;
 constexpr std::size_t specDescriptionLimit = 512;
 constexpr std::size_t specScalarLimit = 256; ///< of a fact or an enum value
+constexpr std::size_t specProblemLimit = 1000;
 
 struct ProjectMarkers {
     std::vector<std::string> all;

@@ -196,7 +196,16 @@ private:
     const YamlNode* root_ = nullptr;
 };
 
-std::string plainYamlMessage(const std::string& message) {
+// Names first what cannot be seen on the line where parsing failed.
+std::string plainYamlMessage(const std::string& message, std::string_view line, std::string_view before) {
+    if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos)
+        return "indent with spaces, not tabs";
+    if (line.find("\xC2\xA0") != std::string_view::npos || before.find(":\xC2\xA0") != std::string_view::npos)
+        return "a no-break space stands on or above this line; type an ordinary one";
+    if (trimmed(line).find('\r') != std::string_view::npos)
+        return "lines end with a bare carriage return; save the file with LF or CRLF";
+    if (line.starts_with("```"))
+        return "remove this Markdown fence";
     static const std::map<std::string, std::string> plainer{
         {YAML::ErrorMsg::END_OF_MAP, "this does not continue the mapping above; check its indentation"},
         {YAML::ErrorMsg::END_OF_SEQ, "this does not continue the list above; check its indentation"},
@@ -204,8 +213,7 @@ std::string plainYamlMessage(const std::string& message) {
         {YAML::ErrorMsg::END_OF_SEQ_FLOW, "a [ before this point lacks a comma or its ]"},
         {YAML::ErrorMsg::MAP_VALUE,
          "a key cannot start here; check the indentation, or quote text that holds \": \""},
-        {YAML::ErrorMsg::EOF_IN_SCALAR, "a quotation is never closed"},
-        {YAML::ErrorMsg::TAB_IN_INDENTATION, "indent with spaces, not tabs"}};
+        {YAML::ErrorMsg::EOF_IN_SCALAR, "a quotation is never closed"}};
     const auto known = plainer.find(message);
     return known != plainer.end() ? known->second : message;
 }
@@ -247,15 +255,21 @@ YamlDocument::YamlDocument(std::string_view text, std::string_view file) : text_
         const YamlPlace place = error.mark.is_null()
                                     ? YamlPlace()
                                     : YamlPlace{error.mark.line, error.mark.column, error.mark.pos};
-        throw InputError(file, {problemAt(place, plainYamlMessage(error.msg))});
+        const std::string_view rest = fromLineOf(place);
+        throw InputError(file,
+                         {problemAt(place, plainYamlMessage(error.msg, rest.substr(0, rest.find('\n')),
+                                                            text_.substr(0, text_.size() - rest.size())))});
     }
     root_ = builder.root() != nullptr ? builder.root() : &nodes_.emplace_back();
 }
 
+std::string_view YamlDocument::fromLineOf(const YamlPlace& place) const {
+    return text_.substr(std::min(static_cast<std::size_t>(place.offset - place.column), text_.size()));
+}
+
 Problem YamlDocument::problemAt(const YamlPlace& place, std::string message) const {
-    const auto lineStart = std::min(static_cast<std::size_t>(place.offset - place.column), text_.size());
-    Problem problem = grantscope::problemAt(text_.substr(lineStart), static_cast<std::size_t>(place.column),
-                                            std::move(message));
+    Problem problem =
+        grantscope::problemAt(fromLineOf(place), static_cast<std::size_t>(place.column), std::move(message));
     problem.line = place.line + 1;
     return problem;
 }

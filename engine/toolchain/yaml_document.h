@@ -61,6 +61,8 @@ public:
     Problem problemAt(const YamlPlace& place, std::string message) const;
 
 private:
+    std::string_view fromLineOf(const YamlPlace& place) const;
+
     std::string_view text_;
     std::deque<YamlNode> nodes_;
     const YamlNode* root_ = nullptr;

@@ -90,6 +90,7 @@ private slots:
         row("path: VERSION}", "path: ../VERSION}", 22, "must not contain \"..\"");
         row(R"((\d+))", R"((\d+)", 24, "bad regular expression");
         row(R"((\d+))", R"(\d+)", 24, "needs a group");
+        row(R"((\d+))", R"((\pL{400}))", 24, "pattern too large");
         row("pointer: /targets", "pointer: targets", 26, "a JSON pointer begins with");
         row("name: tasks", "name: targets", 27, "duplicate value source");
         row("files: [Taskfile.yml]", "files: []", 27, "must not be empty");
@@ -129,6 +130,7 @@ private slots:
         row("{item: true}]", "{item: true}]\n  - {name: b, description: B, tools: []}", 57,
             "\"tools\" must not be empty");
         row("{item: true}]", "{item: true}]\n---\na: b", 58, "one YAML document");
+        row("    description: A kit", "\tdescription: A kit", 4, "indent with spaces, not tabs");
         row("description: A kit", "description: *missing", 4, "anchor is not defined");
         row("description: A kit", "description: &a [*a]", 4, "inside its own anchor");
         row("[kit, one, {item: true}]", "\n              - kit\n              - \"open", 58, "never closed");
@@ -213,6 +215,9 @@ private slots:
         VERIFY_CONTAINS(problemsIn(""), "the file is empty");
         VERIFY_CONTAINS(problemsIn("# only a comment\n"), "the file is empty");
         VERIFY_CONTAINS(problemsIn("just words"), "must be a mapping");
+        VERIFY_CONTAINS(problemsIn("version: 1\rtoolchains: []\r"), "bare carriage return");
+        VERIFY_CONTAINS(problemsIn("version:\u00A01\ntoolchains: []\n"), "no-break space");
+        VERIFY_CONTAINS(problemsIn("```yaml\nversion: 1\n"), "Markdown fence");
         VERIFY_CONTAINS(problemsIn(","), "unexpected text");
     }
 
