@@ -15,9 +15,11 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/installer/cmake)
 include(GNUInstallDirs)
 include(GrantscopeTargets)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Test)
 
 add_subdirectory(engine)
+add_subdirectory(model)
+add_subdirectory(gui)
 
 if(GRANTSCOPE_TESTS)
   enable_testing()

@@ -6,8 +6,8 @@ find_package(CLI11 REQUIRED)
 pkg_check_modules(EngineLibraries REQUIRED IMPORTED_TARGET yaml-cpp re2 tomlplusplus libmd)
 
 add_library(grantscope-engine STATIC)
-grantscope_add_folders(grantscope-engine base policy policy/export policy/review sandbox toolchain census)
-grantscope_embed(grantscope-engine census policy presets toolchains)
+grantscope_add_folders(grantscope-engine base policy policy/export policy/review sandbox state toolchain census)
+grantscope_embed(grantscope-engine census example policy presets toolchains)
 grantscope_precompile(grantscope-engine)
 target_link_libraries(grantscope-engine PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
                       PkgConfig::EngineLibraries)

@@ -26,3 +26,7 @@ endfunction()
 
 grantscope_add_tests(engine-tests engine/main.cpp engine sandbox toolchain census review)
 grantscope_precompile(engine-tests <QTest>)
+
+grantscope_add_tests(gui-tests gui/main.cpp gui model)
+grantscope_precompile(gui-tests <QtWidgets> <QTest>)
+target_link_libraries(gui-tests PRIVATE grantscope-pages)

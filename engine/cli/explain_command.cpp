@@ -93,12 +93,16 @@ void addExplainCommand(CommandLine& line) {
         line.add(line.root(), "explain", "Say whether a run may read each path, and why",
                  [arguments](const Invocation& call) { return explainPaths(call, *arguments); });
     command.add_flag("--write", arguments->write, "Ask about writing");
-    // Taken one by one, or CLI11 would read a name in brackets as a list.
-    command
-        .add_option("PATH", arguments->paths, "The paths to ask about")
-
-        ->expected(1, CLI::detail::expected_max_vector_size)
-        ->allow_extra_args(false);
+    // CLI11 would read a name in brackets as a list, so all paths but the first come as its leftovers.
+    command.allow_extras();
+    command.add_option("PATH", arguments->paths, "The paths to ask about")->allow_extra_args(false);
+    command.final_callback([&command, arguments] {
+        for (const std::string& word : command.remaining()) {
+            if (word.starts_with('-'))
+                throw CLI::ExtrasError({word});
+            arguments->paths.push_back(word);
+        }
+    });
 }
 
 } // namespace grantscope::cli

@@ -1,0 +1,16 @@
+include(SyntaxHighlighting)
+
+add_library(grantscope-pages STATIC)
+set_target_properties(grantscope-pages PROPERTIES AUTOMOC ON)
+grantscope_add_folders(grantscope-pages widgets window editor policy review run toolchains census)
+grantscope_precompile(grantscope-pages <QtWidgets>)
+target_link_libraries(grantscope-pages PUBLIC grantscope-model Qt6::Widgets
+                      PRIVATE Qt6::Svg Grantscope::SyntaxHighlighting)
+
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS ../resources/icons/* ../resources/syntax/*)
+qt_add_resources(grantscope-pages window PREFIX / BASE ../resources FILES ${resources})
+
+add_executable(grantscope-gui main.cpp)
+target_link_libraries(grantscope-gui PRIVATE grantscope-pages)
+add_dependencies(grantscope-gui grantscope)
+install(TARGETS grantscope-gui)

@@ -1,0 +1,144 @@
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/sandbox/protocol.h"
+#include "gui/window/main_window.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <cstdio>
+#include <unistd.h>
+
+namespace {
+
+using namespace grantscope;
+
+struct Arguments {
+    PolicyOptions options;
+    std::vector<std::string> optionWords; ///< as `grantscope` takes them
+    std::vector<std::string> files;
+};
+
+void applyOption(const std::string& name, const std::string& value, PolicyOptions& options) {
+    if (name == "workspace") {
+        options.workspace = value;
+    } else if (name == "policy") {
+        options.policyFile = value;
+    } else if (name == "preset") {
+        options.presets = options.presets.value_or(std::vector<std::string>());
+        if (value != "none")
+            options.presets->push_back(value);
+    } else if (name == "restrict") {
+        options.restrictFiles.push_back(value);
+    } else if (name == "toolchain-spec") {
+        options.toolchainSpecs.push_back(value);
+    } else if (name != "platform") {
+        options.entries.push_back({name == "grant"  ? RootList::Read
+                                   : name == "deny" ? RootList::Deny
+                                                    : RootList::Write,
+                                   value});
+    } else if (const std::optional<Platform> platform = platformNamed(value)) {
+        options.platform = *platform;
+    } else {
+        throw Error("--platform is linux, macos or windows, not \"" + value + '"');
+    }
+}
+
+Arguments parseArguments(const Host& host, int argc, char** argv) {
+    const QCoreApplication application(argc, argv); // help needs one, and no display
+    QCommandLineParser parser;
+    parser.setApplicationDescription("Shows what a sandbox policy lets developer tools read, and why.");
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument(
+        "FILE", "A census report, policy or specification; two reports open as a diff.", "[FILE...]");
+    const QList<QCommandLineOption> options{
+        {"workspace", "The project's directory.", "DIR"},
+        {"policy", "Use this policy in place of the config home's files.", "FILE"},
+        {"preset", "Use just the presets named this way.", "NAME|FILE"},
+        {"grant", "Admit reading.", "PATH"},
+        {"grant-write", "Admit reading and writing.", "PATH"},
+        {"deny", "Refuse, whatever is granted.", "PATH"},
+        {"restrict", "Narrow the policy to what this file admits too.", "FILE"},
+        {"toolchain-spec", "Add the providers of this specification.", "FILE"},
+        {"platform", "Give the verdicts for linux, macos or windows.", "NAME"}};
+    parser.addOptions(options);
+    parser.addOption({"json", "With no display, print the table as JSON."});
+    if (!parser.parse(QCoreApplication::arguments()))
+        throw Error(parser.errorText().toStdString());
+    parser.process(application);
+
+    Arguments arguments;
+    for (const QCommandLineOption& option : options)
+        for (const QString& value : parser.values(option)) {
+            const std::string name = option.names().front().toStdString();
+            applyOption(name, value.toStdString(), arguments.options);
+            arguments.optionWords.insert(arguments.optionWords.end(), {"--" + name, value.toStdString()});
+        }
+    if (parser.isSet("json"))
+        arguments.optionWords.emplace_back("--json");
+    for (const QString& file : parser.positionalArguments())
+        arguments.files.push_back(host.expand(file.toStdString(), host.currentDirectory()));
+    return arguments;
+}
+
+int complain(const std::exception& error) {
+    std::fprintf(stderr, "grantscope-gui: %s\n", printableLines(error.what()).c_str());
+    return 2;
+}
+
+[[noreturn]] void printTableInstead(const Arguments& arguments, const char* why) {
+    std::fprintf(stderr, "grantscope-gui: no window, because %s. This is `grantscope table` instead.\n", why);
+    try {
+        std::vector<std::string> argv{joinPath(parentPath(realPath("/proc/self/exe")), "grantscope"),
+                                      "table"};
+        argv.insert(argv.end(), arguments.optionWords.begin(), arguments.optionWords.end());
+        const SortedFiles files = sortFiles(arguments.files);
+        const auto pass = [&argv](const char* flag, const std::vector<std::string>& values) {
+            if (!values.empty())
+                argv.insert(argv.end(), {flag, values.back()});
+        };
+        pass("--census", files.reports);
+        pass("--policy", files.policies);
+        pass("--preset", files.presets);
+        pass("--workspace", files.directories);
+        ::execv(argv.front().c_str(), protocol::execArray(argv).data());
+        throwSystemError(argv.front());
+    } catch (const std::exception& error) {
+        ::_exit(complain(error));
+    }
+}
+
+int showWindow(const Host& host, const Arguments& arguments, char* program) {
+    if (!host.variable("DISPLAY") && !host.variable("WAYLAND_DISPLAY") && !host.variable("QT_QPA_PLATFORM"))
+        printTableInstead(arguments, "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)");
+    // Qt aborts if it cannot reach the display that is named.
+    static const Arguments* const given = &arguments;
+    const QtMessageHandler usual =
+        qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString&) {
+            if (type == QtFatalMsg)
+                printTableInstead(*given, "the display cannot be reached");
+        });
+    int argc = 1; // Qt would take --platform for its own
+    const QApplication application(argc, &program);
+    qInstallMessageHandler(usual);
+
+    MainWindow window(host, arguments.options);
+    window.openFiles(arguments.files);
+    window.show();
+    return QApplication::exec();
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    try {
+        QCoreApplication::setApplicationName("grantscope-gui");
+        QCoreApplication::setApplicationVersion(GRANTSCOPE_VERSION);
+        QGuiApplication::setDesktopFileName("grantscope");
+        const Host host = Host::current();
+        return showWindow(host, parseArguments(host, argc, argv), argv[0]);
+    } catch (const std::exception& error) {
+        return complain(error);
+    }
+}

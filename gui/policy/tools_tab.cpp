@@ -1,0 +1,110 @@
+#include "gui/policy/tools_tab.h"
+
+#include "gui/widgets/decision_pane.h"
+#include "gui/widgets/item_views.h"
+#include "gui/widgets/page.h"
+#include "model/common/text.h"
+
+#include <QAction>
+#include <QPushButton>
+#include <QSplitter>
+#include <QVBoxLayout>
+
+namespace grantscope {
+
+ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
+    : session_(session), report_(report), details_(details), toolsModel_(new ToolsModel(this)),
+      pathsModel_(new PathsModel(this)), tools_(new FilteredView(makeTable(tr("Tools")))),
+      paths_(new FilteredView(makeTable(tr("Paths")))) {
+    tools_->setObjectName("tools");
+    tools_->setModel(toolsModel_);
+    tools_->view()->setSelectionMode(QAbstractItemView::SingleSelection);
+    sizeColumns(tools_->view(), {"", "0", "0", "0"});
+    paths_->setObjectName("paths");
+    paths_->setModel(pathsModel_);
+    paths_->setEmptyMessage({}, tr("This tool tried no path under ~/.config or ~/.cache."));
+    paths_->view()->addAction(details.grantAction());
+    sizeColumns(paths_->view(), {"composer", "", "ENOENT, suc", "*partly admitted", "preset, relocated"});
+
+    connect(tools_, &FilteredView::currentChanged, this, &ToolsTab::showTool);
+    connect(paths_->view()->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &ToolsTab::showPath);
+    connect(paths_->view(), &QAbstractItemView::clicked, this, &ToolsTab::showPath);
+    connect(paths_->view(), &QAbstractItemView::activated, details.grantAction(), &QAction::trigger);
+    connect(&session, &Session::policyChanged, this, &ToolsTab::rebuild);
+    connect(&report, &OpenReport::changed, this, &ToolsTab::rebuild);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 8, 0, 0);
+    layout->addLayout(makeSourceLine());
+    layout->addWidget(makeSplitter(Qt::Horizontal, "policyTools", {tools_, paths_}, {33, 67}), 1);
+    rebuild();
+}
+
+QLayout* ToolsTab::makeSourceLine() {
+    Label* source = (new Label)->elided();
+    source->setObjectName("reportSource");
+    QAction* open = makeAction(this, "openReport", tr("Open a report…"));
+    QAction* close = makeAction(this, "closeReport", tr("Close"));
+    close->setToolTip(tr("Go back to the published paths"));
+    QPushButton* closeButton = makeButton(close);
+    connect(open, &QAction::triggered, this, &ToolsTab::openRequested);
+    connect(close, &QAction::triggered, &report_, &OpenReport::close);
+
+    auto* line = new QHBoxLayout;
+    line->addWidget(source, 1);
+    line->addWidget(closeButton);
+    line->addWidget(makeButton(open));
+    const auto describe = [this, source, closeButton] {
+        QStringList parts{report_.file().empty()
+                              ? tr("Published paths. %1").arg(displayText(publishedCensusCredit))
+                              : tr("Paths from %1").arg(displayPath(session_.host(), report_.file()))};
+        if (!report_.file().empty())
+            for (const std::string& warning : censusWarnings(*report_.report()))
+                parts << displayText(warning);
+        source->setText(parts.join(" · "));
+        source->setTone(parts.size() > 1 ? Tone::Warning : Tone::Muted);
+        closeButton->setHidden(report_.file().empty());
+    };
+    closeButton->setParent(this);
+    describe();
+    connect(&report_, &OpenReport::changed, this, describe);
+    return line;
+}
+
+void ToolsTab::rebuild() {
+    if (!session_.policy())
+        return;
+    job_.start(
+        [policy = session_.policy(), report = report_.report()](const std::stop_token& /*stop*/) {
+            return std::make_shared<const std::vector<ToolTable>>(buildPathTable(*policy, *report));
+        },
+        [this](ToolTables tables) {
+            tables_ = std::move(tables);
+            toolsModel_->show(*tables_);
+            if (!tools_->current().isValid())
+                tools_->setCurrent(toolsModel_->index(0, 0));
+        });
+}
+
+void ToolsTab::showTool() {
+    const QModelIndex current = tools_->current();
+    const std::string tool = current.isValid() ? toolsModel_->row(current.row()).tool : std::string();
+    static_cast<QTableView*>(paths_->view())->setColumnHidden(PathsModel::Tool, !tool.empty());
+    pathsModel_->show(tables_, tool);
+}
+
+void ToolsTab::showPath() {
+    if (!paths_->current().isValid())
+        return;
+    const ToolPath& entry = pathsModel_->row(paths_->current().row());
+    DecisionPane::Facts facts{
+        {tr("Observed"), displayText(entry.table->tool) + ": " + observationText(*entry.row)}};
+    if (!entry.row->relocatedBy.empty())
+        facts.append(
+            {tr("Relocated"), tr("A run points %1 into the workspace, so the tool does not need this path.")
+                                  .arg(displayText(entry.row->relocatedBy))});
+    details_.showPath(entry.row->absolute, Access::Read, facts);
+}
+
+} // namespace grantscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "model/run/events_model.h"
+
+#include <QWidget>
+
+class QCheckBox;
+
+namespace grantscope {
+
+class DecisionPane;
+class FilteredView;
+class Label;
+
+/// The live table of a run's attempts, beside the explanation of the selected one.
+class EventsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    EventsPanel(Session& session, EventsModel& model);
+
+    void setEmptyMessage(const QString& title, const QString& text);
+
+    /// Unfolds the absent paths and narrowed listings.
+    void showQuietRows(bool shown);
+
+signals:
+    void grantRequested(const std::string& path, grantscope::Access access);
+
+private:
+    QCheckBox* makeSwitch(const char* name, Prominence prominence);
+    void showCounts();
+    void explainCurrent();
+
+    EventsModel& model_;
+    FilteredView* table_;
+    DecisionPane* details_;
+    Label* refused_;
+    QCheckBox* quiet_;
+    QCheckBox* admitted_;
+    bool following_ = true;
+};
+
+} // namespace grantscope

@@ -1,0 +1,252 @@
+#include "gui/run/run_page.h"
+
+#include "gui/run/command_bar.h"
+#include "gui/run/events_panel.h"
+#include "gui/run/output_view.h"
+#include "gui/widgets/empty_state.h"
+#include "gui/widgets/message_bar.h"
+#include "gui/widgets/theme.h"
+#include "model/common/text.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDateTime>
+#include <QMenu>
+#include <QPushButton>
+#include <QSplitter>
+#include <QVBoxLayout>
+
+namespace grantscope {
+namespace {
+
+QString startTimeOf(const RunRecord& record) {
+    return QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(record.started))
+        .toString("yyyy-MM-dd HH:mm:ss");
+}
+
+} // namespace
+
+RunPage::RunPage(Session& session)
+    : session_(session), controller_(session), command_(new CommandBar(session)), watch_(new QComboBox),
+      readOnly_(new QCheckBox(tr("Read-only workspace"))), status_(makeHeading({})),
+      title_((new Label({}, Tone::Muted))->elided()), dropped_(new Label({}, Tone::Warning)),
+      pastRuns_(new QMenu(this)), advice_(new MessageBar), notices_(new MessageBar), output_(new OutputView),
+      events_(new EventsPanel(session, controller_.events())) {
+    makeActions();
+    advice_->setObjectName("runAdvice");
+    notices_->setObjectName("runNotices");
+    welcome_ = new EmptyState(
+        tr("Run a tool in the sandbox"),
+        tr("Type a command above. Its output appears here, and each refused read below, as it happens."),
+        {example_});
+    welcome_->cover(output_);
+    events_->setEmptyMessage({}, tr("Nothing has run yet."));
+    setFocusProxy(command_);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(makeCommandRow());
+    layout->addLayout(makeStatusRow());
+    layout->addWidget(notices_);
+    layout->addWidget(advice_);
+    layout->addWidget(makeSplitter(Qt::Vertical, "runOutput", {output_, events_}, {48, 52}), 1);
+
+    connect(events_, &EventsPanel::grantRequested, this, &Page::grantRequested);
+    connect(&session, &Session::policyChanged, this, &RunPage::showWorkspaceState);
+    connect(&controller_, &RunController::began, this, &RunPage::showBeginning);
+    connect(&controller_, &RunController::ended, this, &RunPage::showEnd);
+    connect(&controller_, &RunController::pastRunsChanged, this, &RunPage::showPastRuns);
+    connect(&controller_, &RunController::problem, this,
+            [this](const QString& text) { advice_->showMessage(Tone::Bad, text); });
+    connect(&controller_, &RunController::output, this, [this](const QByteArray& bytes) {
+        output_->appendOutput(bytes);
+        showDropped();
+    });
+    connect(&controller_, &RunController::noticesChanged, this, [this] {
+        QStringList lines;
+        for (const std::string& notice : controller_.record().notices)
+            lines << displaySentence(notice);
+        notices_->showMessage(Tone::Warning, lines.join('\n'));
+    });
+    connect(&controller_, &RunController::choicesRecalled, this, [this](const LastChoices& choices) {
+        if (command_->order() || requested_ || choices.command.empty())
+            return;
+        command_->setCommandLine(QString::fromStdString(choices.command));
+        watch_->setCurrentIndex(static_cast<int>(choices.watch));
+        readOnly_->setChecked(choices.readOnly);
+    });
+    showWorkspaceState();
+    showPastRuns();
+    updateActions();
+}
+
+void RunPage::makeActions() {
+    run_ = makeAction(this, "run", tr("Run"), QKeySequence(Qt::CTRL | Qt::Key_R));
+    run_->setIcon(themedIcon("play"));
+    connect(run_, &QAction::triggered, this, &RunPage::runChosen);
+    stop_ = makeAction(this, "stop", tr("Stop"), QKeySequence(Qt::CTRL | Qt::Key_Period));
+    stop_->setIcon(themedIcon("stop"));
+    connect(stop_, &QAction::triggered, &controller_, &RunController::stop);
+    runTraced_ = makeAction(this, "runTraced", tr("Run again with a trace"));
+    connect(runTraced_, &QAction::triggered, this, [this] {
+        watch_->setCurrentIndex(static_cast<int>(Watch::Trace));
+        runChosen();
+    });
+    example_ = makeAction(this, "runExample", tr("Try an example on a synthetic home"));
+    connect(example_, &QAction::triggered, this, &RunPage::exampleRequested);
+    diagnose_ = makeAction(this, "diagnoseRun", tr("Check this machine…"));
+    connect(diagnose_, &QAction::triggered, this, &RunPage::diagnosisRequested);
+    chooseWorkspace_ = makeAction(this, "chooseRunWorkspace", tr("Choose a workspace…"));
+    connect(chooseWorkspace_, &QAction::triggered, this, &Page::workspaceRequested);
+}
+
+QLayout* RunPage::makeCommandRow() {
+    connect(command_, &CommandBar::submitted, run_, &QAction::trigger);
+    connect(command_, &CommandBar::changed, this, [this] {
+        requested_.reset();
+        updateActions();
+    });
+    auto* row = new QHBoxLayout;
+    row->addWidget(command_, 1);
+    row->addWidget(makeButton(run_, true), 0, Qt::AlignTop);
+    row->addWidget(makeButton(stop_), 0, Qt::AlignTop);
+    return row;
+}
+
+QLayout* RunPage::makeStatusRow() {
+    status_->setObjectName("runStatus");
+    dropped_->setObjectName("droppedOutput");
+    watch_->setObjectName("watch");
+    watch_->setAccessibleName(tr("What to watch"));
+    // In the order of Watch.
+    watch_->addItems({tr("Watch refusals"), tr("Trace everything"), tr("Do not watch")});
+    watch_->setToolTip(
+        tr("A trace also shows admitted paths, writes to read-only mounts and sockets, but slows the run."));
+    auto* past = new QPushButton(themedIcon("history"), tr(" Past runs"));
+    past->setMenu(pastRuns_);
+    pastRuns_->setObjectName("pastRuns");
+
+    auto* row = new QHBoxLayout;
+    row->setSpacing(10);
+    row->addWidget(status_);
+    row->addWidget(title_, 1);
+    row->addWidget(dropped_);
+    row->addWidget(readOnly_);
+    row->addWidget(watch_);
+    row->addWidget(past);
+    return row;
+}
+
+void RunPage::run(const RunOrder& order) {
+    requested_ = order;
+    runChosen();
+}
+
+void RunPage::runCommandLine(const QString& line) {
+    command_->setCommandLine(line);
+    requested_.reset();
+    runChosen();
+}
+
+void RunPage::runChosen() {
+    if (const std::optional<RunOrder> order = requested_ ? requested_ : command_->order())
+        controller_.start(*order, {command_->commandLine().toStdString(),
+                                   static_cast<Watch>(watch_->currentIndex()), readOnly_->isChecked()});
+}
+
+void RunPage::updateActions() {
+    const bool ready = !controller_.running() && (requested_ || command_->order());
+    run_->setEnabled(ready);
+    run_->setText(requested_ ? tr("Run again") : tr("Run"));
+    runTraced_->setEnabled(ready);
+    stop_->setEnabled(controller_.running());
+    for (QAction* action : pastRuns_->actions())
+        action->setEnabled(!controller_.running() && !controller_.pastRuns().empty());
+}
+
+void RunPage::showBeginning() {
+    const RunRecord& record = controller_.record();
+    welcome_->hide();
+    output_->reset();
+    advice_->clear();
+    notices_->clear();
+    dropped_->clear();
+    status_->setText(tr("Running…"));
+    status_->setTone(Tone::Info);
+    title_->setText(displayText(record.title) + " · " + startTimeOf(record));
+    events_->showQuietRows(false);
+    events_->setEmptyMessage({}, record.watch == Watch::Off ? tr("This run is confined, but not watched.")
+                                                            : tr("No refusals so far."));
+    updateActions();
+}
+
+void RunPage::showEnd() {
+    const RunRecord& record = controller_.record();
+    const RunResult& result = record.result;
+    status_->setText(displayText(result.summary()));
+    status_->setTone(result.succeeded()                      ? Tone::Good
+                     : result.end == RunResult::End::Stopped ? Tone::Muted
+                                                             : Tone::Bad);
+    if (record.watch != Watch::Off)
+        events_->setEmptyMessage({}, result.end == RunResult::End::SetupFailed ? tr("Nothing ran.")
+                                                                               : tr("No refusal was seen."));
+    updateActions();
+
+    const bool failed =
+        (result.end == RunResult::End::Exited && result.code != 0) || result.end == RunResult::End::Signalled;
+    const bool traced = record.watch == Watch::Trace || (result.usedFallback && record.watch != Watch::Off);
+    if (result.end == RunResult::End::SetupFailed)
+        advice_->showMessage(Tone::Bad, displaySentence(result.message),
+                             {lacksWorkspace_ ? chooseWorkspace_ : diagnose_});
+    else if (!result.message.empty())
+        advice_->showMessage(Tone::Bad, displayLines(result.message));
+    else if (failed && !traced)
+        advice_->showMessage(
+            Tone::Info,
+            record.watch == Watch::Off
+                ? tr("The run failed, and it was not watched.")
+                : tr("If no refusal below explains the failure: writes to read-only mounts and blocked "
+                     "sockets show only in a trace."),
+            {runTraced_});
+    if (failed && controller_.events().tally()->total(Prominence::Refused) == 0)
+        events_->showQuietRows(true);
+}
+
+void RunPage::showDropped() {
+    QStringList parts;
+    if (output_->droppedLines() > 0)
+        parts << tr("%1 earlier lines").arg(displayCount(output_->droppedLines()));
+    if (controller_.droppedBytes() > 0)
+        parts << tr("%1 bytes").arg(displayCount(controller_.droppedBytes()));
+    if (!parts.isEmpty())
+        dropped_->setText(tr("%1 dropped").arg(parts.join(tr(" and "))));
+}
+
+void RunPage::showPastRuns() {
+    pastRuns_->clear();
+    for (const PastRun& past : controller_.pastRuns()) {
+        const QString title = fontMetrics().elidedText(displayText(past.record.title), Qt::ElideRight, 320);
+        const QString text =
+            QStringLiteral("%1   %2\t%3")
+                .arg(startTimeOf(past.record), title, displayText(past.record.result.summary()));
+        pastRuns_->addAction(toneIcon(past.record.result.succeeded() ? Tone::Good : Tone::Bad),
+                             withoutMnemonics(text), this,
+                             [this, file = past.file] { controller_.reopen(file); });
+    }
+    if (pastRuns_->isEmpty())
+        pastRuns_->addAction(tr("None in this workspace yet"));
+    updateActions();
+}
+
+void RunPage::showWorkspaceState() {
+    const bool lacks = session_.policy() && !session_.policy()->workspace();
+    if (std::exchange(lacksWorkspace_, lacks) == lacks)
+        return;
+    if (lacks)
+        advice_->showMessage(Tone::Info,
+                             tr("A run needs a workspace: the project directory that it may change."),
+                             {chooseWorkspace_});
+    else
+        advice_->clear();
+}
+
+} // namespace grantscope

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "gui/widgets/page.h"
+#include "model/run/run_controller.h"
+
+class QCheckBox;
+class QComboBox;
+class QMenu;
+
+namespace grantscope {
+
+class CommandBar;
+class EmptyState;
+class EventsPanel;
+class Label;
+class MessageBar;
+class OutputView;
+
+/// What was refused just now?
+class RunPage : public Page {
+    Q_OBJECT
+
+public:
+    explicit RunPage(Session& session);
+
+    /// Runs what another page asked for. Run repeats it until the operator edits the command.
+    void run(const RunOrder& order);
+
+    void runCommandLine(const QString& line);
+
+    const RunController& controller() const { return controller_; }
+
+signals:
+    void exampleRequested();
+    void diagnosisRequested();
+
+private:
+    void makeActions();
+    QLayout* makeCommandRow();
+    QLayout* makeStatusRow();
+    void runChosen();
+    void updateActions();
+    void showBeginning();
+    void showEnd();
+    void showDropped();
+    void showPastRuns();
+    void showWorkspaceState();
+
+    Session& session_;
+    RunController controller_;
+    std::optional<RunOrder> requested_;
+    CommandBar* command_;
+    QComboBox* watch_;
+    QCheckBox* readOnly_;
+    Label* status_;
+    Label* title_;
+    Label* dropped_;
+    QMenu* pastRuns_;
+    MessageBar* advice_;
+    MessageBar* notices_;
+    OutputView* output_;
+    EmptyState* welcome_ = nullptr;
+    EventsPanel* events_;
+    QAction* run_ = nullptr;
+    QAction* stop_ = nullptr;
+    QAction* runTraced_ = nullptr;
+    QAction* example_ = nullptr;
+    QAction* diagnose_ = nullptr;
+    QAction* chooseWorkspace_ = nullptr;
+    bool lacksWorkspace_ = false;
+};
+
+} // namespace grantscope

@@ -1,0 +1,130 @@
+#include "gui/widgets/decision_pane.h"
+
+#include "engine/policy/explanation.h"
+#include "gui/widgets/theme.h"
+#include "model/common/text.h"
+
+#include <QAction>
+#include <QHBoxLayout>
+#include <QPushButton>
+#include <QTextBrowser>
+
+namespace grantscope {
+namespace {
+
+DecisionPane::Facts factsOf(const Host& host, const Decision& decision) {
+    const auto describe = [&host](const Rule& rule) {
+        return QStringLiteral("%1 %2 (%3)")
+            .arg(displayText(nameOf(rule.kind)), displayPath(host, rule.path),
+                 displayPath(host, rule.source));
+    };
+    DecisionPane::Facts facts;
+    for (const FollowedLink& link : decision.links)
+        facts.append(
+            {QObject::tr("Link"), displayPath(host, link.location) + " → " + displayText(link.target)});
+    if (decision.resolved != decision.path)
+        facts.append({QObject::tr("Resolves to"), displayPath(host, decision.resolved)});
+    if (decision.rule)
+        facts.append({QObject::tr("Rule"), describe(*decision.rule)});
+    for (const Rule& rule : decision.overridden)
+        facts.append({QObject::tr("Overrides"), describe(rule)});
+    if (decision.suggestion)
+        facts.append({QObject::tr("To admit it"),
+                      displayText(grantFlag(host, *decision.suggestion, decision.access))});
+    return facts;
+}
+
+QString tonedHtml(const QString& text, Tone tone, const QPalette& palette) {
+    return QStringLiteral("<span style='color:%1'>%2</span>")
+        .arg(toneColour(tone, palette).name(), text.toHtmlEscaped());
+}
+
+} // namespace
+
+DecisionPane::DecisionPane(Session& session, QString hint, QWidget* parent)
+    : QFrame(parent), session_(session), hint_(std::move(hint)), body_(new QTextBrowser),
+      grant_(makeAction(this, "grant", tr("Grant…"), QKeySequence(Qt::CTRL | Qt::Key_G))),
+      grantButton_(makeButton(grant_)) {
+    setFrameShape(QFrame::StyledPanel);
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    body_->setFrameShape(QFrame::NoFrame);
+    body_->setAccessibleName(tr("Details of the decision"));
+    body_->setTabChangesFocus(true);
+    body_->setMinimumHeight(fontMetrics().height() * 3);
+    grant_->setToolTip(tr("Grant this path or a parent of it"));
+    connect(grant_, &QAction::triggered, this,
+            [this] { emit grantRequested(*decision_->suggestion, decision_->access); });
+    connect(&session, &Session::policyChanged, this, &DecisionPane::decide);
+
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(8, 6, 8, 4);
+    layout->addWidget(body_, 1);
+    layout->addWidget(grantButton_, 0, Qt::AlignTop);
+    render();
+}
+
+void DecisionPane::showPath(const std::string& absolutePath, Access access, const Facts& facts) {
+    if (question_ == std::pair(absolutePath, access) && facts_ == facts)
+        return;
+    question_ = {absolutePath, access};
+    facts_ = facts;
+    grant_->setEnabled(false); // until the answer is this path's
+    decide();
+}
+
+void DecisionPane::showText(const QString& text) {
+    job_.cancel();
+    question_.reset();
+    decision_.reset();
+    message_ = text;
+    render();
+}
+
+void DecisionPane::decide() {
+    if (!question_ || !session_.policy())
+        return;
+    job_.start(
+        [policy = session_.policy(), question = *question_](const std::stop_token& /*stop*/) {
+            return policy->decide(question.first, question.second);
+        },
+        [this](Decision decision) {
+            decision_ = std::move(decision);
+            render();
+        });
+}
+
+QString DecisionPane::text() const {
+    return body_->toPlainText();
+}
+
+void DecisionPane::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        render();
+    QFrame::changeEvent(event);
+}
+
+void DecisionPane::render() {
+    grant_->setEnabled(decision_ && decision_->suggestion);
+    grantButton_->setVisible(grant_->isEnabled());
+    if (!decision_)
+        return body_->setHtml(tonedHtml(message_.isEmpty() ? hint_ : message_,
+                                        message_.isEmpty() ? Tone::Muted : Tone::Plain, palette()));
+
+    const Cell verdict = verdictCell(decision_->verdict);
+    const QString outcome =
+        (decision_->access == Access::Read ? tr("Read %1") : tr("Write %1")).arg(verdict.text);
+    QString html =
+        QStringLiteral(
+            "<p style='margin:0'><b>%1</b> &nbsp; <b>%2</b></p><p style='margin:4px 0'>%3</p><table>")
+            .arg(tonedHtml(outcome, verdict.tone, palette()),
+                 displayPath(session_.host(), decision_->path).toHtmlEscaped(),
+                 displayText(decision_->message).toHtmlEscaped());
+    for (const auto& [label, value] : factsOf(session_.host(), *decision_) + facts_)
+        html +=
+            QStringLiteral("<tr><td style='padding-right:12px;white-space:nowrap'>%1</td><td>%2</td></tr>")
+                .arg(tonedHtml(label, Tone::Muted, palette()), value.toHtmlEscaped());
+    body_->setHtml(html + "</table>");
+}
+
+} // namespace grantscope

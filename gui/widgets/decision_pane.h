@@ -1,0 +1,56 @@
+#pragma once
+
+#include "gui/widgets/labels.h"
+#include "model/session.h"
+
+#include <QFrame>
+
+class QTextBrowser;
+
+namespace grantscope {
+
+/// Explains the verdict on one path, and offers the grant that would admit it. It follows the session's
+/// policy.
+class DecisionPane : public QFrame {
+    Q_OBJECT
+
+public:
+    /// A label and its text.
+    using Facts = QList<std::pair<QString, QString>>;
+
+    DecisionPane(Session& session, QString hint, QWidget* parent = nullptr);
+
+    /// `facts` follow those of the decision.
+    void showPath(const std::string& absolutePath, Access access, const Facts& facts = {});
+
+    /// In place of a decision; with no text, the hint.
+    void showText(const QString& text = {});
+
+    /// Enabled while some grant would help.
+    QAction* grantAction() const { return grant_; }
+
+    QString text() const;
+
+signals:
+    void grantRequested(const std::string& path, grantscope::Access access);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    void decide();
+    void render();
+
+    Session& session_;
+    QString hint_;
+    QString message_;
+    std::optional<std::pair<std::string, Access>> question_;
+    Facts facts_;
+    std::optional<Decision> decision_;
+    QTextBrowser* body_;
+    QAction* grant_;
+    QPushButton* grantButton_;
+    Job job_;
+};
+
+} // namespace grantscope

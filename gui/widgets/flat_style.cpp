@@ -1,0 +1,185 @@
+#include "gui/widgets/flat_style.h"
+
+#include "gui/widgets/theme.h"
+
+#include <QPainter>
+#include <QStyleOption>
+
+namespace grantscope {
+namespace {
+
+void drawBox(QPainter* painter, const QRect& rect, const QBrush& fill, const QColor& outline,
+             qreal radius = 4) {
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(outline);
+    painter->setBrush(fill);
+    painter->drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), radius, radius);
+    painter->restore();
+}
+
+bool isAccented(const QStyleOption* option) {
+    const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
+    return button != nullptr && button->features.testFlag(QStyleOptionButton::DefaultButton) &&
+           option->state.testFlag(QStyle::State_Enabled);
+}
+
+QColor outlineOf(const QStyleOption* option) {
+    if (option->state.testFlag(QStyle::State_HasFocus))
+        return option->palette.color(QPalette::Highlight);
+    const QColor line = lineColour(option->palette);
+    return isDark(option->palette) ? line.lighter(120) : line.darker(108);
+}
+
+void drawButtonPanel(const QStyleOption* option, QPainter* painter) {
+    const bool accented = isAccented(option);
+    QColor fill = option->palette.color(accented ? QPalette::Highlight : QPalette::Button);
+    if ((option->state & (QStyle::State_Sunken | QStyle::State_On)) != 0)
+        fill = accented ? fill.darker(120) : toneFill(Tone::Info, option->palette);
+    else if (option->state.testFlag(QStyle::State_MouseOver))
+        fill = isDark(option->palette) ? fill.lighter(118) : fill.darker(104);
+    drawBox(painter, option->rect, fill, accented ? fill : outlineOf(option));
+}
+
+void drawCheckBox(const QStyleOption* option, QPainter* painter) {
+    const bool on = option->state.testFlag(QStyle::State_On);
+    const QColor accent = option->state.testFlag(QStyle::State_Enabled)
+                              ? option->palette.color(QPalette::Highlight)
+                              : toneColour(Tone::Muted, option->palette);
+    drawBox(painter, option->rect, on ? accent : option->palette.color(QPalette::Base),
+            on ? accent : toneColour(Tone::Muted, option->palette), 3);
+    if (on)
+        toneIcon(Tone::Good)
+            .paint(painter, option->rect.adjusted(1, 1, -1, -1), Qt::AlignCenter, QIcon::Selected);
+}
+
+void drawLineAlong(QPainter* painter, const QRect& rect, const QColor& colour, int thickness = 1) {
+    painter->fillRect(rect.left(), rect.bottom() - thickness + 1, rect.width(), thickness, colour);
+}
+
+} // namespace
+
+FlatStyle::FlatStyle() : QProxyStyle(QStringLiteral("Fusion")) {}
+
+void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                              const QWidget* widget) const {
+    switch (element) {
+    case PE_PanelButtonCommand:
+        return drawButtonPanel(option, painter);
+    case PE_IndicatorCheckBox:
+    case PE_IndicatorItemViewItemCheck:
+        return drawCheckBox(option, painter);
+    case PE_FrameLineEdit:
+        return drawBox(painter, option->rect, Qt::NoBrush, outlineOf(option));
+    case PE_Frame:
+        return drawBox(
+            painter, option->rect, Qt::NoBrush,
+            option->state.testFlag(State_HasFocus) ? outlineOf(option) : lineColour(option->palette), 0);
+    case PE_FrameTabBarBase:
+        return drawLineAlong(painter, option->rect, lineColour(option->palette));
+    case PE_FrameTabWidget:
+        return painter->fillRect(option->rect.adjusted(0, 1, 0, 2 - option->rect.height()),
+                                 lineColour(option->palette));
+    default:
+        return QProxyStyle::drawPrimitive(element, option, painter, widget);
+    }
+}
+
+void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                            const QWidget* widget) const {
+    if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
+        painter->fillRect(option->rect, option->palette.base());
+        drawLineAlong(painter, option->rect, lineColour(option->palette));
+    } else if (const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option);
+               header != nullptr && element == CE_HeaderLabel) {
+        QStyleOptionHeader muted = *header;
+        muted.palette.setColor(QPalette::ButtonText, toneColour(Tone::Muted, option->palette));
+        muted.rect.adjust(2, 0, -2, 0);
+        QProxyStyle::drawControl(element, &muted, painter, widget);
+    } else if (element == CE_TabBarTabShape) {
+        if (option->state.testFlag(State_Selected))
+            drawLineAlong(painter, option->rect, option->palette.color(QPalette::Highlight), 2);
+        else if (option->state.testFlag(State_MouseOver))
+            drawLineAlong(painter, option->rect, lineColour(option->palette), 2);
+    } else if (element == CE_PushButtonLabel && isAccented(option)) {
+        QStyleOptionButton button = *qstyleoption_cast<const QStyleOptionButton*>(option);
+        button.palette.setColor(QPalette::ButtonText, option->palette.color(QPalette::HighlightedText));
+        if (!button.icon.isNull())
+            button.icon =
+                button.icon.pixmap(button.iconSize, painter->device()->devicePixelRatioF(), QIcon::Selected);
+        QProxyStyle::drawControl(element, &button, painter, widget);
+    } else if (element != CE_Splitter && element != CE_ToolBar) {
+        QProxyStyle::drawControl(element, option, painter, widget);
+    }
+}
+
+void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option,
+                                   QPainter* painter, const QWidget* widget) const {
+    const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option);
+    if (control != CC_ScrollBar || bar == nullptr)
+        return QProxyStyle::drawComplexControl(control, option, painter, widget);
+    painter->fillRect(option->rect, option->palette.base());
+    QColor handle = toneColour(Tone::Muted, option->palette);
+    handle.setAlpha(option->state.testFlag(State_MouseOver) ? 170 : 90);
+    if (bar->maximum > bar->minimum)
+        drawBox(painter, subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(2, 2, -2, -2),
+                handle, Qt::transparent, 3);
+}
+
+QRect FlatStyle::subControlRect(ComplexControl control, const QStyleOptionComplex* option, SubControl part,
+                                const QWidget* widget) const {
+    const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option);
+    if (control != CC_ScrollBar || bar == nullptr)
+        return QProxyStyle::subControlRect(control, option, part, widget);
+    // A groove with a handle and no arrows.
+    const bool across = bar->orientation == Qt::Horizontal;
+    const int length = across ? bar->rect.width() : bar->rect.height();
+    const qint64 range = qint64{bar->maximum} - bar->minimum + bar->pageStep;
+    const int handle = std::min(
+        length, std::max(28, range > 0 ? static_cast<int>(qint64{length} * bar->pageStep / range) : length));
+    const int start = sliderPositionFromValue(bar->minimum, bar->maximum, bar->sliderPosition,
+                                              length - handle, bar->upsideDown);
+    const auto span = [&](int from, int size) {
+        return across ? QRect(from, 0, size, bar->rect.height()) : QRect(0, from, bar->rect.width(), size);
+    };
+    switch (part) {
+    case SC_ScrollBarGroove:
+        return span(0, length);
+    case SC_ScrollBarSlider:
+        return span(start, handle);
+    case SC_ScrollBarSubPage:
+        return span(0, start);
+    case SC_ScrollBarAddPage:
+        return span(start + handle, length - start - handle);
+    default:
+        return {};
+    }
+}
+
+QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& contents,
+                                  const QWidget* widget) const {
+    QSize size = QProxyStyle::sizeFromContents(type, option, contents, widget);
+    if (type == CT_PushButton || type == CT_LineEdit || type == CT_ComboBox || type == CT_HeaderSection ||
+        type == CT_TabBarTab)
+        size.setHeight(
+            std::max(size.height(), option->fontMetrics.height() + (type == CT_TabBarTab ? 18 : 13)));
+    if (type == CT_PushButton)
+        size.setWidth(std::max(size.width(), contents.width() + 26));
+    return size;
+}
+
+int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
+    if (metric == PM_ScrollBarExtent)
+        return 11;
+    return metric == PM_SplitterWidth ? 8 : QProxyStyle::pixelMetric(metric, option, widget);
+}
+
+int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                         QStyleHintReturn* returned) const {
+    if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_EtchDisabledText ||
+        hint == SH_UnderlineShortcut)
+        return hint == SH_UnderlineShortcut && widget != nullptr && widget->inherits("QMenu") ? 1 : 0;
+    return QProxyStyle::styleHint(hint, option, widget, returned);
+}
+
+} // namespace grantscope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QTableView>
+#include <QTreeView>
+
+namespace grantscope {
+
+/// A table of whole rows of one height, drawn by CellDelegate. Ctrl+C copies the selected rows as text.
+QTableView* makeTable(const QString& accessibleName);
+
+/// The same for a tree.
+QTreeView* makeTree(const QString& accessibleName);
+
+/// Gives each column room for its heading and its sample, as a badge if the sample begins with `*`.
+/// A column whose sample is empty shares what is left. The view must have its model.
+void sizeColumns(QAbstractItemView* view, const QStringList& samples);
+
+/// The selected rows, a line each, with tabs between the columns that show.
+QString selectedRowsAsText(const QAbstractItemView* view);
+
+} // namespace grantscope

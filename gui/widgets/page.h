@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/policy/vocabulary.h"
+#include "model/run/run_order.h"
+
+#include <QWidget>
+
+class QSplitter;
+
+namespace grantscope {
+
+/// One of the four pages. It asks the window for whatever concerns another.
+class Page : public QWidget {
+    Q_OBJECT
+
+public:
+    using QWidget::QWidget;
+
+    /// False keeps the window open. A page with unsaved work asks the operator, and then calls `closeAgain`.
+    virtual bool mayClose(const std::function<void()>& closeAgain);
+
+signals:
+    void grantRequested(const std::string& path, grantscope::Access access);
+    void runRequested(const grantscope::RunOrder& order);
+
+    /// A specification or policy file, for the editor.
+    void editRequested(const std::string& file);
+
+    /// Asks the operator for files, which then open by their content.
+    void openRequested();
+
+    void workspaceRequested();
+};
+
+/// A splitter whose sizes the window remembers under `name`. `shares` are its first proportions.
+QSplitter* makeSplitter(Qt::Orientation orientation, const char* name, const QList<QWidget*>& panes,
+                        const QList<int>& shares);
+
+} // namespace grantscope

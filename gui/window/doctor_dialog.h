@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/session.h"
+
+#include <QDialog>
+
+namespace grantscope {
+
+/// The same diagnosis as `grantscope doctor`.
+class DoctorDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    DoctorDialog(const Host& host, const PolicyOptions& options, QWidget* parent);
+
+private:
+    Job job_;
+};
+
+} // namespace grantscope

@@ -1,0 +1,195 @@
+#include "gui/window/main_window.h"
+
+#include "engine/base/error.h"
+#include "gui/census/census_page.h"
+#include "gui/policy/policy_page.h"
+#include "gui/review/grant_dialog.h"
+#include "gui/run/run_page.h"
+#include "gui/toolchains/toolchains_page.h"
+#include "gui/widgets/message_bar.h"
+#include "gui/window/doctor_dialog.h"
+#include "gui/window/side_bar.h"
+#include "model/common/text.h"
+
+#include <QAction>
+#include <QCloseEvent>
+#include <QDialog>
+#include <QMimeData>
+#include <QStackedWidget>
+#include <QVBoxLayout>
+
+namespace grantscope {
+
+MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
+    : realHost_(host), settings_(host), session_(host, options) {
+    applyAppearance(settings_.appearance());
+    problems_ = new MessageBar;
+    problems_->setObjectName("problems");
+    exampleBar_ = new MessageBar;
+    exampleBar_->setClosable(false);
+    stack_ = new QStackedWidget;
+    connect(&session_, &Session::problem, this, &MainWindow::showProblem);
+    connect(&report_, &OpenReport::problem, this, &MainWindow::showProblem);
+
+    auto* sideBar = new SideBar;
+    auto* bars = new QVBoxLayout;
+    bars->setContentsMargins(9, 2, 9, 0);
+    bars->setSpacing(4);
+    bars->addWidget(exampleBar_);
+    bars->addWidget(problems_);
+    auto* column = new QVBoxLayout;
+    column->addLayout(bars);
+    column->addWidget(stack_, 1);
+    setCentralWidget(new QWidget);
+    auto* row = new QHBoxLayout(centralWidget());
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->addWidget(sideBar);
+    row->addLayout(column, 1);
+
+    makeFileMenu();
+    makeEditMenu();
+    makeViewMenu(*sideBar);
+    makeHelpMenu();
+    makeCornerControls();
+    setWindowIcon(themedIcon("grantscope"));
+    setAcceptDrops(true);
+    settings_.restoreGeometry(*this);
+    showPage(PageId::Policy);
+}
+
+MainWindow::~MainWindow() {
+    // Pages and dialogs refer to the session, which goes before a widget's children would.
+    qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    delete takeCentralWidget();
+}
+
+Page* MainWindow::makePage(PageId id) {
+    if (id == PageId::Policy)
+        return new PolicyPage(session_, report_);
+    if (id == PageId::Toolchains)
+        return new ToolchainsPage(session_);
+    if (id == PageId::Census)
+        return new CensusPage(session_, report_);
+    auto* page = new RunPage(session_);
+    connect(page, &RunPage::exampleRequested, this, &MainWindow::enterExample);
+    connect(page, &RunPage::diagnosisRequested, this, &MainWindow::diagnoseMachine);
+    return page;
+}
+
+Page* MainWindow::showPage(PageId id) {
+    Page*& page = pages_.at(static_cast<std::size_t>(id));
+    if (page == nullptr) {
+        page = makePage(id);
+        settings_.restoreSplitters(*page);
+        stack_->addWidget(page);
+        connect(page, &Page::openRequested, this, &MainWindow::chooseFiles);
+        connect(page, &Page::workspaceRequested, this, &MainWindow::chooseWorkspace);
+        connect(page, &Page::grantRequested, this, [this](const std::string& path, Access access) {
+            openGrantDialog(session_, this, path, access);
+        });
+        connect(page, &Page::runRequested, this,
+                [this](const RunOrder& order) { static_cast<RunPage*>(showPage(PageId::Run))->run(order); });
+        connect(page, &Page::editRequested, this, [this](const std::string& file) {
+            static_cast<ToolchainsPage*>(showPage(PageId::Toolchains))->openDocument(file);
+        });
+    }
+    stack_->setCurrentWidget(page);
+    pageActions_.at(static_cast<std::size_t>(id))->setChecked(true);
+    page->setFocus();
+    return page;
+}
+
+void MainWindow::showProblem(const QString& message) {
+    problems_->showMessage(Tone::Bad, message);
+}
+
+void MainWindow::openFiles(const std::vector<std::string>& files) {
+    if (files.empty())
+        return;
+    openJob_.start([files](const std::stop_token& /*stop*/) { return sortFiles(files); },
+                   [this, files](const SortedFiles& sorted) {
+                       for (const std::string& file : files)
+                           settings_.addRecentFile(QString::fromStdString(file));
+                       openSorted(sorted);
+                   },
+                   [this](const QString& message) { showProblem(message); });
+}
+
+void MainWindow::openSorted(const SortedFiles& files) {
+    if (files.reports.size() > 2 || files.policies.size() > 1 || files.directories.size() > 1)
+        return showProblem(tr("Open at most two reports, one policy and one workspace at a time."));
+    for (const std::string& directory : files.directories)
+        session_.setWorkspace(directory);
+    for (const std::string& policy : files.policies)
+        session_.setPolicyFile(policy);
+    for (const std::string& preset : files.presets)
+        session_.setPresetEnabled(preset, true);
+    if (files.reports.size() == 1)
+        report_.open(files.reports.front());
+
+    const bool onCensus = stack_->currentWidget() == pages_.at(static_cast<std::size_t>(PageId::Census));
+    if (!files.policies.empty() || !files.presets.empty() || (files.reports.size() == 1 && !onCensus))
+        showPage(PageId::Policy);
+    for (const std::string& specification : files.specifications)
+        static_cast<ToolchainsPage*>(showPage(PageId::Toolchains))->openDocument(specification);
+    if (files.reports.size() == 2)
+        static_cast<CensusPage*>(showPage(PageId::Census))->compare(files.reports[0], files.reports[1]);
+}
+
+void MainWindow::enterExample() {
+    try {
+        if (!example_) {
+            example_ = std::make_unique<ExampleHome>(realHost_);
+            optionsBeforeExample_ = session_.options();
+        }
+    } catch (const std::exception& error) {
+        return showProblem(displayLines(error.what()));
+    }
+    session_.switchTo(example_->host(), example_->options());
+    exampleBar_->showMessage(
+        Tone::Info, tr("Example: every page now shows a synthetic home with dummy credentials, not yours."),
+        {findChild<QAction*>("leaveExample")});
+    static_cast<RunPage*>(showPage(PageId::Run))->runCommandLine(ExampleHome::command());
+}
+
+void MainWindow::leaveExample() {
+    if (!example_)
+        return;
+    // The page holds the example's run, which must end before its home goes.
+    delete std::exchange(pages_.at(static_cast<std::size_t>(PageId::Run)), nullptr);
+    session_.switchTo(realHost_, optionsBeforeExample_);
+    example_.reset();
+    exampleBar_->clear();
+    showPage(PageId::Policy);
+}
+
+void MainWindow::diagnoseMachine() {
+    (new DoctorDialog(session_.host(), session_.options(), this))->open();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    for (std::size_t id = 0; id < pages_.size(); ++id) {
+        if (pages_[id] != nullptr && !pages_[id]->mayClose([this] { close(); })) {
+            showPage(static_cast<PageId>(id));
+            return event->ignore();
+        }
+    }
+    settings_.saveSizes(*this);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const QList<QUrl> urls = event->mimeData()->urls();
+    if (!urls.isEmpty() && std::ranges::all_of(urls, &QUrl::isLocalFile))
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    std::vector<std::string> files;
+    for (const QUrl& url : event->mimeData()->urls())
+        files.push_back(url.toLocalFile().toStdString());
+    problems_->clear();
+    openFiles(files);
+}
+
+} // namespace grantscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QWidget>
+
+class QVBoxLayout;
+
+namespace grantscope {
+
+/// The column of buttons that switches pages.
+class SideBar : public QWidget {
+public:
+    SideBar();
+
+    void addPage(QAction* action);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QVBoxLayout* buttons_;
+};
+
+} // namespace grantscope

@@ -1,0 +1,54 @@
+#include "model/common/cell.h"
+
+#include "model/common/text.h"
+
+namespace grantscope {
+
+QVariant Cell::data(int role) const {
+    switch (role) {
+    case Qt::DisplayRole:
+    case Qt::AccessibleTextRole:
+        return text;
+    case Qt::ToolTipRole:
+        return plainToolTip(toolTip.isEmpty() ? text : toolTip);
+    case Qt::TextAlignmentRole:
+        return static_cast<int>((number.isValid() ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
+    case ToneRole:
+        return static_cast<int>(tone);
+    case BadgeRole:
+        return badge;
+    case ProseRole:
+        return prose;
+    case SortRole:
+        return number.isValid() ? number : QVariant(text);
+    default:
+        return {};
+    }
+}
+
+Tone toneOf(Verdict verdict) {
+    return verdict == Verdict::Admitted  ? Tone::Good
+           : verdict == Verdict::Partial ? Tone::Warning
+                                         : Tone::Bad;
+}
+
+Cell verdictCell(Verdict verdict) {
+    return {verdict == Verdict::Partial ? "partly admitted" : displayText(nameOf(verdict)), toneOf(verdict),
+            true};
+}
+
+Cell reasonCell(Reason reason) {
+    return {displayText(nameOf(reason)), reason == Reason::Credential ? Tone::Bad : Tone::Plain};
+}
+
+Cell proseCell(QString text, Tone tone) {
+    return {.text = std::move(text), .tone = tone, .prose = true};
+}
+
+Cell countCell(std::uint64_t count, Tone tone) {
+    return {.text = count == 0 ? QStringLiteral("–") : displayCount(count),
+            .tone = count == 0 ? Tone::Muted : tone,
+            .number = static_cast<qulonglong>(count)};
+}
+
+} // namespace grantscope

@@ -1,0 +1,42 @@
+#include "model/file_sorting.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/census/report.h"
+
+#include <QRegularExpression>
+
+namespace grantscope {
+namespace {
+
+bool hasKey(std::string_view text, const QString& key) {
+    constexpr std::size_t head = 65536;
+    const QRegularExpression pattern(QStringLiteral(R"((^|[\s{,])["']?%1["']?\s*:)").arg(key));
+    return pattern.match(QString::fromUtf8(QByteArrayView(text.substr(0, head)))).hasMatch();
+}
+
+} // namespace
+
+SortedFiles sortFiles(const std::vector<std::string>& paths) {
+    SortedFiles sorted;
+    for (const std::string& path : paths) {
+        if (targetKind(path) == FileKind::Directory) {
+            sorted.directories.push_back(path);
+            continue;
+        }
+        const std::string bytes = readFile(path, censusSizeLimit);
+        const std::string_view text = trimmed(withoutByteOrderMark(bytes));
+        const bool json = text.find_first_of("{[/") == 0 || path.ends_with(".json");
+        if (json && looksLikeCensusReport(text))
+            sorted.reports.push_back(path);
+        else if (hasKey(text, "toolchains") || path.ends_with(".yaml") || path.ends_with(".yml"))
+            sorted.specifications.push_back(path);
+        else if (json)
+            (hasKey(text, "entries") ? sorted.presets : sorted.policies).push_back(path);
+        else
+            throw Error(path + ": not a census report, a policy, a preset or a toolchain specification");
+    }
+    return sorted;
+}
+
+} // namespace grantscope

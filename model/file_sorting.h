@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace grantscope {
+
+/// Files given to the window, told apart by their content.
+struct SortedFiles {
+    std::vector<std::string> reports;
+    std::vector<std::string> policies;
+    std::vector<std::string> presets;
+    std::vector<std::string> specifications;
+    std::vector<std::string> directories;
+};
+
+/// Throws for a file that cannot be read. Whether each is sound is left to its own reader.
+SortedFiles sortFiles(const std::vector<std::string>& paths);
+
+} // namespace grantscope

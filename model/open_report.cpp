@@ -1,0 +1,29 @@
+#include "model/open_report.h"
+
+namespace grantscope {
+
+OpenReport::OpenReport() {
+    close();
+}
+
+void OpenReport::open(const std::string& file) {
+    job_.start(
+        [file](const std::stop_token& /*stop*/) {
+            return std::make_shared<const CensusReport>(readCensusReport(file));
+        },
+        [this, file](ReportPtr report) { show(std::move(report), file); },
+        [this](const QString& message) { emit problem(message); });
+}
+
+void OpenReport::show(ReportPtr report, std::string file) {
+    job_.cancel();
+    report_ = std::move(report);
+    file_ = std::move(file);
+    emit changed();
+}
+
+void OpenReport::close() {
+    show(ReportPtr(ReportPtr(), &publishedCensus()), {});
+}
+
+} // namespace grantscope

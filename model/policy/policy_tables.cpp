@@ -1,0 +1,150 @@
+#include "model/policy/policy_tables.h"
+
+#include "engine/base/text.h"
+#include "model/common/text.h"
+
+namespace grantscope {
+namespace {
+
+Cell accessCell(RuleKind kind) {
+    const bool reads = kind == RuleKind::Read || kind == RuleKind::CeilingRead;
+    const bool writes = kind == RuleKind::Write || kind == RuleKind::CeilingWrite;
+    return {displayText(nameOf(kind)), reads ? Tone::Good : writes ? Tone::Warning : Tone::Bad, true};
+}
+
+} // namespace
+
+ToolsModel::ToolsModel(QObject* parent)
+    : RowTable({tr("Tool"), tr("Admitted"), tr("Partly"), tr("Refused")}, parent) {}
+
+void ToolsModel::show(const std::vector<ToolTable>& tables) {
+    std::vector<ToolRow> all(1);
+    for (const ToolTable& table : tables) {
+        all.push_back({table.tool, table.admitted, table.partial, table.refused});
+        all.front().admitted += table.admitted;
+        all.front().partial += table.partial;
+        all.front().refused += table.refused;
+    }
+    updateRows(std::move(all), &ToolRow::tool);
+}
+
+Cell ToolsModel::cell(const ToolRow& row, int column) const {
+    switch (column) {
+    case Tool:
+        return {row.tool.empty() ? tr("All tools") : displayText(row.tool),
+                row.admitted + row.partial + row.refused == 0 ? Tone::Muted : Tone::Plain};
+    case Admitted:
+        return countCell(row.admitted, Tone::Good);
+    case Partial:
+        return countCell(row.partial, Tone::Warning);
+    default:
+        return countCell(row.refused, Tone::Bad);
+    }
+}
+
+PathsModel::PathsModel(QObject* parent)
+    : RowTable({tr("Tool"), tr("Path"), tr("Observed"), tr("Verdict"), tr("Reason")}, parent) {}
+
+void PathsModel::show(const ToolTables& tables, const std::string& tool) {
+    std::vector<ToolPath> shown;
+    for (const ToolTable& table : *tables)
+        if (tool.empty() || table.tool == tool)
+            for (const PathRow& path : table.rows)
+                shown.push_back({{tables, &table}, &path});
+    updateRows(std::move(shown),
+               [](const ToolPath& entry) { return std::tie(entry.table->tool, entry.row->path); });
+}
+
+Cell PathsModel::cell(const ToolPath& entry, int column) const {
+    const PathRow& path = *entry.row;
+    switch (column) {
+    case Tool:
+        return {displayText(entry.table->tool)};
+    case Path:
+        return {displayText(path.path.starts_with("$HOME/") ? '~' + path.path.substr(5) : path.path)};
+    case Observed: {
+        const std::vector<std::string>& readable = path.outcomes.of(CensusMode::Readable);
+        return {.text = displayText(
+                    outcomeText(readable.empty() ? path.outcomes.of(CensusMode::Refused) : readable)),
+                .tone = Tone::Muted,
+                .prose = true,
+                .toolTip = observationText(path)};
+    }
+    case Verdict:
+        return verdictCell(path.decision.verdict);
+    default: {
+        Cell reason = reasonCell(path.decision.reason);
+        reason.prose = true;
+        reason.toolTip = displayText(path.decision.message);
+        if (!path.relocatedBy.empty())
+            reason.text += tr(", relocated");
+        return reason;
+    }
+    }
+}
+
+QString observationText(const PathRow& row) {
+    QStringList parts;
+    for (const CensusMode mode : censusModes)
+        if (!row.outcomes.of(mode).empty())
+            parts << QObject::tr("%1 in %2 mode")
+                         .arg(displayText(outcomeText(row.outcomes.of(mode))), displayText(nameOf(mode)));
+    return parts.join("; ");
+}
+
+RulesModel::RulesModel(QObject* parent)
+    : RowTable({tr("Access"), tr("Path"), tr("Source"), tr("On this machine"), tr("Tools"), tr("Why")},
+               parent) {}
+
+void RulesModel::show(PolicyPtr policy) {
+    std::vector<const Rule*> shown;
+    for (const Rule& rule : policy->rules())
+        if (rule.kind != RuleKind::Remark)
+            shown.push_back(&rule);
+    std::ranges::stable_partition(shown, &Rule::admits);
+    const PolicyPtr earlier = std::exchange(policy_, std::move(policy)); // the old rows point into it
+    updateRows(std::move(shown), &Rule::path);
+}
+
+Cell RulesModel::cell(const Rule* const& rule, int column) const {
+    switch (column) {
+    case Access:
+        return accessCell(rule->kind);
+    case Path:
+        return {displayPath(policy_->host(), rule->path)};
+    case Source:
+        return {displayPath(policy_->host(), rule->source)};
+    case State:
+        return {displayText(nameOf(rule->state)), !rule->inForce()                    ? Tone::Warning
+                                                  : rule->state == RuleState::Missing ? Tone::Muted
+                                                                                      : Tone::Plain};
+    case Tools:
+        return proseCell(displayText(joinText(rule->tools, ", ")));
+    default:
+        return proseCell(displayText(rule->inForce() ? rule->note : rule->whyIgnored));
+    }
+}
+
+EntriesModel::EntriesModel(QObject* parent) : RowTable({tr("Access"), tr("Path")}, parent) {}
+
+void EntriesModel::show(const Policy& policy) {
+    std::vector<EntryRow> shown;
+    for (const Layer& layer : policy.inputs().layers)
+        for (const LayerEntry& entry : layer.entries)
+            shown.push_back({entry, layer.source, displayPath(policy.host(), layer.source)});
+    updateRows(std::move(shown), &EntryRow::entry);
+}
+
+Cell EntriesModel::cell(const EntryRow& row, int column) const {
+    const RootList list = row.entry.list;
+    if (column == Access)
+        return accessCell(list == RootList::Read    ? RuleKind::Read
+                          : list == RootList::Write ? RuleKind::Write
+                                                    : RuleKind::Deny);
+    const QString path = displayText(row.entry.path);
+    return {.text = path,
+            .toolTip =
+                tr("%1\nFrom %2\n%3").arg(path, row.sourceText, displayText(row.entry.note)).trimmed()};
+}
+
+} // namespace grantscope

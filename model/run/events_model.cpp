@@ -1,0 +1,113 @@
+#include "model/run/events_model.h"
+
+#include "model/common/text.h"
+
+#include <QDeadlineTimer>
+
+namespace grantscope {
+
+EventsModel::EventsModel(Session& session)
+    : RowTable({tr("Outcome"), tr("Program"), tr("Operation"), tr("Path"), tr("Count"), tr("Reason")}),
+      session_(session) {
+    scanTimer_.setSingleShot(true);
+    connect(&scanTimer_, &QTimer::timeout, this, &EventsModel::scanSome);
+    connect(&session, &Session::policyChanged, this, [this] { refreshAll(); });
+}
+
+void EventsModel::follow(std::shared_ptr<AccessTally> tally) {
+    setRows({});
+    all_.clear();
+    scanned_ = eventsSeen_ = 0;
+    rowCounts_ = {};
+    // Freeing a million rows takes longer than the window may wait.
+    std::thread([old = std::exchange(tally_, std::move(tally))] {}).detach();
+    emit countsChanged();
+}
+
+void EventsModel::catchUp() {
+    const std::uint64_t events = tally_->total(Prominence::Refused) + tally_->total(Prominence::Quiet) +
+                                 tally_->total(Prominence::Admitted);
+    if (std::exchange(eventsSeen_, events) == events)
+        return;
+    for (const TallyRow* added : tally_->takeNewRows()) {
+        all_.push_back(added);
+        ++rowCounts_.at(static_cast<std::size_t>(added->prominence));
+    }
+    refreshAll();
+    scanSome();
+}
+
+void EventsModel::setShown(Prominence prominence, bool shown) {
+    shown_.at(static_cast<std::size_t>(prominence)) = shown;
+    scanAgain();
+}
+
+void EventsModel::setFilter(const QString& text) {
+    filter_ = text.trimmed();
+    scanAgain();
+}
+
+std::size_t EventsModel::unfilteredCount() const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < shown_.size(); ++i)
+        count += shown_[i] ? rowCounts_[i] : 0;
+    return count;
+}
+
+void EventsModel::scanAgain() {
+    setRows({});
+    scanned_ = 0;
+    scanSome();
+}
+
+bool EventsModel::matches(const TallyRow& row) const {
+    if (!shown_.at(static_cast<std::size_t>(row.prominence)))
+        return false;
+    const auto holds = [&](Column column) {
+        return cell(&row, column).text.contains(filter_, Qt::CaseInsensitive);
+    };
+    return filter_.isEmpty() || holds(Path) || holds(Program) || holds(Operation) || holds(Reason);
+}
+
+void EventsModel::scanSome() {
+    constexpr std::size_t betweenClockReads = 256;
+    const QDeadlineTimer slice(std::chrono::milliseconds(8), Qt::PreciseTimer);
+    std::vector<const TallyRow*> found;
+    while (scanned_ < all_.size() && (scanned_ % betweenClockReads != 0 || !slice.hasExpired()))
+        if (const TallyRow* next = all_[scanned_++]; matches(*next))
+            found.push_back(next);
+    appendRows(found);
+    if (scanned_ < all_.size())
+        scanTimer_.start(0);
+    emit countsChanged();
+}
+
+Cell EventsModel::cell(const TallyRow* const& row, int column) const {
+    switch (column) {
+    case Outcome: {
+        if (row->prominence == Prominence::Quiet)
+            return {row->outcome == grantscope::Outcome::Absent ? tr("absent") : tr("narrowed"), Tone::Muted,
+                    true};
+        const bool refused = row->prominence == Prominence::Refused;
+        const PolicyPtr& policy = session_.policy();
+        const bool grantedSince = refused && verdictOf(row->reason) != Verdict::Admitted && policy &&
+                                  row->path.starts_with('/') &&
+                                  policy->tree().judge(row->path, row->access).admitted();
+        if (grantedSince)
+            return {tr("now granted"), Tone::Info, true};
+        return verdictCell(refused ? Verdict::Refused : Verdict::Admitted);
+    }
+    case Program:
+        return {displayText(*row->program)};
+    case Operation:
+        return {displayText(*row->operation)};
+    case Path:
+        return {displayPath(session_.host(), row->path)};
+    case Count:
+        return countCell(row->count);
+    default:
+        return reasonCell(row->reason);
+    }
+}
+
+} // namespace grantscope

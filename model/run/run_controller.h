@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/state/project_state.h"
+#include "model/run/events_model.h"
+#include "model/run/run_order.h"
+#include "model/session.h"
+
+#include <QTimer>
+
+namespace grantscope {
+
+/// The run that the Run page shows, live or from the past. Its news arrives in timed batches.
+class RunController : public QObject {
+    Q_OBJECT
+
+public:
+    explicit RunController(Session& session);
+    ~RunController() override;
+
+    /// Stops the current run, if there is one.
+    void start(const RunOrder& order, const LastChoices& choices);
+    void stop();
+    void reopen(const std::string& file);
+
+    bool running() const { return running_; }
+    EventsModel& events() { return events_; }
+
+    /// Of the run shown. The result holds once it has ended.
+    const RunRecord& record() const { return record_; }
+
+    const std::vector<PastRun>& pastRuns() const { return pastRuns_; }
+
+    /// Output that came faster than it could be shown.
+    std::uint64_t droppedBytes() const { return droppedBytes_; }
+
+signals:
+    void began();
+    void output(const QByteArray& bytes);
+    void noticesChanged();
+    void ended();
+    void pastRunsChanged();
+    void choicesRecalled(const grantscope::LastChoices& choices);
+    void problem(const QString& message);
+
+private:
+    struct Feed;
+
+    void begin(std::shared_ptr<Feed> feed, RunRecord record);
+    void deliver();
+    void recall(bool withChoices);
+
+    Session& session_;
+    std::optional<std::string> workspace_;
+    EventsModel events_;
+    std::shared_ptr<Feed> feed_;
+    RunRecord record_;
+    std::vector<PastRun> pastRuns_;
+    std::uint64_t droppedBytes_ = 0;
+    bool running_ = false;
+    QTimer batchTimer_;
+    Job recallJob_;
+    Job runJob_;
+};
+
+} // namespace grantscope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/sandbox/run.h"
+
+#include <QString>
+
+namespace grantscope {
+
+/// Something to run under the session's policy: a command line, or a tool with its arguments.
+struct RunOrder {
+    QString title;
+
+    /// Fills in the commands, and anything else that the run needs. It is called off the window's thread,
+    /// anew for each run, and may throw Error.
+    std::function<void(PolicyInputs&, RunRequest&)> prepare;
+};
+
+/// A line for /bin/sh.
+RunOrder shellOrder(const QString& commandLine);
+
+} // namespace grantscope

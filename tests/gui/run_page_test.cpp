@@ -1,0 +1,150 @@
+#include "gui/widgets/decision_pane.h"
+#include "gui/widgets/message_bar.h"
+#include "tests/gui/window_fixture.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QDialog>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QMenu>
+#include <QPlainTextEdit>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class RunPageTest : public QObject {
+    Q_OBJECT
+
+    static QString status(const WindowFixture& app) { return app.find<QLabel>("runStatus")->text(); }
+    static QString output(const WindowFixture& app) {
+        return app.find<QPlainTextEdit>("output")->toPlainText();
+    }
+
+    static void start(const WindowFixture& app, const QString& command) {
+        app.trigger("runPage");
+        app.find<QLineEdit>("command")->setText(command);
+        app.trigger("run");
+    }
+
+    static void waitForEnd(const WindowFixture& app) {
+        waitUntil([&] { return !status(app).startsWith("Running"); }, "the run to end");
+    }
+
+private slots:
+    void showsARefusalLiveAndAGrantOfTheParentAdmitsIt() {
+        const SyntheticHome home;
+        home.write("~/.config/gh/config.yml", "editor: ed\n");
+        home.write("~/.config/gh/hosts.yml", "dummy-token\n");
+        WindowFixture app(home);
+        start(app, "cat ~/.config/gh/config.yml || sleep 600; cat ~/.config/gh/hosts.yml; true");
+        app.selectRow("events", "config.yml");
+        QCOMPARE(app.row("events", "config.yml"),
+                 "refused | cat | read | ~/.config/gh/config.yml | 1 | unlisted");
+        QCOMPARE(status(app), "Running…");
+
+        app.trigger("grant");
+        app.find<QDialog>("grantDialog")->findChild<QListWidget*>()->setCurrentRow(1);
+        app.find<QDialog>("grantDialog")->accept();
+        QTRY_VERIFY(app.row("events", "config.yml").startsWith("now granted"));
+        app.trigger("stop");
+        waitForEnd(app);
+        QCOMPARE(status(app), "Stopped");
+
+        app.trigger("run");
+        waitForEnd(app);
+        QCOMPARE(status(app), "Exited with status 0");
+        QTRY_VERIFY(output(app).contains("editor: ed"));
+        QVERIFY(!output(app).contains("dummy-token"));
+        QCOMPARE(app.rows("events"),
+                 QStringList("refused | cat | read | ~/.config/gh/hosts.yml | 1 | credential"));
+        app.selectRow("events", "hosts.yml");
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("No grant can admit it"));
+    }
+
+    void theExampleRunsInOneClickAndLeavesTheRealHomeAlone() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.trigger("runPage");
+        app.screenshot("run-empty");
+        app.trigger("runExample");
+        waitForEnd(app);
+        QCOMPARE(status(app), "Exited with status 1");
+        QCOMPARE(app.rows("events").size(), 3);
+        app.selectRow("events", "settings.toml");
+        app.screenshot("run");
+
+        app.window.session().addEntry({RootList::Read, "~/.config"});
+        app.trigger("run");
+        waitForEnd(app);
+        QCOMPARE(status(app), "Exited with status 0");
+        QCOMPARE(app.rows("events").filter("credential").size(), 2);
+
+        const std::string example = app.window.session().host().home();
+        app.trigger("leaveExample");
+        QCOMPARE(app.window.session().host().home(), home.home());
+        QVERIFY(app.window.session().options().entries.empty());
+        QVERIFY(!home.exists(example));
+    }
+
+    void aFailedRunOffersATraceThatShowsTheRefusedWrite() {
+        const SyntheticHome home;
+        home.write("~/.config/pip/pip.conf");
+        const WindowFixture app(home);
+        start(app, "echo x >> ~/.config/pip/pip.conf");
+        waitForEnd(app);
+        QVERIFY(app.row("events", "pip.conf").isEmpty());
+        app.trigger("runTraced");
+        waitForEnd(app);
+        QVERIFY(app.row("events", "pip.conf").endsWith("read-only"));
+    }
+
+    void pastRunsAndTheLastCommandComeBack() {
+        const SyntheticHome home;
+        home.write("~/notes");
+        {
+            const WindowFixture app(home);
+            start(app, "echo hello; cat ~/notes; cat ~/notes");
+            waitForEnd(app);
+        }
+        const WindowFixture app(home);
+        app.trigger("runPage");
+        QTRY_COMPARE(app.find<QLineEdit>("command")->text(), "echo hello; cat ~/notes; cat ~/notes");
+        app.find<QMenu>("pastRuns")->actions().front()->trigger();
+        QTRY_COMPARE(status(app), "Exited with status 1");
+        QVERIFY(output(app).startsWith("hello"));
+        QCOMPARE(app.rows("events"), QStringList("refused | cat | read | ~/notes | 2 | unlisted"));
+    }
+
+    void endlessOutputIsBoundedAndTheLossIsCounted() {
+        const SyntheticHome home;
+        const WindowFixture app(home);
+        start(app, "yes");
+        waitUntil([&] { return app.find<QLabel>("droppedOutput")->text().contains("lines and"); },
+                  "the count of dropped output");
+        QVERIFY(app.find<QPlainTextEdit>("output")->blockCount() <= 10'000);
+    }
+
+    void withoutAWorkspaceARunAsksForOne() {
+        SyntheticHome home;
+        home.directory = home.home();
+        const WindowFixture app(home);
+        start(app, "touch made");
+        waitForEnd(app);
+        QVERIFY(app.find<MessageBar>("runAdvice")->text().contains("needs a workspace"));
+        QVERIFY(!home.exists("~/made"));
+    }
+
+    void showsTheDiagnosis() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.trigger("diagnose");
+        const QDialog* dialog = app.find<QDialog>();
+        waitUntil([&] { return !dialog->findChildren<MessageBar*>().isEmpty(); }, "the diagnosis");
+        QVERIFY(dialog->findChild<MessageBar*>()->text().startsWith("bubblewrap: a confined shell"));
+        app.screenshot("doctor");
+    }
+};
+
+GRANTSCOPE_TEST(RunPageTest)
+#include "run_page_test.moc"
