@@ -97,6 +97,8 @@ int runAndReport(const Invocation& invocation, const RunArguments& arguments, co
 ToolPlan planNamedTool(const Invocation& invocation, const RunArguments& arguments, const Policy& policy) {
     const Catalog catalog = loadCatalog(invocation.host, invocation.options.toolchainSpecs);
     const ChosenTool chosen = chooseTool(policy, catalog, arguments.tool.value_or(""));
+    for (const std::string& note : chosen.discovered.notes)
+        printNotice(note);
     return planTool(policy, chosen.discovered, *chosen.tool, parseToolArguments(arguments.toolArguments));
 }
 

@@ -13,8 +13,6 @@
 namespace grantscope {
 namespace {
 
-constexpr std::array builtInProviders{"go", "rust", "npm", "yarn", "taskfile"};
-
 std::string_view claimNoun(NameClaim::Kind kind) {
     constexpr std::array<std::string_view, 4> nouns{"provider", "tool", "mount", "context key"};
     return nouns.at(static_cast<std::size_t>(kind));
@@ -23,7 +21,7 @@ std::string_view claimNoun(NameClaim::Kind kind) {
 } // namespace
 
 Catalog::Catalog() {
-    for (const char* name : builtInProviders)
+    for (const std::string& name : builtInProviderNames())
         add(builtInSpecificationText(name), std::string(builtInSource));
 }
 
@@ -94,6 +92,10 @@ Catalog loadCatalog(const Host& host, const std::vector<std::string>& files) {
         catalog.add(readSpecificationFile(file), file);
     }
     return catalog;
+}
+
+std::vector<std::string> builtInProviderNames() {
+    return {"go", "rust", "npm", "yarn", "taskfile"};
 }
 
 std::string builtInSpecificationText(std::string_view provider) {

@@ -38,6 +38,8 @@ std::string readSpecificationFile(const std::string& file);
 /// The built-in providers and the files named with --toolchain-spec. Throws for bad input.
 Catalog loadCatalog(const Host& host, const std::vector<std::string>& files);
 
+std::vector<std::string> builtInProviderNames();
+
 /// The specification that a built-in provider is written in.
 std::string builtInSpecificationText(std::string_view provider);
 

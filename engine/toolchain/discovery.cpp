@@ -27,6 +27,12 @@ public:
         if (result_.status != ProviderStatus::Available && scope != DiscoveryScope::Everything)
             return std::move(result_);
 
+        if (!provider_.roots.empty() && provider_.source.starts_with('/') &&
+            policy_.runCanChange(provider_.source))
+            result_.notes.push_back(
+                fmt::format("a run can rewrite {}, and so choose the next run's roots; move it "
+                            "where runs cannot write",
+                            policy_.host().abbreviate(provider_.source)));
         for (const RootSpec& root : provider_.roots)
             attempt([&] { addRoot(root, scope); });
         for (const FactSpec& fact : provider_.facts)

@@ -1,15 +1,19 @@
 #pragma once
 
-#include "model/run/run_order.h"
-#include "model/session.h"
+#include "model/toolchains/provider_table.h"
+#include "model/toolchains/tool_preview.h"
 
 #include <QWidget>
 
+class QComboBox;
 class QLineEdit;
 
 namespace grantscope {
 
-/// Where the operator says what to run.
+class Label;
+class ToolForm;
+
+/// Where the operator says what to run: a command line, or a discovered tool with its form.
 class CommandBar : public QWidget {
     Q_OBJECT
 
@@ -29,7 +33,21 @@ signals:
     void submitted();
 
 private:
+    std::string chosenTool() const;
+    void listTools();
+    void followChoice();
+    void showForm();
+    void showPlans();
+
+    Session& session_;
+    ProviderTable providers_;
+    ToolPreview preview_;
+    QComboBox* chooser_;
     QLineEdit* command_;
+    Label* description_;
+    ToolForm* form_;
+    Label* argv_;
+    bool toolReady_ = false;
 };
 
 } // namespace grantscope

@@ -35,6 +35,16 @@ private slots:
                         "kit: available");
     }
 
+    void warnsOfASpecificationThatARunCanRewrite() {
+        const KitHome home;
+        const auto message = [&home](const char* file) {
+            return listedProvider(home, "kit", {"--toolchain-spec", home.write(file, wholeSpec)})
+                .value("message", "");
+        };
+        VERIFY_CONTAINS(message("kit.yaml"), "a run can rewrite ~/project/kit.yaml");
+        QVERIFY(!containsText(message("~/kit.yaml"), "a run can rewrite"));
+    }
+
     void theManualsPageIsCurrent() {
         const std::string reference = SyntheticHome().cli({"toolchains", "reference"}).output;
         QCOMPARE(QByteArray::fromStdString(reference).count("\n| `"), 20);

@@ -1,0 +1,280 @@
+#include "gui/editor/editor_pane.h"
+
+#include "engine/base/paths.h"
+#include "gui/editor/code_editor.h"
+#include "gui/editor/completion_popup.h"
+#include "gui/editor/find_bar.h"
+#include "gui/widgets/cell_delegate.h"
+#include "gui/widgets/item_views.h"
+#include "gui/widgets/message_bar.h"
+#include "model/common/text.h"
+#include "model/toolchains/provider_table.h"
+
+#include <QAction>
+#include <QFileDialog>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QTextBlock>
+#include <QVBoxLayout>
+
+namespace grantscope {
+
+EditorPane::EditorPane(Session& session, std::unique_ptr<SourceFile> file)
+    : session_(session), file_(std::move(file)), editor_(new CodeEditor(file_->kind(), file_->text())),
+      findBar_(new FindBar(editor_)), notice_(new MessageBar), summary_(makeHeading({})),
+      problemView_(makeTable(tr("Problems"))), problemControls_(new QWidget) {
+    notice_->setObjectName("editorNotice");
+    makeActions();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 4, 0, 0);
+    layout->setSpacing(4);
+    layout->addWidget(notice_);
+    layout->addWidget(editor_, 1);
+    layout->addWidget(findBar_);
+    layout->addWidget(makeProblemPanel());
+    setFocusProxy(editor_);
+
+    pause_.setSingleShot(true);
+    pause_.setInterval(150);
+    connect(&pause_, &QTimer::timeout, this, &EditorPane::check);
+    connect(editor_, &QPlainTextEdit::textChanged, this, [this] {
+        if (!checking() && editor_->exactText() == checkedText_)
+            return; // only the colours changed
+        checkJob_.cancel();
+        pause_.start();
+        emit stateChanged();
+    });
+    connect(editor_, &QPlainTextEdit::modificationChanged, this, &EditorPane::stateChanged);
+    connect(editor_, &QPlainTextEdit::cursorPositionChanged, this, &EditorPane::stateChanged);
+    connect(file_.get(), &SourceFile::changedOutside, this, &EditorPane::noticeOutsideEdit);
+    connect(&session, &Session::policyChanged, this, &EditorPane::check); // other files may collide now
+    check();
+}
+
+void EditorPane::makeActions() {
+    const auto add = [this](const char* name, const QString& text, const QKeySequence& key, auto slot) {
+        QAction* action = makeAction(this, name, text, key);
+        connect(action, &QAction::triggered, this, slot);
+        return action;
+    };
+    auto* completion = new CompletionPopup(file_->kind(), editor_);
+    add("complete", tr("Complete"), QKeySequence(Qt::CTRL | Qt::Key_Space),
+        [completion] { completion->offer(true); });
+    add("findNext", tr("Find next"), QKeySequence(Qt::Key_F3), [this] { findBar_->findNext(true); });
+    add("findPrevious", tr("Find previous"), QKeySequence(Qt::SHIFT | Qt::Key_F3),
+        [this] { findBar_->findNext(false); });
+    reload_ = add("reloadDocument", tr("Load that version"), {}, [this] { reload(); });
+    overwrite_ = add("overwriteDocument", tr("Overwrite it"), {}, [this] { writeTo(file_->path(), {}); });
+    correct_ = add("correctProblem", {}, QKeySequence(Qt::ALT | Qt::Key_Return), [this] {
+        if (auto found = correction())
+            found->first.insertText(found->second);
+        editor_->setFocus();
+    });
+
+    auto* row = new QHBoxLayout(problemControls_);
+    row->setContentsMargins({});
+    row->addWidget(correctButton_ = makeButton(correct_));
+    row->addWidget(makeButton(add("previousProblem", tr("Previous"), QKeySequence(Qt::SHIFT | Qt::Key_F8),
+                                  [this] { stepToProblem(false); })));
+    row->addWidget(makeButton(
+        add("nextProblem", tr("Next"), QKeySequence(Qt::Key_F8), [this] { stepToProblem(true); })));
+}
+
+QWidget* EditorPane::makeProblemPanel() {
+    summary_->setObjectName("problemSummary");
+    problemView_->setObjectName("problemList");
+    problemView_->setModel(&problems_);
+    problemView_->horizontalHeader()->hide();
+    sizeColumns(problemView_, {"0000:00", ""});
+    const auto visit = [this](const QModelIndex& index) {
+        editor_->goTo(editor_->marks().at(static_cast<std::size_t>(index.row())).range.selectionStart());
+        editor_->setFocus();
+    };
+    connect(problemView_, &QTableView::clicked, this, visit);
+    connect(problemView_, &QTableView::activated, this, visit);
+    connect(problemView_->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            &EditorPane::offerCorrection);
+
+    auto* panel = new QWidget;
+    auto* grid = new QGridLayout(panel);
+    grid->setContentsMargins({});
+    grid->setSpacing(4);
+    grid->setColumnStretch(0, 1);
+    grid->setRowMinimumHeight(0, problemControls_->sizeHint().height());
+    grid->addWidget(summary_, 0, 0);
+    grid->addWidget(problemControls_, 0, 1);
+    grid->addWidget(problemView_, 1, 0, 1, 2);
+    showProblems();
+    panel->setHidden(file_->kind() == SourceKind::PlainText);
+    return panel;
+}
+
+QString EditorPane::title() const {
+    return file_->path().empty() ? tr("Untitled") : displayText(baseName(file_->path()));
+}
+
+bool EditorPane::unsaved() const {
+    return editor_->document()->isModified();
+}
+
+int EditorPane::cursorLine() const {
+    return editor_->textCursor().blockNumber() + 1;
+}
+
+void EditorPane::goToLine(int line) {
+    editor_->goTo(editor_->document()->findBlockByNumber(line - 1).position());
+}
+
+void EditorPane::find() {
+    findBar_->activate();
+}
+
+// In the editor, the window's key for filtering a table finds text.
+bool EditorPane::event(QEvent* event) {
+    const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
+    if (!isKey || !static_cast<QKeyEvent*>(event)->matches(QKeySequence::Find))
+        return QWidget::event(event);
+    if (event->type() == QEvent::KeyPress)
+        find();
+    event->accept();
+    return true;
+}
+
+void EditorPane::check() {
+    pause_.stop();
+    checkedText_ = editor_->exactText();
+    checkJob_.start([kind = file_->kind(), bytes = checkedText_.toStdString(), path = file_->path(),
+                     loaded = specificationFiles(session_)](
+                        const std::stop_token& /*stop*/) { return checkSource(kind, bytes, path, loaded); },
+                    [this](Specification result) {
+                        checked_ = std::move(result);
+                        showProblems();
+                        emit stateChanged();
+                    },
+                    [this](const QString& message) { notice_->showMessage(Tone::Bad, message); });
+}
+
+void EditorPane::showProblems() {
+    constexpr int mostRows = 4;
+    const int count = static_cast<int>(checked_.problems.size());
+    editor_->setProblems(checked_.problems);
+    problems_.setRows(checked_.problems);
+    summary_->setText(count == 0   ? tr("No problems")
+                      : count == 1 ? tr("1 problem")
+                                   : tr("%1 problems").arg(count));
+    summary_->setTone(count == 0 ? Tone::Good : Tone::Bad);
+    problemControls_->setVisible(count > 0);
+    problemView_->setVisible(count > 0);
+    problemView_->setFixedHeight(std::min(count, mostRows) * CellDelegate::rowHeight(fontMetrics()) +
+                                 2 * problemView_->frameWidth());
+    const auto here = std::ranges::find(checked_.problems, cursorLine(), &Problem::line);
+    problemView_->setCurrentIndex(problems_.index(
+        here == checked_.problems.end() ? 0 : static_cast<int>(here - checked_.problems.begin()), 0));
+    offerCorrection();
+}
+
+void EditorPane::stepToProblem(bool forwards) {
+    if (const std::optional<std::size_t> index = editor_->neighbouringMark(forwards)) {
+        problemView_->setCurrentIndex(problems_.index(static_cast<int>(*index), 0));
+        editor_->goTo(editor_->marks()[*index].range.selectionStart());
+        editor_->setFocus();
+    }
+}
+
+// The text that the current problem's "did you mean" would replace, and its replacement.
+std::optional<std::pair<QTextCursor, QString>> EditorPane::correction() const {
+    const int row = problemView_->currentIndex().row();
+    const std::optional<Correction> proposed = row >= 0 ? correctionFor(problems_.row(row)) : std::nullopt;
+    if (!proposed)
+        return std::nullopt;
+    QTextCursor range = editor_->marks().at(static_cast<std::size_t>(row)).range;
+    const int offset = static_cast<int>(range.selectedText().lastIndexOf(proposed->wrong));
+    if (offset < 0)
+        return std::nullopt;
+    range.setPosition(range.selectionStart() + offset);
+    range.setPosition(range.position() + static_cast<int>(proposed->wrong.size()), QTextCursor::KeepAnchor);
+    return std::pair(range, proposed->right);
+}
+
+void EditorPane::offerCorrection() {
+    const auto found = correction();
+    correct_->setEnabled(found.has_value());
+    correctButton_->setVisible(found.has_value());
+    if (found)
+        correct_->setText(
+            tr("Change to %1")
+                .arg(withoutMnemonics(fontMetrics().elidedText(found->second, Qt::ElideMiddle, 160))));
+}
+
+void EditorPane::save(const std::function<void()>& then) {
+    if (file_->path().empty())
+        saveAs(then);
+    else if (file_->differsOnDisk() && targetKind(file_->path()) != FileKind::Absent)
+        notice_->showMessage(Tone::Warning, tr("Not saved: another program changed this file."),
+                             {reload_, overwrite_});
+    else
+        writeTo(file_->path(), then);
+}
+
+void EditorPane::saveAs(const std::function<void()>& then) {
+    // Home and the config home are where no run can rewrite a specification.
+    const std::string config = session_.host().ownHome(XdgHome::Config);
+    const std::string directory = targetKind(config) == FileKind::Directory ? config : session_.host().home();
+    const std::string name = checked_.providers.empty() ? "toolchain" : checked_.providers.front()->name;
+    const std::string proposed = file_->path().empty() ? joinPath(directory, name + ".yaml") : file_->path();
+    auto* dialog = new QFileDialog(this, tr("Save as"), QString::fromStdString(proposed));
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, then](const QString& path) { writeTo(path.toStdString(), then); });
+    dialog->open();
+}
+
+void EditorPane::writeTo(const std::string& path, const std::function<void()>& then) {
+    const std::string former = file_->path();
+    try {
+        file_->save(path, editor_->exactText());
+    } catch (const Error& error) {
+        return notice_->showMessage(Tone::Bad, tr("Not saved: %1").arg(displayLines(error.what())));
+    }
+    // Left loaded, the former file would collide with its copy.
+    if (!former.empty() && former != path && file_->kind() == SourceKind::Specification)
+        setSpecificationLoaded(session_, former, false);
+    notice_->clear();
+    editor_->document()->setModified(false);
+    emit stateChanged();
+    emit synchronised();
+    if (then)
+        then();
+}
+
+void EditorPane::noticeOutsideEdit() {
+    if (targetKind(file_->path()) == FileKind::Absent) {
+        editor_->document()->setModified(true);
+        notice_->showMessage(Tone::Warning, tr("Another program removed this file. Save to keep it."));
+    } else if (unsaved()) {
+        notice_->showMessage(Tone::Warning, tr("Another program changed this file."), {reload_, overwrite_});
+    } else {
+        reload();
+    }
+}
+
+void EditorPane::reload() {
+    try {
+        file_->reload();
+    } catch (const Error& error) {
+        return notice_->showMessage(Tone::Bad, displaySentence(error.what()));
+    }
+    const int position = editor_->textCursor().position();
+    QTextCursor whole(editor_->document());
+    whole.select(QTextCursor::Document);
+    whole.insertText(file_->text());
+    editor_->goTo(position);
+    editor_->document()->setModified(false);
+    notice_->showMessage(
+        Tone::Info,
+        tr("Loaded the changes that another program made. Undo brings back the text before them."));
+    emit synchronised();
+}
+
+} // namespace grantscope

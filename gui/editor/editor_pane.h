@@ -1,0 +1,83 @@
+#pragma once
+
+#include "model/session.h"
+#include "model/toolchains/source_assistance.h"
+
+#include <QTextCursor>
+#include <QWidget>
+
+class QPushButton;
+class QTableView;
+
+namespace grantscope {
+
+class CodeEditor;
+class FindBar;
+class Label;
+class MessageBar;
+
+/// One open file: its text, its problems, and what happened to it on disk.
+class EditorPane : public QWidget {
+    Q_OBJECT
+
+public:
+    EditorPane(Session& session, std::unique_ptr<SourceFile> file);
+
+    const SourceFile& file() const { return *file_; }
+    QString title() const;
+    bool unsaved() const;
+
+    /// The result of the last check, which is of the present text unless checking() is true.
+    const Specification& checked() const { return checked_; }
+    bool checking() const { return pause_.isActive() || checkJob_.running(); }
+    int cursorLine() const;
+    void goToLine(int line);
+
+    /// These call `then` only once the text is on disk.
+    void save(const std::function<void()>& then = {});
+    void saveAs(const std::function<void()>& then = {});
+
+    void find();
+
+signals:
+    /// The title, the cursor's line or the state of the check.
+    void stateChanged();
+
+    /// The text and the disk agree again, after a save or a reload.
+    void synchronised();
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    void makeActions();
+    QWidget* makeProblemPanel();
+    void check();
+    void showProblems();
+    void stepToProblem(bool forwards);
+    std::optional<std::pair<QTextCursor, QString>> correction() const;
+    void offerCorrection();
+    void writeTo(const std::string& path, const std::function<void()>& then);
+    void noticeOutsideEdit();
+    void reload();
+
+    Session& session_;
+    std::unique_ptr<SourceFile> file_;
+    CodeEditor* editor_;
+    FindBar* findBar_;
+    MessageBar* notice_;
+    Label* summary_;
+    QTableView* problemView_;
+    QWidget* problemControls_;
+    QPushButton* correctButton_ = nullptr;
+    QAction* correct_ = nullptr;
+    QAction* reload_ = nullptr;
+    QAction* overwrite_ = nullptr;
+    ProblemTable problems_;
+    Specification checked_;
+    QString checkedText_;
+    QTimer pause_;
+    Job checkJob_;
+};
+
+} // namespace grantscope

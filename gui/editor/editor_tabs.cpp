@@ -1,0 +1,211 @@
+#include "gui/editor/editor_tabs.h"
+
+#include "engine/toolchain/templates.h"
+#include "gui/widgets/empty_state.h"
+#include "gui/widgets/message_bar.h"
+#include "model/common/text.h"
+#include "model/toolchains/provider_table.h"
+
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QMenu>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QRegularExpressionValidator>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+namespace grantscope {
+
+EditorTabs::EditorTabs(Session& session)
+    : session_(session), tabs_(new QTabWidget), failure_(new MessageBar) {
+    failure_->setObjectName("editorFailure");
+    tabs_->setObjectName("documents");
+    tabs_->setAccessibleName(tr("Open files"));
+    tabs_->setDocumentMode(true);
+    tabs_->setTabsClosable(true);
+    tabs_->setElideMode(Qt::ElideMiddle);
+    connect(tabs_, &QTabWidget::currentChanged, this, &EditorTabs::refresh);
+    connect(tabs_, &QTabWidget::tabCloseRequested, this, [this](int index) { closePane(paneAt(index)); });
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addLayout(makeToolBar());
+    layout->addWidget(failure_);
+    layout->addWidget(tabs_, 1);
+    layout->addWidget(empty_, 1);
+    refresh();
+}
+
+EditorTabs::~EditorTabs() {
+    tabs_->disconnect(this); // it announces each tab that it destroys
+}
+
+QLayout* EditorTabs::makeToolBar() {
+    auto* create = new QPushButton(tr("New"));
+    create->setMenu(makeNewMenu());
+    QAction* open = makeAction(this, "openDocument", tr("Open…"));
+    connect(open, &QAction::triggered, this, &EditorTabs::chooseFile);
+    QAction* start = makeAction(this, "newDocument", tr("New from a template"), QKeySequence::New);
+    connect(start, &QAction::triggered, create->menu()->actions().at(0), &QAction::trigger);
+    empty_ = new EmptyState(
+        tr("Write a toolchain specification"),
+        tr("Mistakes are marked as you type, and the panel beside the editor shows exactly what "
+           "each tool would run. Policy files open here too."),
+        {start, open});
+
+    const auto command = [this](const char* name, const QString& text, const QKeySequence& key, auto slot) {
+        QAction* action = needDocument_.emplace_back(makeAction(this, name, text, key));
+        connect(action, &QAction::triggered, this, slot);
+        return action;
+    };
+    command("closeDocument", tr("Close"), QKeySequence(Qt::CTRL | Qt::Key_W),
+            [this] { closePane(current()); });
+    auto* row = new QHBoxLayout;
+    row->addWidget(create);
+    row->addWidget(makeButton(open));
+    row->addWidget(
+        makeButton(command("saveDocument", tr("Save"), QKeySequence::Save, [this] { current()->save(); })));
+    row->addWidget(
+        makeButton(command("saveDocumentAs", tr("Save as…"), QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_S),
+                           [this] { current()->saveAs(); })));
+    row->addStretch();
+    row->addWidget(makeButton(command("findText", tr("Find"), {}, [this] { current()->find(); })));
+    return row;
+}
+
+QMenu* EditorTabs::makeNewMenu() {
+    auto* menu = new QMenu(this);
+    for (const SpecificationTemplate& each : specificationTemplates())
+        menu->addAction(QString::fromStdString(each.title), this, [this, text = each.text] {
+            addPane(std::make_unique<SourceFile>(SourceKind::Specification, text));
+        });
+    menu->addSeparator();
+    for (const std::string& name : builtInProviderNames())
+        menu->addAction(tr("A copy of the built-in %1…").arg(displayText(name)), this,
+                        [this, name] { copyBuiltIn(name); });
+    return menu;
+}
+
+void EditorTabs::copyBuiltIn(const std::string& provider) {
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Copy a built-in provider"));
+    dialog->setLabelText(tr("A name for the copy. Its tools, mount and facts take it too:"));
+    dialog->setTextValue("my_" + displayText(provider));
+    auto* field = dialog->findChild<QLineEdit*>();
+    field->setValidator(
+        new QRegularExpressionValidator(QRegularExpression("[A-Za-z0-9][A-Za-z0-9_.-]{0,99}"), field));
+    connect(dialog, &QInputDialog::textValueSelected, this, [this, provider](const QString& name) {
+        addPane(std::make_unique<SourceFile>(SourceKind::Specification,
+                                             copyOfBuiltIn(provider, name.toStdString())));
+    });
+    dialog->open();
+}
+
+void EditorTabs::chooseFile() {
+    auto* dialog =
+        new QFileDialog(this, tr("Open in the editor"), {},
+                        tr("Specifications and policies (*.yaml *.yml *.json *.jsonnet);;All files (*)"));
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& path) { openFile(path.toStdString()); });
+    dialog->open();
+}
+
+EditorPane* EditorTabs::paneAt(int index) const {
+    return static_cast<EditorPane*>(tabs_->widget(index));
+}
+
+EditorPane* EditorTabs::current() const {
+    return paneAt(tabs_->currentIndex());
+}
+
+EditorPane* EditorTabs::openFile(const std::string& path) {
+    failure_->clear();
+    for (int index = 0; index < tabs_->count(); ++index) {
+        const std::string& open = paneAt(index)->file().path();
+        if (!open.empty() && realPath(open) == realPath(path)) {
+            tabs_->setCurrentIndex(index);
+            current()->setFocus();
+            return current();
+        }
+    }
+    try {
+        EditorPane* pane = addPane(SourceFile::open(path));
+        adopt(pane->file());
+        return pane;
+    } catch (const Error& error) {
+        failure_->showMessage(Tone::Bad, displaySentence(error.what()));
+        return nullptr;
+    }
+}
+
+EditorPane* EditorTabs::addPane(std::unique_ptr<SourceFile> file) {
+    auto* pane = new EditorPane(session_, std::move(file));
+    connect(pane, &EditorPane::stateChanged, this, &EditorTabs::refresh);
+    connect(pane, &EditorPane::synchronised, this, [this, pane] { adopt(pane->file()); });
+    tabs_->setCurrentIndex(tabs_->addTab(pane, {}));
+    pane->setFocus();
+    return pane;
+}
+
+// What is on disk takes effect on every page.
+void EditorTabs::adopt(const SourceFile& file) {
+    if (file.kind() == SourceKind::Specification)
+        setSpecificationLoaded(session_, file.path(), true);
+    else
+        session_.reload();
+}
+
+void EditorTabs::refresh() {
+    for (int index = 0; index < tabs_->count(); ++index) {
+        const EditorPane* pane = paneAt(index);
+        tabs_->setTabText(index, withoutMnemonics(pane->title()) + (pane->unsaved() ? " *" : ""));
+        tabs_->setTabToolTip(index, plainToolTip(displayPath(session_.host(), pane->file().path())));
+    }
+    const bool any = current() != nullptr;
+    tabs_->setVisible(any);
+    empty_->setVisible(!any);
+    for (QAction* action : needDocument_)
+        action->setEnabled(any);
+    setFocusProxy(current());
+    emit currentChanged();
+}
+
+void EditorTabs::closePane(EditorPane* pane, const std::function<void()>& then) {
+    const auto drop = [this, pane, then] {
+        tabs_->removeTab(tabs_->indexOf(pane));
+        pane->deleteLater();
+        if (then)
+            QTimer::singleShot(0, this, then); // once the dialog that led here has closed
+    };
+    if (!pane->unsaved())
+        return drop();
+    tabs_->setCurrentWidget(pane);
+    auto* question = new QMessageBox(QMessageBox::Question, tr("Unsaved changes"),
+                                     tr("Save the changes to %1?").arg(pane->title()),
+                                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+    question->setTextFormat(Qt::PlainText);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    connect(question, &QMessageBox::finished, pane, [pane, drop](int answer) {
+        if (answer == QMessageBox::Save)
+            pane->save(drop);
+        else if (answer == QMessageBox::Discard)
+            drop();
+    });
+    question->open();
+}
+
+bool EditorTabs::mayCloseAll(const std::function<void()>& closeAgain) {
+    for (int index = 0; index < tabs_->count(); ++index) {
+        if (paneAt(index)->unsaved()) {
+            closePane(paneAt(index), closeAgain);
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace grantscope

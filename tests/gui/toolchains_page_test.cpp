@@ -1,0 +1,216 @@
+#include "gui/editor/code_editor.h"
+#include "gui/widgets/message_bar.h"
+#include "gui/widgets/page.h"
+#include "tests/gui/window_fixture.h"
+#include "tests/toolchain/sample_specs.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QCompleter>
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QTextBlock>
+#include <QTextBrowser>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class ToolchainsPageTest : public QObject {
+    Q_OBJECT
+
+    static CodeEditor* openInEditor(WindowFixture& gui, const std::string& file) {
+        gui.window.openFiles({file});
+        waitUntil([&] { return gui.window.findChild<CodeEditor*>() != nullptr; }, "the editor");
+        return gui.find<CodeEditor>();
+    }
+
+    static void select(CodeEditor* editor, const QString& text) {
+        editor->setFocus();
+        editor->setTextCursor(editor->document()->find(text));
+    }
+
+    static QString outline(const WindowFixture& gui, const QString& name) {
+        return gui.find<QTextBrowser>(name)->toPlainText();
+    }
+
+    static void answer(const WindowFixture& gui, QMessageBox::StandardButton button) {
+        gui.find<QMessageBox>()->button(button)->click();
+    }
+
+private slots:
+    void marksAMistakeThenSavesAndRunsTheMendedText() {
+        const KitHome home;
+        const QByteArray windows = QByteArray(wholeSpec.data(), std::ssize(wholeSpec)).replace("\n", "\r\n");
+        WindowFixture gui(home);
+        CodeEditor* editor = openInEditor(gui, home.write("~/kit.yaml", windows.toStdString()));
+        QTRY_VERIFY(outline(gui, "providerDetails").contains("kit.version = kit 4.2"));
+        QVERIFY(outline(gui, "providerDetails").contains("/toolchain/kit → ~/.kit"));
+        QTRY_VERIFY(gui.find<MessageBar>("toolObstacle")->text().contains("begins with"));
+        gui.find<QComboBox>("parameter:target")->setCurrentText("web");
+        QTest::keyClicks(gui.find<QLineEdit>("parameter:word"), "hello");
+        QTRY_VERIFY(outline(gui, "toolPlan").contains("kit 1.10 no null kit.json web hello"));
+        QVERIFY(outline(gui, "toolPlan").contains("KIT_HOME=/toolchain/kit"));
+        QVERIFY(editor->document()->firstBlock().layout()->formats().size() > 1);
+
+        select(editor, "1.10");
+        QTest::keyClicks(editor, "{arg: wrod}");
+        QTRY_COMPARE(gui.rows("problemList"),
+                     QStringList("45:23 | Unknown parameter \"wrod\"; did you mean \"word\"?"));
+        QCOMPARE(editor->extraSelections().last().cursor.selectedText(), "wrod");
+        QCOMPARE(editor->extraSelections().last().format.underlineStyle(), QTextCharFormat::WaveUnderline);
+        QVERIFY(!gui.window.findChild<QAction*>("runTool")->isEnabled());
+        editor->goTo(0);
+        gui.trigger("nextProblem");
+        QCOMPARE(editor->textCursor().blockNumber(), 44);
+        gui.screenshot("toolchains-problem");
+
+        gui.trigger("correctProblem");
+        QTRY_VERIFY(gui.rows("problemList").isEmpty());
+        gui.trigger("saveDocument");
+        QCOMPARE(home.read("~/kit.yaml"), replaced(windows.toStdString(), "1.10", "{arg: word}"));
+        QTRY_VERIFY(outline(gui, "toolPlan").contains("kit hello no null kit.json web hello"));
+        QTRY_COMPARE(gui.row("providers", "kit"), "kit | available");
+        editor->goTo(0);
+        gui.screenshot("toolchains");
+        gui.trigger("runTool");
+        QTRY_VERIFY_WITH_TIMEOUT(
+            gui.find<QPlainTextEdit>()->toPlainText().startsWith("hello no null kit.json web hello"), 30'000);
+    }
+
+    void showsWhyAProviderOrAFileOffersNothing() {
+        KitHome home;
+        home.write("Cargo.toml");
+        WindowFixture gui(
+            home,
+            {.toolchainSpecs = {home.write("~/bad.yaml", replaced(wholeSpec, "mount: kit", "mount: go"))}});
+        gui.trigger("toolchainsPage");
+        QTRY_VERIFY(outline(gui, "providerDetails").contains("$RUSTUP_HOME: not set"));
+        QCOMPARE(gui.row("providers", "rust"), "rust | unavailable");
+        gui.screenshot("toolchains-empty");
+        gui.selectRow("providers", "bad.yaml | refused");
+        QVERIFY(outline(gui, "providerDetails").contains("collides with mount \"go\""));
+        gui.trigger("unloadProvider");
+        QTRY_COMPARE(gui.rows("providers").size(), 5);
+    }
+
+    void completesKeysAndValuesAndFindsText() {
+        const KitHome home;
+        WindowFixture gui(home);
+        CodeEditor* editor = openInEditor(gui, home.write("~/kit.yaml", wholeSpec));
+        QAbstractItemView* popup = editor->findChild<QCompleter*>()->popup();
+        select(editor, "role: fmt-check");
+        for (const char* start : {"ro", "t"}) {
+            QTest::keyClicks(editor, start);
+            QVERIFY(popup->isVisible());
+            QTest::keyClick(popup, Qt::Key_Return);
+        }
+        QCOMPARE(editor->textCursor().block().text(), "        role: test");
+        QTest::keyClick(editor, Qt::Key_Return);
+        QCOMPARE(editor->textCursor().block().text(), "        ");
+
+        editor->goTo(0);
+        QTest::keyClick(editor, Qt::Key_F, Qt::ControlModifier);
+        auto* field = gui.find<QLineEdit>("findField");
+        QVERIFY(field->isVisible());
+        QTest::keyClicks(field, "kit_home");
+        QTest::keyClick(field, Qt::Key_Return);
+        QCOMPARE(gui.find<QLabel>("findCount")->text(), "2 of 2");
+        QCOMPARE(editor->textCursor().blockNumber(), 17);
+    }
+
+    void noticesOutsideEdits() {
+        const KitHome home;
+        WindowFixture gui(home);
+        const std::string file = home.write("~/kit.yaml", wholeSpec);
+        CodeEditor* editor = openInEditor(gui, file);
+        writeFileAtomically(file, replaced(wholeSpec, "A kit", "Theirs"));
+        QTRY_VERIFY(editor->exactText().contains("Theirs"));
+
+        select(editor, "Theirs");
+        QTest::keyClicks(editor, "Mine");
+        writeFileAtomically(file, replaced(wholeSpec, "A kit", "Again"));
+        gui.trigger("saveDocument");
+        QVERIFY(gui.find<MessageBar>("editorNotice")->text().startsWith("Not saved"));
+        VERIFY_CONTAINS(home.read("~/kit.yaml"), "Again");
+        gui.screenshot("toolchains-conflict");
+        gui.trigger("overwriteDocument");
+        QCOMPARE(home.read("~/kit.yaml"), replaced(wholeSpec, "A kit", "Mine"));
+    }
+
+    void asksBeforeDroppingUnsavedWork() {
+        const KitHome home;
+        WindowFixture gui(home);
+        CodeEditor* editor = openInEditor(gui, home.write("~/kit.yaml", wholeSpec));
+        QTest::keyClicks(editor, "# ");
+        gui.trigger("closeDocument");
+        answer(gui, QMessageBox::Cancel);
+        QVERIFY(editor->isVisible());
+        QVERIFY(!gui.window.close());
+        QCOMPARE(home.read("~/kit.yaml"), std::string(wholeSpec));
+        answer(gui, QMessageBox::Save);
+        QTRY_VERIFY(!gui.window.isVisible());
+        QCOMPARE(home.read("~/kit.yaml"), "# " + std::string(wholeSpec));
+    }
+
+    void startsFromATemplateOrABuiltIn() {
+        const SyntheticHome home;
+        WindowFixture gui(home);
+        gui.trigger("toolchainsPage");
+        gui.trigger("newDocument");
+        QTRY_VERIFY(outline(gui, "toolPlan").contains("echo Hello world"));
+        gui.selectRow("providers", "go |");
+        gui.trigger("editProvider");
+        gui.find<QInputDialog>()->setTextValue("tinygo");
+        gui.find<QInputDialog>()->accept();
+        QTRY_VERIFY(outline(gui, "providerDetails").contains("tinygo_build"));
+        gui.trigger("saveDocument");
+        QDialog* dialog = gui.find<QFileDialog>();
+        dialog->accept();
+        QTRY_COMPARE(gui.row("providers", "tinygo"), "tinygo | inactive");
+        QCOMPARE(home.cli({"toolchains", "validate", "~/tinygo.yaml"}).exitCode, 0);
+        gui.screenshot("toolchains-copy");
+    }
+
+    void editsAPolicyFile() {
+        const SyntheticHome home;
+        const std::string file =
+            home.write("~/.config/grantscope/policy.json", "{\n  \"read_roots\": [\"~/a\"] /* why */\n}\n");
+        WindowFixture gui(home);
+        gui.trigger("toolchainsPage");
+        emit gui.find<Page>()->editRequested(file);
+        auto* editor = gui.find<CodeEditor>();
+        select(editor, "read_roots");
+        editor->insertPlainText("writ_roots");
+        QTRY_VERIFY(gui.row("problemList", "2:3").contains("write_roots"));
+        gui.screenshot("toolchains-policy");
+        gui.trigger("correctProblem");
+        gui.trigger("saveDocument");
+        QTRY_VERIFY(gui.window.session().policy()->judge(home.path("~/a/x"), Access::Write).admitted());
+    }
+
+    void runPageRunsAToolFromItsForm() {
+        const KitHome home;
+        WindowFixture gui(home, {.toolchainSpecs = {home.write("~/kit.yaml", wholeSpec)}});
+        gui.trigger("runPage");
+        auto* chooser = gui.find<QComboBox>("toolChooser");
+        QTRY_VERIFY(chooser->findText("kit_all") > 0);
+        QCOMPARE(chooser->findText("go_build"), -1);
+        chooser->setCurrentText("kit_all");
+        QTRY_VERIFY(gui.find<QLabel>("toolCommand")->text().contains("begins with"));
+        QVERIFY(!gui.window.findChild<QAction*>("run")->isEnabled());
+        gui.find<QComboBox>("parameter:target")->setCurrentText("app");
+        gui.find<QCheckBox>("parameter:fast")->click();
+        QTest::keyClicks(gui.find<QLineEdit>("parameter:files"), "'a b' c");
+        QTRY_VERIFY(gui.find<QLabel>("toolCommand")->text().endsWith("# changes 'a b' c"));
+        gui.trigger("run");
+        QTRY_COMPARE_WITH_TIMEOUT(gui.find<QPlainTextEdit>()->toPlainText().trimmed(),
+                                  "1.10 no null kit.json app --fast a b c\none a b\none c", 30'000);
+        gui.screenshot("run-tool");
+    }
+};
+
+GRANTSCOPE_TEST(ToolchainsPageTest)
+#include "toolchains_page_test.moc"

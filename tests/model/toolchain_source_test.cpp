@@ -1,0 +1,51 @@
+#include "model/toolchains/source_assistance.h"
+#include "model/toolchains/tool_preview.h"
+#include "tests/toolchain/sample_specs.h"
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class ToolchainSourceTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void keepsTheBytesOfUntouchedLines() {
+        const std::string bytes = "\xEF\xBB\xBF# caf\xE9\r\n\r\na: 1 \n\nb:\xC2\xA0\r\xE2\x80\xA9\r\nlast";
+        const SourceFile file(SourceKind::Specification, bytes);
+        QCOMPARE(file.text().count('\n'), 5);
+        QCOMPARE(file.encode(file.text()), bytes);
+        QCOMPARE(file.encode(file.text().replace("a: 1 \n", "a: 2\nc: 3\n")),
+                 replaced(bytes, "a: 1 \n", "a: 2\r\nc: 3\r\n"));
+    }
+
+    void tellsKindsApart() {
+        const SyntheticHome home;
+        QCOMPARE(SourceFile::open(home.write("a.txt", wholeSpec))->kind(), SourceKind::Specification);
+        QCOMPARE(SourceFile::open(home.write("policy.json", "{}"))->kind(), SourceKind::Policy);
+        QCOMPARE(SourceFile::open(home.write("config.jsonnet", "{}"))->kind(), SourceKind::PlainText);
+        home.shell("mkfifo pipe.yaml");
+        VERIFY_CONTAINS(errorOf([&] { SourceFile::open(home.path("pipe.yaml")); }), "not a regular file");
+    }
+
+    void suggestsInPolicies() {
+        const auto words = [](const QString& before) {
+            std::vector<std::string> found;
+            for (const Suggestion& each : suggestInSource(SourceKind::Policy, before))
+                found.push_back(each.word);
+            return joinText(found, " ");
+        };
+        VERIFY_CONTAINS(words("{\"read_roots\": [\"a\"], \""), "write_roots");
+        VERIFY_CONTAINS(words("{\"presets\": [\"user_temp\", \""), "system_runtime");
+        QCOMPARE(words("{\"read_roots\": [{\"path\": \"a\", \""), "path note");
+        QCOMPARE(words("{\"read_roots\": [\""), "");
+    }
+
+    void splitsListsAsAShellWould() {
+        const std::vector<std::string> items{"a b", "", "it's", "-x", "c\\d"};
+        QCOMPARE(splitListItems(QString::fromStdString(shellJoin(items))), items);
+        QCOMPARE(joinText(splitListItems(" one  \"two three\"x "), "|"), "one|two threex");
+    }
+};
+
+GRANTSCOPE_TEST(ToolchainSourceTest)
+#include "toolchain_source_test.moc"
