@@ -8,11 +8,14 @@ namespace {
 
 // Far above the 1,500 characters that a census keeps. Past it, no lines are matched.
 constexpr std::size_t matchedLineLimit = 1000;
+constexpr std::size_t comparedBytes = 128 * 1024; // from the end
 
 std::vector<std::string_view> diagnosticLines(const CensusRecord* record) {
     if (record == nullptr)
         return {};
-    std::vector<std::string_view> lines = splitText(record->diagnostic, '\n');
+    const std::string_view text = record->diagnostic;
+    std::vector<std::string_view> lines =
+        splitText(text.substr(text.size() - std::min(text.size(), comparedBytes)), '\n');
     if (lines.back().empty())
         lines.pop_back();
     return lines;

@@ -42,7 +42,7 @@ std::string installationText(const ToolSummary* tool) {
 class CensusDiffer {
 public:
     CensusDiffer(const Policy& policy, DiffNames names, ModePairs modes)
-        : policy_(policy), names_(names), modes_(std::move(modes)) {}
+        : judge_(policy), names_(names), modes_(std::move(modes)) {}
 
     CensusDiff compare(const CensusReport& before, const CensusReport& after) {
         alignSorted(summarizeTools(before), summarizeTools(after), &ToolSummary::name,
@@ -95,7 +95,7 @@ private:
             command.change = CensusChangeKind::ResultChanged;
     }
 
-    PathDiff comparePath(const CensusPath* before, const CensusPath* after) const {
+    PathDiff comparePath(const CensusPath* before, const CensusPath* after) {
         PathDiff path{before, after};
         if (before == nullptr || after == nullptr)
             path.change = after != nullptr ? CensusChangeKind::PathAdded : CensusChangeKind::PathRemoved;
@@ -104,7 +104,7 @@ private:
         else
             return path;
 
-        path.reason = policy_.judge(locateCensusPath(policy_.host(), path.path()), Access::Read).reason;
+        path.reason = judge_.reasonFor(path.path());
         const bool newlyTouched =
             after != nullptr &&
             (before == nullptr || (after->has(censusSuccess) && !before->has(censusSuccess)));
@@ -166,7 +166,7 @@ private:
         putRiskiestFirst(changes);
     }
 
-    const Policy& policy_;
+    CensusJudge judge_;
     DiffNames names_;
     ModePairs modes_;
     std::deque<std::string> stableNames_;

@@ -1,11 +1,32 @@
 #include "engine/census/path_table.h"
 
+#include "engine/base/paths.h"
 #include "engine/sandbox/environment_lists.h"
 
 namespace grantscope {
 
 std::string locateCensusPath(const Host& host, std::string_view path) {
     return host.relocate(host.expand(path, host.home()));
+}
+
+Reason CensusJudge::reasonFor(std::string_view path) {
+    const bool climbs = path.find("/..") != std::string_view::npos;
+    if (!climbs && !uniformDirectory_.empty() && isWithin(path, uniformDirectory_))
+        return uniformReason_;
+    const Reason reason = policy_.judge(locateCensusPath(policy_.host(), path), Access::Read).reason;
+    if (climbs || !path.starts_with("$HOME/"))
+        return reason;
+    for (std::size_t end = path.find('/'); end != std::string_view::npos; end = path.find('/', end + 1)) {
+        const std::string directory = locateCensusPath(policy_.host(), path.substr(0, end));
+        if (fileKind(directory) != FileKind::Absent)
+            continue;
+        if (const std::string real = realPath(directory); policy_.tree().nearest(real).path != real) {
+            uniformDirectory_ = path.substr(0, end);
+            uniformReason_ = reason;
+            break;
+        }
+    }
+    return reason;
 }
 
 ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool) {

@@ -32,4 +32,18 @@ ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool);
 /// Where a report's path lies on this machine.
 std::string locateCensusPath(const Host& host, std::string_view path);
 
+/// Policy::judge for many paths of a report, in sorted order. All that lies beneath an absent directory with
+/// no rule in it shares that directory's ruling, which saves asking the kernel about each path.
+class CensusJudge {
+public:
+    explicit CensusJudge(const Policy& policy) : policy_(policy) {}
+
+    Reason reasonFor(std::string_view path);
+
+private:
+    const Policy& policy_;
+    std::string uniformDirectory_; ///< as the report spells it
+    Reason uniformReason_ = Reason::Unlisted;
+};
+
 } // namespace grantscope

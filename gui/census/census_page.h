@@ -1,18 +1,50 @@
 #pragma once
 
 #include "gui/widgets/page.h"
-#include "model/open_report.h"
-#include "model/session.h"
+#include "model/census/comparison.h"
+#include "model/census/measurement.h"
+
+class QProgressBar;
+class QTabWidget;
 
 namespace grantscope {
 
+class CensusReportView;
+class Label;
+class MessageBar;
+
+/// What did the tools read, and what changed?
 class CensusPage : public Page {
     Q_OBJECT
 
 public:
-    CensusPage(Session& /*session*/, OpenReport& /*report*/) {}
+    CensusPage(Session& session, OpenReport& report);
 
-    void compare(const std::string& /*oldFile*/, const std::string& /*newFile*/) {}
+    void compare(const std::string& oldFile, const std::string& newFile);
+
+private:
+    QWidget* makeChangesTab();
+    QWidget* makeProgressLine();
+    void offerLatest();
+    void askWhatToMeasure();
+    void setMeasuring(bool measuring);
+    void showMeasured(const ReportPtr& report, const std::string& file, const QString& notice);
+    void compareSides(const ComparedSide& before, const ComparedSide& after);
+    void showProblem(const QString& message);
+
+    Session& session_;
+    OpenReport& report_;
+    CensusComparison comparison_;
+    CensusRequest lastRequest_;
+    MessageBar* messages_;
+    QTabWidget* tabs_;
+    CensusReportView* reportView_;
+    QAction* measure_;
+    QAction* compareWithEarlier_;
+    QWidget* progressLine_ = nullptr;
+    QProgressBar* progress_ = nullptr;
+    Label* progressText_ = nullptr;
+    CensusMeasurement measurement_;
 };
 
 } // namespace grantscope

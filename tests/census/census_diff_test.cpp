@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/census/diff.h"
 #include "engine/census/needs.h"
+#include "engine/census/path_table.h"
 #include "tests/census/census_samples.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
@@ -63,6 +64,25 @@ private slots:
         const CensusDiff diff = diffReports(*policy_, publishedCensus(), after);
         QCOMPARE(listed(diff), "zig tool-added\n");
         QCOMPARE(diff.changes[0].risk, CensusRisk::Credential);
+    }
+
+    void verdictsAgreeWithThePolicy() {
+        SyntheticHome home;
+        home.link("~/.config/a/link", "~/.ssh/key");
+        home.link("~/.config/b", "~/.config/gh");
+        home.environment["XDG_CACHE_HOME"] = home.path("~/moved");
+        const PolicyPtr policy = home.policy({.entries = {{RootList::Read, "~/.config/a/absent/in"}}});
+        CensusJudge judge(*policy);
+        constexpr std::array names{"",    "/..",        "/a",  "/absent", "/b",
+                                   "/gh", "/hosts.yml", "/in", "/link",   "/pip"};
+        for (const char* top : {"$HOME/.cache", "$HOME/.config"})
+            for (std::size_t digits = 0; digits < 1000; ++digits) {
+                const std::string path = std::string(top) + names.at(digits / 100) +
+                                         names.at(digits / 10 % 10) + names.at(digits % 10);
+                QVERIFY2(judge.reasonFor(path) ==
+                             policy->judge(locateCensusPath(policy->host(), path), Access::Read).reason,
+                         path.c_str());
+            }
     }
 
     void skipsAModeThatOneReportLacks() {

@@ -1,0 +1,146 @@
+#include "gui/census/measure_dialog.h"
+
+#include "engine/base/text.h"
+#include "gui/widgets/message_bar.h"
+#include "model/common/text.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+
+namespace grantscope {
+
+MeasureDialog::MeasureDialog(Host host, const CensusRequest& last, QWidget* parent)
+    : QDialog(parent), host_(std::move(host)), tools_(new QListWidget),
+      toolRoots_(new QLineEdit(QString::fromStdString(joinText(last.toolRoots, ":")))),
+      sbtHome_(new QLineEdit(QString::fromStdString(last.sbtHome.value_or("")))), problem_(new MessageBar),
+      start_(makeAction(this, "startCensus", tr("Measure"))) {
+    setWindowTitle(tr("Measure this machine"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(
+        (new Label(tr("Each installed tool runs confined, on a small project and a synthetic home, with the "
+                      "network off. Your own settings are never read."),
+                   Tone::Muted))
+            ->wrapped());
+    layout->addWidget(problem_);
+    layout->addWidget(makeHeading(tr("Modes")));
+    const ByMode<QString> meanings{
+        {tr("Readable: ~/.config and ~/.cache are open"), tr("Refused: both give “permission denied”"),
+         tr("Policy: a real run under the current policy, to prove that it is enough")}};
+    for (const CensusMode mode : censusModes) {
+        QCheckBox* box = modes_.of(mode) = new QCheckBox(meanings.of(mode));
+        box->setObjectName(displayText(nameOf(mode)) + "Mode");
+        box->setChecked(std::ranges::count(last.modes, mode) > 0);
+        connect(box, &QCheckBox::toggled, this, &MeasureDialog::checkChoices);
+        layout->addWidget(box);
+    }
+    layout->addLayout(makeToolChoice(last.only));
+    layout->addWidget(tools_, 1);
+
+    toolRoots_->setAccessibleName(tr("More installations"));
+    toolRoots_->setPlaceholderText(tr("Optional: directories that are not on PATH, between colons"));
+    sbtHome_->setAccessibleName(tr("Home for sbt"));
+    sbtHome_->setPlaceholderText(tr("Optional: a home to copy sbt's artefacts from"));
+    auto* form = new QFormLayout;
+    form->addRow(toolRoots_->accessibleName(), makeDirectoryField(toolRoots_, true));
+    form->addRow(sbtHome_->accessibleName(), makeDirectoryField(sbtHome_, false));
+    layout->addLayout(form);
+
+    auto* cancel = new QPushButton(tr("Cancel"));
+    cancel->setAutoDefault(false);
+    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
+    connect(start_, &QAction::triggered, this, &QDialog::accept);
+    auto* buttons = new QHBoxLayout;
+    buttons->addStretch();
+    buttons->addWidget(cancel);
+    QPushButton* start = makeButton(start_);
+    buttons->addWidget(start);
+    layout->addLayout(buttons);
+    start->setDefault(true);
+    resize(fontMetrics().averageCharWidth() * 100, fontMetrics().height() * 31);
+    checkChoices();
+}
+
+QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
+    tools_->setObjectName("censusToolChoice");
+    tools_->setAccessibleName(tr("Tools to measure"));
+    tools_->setWrapping(true);
+    tools_->setResizeMode(QListView::Adjust);
+    tools_->setGridSize({fontMetrics().averageCharWidth() * 22, fontMetrics().height() + 6});
+    connect(tools_, &QListWidget::itemChanged, this, &MeasureDialog::checkChoices);
+    catalogJob_.start([host = host_](const std::stop_token& /*stop*/) { return loadCensusCatalog(host); },
+                      [this, only](const CensusCatalog& catalog) {
+                          for (const CensusTool& tool : catalog.tools) {
+                              if (tool.name == censusControl)
+                                  continue;
+                              auto* item = new QListWidgetItem(displayText(tool.name), tools_);
+                              item->setData(Qt::UserRole, QString::fromStdString(tool.name));
+                              item->setToolTip(plainToolTip(displayText(shellJoin(tool.argv))));
+                              item->setCheckState(only.empty() || std::ranges::count(only, tool.name) > 0
+                                                      ? Qt::Checked
+                                                      : Qt::Unchecked);
+                          }
+                      },
+                      [this](const QString& message) { problem_->showMessage(Tone::Bad, message); });
+
+    auto* line = new QHBoxLayout;
+    line->addWidget(makeHeading(tr("Tools")), 1);
+    for (const bool all : {true, false}) {
+        QAction* tick = makeAction(this, all ? "allTools" : "noTools", all ? tr("All") : tr("None"));
+        connect(tick, &QAction::triggered, this, [this, all] {
+            for (int row = 0; row < tools_->count(); ++row)
+                tools_->item(row)->setCheckState(all ? Qt::Checked : Qt::Unchecked);
+        });
+        line->addWidget(makeButton(tick));
+    }
+    return line;
+}
+
+QLayout* MeasureDialog::makeDirectoryField(QLineEdit* field, bool many) {
+    auto* browse = new QPushButton(many ? tr("Add…") : tr("Choose…"));
+    browse->setAutoDefault(false);
+    connect(browse, &QPushButton::clicked, this, [this, field, many] {
+        auto* dialog = new QFileDialog(this, field->accessibleName());
+        dialog->setFileMode(QFileDialog::Directory);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        connect(dialog, &QFileDialog::fileSelected, field, [field, many](const QString& directory) {
+            field->setText(many && !field->text().isEmpty() ? field->text() + ':' + directory : directory);
+        });
+        dialog->open();
+    });
+    auto* line = new QHBoxLayout;
+    line->addWidget(field, 1);
+    line->addWidget(browse);
+    return line;
+}
+
+void MeasureDialog::checkChoices() {
+    const CensusRequest chosen = request();
+    start_->setEnabled(!chosen.modes.empty() && !chosen.only.empty());
+}
+
+CensusRequest MeasureDialog::request() const {
+    const auto locate = [this](const QString& path) {
+        return host_.expand(path.trimmed().toStdString(), host_.currentDirectory());
+    };
+    CensusRequest chosen{.modes = {}};
+    for (const CensusMode mode : censusModes)
+        if (modes_.of(mode)->isChecked())
+            chosen.modes.push_back(mode);
+    for (int row = 0; row < tools_->count(); ++row)
+        if (const QListWidgetItem* item = tools_->item(row); item->checkState() == Qt::Checked)
+            chosen.only.push_back(item->data(Qt::UserRole).toString().toStdString());
+    for (const QString& root : toolRoots_->text().split(':'))
+        if (!root.trimmed().isEmpty())
+            chosen.toolRoots.push_back(locate(root));
+    if (!sbtHome_->text().trimmed().isEmpty())
+        chosen.sbtHome = locate(sbtHome_->text());
+    return chosen;
+}
+
+} // namespace grantscope

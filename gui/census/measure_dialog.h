@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/census/runner.h"
+#include "model/common/job.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QLineEdit;
+class QListWidget;
+
+namespace grantscope {
+
+class MessageBar;
+
+/// Asks which tools to measure, and in which modes.
+class MeasureDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    /// Starts from the choices of `last`.
+    MeasureDialog(Host host, const CensusRequest& last, QWidget* parent);
+
+    CensusRequest request() const;
+
+private:
+    QLayout* makeToolChoice(const std::vector<std::string>& only);
+    QLayout* makeDirectoryField(QLineEdit* field, bool many);
+    void checkChoices();
+
+    Host host_;
+    ByMode<QCheckBox*> modes_{};
+    QListWidget* tools_;
+    QLineEdit* toolRoots_;
+    QLineEdit* sbtHome_;
+    MessageBar* problem_;
+    QAction* start_;
+    Job catalogJob_;
+};
+
+} // namespace grantscope

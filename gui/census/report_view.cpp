@@ -1,0 +1,234 @@
+#include "gui/census/report_view.h"
+
+#include "engine/base/text.h"
+#include "engine/census/stored.h"
+#include "gui/census/diagnostic_view.h"
+#include "gui/census/source_button.h"
+#include "gui/widgets/decision_pane.h"
+#include "gui/widgets/item_views.h"
+#include "gui/widgets/message_bar.h"
+#include "gui/widgets/page.h"
+#include "model/census/census_sources.h"
+#include "model/common/text.h"
+
+#include <QAction>
+#include <QGridLayout>
+#include <QSplitter>
+
+namespace grantscope {
+
+CensusReportView::CensusReportView(Session& session, OpenReport& report)
+    : session_(session), report_(report), matrixModel_(new CensusMatrixModel(this)),
+      pathsModel_(new CensusPathsModel(this)), matrix_(new FilteredView(makeTable(tr("Tools and modes")))),
+      paths_(new FilteredView(makeTable(tr("Paths of the tool")))),
+      details_(new DecisionPane(session, tr("Select a path to see why the policy admits or refuses it."))),
+      diagnostics_(new DiagnosticView), warnings_(new MessageBar) {
+    matrix_->setObjectName("censusMatrix");
+    matrix_->setModel(matrixModel_);
+    matrix_->setEmptyMessage({}, tr("This report has no tools."));
+    matrix_->view()->setSelectionMode(QAbstractItemView::SingleSelection);
+    sizeColumns(matrix_->view(), {"corepack_pnpm", "*time-out", "*time-out", "*time-out", ""});
+    warnings_->setObjectName("censusWarnings");
+    warnings_->setClosable(false);
+
+    connect(matrix_, &FilteredView::currentChanged, this, &CensusReportView::showTool);
+    connect(paths_, &FilteredView::currentChanged, this, &CensusReportView::showPath);
+    connect(details_, &DecisionPane::grantRequested, this, &CensusReportView::grantRequested);
+    connect(&session, &Session::policyChanged, this, &CensusReportView::showTool);
+    connect(&report, &OpenReport::changed, this, &CensusReportView::summarize);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 8, 0, 0);
+    layout->addLayout(makeSourceLine());
+    layout->addWidget(warnings_);
+    layout->addLayout(makeFindings());
+    layout->addWidget(
+        makeSplitter(Qt::Vertical, "censusReport",
+                     {makeSplitter(Qt::Horizontal, "censusTools", {matrix_, makeToolPane()}, {43, 57}),
+                      makeSplitter(Qt::Horizontal, "censusDetails", {diagnostics_, details_}, {43, 57})},
+                     {76, 24}),
+        1);
+    setFocusProxy(matrix_->view());
+    summarize();
+}
+
+QLayout* CensusReportView::makeSourceLine() {
+    source_ = new CensusSourceButton(session_, "censusSource", tr("The report to show"));
+    connect(source_, &CensusSourceButton::chosen, this, &CensusReportView::open);
+    origin_ = (new Label({}, Tone::Muted))->elided();
+
+    auto* other = new CensusSourceButton(session_, "compareWith",
+                                         tr("Show what changed from an older report to this one"));
+    other->setLabel(tr("Compare with"));
+    connect(other, &CensusSourceButton::chosen, this, [this](const std::string& source) {
+        emit comparisonRequested({source}, {.source = report_.file(), .report = report_.report()});
+    });
+    compareModes_ = makeAction(this, "compareModes", tr("Compare modes"));
+    connect(compareModes_, &QAction::triggered, this, [this] {
+        emit comparisonRequested({report_.file(), overview_.modes.at(0), overview_.report},
+                                 {report_.file(), overview_.modes.at(1), overview_.report});
+    });
+    QAction* saveAs = makeAction(this, "saveReport", tr("Save as…"), QKeySequence::Save);
+    connect(saveAs, &QAction::triggered, this, &CensusReportView::save);
+
+    auto* line = new QHBoxLayout;
+    line->addWidget(source_);
+    line->addWidget(origin_, 1);
+    line->addWidget(makeButton(compareModes_));
+    line->addWidget(other);
+    line->addWidget(makeButton(saveAs));
+    return line;
+}
+
+QLayout* CensusReportView::makeFindings() {
+    const std::array names{"dependentTools", "inconclusiveTools", "brokenTools"};
+    const std::array titles{tr("Depend on ~/.config or ~/.cache"),
+                            tr("Inconclusive: fail even when readable"), tr("Fail under the policy")};
+    constexpr std::array tones{Tone::Warning, Tone::Info, Tone::Bad};
+    auto* grid = new QGridLayout;
+    grid->setContentsMargins(2, 2, 0, 4);
+    grid->setVerticalSpacing(2);
+    grid->setHorizontalSpacing(14);
+    grid->setColumnStretch(1, 1);
+    for (std::size_t row = 0; row < findings_.size(); ++row) {
+        auto& [heading, tools] = findings_.at(row);
+        heading = new Label(titles.at(row), Tone::Muted);
+        tools = (new Label({}, tones.at(row)))->bold()->elided();
+        tools->setObjectName(names.at(row));
+        grid->addWidget(heading, static_cast<int>(row), 0);
+        grid->addWidget(tools, static_cast<int>(row), 1);
+    }
+    return grid;
+}
+
+QWidget* CensusReportView::makeToolPane() {
+    paths_->setObjectName("censusPaths");
+    paths_->setModel(pathsModel_);
+    paths_->view()->addAction(details_->grantAction());
+    connect(paths_->view(), &QAbstractItemView::activated, details_->grantAction(), &QAction::trigger);
+    sizeColumns(paths_->view(), {"", "ENOENT, success", "EACCES", "ENOENT", "*partly admitted"});
+    command_ = (new Label({}, Tone::Muted))->elided();
+    command_->setObjectName("censusCommand");
+
+    auto* pane = new QWidget;
+    auto* column = new QVBoxLayout(pane);
+    column->setContentsMargins({});
+    column->addWidget(paths_, 1);
+    column->addWidget(command_);
+    return pane;
+}
+
+void CensusReportView::open(const std::string& source) {
+    openJob_.start([source](const std::stop_token& /*stop*/) { return loadCensusSource(source); },
+                   [this, source](ReportPtr report) { report_.show(std::move(report), source); },
+                   [this](const QString& message) { emit problem(message); });
+}
+
+void CensusReportView::summarize() {
+    compareModes_->setEnabled(false);
+    overviewJob_.start(
+        [report = report_.report()](const std::stop_token& /*stop*/) { return CensusOverview::of(report); },
+        [this](CensusOverview overview) {
+            overview_ = std::move(overview);
+            showOverview();
+        });
+}
+
+void CensusReportView::showOverview() {
+    const CensusReport& report = *overview_.report;
+    const std::string& source = report_.file();
+    source_->setLabel(censusSourceName(session_.host(), source));
+    QStringList origin{
+        source.empty() ? displayText(publishedCensusCredit) : displayText(report.date).left(10),
+        displayText(report.distribution), displayText(counted(overview_.tools.size(), "tool"))};
+    if (!report.unavailableTools.empty())
+        origin << tr("%1 unavailable").arg(report.unavailableTools.size());
+    origin.removeAll(QString(""));
+    origin_->setText(origin.join(" · "));
+    compareModes_->setEnabled(overview_.modes.size() > 1);
+    showFindings();
+
+    for (const CensusMode mode : censusModes)
+        for (const FilteredView* table : {matrix_, paths_})
+            static_cast<QTableView*>(table->view())
+                ->setColumnHidden(CensusMatrixModel::FirstMode + static_cast<int>(mode),
+                                  std::ranges::count(overview_.modes, mode) == 0);
+    // The tool that was showing, or else the first that has something to say.
+    const std::vector<ToolSummary>& tools = overview_.tools;
+    auto first = std::ranges::find(tools, shownTool_, &ToolSummary::name);
+    if (first == tools.end())
+        first = std::ranges::find(tools, Dependence::Dependent, &ToolSummary::dependence);
+    matrixModel_->show(overview_);
+    matrix_->setCurrent(
+        matrixModel_->index(first == tools.end() ? 0 : static_cast<int>(first - tools.begin()), 0));
+}
+
+void CensusReportView::showFindings() {
+    std::vector<std::string> warnings = censusWarnings(*overview_.report);
+    if (report_.file() == storedCensusFile(session_.host(), StoredCensus::Latest))
+        if (std::optional<std::string> stale = stalenessWarning(*overview_.report))
+            warnings.push_back(std::move(*stale));
+    if (warnings.empty())
+        warnings_->clear();
+    else
+        warnings_->showMessage(Tone::Warning, displayLines(joinText(warnings, "\n")));
+
+    const std::array lists{toolsWith(overview_.tools, Dependence::Dependent),
+                           toolsWith(overview_.tools, Dependence::Inconclusive),
+                           toolsThePolicyBreaks(overview_.tools)};
+    for (std::size_t row = 0; row < lists.size(); ++row) {
+        const auto& [heading, tools] = findings_.at(row);
+        tools->setText(displayText(joinText(lists.at(row), ", ").substr(0, 4000)));
+        heading->setHidden(lists.at(row).empty());
+        tools->setHidden(lists.at(row).empty());
+    }
+}
+
+void CensusReportView::showTool() {
+    const QModelIndex current = matrix_->current();
+    const ToolSummary tool = current.isValid() ? matrixModel_->row(current.row()) : ToolSummary();
+    const CensusRecord* record = tool.anyRecord();
+    if (std::exchange(shownTool_, tool.name) != tool.name || record == nullptr)
+        pathsModel_->setRows({});
+    diagnostics_->showTool(tool);
+    QStringList about;
+    if (record != nullptr)
+        about = {displayText(shellJoin(record->argv)), displayText(record->version)};
+    about.removeAll(QString(""));
+    command_->setText(about.join(" · "));
+    command_->setHidden(about.isEmpty());
+
+    toolJob_.cancel();
+    paths_->setEmptyMessage({}, tool.unavailable    ? tr("This tool was not installed.")
+                                : record == nullptr ? tr("Select a tool.")
+                                                    : QString());
+    if (record == nullptr || !session_.policy())
+        return;
+    toolJob_.start([policy = session_.policy(), report = overview_.report,
+                    tool](const std::stop_token& /*stop*/) { return buildToolTable(*policy, tool); },
+                   [this](ToolTable table) {
+                       paths_->setEmptyMessage({},
+                                               tr("This tool tried no path under ~/.config or ~/.cache."));
+                       pathsModel_->updateRows(std::move(table.rows), &PathRow::path);
+                   });
+}
+
+void CensusReportView::showPath() {
+    if (const QModelIndex current = paths_->current(); current.isValid())
+        details_->showPath(pathsModel_->row(current.row()).absolute, Access::Read);
+    else
+        details_->showText();
+}
+
+void CensusReportView::save() {
+    chooseFileToSave(this, tr("Save the report"), "census.json", [this](const std::string& file) {
+        saveJob_.start(
+            [report = report_.report(), file](const std::stop_token& /*stop*/) {
+                writeFileAtomically(file, formatCensusReport(*report));
+                return true;
+            },
+            [](bool /*saved*/) {}, [this](const QString& message) { emit problem(message); });
+    });
+}
+
+} // namespace grantscope

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/base/host.h"
+#include "model/open_report.h"
+
+// A source is what OpenReport::file gives: a file, exampleCensusSource, or nothing for the published report.
+namespace grantscope {
+
+constexpr const char* exampleCensusSource = "the example census";
+
+/// The published report, the example, and those of the cache home that exist.
+std::vector<std::string> knownCensusSources(const Host& host);
+
+/// Such as `Published`, `This machine, latest` or `new.json`.
+QString censusSourceName(const Host& host, const std::string& source);
+
+/// Slow. Throws for a bad file.
+ReportPtr loadCensusSource(const std::string& source);
+
+} // namespace grantscope

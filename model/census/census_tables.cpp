@@ -1,0 +1,74 @@
+#include "model/census/census_tables.h"
+
+#include "model/common/text.h"
+
+namespace grantscope {
+namespace {
+
+QStringList headingsAroundModes(const QString& first, const QString& last) {
+    QStringList headings{first};
+    for (const CensusMode mode : censusModes)
+        headings << displaySentence(nameOf(mode));
+    return headings << last;
+}
+
+} // namespace
+
+CensusOverview CensusOverview::of(ReportPtr report) {
+    const CensusReport& whole = *report;
+    return {std::move(report), summarizeTools(whole), modesOf(whole)};
+}
+
+CensusMatrixModel::CensusMatrixModel(QObject* parent)
+    : RowTable(headingsAroundModes(tr("Tool"), tr("Finding")), parent) {}
+
+void CensusMatrixModel::show(const CensusOverview& overview) {
+    const ReportPtr earlier = std::exchange(report_, overview.report); // the old rows point into it
+    setRows(overview.tools);
+}
+
+Cell CensusMatrixModel::cell(const ToolSummary& tool, int column) const {
+    if (column == Tool)
+        return {displayText(tool.name), tool.unavailable ? Tone::Muted : Tone::Plain};
+    if (column == Finding) {
+        constexpr std::array tones{Tone::Muted, Tone::Warning, Tone::Info, Tone::Muted};
+        const Dependence dependence = tool.dependence();
+        return proseCell(displayText(nameOf(dependence)), tones.at(static_cast<std::size_t>(dependence)));
+    }
+    const CensusMode mode = censusModes.at(static_cast<std::size_t>(column - FirstMode));
+    Cell result = censusResultCell(tool.result(mode));
+    if (tool.records.of(mode) != nullptr)
+        result.toolTip = displayText(resultText(tool.records.of(mode)));
+    return result;
+}
+
+CensusPathsModel::CensusPathsModel(QObject* parent)
+    : RowTable(headingsAroundModes(tr("Path"), tr("Verdict")), parent) {}
+
+Cell CensusPathsModel::cell(const PathRow& path, int column) const {
+    if (column == Path)
+        return {displayCensusPath(path.path)};
+    if (column != Verdict)
+        return censusOutcomesCell(path.outcomes.at(static_cast<std::size_t>(column - FirstMode)));
+    Cell verdict = verdictCell(path.decision.verdict);
+    verdict.toolTip = displayText(path.decision.message);
+    return verdict;
+}
+
+Cell censusResultCell(CensusResult result) {
+    constexpr std::array tones{Tone::Muted, Tone::Good, Tone::Bad, Tone::Warning, Tone::Muted};
+    const Tone tone = tones.at(static_cast<std::size_t>(result));
+    return {displayText(nameOf(result)), tone, tone != Tone::Muted};
+}
+
+Cell censusOutcomesCell(const std::vector<std::string>& outcomes) {
+    return outcomes.empty() ? proseCell(QStringLiteral("–"))
+                            : proseCell(displayText(outcomeText(outcomes)), Tone::Plain);
+}
+
+QString displayCensusPath(std::string_view path) {
+    constexpr std::string_view home = "$HOME/";
+    return path.starts_with(home) ? "~/" + displayText(path.substr(home.size())) : displayText(path);
+}
+
+} // namespace grantscope

@@ -1,0 +1,67 @@
+#include "model/census/comparison.h"
+
+#include "model/census/census_sources.h"
+#include "model/common/text.h"
+
+namespace grantscope {
+namespace {
+
+ComparisonPtr compareSides(const Policy& policy, ComparedSide before, ComparedSide after, DiffNames names) {
+    for (ComparedSide* side : {&before, &after})
+        if (!side->report)
+            side->report = loadCensusSource(side->source);
+    CensusDiff diff = before.mode && after.mode
+                          ? diffModes(policy, *after.report, *before.mode, *after.mode, names)
+                          : diffReports(policy, *before.report, *after.report, names);
+    return std::make_shared<const ComparisonResult>(
+        ComparisonResult{std::move(before), std::move(after), std::move(diff)});
+}
+
+} // namespace
+
+CensusComparison::CensusComparison(Session& session) : session_(session) {
+    connect(&session, &Session::policyChanged, this, &CensusComparison::start);
+}
+
+void CensusComparison::compare(ComparedSide before, ComparedSide after) {
+    wanted_ = {std::move(before), std::move(after)};
+    newSides_ = true;
+    start();
+}
+
+void CensusComparison::swapSides() {
+    if (wanted_)
+        compare(wanted_->second, wanted_->first);
+}
+
+void CensusComparison::setNames(DiffNames names) {
+    names_ = names;
+    start();
+}
+
+QString CensusComparison::nameOf(const ComparedSide& side) const {
+    const QString name = censusSourceName(session_.host(), side.source);
+    return side.mode ? tr("%1: %2").arg(name, displayText(grantscope::nameOf(*side.mode))) : name;
+}
+
+void CensusComparison::start() {
+    if (!wanted_ || !session_.policy())
+        return;
+    job_.start(
+        [policy = session_.policy(), sides = *wanted_, names = names_](const std::stop_token& /*stop*/) {
+            return compareSides(*policy, sides.first, sides.second, names);
+        },
+        [this](ComparisonPtr result) {
+            result_ = std::move(result);
+            wanted_ = {result_->before, result_->after};
+            emit changed(!std::exchange(newSides_, false));
+        },
+        [this](const QString& message) {
+            wanted_.reset();
+            if (result_)
+                wanted_ = {result_->before, result_->after};
+            emit problem(message);
+        });
+}
+
+} // namespace grantscope

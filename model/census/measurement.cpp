@@ -1,0 +1,45 @@
+#include "model/census/measurement.h"
+
+#include "engine/census/stored.h"
+#include "engine/census/summary.h"
+#include "model/common/text.h"
+
+namespace grantscope {
+
+void CensusMeasurement::start(const Session& session, const CensusRequest& request) {
+    auto notice = std::make_shared<QString>();
+    // Progress comes on the census's threads, so its signal is queued.
+    const CensusObserver observer{
+        [this](const CensusReport& report, const CensusRecord* record) {
+            const QString last = record == nullptr
+                                     ? QString()
+                                     : tr("%1, %2: %3")
+                                           .arg(displayText(record->tool), displayText(nameOf(record->mode)),
+                                                displayText(resultText(record)));
+            emit progressed(static_cast<int>(report.records.size()),
+                            static_cast<int>(report.records.size() + report.pendingRecords), last);
+        },
+        [notice](const std::string& text) { *notice = displaySentence(text); }};
+    control_ = std::make_shared<CensusControl>();
+    job_.start(
+        [host = session.host(), options = session.options(), request, observer,
+         control = control_](const std::stop_token& stop) {
+            const std::stop_callback cancelling(stop, [&control] { control->cancel(); });
+            return std::make_shared<const CensusReport>(
+                runCensus(loadPolicy(host, options), request, observer, *control));
+        },
+        [this, notice, host = session.host()](const ReportPtr& report) {
+            emit finished(report,
+                          storedCensusFile(host, report->pendingRecords == 0 ? StoredCensus::Latest
+                                                                             : StoredCensus::Unfinished),
+                          *notice);
+        },
+        [this](const QString& message) { emit failed(tr("The census stopped: %1").arg(message)); });
+}
+
+void CensusMeasurement::cancel() {
+    if (control_)
+        control_->cancel();
+}
+
+} // namespace grantscope

@@ -1,0 +1,238 @@
+#include "engine/census/stored.h"
+#include "gui/widgets/decision_pane.h"
+#include "gui/widgets/filtered_view.h"
+#include "gui/widgets/message_bar.h"
+#include "tests/census/census_samples.h"
+#include "tests/gui/window_fixture.h"
+
+#include <QCheckBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTreeView>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class CensusPageTest : public QObject {
+    Q_OBJECT
+
+    static QString text(const WindowFixture& app, const char* label) {
+        return app.find<QLabel>(label)->text();
+    }
+    static QString diagnostics(const WindowFixture& app) {
+        return app.find<QPlainTextEdit>("diagnostics")->toPlainText();
+    }
+
+    // The names from the top of the tree down to the current row, then its other cells.
+    static QString currentChange(const WindowFixture& app) {
+        const QModelIndex current = app.view("censusChanges")->currentIndex();
+        QStringList parts;
+        for (QModelIndex above = current.parent(); above.isValid(); above = above.parent())
+            parts.prepend(above.data().toString());
+        for (int column = 0; column < 5; ++column)
+            parts << current.siblingAtColumn(column).data().toString();
+        parts.removeAll("");
+        return parts.join(" | ");
+    }
+
+    static void openPlantedChanges(WindowFixture& app, const SyntheticHome& home) {
+        app.window.openFiles({home.write("old.json", formatCensusReport(publishedCensus())),
+                              home.write("new.json", formatCensusReport(censusWithPlantedChanges()))});
+        waitUntil(
+            [&] {
+                return app.window.findChild<QLabel*>("changeTotal") != nullptr &&
+                       text(app, "changeTotal") == "7 changes";
+            },
+            "the changes");
+    }
+
+    static void chooseSource(const WindowFixture& app, const char* button, const QString& name) {
+        QMenu* menu = app.find<QPushButton>(button)->menu();
+        emit menu->aboutToShow();
+        for (QAction* action : menu->actions())
+            if (action->text() == name)
+                return action->trigger();
+        QFAIL("the menu lacks that report");
+    }
+
+    static void measure(const WindowFixture& app, const QStringList& tools) {
+        app.trigger("measure");
+        auto* choice = app.find<QListWidget>("censusToolChoice");
+        QTRY_VERIFY(choice->count() >= 34);
+        app.trigger("noTools");
+        for (const QString& tool : tools)
+            choice->findItems(tool, Qt::MatchExactly).at(0)->setCheckState(Qt::Checked);
+        app.trigger("startCensus");
+    }
+
+private slots:
+    void namesTheDependentToolsOfThePublishedReport() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.trigger("censusPage");
+        const auto verify = [&app] {
+            QTRY_COMPARE(text(app, "dependentTools"), "go, rustfmt, sbt, swift, uv, yarn");
+            QCOMPARE(text(app, "inconclusiveTools"), "corepack_pnpm, corepack_yarn, dotnet");
+            QCOMPARE(app.row("censusMatrix", "dotnet"), "dotnet | time-out | pass | not run | inconclusive");
+        };
+        verify();
+        app.selectRow("censusMatrix", "composer");
+        QTRY_COMPARE(app.row("censusPaths", "auth.json"),
+                     "~/.config/composer/auth.json | ENOENT | EACCES | – | refused");
+
+        const std::optional<std::string> file = sharedFile("data/harn-census-2026-09-30.json");
+        if (!file)
+            QSKIP("Harn's own report is not beside the source tree; our table of it was checked");
+        app.window.openFiles({*file});
+        QTRY_VERIFY(app.find<QPushButton>("censusSource")->text().startsWith("harn-census"));
+        verify();
+        app.screenshot("census-published");
+    }
+
+    void showsTheExampleAndItsModes() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.trigger("censusPage");
+        chooseSource(app, "censusSource", "Example");
+        QTRY_VERIFY(app.row("censusMatrix", "swift").contains("unavailable"));
+        app.selectRow("censusMatrix", "uv |");
+        app.selectRow("censusPaths", "uv.toml");
+        QVERIFY(diagnostics(app).contains("Failed to initialize cache"));
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("Read admitted"));
+        app.screenshot("census");
+
+        app.trigger("compareModes");
+        QTRY_VERIFY(app.row("censusChanges", "uv").contains("uv | pass | fail (exit 2)"));
+        QVERIFY(text(app, "changeRisks").contains("Newly fails: 5"));
+        app.screenshot("census-modes");
+        app.trigger("compareExample");
+        QTRY_VERIFY(app.row("censusChanges", "swift").contains("unavailable"));
+        app.screenshot("census-example-diff");
+    }
+
+    void stepsThroughExactlyThePlantedChanges() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        openPlantedChanges(app, home);
+        app.screenshot("census-diff");
+        const QStringList expected{
+            "yarn | readable | +  ~/.config/gh/hosts.yml | – | success | refused | credential newly touched",
+            "ruff | readable | +  ~/.config/newtool/settings | – | success | refused | newly refused path",
+            "git | ≠  refused | pass | fail (exit 128) | newly fails",
+            "gem | readable | ≠  ~/.config/gem/gemrc | ENOENT | success | admitted",
+            "−  make | installed | –",
+            "pnpm | readable | −  ~/.config/pnpm/rc | success | – | admitted",
+            "+  zig | – | installed"};
+        for (const bool changesOnly : {true, false}) {
+            app.find<QCheckBox>("changesOnly")->setChecked(changesOnly);
+            QCOMPARE(app.rows("censusChanges").size(), changesOnly ? 7 : 35);
+            for (qsizetype number = 0; number < expected.size(); ++number) {
+                QCOMPARE(currentChange(app), expected[number]);
+                QCOMPARE(text(app, "changePosition"), QString("Change %1 of 7").arg(number + 1));
+                QCOMPARE(diagnostics(app), number == 2 ? "+ fatal: <b>unable</b> to access" : "");
+                app.trigger("nextChange");
+            }
+        }
+        QCOMPARE(currentChange(app), expected.front());
+        app.trigger("previousChange");
+        QCOMPARE(currentChange(app), expected.back());
+    }
+
+    void swapsFiltersAndShowsRawNames() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        openPlantedChanges(app, home);
+        app.find<QCheckBox>("rawNames")->click();
+        QTRY_COMPARE(text(app, "changeTotal"), "17 changes");
+        app.find<FilteredView>("censusChanges")->filterEdit()->setText("+  ~/.config/GH");
+        QCOMPARE(app.rows("censusChanges").size(), 1);
+        app.trigger("swapSides");
+        QTRY_COMPARE(currentChange(app),
+                     "yarn | readable | −  ~/.config/gh/hosts.yml | success | – | refused");
+    }
+
+    void grantsFromARow() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        openPlantedChanges(app, home);
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("hosts.yml"));
+        QVERIFY(!app.find<DecisionPane>()->grantAction()->isEnabled());
+        app.trigger("nextChange");
+        app.trigger("grant");
+        app.find<QDialog>("grantDialog")->accept();
+        QTRY_COMPARE(currentChange(app),
+                     "ruff | readable | +  ~/.config/newtool/settings | – | success | admitted");
+        QCOMPARE(text(app, "changeRisks"), "Credential newly touched: 1  ·  Newly fails: 1");
+    }
+
+    void aBadReportLeavesTheComparisonOpen() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        openPlantedChanges(app, home);
+        app.window.openFiles(
+            {home.path("old.json"), home.write("cut.json", home.read("new.json").substr(0, 3000))});
+        QTRY_VERIFY(app.find<MessageBar>("censusMessages")->text().contains("cut short"));
+        QCOMPARE(app.rows("censusChanges").size(), 7);
+
+        app.trigger("exportPage");
+        auto* dialog = app.find<QFileDialog>();
+        emit dialog->fileSelected(QString::fromStdString(home.path("page.html")));
+        QTRY_VERIFY(home.exists("page.html"));
+        VERIFY_CONTAINS(home.read("page.html"), "old.json &rarr; new.json");
+    }
+
+    void measuresThisMachineAndComparesWithTheTimeBefore() {
+        const SyntheticHome home;
+        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        WindowFixture app(home);
+        app.trigger("censusPage");
+        const auto measured = [&app] {
+            return app.find<MessageBar>("censusMessages")->text().contains("finished");
+        };
+        measure(app, {"git"});
+        waitUntil(measured, "the first census");
+        measure(app, {"git", "gcc"});
+        waitUntil(measured, "the second census");
+        QTRY_COMPARE(app.rows("censusMatrix").size(), 2);
+        QCOMPARE(app.row("censusMatrix", "git"), "git | pass | pass | not run | independent");
+        app.trigger("measure");
+        app.screenshot("census-measure");
+        app.find<QDialog>()->reject();
+
+        app.trigger("compareWithEarlier");
+        QTRY_COMPARE(text(app, "changeTotal"), "1 change");
+        QVERIFY(currentChange(app).startsWith("+  gcc"));
+    }
+
+    void aCancelledCensusShowsWhatItHas() {
+        const SyntheticHome home;
+        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        home.write("~/.config/grantscope/census.json",
+                   R"({"tools": [{"name": "slow", "argv": ["sleep", "600"]}]})");
+        WindowFixture app(home);
+        app.trigger("censusPage");
+        measure(app, {"slow"});
+        waitUntil([&] { return text(app, "censusProgress").startsWith("Measured 2 of 4"); }, "the control");
+        app.screenshot("census-progress");
+        app.trigger("cancelCensus");
+        QTRY_VERIFY(app.find<MessageBar>("censusWarnings")->text().contains("2 of 4 commands did not run"));
+        QCOMPARE(readCensusReport(storedCensusFile(home.host(), StoredCensus::Unfinished)).pendingRecords,
+                 2U);
+    }
+
+    void offersTheLatestCensusAndCallsAnOldOneStale() {
+        const SyntheticHome home;
+        keepAsLatestCensus(home.host(), {.date = "2020-01-01T00:00:00Z", .records = {{.tool = "old"}}});
+        WindowFixture app(home);
+        app.trigger("censusPage");
+        app.trigger("openLatest");
+        QTRY_VERIFY(app.find<MessageBar>("censusWarnings")->text().contains("stale"));
+    }
+};
+
+GRANTSCOPE_TEST(CensusPageTest)
+#include "census_page_test.moc"
