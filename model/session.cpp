@@ -1,8 +1,21 @@
 #include "model/session.h"
 
+#include "engine/base/paths.h"
+#include "engine/policy/computed_layer.h"
 #include "model/common/text.h"
 
 namespace grantscope {
+namespace {
+
+QString describeEntries(const std::vector<LayerEntry>& entries) {
+    const LayerEntry& first = entries.front();
+    const QString text = (first.list == RootList::Deny ? Session::tr("deny %1") : Session::tr("grant %1"))
+                             .arg(displayText(first.path));
+    return entries.size() == 1 ? text
+                               : Session::tr("%1 and %2 more").arg(text, displayCount(entries.size() - 1));
+}
+
+} // namespace
 
 class Session::OptionsCommand : public QUndoCommand {
 public:
@@ -23,7 +36,48 @@ private:
     PolicyOptions after_;
 };
 
+// Undone by the inverse edit, not by the old text, so that what others have saved since stays.
+class Session::SaveCommand : public QUndoCommand {
+public:
+    SaveCommand(Session& session, const QString& description, PolicyStore store, PolicyEdit done,
+                std::vector<LayerEntry> moved)
+        : QUndoCommand(description), session_(session), store_(std::move(store)), done_(std::move(done)),
+          moved_(std::move(moved)) {}
+
+    void undo() override {
+        std::vector<LayerEntry>& unsaved = session_.wanted_.entries;
+        unsaved.insert(unsaved.end(), moved_.begin(), moved_.end());
+        write(done_.inverse());
+    }
+
+    void redo() override {
+        if (std::exchange(justSaved_, false))
+            return;
+        for (const LayerEntry& entry : moved_)
+            std::erase(session_.wanted_.entries, entry);
+        write(done_);
+    }
+
+private:
+    void write(const PolicyEdit& edit) {
+        Session* session = &session_;
+        session->writer_.save(
+            store_, edit, [session](const PolicyEdit& /*done*/) { session->reload(); },
+            [session](const QString& message) {
+                session->reload();
+                emit session->problem(message);
+            });
+    }
+
+    Session& session_;
+    PolicyStore store_;
+    PolicyEdit done_;
+    std::vector<LayerEntry> moved_; ///< from the window to the file
+    bool justSaved_ = true;
+};
+
 Session::Session(Host host, PolicyOptions options, QObject* parent) : QObject(parent), host_(host) {
+    connect(&watch_, &FileWatch::changed, this, &Session::reload);
     switchTo(std::move(host), std::move(options));
 }
 
@@ -32,19 +86,25 @@ void Session::switchTo(Host host, PolicyOptions options) {
     wanted_ = std::move(options);
     wanted_.entrySource = unsavedSource;
     loaded_ = {.entrySource = wanted_.entrySource};
+    pendingChange_.clear();
     undoStack_.clear();
     reload();
 }
 
-void Session::load(std::function<void()> accepted) {
+void Session::reload() {
+    watch_.markSeen();
     job_.start([host = host_,
                 options = wanted_](const std::stop_token& /*stop*/) { return loadPolicy(host, options); },
-               [this, accepted = std::move(accepted)](PolicyPtr policy) {
-                   if (accepted)
-                       accepted();
+               [this](PolicyPtr policy) {
+                   if (!pendingChange_.isEmpty())
+                       undoStack_.push(new OptionsCommand(*this, std::exchange(pendingChange_, {}), loaded_));
                    adopt(std::move(policy));
+                   if (std::exchange(filesBroken_, false))
+                       emit recovered();
                },
                [this](const QString& message) {
+                   filesBroken_ = filesBroken_ || wanted_ == loaded_ || !policy_;
+                   pendingChange_.clear();
                    wanted_ = loaded_;
                    if (!policy_ || policy_->host().home() != host_.home())
                        loadPresetsAlone();
@@ -65,31 +125,105 @@ void Session::loadPresetsAlone() {
 void Session::adopt(PolicyPtr policy) {
     loaded_ = wanted_;
     policy_ = std::move(policy);
+    watchFiles();
     emit policyChanged();
 }
 
-void Session::reload() {
-    load({});
+void Session::watchFiles() {
+    const PolicyInputs& inputs = policy_->inputs();
+    std::vector<std::string> files{joinPath(host_.ownHome(XdgHome::Config), "presets")};
+    if (wanted_.policyFile)
+        files.push_back(host_.expand(*wanted_.policyFile, host_.currentDirectory()));
+    else
+        files.insert(files.end(), {globalPolicyFile(host_), computedPolicyFile(host_),
+                                   projectPolicyFile(host_, inputs.workspace)});
+    for (const Restriction& restriction : inputs.restrictions)
+        files.push_back(restriction.layer.source);
+    for (const Preset& preset : inputs.presets)
+        if (!preset.file.empty())
+            files.push_back(preset.file);
+    watch_.watch(files);
 }
 
 void Session::change(const QString& description, PolicyOptions options) {
     if (std::exchange(wanted_, std::move(options)) == wanted_)
         return;
-    load([this, description] { undoStack_.push(new OptionsCommand(*this, description, loaded_)); });
+    pendingChange_ = description;
+    reload();
 }
 
-void Session::addEntry(const LayerEntry& entry) {
+void Session::addEntries(const std::vector<LayerEntry>& entries) {
     PolicyOptions next = wanted_;
-    if (std::ranges::find(next.entries, entry) == next.entries.end())
-        next.entries.push_back(entry);
-    change((entry.list == RootList::Deny ? tr("deny %1") : tr("grant %1")).arg(displayText(entry.path)),
-           std::move(next));
+    for (const LayerEntry& entry : entries)
+        if (std::ranges::find(wanted_.entries, entry) == wanted_.entries.end())
+            next.entries.push_back(entry);
+    change(describeEntries(entries), std::move(next));
 }
 
-void Session::removeEntry(const LayerEntry& entry) {
+std::vector<SavePlace> Session::savePlaces() const {
+    const auto file = [this](GrantScope scope) { return grantFile(*policy_, wanted_, scope); };
+    if (!policy_ || (wanted_.policyFile && isComputedPolicy(*wanted_.policyFile)))
+        return {};
+    if (wanted_.policyFile)
+        return {{tr("Save in %1").arg(displayText(baseName(*wanted_.policyFile))), file(GrantScope::Global)}};
+    std::vector<SavePlace> places;
+    if (policy_->workspace())
+        places.push_back({tr("Save for this project"), file(GrantScope::Project)});
+    places.push_back({tr("Save for all projects"), file(GrantScope::Global)});
+    return places;
+}
+
+void Session::saveEntries(const std::string& file, const std::vector<LayerEntry>& entries) {
+    if (!entries.empty())
+        save(tr("save: %1").arg(describeEntries(entries)), file, {.added = entries});
+}
+
+void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit) {
+    const PolicyStore store(host_, policy_->inputs().workspace, file);
+    writer_.save(
+        store, edit,
+        [this, description, store, saved = edit.added, home = host_.home()](const PolicyEdit& done) {
+            if (home != host_.home())
+                return;
+            std::vector<LayerEntry> moved;
+            for (const LayerEntry& entry : saved)
+                if (std::erase(wanted_.entries, entry) > 0) {
+                    std::erase(loaded_.entries, entry);
+                    moved.push_back(entry);
+                }
+            if (!done.empty() || !moved.empty())
+                undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
+            reload();
+        },
+        [this](const QString& message) { emit problem(message); });
+}
+
+bool Session::canRemoveFrom(const std::string& source) {
+    return source == unsavedSource || (source.starts_with('/') && !isComputedPolicy(source));
+}
+
+void Session::removeEntry(const LayerEntry& entry, const std::string& source) {
+    const QString description = tr("remove %1").arg(displayText(entry.path));
+    if (source != unsavedSource)
+        return save(description, source, {.removed = {entry}});
     PolicyOptions next = wanted_;
     std::erase(next.entries, entry);
-    change(tr("remove %1").arg(displayText(entry.path)), std::move(next));
+    change(description, std::move(next));
+}
+
+void Session::setPlatform(Platform platform) {
+    PolicyOptions next = wanted_;
+    next.platform = platform;
+    change(tr("show the verdicts for %1").arg(displayText(nameOf(platform))), std::move(next));
+}
+
+void Session::setRestricted(const std::string& file, bool restricted) {
+    PolicyOptions next = wanted_;
+    std::erase(next.restrictFiles, file);
+    if (restricted)
+        next.restrictFiles.push_back(file);
+    change((restricted ? tr("restrict by %1") : tr("lift %1")).arg(displayPath(host_, file)),
+           std::move(next));
 }
 
 void Session::setPresetEnabled(const std::string& nameOrFile, bool enabled) {

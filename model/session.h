@@ -2,6 +2,8 @@
 
 #include "engine/policy/policy.h"
 #include "model/common/job.h"
+#include "model/review/file_watch.h"
+#include "model/review/policy_writer.h"
 
 #include <QUndoStack>
 
@@ -10,8 +12,14 @@ namespace grantscope {
 /// Where grants that the operator has not saved are said to come from.
 constexpr std::string_view unsavedSource = "this window";
 
+/// A file in which grants can be kept.
+struct SavePlace {
+    QString title;
+    std::string file;
+};
+
 /// The workspace and the policy that all pages share. Each change is loaded in the background, and can be
-/// undone.
+/// undone. It follows outside edits to the policy's files.
 class Session : public QObject {
     Q_OBJECT
 
@@ -27,14 +35,30 @@ public:
     /// Null until the first policyChanged.
     const PolicyPtr& policy() const { return policy_; }
 
-    bool loading() const { return job_.running(); }
+    bool loading() const { return job_.running() || writer_.busy(); }
     QUndoStack& undoStack() { return undoStack_; }
 
     /// Options that cannot be loaded give a problem, and change nothing.
     void change(const QString& description, PolicyOptions options);
 
-    void addEntry(const LayerEntry& entry);
-    void removeEntry(const LayerEntry& entry);
+    /// For this window only.
+    void addEntry(const LayerEntry& entry) { addEntries({entry}); }
+    void addEntries(const std::vector<LayerEntry>& entries);
+
+    /// This project's file and that of all projects, or the file that was opened in their place.
+    std::vector<SavePlace> savePlaces() const;
+
+    /// Those that the window held unsaved move to the file. A failure gives a problem, and changes nothing.
+    void saveEntries(const std::string& file, const std::vector<LayerEntry>& entries);
+
+    /// From the window, or from the file that is its source.
+    void removeEntry(const LayerEntry& entry, const std::string& source = std::string(unsavedSource));
+
+    /// False for a computed layer or a preset.
+    static bool canRemoveFrom(const std::string& source);
+
+    void setPlatform(Platform platform);
+    void setRestricted(const std::string& file, bool restricted);
     void setPresetEnabled(const std::string& nameOrFile, bool enabled);
     void setWorkspace(const std::string& directory);
     void setPolicyFile(const std::optional<std::string>& file);
@@ -49,10 +73,15 @@ signals:
     void policyChanged();
     void problem(const QString& message);
 
+    /// The files that gave the last problem can be read again.
+    void recovered();
+
 private:
     class OptionsCommand;
+    class SaveCommand;
 
-    void load(std::function<void()> accepted);
+    void save(const QString& description, const std::string& file, const PolicyEdit& edit);
+    void watchFiles();
     void adopt(PolicyPtr policy);
     void loadPresetsAlone();
 
@@ -60,7 +89,11 @@ private:
     PolicyOptions loaded_;
     PolicyOptions wanted_;
     PolicyPtr policy_;
+    QString pendingChange_; ///< the description of a change that is loading
+    bool filesBroken_ = false;
     QUndoStack undoStack_;
+    FileWatch watch_;
+    PolicyWriter writer_;
     Job job_;
 };
 

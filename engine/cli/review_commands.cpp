@@ -22,8 +22,7 @@ struct ReviewArguments {
 
 int lintCommand(const Invocation& call) {
     const std::vector<Finding> findings = lintPolicy(*call.policy(), call.options.toolchainSpecs);
-    const auto toMend = static_cast<std::size_t>(std::ranges::count_if(
-        findings, [](const Finding& finding) { return finding.severity != Severity::Note; }));
+    const std::size_t toMend = countToMend(findings);
     if (call.json) {
         Json json = Json::array();
         for (const Finding& finding : findings)
@@ -66,9 +65,14 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
 }
 
 int exportCommand(const Invocation& call, const ReviewArguments& arguments) {
-    const Export exported = exportPolicy(*call.policy(), arguments.format);
-    if (!arguments.output.empty())
+    const PolicyPtr policy = call.policy();
+    const Export exported = exportPolicy(*policy, arguments.format);
+    if (!arguments.output.empty()) {
         saveExport(exported, call.locate(arguments.output));
+        if (policy->runCanChange(call.locate(arguments.output)))
+            printNotice("a run can rewrite " + arguments.output +
+                        "; keep it outside the workspace and every write grant");
+    }
     if (call.json) {
         Json json{{"format", arguments.format}, {"text", exported.text}, {"notes", Json::array()}};
         for (const ExportNote& note : exported.notes)

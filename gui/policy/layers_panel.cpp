@@ -12,6 +12,7 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QHeaderView>
+#include <QMenu>
 #include <QPushButton>
 #include <QVBoxLayout>
 
@@ -19,7 +20,8 @@ namespace grantscope {
 
 LayersPanel::LayersPanel(Session& session)
     : session_(session), presets_(new QVBoxLayout), policyFile_(new MessageBar),
-      entriesModel_(new EntriesModel(this)), entries_(makeTable(tr("Grants and denials"))),
+      restrictions_(new QVBoxLayout), entriesModel_(new EntriesModel(this)),
+      entries_(makeTable(tr("Grants and denials"))),
       remove_(makeAction(entries_, "removeEntry", tr("Remove"), QKeySequence::Delete)),
       closeFile_(makeAction(this, "closePolicyFile", tr("Close"))) {
     policyFile_->setClosable(false);
@@ -29,7 +31,7 @@ LayersPanel::LayersPanel(Session& session)
     entries_->setModel(entriesModel_);
     entries_->setSelectionMode(QAbstractItemView::SingleSelection);
     entries_->horizontalHeader()->hide();
-    sizeColumns(entries_, {"*write", ""});
+    sizeColumns(entries_, {"*write", "", "unsaved"});
     auto* empty = new EmptyState({}, tr("None yet. The credential denylist beats whatever you grant."));
     empty->cover(entries_);
     connect(entriesModel_, &QAbstractItemModel::modelReset, this, [this, empty] {
@@ -37,38 +39,80 @@ LayersPanel::LayersPanel(Session& session)
         remove_->setEnabled(false);
     });
 
-    QAction* add = makeAction(this, "addEntry", tr("Add…"));
-    add->setIcon(themedIcon("add"));
-    connect(add, &QAction::triggered, this, &LayersPanel::addRequested);
     remove_->setShortcutContext(Qt::WidgetShortcut);
     remove_->setEnabled(false);
     connect(entries_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this] { remove_->setEnabled(selectedEntry() != nullptr); });
+            &LayersPanel::showSelection);
     connect(remove_, &QAction::triggered, this, [this] {
         const EntryRow row = *selectedEntry();
-        row.source == unsavedSource ? session_.removeEntry(row.entry) : emit editRequested(row.source);
+        session_.removeEntry(row.entry, row.source);
     });
 
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(makeButton(add));
-    buttons->addWidget(makeButton(remove_));
-    buttons->addStretch();
     presets_->setSpacing(1);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(2, 6, 4, 0);
     layout->addWidget(policyFile_);
+    layout->addLayout(restrictions_);
     layout->addWidget(makeHeading(tr("Presets")));
     layout->addLayout(presets_);
     layout->addSpacing(4);
     layout->addWidget(makeHeading(tr("Grants and denials")));
     layout->addWidget(entries_, 1);
-    layout->addLayout(buttons);
+    layout->addLayout(makeButtons());
 
     for (const Preset& preset : builtInPresets())
         switchFor(preset.name, preset);
     connect(&session, &Session::policyChanged, this, &LayersPanel::showPolicy);
     connect(&session, &Session::problem, this, &LayersPanel::showPolicy); // a switch that failed springs back
     showPolicy();
+}
+
+QLayout* LayersPanel::makeButtons() {
+    QAction* add = makeAction(this, "addEntry", tr("Add…"));
+    add->setIcon(themedIcon("add"));
+    connect(add, &QAction::triggered, this, &LayersPanel::addRequested);
+
+    QAction* save = makeAction(this, "saveEntries", tr("Save…"));
+    save->setToolTip(tr("Keep the unsaved grants and denials"));
+    save_ = makeButton(save);
+    connect(save, &QAction::triggered, this, [this] {
+        auto* menu = new QMenu(this);
+        menu->setObjectName("savePlaces");
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        for (const SavePlace& place : session_.savePlaces())
+            menu->addAction(withoutMnemonics(place.title), this,
+                            [this, place] { session_.saveEntries(place.file, session_.options().entries); });
+        menu->popup(save_->mapToGlobal(save_->rect().bottomLeft()));
+    });
+
+    auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(4);
+    for (QPushButton* button : {makeButton(add), makeButton(remove_), save_})
+        buttons->addWidget(button);
+    buttons->addStretch();
+    return buttons;
+}
+
+void LayersPanel::showSelection() {
+    const EntryRow* row = selectedEntry();
+    remove_->setEnabled(row != nullptr && Session::canRemoveFrom(row->source));
+    if (row != nullptr)
+        emit entrySelected(*row);
+}
+
+void LayersPanel::showRestrictions() {
+    while (const std::unique_ptr<QLayoutItem> item{restrictions_->takeAt(0)}) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+    }
+    for (const std::string& file : session_.options().restrictFiles) {
+        auto* bar = new MessageBar;
+        bar->setClosable(false);
+        restrictions_->addWidget(bar);
+        QAction* lift = makeAction(bar, "liftRestriction", tr("Lift"));
+        connect(lift, &QAction::triggered, this, [this, file] { session_.setRestricted(file, false); });
+        bar->showMessage(Tone::Info, tr("Restricted by %1").arg(displayText(baseName(file))), {lift});
+    }
 }
 
 const EntryRow* LayersPanel::selectedEntry() const {
@@ -81,7 +125,9 @@ void LayersPanel::showPolicy() {
         return;
     showPresets();
     showPolicyFile();
+    showRestrictions();
     entriesModel_->show(*session_.policy());
+    save_->setEnabled(!session_.options().entries.empty() && !session_.savePlaces().empty());
 }
 
 QCheckBox* LayersPanel::switchFor(const std::string& key, const Preset& preset) {

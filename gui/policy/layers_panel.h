@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QCheckBox;
+class QPushButton;
 class QTableView;
 class QVBoxLayout;
 
@@ -13,7 +14,7 @@ namespace grantscope {
 
 class MessageBar;
 
-/// What the policy is made of: the preset switches, and the operator's grants and denials.
+/// What the policy is made of: the preset switches, the operator's grants and denials, and restrict files.
 class LayersPanel : public QWidget {
     Q_OBJECT
 
@@ -22,12 +23,15 @@ public:
 
 signals:
     void addRequested();
-    void editRequested(const std::string& file);
+    void entrySelected(const grantscope::EntryRow& row);
 
 private:
     void showPolicy();
     void showPresets();
     void showPolicyFile();
+    void showRestrictions();
+    void showSelection();
+    QLayout* makeButtons();
     QCheckBox* switchFor(const std::string& key, const Preset& preset);
     const EntryRow* selectedEntry() const;
 
@@ -35,10 +39,12 @@ private:
     QVBoxLayout* presets_;
     std::map<std::string, QCheckBox*> switches_; ///< by name, or by file for a custom preset
     MessageBar* policyFile_;
+    QVBoxLayout* restrictions_;
     EntriesModel* entriesModel_;
     QTableView* entries_;
     QAction* remove_;
     QAction* closeFile_;
+    QPushButton* save_ = nullptr;
 };
 
 } // namespace grantscope

@@ -2,14 +2,21 @@
 
 #include "gui/policy/layers_panel.h"
 #include "gui/policy/tools_tab.h"
+#include "gui/review/compare_dialog.h"
+#include "gui/review/export_dialog.h"
+#include "gui/review/review_tabs.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/item_views.h"
+#include "gui/widgets/message_bar.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
 #include <QAction>
 #include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QSplitter>
 #include <QTabWidget>
 #include <QVBoxLayout>
@@ -17,27 +24,138 @@
 namespace grantscope {
 
 PolicyPage::PolicyPage(Session& session, OpenReport& report)
-    : session_(session), tabs_(new QTabWidget),
+    : session_(session), report_(report), platformNote_(new MessageBar), tabs_(new QTabWidget),
       details_(new DecisionPane(
           session, tr("Select a row, or ask about any path above, to see why it is admitted or refused."))) {
     connect(details_, &DecisionPane::grantRequested, this, &Page::grantRequested);
     auto* layers = new LayersPanel(session);
     connect(layers, &LayersPanel::addRequested, this, [this] { emit grantRequested({}, Access::Read); });
-    connect(layers, &LayersPanel::editRequested, this, &Page::editRequested);
+    connect(layers, &LayersPanel::entrySelected, this, [this](const EntryRow& row) {
+        DecisionPane::Facts facts{{tr("Kept in"), row.sourceText}};
+        if (!row.entry.note.empty())
+            facts.append({tr("Note"), displayText(row.entry.note)});
+        details_->showPath(session_.host().expand(row.entry.path, session_.policy()->inputs().workspace),
+                           row.entry.list == RootList::Write ? Access::Write : Access::Read, facts);
+    });
 
     auto* tools = new ToolsTab(session, report, *details_);
     connect(tools, &ToolsTab::openRequested, this, &Page::openRequested);
     tabs_->setDocumentMode(true);
     tabs_->addTab(tools, tr("Tools"));
     tabs_->addTab(makeRulesTab(), tr("Rules"));
+    addReviewTabs();
+    tabs_->setCornerWidget(makePolicyControls());
 
     auto* main = new QWidget;
     auto* column = new QVBoxLayout(main);
     column->setContentsMargins({});
+    column->addWidget(platformNote_);
     column->addWidget(makeAskBar());
     column->addWidget(makeSplitter(Qt::Vertical, "policyDetails", {tabs_, details_}, {78, 22}), 1);
     (new QVBoxLayout(this))
-        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {21, 79}));
+        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {24, 76}));
+}
+
+// The tab is made when it is first shown, which keeps start-up short.
+void PolicyPage::addLazyTab(const QString& title, std::function<QWidget*()> make) {
+    auto* holder = new QWidget;
+    (new QVBoxLayout(holder))->setContentsMargins({});
+    tabs_->addTab(holder, title);
+    connect(tabs_, &QTabWidget::currentChanged, holder, [this, holder, make = std::move(make)] {
+        if (tabs_->currentWidget() == holder && holder->layout()->count() == 0)
+            holder->layout()->addWidget(make());
+    });
+}
+
+void PolicyPage::addReviewTabs() {
+    addLazyTab(tr("Exposure"), [this] {
+        auto* tab = new ExposureTab(session_, *details_);
+        connect(tab, &ExposureTab::grantRequested, this, &Page::grantRequested);
+        return tab;
+    });
+    addLazyTab(tr("Lint"), [this] { return new LintTab(session_, *details_); });
+    addLazyTab(tr("Homes"), [this] {
+        auto* tab = new HomesTab(session_, *details_);
+        connect(tab, &HomesTab::editRequested, this, &Page::editRequested);
+        return tab;
+    });
+    connect(&session_, &Session::policyChanged, this, &PolicyPage::countFindings);
+    countFindings();
+}
+
+void PolicyPage::countFindings() {
+    constexpr int lintTab = 3;
+    if (session_.policy())
+        lintJob_.start(
+            [policy = session_.policy(), specifications = session_.options().toolchainSpecs](
+                const std::stop_token& /*stop*/) { return countToMend(lintPolicy(*policy, specifications)); },
+            [this](std::size_t count) {
+                tabs_->setTabText(lintTab,
+                                  count == 0 ? tr("Lint") : tr("Lint (%1)").arg(displayCount(count)));
+            });
+}
+
+QWidget* PolicyPage::makePolicyControls() {
+    auto* controls = new QWidget;
+    auto* row = new QHBoxLayout(controls);
+    row->setContentsMargins(0, 0, 0, 3);
+    row->setSpacing(4);
+    platform_ = new QComboBox;
+    platform_->setObjectName("platform");
+    platform_->setAccessibleName(tr("Platform"));
+    platform_->setToolTip(tr("The platform whose verdicts are shown"));
+    platform_->addItems({"Linux", "macOS", "Windows"}); // in the order of Platform
+    platformNote_->setObjectName("platformNote");
+    platformNote_->setClosable(false);
+    connect(platform_, &QComboBox::currentIndexChanged, this,
+            [this](int chosen) { session_.setPlatform(static_cast<Platform>(chosen)); });
+    connect(&session_, &Session::policyChanged, this, &PolicyPage::showPlatform);
+    connect(&session_, &Session::problem, this, &PolicyPage::showPlatform);
+    showPlatform();
+    row->addWidget(platform_);
+
+    const auto addButton = [&](const char* name, const QString& text, const QString& tip,
+                               const QKeySequence& key, auto act) {
+        QAction* action = makeAction(this, name, text, key);
+        action->setToolTip(tip);
+        connect(action, &QAction::triggered, this, [this, act] {
+            if (session_.policy())
+                act();
+        });
+        row->addWidget(makeButton(action));
+    };
+    addButton("restrict", tr("Restrict…"), tr("Narrow the policy to what a file admits too"), {},
+              [this] { chooseRestrictFile(); });
+    addButton("comparePolicies", tr("Compare…"), tr("See what gains or loses access against another policy"),
+              QKeySequence(Qt::CTRL | Qt::Key_D),
+              [this] { (new CompareDialog(session_, report_.report(), this))->open(); });
+    addButton("exportPolicy", tr("Export…"), tr("Write the policy for another sandbox"),
+              QKeySequence(Qt::CTRL | Qt::Key_E), [this] { (new ExportDialog(session_, this))->open(); });
+    return controls;
+}
+
+void PolicyPage::showPlatform() {
+    const Platform platform = session_.options().platform;
+    platform_->setCurrentIndex(static_cast<int>(platform));
+    if (platform == Platform::Linux)
+        platformNote_->clear();
+    else if (platform == Platform::MacOs)
+        platformNote_->showMessage(
+            Tone::Info,
+            tr("These are the verdicts for macOS, where the last matching rule wins. Runs are Linux only."));
+    else
+        platformNote_->showMessage(Tone::Warning, tr("Windows confines no child process, so these verdicts "
+                                                     "are no boundary there. Runs are Linux only."));
+}
+
+void PolicyPage::chooseRestrictFile() {
+    auto* dialog =
+        new QFileDialog(this, tr("Choose a restrict file"), {}, tr("Policies (*.json);;All files (*)"));
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& file) { session_.setRestricted(file.toStdString(), true); });
+    dialog->open();
 }
 
 QWidget* PolicyPage::makeAskBar() {

@@ -1,41 +1,221 @@
 #include "gui/review/grant_dialog.h"
 
-#include "engine/base/paths.h"
-#include "gui/widgets/labels.h"
+#include "gui/review/preview_panel.h"
+#include "gui/widgets/page.h"
+#include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QListWidget>
+#include <QPushButton>
+#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
+namespace {
 
-void openGrantDialog(Session& session, QWidget* parent, const std::string& path, Access access) {
-    auto* dialog = new QDialog(parent);
-    dialog->setObjectName("grantDialog");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    auto* choices = new QListWidget;
-    std::vector<std::string> paths;
-    for (std::string step = path; step.starts_with('/') && !session.host().isHomeOrAbove(step);
-         step = parentPath(step)) {
-        paths.push_back(session.host().abbreviate(step));
-        choices->addItem(displayText(paths.back()));
+class GrantDialog : public QDialog {
+public:
+    GrantDialog(Session& session, QWidget* parent, const std::string& path, Access access, ReportPtr report)
+        : QDialog(parent), session_(session), places_(session.savePlaces()),
+          preview_(new PreviewPanel(std::move(report))) {
+        setObjectName("grantDialog");
+        setWindowTitle(tr("Preview and grant"));
+        setAttribute(Qt::WA_DeleteOnClose);
+        confirm_->setObjectName("confirmHome");
+        auto* layout = new QVBoxLayout(this);
+        layout->addLayout(makePathRow(access));
+        layout->addWidget(makeSplitter(Qt::Horizontal, "grantChoices", {makeChoices(), preview_}, {26, 74}),
+                          1);
+        layout->addWidget(confirm_);
+        layout->addLayout(makeKeepRow());
+        resize(1000, 560);
+
+        connect(path_, &QLineEdit::textEdited, this, &GrantDialog::offerTyped);
+        connect(list_, &QComboBox::currentIndexChanged, this, &GrantDialog::showChoice);
+        connect(choicesView_, &QListWidget::currentRowChanged, this, &GrantDialog::showChoice);
+        connect(&session, &Session::policyChanged, this, &GrantDialog::showChoice);
+        connect(preview_, &PreviewPanel::changed, this, &GrantDialog::showButton);
+        connect(confirm_, &QCheckBox::toggled, this, &GrantDialog::showButton);
+        connect(place_, &QComboBox::currentIndexChanged, this, &GrantDialog::showButton);
+        offerPath(path);
+        path.empty() ? path_->setFocus() : choicesView_->setFocus();
     }
-    choices->setCurrentRow(0);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(dialog, &QDialog::accepted, &session, [&session, choices, paths, access] {
-        if (choices->currentRow() >= 0)
-            session.addEntry({access == Access::Read ? RootList::Read : RootList::Write,
-                              paths[static_cast<std::size_t>(choices->currentRow())]});
-    });
-    auto* layout = new QVBoxLayout(dialog);
-    layout->addWidget(makeHeading(QObject::tr("Grant the path or a parent of it")));
-    layout->addWidget(choices);
-    layout->addWidget(buttons);
-    dialog->open();
+
+    void accept() override {
+        if (!ok_->isEnabled())
+            return;
+        std::vector<LayerEntry> entries = preview_->denials();
+        entries.insert(entries.begin(), {chosenList(), session_.host().abbreviate(choice()->path),
+                                         note_->text().trimmed().toStdString()});
+        if (const SavePlace* place = chosenPlace())
+            session_.saveEntries(place->file, entries);
+        else
+            session_.addEntries(entries);
+        QDialog::accept();
+    }
+
+private:
+    QLayout* makePathRow(Access access) {
+        path_->setObjectName("grantPath");
+        path_->setAccessibleName(tr("Path"));
+        path_->setPlaceholderText(tr("A file or directory, such as ~/.config/NuGet"));
+        list_->setObjectName("grantAccess");
+        list_->setAccessibleName(tr("Access"));
+        list_->addItems({tr("Read"), tr("Read and write"), tr("Deny")}); // in the order of RootList
+        list_->setCurrentIndex(access == Access::Read ? 0 : 1);
+        QAction* browse = makeAction(this, "browse", tr("Browse…"));
+        connect(browse, &QAction::triggered, this, [this] {
+            auto* dialog = new QFileDialog(this, tr("Choose a directory"),
+                                           QString::fromStdString(session_.host().home()));
+            dialog->setFileMode(QFileDialog::Directory);
+            dialog->setFilter(QDir::AllDirs | QDir::Hidden | QDir::NoDotAndDotDot);
+            dialog->setAttribute(Qt::WA_DeleteOnClose);
+            connect(dialog, &QFileDialog::fileSelected, this,
+                    [this](const QString& chosen) { offerPath(chosen.toStdString()); });
+            dialog->open();
+        });
+        auto* row = new QHBoxLayout;
+        row->addWidget(list_);
+        row->addWidget(path_, 1);
+        row->addWidget(makeButton(browse));
+        return row;
+    }
+
+    QWidget* makeChoices() {
+        choicesView_->setObjectName("grantChoices");
+        choicesView_->setAccessibleName(tr("The path and its parents"));
+        choicesView_->setTextElideMode(Qt::ElideMiddle);
+        choicesView_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        auto* pane = new QWidget;
+        auto* column = new QVBoxLayout(pane);
+        column->setContentsMargins(0, 6, 0, 0);
+        column->addWidget(makeHeading(tr("Narrowest first")));
+        column->addWidget(choicesView_);
+        return pane;
+    }
+
+    QLayout* makeKeepRow() {
+        note_->setObjectName("grantNote");
+        note_->setAccessibleName(tr("Note"));
+        note_->setPlaceholderText(tr("Note: why, for the next reviewer"));
+        place_->setObjectName("grantPlace");
+        place_->setAccessibleName(tr("Where to keep it"));
+        for (const SavePlace& place : places_)
+            place_->addItem(place.title);
+        place_->addItem(tr("Just in this window"));
+        // A file that was opened to be inspected, or the policy of all projects, is changed only on request.
+        if (session_.options().policyFile || !session_.policy()->workspace())
+            place_->setCurrentIndex(place_->count() - 1);
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+        ok_ = buttons->button(QDialogButtonBox::Ok);
+        ok_->setObjectName("grantOk");
+        connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+        auto* row = new QHBoxLayout;
+        row->addWidget(note_, 1);
+        row->addWidget(place_);
+        row->addWidget(buttons);
+        return row;
+    }
+
+    RootList chosenList() const { return static_cast<RootList>(list_->currentIndex()); }
+
+    const GrantChoice* choice() const {
+        const auto row = static_cast<std::size_t>(choicesView_->currentRow());
+        return row < choices_.size() ? &choices_[row] : nullptr;
+    }
+
+    const SavePlace* chosenPlace() const {
+        const auto row = static_cast<std::size_t>(place_->currentIndex());
+        return row < places_.size() ? &places_[row] : nullptr;
+    }
+
+    void offerPath(const std::string& path) {
+        path_->setText(displayPath(session_.host(), path));
+        offer(path);
+    }
+
+    void offerTyped() {
+        const std::string typed = path_->text().trimmed().toStdString();
+        const std::optional<std::string> problem = pathSpellingProblem(typed);
+        offer(problem ? std::string() : session_.host().expand(typed, session_.policy()->startDirectory()));
+        if (problem && !typed.empty())
+            preview_->showHint(displaySentence(*problem));
+    }
+
+    void offer(const std::string& path) {
+        choices_.clear();
+        choicesView_->clear();
+        if (path.empty())
+            return showChoice();
+        choices_ = grantChoices(*session_.policy(), path);
+        for (const GrantChoice& offered : choices_) {
+            const QString shown = displayPath(session_.host(), offered.path);
+            auto* item = new QListWidgetItem(offered.needsConfirmation ? toneIcon(Tone::Warning)
+                                                                       : themedIcon("folder", Tone::Muted),
+                                             shown == "~" ? tr("~ (all of home)") : shown, choicesView_);
+            if (&offered == &choices_.front() && !offered.needsConfirmation)
+                item->setIcon(themedIcon("add", Tone::Muted));
+            item->setToolTip(plainToolTip(shown));
+            item->setSizeHint({0, fontMetrics().height() + 10});
+        }
+        choicesView_->setCurrentRow(0);
+    }
+
+    void showChoice() {
+        const GrantChoice* chosen = choice();
+        confirm_->setChecked(false);
+        confirm_->setVisible(chosen != nullptr && chosen->needsConfirmation);
+        confirm_->setText(chosenList() == RootList::Deny
+                              ? tr("I understand that this denies all of home, and any workspace in it")
+                              : tr("I understand that this opens all of home, but for the listed credentials "
+                                   "and my denials"));
+        if (chosen == nullptr)
+            preview_->showHint(tr("Type a path to see what granting it would open."));
+        else
+            preview_->preview(session_.policy(), chosen->path, chosenList());
+    }
+
+    void showButton() {
+        const GrantChoice* chosen = choice();
+        ok_->setEnabled(chosen != nullptr && !preview_->blocked() &&
+                        (!chosen->needsConfirmation || confirm_->isChecked()));
+        const std::size_t denials = preview_->denials().size();
+        ok_->setText(chosenList() == RootList::Deny ? tr("Deny")
+                     : denials == 0                 ? tr("Grant")
+                                                    : tr("Grant, and deny %1").arg(displayCount(denials)));
+        place_->setToolTip(plainToolTip(chosenPlace() != nullptr
+                                            ? displayPath(session_.host(), chosenPlace()->file)
+                                            : tr("Nothing is saved")));
+    }
+
+    Session& session_;
+    std::vector<SavePlace> places_;
+    std::vector<GrantChoice> choices_;
+    QLineEdit* path_ = new QLineEdit;
+    QComboBox* list_ = new QComboBox;
+    QListWidget* choicesView_ = new QListWidget;
+    PreviewPanel* preview_;
+    QCheckBox* confirm_ = new QCheckBox;
+    QLineEdit* note_ = new QLineEdit;
+    QComboBox* place_ = new QComboBox;
+    QPushButton* ok_ = nullptr;
+};
+
+} // namespace
+
+void openGrantDialog(Session& session, QWidget* parent, const std::string& path, Access access,
+                     ReportPtr report) {
+    if (!report)
+        report = ReportPtr(ReportPtr(), &publishedCensus());
+    if (session.policy())
+        (new GrantDialog(session, parent, path, access, std::move(report)))->open();
 }
 
 } // namespace grantscope

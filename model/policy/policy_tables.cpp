@@ -1,10 +1,21 @@
 #include "model/policy/policy_tables.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/computed_layer.h"
 #include "model/common/text.h"
 
 namespace grantscope {
 namespace {
+
+QString scopeOfSource(const Policy& policy, const std::string& source) {
+    if (!source.starts_with('/'))
+        return QObject::tr("unsaved");
+    if (source == globalPolicyFile(policy.host()))
+        return QObject::tr("all");
+    if (source == projectPolicyFile(policy.host(), policy.inputs().workspace))
+        return QObject::tr("project");
+    return isComputedPolicy(source) ? QObject::tr("jsonnet") : QObject::tr("file");
+}
 
 Cell accessCell(RuleKind kind) {
     const bool reads = kind == RuleKind::Read || kind == RuleKind::CeilingRead;
@@ -125,13 +136,15 @@ Cell RulesModel::cell(const Rule* const& rule, int column) const {
     }
 }
 
-EntriesModel::EntriesModel(QObject* parent) : RowTable({tr("Access"), tr("Path")}, parent) {}
+EntriesModel::EntriesModel(QObject* parent) : RowTable({tr("Access"), tr("Path"), tr("Kept")}, parent) {}
 
 void EntriesModel::show(const Policy& policy) {
     std::vector<EntryRow> shown;
-    for (const Layer& layer : policy.inputs().layers)
+    for (const Layer& layer : policy.inputs().layers) {
+        const QString scope = scopeOfSource(policy, layer.source);
         for (const LayerEntry& entry : layer.entries)
-            shown.push_back({entry, layer.source, displayPath(policy.host(), layer.source)});
+            shown.push_back({entry, layer.source, displayPath(policy.host(), layer.source), scope});
+    }
     updateRows(std::move(shown), &EntryRow::entry);
 }
 
@@ -141,6 +154,10 @@ Cell EntriesModel::cell(const EntryRow& row, int column) const {
         return accessCell(list == RootList::Read    ? RuleKind::Read
                           : list == RootList::Write ? RuleKind::Write
                                                     : RuleKind::Deny);
+    if (column == Scope)
+        return {.text = row.scope,
+                .tone = row.source.starts_with('/') ? Tone::Muted : Tone::Warning,
+                .toolTip = row.sourceText};
     const QString path = displayText(row.entry.path);
     return {.text = path,
             .toolTip =

@@ -64,12 +64,13 @@ struct EntryRow {
     LayerEntry entry;
     std::string source;
     QString sourceText;
+    QString scope; ///< one word for the source
 };
 
 /// The operator's own grants and denials, from every layer.
 class EntriesModel : public RowTable<EntryRow> {
 public:
-    enum Column { Access, Path };
+    enum Column { Access, Path, Scope };
 
     explicit EntriesModel(QObject* parent = nullptr);
 

@@ -29,11 +29,11 @@ void Export::lost(std::string path, std::string message) {
 std::span<const ExportFormat> exportFormats() {
     static constexpr std::array<ExportFormat, 6> formats{{
         {"harn", "Harn policy", "harn-policy.json", exportHarn},
-        {"bwrap", "Bubblewrap script", "sandbox.sh", exportBubblewrap},
+        {"bwrap", "Bubblewrap script", "sandbox.sh", exportBubblewrap, true},
         {"seatbelt", "macOS Seatbelt profile", "sandbox.sb", exportSeatbelt},
-        {"srt", "Sandbox Runtime settings", "srt-settings.json", exportSandboxRuntime},
+        {"srt", "Sandbox Runtime settings", "srt-settings.json", exportSandboxRuntime, true},
         {"claude-code", "Claude Code settings", "claude-settings.json", exportClaudeCode},
-        {"codex", "Codex permissions", "codex-config.toml", exportCodex},
+        {"codex", "Codex permissions", "codex-config.toml", exportCodex, true},
     }};
     return formats;
 }

@@ -36,6 +36,7 @@ struct ExportFormat {
     std::string_view title;
     std::string_view fileName;
     Export (*write)(const Policy&);
+    bool everRun = false; ///< the tests run it under its real program
 };
 
 std::span<const ExportFormat> exportFormats();

@@ -13,7 +13,7 @@
 namespace grantscope {
 namespace {
 
-constexpr std::string_view previewSource = "this grant";
+constexpr std::string_view previewSource = "this change";
 
 LayerEntry grantEntry(const std::string& path, Access access) {
     return {access == Access::Read ? RootList::Read : RootList::Write, path};

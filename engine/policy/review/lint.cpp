@@ -234,4 +234,9 @@ std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::str
     return Linter(policy).lint(specifications);
 }
 
+std::size_t countToMend(const std::vector<Finding>& findings) {
+    return findings.size() -
+           static_cast<std::size_t>(std::ranges::count(findings, Severity::Note, &Finding::severity));
+}
+
 } // namespace grantscope

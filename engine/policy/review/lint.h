@@ -27,4 +27,7 @@ struct Finding {
 /// The findings, gravest first. `specifications` are the toolchain specification files in use.
 std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::string>& specifications);
 
+/// Of errors and warnings.
+std::size_t countToMend(const std::vector<Finding>& findings);
+
 } // namespace grantscope

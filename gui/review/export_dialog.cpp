@@ -1,0 +1,118 @@
+#include "gui/review/export_dialog.h"
+
+#include "gui/widgets/filtered_view.h"
+#include "gui/widgets/item_views.h"
+#include "gui/widgets/message_bar.h"
+#include "gui/widgets/page.h"
+#include "gui/widgets/theme.h"
+#include "model/common/text.h"
+
+#include <QClipboard>
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSplitter>
+#include <QVBoxLayout>
+
+namespace grantscope {
+
+ExportDialog::ExportDialog(Session& session, QWidget* parent)
+    : QDialog(parent), session_(session), format_(new QComboBox), message_(new MessageBar),
+      notes_(new ExportNotesModel(this)), text_(new QPlainTextEdit),
+      copy_(makeAction(this, "copyExport", tr("Copy"))),
+      save_(makeAction(this, "saveExport", tr("Save as…"), QKeySequence::Save)) {
+    setWindowTitle(tr("Export the policy"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    format_->setObjectName("exportFormat");
+    format_->setAccessibleName(tr("Format"));
+    for (const ExportFormat& known : exportFormats())
+        format_->addItem(QStringLiteral("%1 (%2)").arg(displayText(known.title), displayText(known.name)));
+    message_->setObjectName("exportMessage");
+    text_->setObjectName("exportText");
+    text_->setAccessibleName(tr("The exported file"));
+    text_->setReadOnly(true);
+    text_->setTabChangesFocus(true);
+    text_->setFont(fixedFont());
+    text_->setLineWrapMode(QPlainTextEdit::NoWrap);
+    auto* notes = new FilteredView(makeTable(tr("What the export loses or widens")));
+    notes->setObjectName("exportNotes");
+    notes->setModel(notes_);
+    notes->addToBar(format_, true);
+    sizeColumns(notes->view(), {"*widened", "~/project/.git/config.worktree", ""});
+
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    buttons->addButton(makeButton(copy_), QDialogButtonBox::ActionRole);
+    buttons->addButton(makeButton(save_, true), QDialogButtonBox::ActionRole);
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(makeSplitter(Qt::Vertical, "exportPanes", {notes, text_}, {45, 55}), 1);
+    layout->addWidget(message_);
+    layout->addWidget(buttons);
+    resize(1060, 620);
+
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(copy_, &QAction::triggered, this, [this] {
+        QGuiApplication::clipboard()->setText(QString::fromStdString(exported_.text));
+        message_->showMessage(Tone::Good, tr("Copied."));
+    });
+    connect(save_, &QAction::triggered, this, &ExportDialog::chooseFile);
+    connect(format_, &QComboBox::currentIndexChanged, this, &ExportDialog::generate);
+    connect(&session, &Session::policyChanged, this, &ExportDialog::generate);
+    format_->setFocus();
+    generate();
+}
+
+const ExportFormat& ExportDialog::format() const {
+    return exportFormats()[static_cast<std::size_t>(format_->currentIndex())];
+}
+
+void ExportDialog::generate() {
+    showExport({});
+    if (format().everRun)
+        message_->clear();
+    else
+        message_->showMessage(
+            Tone::Info,
+            tr("This format has never been run under its real program. Try it before you rely on it."));
+    job_.start([policy = session_.policy(), name = format().name](
+                   const std::stop_token& /*stop*/) { return exportPolicy(*policy, name); },
+               [this](Export exported) { showExport(std::move(exported)); },
+               [this](const QString& failure) { message_->showMessage(Tone::Bad, failure); });
+}
+
+void ExportDialog::showExport(Export exported) {
+    exported_ = std::move(exported);
+    notes_->show(session_.host(), exported_.notes);
+    text_->setPlainText(displayLines(exported_.text));
+    copy_->setEnabled(!exported_.text.empty());
+    save_->setEnabled(!exported_.text.empty());
+}
+
+void ExportDialog::chooseFile() {
+    auto* dialog = new QFileDialog(this, tr("Save the export; keep it where no run can write"),
+                                   QString::fromStdString(session_.host().home()));
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->selectFile(displayText(format().fileName));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& file) { saveAs(file.toStdString()); });
+    dialog->open();
+}
+
+void ExportDialog::saveAs(const std::string& file) {
+    saveJob_.start(
+        [exported = exported_, file, policy = session_.policy()](const std::stop_token& /*stop*/) {
+            saveExport(exported, file);
+            return policy->runCanChange(file);
+        },
+        [this, file](bool rewritable) {
+            const QString saved = tr("Saved %1.").arg(displayPath(session_.host(), file));
+            message_->showMessage(rewritable ? Tone::Warning : Tone::Good,
+                                  rewritable ? saved + tr(" A run can rewrite it there.") : saved);
+        },
+        [this](const QString& failure) { message_->showMessage(Tone::Bad, failure); });
+}
+
+} // namespace grantscope

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "gui/widgets/filtered_view.h"
+#include "model/open_report.h"
+#include "model/review/review_tables.h"
+
+#include <QTimer>
+#include <atomic>
+
+class QTabWidget;
+
+namespace grantscope {
+
+/// What a grant would open, or a denial close, scanned in the background.
+class PreviewPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit PreviewPanel(ReportPtr report);
+
+    void preview(const PolicyPtr& policy, const std::string& path, RootList list);
+
+    /// In place of a preview.
+    void showHint(const QString& text);
+
+    /// Whether the grant is known to admit nothing.
+    bool blocked() const { return blocked_; }
+
+    /// For the secrets that are ticked.
+    std::vector<LayerEntry> denials() const { return secrets_->denials(); }
+
+signals:
+    void changed();
+
+private:
+    enum Tab { Secrets, Exposed, Refused, Paths, Tools };
+
+    struct Progress {
+        std::atomic<std::size_t> seen = 0;
+        std::atomic<bool> stopped = false;
+    };
+
+    void addTab(const char* name, const QString& title, QAbstractItemModel* model, const QStringList& samples,
+                const QString& whenEmpty);
+    void setScanning(bool scanning);
+    void showPreview(const Host& host, GrantPreview preview, bool denial);
+    void showDenyButton();
+
+    ReportPtr report_;
+    Label* summary_;
+    QAction* stop_;
+    QAction* denyAll_;
+    QPushButton* stopButton_;
+    QPushButton* denyButton_;
+    QTabWidget* tabs_;
+    SecretsModel* secrets_;
+    ExposedModel* exposed_;
+    RefusalsModel* refusals_;
+    PathChangesModel* paths_;
+    ToolChangesModel* tools_;
+    bool blocked_ = false;
+    std::shared_ptr<Progress> progress_;
+    QTimer ticker_;
+    Job job_;
+};
+
+} // namespace grantscope

@@ -1,0 +1,215 @@
+#include "model/review/exposure_model.h"
+
+#include "engine/base/paths.h"
+#include "engine/policy/review/reach.h"
+#include "engine/policy/review/secret_names.h"
+#include "model/common/text.h"
+
+namespace grantscope {
+
+void ExposureModel::setPolicy(PolicyPtr policy) {
+    if (!policy_ || policy_->host().home() != policy->host().home()) {
+        beginResetModel();
+        root_ = {.entry = {.directory = true}, .asked = true};
+        wanted_.clear();
+        endResetModel();
+    }
+    policy_ = std::move(policy);
+    askAgain(root_);
+    listWanted();
+}
+
+void ExposureModel::askAgain(const Node& node) {
+    if (node.asked)
+        wanted_.insert(pathOf(node));
+    for (const std::unique_ptr<Node>& child : node.children)
+        askAgain(*child);
+}
+
+std::vector<ExposureModel::Entry>
+ExposureModel::judgeEntries(const Policy& policy, const std::string& directory, const std::stop_token& stop) {
+    const std::string real = realPath(directory);
+    std::vector<Entry> entries;
+    for (const DirectoryEntry& found : listDirectory(directory)) {
+        if (stop.stop_requested())
+            break;
+        const std::string path = joinPath(directory, found.name);
+        const bool link = found.kind == FileKind::Link;
+        const Ruling read = policy.judge(path, Access::Read);
+        Verdict write = policy.judge(path, Access::Write).verdict();
+        if (write == Verdict::Refused && read.admitted() &&
+            reachAt(policy, link ? realPath(path) : joinPath(real, found.name)) == Reach::Write)
+            write = Verdict::Partial; // split: its entries are writable
+        entries.push_back(
+            {.name = found.name,
+             .directory = (link ? targetKind(path) : found.kind) == FileKind::Directory,
+             .link = link ? linkTarget(path) : std::nullopt,
+             .read = read.reason,
+             .write = write,
+             .source = read.rule != nullptr ? policy.host().abbreviate(read.rule->source) : std::string(),
+             .holds = read.admitted() ? secretInName(found.name).value_or("") : ""});
+    }
+    std::ranges::sort(entries, {}, &Entry::order);
+    return entries;
+}
+
+// Each start supersedes the one before, so it lists all that is still wanted.
+void ExposureModel::listWanted() {
+    job_.start(
+        [policy = policy_, wanted = wanted_](const std::stop_token& stop) {
+            Listings listings;
+            for (const std::string& directory : wanted)
+                if (!stop.stop_requested())
+                    listings.emplace(directory, judgeEntries(*policy, directory, stop));
+            return listings;
+        },
+        [this](Listings listings) {
+            wanted_.clear();
+            for (auto& [directory, entries] : listings)
+                if (Node* node = find(directory))
+                    merge(*node, std::move(entries));
+        });
+}
+
+void ExposureModel::merge(Node& node, std::vector<Entry> entries) {
+    const QModelIndex parent = indexOf(node);
+    std::vector<std::unique_ptr<Node>>& children = node.children;
+    const auto count = [&children] { return static_cast<int>(children.size()); };
+    const auto orderAt = [&children](int row) {
+        return children[static_cast<std::size_t>(row)]->entry.order();
+    };
+    node.listed = true;
+    int row = 0;
+    for (auto entry = entries.begin(); entry != entries.end() || row < count();) {
+        int kept = row;
+        while (kept < count() && (entry == entries.end() || orderAt(kept) < entry->order()))
+            ++kept;
+        const auto known = std::find_if(entry, entries.end(), [&](const Entry& next) {
+            return row < count() && next.order() >= orderAt(row);
+        });
+        if (kept > row) {
+            beginRemoveRows(parent, row, kept - 1);
+            children.erase(children.begin() + row, children.begin() + kept);
+            endRemoveRows();
+        } else if (known != entry) {
+            std::vector<std::unique_ptr<Node>> fresh;
+            for (; entry != known; ++entry)
+                fresh.push_back(std::make_unique<Node>(Node{std::move(*entry), &node}));
+            beginInsertRows(parent, row, row + static_cast<int>(fresh.size()) - 1);
+            children.insert(children.begin() + row, std::move_iterator(fresh.begin()),
+                            std::move_iterator(fresh.end()));
+            endInsertRows();
+            row += static_cast<int>(fresh.size());
+        } else {
+            children[static_cast<std::size_t>(row++)]->entry = std::move(*entry++);
+        }
+    }
+    if (count() > 0)
+        emit dataChanged(index(0, 0, parent), index(count() - 1, ColumnCount - 1, parent));
+}
+
+ExposureModel::Node* ExposureModel::find(const std::string& directory) {
+    Node* node = &root_;
+    for (const std::string_view name :
+         pathComponents(std::string_view(directory).substr(policy_->host().home().size()))) {
+        const auto child = std::ranges::lower_bound(node->children, std::pair(false, name), {},
+                                                    [](const auto& other) { return other->entry.order(); });
+        if (child == node->children.end() || (*child)->entry.order() != std::pair(false, name))
+            return nullptr;
+        node = child->get();
+    }
+    return node;
+}
+
+const ExposureModel::Node& ExposureModel::nodeAt(const QModelIndex& index) const {
+    return index.isValid() ? *static_cast<const Node*>(index.internalPointer()) : root_;
+}
+
+QModelIndex ExposureModel::indexOf(const Node& node) const {
+    if (node.parent == nullptr)
+        return {};
+    const std::vector<std::unique_ptr<Node>>& siblings = node.parent->children;
+    const auto place = std::ranges::lower_bound(siblings, node.entry.order(), {},
+                                                [](const auto& other) { return other->entry.order(); });
+    return createIndex(static_cast<int>(place - siblings.begin()), 0, &node);
+}
+
+std::string ExposureModel::pathOf(const Node& node) const {
+    return node.parent == nullptr ? policy_->host().home() : joinPath(pathOf(*node.parent), node.entry.name);
+}
+
+QModelIndex ExposureModel::index(int row, int column, const QModelIndex& parent) const {
+    return hasIndex(row, column, parent)
+               ? createIndex(row, column, nodeAt(parent).children[static_cast<std::size_t>(row)].get())
+               : QModelIndex();
+}
+
+QModelIndex ExposureModel::parent(const QModelIndex& child) const {
+    return child.isValid() ? indexOf(*nodeAt(child).parent) : QModelIndex();
+}
+
+int ExposureModel::rowCount(const QModelIndex& parent) const {
+    return parent.column() > 0 ? 0 : static_cast<int>(nodeAt(parent).children.size());
+}
+
+int ExposureModel::columnCount(const QModelIndex& /*parent*/) const {
+    return ColumnCount;
+}
+
+bool ExposureModel::hasChildren(const QModelIndex& parent) const {
+    const Node& node = nodeAt(parent);
+    return parent.column() <= 0 && node.entry.directory && (!node.listed || !node.children.empty());
+}
+
+bool ExposureModel::canFetchMore(const QModelIndex& parent) const {
+    return nodeAt(parent).entry.directory && !nodeAt(parent).asked;
+}
+
+void ExposureModel::fetchMore(const QModelIndex& parent) {
+    if (!canFetchMore(parent))
+        return;
+    static_cast<Node*>(parent.internalPointer())->asked = true;
+    wanted_.insert(pathOf(nodeAt(parent)));
+    listWanted();
+}
+
+Cell ExposureModel::cell(const Entry& entry, int column) {
+    switch (column) {
+    case Name:
+        return {displayText(entry.name) + (entry.link        ? " → " + displayText(*entry.link)
+                                           : entry.directory ? "/"
+                                                             : "")};
+    case Read:
+        return verdictCell(verdictOf(entry.read));
+    case Write:
+        if (entry.write == Verdict::Refused)
+            return {.text = QStringLiteral("–"), .tone = Tone::Muted, .toolTip = tr("Not writable")};
+        return {entry.write == Verdict::Partial ? tr("its entries") : tr("writable"), Tone::Warning};
+    case Why:
+        return reasonCell(entry.read);
+    default:
+        if (!entry.holds.empty())
+            return proseCell(tr("looks like %1; %2").arg(displayText(entry.holds), displayText(entry.source)),
+                             Tone::Bad);
+        return {displayText(entry.source), Tone::Muted};
+    }
+}
+
+QVariant ExposureModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Node& node = nodeAt(index);
+    if (role == PathRole)
+        return QByteArray::fromStdString(pathOf(node));
+    if (role == ReadableRole)
+        return verdictOf(node.entry.read) != Verdict::Refused;
+    return cell(node.entry, index.column()).data(role);
+}
+
+QVariant ExposureModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+        return {};
+    return QStringList{tr("In your home"), tr("Read"), tr("Write"), tr("Reason"), tr("From")}.value(section);
+}
+
+} // namespace grantscope

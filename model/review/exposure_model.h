@@ -1,0 +1,75 @@
+#pragma once
+
+#include "engine/policy/policy.h"
+#include "model/common/cell.h"
+#include "model/common/job.h"
+
+#include <QAbstractItemModel>
+#include <set>
+
+namespace grantscope {
+
+/// The real home as a tree of verdicts. A directory is listed, in the background, when a view opens it.
+class ExposureModel : public QAbstractItemModel {
+public:
+    enum Column { Name, Read, Write, Why, Source, ColumnCount };
+    enum Role { PathRole = FirstFreeRole, ReadableRole };
+
+    using QAbstractItemModel::QAbstractItemModel;
+
+    /// Lists and judges every open directory again. Rows that remain keep their place in views.
+    void setPolicy(PolicyPtr policy);
+
+    QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
+    QModelIndex parent(const QModelIndex& child) const override;
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    bool hasChildren(const QModelIndex& parent = {}) const override;
+    bool canFetchMore(const QModelIndex& parent) const override;
+    void fetchMore(const QModelIndex& parent) override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    struct Entry {
+        std::string name;
+        bool directory = false;
+        std::optional<std::string> link;
+        Reason read = Reason::Unlisted;
+        Verdict write = Verdict::Refused;
+        std::string source;
+        std::string_view holds;
+
+        /// Directories first.
+        std::pair<bool, std::string_view> order() const { return {!directory, name}; }
+    };
+
+    struct Node {
+        Entry entry;
+        Node* parent = nullptr;
+        std::vector<std::unique_ptr<Node>> children;
+        bool asked = false;
+        bool listed = false;
+    };
+
+    using Listings = std::map<std::string, std::vector<Entry>>;
+
+    static std::vector<Entry> judgeEntries(const Policy& policy, const std::string& directory,
+                                           const std::stop_token& stop);
+    static Cell cell(const Entry& entry, int column);
+
+    const Node& nodeAt(const QModelIndex& index) const;
+    QModelIndex indexOf(const Node& node) const;
+    std::string pathOf(const Node& node) const;
+    Node* find(const std::string& directory);
+    void askAgain(const Node& node);
+    void listWanted();
+    void merge(Node& node, std::vector<Entry> entries);
+
+    PolicyPtr policy_;
+    Node root_;
+    std::set<std::string> wanted_;
+    Job job_;
+};
+
+} // namespace grantscope

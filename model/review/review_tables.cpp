@@ -1,0 +1,189 @@
+#include "model/review/review_tables.h"
+
+#include "engine/base/paths.h"
+#include "model/common/text.h"
+
+namespace grantscope {
+namespace {
+
+Cell exposedPathCell(const Host& host, const ExposedPath& exposed) {
+    const bool slash = exposed.kind == FileKind::Directory && exposed.path != "/";
+    return {displayPath(host, exposed.path) + (slash ? "/" : "")};
+}
+
+// A gain is what a reviewer must look at.
+Cell directionCell(bool gains) {
+    return {gains ? QObject::tr("gains") : QObject::tr("loses"), gains ? Tone::Warning : Tone::Info, true};
+}
+
+Cell transitionCell(const QString& before, const QString& after) {
+    return {before + " → " + after};
+}
+
+} // namespace
+
+ExposedModel::ExposedModel(QObject* parent)
+    : HostTable({tr("Path"), tr("Becomes"), tr("Looks like")}, parent) {}
+
+Cell ExposedModel::cell(const ExposedPath& exposed, int column) const {
+    if (column == 0)
+        return exposedPathCell(host(), exposed);
+    if (column == 1)
+        return exposed.after == Reach::Write ? Cell{tr("writable"), Tone::Warning} : Cell{tr("readable")};
+    return proseCell(displayText(exposed.holds), Tone::Bad);
+}
+
+SecretsModel::SecretsModel(QObject* parent)
+    : HostTable({tr("Tick to deny"), tr("Looks like"), tr("With this grant")}, parent) {}
+
+Qt::ItemFlags SecretsModel::flags(const QModelIndex& index) const {
+    return HostTable::flags(index) | (index.column() == 0 ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+}
+
+QVariant SecretsModel::data(const QModelIndex& index, int role) const {
+    if (role == Qt::CheckStateRole && index.column() == 0)
+        return static_cast<int>(denied_.contains(row(index.row()).path) ? Qt::Checked : Qt::Unchecked);
+    return HostTable::data(index, role);
+}
+
+bool SecretsModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    if (role != Qt::CheckStateRole || index.column() != 0)
+        return false;
+    if (value.toInt() == Qt::Checked)
+        denied_.insert(row(index.row()).path);
+    else
+        denied_.erase(row(index.row()).path);
+    emit dataChanged(index, index.siblingAtColumn(columnCount() - 1));
+    return true;
+}
+
+void SecretsModel::setAllDenied(bool denied) {
+    denied_.clear();
+    if (denied)
+        for (const ExposedPath& secret : rows())
+            denied_.insert(secret.path);
+    refreshAll();
+}
+
+std::vector<LayerEntry> SecretsModel::denials() const {
+    std::vector<LayerEntry> entries;
+    for (const ExposedPath& secret : rows())
+        if (denied_.contains(secret.path))
+            entries.push_back(denialOf(host(), secret));
+    return entries;
+}
+
+Cell SecretsModel::cell(const ExposedPath& secret, int column) const {
+    if (column == 0)
+        return exposedPathCell(host(), secret);
+    if (column == 1)
+        return proseCell(displayText(secret.holds), Tone::Plain);
+    return denied_.contains(secret.path) ? Cell{tr("denied"), Tone::Good, true}
+                                         : Cell{tr("exposed"), Tone::Warning, true};
+}
+
+RefusalsModel::RefusalsModel(QObject* parent) : HostTable({tr("Path"), tr("Reason"), tr("Note")}, parent) {}
+
+Cell RefusalsModel::cell(const Decision& refusal, int column) const {
+    if (column == 0)
+        return {displayPath(host(), refusal.path)};
+    if (column == 1)
+        return reasonCell(refusal.reason);
+    Cell note = proseCell(refusal.rule ? displayText(refusal.rule->note) : QString());
+    note.toolTip = displayText(refusal.message);
+    return note;
+}
+
+PathChangesModel::PathChangesModel(QObject* parent)
+    : HostTable({tr("Change"), tr("Path"), tr("Access"), tr("Why")}, parent) {}
+
+Cell PathChangesModel::cell(const PathChange& change, int column) const {
+    if (column == 0)
+        return directionCell(change.gains());
+    if (column == 1)
+        return change.exists ? Cell{displayPath(host(), change.path)}
+                             : Cell{tr("%1 (absent)").arg(displayPath(host(), change.path)), Tone::Muted};
+    if (column == 2)
+        return transitionCell(displayText(nameOf(change.before)), displayText(nameOf(change.after)));
+    Cell why = proseCell(displayText(change.cause));
+    if (change.except.empty())
+        return why;
+    why.text += tr(" Paths beneath it that do not follow: %1.").arg(displayCount(change.except.size()));
+    why.toolTip = why.text;
+    constexpr std::size_t mostShown = 30;
+    for (const std::string& path : std::span(change.except).first(std::min(change.except.size(), mostShown)))
+        why.toolTip += '\n' + displayPath(host(), path);
+    return why;
+}
+
+ToolChangesModel::ToolChangesModel(QObject* parent)
+    : HostTable({tr("Change"), tr("Tool"), tr("Path"), tr("Verdict")}, parent) {}
+
+Cell ToolChangesModel::cell(const ToolChange& change, int column) const {
+    if (column == 0)
+        return directionCell(change.gains());
+    if (column == 1)
+        return {displayText(change.tool)};
+    if (column == 2)
+        return {displayPath(host(), locateCensusPath(host(), change.path))};
+    return transitionCell(verdictCell(change.before).text, verdictCell(change.after).text);
+}
+
+FindingsModel::FindingsModel(QObject* parent)
+    : HostTable({tr("Severity"), tr("Check"), tr("Path"), tr("Finding")}, parent) {}
+
+Cell FindingsModel::cell(const Finding& finding, int column) const {
+    constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Info};
+    if (column == 0)
+        return {displayText(nameOf(finding.severity)), tones.at(static_cast<std::size_t>(finding.severity)),
+                true};
+    if (column == 1)
+        return {displayText(finding.check)};
+    return column == 2 ? Cell{displayPath(host(), finding.path)} : proseCell(displayText(finding.message));
+}
+
+std::vector<HomeRow> homeRows(const Policy& policy) {
+    std::vector<HomeRow> rows;
+    for (const HomeOverview& overview : describeHomes(policy)) {
+        rows.push_back({displayText(overview.title), overview.home.path, overview.home});
+        for (const HomeItem& file : overview.files)
+            rows.push_back({{}, overview.home.path, file});
+    }
+    return rows;
+}
+
+HomesModel::HomesModel(QObject* parent)
+    : HostTable({tr("Home"), tr("Path"), tr("A run reads"), tr("A run writes"), tr("Holds")}, parent) {}
+
+Cell HomesModel::cell(const HomeRow& row, int column) const {
+    const HomeItem& item = row.item;
+    const bool isHome = !row.title.isEmpty();
+    if (column == 0)
+        return {row.title};
+    if (column == 1) {
+        const QString name = isHome ? displayPath(host(), item.path)
+                                    : "    " + displayText(item.path.substr(row.home.size() + 1));
+        return {.text = item.exists ? name : tr("%1 (absent)").arg(name),
+                .tone = item.exists ? Tone::Plain : Tone::Muted,
+                .toolTip = displayText(item.path)};
+    }
+    if (column == 4)
+        return proseCell(displayText(item.purpose), isHome ? Tone::Plain : Tone::Muted);
+    const Decision& decision = column == 2 ? item.read : item.write;
+    Cell verdict = verdictCell(decision.verdict);
+    verdict.toolTip = displayText(decision.message);
+    return verdict;
+}
+
+ExportNotesModel::ExportNotesModel(QObject* parent)
+    : HostTable({tr("Kind"), tr("Path"), tr("Difference from the policy")}, parent) {}
+
+Cell ExportNotesModel::cell(const ExportNote& note, int column) const {
+    if (column == 0)
+        return {displayText(nameOf(note.kind)),
+                note.kind == ExportNote::Kind::Widened ? Tone::Warning : Tone::Info, true};
+    return column == 1 ? Cell{displayPath(host(), note.path)}
+                       : proseCell(displaySentence(note.message), Tone::Plain);
+}
+
+} // namespace grantscope

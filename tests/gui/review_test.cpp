@@ -1,0 +1,274 @@
+#include "engine/base/json.h"
+#include "gui/review/compare_dialog.h"
+#include "gui/review/export_dialog.h"
+#include "gui/review/review_tabs.h"
+#include "gui/widgets/decision_pane.h"
+#include "gui/widgets/message_bar.h"
+#include "tests/gui/window_fixture.h"
+#include "tests/review/review_scene.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTabWidget>
+#include <QTreeView>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class ReviewWindowTest : public QObject {
+    Q_OBJECT
+
+    static void furnish(const SyntheticHome& home) {
+        for (const char* file :
+             {"~/.config/git/ignore", "~/.config/gh/hosts.yml", "~/.config/gh/config.yml",
+              "~/.config/Slack/Cookies", "~/.config/NuGet/NuGet.Config", "~/.config/deploy/.env",
+              "~/.config/deploy/signing.key", "~/.config/composer/auth.json",
+              "~/.config/composer/config.json", "~/.ssh/id_ed25519", "~/.cargo/bin/cargo",
+              "~/Documents/tax.pdf", "~/.bashrc"})
+            home.write(file);
+    }
+
+    static Reason reason(WindowFixture& app, std::string_view path, Access access = Access::Read) {
+        const Session& session = app.window.session();
+        return session.policy()->judge(session.host().expand(path, "/"), access).reason;
+    }
+
+    static void showTab(const WindowFixture& app, const QString& title) {
+        auto* tabs = app.find<QTabWidget>();
+        for (int tab = 0; tab < tabs->count(); ++tab)
+            if (tabs->tabText(tab).startsWith(title))
+                tabs->setCurrentIndex(tab);
+        waitUntil([&] { return tabs->currentWidget()->findChild<FilteredView*>()->isVisible(); }, title);
+    }
+
+    static void typeGrant(const WindowFixture& app, const char* path) {
+        app.trigger("addEntry");
+        QTest::keyClicks(app.find<QLineEdit>("grantPath"), path);
+    }
+
+    static QString summary(const WindowFixture& app) { return app.find<QLabel>("previewSummary")->text(); }
+
+private slots:
+    void previewsAParentAndSavesItWithItsSecretsDenied() {
+        const SyntheticHome home;
+        furnish(home);
+        WindowFixture app(home);
+        typeGrant(app, "~/.config/NuGet");
+        QTRY_COMPARE(summary(app), "2 paths become readable.");
+        QVERIFY(app.row("previewTools", "dotnet").endsWith("refused → admitted"));
+        app.find<QListWidget>("grantChoices")->setCurrentRow(1);
+        QTRY_VERIFY(summary(app).endsWith("3 names look like secrets."));
+        QVERIFY(app.row("previewRefused", "hosts.yml").contains("credential"));
+        QVERIFY(app.row("previewExposed", "gh/config.yml").contains("readable"));
+        QVERIFY(app.row("previewPaths", "~/.config").contains("none → read"));
+        QTest::keyClicks(app.find<QLineEdit>("grantNote"), "dotnet restore reads its feeds here");
+        app.screenshot("grant");
+
+        app.trigger("denySecrets");
+        app.selectRow("previewSecrets", "signing.key");
+        QTest::keyClick(app.view("previewSecrets"), Qt::Key_Space);
+        QCOMPARE(app.find<QPushButton>("grantOk")->text(), "Grant, and deny 2");
+        app.find<QPushButton>("grantOk")->click();
+        QTRY_COMPARE(reason(app, "~/.config/deploy/signing.key"), Reason::Grant);
+        QCOMPARE(reason(app, "~/.config/deploy/.env"), Reason::Denied);
+        VERIFY_CONTAINS(home.cli({"explain", "~/.config/NuGet"}).output,
+                        "dotnet restore reads its feeds here");
+        QCOMPARE(app.row("entries", "read"), "read | ~/.config | project");
+
+        app.trigger("undo");
+        QTRY_VERIFY(app.rows("entries").isEmpty());
+        QCOMPARE(home.cli({"explain", "~/.config/NuGet"}).exitCode, 1);
+        app.trigger("redo");
+        QTRY_COMPARE(app.rows("entries").size(), 3);
+    }
+
+    void homeNeedsAConfirmationAndACredentialCannotBeGranted() {
+        const SyntheticHome home;
+        furnish(home);
+        WindowFixture app(home);
+        typeGrant(app, "~/.ssh");
+        QTRY_VERIFY(summary(app).contains("No grant can admit it"));
+        auto* ok = app.find<QPushButton>("grantOk");
+        QVERIFY(!ok->isEnabled());
+        app.find<QListWidget>("grantChoices")->setCurrentRow(1);
+        QTRY_VERIFY(summary(app).contains("become readable"));
+        app.screenshot("grant-home");
+        app.find<QDialog>("grantDialog")->accept();
+        QVERIFY(ok->isVisible() && !ok->isEnabled());
+        app.find<QCheckBox>("confirmHome")->click();
+        app.find<QComboBox>("grantPlace")->setCurrentText("Just in this window");
+        ok->click();
+        QTRY_COMPARE(reason(app, "~/Documents"), Reason::Grant);
+        QVERIFY(!home.exists("~/.config/grantscope"));
+    }
+
+    void anUnsavedDenialIsSavedForAllAndRemovedAgain() {
+        const SyntheticHome home;
+        furnish(home);
+        home.write(globalFileName, "// mine\n{}");
+        WindowFixture app(home, {.workspace = home.home()});
+        typeGrant(app, "~/.config/git");
+        app.find<QComboBox>("grantAccess")->setCurrentText("Deny");
+        QTRY_VERIFY(app.row("previewTools", "git").startsWith("loses"));
+        app.find<QPushButton>("grantOk")->click();
+        QTRY_COMPARE(app.rows("entries"), QStringList("deny | ~/.config/git | unsaved"));
+
+        app.trigger("saveEntries");
+        app.find<QMenu>("savePlaces")->actions().constLast()->trigger();
+        app.find<QMenu>("savePlaces")->close();
+        QTRY_COMPARE(app.rows("entries"), QStringList("deny | ~/.config/git | all"));
+        app.selectRow("entries", "git");
+        app.trigger("removeEntry");
+        QTRY_COMPARE(reason(app, "~/.config/git"), Reason::Preset);
+        app.trigger("undo");
+        app.trigger("undo");
+        QTRY_COMPARE(app.rows("entries"), QStringList("deny | ~/.config/git | unsaved"));
+        QTRY_VERIFY(!app.window.session().loading());
+        QVERIFY(home.read(globalFileName).starts_with("// mine\n") &&
+                !containsText(home.read(globalFileName), "git"));
+    }
+
+    void followsOutsideEditsEvenBrokenOnes() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        QCOMPARE(home.cli({"grant", "add", "~/first"}).exitCode, 0); // no config home existed
+        QTRY_COMPARE(reason(app, "~/first"), Reason::Grant);
+        home.write("~/dotfiles/policy.json", "{");
+        home.link(globalFileName, "~/dotfiles/policy.json");
+        QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("policy.json:1:"));
+        QCOMPARE(reason(app, "~/first"), Reason::Grant);
+        writeFileAtomically(home.path("~/dotfiles/policy.json"), "{\"read_roots\": [\"~/second\"]}");
+        QTRY_COMPARE(reason(app, "~/second"), Reason::Grant);
+        home.write("~/.config/grantscope/config.jsonnet", "{write_roots: ['~/th' + 'ird']}");
+        QTRY_COMPARE(app.row("entries", "third"), "write | ~/third | jsonnet");
+    }
+
+    void aFailedSaveSaysWhyAndLeavesNothingToUndo() {
+        const SyntheticHome home;
+        home.write("~/.config/grantscope/projects", "a file in the directory's place");
+        WindowFixture app(home);
+        typeGrant(app, "~/notes");
+        app.find<QPushButton>("grantOk")->click();
+        QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("cannot create"));
+        QVERIFY(!app.window.session().undoStack().canUndo());
+    }
+
+    void exposureFollowsThePolicyAndFilters() {
+        const SyntheticHome home;
+        furnish(home);
+        WindowFixture app(home);
+        showTab(app, "Exposure");
+        app.selectRow("exposure", ".config/");
+        auto* tree = static_cast<QTreeView*>(app.view("exposure"));
+        const QPersistentModelIndex config = tree->currentIndex();
+        tree->expand(config);
+        QTRY_COMPARE(tree->model()->rowCount(config), 6);
+        QVERIFY(app.row("exposure", ".ssh/").contains("refused | – | credential"));
+        tree->setCurrentIndex(tree->model()->index(2, 0, config));
+        tree->expand(tree->currentIndex());
+        app.screenshot("exposure");
+
+        app.find<QCheckBox>("readableOnly")->click();
+        QCOMPARE(app.rows("exposure").size(), 3);
+        QCOMPARE(tree->model()->rowCount(config), 2);
+        app.window.session().addEntry({RootList::Read, "~/.config"});
+        QTRY_COMPARE(tree->model()->rowCount(config), 6);
+        QVERIFY(tree->isExpanded(config));
+        app.selectRow("exposure", ".cargo/");
+        app.trigger("denyExposed");
+        QTRY_VERIFY(app.row("exposure", ".cargo/").isEmpty());
+    }
+
+    void lintCountsAndMends() {
+        const SyntheticHome home;
+        furnish(home);
+        home.write("~/.m2/settings.xml");
+        home.write(globalFileName,
+                   "{\"read_roots\": [\"~/.ssh\", \"~/.config/git/ignore\", \"~/.confg/NuGet\"]}");
+        WindowFixture app(home);
+        QTRY_COMPARE(app.find<QTabWidget>()->tabText(3), "Lint (5)");
+        showTab(app, "Lint");
+        app.selectRow("lint", "cancelled");
+        QVERIFY(app.find<DecisionPane>()->text().contains("No grant can admit it"));
+        app.screenshot("lint");
+        app.trigger("mend");
+        QTRY_VERIFY(app.row("lint", "cancelled").isEmpty());
+        QVERIFY(!containsText(home.read(globalFileName), ".ssh"));
+        app.selectRow("lint", "secret-file");
+        app.trigger("mend");
+        QTRY_COMPARE(reason(app, "~/.m2/settings.xml"), Reason::Denied);
+    }
+
+    void homesShowWhatARunMayDo() {
+        const SyntheticHome home;
+        home.write(globalFileName, "{\"write_roots\": [\"~/.config\"]}");
+        home.write("~/.cache/grantscope/census.json");
+        WindowFixture app(home);
+        showTab(app, "Homes");
+        app.selectRow("homes", "policy.json");
+        QVERIFY(app.row("homes", "policy.json").contains("admitted | refused"));
+        QVERIFY(app.row("homes", "State home").contains("refused | refused"));
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("no run may change"));
+        app.screenshot("homes");
+    }
+
+    void platformAndRestrictFilesChangeVerdictsAndCanBeUndone() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.find<QComboBox>("platform")->setCurrentText("macOS");
+        QTRY_COMPARE(reason(app, "/System"), Reason::Preset);
+        app.find<QComboBox>("platform")->setCurrentText("Windows");
+        QTRY_VERIFY(app.find<MessageBar>("platformNote")->text().contains("no boundary"));
+        app.trigger("restrict");
+        emit app.find<QFileDialog>()->fileSelected(
+            QString::fromStdString(home.write("~/ci.json", "{\"read_roots\": [\"/usr\"]}")));
+        app.find<QFileDialog>()->close();
+        QTRY_COMPARE(reason(app, "~/.config/git"), Reason::Restricted);
+        app.screenshot("restricted");
+        app.trigger("liftRestriction");
+        QTRY_COMPARE(reason(app, "~/.config/git"), Reason::Preset);
+        app.window.session().undoStack().setIndex(0);
+        QTRY_COMPARE(app.find<QComboBox>("platform")->currentText(), "Linux");
+    }
+
+    void comparesByEffect() {
+        const SyntheticHome home;
+        furnish(home);
+        WindowFixture app(home,
+                          withRoots(RootList::Deny, {"~/.cargo"}, withRoots(RootList::Read, {"~/.config"})));
+        app.trigger("comparePolicies");
+        QTRY_VERIFY(app.row("diffPaths", "~/.config").startsWith("gains | ~/.config | none → read"));
+        QVERIFY(app.row("diffPaths", "~/.cargo").startsWith("loses"));
+        QVERIFY(app.row("diffTools", "NuGet").startsWith("gains | dotnet"));
+        app.screenshot("compare");
+        app.find<CompareDialog>()->compareWithFile(home.write(
+            "~/same.json", "{\"read_deny_roots\": [\"$HOME/.cargo/\"], \"read_roots\": [\"~/.config\"]}"));
+        QTRY_COMPARE(app.find<QLabel>("diffSummary")->text(), "The two policies admit the same.");
+        app.find<CompareDialog>()->compareWithFile(home.write("~/bad.json", "["));
+        QTRY_VERIFY(app.find<QLabel>("diffSummary")->text().contains("bad.json:1:"));
+    }
+
+    void exportsWhatTheCommandDoes() {
+        const SyntheticHome home;
+        furnish(home);
+        WindowFixture app(home);
+        app.trigger("exportPolicy");
+        QVERIFY(app.find<MessageBar>("exportMessage")->text().contains("never been run"));
+        app.find<QComboBox>("exportFormat")->setCurrentIndex(3);
+        QTRY_VERIFY(app.find<QPlainTextEdit>("exportText")->toPlainText().contains("allowRead"));
+        QVERIFY(app.row("exportNotes", "outside home").startsWith("widened"));
+        app.screenshot("export");
+        app.find<ExportDialog>()->saveAs(home.path("srt.json"));
+        QTRY_VERIFY(app.find<MessageBar>("exportMessage")->text().contains("A run can rewrite it"));
+        QCOMPARE(home.read("srt.json"), home.cli({"policy", "export", "--format", "srt"}).output);
+    }
+};
+
+GRANTSCOPE_TEST(ReviewWindowTest)
+#include "review_test.moc"

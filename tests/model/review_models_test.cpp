@@ -1,0 +1,62 @@
+#include "model/review/exposure_model.h"
+#include "model/review/policy_writer.h"
+#include "tests/review/review_scene.h"
+#include "tests/support/test.h"
+
+#include <QAbstractItemModelTester>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class ReviewModelsTest : public QObject {
+    Q_OBJECT
+
+    static QString names(const ExposureModel& model, const QModelIndex& parent = {}) {
+        QStringList shown;
+        for (int row = 0; row < model.rowCount(parent); ++row)
+            shown << model.index(row, 0, parent).data().toString();
+        return shown.join(' ');
+    }
+
+private slots:
+    void exposureListsOnlyWhatIsOpened() {
+        const SyntheticHome home;
+        home.write("~/a/b/c");
+        home.link("~/a/loop", "..");
+        ExposureModel model;
+        model.setPolicy(home.policy());
+        QTRY_COMPARE(names(model), "a/ project/");
+        QCOMPARE(names(model, model.index(0, 0)), "");
+        model.fetchMore(model.index(0, 0));
+        QTRY_COMPARE(names(model, model.index(0, 0)), "b/ loop → ..");
+    }
+
+    void exposureMergesChangesOnDisk() {
+        const SyntheticHome home;
+        for (const char* file : {"~/a/x", "~/c/x", "~/d", "~/f", "~/z"})
+            home.write(file);
+        ExposureModel model;
+        const QAbstractItemModelTester tester(&model);
+        model.setPolicy(home.policy());
+        QTRY_COMPARE(names(model), "a/ c/ project/ d f z");
+        const QPersistentModelIndex kept = model.index(1, ExposureModel::Read);
+        home.shell("cd; rm -r a d z; mkdir b d; touch a e g \"$(printf 'h\\n\\351')\"");
+        model.setPolicy(home.policy(withRoots(RootList::Read, {"~/c"})));
+        QTRY_COMPARE(names(model), "b/ c/ d/ project/ a e f g h\\n\\xe9");
+        QCOMPARE(kept.data().toString(), "admitted");
+    }
+
+    void queuedSavesOutliveTheWriter() {
+        const SyntheticHome home;
+        {
+            PolicyWriter writer;
+            for (const char* path : {"/a", "/b", "/c"})
+                writer.save({home.host(), home.workspace(), home.path(globalFileName)},
+                            {.added = {{RootList::Read, path}}}, {}, {});
+        }
+        QCOMPARE(readLayer(home.path(globalFileName)).entries.size(), 3U);
+    }
+};
+
+GRANTSCOPE_TEST(ReviewModelsTest)
+#include "review_models_test.moc"
