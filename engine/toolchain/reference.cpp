@@ -85,7 +85,7 @@ std::string describeMarkers(const ProjectMarkers& markers) {
 std::string describeEffects(const Tool& tool) {
     std::string text = tool.workspaceWrites ? "writes the workspace" : "read-only workspace";
     if (!tool.writes.empty())
-        text += "; changes the files in " + joinText(tool.writes, ", ");
+        text += fmt::format("; changes what \"{}\" names", joinText(tool.writes, "\" or \""));
     return tool.emptyStdout ? text + "; fails on any output" : text;
 }
 

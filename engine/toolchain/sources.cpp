@@ -86,7 +86,8 @@ ValueSet readValueSet(const ValueSpec& source, const BoundedDirectory& workspace
         const auto file = std::ranges::find_if(
             source.files, [&](const std::string& name) { return workspace.kind(name) != FileKind::Absent; });
         if (file == source.files.end())
-            throw Error("there is no " + joinText(source.files, " or "));
+            throw Error(fmt::format("no values for \"{}\": there is no {}", source.name,
+                                    joinText(source.files, " or ")));
         set.file = *file;
         if (source.kind == ValueSpec::Kind::JsonMapKeys) {
             set.values = jsonMapKeys(workspace.read(set.file, sourceFileLimit), source, set.file);

@@ -17,7 +17,7 @@ namespace grantscope {
 namespace {
 
 constexpr int indentWidth = 2;
-constexpr qsizetype highlightLimit = 256 * 1024; ///< colouring more would hold up the window
+constexpr qsizetype highlightLimit = 128 * 1024; ///< colouring more would hold up the window
 
 KSyntaxHighlighting::Repository& syntaxRepository() {
     static const auto repository = [] {
@@ -49,7 +49,7 @@ QTextCursor rangeOfProblem(QTextDocument& document, const Problem& problem) {
 } // namespace
 
 CodeEditor::CodeEditor(SourceKind kind, const QString& text, QWidget* parent)
-    : QPlainTextEdit(parent), highlighter_(new KSyntaxHighlighting::SyntaxHighlighter(document())),
+    : QPlainTextEdit(parent), highlighter_(new KSyntaxHighlighting::SyntaxHighlighter(this)),
       gutter_(new QWidget(this)) {
     setObjectName("codeEditor");
     setAccessibleName(tr("Editor"));
@@ -57,10 +57,11 @@ CodeEditor::CodeEditor(SourceKind kind, const QString& text, QWidget* parent)
     setFont(fixedFont());
     setLineWrapMode(NoWrap);
     gutter_->installEventFilter(this);
-    if (kind != SourceKind::PlainText && text.size() <= highlightLimit)
-        highlighter_->setDefinition(syntaxRepository().definitionForName(
-            kind == SourceKind::Policy ? "Grantscope Policy" : "Grantscope Toolchain"));
+    highlighter_->setDefinition(syntaxRepository().definitionForName(
+        kind == SourceKind::Policy ? "Grantscope Policy" : "Grantscope Toolchain"));
     applyTheme();
+    if (kind != SourceKind::PlainText && text.size() <= highlightLimit)
+        highlighter_->setDocument(document());
     setPlainText(text);
     placeGutter();
     connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEditor::placeGutter);
@@ -97,9 +98,8 @@ std::optional<std::size_t> CodeEditor::neighbouringMark(bool forwards) const {
 }
 
 void CodeEditor::applyTheme() {
-    const bool dark = isDark(palette());
-    highlighter_->setTheme(syntaxRepository().defaultTheme(
-        dark ? KSyntaxHighlighting::Repository::DarkTheme : KSyntaxHighlighting::Repository::LightTheme));
+    // These two keep more contrast on the window's palettes than the default themes do.
+    highlighter_->setTheme(syntaxRepository().theme(isDark(palette()) ? "GitHub Dark" : "GitHub Light"));
     highlighter_->rehighlight();
     refreshSelections();
 }
@@ -113,6 +113,7 @@ void CodeEditor::refreshSelections() {
     QTextCharFormat squiggle;
     squiggle.setUnderlineStyle(QTextCharFormat::WaveUnderline);
     squiggle.setUnderlineColor(toneColour(Tone::Bad, palette()));
+    squiggle.setBackground(toneFill(Tone::Bad, palette()));
     for (const Mark& mark : marks_)
         selections.append({mark.range, squiggle});
     setExtraSelections(selections);
@@ -162,8 +163,13 @@ void CodeEditor::changeEvent(QEvent* event) {
 }
 
 void CodeEditor::resizeEvent(QResizeEvent* event) {
+    // The problem list must not push the line being typed out of view.
+    const int cursorTop = cursorRect().top();
     QPlainTextEdit::resizeEvent(event);
     placeGutter();
+    if (cursorTop >= 0 && cursorTop < event->oldSize().height() &&
+        cursorRect().bottom() > event->size().height())
+        ensureCursorVisible();
 }
 
 bool CodeEditor::viewportEvent(QEvent* event) {

@@ -51,6 +51,10 @@ EditorPane::EditorPane(Session& session, std::unique_ptr<SourceFile> file)
     check();
 }
 
+EditorPane::~EditorPane() {
+    editor_->disconnect(this); // its highlighter changes the text's formats as it goes
+}
+
 void EditorPane::makeActions() {
     const auto add = [this](const char* name, const QString& text, const QKeySequence& key, auto slot) {
         QAction* action = makeAction(this, name, text, key);
@@ -143,7 +147,7 @@ bool EditorPane::event(QEvent* event) {
 void EditorPane::check() {
     pause_.stop();
     checkedText_ = editor_->exactText();
-    checkJob_.start([kind = file_->kind(), bytes = checkedText_.toStdString(), path = file_->path(),
+    checkJob_.start([kind = file_->kind(), bytes = file_->encode(checkedText_), path = file_->path(),
                      loaded = specificationFiles(session_)](
                         const std::stop_token& /*stop*/) { return checkSource(kind, bytes, path, loaded); },
                     [this](Specification result) {

@@ -22,6 +22,7 @@ class EditorPane : public QWidget {
 
 public:
     EditorPane(Session& session, std::unique_ptr<SourceFile> file);
+    ~EditorPane() override;
 
     const SourceFile& file() const { return *file_; }
     QString title() const;

@@ -3,6 +3,7 @@
 #include "engine/toolchain/templates.h"
 #include "gui/widgets/empty_state.h"
 #include "gui/widgets/message_bar.h"
+#include "gui/widgets/theme.h"
 #include "model/common/text.h"
 #include "model/toolchains/provider_table.h"
 
@@ -12,7 +13,9 @@
 #include <QMessageBox>
 #include <QPushButton>
 #include <QRegularExpressionValidator>
+#include <QTabBar>
 #include <QTabWidget>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -23,10 +26,9 @@ EditorTabs::EditorTabs(Session& session)
     tabs_->setObjectName("documents");
     tabs_->setAccessibleName(tr("Open files"));
     tabs_->setDocumentMode(true);
-    tabs_->setTabsClosable(true);
+
     tabs_->setElideMode(Qt::ElideMiddle);
     connect(tabs_, &QTabWidget::currentChanged, this, &EditorTabs::refresh);
-    connect(tabs_, &QTabWidget::tabCloseRequested, this, [this](int index) { closePane(paneAt(index)); });
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -146,7 +148,14 @@ EditorPane* EditorTabs::addPane(std::unique_ptr<SourceFile> file) {
     auto* pane = new EditorPane(session_, std::move(file));
     connect(pane, &EditorPane::stateChanged, this, &EditorTabs::refresh);
     connect(pane, &EditorPane::synchronised, this, [this, pane] { adopt(pane->file()); });
+    auto* close = new QToolButton;
+    close->setIcon(themedIcon("close", Tone::Muted));
+    close->setAutoRaise(true);
+    close->setFixedSize(20, 20);
+    close->setAccessibleName(tr("Close the file"));
+    connect(close, &QToolButton::clicked, this, [this, pane] { closePane(pane); });
     tabs_->setCurrentIndex(tabs_->addTab(pane, {}));
+    tabs_->tabBar()->setTabButton(tabs_->currentIndex(), QTabBar::RightSide, close);
     pane->setFocus();
     return pane;
 }
@@ -184,7 +193,7 @@ void EditorTabs::closePane(EditorPane* pane, const std::function<void()>& then) 
     if (!pane->unsaved())
         return drop();
     tabs_->setCurrentWidget(pane);
-    auto* question = new QMessageBox(QMessageBox::Question, tr("Unsaved changes"),
+    auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Unsaved changes"),
                                      tr("Save the changes to %1?").arg(pane->title()),
                                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
     question->setTextFormat(Qt::PlainText);

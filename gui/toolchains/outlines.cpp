@@ -41,10 +41,10 @@ QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& dis
                             ? linkLine(host, spec.mountPoint(), root->path)
                             : fixedLine(spec.mountPoint() + ": not found", Tone::Warning));
     }
+    OutlineView::Part exposedFacts{QObject::tr("Facts that a model is told")};
     OutlineView::Part facts{QObject::tr("Facts")};
     for (const Fact& fact : discovered.facts)
-        facts.lines << fixedLine(fact.key + " = " + fact.value +
-                                 (fact.exposed ? "" : " (not told to a model)"));
+        (fact.exposed ? exposedFacts : facts).lines << fixedLine(fact.key + " = " + fact.value);
     OutlineView::Part tools{QObject::tr("Tools")};
     for (const Tool& tool : provider.tools)
         tools.lines << fixedLine(tool.role.empty() ? tool.name : tool.name + " (" + tool.role + ')',
@@ -53,7 +53,7 @@ QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& dis
         QObject::tr("Source"),
         {{provider.source.empty() ? QObject::tr("Not saved yet") : displayPath(host, provider.source)},
          fixedLine("SHA-256 " + provider.sha256, Tone::Muted)}};
-    return {head, markers, roots, facts, tools, source};
+    return {head, markers, roots, exposedFacts, facts, tools, source};
 }
 
 QList<OutlineView::Part> outlinePlans(const Host& host, const Tool& tool, const ToolPreview::Plans& plans) {
@@ -77,7 +77,7 @@ QList<OutlineView::Part> outlinePlans(const Host& host, const Tool& tool, const 
     for (const auto& [name, value] : plans.run ? plans.run->environment : plans.tool->environment) {
         const bool own = plans.tool->environment.contains(name);
         (own ? environment : usualEnvironment).lines
-            << fixedLine((name + '=').append(value), own ? Tone::Plain : Tone::Muted);
+            << fixedLine((name + '=').append(host.abbreviate(value)), own ? Tone::Plain : Tone::Muted);
     }
     if (plans.run) {
         for (const PlannedLink& alias : plans.run->mounts.aliases)

@@ -25,6 +25,15 @@ std::vector<std::string> formShapeOf(const Discovered& discovered, const Tool& t
     return shape;
 }
 
+QString hintFor(const Parameter& parameter) {
+    if (!parameter.description.empty())
+        return displayText(parameter.description);
+    if (parameter.isPath())
+        return parameter.isList() ? QObject::tr("Paths in the workspace")
+                                  : QObject::tr("A path in the workspace");
+    return parameter.isList() ? QObject::tr("Items, parted by spaces") : QString();
+}
+
 QString lineOfItems(const Parameter& parameter, const std::vector<std::string>& items) {
     return QString::fromStdString(parameter.isList() ? shellJoin(items) : joinText(items, {}));
 }
@@ -121,10 +130,8 @@ QWidget* ToolForm::makeChoice(const Parameter& parameter, const Items& entered, 
 
 QWidget* ToolForm::makeLine(const Parameter& parameter, const Items& entered) {
     auto* line = new QLineEdit(lineOfItems(parameter, entered));
-    line->setPlaceholderText(
-        parameter.fallback.empty()
-            ? displayText(parameter.description.empty() ? parameter.kindName() : parameter.description)
-            : lineOfItems(parameter, parameter.fallback));
+    line->setPlaceholderText(parameter.fallback.empty() ? hintFor(parameter)
+                                                        : lineOfItems(parameter, parameter.fallback));
     const bool several = parameter.isList();
     if (parameter.isPath()) {
         QAction* action = line->addAction(themedIcon("folder", Tone::Muted), QLineEdit::TrailingPosition);

@@ -33,6 +33,7 @@ ToolchainsPage::ToolchainsPage(Session& session)
     (new QVBoxLayout(this))
         ->addWidget(makeSplitter(Qt::Horizontal, "toolchainColumns", {makeProviderColumn(), editors_, tool_},
                                  {21, 52, 27}));
+    details_->setPlaceholderText(tr("Select a provider to see its markers, roots, facts and tools."));
     setFocusProxy(table_);
     connect(&providers_, &ProviderTable::surveyed, this, &ToolchainsPage::followSurvey);
     connect(&preview_, &ToolPreview::providerDiscovered, this, &ToolchainsPage::showDetails);
@@ -158,7 +159,7 @@ void ToolchainsPage::followEditor() {
             tool_->chooseTool(name);
     }
     const QString why = preview_.provider()
-                            ? tr("This is the last text that had no problems. Mend them to run a tool.")
+                            ? tr("Mend the problems to run a tool. This preview is from before them.")
                             : tr("Mend the problems to see what would run.");
     tool_->setHeld(!sound || pane->checking(), checked.problems.empty() ? QString() : why);
 }

@@ -21,11 +21,11 @@
     </contexts>
     <itemDatas>
       <itemData name="Text" defStyleNum="dsNormal"/>
-      <itemData name="Key" defStyleNum="dsDataType"/>
-      <itemData name="Punctuation" defStyleNum="dsOperator"/>
+      <itemData name="Key" defStyleNum="dsFunction"/>
+      <itemData name="Punctuation" defStyleNum="dsComment"/>
       <itemData name="Constant" defStyleNum="dsDecVal"/>
-      <itemData name="String" defStyleNum="dsOthers"/>
-      <itemData name="Placeholder" defStyleNum="dsSpecialChar"/>
+      <itemData name="String" defStyleNum="dsString"/>
+      <itemData name="Placeholder" defStyleNum="dsVariable"/>
       <itemData name="Comment" defStyleNum="dsComment"/>
     </itemDatas>
   </highlighting>

@@ -73,8 +73,7 @@ private slots:
         QCOMPARE(home.read("~/kit.yaml"), replaced(windows.toStdString(), "1.10", "{arg: word}"));
         QTRY_VERIFY(outline(gui, "toolPlan").contains("kit hello no null kit.json web hello"));
         QTRY_COMPARE(gui.row("providers", "kit"), "kit | available");
-        editor->goTo(0);
-        gui.screenshot("toolchains");
+
         gui.trigger("runTool");
         QTRY_VERIFY_WITH_TIMEOUT(
             gui.find<QPlainTextEdit>()->toPlainText().startsWith("hello no null kit.json web hello"), 30'000);
@@ -156,7 +155,12 @@ private slots:
     }
 
     void startsFromATemplateOrABuiltIn() {
-        const SyntheticHome home;
+        SyntheticHome home;
+        home.write("go.mod");
+        home.write("~/sdk/go/VERSION", "go1.24.2\n");
+        home.writeProgram("~/sdk/go/bin/go", "");
+        home.writeProgram("~/sdk/go/bin/gofmt", "");
+        home.environment["GOROOT"] = home.path("~/sdk/go");
         WindowFixture gui(home);
         gui.trigger("toolchainsPage");
         gui.trigger("newDocument");
@@ -169,9 +173,18 @@ private slots:
         gui.trigger("saveDocument");
         QDialog* dialog = gui.find<QFileDialog>();
         dialog->accept();
-        QTRY_COMPARE(gui.row("providers", "tinygo"), "tinygo | inactive");
+        QTRY_COMPARE(gui.row("providers", "tinygo"), "tinygo | available");
         QCOMPARE(home.cli({"toolchains", "validate", "~/tinygo.yaml"}).exitCode, 0);
-        gui.screenshot("toolchains-copy");
+
+        // The preview follows the cursor.
+        auto* editor = gui.find<CodeEditor>();
+        select(editor, "role: test");
+        QTRY_VERIFY(outline(gui, "toolPlan").contains("go test ./..."));
+        editor->insertPlainText("role: tset");
+        QTRY_COMPARE(gui.rows("problemList").size(), 1);
+        QTRY_VERIFY(editor->viewport()->rect().contains(editor->cursorRect()));
+        editor->centerCursor();
+        gui.screenshot("toolchains");
     }
 
     void editsAPolicyFile() {

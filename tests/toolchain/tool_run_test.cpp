@@ -70,12 +70,13 @@ private slots:
 
     void dryRunShowsThePlanAndBadInputGives125() {
         const KitHome home;
-        std::vector<std::string> options = withSpec(home, wholeSpec);
+        const std::vector<std::string> options = withSpec(home, wholeSpec);
         VERIFY_CONTAINS(run(home, "kit_all", {"target=web", "word=-x"}, options), "exit 125\n");
         VERIFY_CONTAINS(run(home, "kit_all", {"target=web", "files=a"}, options), "kit_all changes a");
-        options.insert(options.end(), {"--dry-run", "--json"});
-        const std::string output = run(home, "kit_all", {"target=web", "word=[a, b]"}, options);
-        const Json plan = Json::parse(output.substr(output.find('{')));
+        const Json plan =
+            Json::parse(home.cli({"run", "--dry-run", "--json", "--toolchain-spec", options.at(1), "--tool",
+                                  "kit_all", "--arg", "target=web", "--arg", "word=[a, b]"})
+                            .output);
         QCOMPARE(joinText(plan.at("commands").at(0), "|"), "kit|1.10|no|null|kit.json|web|[a, b]");
         QCOMPARE(plan.at("env").value("KIT_HOME", ""), "/toolchain/kit");
         VERIFY_CONTAINS(plan.at("mounts").dump(), home.path("~/.kit"));
