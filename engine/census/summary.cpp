@@ -32,6 +32,14 @@ std::string resultText(const CensusRecord* record) {
                                         : std::string(nameOf(result));
 }
 
+std::string progressText(const CensusRecord& record) {
+    // The control is meant to fail when refused, and a void census says so itself.
+    return fmt::format("{}/{}: {}", record.tool, nameOf(record.mode),
+                       record.tool == censusControl
+                           ? "done"
+                           : resultText(&record) + ", " + counted(record.paths.size(), "path"));
+}
+
 CensusResult ToolSummary::result(CensusMode mode) const {
     return unavailable && records.of(mode) == nullptr ? CensusResult::Unavailable
                                                       : resultOf(records.of(mode));
@@ -45,6 +53,11 @@ Dependence ToolSummary::dependence() const {
     if (readable == nullptr || refused == nullptr)
         return Dependence::Unmeasured;
     return refused->passed() ? Dependence::Independent : Dependence::Dependent;
+}
+
+bool ToolSummary::brokenByPolicy() const {
+    const CensusRecord* record = records.of(CensusMode::Policy);
+    return record != nullptr && !record->passed() && dependence() != Dependence::Inconclusive;
 }
 
 const CensusRecord* ToolSummary::anyRecord() const {
@@ -94,8 +107,7 @@ std::vector<std::string> toolsWith(const std::vector<ToolSummary>& tools, Depend
 std::vector<std::string> toolsThePolicyBreaks(const std::vector<ToolSummary>& tools) {
     std::vector<std::string> names;
     for (const ToolSummary& tool : tools)
-        if (const CensusRecord* record = tool.records.of(CensusMode::Policy);
-            record != nullptr && !record->passed() && tool.dependence() != Dependence::Inconclusive)
+        if (tool.brokenByPolicy())
             names.emplace_back(tool.name);
     return names;
 }

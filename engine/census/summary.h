@@ -25,6 +25,9 @@ CensusResult resultOf(const CensusRecord* record);
 /// Such as `pass` or `fail (exit 2)`.
 std::string resultText(const CensusRecord* record);
 
+/// Such as `git/readable: pass, 2 paths`, for a census in progress.
+std::string progressText(const CensusRecord& record);
+
 struct ToolSummary {
     std::string_view name;
     ByMode<const CensusRecord*> records{}; ///< null for a mode that was not run
@@ -32,6 +35,9 @@ struct ToolSummary {
 
     CensusResult result(CensusMode mode) const;
     Dependence dependence() const;
+
+    /// It fails in the policy mode, and is not known to fail anyway.
+    bool brokenByPolicy() const;
 
     /// Any of its records, for the command and the version; null if it has none.
     const CensusRecord* anyRecord() const;
@@ -46,7 +52,6 @@ ToolSummary summarizeTool(const CensusReport& report, std::string_view name);
 /// The names of the tools that have this dependence.
 std::vector<std::string> toolsWith(const std::vector<ToolSummary>& tools, Dependence dependence);
 
-/// Those that fail in the policy mode, and are not known to fail anyway.
 std::vector<std::string> toolsThePolicyBreaks(const std::vector<ToolSummary>& tools);
 
 /// The modes in which any tool was run.

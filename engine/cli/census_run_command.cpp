@@ -67,9 +67,8 @@ CensusRequest censusRequestOf(const Invocation& invocation, const CensusRunArgum
 
 void printCensusProgress(const CensusReport& report, const CensusRecord* record) {
     if (record != nullptr)
-        printNotice(fmt::format(
-            "[{}/{}] {}/{}: {}, {}", report.records.size(), report.records.size() + report.pendingRecords,
-            record->tool, nameOf(record->mode), resultText(record), counted(record->paths.size(), "path")));
+        printNotice(fmt::format("[{}/{}] {}", report.records.size(),
+                                report.records.size() + report.pendingRecords, progressText(*record)));
 }
 
 int measureMachine(const Invocation& invocation, const CensusRunArguments& arguments) {

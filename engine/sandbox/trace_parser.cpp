@@ -71,7 +71,7 @@ const std::vector<const PathArgument*>& pathArgumentsOf(std::string_view call) {
     return (found == byCall.end() ? byCall.begin() : found)->second;
 }
 
-bool mentions(std::string_view text, std::string_view flag) {
+bool traceMentions(std::string_view text, std::string_view flag) {
     return text.find(flag) != std::string_view::npos;
 }
 
@@ -89,15 +89,15 @@ bool makesProcess(std::string_view call) {
 // What `open` and `access` do depends on the argument after the path.
 void applyCallFlags(std::string_view flags, TracedAccess& access) {
     if (access.operation == "access") {
-        access.access = mentions(flags, "W_OK") ? Access::Write : Access::Read;
+        access.access = traceMentions(flags, "W_OK") ? Access::Write : Access::Read;
         if (flags == "F_OK")
             access.operation = lookupOperation;
     } else if (access.operation == "read") {
-        access.creates = mentions(flags, "O_CREAT");
-        if (access.creates || mentions(flags, "O_WRONLY") || mentions(flags, "O_RDWR")) {
-            access.operation = mentions(flags, "O_EXCL") ? "create" : "write";
+        access.creates = traceMentions(flags, "O_CREAT");
+        if (access.creates || traceMentions(flags, "O_WRONLY") || traceMentions(flags, "O_RDWR")) {
+            access.operation = traceMentions(flags, "O_EXCL") ? "create" : "write";
             access.access = Access::Write;
-        } else if (mentions(flags, "O_PATH") || mentions(flags, "O_DIRECTORY")) {
+        } else if (traceMentions(flags, "O_PATH") || traceMentions(flags, "O_DIRECTORY")) {
             access.operation = lookupOperation;
         }
     }
@@ -206,7 +206,7 @@ void TraceParser::takeText(int pid, std::string_view text) {
             forget(thread);
             takeCall(pid, call);
         }
-    } else if (text.starts_with("<... ") && mentions(text, resumed)) {
+    } else if (text.starts_with("<... ") && traceMentions(text, resumed)) {
         forking_.erase(pid);
         takeCall(
             pid,
@@ -274,8 +274,8 @@ void TraceParser::reportPaths(int pid, const TracedCall& call) {
 }
 
 void TraceParser::addProcess(int pid, const Process& parent, std::string_view call) {
-    Process child{mentions(call, "CLONE_FS") ? parent.directory
-                                             : std::make_shared<std::string>(*parent.directory),
+    Process child{traceMentions(call, "CLONE_FS") ? parent.directory
+                                                  : std::make_shared<std::string>(*parent.directory),
                   parent.program};
     // Only deaths that strace did not report can pile up like this.
     if (processes_.size() >= tracedProcessLimit)

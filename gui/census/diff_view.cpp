@@ -52,7 +52,7 @@ CensusDiffView::CensusDiffView(Session& session, CensusComparison& comparison)
     tree_->setAlternatingRowColors(false);
     tree_->addAction(details_->grantAction());
     const QString side = "ENOENT, success, EINVAL, E";
-    sizeColumns(tree_, {"", side, side, "*partly admitted", "credential newly touched "});
+    sizeColumns(tree_, {"", "readable", side, side, "*partly admitted", "credential newly touched "});
     notes_->setObjectName("comparisonNotes");
     makeTreeControls();
 
@@ -84,7 +84,9 @@ QLayout* CensusDiffView::makeSidesLine() {
 
     auto* line = new QHBoxLayout;
     addSideControls(*line, false);
+    line->addSpacing(10);
     addSideControls(*line, true);
+    line->addSpacing(10);
     line->addWidget(makeButton(swap));
     line->addStretch();
     line->addWidget(makeButton(page));
@@ -172,6 +174,7 @@ void CensusDiffView::showComparison(bool sameSides) {
 }
 
 void CensusDiffView::showSides() {
+    tree_->setColumnHidden(DiffTreeModel::Mode, shown_->after.mode.has_value());
     std::vector<std::string> notes = shown_->diff.notes;
     for (const bool later : {false, true}) {
         const ComparedSide& side = later ? shown_->after : shown_->before;

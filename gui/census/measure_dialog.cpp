@@ -7,7 +7,7 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QFileDialog>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
@@ -46,9 +46,9 @@ MeasureDialog::MeasureDialog(Host host, const CensusRequest& last, QWidget* pare
     toolRoots_->setPlaceholderText(tr("Optional: directories that are not on PATH, between colons"));
     sbtHome_->setAccessibleName(tr("Home for sbt"));
     sbtHome_->setPlaceholderText(tr("Optional: a home to copy sbt's artefacts from"));
-    auto* form = new QFormLayout;
-    form->addRow(toolRoots_->accessibleName(), makeDirectoryField(toolRoots_, true));
-    form->addRow(sbtHome_->accessibleName(), makeDirectoryField(sbtHome_, false));
+    auto* form = new QGridLayout;
+    addDirectoryField(*form, toolRoots_, true);
+    addDirectoryField(*form, sbtHome_, false);
     layout->addLayout(form);
 
     auto* cancel = new QPushButton(tr("Cancel"));
@@ -62,7 +62,7 @@ MeasureDialog::MeasureDialog(Host host, const CensusRequest& last, QWidget* pare
     buttons->addWidget(start);
     layout->addLayout(buttons);
     start->setDefault(true);
-    resize(fontMetrics().averageCharWidth() * 100, fontMetrics().height() * 31);
+    resize(fontMetrics().averageCharWidth() * 104, fontMetrics().height() * 37);
     checkChoices();
 }
 
@@ -71,7 +71,7 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
     tools_->setAccessibleName(tr("Tools to measure"));
     tools_->setWrapping(true);
     tools_->setResizeMode(QListView::Adjust);
-    tools_->setGridSize({fontMetrics().averageCharWidth() * 22, fontMetrics().height() + 6});
+    tools_->setGridSize({fontMetrics().averageCharWidth() * 23, fontMetrics().height() + 7});
     connect(tools_, &QListWidget::itemChanged, this, &MeasureDialog::checkChoices);
     catalogJob_.start([host = host_](const std::stop_token& /*stop*/) { return loadCensusCatalog(host); },
                       [this, only](const CensusCatalog& catalog) {
@@ -101,7 +101,7 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
     return line;
 }
 
-QLayout* MeasureDialog::makeDirectoryField(QLineEdit* field, bool many) {
+void MeasureDialog::addDirectoryField(QGridLayout& form, QLineEdit* field, bool many) {
     auto* browse = new QPushButton(many ? tr("Add…") : tr("Choose…"));
     browse->setAutoDefault(false);
     connect(browse, &QPushButton::clicked, this, [this, field, many] {
@@ -113,10 +113,10 @@ QLayout* MeasureDialog::makeDirectoryField(QLineEdit* field, bool many) {
         });
         dialog->open();
     });
-    auto* line = new QHBoxLayout;
-    line->addWidget(field, 1);
-    line->addWidget(browse);
-    return line;
+    const int row = form.rowCount();
+    form.addWidget(new Label(field->accessibleName()), row, 0);
+    form.addWidget(field, row, 1);
+    form.addWidget(browse, row, 2);
 }
 
 void MeasureDialog::checkChoices() {

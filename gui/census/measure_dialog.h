@@ -6,6 +6,7 @@
 #include <QDialog>
 
 class QCheckBox;
+class QGridLayout;
 class QLineEdit;
 class QListWidget;
 
@@ -25,7 +26,7 @@ public:
 
 private:
     QLayout* makeToolChoice(const std::vector<std::string>& only);
-    QLayout* makeDirectoryField(QLineEdit* field, bool many);
+    void addDirectoryField(QGridLayout& form, QLineEdit* field, bool many);
     void checkChoices();
 
     Host host_;

@@ -153,14 +153,11 @@ void CensusReportView::showOverview() {
             static_cast<QTableView*>(table->view())
                 ->setColumnHidden(CensusMatrixModel::FirstMode + static_cast<int>(mode),
                                   std::ranges::count(overview_.modes, mode) == 0);
-    // The tool that was showing, or else the first that has something to say.
     const std::vector<ToolSummary>& tools = overview_.tools;
-    auto first = std::ranges::find(tools, shownTool_, &ToolSummary::name);
-    if (first == tools.end())
-        first = std::ranges::find(tools, Dependence::Dependent, &ToolSummary::dependence);
+    const auto same = std::ranges::find(tools, shownTool_, &ToolSummary::name);
     matrixModel_->show(overview_);
     matrix_->setCurrent(
-        matrixModel_->index(first == tools.end() ? 0 : static_cast<int>(first - tools.begin()), 0));
+        matrixModel_->index(same == tools.end() ? 0 : static_cast<int>(same - tools.begin()), 0));
 }
 
 void CensusReportView::showFindings() {
@@ -191,12 +188,11 @@ void CensusReportView::showTool() {
     if (std::exchange(shownTool_, tool.name) != tool.name || record == nullptr)
         pathsModel_->setRows({});
     diagnostics_->showTool(tool);
-    QStringList about;
-    if (record != nullptr)
-        about = {displayText(shellJoin(record->argv)), displayText(record->version)};
-    about.removeAll(QString(""));
-    command_->setText(about.join(" · "));
-    command_->setHidden(about.isEmpty());
+    QString about =
+        displayText(record != nullptr && !record->argv.empty() ? shellJoin(record->argv) : tool.name);
+    if (record != nullptr && !record->version.empty())
+        about += " · " + displayText(record->version);
+    command_->setText(about);
 
     toolJob_.cancel();
     paths_->setEmptyMessage({}, tool.unavailable    ? tr("This tool was not installed.")

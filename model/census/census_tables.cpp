@@ -15,8 +15,13 @@ QStringList headingsAroundModes(const QString& first, const QString& last) {
 } // namespace
 
 CensusOverview CensusOverview::of(ReportPtr report) {
-    const CensusReport& whole = *report;
-    return {std::move(report), summarizeTools(whole), modesOf(whole)};
+    CensusOverview overview{.tools = summarizeTools(*report), .modes = modesOf(*report)};
+    overview.report = std::move(report);
+    std::ranges::stable_sort(overview.tools, {}, [](const ToolSummary& tool) {
+        return std::tuple(tool.dependence() != Dependence::Dependent, !tool.brokenByPolicy(),
+                          tool.dependence() != Dependence::Inconclusive, tool.unavailable);
+    });
+    return overview;
 }
 
 CensusMatrixModel::CensusMatrixModel(QObject* parent)

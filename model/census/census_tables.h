@@ -10,7 +10,7 @@ namespace grantscope {
 /// A report by tool. It keeps the report alive.
 struct CensusOverview {
     ReportPtr report;
-    std::vector<ToolSummary> tools;
+    std::vector<ToolSummary> tools; ///< those with a finding first
     std::vector<CensusMode> modes;
 
     static CensusOverview of(ReportPtr report);

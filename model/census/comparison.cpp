@@ -41,7 +41,7 @@ void CensusComparison::setNames(DiffNames names) {
 
 QString CensusComparison::nameOf(const ComparedSide& side) const {
     const QString name = censusSourceName(session_.host(), side.source);
-    return side.mode ? tr("%1: %2").arg(name, displayText(grantscope::nameOf(*side.mode))) : name;
+    return side.mode ? tr("%1, %2").arg(name, displayText(grantscope::nameOf(*side.mode))) : name;
 }
 
 void CensusComparison::start() {

@@ -16,8 +16,15 @@ CensusChangeKind changeOf(const Subject& row) {
     return row.path != nullptr ? row.path->change : row.command->change;
 }
 
+// A tool's row has the gravest risk beneath it.
 CensusRisk riskOf(const Subject& row) {
-    return row.path != nullptr ? row.path->risk : row.command != nullptr ? row.command->risk : row.tool->risk;
+    if (row.path != nullptr)
+        return row.path->risk;
+    if (row.command == nullptr)
+        return row.tool->risk;
+    return row.command->newlyFails()                 ? CensusRisk::NewFailure
+           : changeOf(row) != CensusChangeKind::None ? CensusRisk::Ordinary
+                                                     : CensusRisk::None;
 }
 
 Cell diffSideCell(const Subject& row, bool later) {
@@ -45,29 +52,27 @@ Cell diffCell(const Subject& row, int column, bool topLevel) {
     case DiffTreeModel::Name: {
         const QString name = topLevel              ? displayText(row.tool->name)
                              : row.path != nullptr ? displayCensusPath(row.path->path())
-                                                   : displayText(nameOf(row.command->mode));
+                                                   : QObject::tr("result");
         if (mark == DiffMark::Same)
-            return {name, riskOf(row) == CensusRisk::None && row.tool->change == CensusChangeKind::None
-                              ? Tone::Muted
-                              : Tone::Plain};
-        // The tilde of the command line would be lost beside that of a path.
+            return {name, topLevel && row.tool->risk != CensusRisk::None ? Tone::Plain : Tone::Muted};
+        // The command line's tilde would be lost beside that of a path.
         return {QStringLiteral("%1  %2").arg(QStringLiteral(" +−≠").at(static_cast<int>(mark)), name),
                 toneOf(mark)};
     }
+    case DiffTreeModel::Mode:
+        return row.command != nullptr ? Cell{displayText(nameOf(row.command->mode)), Tone::Muted} : Cell();
     case DiffTreeModel::Before:
     case DiffTreeModel::After:
         return diffSideCell(row, column == DiffTreeModel::After);
-    case DiffTreeModel::Verdict:
-        return row.path != nullptr && row.path->change != CensusChangeKind::None
-                   ? verdictCell(verdictOf(row.path->reason))
-                   : Cell();
-    default: {
-        // A parent repeats, quietly, the gravest risk beneath it.
-        const bool own =
-            row.path != nullptr ||
-            (row.command != nullptr ? row.command->risk == CensusRisk::NewFailure : mark != DiffMark::Same);
-        return proseCell(displayText(nameOf(riskOf(row))), own ? Tone::Bad : Tone::Muted);
+    case DiffTreeModel::Verdict: {
+        if (row.path == nullptr || row.path->change == CensusChangeKind::None)
+            return {};
+        Cell verdict = verdictCell(verdictOf(row.path->reason));
+        verdict.toolTip = verdict.text + ": " + reasonCell(row.path->reason).text;
+        return verdict;
     }
+    default:
+        return proseCell(displayText(nameOf(riskOf(row))), mark == DiffMark::Same ? Tone::Muted : Tone::Bad);
     }
 }
 
@@ -108,30 +113,24 @@ void DiffTreeModel::addTool(const ToolDiff& tool) {
         return ::strcasestr(text.c_str(), filter_.c_str()) != nullptr;
     };
     const bool named = matches(std::string(tool.name));
-    const bool everything = !changesOnly_ || tool.change != CensusChangeKind::None;
-    // Two modes of one report are one command for each tool, which needs no row of its own.
-    const bool oneCommand = comparison_->after.mode.has_value();
+    // Two modes of one report are one command for each tool, whose result then stands on the tool's row.
+    const bool oneCommand = comparison_->after.mode && !tool.commands.empty();
+    const Subject top{&tool, oneCommand ? &tool.commands.front() : nullptr};
 
-    std::size_t toolNode = 0;
+    std::vector<Subject> rows;
     for (const CommandDiff& command : tool.commands) {
-        std::size_t commandNode = 0;
-        const auto addParents = [&] {
-            if (toolNode == 0 && !oneCommand)
-                toolNode = addNode(0, {&tool});
-            if (commandNode == 0)
-                commandNode = addNode(toolNode, {&tool, &command});
-        };
-        if (named && (everything || command.change != CensusChangeKind::None))
-            addParents();
-        for (const PathDiff& path : command.paths) {
-            if ((everything || path.change != CensusChangeKind::None) && (named || matches(path.path()))) {
-                addParents();
-                addNode(commandNode, {&tool, &command, &path});
-            }
-        }
+        if (named && !oneCommand && (!changesOnly_ || command.change != CensusChangeKind::None))
+            rows.push_back({&tool, &command});
+        for (const PathDiff& path : command.paths)
+            if ((!changesOnly_ || path.change != CensusChangeKind::None) && (named || matches(path.path())))
+                rows.push_back({&tool, &command, &path});
     }
-    if (named && tool.commands.empty() && tool.change != CensusChangeKind::None)
-        addNode(0, {&tool});
+    if (rows.empty() && !(named && (!changesOnly_ || changeOf(top) != CensusChangeKind::None)))
+        return;
+    std::ranges::stable_sort(rows, {}, riskOf);
+    const std::size_t parent = addNode(0, top);
+    for (const Subject& row : rows)
+        addNode(parent, row);
 }
 
 std::size_t DiffTreeModel::addNode(std::size_t parent, const Subject& subject) {
@@ -187,7 +186,7 @@ QModelIndexList DiffTreeModel::rowsToExpand(std::size_t rowLimit) const {
     std::size_t shown = 0;
     for (std::size_t node = 1; node < nodes_.size(); ++node) {
         const Node& row = nodes_[node];
-        if (row.children.empty() || (riskOf(row.subject) == CensusRisk::None && filter_.empty()))
+        if (row.children.empty() || (row.subject.tool->risk == CensusRisk::None && filter_.empty()))
             continue;
         if (shown += row.children.size(); shown > rowLimit)
             break;
@@ -220,8 +219,11 @@ QVariant DiffTreeModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant DiffTreeModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    const QStringList headings{QObject::tr("Tool and path"), QObject::tr("Old: %1").arg(beforeName_),
-                               QObject::tr("New: %1").arg(afterName_), QObject::tr("Verdict"),
+    const QStringList headings{QObject::tr("Tool and path"),
+                               QObject::tr("Mode"),
+                               QObject::tr("Old: %1").arg(beforeName_),
+                               QObject::tr("New: %1").arg(afterName_),
+                               QObject::tr("Verdict"),
                                QObject::tr("Risk")};
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? headings.value(section) : QVariant();
 }

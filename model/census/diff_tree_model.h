@@ -7,13 +7,13 @@
 
 namespace grantscope {
 
-/// A comparison as a tree of tools, their modes and their paths, with both sides on one row.
+/// A comparison as a tree of tools over their results and paths, with both sides on one row.
 class DiffTreeModel : public QAbstractItemModel {
 public:
-    enum Column { Name, Before, After, Verdict, Risk, ColumnCount };
+    enum Column { Name, Mode, Before, After, Verdict, Risk, ColumnCount };
     enum { MarkRole = FirstFreeRole }; ///< a DiffMark, as an int
 
-    /// What a row is about. `command` is null on a tool's row, and `path` on a command's.
+    /// What a row is about. `command` is null on a tool's row, and `path` on a result's.
     struct Subject {
         const ToolDiff* tool = nullptr;
         const CommandDiff* command = nullptr;
@@ -39,7 +39,7 @@ public:
     std::size_t changeNumber(const QModelIndex& index) const;
     std::size_t changeCount() const { return changes_.size(); }
 
-    /// The rows with changes beneath them, from the top, for as long as at most `rowLimit` rows would show.
+    /// The tools with changes beneath them, from the top, for as long as at most `rowLimit` rows would show.
     QModelIndexList rowsToExpand(std::size_t rowLimit) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;

@@ -11,11 +11,7 @@ void CensusMeasurement::start(const Session& session, const CensusRequest& reque
     // Progress comes on the census's threads, so its signal is queued.
     const CensusObserver observer{
         [this](const CensusReport& report, const CensusRecord* record) {
-            const QString last = record == nullptr
-                                     ? QString()
-                                     : tr("%1, %2: %3")
-                                           .arg(displayText(record->tool), displayText(nameOf(record->mode)),
-                                                displayText(resultText(record)));
+            const QString last = record != nullptr ? displayText(progressText(*record)) : QString();
             emit progressed(static_cast<int>(report.records.size()),
                             static_cast<int>(report.records.size() + report.pendingRecords), last);
         },

@@ -33,7 +33,7 @@ class CensusPageTest : public QObject {
         QStringList parts;
         for (QModelIndex above = current.parent(); above.isValid(); above = above.parent())
             parts.prepend(above.data().toString());
-        for (int column = 0; column < 5; ++column)
+        for (int column = 0; column < 6; ++column)
             parts << current.siblingAtColumn(column).data().toString();
         parts.removeAll("");
         return parts.join(" | ");
@@ -106,7 +106,7 @@ private slots:
         app.screenshot("census");
 
         app.trigger("compareModes");
-        QTRY_VERIFY(app.row("censusChanges", "uv").contains("uv | pass | fail (exit 2)"));
+        QTRY_VERIFY(app.row("censusChanges", "uv").contains("| pass | fail (exit 2)"));
         QVERIFY(text(app, "changeRisks").contains("Newly fails: 5"));
         app.screenshot("census-modes");
         app.trigger("compareExample");
@@ -120,12 +120,12 @@ private slots:
         openPlantedChanges(app, home);
         app.screenshot("census-diff");
         const QStringList expected{
-            "yarn | readable | +  ~/.config/gh/hosts.yml | – | success | refused | credential newly touched",
-            "ruff | readable | +  ~/.config/newtool/settings | – | success | refused | newly refused path",
-            "git | ≠  refused | pass | fail (exit 128) | newly fails",
-            "gem | readable | ≠  ~/.config/gem/gemrc | ENOENT | success | admitted",
+            "yarn | +  ~/.config/gh/hosts.yml | readable | – | success | refused | credential newly touched",
+            "ruff | +  ~/.config/newtool/settings | readable | – | success | refused | newly refused path",
+            "git | ≠  result | refused | pass | fail (exit 128) | newly fails",
+            "gem | ≠  ~/.config/gem/gemrc | readable | ENOENT | success | admitted",
             "−  make | installed | –",
-            "pnpm | readable | −  ~/.config/pnpm/rc | success | – | admitted",
+            "pnpm | −  ~/.config/pnpm/rc | readable | success | – | admitted",
             "+  zig | – | installed"};
         for (const bool changesOnly : {true, false}) {
             app.find<QCheckBox>("changesOnly")->setChecked(changesOnly);
@@ -152,7 +152,7 @@ private slots:
         QCOMPARE(app.rows("censusChanges").size(), 1);
         app.trigger("swapSides");
         QTRY_COMPARE(currentChange(app),
-                     "yarn | readable | −  ~/.config/gh/hosts.yml | success | – | refused");
+                     "yarn | −  ~/.config/gh/hosts.yml | readable | success | – | refused");
     }
 
     void grantsFromARow() {
@@ -165,7 +165,7 @@ private slots:
         app.trigger("grant");
         app.find<QDialog>("grantDialog")->accept();
         QTRY_COMPARE(currentChange(app),
-                     "ruff | readable | +  ~/.config/newtool/settings | – | success | admitted");
+                     "ruff | +  ~/.config/newtool/settings | readable | – | success | admitted");
         QCOMPARE(text(app, "changeRisks"), "Credential newly touched: 1  ·  Newly fails: 1");
     }
 
