@@ -28,7 +28,7 @@ public:
 private:
     void apply(const PolicyOptions& options) {
         if (std::exchange(session_.wanted_, options) != options)
-            session_.reload();
+            session_.load();
     }
 
     Session& session_;
@@ -62,9 +62,9 @@ private:
     void write(const PolicyEdit& edit) {
         Session* session = &session_;
         session->writer_.save(
-            store_, edit, [session](const PolicyEdit& /*done*/) { session->reload(); },
+            store_, edit, [session](const PolicyEdit& /*done*/) { session->load(); },
             [session](const QString& message) {
-                session->reload();
+                session->load();
                 emit session->problem(message);
             });
     }
@@ -87,17 +87,25 @@ void Session::switchTo(Host host, PolicyOptions options) {
     wanted_.entrySource = unsavedSource;
     loaded_ = {.entrySource = wanted_.entrySource};
     pendingChange_.clear();
+    refused_.reset();
     undoStack_.clear();
-    reload();
+    load();
 }
 
 void Session::reload() {
+    if (refused_)
+        wanted_ = *refused_;
+    load();
+}
+
+void Session::load() {
     watch_.markSeen();
     job_.start([host = host_,
                 options = wanted_](const std::stop_token& /*stop*/) { return loadPolicy(host, options); },
                [this](PolicyPtr policy) {
                    if (!pendingChange_.isEmpty())
                        undoStack_.push(new OptionsCommand(*this, std::exchange(pendingChange_, {}), loaded_));
+                   refused_.reset();
                    adopt(std::move(policy));
                    if (std::exchange(filesBroken_, false))
                        emit recovered();
@@ -105,9 +113,11 @@ void Session::reload() {
                [this](const QString& message) {
                    filesBroken_ = filesBroken_ || wanted_ == loaded_ || !policy_;
                    pendingChange_.clear();
-                   wanted_ = loaded_;
-                   if (!policy_ || policy_->host().home() != host_.home())
+                   const PolicyOptions tried = std::exchange(wanted_, loaded_);
+                   if (!policy_ || policy_->host().home() != host_.home()) {
+                       refused_ = tried;
                        loadPresetsAlone();
+                   }
                    emit problem(message);
                });
 }
@@ -132,13 +142,18 @@ void Session::adopt(PolicyPtr policy) {
 void Session::watchFiles() {
     const PolicyInputs& inputs = policy_->inputs();
     std::vector<std::string> files{joinPath(host_.ownHome(XdgHome::Config), "presets")};
-    if (wanted_.policyFile)
-        files.push_back(host_.expand(*wanted_.policyFile, host_.currentDirectory()));
+    const PolicyOptions& options = refused_ ? *refused_ : wanted_;
+    const auto locate = [this](const std::string& path) {
+        return host_.expand(path, host_.currentDirectory());
+    };
+    const std::string workspace = options.workspace ? realPath(locate(*options.workspace)) : inputs.workspace;
+    if (options.policyFile)
+        files.push_back(locate(*options.policyFile));
     else
         files.insert(files.end(), {globalPolicyFile(host_), computedPolicyFile(host_),
-                                   projectPolicyFile(host_, inputs.workspace)});
-    for (const Restriction& restriction : inputs.restrictions)
-        files.push_back(restriction.layer.source);
+                                   projectPolicyFile(host_, workspace)});
+    for (const std::string& file : options.restrictFiles)
+        files.push_back(locate(file));
     for (const Preset& preset : inputs.presets)
         if (!preset.file.empty())
             files.push_back(preset.file);
@@ -149,7 +164,7 @@ void Session::change(const QString& description, PolicyOptions options) {
     if (std::exchange(wanted_, std::move(options)) == wanted_)
         return;
     pendingChange_ = description;
-    reload();
+    load();
 }
 
 void Session::addEntries(const std::vector<LayerEntry>& entries) {
@@ -193,7 +208,7 @@ void Session::save(const QString& description, const std::string& file, const Po
                 }
             if (!done.empty() || !moved.empty())
                 undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
-            reload();
+            load();
         },
         [this](const QString& message) { emit problem(message); });
 }

@@ -81,6 +81,7 @@ private:
     class SaveCommand;
 
     void save(const QString& description, const std::string& file, const PolicyEdit& edit);
+    void load();
     void watchFiles();
     void adopt(PolicyPtr policy);
     void loadPresetsAlone();
@@ -88,6 +89,7 @@ private:
     Host host_;
     PolicyOptions loaded_;
     PolicyOptions wanted_;
+    std::optional<PolicyOptions> refused_; ///< the first options, if they failed; a reload tries them again
     PolicyPtr policy_;
     QString pendingChange_; ///< the description of a change that is loading
     bool filesBroken_ = false;

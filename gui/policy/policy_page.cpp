@@ -53,7 +53,7 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
     column->addWidget(makeAskBar());
     column->addWidget(makeSplitter(Qt::Vertical, "policyDetails", {tabs_, details_}, {78, 22}), 1);
     (new QVBoxLayout(this))
-        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {24, 76}));
+        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {21, 79}));
 }
 
 // The tab is made when it is first shown, which keeps start-up short.

@@ -44,8 +44,9 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     sizeColumns(notes->view(), {"*widened", "~/project/.git/config.worktree", ""});
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    buttons->button(QDialogButtonBox::Close)->setAutoDefault(false);
     buttons->addButton(makeButton(copy_), QDialogButtonBox::ActionRole);
-    buttons->addButton(makeButton(save_, true), QDialogButtonBox::ActionRole);
+    buttons->addButton(makeButton(save_, true), QDialogButtonBox::AcceptRole);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(makeSplitter(Qt::Vertical, "exportPanes", {notes, text_}, {45, 55}), 1);
     layout->addWidget(message_);

@@ -157,11 +157,11 @@ private:
         choices_ = grantChoices(*session_.policy(), path);
         for (const GrantChoice& offered : choices_) {
             const QString shown = displayPath(session_.host(), offered.path);
-            auto* item = new QListWidgetItem(offered.needsConfirmation ? toneIcon(Tone::Warning)
+            auto* item = new QListWidgetItem(offered.needsConfirmation ? themedIcon("alert", Tone::Warning)
                                                                        : themedIcon("folder", Tone::Muted),
                                              shown == "~" ? tr("~ (all of home)") : shown, choicesView_);
-            if (&offered == &choices_.front() && !offered.needsConfirmation)
-                item->setIcon(themedIcon("add", Tone::Muted));
+            if (&offered == &choices_.front() && targetKind(offered.path) != FileKind::Directory)
+                item->setIcon(themedIcon("file", Tone::Muted));
             item->setToolTip(plainToolTip(shown));
             item->setSizeHint({0, fontMetrics().height() + 10});
         }

@@ -38,7 +38,7 @@ PreviewPanel::PreviewPanel(ReportPtr report)
 
     connect(stop_, &QAction::triggered, this, [this] { progress_->stopped = true; });
     connect(denyAll_, &QAction::triggered, this, [this] {
-        secrets_->setAllDenied(denials().size() < secrets_->rows().size());
+        secrets_->setAllDenied(!secrets_->allDenied());
         tabs_->setCurrentIndex(Secrets);
     });
     connect(secrets_, &QAbstractItemModel::dataChanged, this, &PreviewPanel::showDenyButton);
@@ -69,6 +69,10 @@ void PreviewPanel::addTab(const char* name, const QString& title, QAbstractItemM
     tabs_->addTab(view, title);
 }
 
+std::vector<LayerEntry> PreviewPanel::denials() const {
+    return granted_ ? secrets_->denialsWithin(*granted_) : std::vector<LayerEntry>();
+}
+
 void PreviewPanel::setScanning(bool scanning) {
     scanning ? ticker_.start() : ticker_.stop();
     stop_->setEnabled(scanning);
@@ -79,6 +83,7 @@ void PreviewPanel::setScanning(bool scanning) {
 void PreviewPanel::showHint(const QString& text) {
     job_.cancel();
     setScanning(false);
+    granted_.reset();
     blocked_ = false;
     secrets_->setRows({});
     exposed_->setRows({});
@@ -99,6 +104,9 @@ void PreviewPanel::showHint(const QString& text) {
 void PreviewPanel::preview(const PolicyPtr& policy, const std::string& path, RootList list) {
     showHint(tr("Scanning names…"));
     setScanning(true);
+    if (list != RootList::Deny)
+        granted_ = path;
+    emit changed();
     progress_ = std::make_shared<Progress>();
     job_.start(
         [policy, path, list, report = report_, progress = progress_](const std::stop_token& stop) {
@@ -162,9 +170,9 @@ void PreviewPanel::showDenyButton() {
     const std::size_t listed = secrets_->rows().size();
     denyAll_->setEnabled(listed > 0);
     denyButton_->setVisible(listed > 0);
-    denyAll_->setText(denials().size() == listed ? tr("Deny none")
-                      : listed == 1              ? tr("Deny it")
-                                                 : tr("Deny all %1").arg(displayCount(listed)));
+    denyAll_->setText(secrets_->allDenied() ? tr("Deny none")
+                      : listed == 1         ? tr("Deny it")
+                                            : tr("Deny all %1").arg(displayCount(listed)));
     emit changed();
 }
 

@@ -26,8 +26,8 @@ public:
     /// Whether the grant is known to admit nothing.
     bool blocked() const { return blocked_; }
 
-    /// For the secrets that are ticked.
-    std::vector<LayerEntry> denials() const { return secrets_->denials(); }
+    /// For the secrets that are ticked, even while their directory is being scanned again.
+    std::vector<LayerEntry> denials() const;
 
 signals:
     void changed();
@@ -58,6 +58,7 @@ private:
     RefusalsModel* refusals_;
     PathChangesModel* paths_;
     ToolChangesModel* tools_;
+    std::optional<std::string> granted_;
     bool blocked_ = false;
     std::shared_ptr<Progress> progress_;
     QTimer ticker_;

@@ -6,6 +6,17 @@
 #include "model/common/text.h"
 
 namespace grantscope {
+namespace {
+
+// Directories first, then by name in any case.
+std::string orderOfEntry(bool directory, std::string_view name) {
+    std::string order(directory ? "0" : "1");
+    for (const char c : name)
+        order += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return order.append(1, '\0').append(name);
+}
+
+} // namespace
 
 void ExposureModel::setPolicy(PolicyPtr policy) {
     if (!policy_ || policy_->host().home() != policy->host().home()) {
@@ -40,9 +51,11 @@ ExposureModel::judgeEntries(const Policy& policy, const std::string& directory, 
         if (write == Verdict::Refused && read.admitted() &&
             reachAt(policy, link ? realPath(path) : joinPath(real, found.name)) == Reach::Write)
             write = Verdict::Partial; // split: its entries are writable
+        const bool isDirectory = (link ? targetKind(path) : found.kind) == FileKind::Directory;
         entries.push_back(
             {.name = found.name,
-             .directory = (link ? targetKind(path) : found.kind) == FileKind::Directory,
+             .order = orderOfEntry(isDirectory, found.name),
+             .directory = isDirectory,
              .link = link ? linkTarget(path) : std::nullopt,
              .read = read.reason,
              .write = write,
@@ -75,17 +88,17 @@ void ExposureModel::merge(Node& node, std::vector<Entry> entries) {
     const QModelIndex parent = indexOf(node);
     std::vector<std::unique_ptr<Node>>& children = node.children;
     const auto count = [&children] { return static_cast<int>(children.size()); };
-    const auto orderAt = [&children](int row) {
-        return children[static_cast<std::size_t>(row)]->entry.order();
+    const auto orderAt = [&children](int row) -> const std::string& {
+        return children[static_cast<std::size_t>(row)]->entry.order;
     };
     node.listed = true;
     int row = 0;
     for (auto entry = entries.begin(); entry != entries.end() || row < count();) {
         int kept = row;
-        while (kept < count() && (entry == entries.end() || orderAt(kept) < entry->order()))
+        while (kept < count() && (entry == entries.end() || orderAt(kept) < entry->order))
             ++kept;
         const auto known = std::find_if(entry, entries.end(), [&](const Entry& next) {
-            return row < count() && next.order() >= orderAt(row);
+            return row < count() && next.order >= orderAt(row);
         });
         if (kept > row) {
             beginRemoveRows(parent, row, kept - 1);
@@ -112,9 +125,8 @@ ExposureModel::Node* ExposureModel::find(const std::string& directory) {
     Node* node = &root_;
     for (const std::string_view name :
          pathComponents(std::string_view(directory).substr(policy_->host().home().size()))) {
-        const auto child = std::ranges::lower_bound(node->children, std::pair(false, name), {},
-                                                    [](const auto& other) { return other->entry.order(); });
-        if (child == node->children.end() || (*child)->entry.order() != std::pair(false, name))
+        const auto child = std::ranges::lower_bound(node->children, orderOfEntry(true, name), {}, orderOf);
+        if (child == node->children.end() || (*child)->entry.order != orderOfEntry(true, name))
             return nullptr;
         node = child->get();
     }
@@ -129,8 +141,7 @@ QModelIndex ExposureModel::indexOf(const Node& node) const {
     if (node.parent == nullptr)
         return {};
     const std::vector<std::unique_ptr<Node>>& siblings = node.parent->children;
-    const auto place = std::ranges::lower_bound(siblings, node.entry.order(), {},
-                                                [](const auto& other) { return other->entry.order(); });
+    const auto place = std::ranges::lower_bound(siblings, node.entry.order, {}, orderOf);
     return createIndex(static_cast<int>(place - siblings.begin()), 0, &node);
 }
 

@@ -33,15 +33,13 @@ public:
 private:
     struct Entry {
         std::string name;
+        std::string order; ///< by which siblings are sorted
         bool directory = false;
         std::optional<std::string> link;
         Reason read = Reason::Unlisted;
         Verdict write = Verdict::Refused;
         std::string source;
         std::string_view holds;
-
-        /// Directories first.
-        std::pair<bool, std::string_view> order() const { return {!directory, name}; }
     };
 
     struct Node {
@@ -56,6 +54,7 @@ private:
 
     static std::vector<Entry> judgeEntries(const Policy& policy, const std::string& directory,
                                            const std::stop_token& stop);
+    static const std::string& orderOf(const std::unique_ptr<Node>& node) { return node->entry.order; }
     static Cell cell(const Entry& entry, int column);
 
     const Node& nodeAt(const QModelIndex& index) const;

@@ -22,19 +22,21 @@ Cell transitionCell(const QString& before, const QString& after) {
 
 } // namespace
 
-ExposedModel::ExposedModel(QObject* parent)
-    : HostTable({tr("Path"), tr("Becomes"), tr("Looks like")}, parent) {}
+QStringList headingsFor(const ExposedPath* /*kind*/) {
+    return {QObject::tr("Path"), QObject::tr("Becomes"), QObject::tr("Looks like")};
+}
 
-Cell ExposedModel::cell(const ExposedPath& exposed, int column) const {
+Cell cellFor(const Host& host, const ExposedPath& exposed, int column) {
     if (column == 0)
-        return exposedPathCell(host(), exposed);
+        return exposedPathCell(host, exposed);
     if (column == 1)
-        return exposed.after == Reach::Write ? Cell{tr("writable"), Tone::Warning} : Cell{tr("readable")};
+        return exposed.after == Reach::Write ? Cell{QObject::tr("writable"), Tone::Warning}
+                                             : Cell{QObject::tr("readable")};
     return proseCell(displayText(exposed.holds), Tone::Bad);
 }
 
 SecretsModel::SecretsModel(QObject* parent)
-    : HostTable({tr("Tick to deny"), tr("Looks like"), tr("With this grant")}, parent) {}
+    : HostTable(parent, {tr("Tick to deny"), tr("Looks like"), tr("With this grant")}) {}
 
 Qt::ItemFlags SecretsModel::flags(const QModelIndex& index) const {
     return HostTable::flags(index) | (index.column() == 0 ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
@@ -50,7 +52,7 @@ bool SecretsModel::setData(const QModelIndex& index, const QVariant& value, int 
     if (role != Qt::CheckStateRole || index.column() != 0)
         return false;
     if (value.toInt() == Qt::Checked)
-        denied_.insert(row(index.row()).path);
+        denied_.emplace(row(index.row()).path, denialOf(host(), row(index.row())));
     else
         denied_.erase(row(index.row()).path);
     emit dataChanged(index, index.siblingAtColumn(columnCount() - 1));
@@ -61,15 +63,20 @@ void SecretsModel::setAllDenied(bool denied) {
     denied_.clear();
     if (denied)
         for (const ExposedPath& secret : rows())
-            denied_.insert(secret.path);
+            denied_.emplace(secret.path, denialOf(host(), secret));
     refreshAll();
 }
 
-std::vector<LayerEntry> SecretsModel::denials() const {
+bool SecretsModel::allDenied() const {
+    return std::ranges::all_of(rows(),
+                               [this](const ExposedPath& secret) { return denied_.contains(secret.path); });
+}
+
+std::vector<LayerEntry> SecretsModel::denialsWithin(const std::string& root) const {
     std::vector<LayerEntry> entries;
-    for (const ExposedPath& secret : rows())
-        if (denied_.contains(secret.path))
-            entries.push_back(denialOf(host(), secret));
+    for (const auto& [path, entry] : denied_)
+        if (isWithin(path, root))
+            entries.push_back(entry);
     return entries;
 }
 
@@ -82,11 +89,13 @@ Cell SecretsModel::cell(const ExposedPath& secret, int column) const {
                                          : Cell{tr("exposed"), Tone::Warning, true};
 }
 
-RefusalsModel::RefusalsModel(QObject* parent) : HostTable({tr("Path"), tr("Reason"), tr("Note")}, parent) {}
+QStringList headingsFor(const Decision* /*kind*/) {
+    return {QObject::tr("Path"), QObject::tr("Reason"), QObject::tr("Note")};
+}
 
-Cell RefusalsModel::cell(const Decision& refusal, int column) const {
+Cell cellFor(const Host& host, const Decision& refusal, int column) {
     if (column == 0)
-        return {displayPath(host(), refusal.path)};
+        return {displayPath(host, refusal.path)};
     if (column == 1)
         return reasonCell(refusal.reason);
     Cell note = proseCell(refusal.rule ? displayText(refusal.rule->note) : QString());
@@ -94,52 +103,57 @@ Cell RefusalsModel::cell(const Decision& refusal, int column) const {
     return note;
 }
 
-PathChangesModel::PathChangesModel(QObject* parent)
-    : HostTable({tr("Change"), tr("Path"), tr("Access"), tr("Why")}, parent) {}
+QStringList headingsFor(const PathChange* /*kind*/) {
+    return {QObject::tr("Change"), QObject::tr("Path"), QObject::tr("Access"), QObject::tr("Why")};
+}
 
-Cell PathChangesModel::cell(const PathChange& change, int column) const {
+Cell cellFor(const Host& host, const PathChange& change, int column) {
     if (column == 0)
         return directionCell(change.gains());
     if (column == 1)
-        return change.exists ? Cell{displayPath(host(), change.path)}
-                             : Cell{tr("%1 (absent)").arg(displayPath(host(), change.path)), Tone::Muted};
+        return change.exists
+                   ? Cell{displayPath(host, change.path)}
+                   : Cell{QObject::tr("%1 (absent)").arg(displayPath(host, change.path)), Tone::Muted};
     if (column == 2)
         return transitionCell(displayText(nameOf(change.before)), displayText(nameOf(change.after)));
     Cell why = proseCell(displayText(change.cause));
     if (change.except.empty())
         return why;
-    why.text += tr(" Paths beneath it that do not follow: %1.").arg(displayCount(change.except.size()));
+    why.text +=
+        QObject::tr(" Paths beneath it that do not follow: %1.").arg(displayCount(change.except.size()));
     why.toolTip = why.text;
     constexpr std::size_t mostShown = 30;
     for (const std::string& path : std::span(change.except).first(std::min(change.except.size(), mostShown)))
-        why.toolTip += '\n' + displayPath(host(), path);
+        why.toolTip += '\n' + displayPath(host, path);
     return why;
 }
 
-ToolChangesModel::ToolChangesModel(QObject* parent)
-    : HostTable({tr("Change"), tr("Tool"), tr("Path"), tr("Verdict")}, parent) {}
+QStringList headingsFor(const ToolChange* /*kind*/) {
+    return {QObject::tr("Change"), QObject::tr("Tool"), QObject::tr("Path"), QObject::tr("Verdict")};
+}
 
-Cell ToolChangesModel::cell(const ToolChange& change, int column) const {
+Cell cellFor(const Host& host, const ToolChange& change, int column) {
     if (column == 0)
         return directionCell(change.gains());
     if (column == 1)
         return {displayText(change.tool)};
     if (column == 2)
-        return {displayPath(host(), locateCensusPath(host(), change.path))};
+        return {displayPath(host, locateCensusPath(host, change.path))};
     return transitionCell(verdictCell(change.before).text, verdictCell(change.after).text);
 }
 
-FindingsModel::FindingsModel(QObject* parent)
-    : HostTable({tr("Severity"), tr("Check"), tr("Path"), tr("Finding")}, parent) {}
+QStringList headingsFor(const Finding* /*kind*/) {
+    return {QObject::tr("Severity"), QObject::tr("Check"), QObject::tr("Path"), QObject::tr("Finding")};
+}
 
-Cell FindingsModel::cell(const Finding& finding, int column) const {
+Cell cellFor(const Host& host, const Finding& finding, int column) {
     constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Info};
     if (column == 0)
         return {displayText(nameOf(finding.severity)), tones.at(static_cast<std::size_t>(finding.severity)),
                 true};
     if (column == 1)
         return {displayText(finding.check)};
-    return column == 2 ? Cell{displayPath(host(), finding.path)} : proseCell(displayText(finding.message));
+    return column == 2 ? Cell{displayPath(host, finding.path)} : proseCell(displayText(finding.message));
 }
 
 std::vector<HomeRow> homeRows(const Policy& policy) {
@@ -152,18 +166,20 @@ std::vector<HomeRow> homeRows(const Policy& policy) {
     return rows;
 }
 
-HomesModel::HomesModel(QObject* parent)
-    : HostTable({tr("Home"), tr("Path"), tr("A run reads"), tr("A run writes"), tr("Holds")}, parent) {}
+QStringList headingsFor(const HomeRow* /*kind*/) {
+    return {QObject::tr("Home"), QObject::tr("Path"), QObject::tr("A run reads"), QObject::tr("A run writes"),
+            QObject::tr("Holds")};
+}
 
-Cell HomesModel::cell(const HomeRow& row, int column) const {
+Cell cellFor(const Host& host, const HomeRow& row, int column) {
     const HomeItem& item = row.item;
     const bool isHome = !row.title.isEmpty();
     if (column == 0)
         return {row.title};
     if (column == 1) {
-        const QString name = isHome ? displayPath(host(), item.path)
+        const QString name = isHome ? displayPath(host, item.path)
                                     : "    " + displayText(item.path.substr(row.home.size() + 1));
-        return {.text = item.exists ? name : tr("%1 (absent)").arg(name),
+        return {.text = item.exists ? name : QObject::tr("%1 (absent)").arg(name),
                 .tone = item.exists ? Tone::Plain : Tone::Muted,
                 .toolTip = displayText(item.path)};
     }
@@ -175,14 +191,15 @@ Cell HomesModel::cell(const HomeRow& row, int column) const {
     return verdict;
 }
 
-ExportNotesModel::ExportNotesModel(QObject* parent)
-    : HostTable({tr("Kind"), tr("Path"), tr("Difference from the policy")}, parent) {}
+QStringList headingsFor(const ExportNote* /*kind*/) {
+    return {QObject::tr("Kind"), QObject::tr("Path"), QObject::tr("Difference from the policy")};
+}
 
-Cell ExportNotesModel::cell(const ExportNote& note, int column) const {
+Cell cellFor(const Host& host, const ExportNote& note, int column) {
     if (column == 0)
         return {displayText(nameOf(note.kind)),
                 note.kind == ExportNote::Kind::Widened ? Tone::Warning : Tone::Info, true};
-    return column == 1 ? Cell{displayPath(host(), note.path)}
+    return column == 1 ? Cell{displayPath(host, note.path)}
                        : proseCell(displaySentence(note.message), Tone::Plain);
 }
 

@@ -6,16 +6,41 @@
 #include "engine/policy/review/lint.h"
 #include "model/common/row_table.h"
 
-#include <set>
+#include <map>
 
 // The tables of previews, lint, homes, diffs and exports.
 namespace grantscope {
+
+struct HomeRow {
+    QString title; ///< of a home; empty for a file in it
+    std::string home;
+    HomeItem item;
+};
+
+std::vector<HomeRow> homeRows(const Policy& policy);
+
+// The columns of each kind of row.
+QStringList headingsFor(const ExposedPath* kind);
+Cell cellFor(const Host& host, const ExposedPath& exposed, int column);
+QStringList headingsFor(const Decision* kind);
+Cell cellFor(const Host& host, const Decision& refusal, int column);
+QStringList headingsFor(const PathChange* kind);
+Cell cellFor(const Host& host, const PathChange& change, int column);
+QStringList headingsFor(const ToolChange* kind);
+Cell cellFor(const Host& host, const ToolChange& change, int column);
+QStringList headingsFor(const Finding* kind);
+Cell cellFor(const Host& host, const Finding& finding, int column);
+QStringList headingsFor(const HomeRow* kind);
+Cell cellFor(const Host& host, const HomeRow& row, int column);
+QStringList headingsFor(const ExportNote* kind);
+Cell cellFor(const Host& host, const ExportNote& note, int column);
 
 /// A table whose cells spell paths with `~`.
 template <typename Row>
 class HostTable : public RowTable<Row> {
 public:
-    using RowTable<Row>::RowTable;
+    explicit HostTable(QObject* parent, QStringList headings = headingsFor(static_cast<const Row*>(nullptr)))
+        : RowTable<Row>(std::move(headings), parent) {}
 
     void show(const Host& host, std::vector<Row> rows) {
         host_ = std::make_unique<Host>(host);
@@ -24,18 +49,19 @@ public:
 
 protected:
     const Host& host() const { return *host_; }
+    Cell cell(const Row& row, int column) const override { return cellFor(*host_, row, column); }
 
 private:
     std::unique_ptr<Host> host_;
 };
 
-class ExposedModel : public HostTable<ExposedPath> {
-public:
-    explicit ExposedModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const ExposedPath& exposed, int column) const override;
-};
+using ExposedModel = HostTable<ExposedPath>;
+using RefusalsModel = HostTable<Decision>;
+using PathChangesModel = HostTable<PathChange>;
+using ToolChangesModel = HostTable<ToolChange>;
+using FindingsModel = HostTable<Finding>;
+using HomesModel = HostTable<HomeRow>;
+using ExportNotesModel = HostTable<ExportNote>;
 
 /// Names that look like secrets, each with a tick to deny it. Ticks outlast a change of rows.
 class SecretsModel : public HostTable<ExposedPath> {
@@ -47,69 +73,16 @@ public:
     bool setData(const QModelIndex& index, const QVariant& value, int role) override;
 
     void setAllDenied(bool denied);
-    std::vector<LayerEntry> denials() const;
+    bool allDenied() const;
+
+    /// For the ticks at or beneath a path, whether or not their rows are showing.
+    std::vector<LayerEntry> denialsWithin(const std::string& root) const;
 
 protected:
     Cell cell(const ExposedPath& secret, int column) const override;
 
 private:
-    std::set<std::string> denied_;
-};
-
-class RefusalsModel : public HostTable<Decision> {
-public:
-    explicit RefusalsModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const Decision& refusal, int column) const override;
-};
-
-class PathChangesModel : public HostTable<PathChange> {
-public:
-    explicit PathChangesModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const PathChange& change, int column) const override;
-};
-
-class ToolChangesModel : public HostTable<ToolChange> {
-public:
-    explicit ToolChangesModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const ToolChange& change, int column) const override;
-};
-
-class FindingsModel : public HostTable<Finding> {
-public:
-    explicit FindingsModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const Finding& finding, int column) const override;
-};
-
-struct HomeRow {
-    QString title; ///< of a home; empty for a file in it
-    std::string home;
-    HomeItem item;
-};
-
-std::vector<HomeRow> homeRows(const Policy& policy);
-
-class HomesModel : public HostTable<HomeRow> {
-public:
-    explicit HomesModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const HomeRow& row, int column) const override;
-};
-
-class ExportNotesModel : public HostTable<ExportNote> {
-public:
-    explicit ExportNotesModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const ExportNote& note, int column) const override;
+    std::map<std::string, LayerEntry> denied_;
 };
 
 } // namespace grantscope

@@ -73,6 +73,8 @@ private slots:
         app.trigger("denySecrets");
         app.selectRow("previewSecrets", "signing.key");
         QTest::keyClick(app.view("previewSecrets"), Qt::Key_Space);
+        app.find<QComboBox>("grantAccess")->setCurrentText("Read and write");
+        app.find<QComboBox>("grantAccess")->setCurrentText("Read"); // the ticks hold while it scans again
         QCOMPARE(app.find<QPushButton>("grantOk")->text(), "Grant, and deny 2");
         app.find<QPushButton>("grantOk")->click();
         QTRY_COMPARE(reason(app, "~/.config/deploy/signing.key"), Reason::Grant);
@@ -149,6 +151,14 @@ private slots:
         QTRY_COMPARE(app.row("entries", "third"), "write | ~/third | jsonnet");
     }
 
+    void theFirstOptionsHoldOnceTheirFileIsMended() {
+        const SyntheticHome home;
+        WindowFixture app(home, {.restrictFiles = {home.write("~/ci.json", "{")}});
+        QCOMPARE(reason(app, "~/.cargo"), Reason::Preset);
+        home.write("~/ci.json", "{\"read_roots\": [\"/usr\"]}");
+        QTRY_COMPARE(reason(app, "~/.cargo"), Reason::Restricted);
+    }
+
     void aFailedSaveSaysWhyAndLeavesNothingToUndo() {
         const SyntheticHome home;
         home.write("~/.config/grantscope/projects", "a file in the directory's place");
@@ -170,7 +180,7 @@ private slots:
         tree->expand(config);
         QTRY_COMPARE(tree->model()->rowCount(config), 6);
         QVERIFY(app.row("exposure", ".ssh/").contains("refused | – | credential"));
-        tree->setCurrentIndex(tree->model()->index(2, 0, config));
+        tree->setCurrentIndex(tree->model()->index(0, 0, config));
         tree->expand(tree->currentIndex());
         app.screenshot("exposure");
 

@@ -69,6 +69,18 @@ private slots:
         QCOMPARE(home.cli({"policy", "lint"}).exitCode, expected.isEmpty() ? 0 : 1);
     }
 
+    void offersNoRemovalThatWouldChangeAVerdict() {
+        const SyntheticHome home;
+        home.write("~/a/b");
+        const auto removable = [&home](const char* policy, const PolicyOptions& options) {
+            home.write(globalFileName, policy);
+            return lintPolicy(*home.policy(options), {}).at(0).removal.has_value();
+        };
+        QVERIFY(removable(R"({"read_deny_roots": ["~/a", "~/a/b"]})", {}));
+        QVERIFY(!removable(R"({"read_deny_roots": ["~/a", "~/a/"]})", {}));
+        QVERIFY(!removable(R"({"read_deny_roots": ["~/a/b"]})", withRoots(RootList::Deny, {"~/a"})));
+    }
+
     void lintsWhatPresetsAdmit() {
         const SyntheticHome home;
         home.write("~/.m2/settings.xml");

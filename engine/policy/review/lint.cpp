@@ -131,6 +131,12 @@ private:
                      fmt::format("The rule adds nothing: {} {} it already{}.", named(cover),
                                  rule.admits() ? "admits" : "denies",
                                  meantAsLimit ? ", and a read grant does not make it read-only" : ""));
+        // Removing a repeated entry would remove its twin too, and a cover elsewhere may not hold for every
+        // project.
+        const bool lasting = cover.source == rule.source || cover.reason == Reason::Preset ||
+                             cover.reason == Reason::Credential || cover.source == globalPolicyFile(host_);
+        if (!lasting || entryOf(cover) == entryOf(rule))
+            findings_.back().removal.reset();
     }
 
     void checkWriteRoot(const Rule& rule) {
