@@ -24,6 +24,13 @@ function(grantscope_add_tests target main)
   endforeach()
 endfunction()
 
+# Static, so that it runs under any policy.
+add_executable(access-probe probe/main.cpp)
+set_target_properties(access-probe PROPERTIES AUTOMOC OFF)
+target_compile_options(access-probe PRIVATE -fno-sanitize=all)
+target_link_options(access-probe PRIVATE -fno-sanitize=all -static)
+add_dependencies(grantscope-test-support access-probe)
+
 grantscope_add_tests(engine-tests engine/main.cpp engine sandbox toolchain census review)
 grantscope_precompile(engine-tests <QTest>)
 

@@ -125,28 +125,43 @@ bool writeAll(int descriptor, std::string_view bytes) {
     return true;
 }
 
-void writeFileAtomically(const std::string& path, std::string_view bytes) {
+bool replaceEntry(int directory, const std::string& name, std::string_view bytes) {
     static std::atomic<unsigned> saves = 0;
-    const std::string target = realPath(std::filesystem::absolute(path).string());
+    const std::string draft =
+        ".grantscope-" + std::to_string(::getpid()) + '-' + std::to_string(++saves) + ".tmp";
     struct stat old {};
-    const bool replaces = ::stat(target.c_str(), &old) == 0;
-    if (replaces && !S_ISREG(old.st_mode))
-        throw Error("cannot save " + path + ": not a regular file");
+    const bool replaces = ::fstatat(directory, name.c_str(), &old, AT_SYMLINK_NOFOLLOW) == 0;
 
-    const std::string draft = joinPath(parentPath(target), ".grantscope-" + std::to_string(::getpid()) + '-' +
-                                                               std::to_string(++saves) + ".tmp");
-    ::unlink(draft.c_str());
-    const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    const bool saved = file && (!replaces || ::fchmod(file.get(), old.st_mode & ACCESSPERMS) == 0) &&
-                       writeAll(file.get(), bytes) && ::fsync(file.get()) == 0 &&
-                       ::rename(draft.c_str(), target.c_str()) == 0;
-    if (!saved) {
-        const int cause = errno;
-        ::unlink(draft.c_str());
-        errno = cause;
-        throwSystemError("cannot save " + path);
-    }
+    // A file with no name leaves nothing behind if we are killed while writing. Some file systems have none.
+    Descriptor file(::openat(directory, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+    const bool nameless = static_cast<bool>(file);
+    if (!nameless)
+        file = Descriptor(::openat(directory, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const auto linkAs = [&](const std::string& link) {
+        const std::string self = "/proc/self/fd/" + std::to_string(file.get());
+        return ::linkat(AT_FDCWD, self.c_str(), directory, link.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    const bool written = file &&
+                         (!S_ISREG(old.st_mode) || ::fchmod(file.get(), old.st_mode & ACCESSPERMS) == 0) &&
+                         writeAll(file.get(), bytes) && ::fsync(file.get()) == 0;
+    if (written && nameless && !replaces && linkAs(name))
+        return true;
+    if (written && (!nameless || linkAs(draft)) &&
+        ::renameat(directory, draft.c_str(), directory, name.c_str()) == 0)
+        return true;
+    const int cause = errno;
+    ::unlinkat(directory, draft.c_str(), 0);
+    errno = cause;
+    return false;
+}
+
+void writeFileAtomically(const std::string& path, std::string_view bytes) {
+    const std::string target = realPath(std::filesystem::absolute(path).string());
+    if (const FileKind kind = fileKind(target); kind != FileKind::Absent && kind != FileKind::Regular)
+        throw Error("cannot save " + path + ": not a regular file");
     const Descriptor directory(::open(parentPath(target).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!directory || !replaceEntry(directory.get(), baseName(target), bytes))
+        throwSystemError("cannot save " + path);
     ::fsync(directory.get());
 }
 

@@ -44,6 +44,10 @@ bool writeAll(int descriptor, std::string_view bytes);
 /// Replaces the file, or the target of a link, all at once and keeps its mode. A failure changes nothing.
 void writeFileAtomically(const std::string& path, std::string_view bytes);
 
+/// As writeFileAtomically, but a link of that name is replaced, not followed. False, with errno set, on
+/// failure.
+bool replaceEntry(int directory, const std::string& name, std::string_view bytes);
+
 void createDirectories(const std::string& path);
 
 /// A new directory under $TMPDIR, removed with its content.

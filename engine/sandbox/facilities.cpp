@@ -1,15 +1,26 @@
 #include "engine/sandbox/facilities.h"
 
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 #include "engine/base/process.h"
 
 #include <algorithm>
 
 namespace grantscope {
 
+namespace {
+
+// An operator who lets runs write to the system itself has chosen that; a program planted elsewhere is never
+// used.
+bool isSafeToStart(const Policy& policy, const std::string& program) {
+    return parentPath(program) == "/usr/bin" || !policy.runCanChange(program);
+}
+
+} // namespace
+
 std::string findBubblewrap(const Policy& policy) {
     const std::optional<std::string> program = findProgram(
-        policy.host(), "bwrap", [&policy](const std::string& path) { return !policy.runCanChange(path); });
+        policy.host(), "bwrap", [&policy](const std::string& path) { return isSafeToStart(policy, path); });
     if (!program)
         throw Error("Bubblewrap (bwrap) is not on PATH, or only where a run could rewrite it, so nothing can "
                     "be confined");
@@ -20,7 +31,7 @@ std::optional<std::string> findStrace(const Policy& policy) {
     const std::optional<std::string> program =
         findProgram(policy.host(), "strace", [&policy](const std::string& path) {
             const Ruling ruling = policy.judge(path, Access::Read);
-            return ruling.admitted() && ruling.reason != Reason::Private && !policy.runCanChange(path);
+            return ruling.admitted() && ruling.reason != Reason::Private && isSafeToStart(policy, path);
         });
     return program ? std::optional(realPath(*program)) : std::nullopt;
 }

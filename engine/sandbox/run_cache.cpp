@@ -40,11 +40,7 @@ void prepareCacheDirectory(const Policy& policy, const std::string& directory) {
     const std::string file = joinPath(directory, ".gitignore");
     if (fileKind(file) == FileKind::Regular && readRegularFile(file, everything.size()) == everything)
         return;
-    ::unlinkat(cache.get(), ".gitignore", 0);
-    const Descriptor ignore(
-        ::openat(cache.get(), ".gitignore", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    // If it exists now, a run that started beside this one has made it.
-    if (ignore ? !writeAll(ignore.get(), everything) : errno != EEXIST)
+    if (!replaceEntry(cache.get(), ".gitignore", everything))
         throwSystemError("cannot write " + file);
 }
 

@@ -49,6 +49,10 @@ std::string errorOf(const std::function<void()>& action) {
     return {};
 }
 
+int repetitions(const char* variable, int quick) {
+    return qEnvironmentVariableIsEmpty(variable) ? quick : qEnvironmentVariableIntValue(variable);
+}
+
 bool containsText(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }

@@ -4,6 +4,8 @@
 #include "engine/policy/vocabulary.h"
 
 #include <QTest>
+// Without the whole type, QCOMPARE of a Json fails to compile in Qt 6.4.
+#include <QFloat16>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -26,6 +28,9 @@ std::optional<std::string> sharedFile(std::string_view relativePath);
 
 /// The message of the Error that `action` throws; empty if it throws none.
 std::string errorOf(const std::function<void()>& action);
+
+/// How often a seeded test repeats: `quick`, or the number in the variable for a long run.
+int repetitions(const char* variable, int quick);
 
 bool containsText(std::string_view text, std::string_view part);
 

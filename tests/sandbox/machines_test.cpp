@@ -1,0 +1,124 @@
+#include "engine/base/json.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "tests/support/confined.h"
+#include "tests/support/test.h"
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+// Machines that lack something, each staged in a private mount namespace.
+class MachinesTest : public QObject {
+    Q_OBJECT
+
+    // Gives the output of `script`, in which `$G` is the command, after `change` to the machine.
+    static std::string onMachine(const SyntheticHome& home, const std::string& change,
+                                 const std::string& script) {
+        home.write("~/closed");
+        home.write("open", "admitted\n");
+        return home.shell(std::string(::geteuid() == 0 ? "unshare -m" : "unshare -Urm") + " sh -ec " +
+                          shellQuote("G=" + shellQuote(cliProgram()) + '\n' + change +
+                                     "\nset +e; exec 2>&1\n" + script + "\ntrue"));
+    }
+
+    static constexpr const char* readBoth = "$G run -- cat open ~/closed; echo status $?";
+
+private slots:
+    void withoutFuseTheFallbackConfinesAndSaysSo() {
+        const SyntheticHome home;
+        const std::string output = onMachine(home, "mount --bind /dev/null /dev/fuse",
+                                             readBoth + std::string("; $G doctor; echo doctor $?"));
+        for (const char* part : {"plain Bubblewrap fallback", "admitted\n", "--grant ~/closed", "status 1",
+                                 "give /dev/fuse mode 0666", "doctor 0"})
+            VERIFY_CONTAINS(output, part);
+        QVERIFY(!containsText(output, "dummy"));
+    }
+
+    void withoutFuseOrStraceTheRunIsConfinedButUnwatched() {
+        const SyntheticHome home;
+        const std::string output =
+            onMachine(home, "mount --bind /dev/null /dev/fuse; mount --bind /dev/null $(command -v strace)",
+                      readBoth + std::string("; $G run --watch trace -- true; echo traced $?"));
+        for (const char* part :
+             {"the run is unwatched", "admitted\n", "status 1", "apt install strace", "traced 125"})
+            VERIFY_CONTAINS(output, part);
+        QVERIFY(!containsText(output, "dummy"));
+    }
+
+    void withoutBubblewrapOrUserNamespacesNothingRuns_data() {
+        QTest::addColumn<QString>("change");
+        QTest::addColumn<QString>("remedy");
+        QTest::newRow("no bwrap") << "mount --bind /dev/null $(command -v bwrap)"
+                                  << "apt install bubblewrap";
+        QTest::newRow("no user namespaces") << "G=\"bwrap --unshare-user --disable-userns --dev-bind / / $G\""
+                                            << "allow unprivileged user namespaces";
+    }
+
+    void withoutBubblewrapOrUserNamespacesNothingRuns() {
+        QFETCH(QString, change);
+        QFETCH(QString, remedy);
+        const SyntheticHome home;
+        const std::string run = onMachine(home, change.toStdString(), "$G run -- touch ran; echo status $?");
+        VERIFY_CONTAINS(run, "status 125");
+        VERIFY_CONTAINS(run, remedy.toStdString());
+        QVERIFY(!home.exists("ran"));
+        const std::string rest = onMachine(home, change.toStdString(),
+                                           "$G doctor; echo doctor $?; $G explain open; echo explain $?");
+        for (const std::string& part :
+             {remedy.toStdString(), std::string("doctor 1"), std::string("explain 0")})
+            VERIFY_CONTAINS(rest, part);
+    }
+
+    void systemFilesMayLinkOutsideEtc() {
+        const SyntheticHome home;
+        const std::string etc = home.outside() + "/etc";
+        home.link(etc + "/resolv.conf", home.write(home.outside() + "/run/resolv.conf"));
+        home.link(etc + "/localtime", "/nowhere/zone");
+        const std::string output = onMachine(home, "mount --bind " + etc + " /etc",
+                                             "$G run -- cat open /etc/resolv.conf; echo status $?");
+        for (const char* part : {"admitted\n", "run/resolv.conf", "status 1"})
+            VERIFY_CONTAINS(output, part);
+    }
+
+    void anOrdinaryUserGetsAWatchedRun() {
+        const SyntheticHome home;
+        // Root installs the programs for `nobody`, with a /dev/fuse such as desktops have.
+        const std::string build = shellQuote(parentPath(parentPath(cliProgram())));
+        const std::string asNobody =
+            "cd ~/..; mkdir -p bin dev; cp $G bin; cp -r " + build +
+            "/libexec .; mount -t tmpfs tmpfs dev\n"
+            "mknod -m 0666 dev/fuse c 10 229; mount --bind dev/fuse /dev/fuse; chmod -R a+rX .; chown -R "
+            "65534:65534 ~\n"
+            "G=\"setpriv --reuid 65534 --regid 65534 --clear-groups $PWD/bin/grantscope\"; cd ~/project";
+        const std::string script =
+            "$G run -- sh -c 'git init -q . && git status && id -u && cat open ~/closed'; echo status $?";
+        home.write("~/closed");
+        home.write("open", "admitted\n");
+        const std::string output =
+            ::geteuid() == 0 ? onMachine(home, asNobody, script)
+                             : home.shell("G=" + shellQuote(cliProgram()) + "; set +e; exec 2>&1; " + script);
+        for (const char* part : {"admitted\n", "--grant ~/closed", "status 1"})
+            VERIFY_CONTAINS(output, part);
+        for (const char* part : {"fallback", "\n0\n", "masked"})
+            QVERIFY2(!containsText(output, part), output.c_str());
+    }
+
+    void theDoctorFindsThisMachineHealthy() {
+        const CapturedProcess result = SyntheticHome().cli({"doctor", "--json"});
+        QCOMPARE(result.exitCode, 0);
+        for (const Json& check : Json::parse(result.output))
+            QVERIFY2(check.at("status") == "ok" || check.at("name") == "sockets", check.dump().c_str());
+    }
+
+    void noHomeIsAClearError() {
+        SyntheticHome home;
+        home.environment.erase("HOME");
+        QCOMPARE(home.cli({"run", "--", "true"}).exitCode, 125);
+        const CapturedProcess result = home.cli({"explain", "/usr"});
+        QCOMPARE(result.exitCode, 2);
+        VERIFY_CONTAINS(result.errors, "HOME is not set");
+    }
+};
+
+GRANTSCOPE_TEST(MachinesTest)
+#include "machines_test.moc"

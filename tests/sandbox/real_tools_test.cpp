@@ -1,0 +1,115 @@
+#include "engine/base/descriptor.h"
+#include "engine/base/paths.h"
+#include "engine/sandbox/landlock.h"
+#include "tests/support/confined.h"
+#include "tests/support/test.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class RealToolsTest : public QObject {
+    Q_OBJECT
+
+    // Puts the machine's own program, wherever it is installed, on the scene's PATH.
+    static bool borrow(Scene& scene, const char* name) {
+        const Host machine = Host::current();
+        const std::optional<std::string> program = findProgram(machine, name);
+        if (program)
+            scene.environment["PATH"] = parentPath(*program) + ':' + scene.environment["PATH"];
+        scene.environment["RUSTUP_HOME"] =
+            machine.pathVariable("RUSTUP_HOME").value_or(machine.home() + "/.rustup");
+        return program.has_value();
+    }
+
+    static Descriptor listenAt(const std::string& path) {
+        sockaddr_un address{.sun_family = AF_UNIX};
+        path.copy(address.sun_path, sizeof address.sun_path - 1);
+        Descriptor listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+        if (::bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
+            ::listen(listener.get(), 8) != 0)
+            throwSystemError(path);
+        return listener;
+    }
+
+private slots:
+    void cargoTestsThroughItsShim() {
+        Scene scene;
+        REQUIRE_OR_SKIP(borrow(scene, "cargo"), "cargo is not installed");
+        scene.write("Cargo.toml", "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+        scene.write("src/lib.rs", "#[test]\nfn adds() { assert_eq!(2 + 2, 4); }\n");
+        scene.makeDirectory("~/.cargo/registry");
+        VERIFY_CAN(scene, "cargo test --offline --lib");
+        VERIFY_CONTAINS(scene.last.output, "1 passed");
+    }
+
+    void npmRunsAScriptBesideAHiddenNpmrc() {
+        Scene scene;
+        REQUIRE_OR_SKIP(borrow(scene, "npm"), "npm is not installed");
+        scene.write("package.json", R"({"name": "demo", "scripts": {"check": "node -p 6*7"}})");
+        scene.write("~/.npmrc", "fund=false\n");
+        VERIFY_CAN(scene, "npm run check --offline");
+        VERIFY_CONTAINS(scene.last.output, "42");
+        QVERIFY(scene.reported("~/.npmrc", Reason::Credential));
+    }
+
+    void cmakeBuildsAProgramThatRunsUnderASanitizerAndADebugger() {
+        Scene scene;
+        REQUIRE_OR_SKIP(borrow(scene, "gdb") && borrow(scene, "cmake"), "gdb or cmake is not installed");
+        scene.write("CMakeLists.txt",
+                    "cmake_minimum_required(VERSION 3.16)\nproject(demo C)\nadd_executable(demo main.c)\n");
+        scene.write("main.c", "#include <stdio.h>\nint main(void) { puts(\"built\"); }\n");
+        VERIFY_CAN(scene, "cmake -S . -B out -G Ninja >&2; cmake --build out >&2; out/demo");
+        QCOMPARE(scene.last.output, "built\n");
+        VERIFY_CAN(scene, "cc -fsanitize=address main.c -o checked; ./checked");
+        VERIFY_CAN(scene, "gdb -batch -ex 'break main' -ex run -ex continue out/demo");
+        VERIFY_CONTAINS(scene.last.output, "exited normally");
+    }
+
+    void aShimRunsAndItsRefusedTargetIsNamed() {
+        for (const std::string manager : {"~/.pyenv", "~/.nvm", "~/.local/share/mise"}) {
+            Scene scene;
+            const std::string installed =
+                scene.writeProgram(manager + "/versions/1/bin/tool", "#!/bin/sh\necho ran\n");
+            const std::string stray = scene.writeProgram("~/elsewhere/stray", "#!/bin/sh\necho ran\n");
+            scene.writeProgram(manager + "/shims/tool", "#!/bin/sh\nexec " + installed + '\n');
+            scene.link(manager + "/shims/stray", stray);
+            scene.environment["PATH"].insert(0, scene.path(manager + "/shims:"));
+            VERIFY_CAN(scene, "tool");
+            QVERIFY(!scene.can("stray"));
+            QVERIFY(scene.reported(stray, Reason::Unlisted));
+        }
+    }
+
+    void aHostSocketInAReadableDirectoryIsRefused() {
+        Scene scene;
+        REQUIRE_OR_SKIP(borrow(scene, "python3"), "python3 is not installed");
+        scene.environment["PATH"] = "/usr/bin:/bin";
+        const Descriptor closed = listenAt(scene.makeDirectory("~/read") + "/s");
+        const Descriptor open = listenAt(scene.makeDirectory("~/write") + "/s");
+        scene.grant("~/read");
+        scene.grantWrite("~/write");
+        const std::string connect =
+            "python3 -c 'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])' ";
+        VERIFY_CAN(scene, connect + "~/write/s");
+        VERIFY_CAN(
+            scene,
+            "python3 -c 'import socket; s = socket.socket(socket.AF_UNIX); s.bind(\"/tmp/own\"); s.listen(); "
+            "socket.socket(socket.AF_UNIX).connect(\"/tmp/own\")'");
+        if (kernelGuardsSockets())
+            QVERIFY(!scene.can(connect + "~/read/s"));
+        else
+            VERIFY_CONTAINS(scene.last.notices, "the run can connect to ~/read/s");
+    }
+
+    void theOnlyNetworkIsTheRunsOwnLoopback() {
+        Scene scene;
+        VERIFY_CAN(scene, "readlink /proc/self/ns/net; ! grep -E '^ *(eth|en|wl)' /proc/net/dev");
+        QVERIFY(scene.last.output != scene.shell("readlink /proc/self/ns/net"));
+    }
+};
+
+GRANTSCOPE_TEST(RealToolsTest)
+#include "real_tools_test.moc"
