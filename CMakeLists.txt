@@ -25,3 +25,7 @@ if(GRANTSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(GRANTSCOPE_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()

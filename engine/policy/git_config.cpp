@@ -87,8 +87,12 @@ private:
 
 } // namespace
 
+std::vector<GitSetting> parseGitConfig(std::string_view text) {
+    return GitConfigParser(text).parse();
+}
+
 std::vector<GitSetting> readGitConfig(const std::string& file) {
-    return GitConfigParser(readRegularFile(file, mebibyte).value_or("")).parse();
+    return parseGitConfig(readRegularFile(file, mebibyte).value_or(""));
 }
 
 } // namespace grantscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace grantscope {
@@ -10,7 +11,10 @@ struct GitSetting {
     std::string value;
 };
 
-/// The settings that have a value, without following includes. An unreadable file has none.
+/// The settings that have a value, without following includes. Reads any bytes.
+std::vector<GitSetting> parseGitConfig(std::string_view text);
+
+/// An unreadable file has no settings.
 /// Git itself is not asked, because that would run a program outside the sandbox.
 std::vector<GitSetting> readGitConfig(const std::string& file);
 

@@ -1,0 +1,15 @@
+%YAML 1.2
+---
+version: 1 # a comment
+toolchains:
+- &kit
+  name: !!str "k\x69t"
+  description: >-
+    Folded
+    text
+  project: {any: &markers ['kit.lock'], none: *markers}
+  ? sandbox
+  : {programs: [kit]}
+- <<: *kit
+  name: other
+...
