@@ -20,6 +20,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Test)
 add_subdirectory(engine)
 add_subdirectory(model)
 add_subdirectory(gui)
+add_subdirectory(installer/package)
 
 if(GRANTSCOPE_TESTS)
   enable_testing()

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/cli/completion.h"
 #include "engine/cli/output.h"
 
 #include <CLI/CLI.hpp>
@@ -38,7 +39,7 @@ struct CommandLine::SharedOptions {
                  [this](const std::string& file) { options.restrictFiles.push_back(file); });
         repeated("--toolchain-spec", "FILE", "Add the providers of this specification",
                  [this](const std::string& file) { options.toolchainSpecs.push_back(file); });
-        single("--platform", "NAME", "Give the verdicts for linux, macos or windows",
+        single("--platform", "linux|macos|windows", "Give the verdicts for this platform",
                [this](const std::string& name) { setPlatform(name); });
         command.add_flag("--json", json, "Print JSON");
     }
@@ -91,6 +92,11 @@ int CommandLine::run(int argc, char** argv) {
     const std::string first = argc > 1 ? argv[1] : "";
     const int failure = first == "run" ? exitRunFailure : exitBadInput;
     try {
+        if (first == "--complete") {
+            for (const std::string& offer : completeWords(*root_, {argv + 2, argv + argc}))
+                printLine(offer);
+            return exitYes;
+        }
         // CLI11 would take words such as `[a,b]` apart, so those after the mark are kept from it.
         char** const end = argv + argc;
         char** const mark =

@@ -112,9 +112,9 @@ void addReviewCommands(CommandLine& line) {
     CLI::App& exporting =
         line.add(policy, "export", "Write the policy for another sandbox, and list what that loses or widens",
                  [arguments](const Invocation& call) { return exportCommand(call, *arguments); });
-    exporting.add_option("--format", arguments->format, joinText(formats, ", "))
+    exporting.add_option("--format", arguments->format, "The sandbox to write it for")
         ->required()
-        ->type_name("NAME");
+        ->type_name(joinText(formats, "|"));
     exporting.add_option("--output", arguments->output, "Save it here, not on standard output")
         ->type_name("FILE");
 }

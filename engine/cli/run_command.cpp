@@ -147,8 +147,8 @@ void addRunCommand(CommandLine& line) {
     command
         .add_option("--events", arguments->eventFile, "Write each attempt to this file, as a line of JSON")
         ->type_name("FILE");
-    command.add_option("--watch", arguments->watch, "skeleton (the default), trace or off")
-        ->type_name("MODE");
+    command.add_option("--watch", arguments->watch, "What to report (default: skeleton)")
+        ->type_name("skeleton|trace|off");
     command.add_option("--timeout", arguments->timeLimit, "End the run after this long, with status 124")
         ->type_name("SECONDS");
     command.add_flag("--read-only", arguments->readOnly, "Mount the workspace read-only");

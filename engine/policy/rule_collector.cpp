@@ -270,7 +270,7 @@ private:
         for (const Preset& preset : restriction.presets)
             for (const Rule& rule : presetRules(preset, host_, inputs_.platform))
                 if (rule.reason == Reason::Preset && rule.admits() && !layer.harn)
-                    add({ceiling(rule.kind == RuleKind::Write), Reason::Restricted, rule.path, layer.source});
+                    add({ceiling(rule.kind == RuleKind::Write), Reason::Preset, rule.path, layer.source});
     }
 
     // What runs can write, whether or not this one is read-only or restricted.

@@ -66,9 +66,10 @@ std::string adviceFor(const Policy& policy, const TallyRow& row) {
         return grantFlag(policy.host(), *decision.suggestion, row.access);
     if (decision.verdict == Verdict::Admitted)
         return "admitted, but it did not exist when the run began";
-    if (decision.reason == Reason::Split ||
-        (grantCanHelp(decision.reason) && fileKind(decision.resolved) == FileKind::Absent))
-        return "create it before the run";
+    if (decision.reason == Reason::Split)
+        return "do that before the run";
+    if (grantCanHelp(decision.reason) && fileKind(decision.resolved) == FileKind::Absent)
+        return "create it first, then grant it";
     return grantCanHelp(decision.reason) ? "no narrow grant admits it" : "no grant admits it";
 }
 

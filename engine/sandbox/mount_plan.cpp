@@ -18,7 +18,9 @@ bool isHost(Backing backing) {
 }
 
 bool isOperators(const Rule& rule) {
-    return rule.reason == Reason::Grant || (rule.reason == Reason::Denied && rule.source != builtInSource);
+
+    return rule.reason == Reason::Grant || rule.reason == Reason::Restricted ||
+           (rule.reason == Reason::Denied && rule.source != builtInSource);
 }
 
 class MountPlanner {
@@ -102,7 +104,7 @@ private:
     }
 
     void visitLink(const RuleNode& node, Backing above) {
-        if (!isHost(above))
+        if (!isHost(above) && (node.waypoint || tree_.nearest(parentPath(node.path)).split))
             addHostLink(node.path);
         if (above == Backing::Private || (isHost(above) && node.standing.denial != nullptr))
             plan_.mounts.push_back({MountKind::Mask, node.path, FileKind::Link});
@@ -180,10 +182,10 @@ private:
 
     void noteIdleRule(const Rule& rule) {
         const bool routine = !isOperators(rule) && rule.reason != Reason::Toolchain;
+        const bool writes = rule.kind == RuleKind::Write || rule.kind == RuleKind::CeilingWrite;
         if (rule.state == RuleState::Ignored)
             notice(PlanNotice::Kind::Other, rule.path, routine, "is not admitted: " + rule.whyIgnored);
-        else if (rule.state == RuleState::Missing &&
-                 (rule.kind == RuleKind::Write || (rule.admits() && !routine)))
+        else if (rule.state == RuleState::Missing && (writes || (rule.admits() && !routine)))
             notice(PlanNotice::Kind::MatchesNothing, rule.real, routine,
                    "does not exist, so its grant matches nothing in this run");
     }

@@ -77,7 +77,7 @@ void EventsModel::scanSome() {
         if (const TallyRow* next = all_[scanned_++]; matches(*next))
             found.push_back(next);
     appendRows(found);
-    if (scanned_ < all_.size())
+    if (filtering())
         scanTimer_.start(0);
     emit countsChanged();
 }

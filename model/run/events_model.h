@@ -26,6 +26,9 @@ public:
     void setShown(Prominence prominence, bool shown);
     void setFilter(const QString& text);
 
+    /// Whether rows are still being matched against the filter.
+    bool filtering() const { return scanned_ < all_.size(); }
+
     /// Null before the first run.
     const AccessTally* tally() const { return tally_.get(); }
 

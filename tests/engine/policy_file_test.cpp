@@ -104,6 +104,15 @@ private slots:
             QVERIFY2(answers[0].contains(key), key);
     }
 
+    void completesCommandsOptionsAndChoices() {
+        const SyntheticHome home;
+        QCOMPARE(home.cli({"--complete", "pol"}).output, "policy\n");
+        QCOMPARE(home.cli({"--complete", "policy", "show", "--gr"}).output, "--grant\n--grant-write\n");
+        QCOMPARE(home.cli({"--complete", "run", "--watch", "t"}).output, "trace\n");
+        QCOMPARE(home.cli({"--complete", "run", "--preset", "user"}).output, "user_temp\n");
+        QCOMPARE(home.cli({"--complete", "run", "--", "--w"}).output, "");
+    }
+
     void theSlugOfStoredFilesNeverChanges() {
         QCOMPARE(projectSlug("/home/me/my project"), "home-me-my-project-1301c64a");
         QVERIFY(projectSlug("/a/b") != projectSlug("/a-b"));

@@ -10,8 +10,6 @@
 using namespace grantscope;
 using namespace grantscope::test;
 
-namespace {
-
 struct DifferentialCounts {
     std::size_t comparisons = 0;
     std::size_t refusals = 0;
@@ -20,6 +18,8 @@ struct DifferentialCounts {
     std::size_t refusedWorkspaces = 0;
     std::vector<std::string> faults;
 };
+
+namespace {
 
 // Compares `decide` with what one confined process gets.
 class Comparison {
@@ -77,7 +77,7 @@ private:
                    containsText(transcript_.notices, notice.message);
         });
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
-        return noticed || (!mode_.useSkeleton && error == ENOENT && throughUnlisted);
+        return noticed || (!mode_.useSkeleton && (error == ENOENT || error == EACCES) && throughUnlisted);
     }
 
     bool wasReported(const Decision& decision) const {
@@ -88,7 +88,9 @@ private:
         return reported(decision.resolved) ||
                std::ranges::any_of(decision.links,
                                    [&](const FollowedLink& link) { return reported(link.location); }) ||
-               (decision.rule && decision.rule->hidden && reported(decision.rule->real));
+               std::ranges::any_of(plan_.hidden, [&](const std::string& hidden) {
+                   return isWithin(decision.resolved, hidden) && reported(hidden);
+               });
     }
 
     // Every name that leads somewhere shows. A narrowed listing shows nothing else but links.

@@ -8,9 +8,11 @@
 #include "engine/sandbox/protocol.h"
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -50,10 +52,19 @@ void serveUntilTheEnd(const LaunchOrder& order, Descriptor device, pid_t child) 
     std::optional<Skeleton> skeleton;
     if (device)
         skeleton.emplace(std::move(device), order.plan, order.reportsEvents ? protocol::Events : -1);
-    while (watched[1].revents == 0 && watched[2].revents == 0)
-        if (::poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents != 0 &&
-            !skeleton->serveOne())
+    // Requests come in bursts, and waking from sleep takes longer than serving one.
+    constexpr std::chrono::microseconds staysAwake{60};
+    std::chrono::steady_clock::time_point lastServed;
+    while (watched[1].revents == 0 && watched[2].revents == 0) {
+        const bool sleeps = std::chrono::steady_clock::now() - lastServed > staysAwake;
+        if (::poll(watched.data(), watched.size(), sleeps ? -1 : 0) <= 0 || watched[0].revents == 0) {
+            ::sched_yield();
+            continue;
+        }
+        if (!skeleton->serveOne())
             watched[0].fd = -1;
+        lastServed = std::chrono::steady_clock::now();
+    }
 }
 
 void reapEverything(pid_t child) {

@@ -1,0 +1,30 @@
+# What `cmake --install` adds beside the programs, and the Debian package that CPack makes of it all.
+configure_file(grantscope.1.in grantscope.1 @ONLY)
+configure_file(apparmor.in apparmor/grantscope @ONLY)
+
+set(share ${CMAKE_INSTALL_DATADIR})
+install(FILES grantscope.desktop DESTINATION ${share}/applications)
+install(FILES org.grantscope.Grantscope.metainfo.xml DESTINATION ${share}/metainfo)
+install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/grantscope.svg DESTINATION ${share}/icons/hicolor/scalable/apps)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/grantscope.1 grantscope-gui.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES completion.bash DESTINATION ${share}/bash-completion/completions RENAME grantscope)
+install(FILES completion.zsh DESTINATION ${share}/zsh/vendor-completions RENAME _grantscope)
+# Not loaded by default: it lifts a restriction, and its syntax needs AppArmor 4.
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/apparmor/grantscope DESTINATION ${share}/apparmor/extra-profiles)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${share}/doc/grantscope RENAME copyright)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${share}/doc/grantscope)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${share}/doc/grantscope)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME grantscope)
+set(CPACK_PACKAGE_CONTACT "The Grantscope authors")
+set(CPACK_PACKAGE_DESCRIPTION "Grantscope shows what a sandbox policy lets developer tools read, and why,
+and proves it by running them confined with each refusal reported live.")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap (>= 0.8), qt6-qpa-plugins")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "strace, fonts-dejavu-core, qt6-wayland")
+include(CPack)

@@ -1,0 +1,29 @@
+#include "tests/bench/bench.h"
+
+#include <QApplication>
+#include <fmt/format.h>
+
+int main(int argc, char** argv) {
+    using namespace grantscope::bench;
+    const QApplication application(argc, argv);
+    const QStringList wanted = QCoreApplication::arguments().mid(1);
+    if (wanted.contains("--until-painted"))
+        exitAtFirstPaintedTable();
+
+    // The million comes first, so that the peak of memory is its own.
+    const std::vector<std::pair<const char*, void (*)()>> benchmarks{
+        {"million", millionRefusals}, {"latency", refusalToRow}, {"paint", firstPaint},
+        {"builds", watchedBuilds},    {"search", watchedSearch}, {"start", startOfARun},
+        {"mounts", thousandMounts},   {"rules", manyRules},      {"reports", largeReports}};
+    int status = 0;
+    for (const auto& [name, run] : benchmarks) {
+        try {
+            if (wanted.isEmpty() || wanted.contains(name))
+                run();
+        } catch (const std::exception& error) {
+            fmt::print("{}: not measured: {}\n", name, error.what());
+            status = 1;
+        }
+    }
+    return status;
+}

@@ -1,0 +1,116 @@
+#include "engine/base/paths.h"
+#include "engine/sandbox/mount_plan.h"
+#include "tests/bench/bench.h"
+
+#include <fmt/format.h>
+
+namespace grantscope::bench {
+namespace {
+
+using test::SyntheticHome;
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Words confined(const Words& command, const Words& options = {}) {
+    return Words{test::cliProgram(), "run"} + options + Words{"--"} + command;
+}
+
+// As a developer's home is, with caches, settings and credentials to split around, and the machine's
+// programs.
+void furnish(SyntheticHome& home) {
+    for (const char* file : {"~/.gitconfig", "~/.config/git/ignore", "~/.config/pip/pip.conf",
+                             "~/.cache/pip/x", "~/.cargo/registry/x", "~/.cargo/credentials.toml", "~/.npm/x",
+                             "~/.npmrc", "~/.ssh/id_ed25519", "~/.local/bin/x", "~/go/pkg/mod/x"})
+        home.write(file, "");
+    home.shell("git init -q .");
+    const Host machine = Host::current();
+    for (const char* name : {"cargo", "go", "srt"})
+        if (const std::optional<std::string> found = findProgram(machine, name))
+            home.environment["PATH"] += ':' + parentPath(*found);
+    home.environment["RUSTUP_HOME"] =
+        machine.pathVariable("RUSTUP_HOME").value_or(machine.home() + "/.rustup");
+}
+
+std::string repeated(int count, std::string_view pattern) {
+    std::string text;
+    for (int i = 0; i < count; ++i)
+        text += fmt::format(fmt::runtime(pattern), i);
+    return text;
+}
+
+} // namespace
+
+void watchedBuilds() {
+    SyntheticHome home;
+    furnish(home);
+    home.write("main.cpp",
+               "#include <regex>\nint main() { return std::regex_match(\"a\", std::regex(\"b\")); }\n");
+    home.write("Cargo.toml", "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    home.write("src/lib.rs",
+               repeated(400, "#[derive(Debug, Clone, PartialEq)] pub struct S{0}(Vec<u8>, String);\n"
+                             "pub fn f{0}(s: &S{0}) -> String {{ format!(\"{{:?}}\", s.clone()) }}\n"));
+    home.write("go/go.mod", "module demo\ngo 1.19\n");
+    home.write("go/main.go", "package main\nimport \"os\"\nfunc main() { os.Exit(0) }\n");
+    const std::vector<std::pair<std::string, std::string>> builds{
+        {"C++", "g++ main.cpp -o main"},
+        {"Cargo", "rm -rf target; cargo build --offline"},
+        {"Go", "cd go; GOCACHE=$PWD/cache go build -a -buildvcs=false"}};
+    for (const auto& [name, script] : builds) {
+        const Words command{"/bin/sh", "-ec", script};
+        const std::vector<double> times = race(9, {program(home, confined(command)), program(home, command)});
+        reportRatio("A watched " + name + " build, over native", times[0], times[1], Bound::AtMost, 1.03);
+    }
+}
+
+void watchedSearch() {
+    SyntheticHome home;
+    furnish(home);
+    for (int i = 0; i < 10'000; ++i)
+        home.write(fmt::format("tree/{}/{}.txt", i / 100, i), "needle\n");
+    const Words search{"grep", "-rc", "needle", "tree"};
+    const Words traced{"bwrap", "--dev-bind", "/",           "/",  "strace",
+                       "-f",    "-e",         "trace=%file", "-o", "/dev/null"};
+    const std::vector<double> times =
+        race(11, {program(home, traced + search), program(home, confined(search)), program(home, search)});
+    report("Bubblewrap with strace, over a watched search", times[0] / times[1], "x", Bound::AtLeast, 12,
+           fmt::format("{:.1f} ms / {:.1f} ms; native {:.1f} ms", times[0], times[1], times[2]));
+}
+
+void startOfARun() {
+    SyntheticHome home;
+    furnish(home);
+    const Words bindRoot{"bwrap", "--ro-bind", "/", "/"};
+    const Work ours = program(home, confined({"true"}));
+    const std::vector<double> times =
+        race(101, {ours, program(home, bindRoot + Words{"true"}),
+                   program(home, bindRoot + bubblewrapIsolationArguments() + Words{"true"})});
+    reportRatio("run -- true, over a Bubblewrap that only binds /", times[0], times[1], Bound::AtMost, 3);
+    reportRatio("  over the same with a run's namespaces, /dev and /proc", times[0], times[2], Bound::AtMost,
+                3);
+
+    const std::string settings =
+        home.write("~/srt.json", home.cli({"policy", "export", "--format", "srt"}).output);
+    const std::vector<double> against = race(5, {program(home, {"srt", "-s", settings, "-c", "true"}), ours});
+    reportRatio("srt with the same policy, over run -- true", against[0], against[1], Bound::AtLeast, 20);
+}
+
+void thousandMounts() {
+    SyntheticHome home;
+    furnish(home);
+    Layer layer;
+    for (int i = 0; i < 1000; ++i)
+        layer.entries.push_back({RootList::Read, home.makeDirectory(fmt::format("~/data/{}", i))});
+    const std::string file = home.write("~/policy.json", formatLayer(layer));
+    const Words plain = Words{"bwrap"} +
+                        bubblewrapMountArguments(planMounts(*home.policy({.policyFile = file}))) +
+                        bubblewrapIsolationArguments() + Words{"true"};
+    const std::vector<double> times =
+        race(5, {program(home, plain), program(home, confined({"true"}, {"--policy", file}))});
+    reportRatio("Plain Bubblewrap with 1,000 mounts, over ours", times[0], times[1], Bound::AtLeast, 8);
+}
+
+} // namespace grantscope::bench

@@ -1,0 +1,130 @@
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+#include "gui/run/run_page.h"
+#include "gui/widgets/filtered_view.h"
+#include "gui/window/main_window.h"
+#include "tests/bench/bench.h"
+#include "tests/support/confined.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QLineEdit>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+namespace grantscope::bench {
+namespace {
+
+// Knows how many rows a table had when it was last painted.
+class PaintWatcher : public QObject {
+public:
+    PaintWatcher(const QWidget& window, const char* table)
+        : view_(window.findChild<FilteredView*>(table)->view()) {
+        view_->viewport()->installEventFilter(this);
+    }
+
+    void waitForRows(int count) const {
+        while (paintedRows_ < count)
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::Paint)
+            paintedRows_ = view_->model()->rowCount();
+        return false;
+    }
+
+private:
+    QAbstractItemView* view_;
+    int paintedRows_ = 0;
+};
+
+RunPage& showRunPage(MainWindow& window) {
+    window.show();
+    return *static_cast<RunPage*>(window.showPage(PageId::Run));
+}
+
+} // namespace
+
+void refusalToRow() {
+    const test::SyntheticHome home;
+    const std::string cue = home.path("cue");
+    ::mkfifo(cue.c_str(), S_IRWXU);
+    const Descriptor cues(::open(cue.c_str(), O_RDWR | O_CLOEXEC));
+    MainWindow window(home.host(), {});
+    showRunPage(window).runCommandLine("while read name; do true > ~/$name; done < cue");
+    const PaintWatcher watcher(window, "events");
+    std::vector<double> delays;
+    for (int row = 1; row <= 51; ++row) {
+        QElapsedTimer timer;
+        timer.start();
+        writeAll(cues.get(), std::to_string(row) + '\n');
+        watcher.waitForRows(row);
+        if (row > 1) // the first also waits for the run to start
+            delays.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
+    }
+    report("From a refusal to its painted row, worst of 50", std::ranges::max(delays), " ms", Bound::AtMost,
+           100, fmt::format("median {:.1f} ms", median(delays)));
+}
+
+void millionRefusals() {
+    const test::SyntheticHome home;
+    MainWindow window(home.host(), {.entries = {{RootList::Read, test::probeProgram()}}});
+    RunPage& page = showRunPage(window);
+    page.runCommandLine(QString::fromStdString(test::probeProgram() + " m" + home.makeDirectory("~/closed")));
+    const PaintWatcher watcher(window, "events");
+    watcher.waitForRows(1);
+
+    qint64 longestStall = 0;
+    QElapsedTimer total;
+    total.start();
+    const auto spinUntil = [&longestStall](const std::function<bool()>& done) {
+        QTimer pulse;
+        pulse.start(1);
+        for (QElapsedTimer turn; turn.start(), !done();
+             longestStall = std::max(longestStall, turn.nsecsElapsed()))
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    };
+    spinUntil([&page] { return !page.controller().running(); });
+    const double seconds = static_cast<double>(total.elapsed()) / 1000;
+    const FilteredView* table = window.findChild<FilteredView*>("events");
+    const auto* model = static_cast<const EventsModel*>(table->view()->model());
+    const int rows = model->rowCount();
+    QTimer::singleShot(0, table, [table] { table->filterEdit()->setText("closed/999"); });
+    spinUntil([&] { return model->rowCount() < rows && !model->filtering(); });
+
+    rusage usage{};
+    ::getrusage(RUSAGE_SELF, &usage);
+    report("A million refusals: lost from the count",
+           1e6 - static_cast<double>(model->tally()->total(Prominence::Refused)), "", Bound::AtMost, 0,
+           fmt::format("{} rows, in {:.0f} s", rows, seconds));
+    report("  longest stall, filtering them included", static_cast<double>(longestStall) / 1e6, " ms",
+           Bound::AtMost, 50, "");
+    report("  peak memory", static_cast<double>(usage.ru_maxrss) / 1024, " MiB", Bound::AtMost, 300, "");
+}
+
+void exitAtFirstPaintedTable() {
+    MainWindow window(Host::current(), {});
+    const PaintWatcher watcher(window, "paths");
+    window.show();
+    watcher.waitForRows(1);
+    std::_Exit(0);
+}
+
+void firstPaint() {
+    test::SyntheticHome home;
+    const Host machine = Host::current();
+    for (const char* name :
+         {"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "QT_QPA_PLATFORM"})
+        if (const std::optional<std::string> value = machine.variable(name))
+            home.environment[name] = *value;
+    const std::string self = realPath("/proc/self/exe");
+    const std::vector<double> times = race(21, {program(home, {self, "--until-painted"}),
+                                                program(home, {joinPath(parentPath(self), "empty-window")})});
+    reportRatio("Start to the first painted table, over an empty window", times[0], times[1], Bound::AtMost,
+                2);
+}
+
+} // namespace grantscope::bench
