@@ -2,6 +2,7 @@
 
 #include "gui/widgets/theme.h"
 
+#include <QEvent>
 #include <QScrollBar>
 
 namespace grantscope {
