@@ -61,12 +61,12 @@ public:
 private:
     void write(const PolicyEdit& edit) {
         Session* session = &session_;
-        session->writer_.save(
-            store_, edit, [session](const PolicyEdit& /*done*/) { session->load(); },
-            [session](const QString& message) {
-                session->load();
-                emit session->problem(message);
-            });
+        session->saves_.add([store = store_, edit] { return store.apply(edit); },
+                            [session](const PolicyEdit& /*done*/) { session->load(); },
+                            [session](const QString& message) {
+                                session->load();
+                                emit session->problem(message);
+                            });
     }
 
     Session& session_;
@@ -195,22 +195,21 @@ void Session::saveEntries(const std::string& file, const std::vector<LayerEntry>
 
 void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit) {
     const PolicyStore store(host_, policy_->inputs().workspace, file);
-    writer_.save(
-        store, edit,
-        [this, description, store, saved = edit.added, home = host_.home()](const PolicyEdit& done) {
-            if (home != host_.home())
-                return;
-            std::vector<LayerEntry> moved;
-            for (const LayerEntry& entry : saved)
-                if (std::erase(wanted_.entries, entry) > 0) {
-                    std::erase(loaded_.entries, entry);
-                    moved.push_back(entry);
-                }
-            if (!done.empty() || !moved.empty())
-                undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
-            load();
-        },
-        [this](const QString& message) { emit problem(message); });
+    saves_.add([store, edit] { return store.apply(edit); },
+               [this, description, store, saved = edit.added, home = host_.home()](const PolicyEdit& done) {
+                   if (home != host_.home())
+                       return;
+                   std::vector<LayerEntry> moved;
+                   for (const LayerEntry& entry : saved)
+                       if (std::erase(wanted_.entries, entry) > 0) {
+                           std::erase(loaded_.entries, entry);
+                           moved.push_back(entry);
+                       }
+                   if (!done.empty() || !moved.empty())
+                       undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
+                   load();
+               },
+               [this](const QString& message) { emit problem(message); });
 }
 
 bool Session::canRemoveFrom(const std::string& source) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/policy/policy.h"
-#include "model/common/job.h"
-#include "model/review/file_watch.h"
-#include "model/review/policy_writer.h"
+#include "engine/policy/review/policy_store.h"
+#include "model/common/file_watch.h"
+#include "model/common/job_queue.h"
 
 #include <QUndoStack>
 
@@ -35,7 +35,7 @@ public:
     /// Null until the first policyChanged.
     const PolicyPtr& policy() const { return policy_; }
 
-    bool loading() const { return job_.running() || writer_.busy(); }
+    bool loading() const { return job_.running() || saves_.busy(); }
     QUndoStack& undoStack() { return undoStack_; }
 
     /// Options that cannot be loaded give a problem, and change nothing.
@@ -95,7 +95,7 @@ private:
     bool filesBroken_ = false;
     QUndoStack undoStack_;
     FileWatch watch_;
-    PolicyWriter writer_;
+    JobQueue saves_;
     Job job_;
 };
 

@@ -4,12 +4,13 @@
 #include "gui/census/diff_view.h"
 #include "gui/census/measure_dialog.h"
 #include "gui/census/report_view.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/theme.h"
 #include "model/census/census_sources.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -52,14 +53,17 @@ CensusPage::CensusPage(Session& session, OpenReport& report)
     tabs_->setDocumentMode(true);
     tabs_->addTab(reportView_, tr("Report"));
     tabs_->addTab(makeChangesTab(), tr("Changes"));
-    tabs_->setCornerWidget(makeButton(measure_));
+    auto* corner = new QWidget;
+    (new QHBoxLayout(corner))->addWidget(makeButton(measure_));
+    corner->layout()->setContentsMargins(0, 0, 0, 5);
+    tabs_->setCornerWidget(corner);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(messages_);
     layout->addWidget(makeProgressLine());
     layout->addWidget(tabs_, 1);
     setMeasuring(false);
-    setFocusProxy(reportView_);
-    connect(tabs_, &QTabWidget::currentChanged, this, [this] { setFocusProxy(tabs_->currentWidget()); });
+    passFocus(this, reportView_);
+    connect(tabs_, &QTabWidget::currentChanged, this, [this] { passFocus(this, tabs_->currentWidget()); });
     offerLatest();
 }
 
@@ -83,7 +87,7 @@ QWidget* CensusPage::makeChangesTab() {
         if (sameSides)
             return;
         stack->setCurrentWidget(view);
-        stack->setFocusProxy(view);
+        passFocus(stack, view);
         if (tabs_->currentWidget() != stack && isVisible())
             view->setFocus();
         tabs_->setCurrentWidget(stack);

@@ -4,20 +4,21 @@
 #include "engine/census/path_table.h"
 #include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
 #include "gui/widgets/decision_pane.h"
+#include "gui/widgets/file_dialogs.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
-#include "gui/widgets/page.h"
+#include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/census/census_sources.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLineEdit>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -72,7 +73,7 @@ CensusDiffView::CensusDiffView(Session& session, CensusComparison& comparison)
                                                             {diagnostics_, details_}, {43, 57})},
                                    {77, 23}),
                       1);
-    setFocusProxy(tree_);
+    passFocus(this, tree_);
 }
 
 QLayout* CensusDiffView::makeSidesLine() {

@@ -1,12 +1,12 @@
 #include "gui/census/measure_dialog.h"
 
 #include "engine/base/text.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QCheckBox>
-#include <QFileDialog>
 #include <QGridLayout>
 #include <QLineEdit>
 #include <QListWidget>
@@ -105,13 +105,10 @@ void MeasureDialog::addDirectoryField(QGridLayout& form, QLineEdit* field, bool 
     auto* browse = new QPushButton(many ? tr("Add…") : tr("Choose…"));
     browse->setAutoDefault(false);
     connect(browse, &QPushButton::clicked, this, [this, field, many] {
-        auto* dialog = new QFileDialog(this, field->accessibleName());
-        dialog->setFileMode(QFileDialog::Directory);
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        connect(dialog, &QFileDialog::fileSelected, field, [field, many](const QString& directory) {
-            field->setText(many && !field->text().isEmpty() ? field->text() + ':' + directory : directory);
+        chooseDirectory(this, field->accessibleName(), [field, many](const std::string& directory) {
+            const QString earlier = many && !field->text().isEmpty() ? field->text() + ':' : QString();
+            field->setText(earlier + QString::fromStdString(directory));
         });
-        dialog->open();
     });
     const int row = form.rowCount();
     form.addWidget(new Label(field->accessibleName()), row, 0);

@@ -4,16 +4,17 @@
 #include "engine/census/stored.h"
 #include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
+#include "gui/widgets/file_dialogs.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
-#include "gui/widgets/page.h"
+#include "gui/widgets/splitter.h"
 #include "model/census/census_sources.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QGridLayout>
-#include <QSplitter>
 
 namespace grantscope {
 
@@ -48,7 +49,7 @@ CensusReportView::CensusReportView(Session& session, OpenReport& report)
                       makeSplitter(Qt::Horizontal, "censusDetails", {diagnostics_, details_}, {43, 57})},
                      {76, 24}),
         1);
-    setFocusProxy(matrix_->view());
+    passFocus(this, matrix_->view());
     summarize();
 }
 

@@ -1,9 +1,9 @@
 #include "gui/census/source_button.h"
 
-#include "gui/widgets/labels.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/file_dialogs.h"
 #include "model/census/census_sources.h"
 
-#include <QFileDialog>
 #include <QMenu>
 
 namespace grantscope {
@@ -22,13 +22,8 @@ CensusSourceButton::CensusSourceButton(const Session& session, const char* name,
                                [this, source] { emit chosen(source); });
         choices->addSeparator();
         choices->addAction(tr("A file…"), this, [this] {
-            auto* dialog = new QFileDialog(this, tr("Choose a census report"), {},
-                                           tr("Reports (*.json);;All files (*)"));
-            dialog->setFileMode(QFileDialog::ExistingFile);
-            dialog->setAttribute(Qt::WA_DeleteOnClose);
-            connect(dialog, &QFileDialog::fileSelected, this,
-                    [this](const QString& file) { emit chosen(file.toStdString()); });
-            dialog->open();
+            chooseFile(this, tr("Choose a census report"), tr("Reports (*.json)"),
+                       [this](const std::string& file) { emit chosen(file); });
         });
     });
 }
@@ -36,18 +31,6 @@ CensusSourceButton::CensusSourceButton(const Session& session, const char* name,
 void CensusSourceButton::setLabel(const QString& label) {
     setText(withoutMnemonics(
         fontMetrics().elidedText(label, Qt::ElideMiddle, fontMetrics().averageCharWidth() * 32)));
-}
-
-void chooseFileToSave(QWidget* parent, const QString& title, const QString& suggestion,
-                      const std::function<void(const std::string&)>& chosen) {
-    auto* dialog = new QFileDialog(parent, title);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(suggestion.section('.', -1));
-    dialog->selectFile(suggestion);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    QObject::connect(dialog, &QFileDialog::fileSelected, parent,
-                     [chosen](const QString& file) { chosen(file.toStdString()); });
-    dialog->open();
 }
 
 } // namespace grantscope

@@ -19,8 +19,4 @@ signals:
     void chosen(const std::string& source);
 };
 
-/// Asks, without blocking, for a file to write.
-void chooseFileToSave(QWidget* parent, const QString& title, const QString& suggestion,
-                      const std::function<void(const std::string&)>& chosen);
-
 } // namespace grantscope

@@ -4,14 +4,15 @@
 #include "gui/editor/code_editor.h"
 #include "gui/editor/completion_popup.h"
 #include "gui/editor/find_bar.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
+#include "gui/widgets/file_dialogs.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"
 #include "model/toolchains/provider_table.h"
 
-#include <QAction>
-#include <QFileDialog>
 #include <QHeaderView>
 #include <QPushButton>
 #include <QTextBlock>
@@ -19,8 +20,8 @@
 
 namespace grantscope {
 
-EditorPane::EditorPane(Session& session, std::unique_ptr<SourceFile> file)
-    : session_(session), file_(std::move(file)), editor_(new CodeEditor(file_->kind(), file_->text())),
+EditorPane::EditorPane(Session& session, SourceContents contents)
+    : session_(session), file_(std::move(contents)), editor_(new CodeEditor(file_.kind(), file_.text())),
       findBar_(new FindBar(editor_)), notice_(new MessageBar), summary_(makeHeading({})),
       problemView_(makeTable(tr("Problems"))), problemControls_(new QWidget) {
     notice_->setObjectName("editorNotice");
@@ -32,7 +33,7 @@ EditorPane::EditorPane(Session& session, std::unique_ptr<SourceFile> file)
     layout->addWidget(editor_, 1);
     layout->addWidget(findBar_);
     layout->addWidget(makeProblemPanel());
-    setFocusProxy(editor_);
+    passFocus(this, editor_);
 
     pause_.setSingleShot(true);
     pause_.setInterval(150);
@@ -46,7 +47,11 @@ EditorPane::EditorPane(Session& session, std::unique_ptr<SourceFile> file)
     });
     connect(editor_, &QPlainTextEdit::modificationChanged, this, &EditorPane::stateChanged);
     connect(editor_, &QPlainTextEdit::cursorPositionChanged, this, &EditorPane::stateChanged);
-    connect(file_.get(), &SourceFile::changedOutside, this, &EditorPane::noticeOutsideEdit);
+    connect(&file_, &SourceFile::changedOutside, this, [this] { unsaved() ? showConflict() : reload(); });
+    connect(&file_, &SourceFile::removedOutside, this, [this] {
+        editor_->document()->setModified(true);
+        notice_->showMessage(Tone::Warning, tr("Another program removed this file. Save to keep it."));
+    });
     connect(&session, &Session::policyChanged, this, &EditorPane::check); // other files may collide now
     check();
 }
@@ -56,20 +61,18 @@ EditorPane::~EditorPane() {
 }
 
 void EditorPane::makeActions() {
-    const auto add = [this](const char* name, const QString& text, const QKeySequence& key, auto slot) {
-        QAction* action = makeAction(this, name, text, key);
-        connect(action, &QAction::triggered, this, slot);
-        return action;
-    };
-    auto* completion = new CompletionPopup(file_->kind(), editor_);
-    add("complete", tr("Complete"), QKeySequence(Qt::CTRL | Qt::Key_Space),
-        [completion] { completion->offer(true); });
-    add("findNext", tr("Find next"), QKeySequence(Qt::Key_F3), [this] { findBar_->findNext(true); });
-    add("findPrevious", tr("Find previous"), QKeySequence(Qt::SHIFT | Qt::Key_F3),
-        [this] { findBar_->findNext(false); });
-    reload_ = add("reloadDocument", tr("Load that version"), {}, [this] { reload(); });
-    overwrite_ = add("overwriteDocument", tr("Overwrite it"), {}, [this] { writeTo(file_->path(), {}); });
-    correct_ = add("correctProblem", {}, QKeySequence(Qt::ALT | Qt::Key_Return), [this] {
+
+    auto* completion = new CompletionPopup(file_.kind(), editor_);
+    makeAction(this, "complete", tr("Complete"), QKeySequence(Qt::CTRL | Qt::Key_Space),
+               [completion] { completion->offer(true); });
+    makeAction(this, "findNext", tr("Find next"), QKeySequence(Qt::Key_F3),
+               [this] { findBar_->findNext(true); });
+    makeAction(this, "findPrevious", tr("Find previous"), QKeySequence(Qt::SHIFT | Qt::Key_F3),
+               [this] { findBar_->findNext(false); });
+    reload_ = makeAction(this, "reloadDocument", tr("Load that version"), {}, [this] { reload(); });
+    overwrite_ = makeAction(this, "overwriteDocument", tr("Overwrite it"), {},
+                            [this] { writeTo(file_.path(), SourceFile::OnConflict::Overwrite, {}); });
+    correct_ = makeAction(this, "correctProblem", {}, QKeySequence(Qt::ALT | Qt::Key_Return), [this] {
         if (auto found = correction())
             found->first.insertText(found->second);
         editor_->setFocus();
@@ -78,10 +81,11 @@ void EditorPane::makeActions() {
     auto* row = new QHBoxLayout(problemControls_);
     row->setContentsMargins({});
     row->addWidget(correctButton_ = makeButton(correct_));
-    row->addWidget(makeButton(add("previousProblem", tr("Previous"), QKeySequence(Qt::SHIFT | Qt::Key_F8),
-                                  [this] { stepToProblem(false); })));
-    row->addWidget(makeButton(
-        add("nextProblem", tr("Next"), QKeySequence(Qt::Key_F8), [this] { stepToProblem(true); })));
+    row->addWidget(
+        makeButton(makeAction(this, "previousProblem", tr("Previous"), QKeySequence(Qt::SHIFT | Qt::Key_F8),
+                              [this] { stepToProblem(false); })));
+    row->addWidget(makeButton(makeAction(this, "nextProblem", tr("Next"), QKeySequence(Qt::Key_F8),
+                                         [this] { stepToProblem(true); })));
 }
 
 QWidget* EditorPane::makeProblemPanel() {
@@ -109,12 +113,12 @@ QWidget* EditorPane::makeProblemPanel() {
     grid->addWidget(problemControls_, 0, 1);
     grid->addWidget(problemView_, 1, 0, 1, 2);
     showProblems();
-    panel->setHidden(file_->kind() == SourceKind::PlainText);
+    panel->setHidden(file_.kind() == SourceKind::PlainText);
     return panel;
 }
 
 QString EditorPane::title() const {
-    return file_->path().empty() ? tr("Untitled") : displayText(baseName(file_->path()));
+    return file_.path().empty() ? tr("Untitled") : displayText(baseName(file_.path()));
 }
 
 bool EditorPane::unsaved() const {
@@ -133,21 +137,10 @@ void EditorPane::find() {
     findBar_->activate();
 }
 
-// In the editor, the window's key for filtering a table finds text.
-bool EditorPane::event(QEvent* event) {
-    const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
-    if (!isKey || !static_cast<QKeyEvent*>(event)->matches(QKeySequence::Find))
-        return QWidget::event(event);
-    if (event->type() == QEvent::KeyPress)
-        find();
-    event->accept();
-    return true;
-}
-
 void EditorPane::check() {
     pause_.stop();
     checkedText_ = editor_->exactText();
-    checkJob_.start([kind = file_->kind(), bytes = file_->encode(checkedText_), path = file_->path(),
+    checkJob_.start([kind = file_.kind(), bytes = file_.encode(checkedText_), path = file_.path(),
                      loaded = specificationFiles(session_)](
                         const std::stop_token& /*stop*/) { return checkSource(kind, bytes, path, loaded); },
                     [this](Specification result) {
@@ -211,13 +204,10 @@ void EditorPane::offerCorrection() {
 }
 
 void EditorPane::save(const std::function<void()>& then) {
-    if (file_->path().empty())
+    if (file_.path().empty())
         saveAs(then);
-    else if (file_->differsOnDisk() && targetKind(file_->path()) != FileKind::Absent)
-        notice_->showMessage(Tone::Warning, tr("Not saved: another program changed this file."),
-                             {reload_, overwrite_});
     else
-        writeTo(file_->path(), then);
+        writeTo(file_.path(), SourceFile::OnConflict::Refuse, then);
 }
 
 void EditorPane::saveAs(const std::function<void()>& then) {
@@ -225,60 +215,55 @@ void EditorPane::saveAs(const std::function<void()>& then) {
     const std::string config = session_.host().ownHome(XdgHome::Config);
     const std::string directory = targetKind(config) == FileKind::Directory ? config : session_.host().home();
     const std::string name = checked_.providers.empty() ? "toolchain" : checked_.providers.front()->name;
-    const std::string proposed = file_->path().empty() ? joinPath(directory, name + ".yaml") : file_->path();
-    auto* dialog = new QFileDialog(this, tr("Save as"), QString::fromStdString(proposed));
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, then](const QString& path) { writeTo(path.toStdString(), then); });
-    dialog->open();
+    const std::string proposed = file_.path().empty() ? joinPath(directory, name + ".yaml") : file_.path();
+    chooseFileToSave(this, tr("Save as"), proposed, [this, then](const std::string& path) {
+        writeTo(path, SourceFile::OnConflict::Overwrite, then);
+    });
 }
 
-void EditorPane::writeTo(const std::string& path, const std::function<void()>& then) {
-    const std::string former = file_->path();
-    try {
-        file_->save(path, editor_->exactText());
-    } catch (const Error& error) {
-        return notice_->showMessage(Tone::Bad, tr("Not saved: %1").arg(displayLines(error.what())));
-    }
-    // Left loaded, the former file would collide with its copy.
-    if (!former.empty() && former != path && file_->kind() == SourceKind::Specification)
-        setSpecificationLoaded(session_, former, false);
-    notice_->clear();
-    editor_->document()->setModified(false);
-    emit stateChanged();
-    emit synchronised();
-    if (then)
-        then();
+void EditorPane::writeTo(const std::string& path, SourceFile::OnConflict onConflict,
+                         const std::function<void()>& then) {
+    const QString text = editor_->exactText();
+    const auto done = [this, former = file_.path(), text, then](bool saved) {
+        --savesUnderWay_;
+        if (!saved)
+            return showConflict();
+        // Left loaded, the former file would collide with its copy.
+        if (!former.empty() && former != file_.path() && file_.kind() == SourceKind::Specification)
+            setSpecificationLoaded(session_, former, false);
+        notice_->clear();
+        editor_->document()->setModified(editor_->exactText() != text); // typing may have gone on
+        emit stateChanged();
+        emit synchronised();
+        if (then && !unsaved())
+            then();
+    };
+    ++savesUnderWay_;
+    file_.save(path, text, onConflict, done, [this](const QString& message) {
+        --savesUnderWay_;
+        notice_->showMessage(Tone::Bad, tr("Not saved: %1").arg(message));
+    });
 }
 
-void EditorPane::noticeOutsideEdit() {
-    if (targetKind(file_->path()) == FileKind::Absent) {
-        editor_->document()->setModified(true);
-        notice_->showMessage(Tone::Warning, tr("Another program removed this file. Save to keep it."));
-    } else if (unsaved()) {
-        notice_->showMessage(Tone::Warning, tr("Another program changed this file."), {reload_, overwrite_});
-    } else {
-        reload();
-    }
+void EditorPane::showConflict() {
+    notice_->showMessage(Tone::Warning, tr("Not saved: another program changed this file."),
+                         {reload_, overwrite_});
 }
 
 void EditorPane::reload() {
-    try {
-        file_->reload();
-    } catch (const Error& error) {
-        return notice_->showMessage(Tone::Bad, displaySentence(error.what()));
-    }
-    const int position = editor_->textCursor().position();
-    QTextCursor whole(editor_->document());
-    whole.select(QTextCursor::Document);
-    whole.insertText(file_->text());
-    editor_->goTo(position);
-    editor_->document()->setModified(false);
-    notice_->showMessage(
-        Tone::Info,
-        tr("Loaded the changes that another program made. Undo brings back the text before them."));
-    emit synchronised();
+    const auto show = [this] {
+        const int position = editor_->textCursor().position();
+        QTextCursor whole(editor_->document());
+        whole.select(QTextCursor::Document);
+        whole.insertText(file_.text());
+        editor_->goTo(position);
+        editor_->document()->setModified(false);
+        notice_->showMessage(
+            Tone::Info,
+            tr("Loaded the changes that another program made. Undo brings back the text before them."));
+        emit synchronised();
+    };
+    file_.reload(show, [this](const QString& message) { notice_->showMessage(Tone::Bad, message); });
 }
 
 } // namespace grantscope

@@ -21,12 +21,13 @@ class EditorPane : public QWidget {
     Q_OBJECT
 
 public:
-    EditorPane(Session& session, std::unique_ptr<SourceFile> file);
+    EditorPane(Session& session, SourceContents contents);
     ~EditorPane() override;
 
-    const SourceFile& file() const { return *file_; }
+    const SourceFile& file() const { return file_; }
     QString title() const;
     bool unsaved() const;
+    bool saving() const { return savesUnderWay_ > 0; }
 
     /// The result of the last check, which is of the present text unless checking() is true.
     const Specification& checked() const { return checked_; }
@@ -47,9 +48,6 @@ signals:
     /// The text and the disk agree again, after a save or a reload.
     void synchronised();
 
-protected:
-    bool event(QEvent* event) override;
-
 private:
     void makeActions();
     QWidget* makeProblemPanel();
@@ -58,12 +56,13 @@ private:
     void stepToProblem(bool forwards);
     std::optional<std::pair<QTextCursor, QString>> correction() const;
     void offerCorrection();
-    void writeTo(const std::string& path, const std::function<void()>& then);
-    void noticeOutsideEdit();
+    void writeTo(const std::string& path, SourceFile::OnConflict onConflict,
+                 const std::function<void()>& then);
+    void showConflict();
     void reload();
 
     Session& session_;
-    std::unique_ptr<SourceFile> file_;
+    SourceFile file_;
     CodeEditor* editor_;
     FindBar* findBar_;
     MessageBar* notice_;
@@ -77,6 +76,7 @@ private:
     ProblemTable problems_;
     Specification checked_;
     QString checkedText_;
+    int savesUnderWay_ = 0;
     QTimer pause_;
     Job checkJob_;
 };

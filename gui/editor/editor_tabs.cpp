@@ -1,14 +1,17 @@
 #include "gui/editor/editor_tabs.h"
 
 #include "engine/toolchain/templates.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/empty_state.h"
+#include "gui/widgets/file_dialogs.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 #include "model/toolchains/provider_table.h"
 
-#include <QFileDialog>
 #include <QInputDialog>
+#include <QLineEdit>
 #include <QMenu>
 #include <QMessageBox>
 #include <QPushButton>
@@ -26,7 +29,6 @@ EditorTabs::EditorTabs(Session& session)
     tabs_->setObjectName("documents");
     tabs_->setAccessibleName(tr("Open files"));
     tabs_->setDocumentMode(true);
-
     tabs_->setElideMode(Qt::ElideMiddle);
     connect(tabs_, &QTabWidget::currentChanged, this, &EditorTabs::refresh);
 
@@ -46,8 +48,11 @@ EditorTabs::~EditorTabs() {
 QLayout* EditorTabs::makeToolBar() {
     auto* create = new QPushButton(tr("New"));
     create->setMenu(makeNewMenu());
-    QAction* open = makeAction(this, "openDocument", tr("Open…"));
-    connect(open, &QAction::triggered, this, &EditorTabs::chooseFile);
+    QAction* open = makeAction(this, "openDocument", tr("Open…"), {}, [this] {
+        chooseFile(this, tr("Open in the editor"),
+                   tr("Specifications and policies (*.yaml *.yml *.json *.jsonnet)"),
+                   [this](const std::string& path) { openFile(path); });
+    });
     QAction* start = makeAction(this, "newDocument", tr("New from a template"), QKeySequence::New);
     connect(start, &QAction::triggered, create->menu()->actions().at(0), &QAction::trigger);
     empty_ = new EmptyState(
@@ -56,10 +61,9 @@ QLayout* EditorTabs::makeToolBar() {
            "each tool would run. Policy files open here too."),
         {start, open});
 
-    const auto command = [this](const char* name, const QString& text, const QKeySequence& key, auto slot) {
-        QAction* action = needDocument_.emplace_back(makeAction(this, name, text, key));
-        connect(action, &QAction::triggered, this, slot);
-        return action;
+    const auto command = [this](const char* name, const QString& text, const QKeySequence& key,
+                                const std::function<void()>& act) {
+        return needDocument_.emplace_back(makeAction(this, name, text, key, act));
     };
     command("closeDocument", tr("Close"), QKeySequence(Qt::CTRL | Qt::Key_W),
             [this] { closePane(current()); });
@@ -80,7 +84,7 @@ QMenu* EditorTabs::makeNewMenu() {
     auto* menu = new QMenu(this);
     for (const SpecificationTemplate& each : specificationTemplates())
         menu->addAction(QString::fromStdString(each.title), this, [this, text = each.text] {
-            addPane(std::make_unique<SourceFile>(SourceKind::Specification, text));
+            addPane({SourceKind::Specification, text});
         });
     menu->addSeparator();
     for (const std::string& name : builtInProviderNames())
@@ -99,20 +103,8 @@ void EditorTabs::copyBuiltIn(const std::string& provider) {
     field->setValidator(
         new QRegularExpressionValidator(QRegularExpression("[A-Za-z0-9][A-Za-z0-9_.-]{0,99}"), field));
     connect(dialog, &QInputDialog::textValueSelected, this, [this, provider](const QString& name) {
-        addPane(std::make_unique<SourceFile>(SourceKind::Specification,
-                                             copyOfBuiltIn(provider, name.toStdString())));
+        addPane({SourceKind::Specification, copyOfBuiltIn(provider, name.toStdString())});
     });
-    dialog->open();
-}
-
-void EditorTabs::chooseFile() {
-    auto* dialog =
-        new QFileDialog(this, tr("Open in the editor"), {},
-                        tr("Specifications and policies (*.yaml *.yml *.json *.jsonnet);;All files (*)"));
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this](const QString& path) { openFile(path.toStdString()); });
     dialog->open();
 }
 
@@ -124,28 +116,38 @@ EditorPane* EditorTabs::current() const {
     return paneAt(tabs_->currentIndex());
 }
 
-EditorPane* EditorTabs::openFile(const std::string& path) {
-    failure_->clear();
+bool EditorTabs::showIfOpen(const std::string& path, int line) {
     for (int index = 0; index < tabs_->count(); ++index) {
         const std::string& open = paneAt(index)->file().path();
-        if (!open.empty() && realPath(open) == realPath(path)) {
-            tabs_->setCurrentIndex(index);
-            current()->setFocus();
-            return current();
-        }
+        if (open.empty() || realPath(open) != realPath(path))
+            continue;
+        tabs_->setCurrentIndex(index);
+        current()->setFocus();
+        if (line > 0)
+            current()->goToLine(line);
+        return true;
     }
-    try {
-        EditorPane* pane = addPane(SourceFile::open(path));
-        adopt(pane->file());
-        return pane;
-    } catch (const Error& error) {
-        failure_->showMessage(Tone::Bad, displaySentence(error.what()));
-        return nullptr;
-    }
+    return false;
 }
 
-EditorPane* EditorTabs::addPane(std::unique_ptr<SourceFile> file) {
-    auto* pane = new EditorPane(session_, std::move(file));
+void EditorTabs::openFile(const std::string& path, int line) {
+    failure_->clear();
+    if (showIfOpen(path, line))
+        return;
+    reads_.add([path] { return readSource(path); },
+               [this, line](SourceContents contents) {
+                   if (showIfOpen(contents.path, line)) // asked for twice
+                       return;
+                   EditorPane* pane = addPane(std::move(contents));
+                   adopt(pane->file());
+                   if (line > 0)
+                       pane->goToLine(line);
+               },
+               [this](const QString& message) { failure_->showMessage(Tone::Bad, message); });
+}
+
+EditorPane* EditorTabs::addPane(SourceContents contents) {
+    auto* pane = new EditorPane(session_, std::move(contents));
     connect(pane, &EditorPane::stateChanged, this, &EditorTabs::refresh);
     connect(pane, &EditorPane::synchronised, this, [this, pane] { adopt(pane->file()); });
     auto* close = new QToolButton;
@@ -179,7 +181,7 @@ void EditorTabs::refresh() {
     empty_->setVisible(!any);
     for (QAction* action : needDocument_)
         action->setEnabled(any);
-    setFocusProxy(current());
+    passFocus(this, current());
     emit currentChanged();
 }
 
@@ -192,6 +194,8 @@ void EditorTabs::closePane(EditorPane* pane, const std::function<void()>& then) 
     };
     if (!pane->unsaved())
         return drop();
+    if (pane->saving() && !pane->file().path().empty())
+        return pane->save(drop);
     tabs_->setCurrentWidget(pane);
     auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Unsaved changes"),
                                      tr("Save the changes to %1?").arg(pane->title()),

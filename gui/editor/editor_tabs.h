@@ -20,8 +20,8 @@ public:
     /// Null while nothing is open.
     EditorPane* current() const;
 
-    /// Gives the file's pane; null, with a message, if it cannot be read.
-    EditorPane* openFile(const std::string& path);
+    /// Reads it in the background, and goes to `line` unless that is 0.
+    void openFile(const std::string& path, int line = 0);
 
     /// Asks for a name, then opens a copy of the built-in provider under it.
     void copyBuiltIn(const std::string& provider);
@@ -36,8 +36,9 @@ signals:
 private:
     QLayout* makeToolBar();
     QMenu* makeNewMenu();
-    void chooseFile();
-    EditorPane* addPane(std::unique_ptr<SourceFile> file);
+
+    EditorPane* addPane(SourceContents contents);
+    bool showIfOpen(const std::string& path, int line);
     EditorPane* paneAt(int index) const;
     void adopt(const SourceFile& file);
     void refresh();
@@ -48,6 +49,7 @@ private:
     MessageBar* failure_;
     EmptyState* empty_ = nullptr;
     QList<QAction*> needDocument_;
+    JobQueue reads_;
 };
 
 } // namespace grantscope

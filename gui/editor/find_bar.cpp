@@ -15,7 +15,7 @@ FindBar::FindBar(QPlainTextEdit* editor, QWidget* parent)
     field_->setPlaceholderText(tr("Find"));
     count_->setObjectName("findCount");
     auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(4, 4, 4, 4);
+    layout->setContentsMargins({});
     layout->addWidget(field_, 1);
     layout->addWidget(count_);
     const auto addButton = [&](const QString& text, const std::function<void()>& action) {

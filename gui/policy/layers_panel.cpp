@@ -1,15 +1,14 @@
 #include "gui/policy/layers_panel.h"
 
-#include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/cell_delegate.h"
 #include "gui/widgets/empty_state.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
-#include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QCheckBox>
 #include <QHeaderView>
 #include <QMenu>
@@ -17,6 +16,29 @@
 #include <QVBoxLayout>
 
 namespace grantscope {
+namespace {
+
+// The panel is narrow, so the path has a line of its own, over the entry's other two cells.
+class EntryDelegate : public CellDelegate {
+public:
+    using CellDelegate::CellDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        const auto paintCell = [&](int column, const QRect& rect) {
+            QStyleOptionViewItem part = option;
+            part.rect = rect;
+            CellDelegate::paint(painter, part, index.siblingAtColumn(column));
+        };
+        const int line = option.rect.height() / 2;
+        const int badge = sizeHint(option, index.siblingAtColumn(EntriesModel::Access)).width();
+        paintCell(EntriesModel::Path, option.rect.adjusted(0, 0, 0, -line));
+        paintCell(EntriesModel::Access, option.rect.adjusted(0, line, badge - option.rect.width(), 0));
+        paintCell(EntriesModel::Scope, option.rect.adjusted(badge, line, 0, 0));
+    }
+};
+
+} // namespace
 
 LayersPanel::LayersPanel(Session& session)
     : session_(session), presets_(new QVBoxLayout), policyFile_(new MessageBar),
@@ -31,7 +53,11 @@ LayersPanel::LayersPanel(Session& session)
     entries_->setModel(entriesModel_);
     entries_->setSelectionMode(QAbstractItemView::SingleSelection);
     entries_->horizontalHeader()->hide();
-    sizeColumns(entries_, {"*write", "", "unsaved"});
+    entries_->setItemDelegate(new EntryDelegate(entries_));
+    entries_->verticalHeader()->setDefaultSectionSize(2 * CellDelegate::rowHeight(fontMetrics()));
+    entries_->hideColumn(EntriesModel::Access);
+    entries_->hideColumn(EntriesModel::Scope);
+    entries_->horizontalHeader()->setStretchLastSection(true);
     auto* empty = new EmptyState({}, tr("None yet. The credential denylist beats whatever you grant."));
     empty->cover(entries_);
     connect(entriesModel_, &QAbstractItemModel::modelReset, this, [this, empty] {
@@ -49,19 +75,26 @@ LayersPanel::LayersPanel(Session& session)
     });
 
     presets_->setSpacing(1);
-    auto* layout = new QVBoxLayout(this);
+    entries_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    entries_->setMinimumHeight(5 * CellDelegate::rowHeight(fontMetrics()));
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(2, 6, 4, 0);
     layout->addWidget(policyFile_);
     layout->addLayout(restrictions_);
     layout->addWidget(makeHeading(tr("Presets")));
     layout->addLayout(presets_);
+    for (const Preset& preset : builtInPresets())
+        switchFor(preset.name, preset);
     layout->addSpacing(4);
     layout->addWidget(makeHeading(tr("Grants and denials")));
     layout->addWidget(entries_, 1);
     layout->addLayout(makeButtons());
+    setWidget(content);
+    setWidgetResizable(true);
+    setFrameShape(QFrame::NoFrame);
+    setFocusPolicy(Qt::NoFocus);
 
-    for (const Preset& preset : builtInPresets())
-        switchFor(preset.name, preset);
     connect(&session, &Session::policyChanged, this, &LayersPanel::showPolicy);
     connect(&session, &Session::problem, this, &LayersPanel::showPolicy); // a switch that failed springs back
     showPolicy();
@@ -69,7 +102,7 @@ LayersPanel::LayersPanel(Session& session)
 
 QLayout* LayersPanel::makeButtons() {
     QAction* add = makeAction(this, "addEntry", tr("Add…"));
-    add->setIcon(themedIcon("add"));
+    add->setToolTip(tr("Preview a grant or a denial of any path"));
     connect(add, &QAction::triggered, this, &LayersPanel::addRequested);
 
     QAction* save = makeAction(this, "saveEntries", tr("Save…"));
@@ -89,7 +122,6 @@ QLayout* LayersPanel::makeButtons() {
     buttons->setSpacing(4);
     for (QPushButton* button : {makeButton(add), makeButton(remove_), save_})
         buttons->addWidget(button);
-    buttons->addStretch();
     return buttons;
 }
 
@@ -116,7 +148,7 @@ void LayersPanel::showRestrictions() {
 }
 
 const EntryRow* LayersPanel::selectedEntry() const {
-    const QModelIndexList rows = entries_->selectionModel()->selectedRows();
+    const QModelIndexList rows = entries_->selectionModel()->selectedIndexes();
     return rows.isEmpty() ? nullptr : &entriesModel_->row(rows.front().row());
 }
 

@@ -3,7 +3,7 @@
 #include "model/policy/policy_tables.h"
 #include "model/session.h"
 
-#include <QWidget>
+#include <QScrollArea>
 
 class QCheckBox;
 class QPushButton;
@@ -15,7 +15,7 @@ namespace grantscope {
 class MessageBar;
 
 /// What the policy is made of: the preset switches, the operator's grants and denials, and restrict files.
-class LayersPanel : public QWidget {
+class LayersPanel : public QScrollArea {
     Q_OBJECT
 
 public:

@@ -5,19 +5,20 @@
 #include "gui/review/compare_dialog.h"
 #include "gui/review/export_dialog.h"
 #include "gui/review/review_tabs.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
+#include "gui/widgets/file_dialogs.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
+#include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QSplitter>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -53,7 +54,7 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
     column->addWidget(makeAskBar());
     column->addWidget(makeSplitter(Qt::Vertical, "policyDetails", {tabs_, details_}, {78, 22}), 1);
     (new QVBoxLayout(this))
-        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {21, 79}));
+        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {19, 81}));
 }
 
 // The tab is made when it is first shown, which keeps start-up short.
@@ -98,7 +99,7 @@ void PolicyPage::countFindings() {
 QWidget* PolicyPage::makePolicyControls() {
     auto* controls = new QWidget;
     auto* row = new QHBoxLayout(controls);
-    row->setContentsMargins(0, 0, 0, 3);
+    row->setContentsMargins(0, 0, 0, 5);
     row->setSpacing(4);
     platform_ = new QComboBox;
     platform_->setObjectName("platform");
@@ -116,12 +117,11 @@ QWidget* PolicyPage::makePolicyControls() {
 
     const auto addButton = [&](const char* name, const QString& text, const QString& tip,
                                const QKeySequence& key, auto act) {
-        QAction* action = makeAction(this, name, text, key);
-        action->setToolTip(tip);
-        connect(action, &QAction::triggered, this, [this, act] {
+        QAction* action = makeAction(this, name, text, key, [this, act] {
             if (session_.policy())
                 act();
         });
+        action->setToolTip(tip);
         row->addWidget(makeButton(action));
     };
     addButton("restrict", tr("Restrict…"), tr("Narrow the policy to what a file admits too"), {},
@@ -149,13 +149,8 @@ void PolicyPage::showPlatform() {
 }
 
 void PolicyPage::chooseRestrictFile() {
-    auto* dialog =
-        new QFileDialog(this, tr("Choose a restrict file"), {}, tr("Policies (*.json);;All files (*)"));
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this](const QString& file) { session_.setRestricted(file.toStdString(), true); });
-    dialog->open();
+    chooseFile(this, tr("Choose a restrict file"), tr("Policies (*.json)"),
+               [this](const std::string& file) { session_.setRestricted(file, true); });
 }
 
 QWidget* PolicyPage::makeAskBar() {
@@ -169,12 +164,11 @@ QWidget* PolicyPage::makeAskBar() {
     connect(question_, &QLineEdit::textChanged, this, &PolicyPage::answer);
     connect(question_, &QLineEdit::returnPressed, this, &PolicyPage::answer);
     connect(aboutWriting_, &QCheckBox::toggled, this, &PolicyPage::answer);
-    connect(makeAction(this, "ask", tr("Ask about a path"), QKeySequence(Qt::CTRL | Qt::Key_L)),
-            &QAction::triggered, this, [this] {
-                question_->setFocus();
-                question_->selectAll();
-            });
-    setFocusProxy(question_);
+    makeAction(this, "ask", tr("Ask about a path"), QKeySequence(Qt::CTRL | Qt::Key_L), [this] {
+        question_->setFocus();
+        question_->selectAll();
+    });
+    passFocus(this, question_);
 
     auto* bar = new QWidget;
     auto* row = new QHBoxLayout(bar);

@@ -1,13 +1,12 @@
 #include "gui/policy/tools_tab.h"
 
+#include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/item_views.h"
-#include "gui/widgets/page.h"
+#include "gui/widgets/splitter.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QPushButton>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -24,7 +23,8 @@ ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
     paths_->setModel(pathsModel_);
     paths_->setEmptyMessage({}, tr("This tool tried no path under ~/.config or ~/.cache."));
     paths_->view()->addAction(details.grantAction());
-    sizeColumns(paths_->view(), {"composer", "", "ENOENT, suc", "*partly admitted", "preset, relocated"});
+    sizeColumns(paths_->view(),
+                {"corepack_pnpm", "", "ENOENT, success", "*partly admitted", "ancestor, relocated"});
 
     connect(tools_, &FilteredView::currentChanged, this, &ToolsTab::showTool);
     connect(paths_->view()->selectionModel(), &QItemSelectionModel::selectionChanged, this,
@@ -37,7 +37,7 @@ ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 8, 0, 0);
     layout->addLayout(makeSourceLine());
-    layout->addWidget(makeSplitter(Qt::Horizontal, "policyTools", {tools_, paths_}, {33, 67}), 1);
+    layout->addWidget(makeSplitter(Qt::Horizontal, "policyTools", {tools_, paths_}, {32, 68}), 1);
     rebuild();
 }
 
@@ -90,7 +90,10 @@ void ToolsTab::rebuild() {
 void ToolsTab::showTool() {
     const QModelIndex current = tools_->current();
     const std::string tool = current.isValid() ? toolsModel_->row(current.row()).tool : std::string();
-    static_cast<QTableView*>(paths_->view())->setColumnHidden(PathsModel::Tool, !tool.empty());
+    // The paths need the room; the details still give what was observed.
+    auto* table = static_cast<QTableView*>(paths_->view());
+    table->setColumnHidden(PathsModel::Tool, !tool.empty());
+    table->setColumnHidden(PathsModel::Observed, tool.empty());
     pathsModel_->show(tables_, tool);
 }
 

@@ -1,16 +1,16 @@
 #include "gui/review/compare_dialog.h"
 
+#include "gui/widgets/actions.h"
+#include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/item_views.h"
-#include "gui/widgets/page.h"
+#include "gui/widgets/splitter.h"
 #include "model/common/text.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
-#include <QFileDialog>
 #include <QPushButton>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -87,13 +87,8 @@ QLayout* CompareDialog::makeChoiceRow() {
         other_->setCurrentIndex(DefaultPresets);
     QAction* choose = makeAction(this, "chooseBaseline", tr("A file…"));
     connect(choose, &QAction::triggered, this, [this] {
-        auto* dialog = new QFileDialog(this, tr("Compare with a policy"), {},
-                                       tr("Policies (*.json *.jsonnet *.bak);;All files (*)"));
-        dialog->setFileMode(QFileDialog::ExistingFile);
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        connect(dialog, &QFileDialog::fileSelected, this,
-                [this](const QString& file) { compareWithFile(file.toStdString()); });
-        dialog->open();
+        chooseFile(this, tr("Compare with a policy"), tr("Policies (*.json *.jsonnet *.bak)"),
+                   [this](const std::string& file) { compareWithFile(file); });
     });
     auto* row = new QHBoxLayout;
     row->addWidget(new Label(tr("From")));

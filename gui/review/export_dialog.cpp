@@ -1,20 +1,21 @@
 #include "gui/review/export_dialog.h"
 
+#include "engine/base/paths.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
-#include "gui/widgets/page.h"
+#include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
 #include <QClipboard>
 #include <QComboBox>
 #include <QDialogButtonBox>
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -58,7 +59,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
         QGuiApplication::clipboard()->setText(QString::fromStdString(exported_.text));
         message_->showMessage(Tone::Good, tr("Copied."));
     });
-    connect(save_, &QAction::triggered, this, &ExportDialog::chooseFile);
+    connect(save_, &QAction::triggered, this, &ExportDialog::askWhereToSave);
     connect(format_, &QComboBox::currentIndexChanged, this, &ExportDialog::generate);
     connect(&session, &Session::policyChanged, this, &ExportDialog::generate);
     format_->setFocus();
@@ -91,15 +92,10 @@ void ExportDialog::showExport(Export exported) {
     save_->setEnabled(!exported_.text.empty());
 }
 
-void ExportDialog::chooseFile() {
-    auto* dialog = new QFileDialog(this, tr("Save the export; keep it where no run can write"),
-                                   QString::fromStdString(session_.host().home()));
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->selectFile(displayText(format().fileName));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this](const QString& file) { saveAs(file.toStdString()); });
-    dialog->open();
+void ExportDialog::askWhereToSave() {
+    chooseFileToSave(this, tr("Save the export; keep it where no run can write"),
+                     joinPath(session_.host().home(), format().fileName),
+                     [this](const std::string& file) { saveAs(file); });
 }
 
 void ExportDialog::saveAs(const std::string& file) {

@@ -25,7 +25,7 @@ private:
     const ExportFormat& format() const;
     void generate();
     void showExport(Export exported);
-    void chooseFile();
+    void askWhereToSave();
 
     Session& session_;
     Export exported_;

@@ -1,7 +1,10 @@
 #include "gui/review/grant_dialog.h"
 
 #include "gui/review/preview_panel.h"
-#include "gui/widgets/page.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/cell_delegate.h"
+#include "gui/widgets/file_dialogs.h"
+#include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
@@ -9,11 +12,9 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -71,14 +72,9 @@ private:
         list_->setCurrentIndex(access == Access::Read ? 0 : 1);
         QAction* browse = makeAction(this, "browse", tr("Browse…"));
         connect(browse, &QAction::triggered, this, [this] {
-            auto* dialog = new QFileDialog(this, tr("Choose a directory"),
-                                           QString::fromStdString(session_.host().home()));
-            dialog->setFileMode(QFileDialog::Directory);
-            dialog->setFilter(QDir::AllDirs | QDir::Hidden | QDir::NoDotAndDotDot);
-            dialog->setAttribute(Qt::WA_DeleteOnClose);
-            connect(dialog, &QFileDialog::fileSelected, this,
-                    [this](const QString& chosen) { offerPath(chosen.toStdString()); });
-            dialog->open();
+            chooseDirectory(this, tr("Choose a directory"), [this](const std::string& chosen) {
+                offerPath(chosen);
+            })->setDirectory(QString::fromStdString(session_.host().home()));
         });
         auto* row = new QHBoxLayout;
         row->addWidget(list_);
@@ -90,11 +86,11 @@ private:
     QWidget* makeChoices() {
         choicesView_->setObjectName("grantChoices");
         choicesView_->setAccessibleName(tr("The path and its parents"));
-        choicesView_->setTextElideMode(Qt::ElideMiddle);
+        choicesView_->setItemDelegate(new CellDelegate(choicesView_));
         choicesView_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         auto* pane = new QWidget;
         auto* column = new QVBoxLayout(pane);
-        column->setContentsMargins(0, 6, 0, 0);
+        column->setContentsMargins(0, 7, 0, 0);
         column->addWidget(makeHeading(tr("Narrowest first")));
         column->addWidget(choicesView_);
         return pane;
@@ -163,12 +159,20 @@ private:
             if (&offered == &choices_.front() && targetKind(offered.path) != FileKind::Directory)
                 item->setIcon(themedIcon("file", Tone::Muted));
             item->setToolTip(plainToolTip(shown));
-            item->setSizeHint({0, fontMetrics().height() + 10});
+            item->setSizeHint({0, CellDelegate::rowHeight(fontMetrics())});
         }
         choicesView_->setCurrentRow(0);
     }
 
+    // What lies above home is seldom meant, so it shows once the operator has come as far as home.
+    void foldWidestChoices() {
+        const auto home = std::ranges::find_if(choices_, &GrantChoice::needsConfirmation) - choices_.begin();
+        for (int row = 0; row < choicesView_->count(); ++row)
+            choicesView_->setRowHidden(row, row > home && choicesView_->currentRow() < home);
+    }
+
     void showChoice() {
+        foldWidestChoices();
         const GrantChoice* chosen = choice();
         confirm_->setChecked(false);
         confirm_->setVisible(chosen != nullptr && chosen->needsConfirmation);
@@ -212,8 +216,7 @@ private:
 
 void openGrantDialog(Session& session, QWidget* parent, const std::string& path, Access access,
                      ReportPtr report) {
-    if (!report)
-        report = ReportPtr(ReportPtr(), &publishedCensus());
+
     if (session.policy())
         (new GrantDialog(session, parent, path, access, std::move(report)))->open();
 }

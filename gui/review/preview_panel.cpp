@@ -1,9 +1,9 @@
 #include "gui/review/preview_panel.h"
 
+#include "gui/widgets/actions.h"
 #include "gui/widgets/item_views.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QPushButton>
 #include <QTabWidget>
 #include <QVBoxLayout>

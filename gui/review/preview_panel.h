@@ -7,6 +7,7 @@
 #include <QTimer>
 #include <atomic>
 
+class QPushButton;
 class QTabWidget;
 
 namespace grantscope {

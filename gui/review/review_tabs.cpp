@@ -1,11 +1,11 @@
 #include "gui/review/review_tabs.h"
 
 #include "engine/base/paths.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/item_views.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QCheckBox>
 #include <QPushButton>
 #include <QSortFilterProxyModel>

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "gui/toolchains/tool_form.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
@@ -106,7 +107,7 @@ void CommandBar::followChoice() {
     command_->setVisible(!tool);
     for (QWidget* widget : std::initializer_list<QWidget*>{description_, form_, argv_})
         widget->setVisible(tool);
-    setFocusProxy(tool ? static_cast<QWidget*>(chooser_) : command_);
+    passFocus(this, tool ? static_cast<QWidget*>(chooser_) : command_);
     ProviderPtr provider;
     if (const ProviderRow* row = tool ? &providers_.row(chooser_->currentData().toInt()) : nullptr;
         row && row->discovered)

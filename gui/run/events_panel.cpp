@@ -3,13 +3,12 @@
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/item_views.h"
-#include "gui/widgets/page.h"
+#include "gui/widgets/splitter.h"
 #include "model/common/text.h"
 
 #include <QAction>
 #include <QCheckBox>
 #include <QScrollBar>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -63,6 +62,17 @@ void EventsPanel::setEmptyMessage(const QString& title, const QString& text) {
 
 void EventsPanel::showQuietRows(bool shown) {
     quiet_->setChecked(shown);
+}
+
+void EventsPanel::selectLikeliestCause() {
+    const std::vector<const TallyRow*>& rows = model_.rows();
+    if (rows.empty() || table_->current().isValid())
+        return;
+    const auto cause = std::ranges::find_if(rows, [](const TallyRow* row) {
+        return row->outcome == Outcome::Refused &&
+               (row->reason == Reason::Unlisted || row->reason == Reason::ReadOnly);
+    });
+    table_->setCurrent(model_.index(cause == rows.end() ? 0 : static_cast<int>(cause - rows.begin()), 0));
 }
 
 void EventsPanel::showCounts() {

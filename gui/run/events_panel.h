@@ -24,6 +24,9 @@ public:
     /// Unfolds the absent paths and narrowed listings.
     void showQuietRows(bool shown);
 
+    /// Unless a row is selected: the first refusal that a grant could lift, or else the first row.
+    void selectLikeliestCause();
+
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);
 

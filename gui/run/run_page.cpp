@@ -3,8 +3,11 @@
 #include "gui/run/command_bar.h"
 #include "gui/run/events_panel.h"
 #include "gui/run/output_view.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/empty_state.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/message_bar.h"
+#include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
@@ -13,7 +16,6 @@
 #include <QDateTime>
 #include <QMenu>
 #include <QPushButton>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -41,7 +43,7 @@ RunPage::RunPage(Session& session)
         {example_});
     welcome_->cover(output_);
     events_->setEmptyMessage({}, tr("Nothing has run yet."));
-    setFocusProxy(command_);
+    passFocus(this, command_);
 
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(makeCommandRow());
@@ -193,22 +195,22 @@ void RunPage::showEnd() {
 
     const bool failed =
         (result.end == RunResult::End::Exited && result.code != 0) || result.end == RunResult::End::Signalled;
+    const bool refused = controller_.events().tally()->total(Prominence::Refused) > 0;
     const bool traced = record.watch == Watch::Trace || (result.usedFallback && record.watch != Watch::Off);
     if (result.end == RunResult::End::SetupFailed)
         advice_->showMessage(Tone::Bad, displaySentence(result.message),
                              {lacksWorkspace_ ? chooseWorkspace_ : diagnose_});
     else if (!result.message.empty())
         advice_->showMessage(Tone::Bad, displayLines(result.message));
-    else if (failed && !traced)
-        advice_->showMessage(
-            Tone::Info,
-            record.watch == Watch::Off
-                ? tr("The run failed, and it was not watched.")
-                : tr("If no refusal below explains the failure: writes to read-only mounts and blocked "
-                     "sockets show only in a trace."),
-            {runTraced_});
-    if (failed && controller_.events().tally()->total(Prominence::Refused) == 0)
-        events_->showQuietRows(true);
+    else if (failed && !traced && !refused)
+        advice_->showMessage(Tone::Info,
+                             record.watch == Watch::Off
+                                 ? tr("The run failed, and it was not watched.")
+                                 : tr("No refusal explains the failure, but writes to read-only mounts and "
+                                      "blocked sockets show only in a trace."),
+                             {runTraced_});
+    if (failed)
+        refused ? events_->selectLikeliestCause() : events_->showQuietRows(true);
 }
 
 void RunPage::showDropped() {

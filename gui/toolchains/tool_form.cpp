@@ -1,15 +1,15 @@
 #include "gui/toolchains/tool_form.h"
 
 #include "engine/base/text.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 #include "model/toolchains/tool_preview.h"
 
-#include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QGridLayout>
 #include <QLineEdit>
 
@@ -149,16 +149,14 @@ QWidget* ToolForm::makeLine(const Parameter& parameter, const Items& entered) {
 
 void ToolForm::browse(QLineEdit* line, bool several) {
     const QDir workspace(QString::fromStdString(workspace_));
-    auto* dialog = new QFileDialog(line, tr("Choose in the workspace"), workspace.path());
-    dialog->setFileMode(several ? QFileDialog::ExistingFiles : QFileDialog::AnyFile);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::filesSelected, line, [line, workspace, several](const QStringList& files) {
-        Items items;
-        for (const QString& file : files)
-            items.push_back(workspace.relativeFilePath(file).toStdString());
-        line->setText(QString::fromStdString(several ? shellJoin(items) : joinText(items, {})));
-    });
-    dialog->open();
+    QFileDialog* dialog =
+        chooseFiles(line, tr("Choose in the workspace"), {}, [line, workspace, several](const Items& files) {
+            Items items;
+            for (const std::string& file : files)
+                items.push_back(workspace.relativeFilePath(QString::fromStdString(file)).toStdString());
+            line->setText(QString::fromStdString(several ? shellJoin(items) : items.front()));
+        });
+    dialog->setDirectory(workspace);
 }
 
 ToolArguments ToolForm::arguments() const {

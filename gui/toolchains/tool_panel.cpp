@@ -2,11 +2,11 @@
 
 #include "gui/toolchains/outlines.h"
 #include "gui/toolchains/tool_form.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QComboBox>
 #include <QPushButton>
 #include <QVBoxLayout>

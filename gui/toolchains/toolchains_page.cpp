@@ -4,13 +4,13 @@
 #include "gui/editor/editor_tabs.h"
 #include "gui/toolchains/outlines.h"
 #include "gui/toolchains/tool_panel.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/focus.h"
 #include "gui/widgets/item_views.h"
-#include "gui/widgets/labels.h"
+#include "gui/widgets/splitter.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QPushButton>
-#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -34,7 +34,7 @@ ToolchainsPage::ToolchainsPage(Session& session)
         ->addWidget(makeSplitter(Qt::Horizontal, "toolchainColumns", {makeProviderColumn(), editors_, tool_},
                                  {21, 52, 27}));
     details_->setPlaceholderText(tr("Select a provider to see its markers, roots, facts and tools."));
-    setFocusProxy(table_);
+    passFocus(this, table_);
     connect(&providers_, &ProviderTable::surveyed, this, &ToolchainsPage::followSurvey);
     connect(&preview_, &ToolPreview::providerDiscovered, this, &ToolchainsPage::showDetails);
     connect(editors_, &EditorTabs::currentChanged, this, &ToolchainsPage::followEditor);
@@ -48,7 +48,7 @@ QWidget* ToolchainsPage::makeProviderColumn() {
     sizeColumns(table_, {"", "*unavailable"});
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &ToolchainsPage::followSelection);
-    connect(table_, &QTableView::doubleClicked, this, &ToolchainsPage::editSelected);
+    connect(table_, &QTableView::activated, this, &ToolchainsPage::editSelected);
     edit_ = makeAction(table_, "editProvider", {});
     connect(edit_, &QAction::triggered, this, &ToolchainsPage::editSelected);
     unload_ = makeAction(table_, "unloadProvider", tr("Unload"));
@@ -74,6 +74,11 @@ bool ToolchainsPage::mayClose(const std::function<void()>& closeAgain) {
     return editors_->mayCloseAll(closeAgain);
 }
 
+void ToolchainsPage::startFinding() {
+    if (EditorPane* pane = editors_->current())
+        pane->find();
+}
+
 const ProviderRow* ToolchainsPage::selectedRow() const {
     const QModelIndexList selected = table_->selectionModel()->selectedRows();
     return selected.isEmpty() ? nullptr : &providers_.row(selected.front().row());
@@ -90,8 +95,8 @@ void ToolchainsPage::editSelected() {
     const ProviderRow row = *selectedRow();
     if (row.file.empty())
         editors_->copyBuiltIn(row.name());
-    else if (EditorPane* pane = editors_->openFile(row.file); pane != nullptr && row.discovered)
-        pane->goToLine(row.discovered->provider->line);
+    else
+        editors_->openFile(row.file, row.discovered ? row.discovered->provider->line : 0);
 }
 
 // Unless the editor has the preview, the selection stays, or goes to the first provider that can run.
@@ -130,7 +135,7 @@ void ToolchainsPage::followSelection() {
 
 void ToolchainsPage::followEditor() {
     const EditorPane* pane = editors_->current();
-    setFocusProxy(pane != nullptr ? static_cast<QWidget*>(editors_) : table_);
+    passFocus(this, pane != nullptr ? static_cast<QWidget*>(editors_) : table_);
     if (pane == nullptr || pane->file().kind() != SourceKind::Specification) {
         editorPlace_ = {};
         if (std::exchange(followsEditor_, false))

@@ -23,6 +23,7 @@ public:
     void openDocument(const std::string& file);
 
     bool mayClose(const std::function<void()>& closeAgain) override;
+    void startFinding() override;
 
 private:
     QWidget* makeProviderColumn();

@@ -44,15 +44,10 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     const auto tone = static_cast<Tone>(index.data(ToneRole).toInt());
     const bool badge = index.data(BadgeRole).toBool() && !cell.text.isEmpty();
 
-    // A pale selection keeps each tone readable.
-    if (cell.state.testFlag(QStyle::State_Selected)) {
-        QColor selection = option.palette.color(QPalette::Active, QPalette::Highlight);
-        selection.setAlpha(isDark(option.palette) ? 85 : 45);
-        painter->fillRect(option.rect, option.palette.base());
-        painter->fillRect(option.rect, selection);
-    } else if (cell.backgroundBrush != Qt::NoBrush) {
+    if (cell.state.testFlag(QStyle::State_Selected))
+        painter->fillRect(option.rect, selectionFill(option.palette));
+    else if (cell.backgroundBrush != Qt::NoBrush)
         painter->fillRect(option.rect, cell.backgroundBrush);
-    }
     if (badge)
         return drawBadge(painter, cell, cell.text, tone);
     cell.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus | QStyle::State_MouseOver);

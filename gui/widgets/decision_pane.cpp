@@ -1,10 +1,10 @@
 #include "gui/widgets/decision_pane.h"
 
 #include "engine/policy/explanation.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QHBoxLayout>
 #include <QPushButton>
 #include <QTextBrowser>
@@ -57,10 +57,10 @@ DecisionPane::DecisionPane(Session& session, QString hint, QWidget* parent)
             [this] { emit grantRequested(*decision_->suggestion, decision_->access); });
     connect(&session, &Session::policyChanged, this, &DecisionPane::decide);
 
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(8, 6, 8, 4);
+    auto* layout = new QBoxLayout(QBoxLayout::LeftToRight, this);
+    layout->setContentsMargins(6, 6, 6, 6);
     layout->addWidget(body_, 1);
-    layout->addWidget(grantButton_, 0, Qt::AlignTop);
+    layout->addWidget(grantButton_, 0, Qt::AlignTop | Qt::AlignRight);
     render();
 }
 
@@ -104,6 +104,14 @@ void DecisionPane::changeEvent(QEvent* event) {
     QFrame::changeEvent(event);
 }
 
+// In a narrow pane the button goes below the text, which needs the whole width.
+void DecisionPane::resizeEvent(QResizeEvent* event) {
+    const bool narrow = width() < fontMetrics().averageCharWidth() * 80;
+    static_cast<QBoxLayout*>(layout())->setDirection(narrow ? QBoxLayout::TopToBottom
+                                                            : QBoxLayout::LeftToRight);
+    QFrame::resizeEvent(event);
+}
+
 void DecisionPane::render() {
     grant_->setEnabled(decision_ && decision_->suggestion);
     grantButton_->setVisible(grant_->isEnabled());
@@ -115,14 +123,14 @@ void DecisionPane::render() {
     const QString outcome =
         (decision_->access == Access::Read ? tr("Read %1") : tr("Write %1")).arg(verdict.text);
     QString html =
-        QStringLiteral(
-            "<p style='margin:0'><b>%1</b> &nbsp; <b>%2</b></p><p style='margin:4px 0'>%3</p><table>")
+        QStringLiteral("<p style='margin:0'><b>%1</b> &nbsp; <b>%2</b></p>"
+                       "<p style='margin:4px 0 0'>%3</p><table cellspacing=0 style='margin-top:5px'>")
             .arg(tonedHtml(outcome, verdict.tone, palette()),
                  displayPath(session_.host(), decision_->path).toHtmlEscaped(),
                  displayText(decision_->message).toHtmlEscaped());
     for (const auto& [label, value] : factsOf(session_.host(), *decision_) + facts_)
         html +=
-            QStringLiteral("<tr><td style='padding-right:12px;white-space:nowrap'>%1</td><td>%2</td></tr>")
+            QStringLiteral("<tr><td style='padding:0 12px 2px 0;white-space:nowrap'>%1</td><td>%2</td></tr>")
                 .arg(tonedHtml(label, Tone::Muted, palette()), value.toHtmlEscaped());
     body_->setHtml(html + "</table>");
 }

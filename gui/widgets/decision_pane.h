@@ -1,10 +1,10 @@
 #pragma once
 
-#include "gui/widgets/labels.h"
 #include "model/session.h"
 
 #include <QFrame>
 
+class QPushButton;
 class QTextBrowser;
 
 namespace grantscope {
@@ -36,6 +36,7 @@ signals:
 
 protected:
     void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void decide();

@@ -1,5 +1,7 @@
 #include "gui/widgets/empty_state.h"
 
+#include "gui/widgets/actions.h"
+
 #include <QAbstractScrollArea>
 #include <QPushButton>
 #include <QVBoxLayout>

@@ -1,5 +1,6 @@
 #include "gui/widgets/filtered_view.h"
 
+#include "gui/widgets/actions.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 

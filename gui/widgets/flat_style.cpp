@@ -3,10 +3,13 @@
 #include "gui/widgets/theme.h"
 
 #include <QPainter>
+#include <QPushButton>
 #include <QStyleOption>
 
 namespace grantscope {
 namespace {
+
+constexpr int fieldInset = 4;
 
 void drawBox(QPainter* painter, const QRect& rect, const QBrush& fill, const QColor& outline,
              qreal radius = 4) {
@@ -39,6 +42,9 @@ void drawButtonPanel(const QStyleOption* option, QPainter* painter) {
     else if (option->state.testFlag(QStyle::State_MouseOver))
         fill = isDark(option->palette) ? fill.lighter(118) : fill.darker(104);
     drawBox(painter, option->rect, fill, accented ? fill : outlineOf(option));
+    if (option->state.testFlag(QStyle::State_HasFocus))
+        drawBox(painter, option->rect.adjusted(1, 1, -1, -1), Qt::NoBrush,
+                option->palette.color(accented ? QPalette::HighlightedText : QPalette::Highlight), 3);
 }
 
 void drawCheckBox(const QStyleOption* option, QPainter* painter) {
@@ -57,6 +63,38 @@ void drawLineAlong(QPainter* painter, const QRect& rect, const QColor& colour, i
     painter->fillRect(rect.left(), rect.bottom() - thickness + 1, rect.width(), thickness, colour);
 }
 
+// The mark of the sorted column stands above the heading, where it takes no room from it.
+void drawHeading(const QStyleOptionHeader& header, QPainter* painter) {
+    const QColor muted = toneColour(Tone::Muted, header.palette);
+    const QRect room = header.rect.adjusted(6, 0, -6, 0);
+    const bool sorted = header.sortIndicator != QStyleOptionHeader::None;
+    const QString text = header.fontMetrics.elidedText(header.text, Qt::ElideRight, room.width() + 1);
+    QRect drawn;
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(sorted ? toneColour(Tone::Plain, header.palette) : muted);
+    painter->drawText(room, static_cast<int>(header.textAlignment | Qt::AlignVCenter) | Qt::TextDontClip,
+                      text, &drawn);
+    if (sorted) {
+        const qreal rise =
+            header.sortIndicator == QStyleOptionHeader::SortDown ? 1.5 : -1.5; // Qt's ascending
+        const QPointF middle(drawn.center().x(), room.top() + 4);
+        painter->drawPolyline(
+            QPolygonF({middle + QPointF(-3, rise), middle + QPointF(0, -rise), middle + QPointF(3, rise)}));
+    }
+    painter->restore();
+}
+
+void drawMenuBarItem(const QStyleOptionMenuItem& item, QPainter* painter) {
+    drawLineAlong(painter, item.rect, lineColour(item.palette));
+    const bool current = item.state.testFlag(QStyle::State_Selected);
+    if (current)
+        drawBox(painter, item.rect.adjusted(1, 3, -1, -4), selectionFill(item.palette), Qt::transparent);
+    painter->setPen(item.palette.color(QPalette::WindowText));
+    painter->drawText(
+        item.rect, int{Qt::AlignCenter} | (current ? Qt::TextShowMnemonic : Qt::TextHideMnemonic), item.text);
+}
+
 } // namespace
 
 FlatStyle::FlatStyle() : QProxyStyle(QStringLiteral("Fusion")) {}
@@ -69,12 +107,23 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_IndicatorCheckBox:
     case PE_IndicatorItemViewItemCheck:
         return drawCheckBox(option, painter);
+    case PE_PanelItemViewRow: // shows in the indent of a tree
+        if (option->state.testFlag(State_Selected))
+            return painter->fillRect(option->rect, selectionFill(option->palette));
+        return QProxyStyle::drawPrimitive(element, option, painter, widget);
+    case PE_FrameFocusRect:
+        if (option->state.testFlag(State_KeyboardFocusChange) &&
+            qobject_cast<const QPushButton*>(widget) == nullptr)
+            drawBox(painter, option->rect, Qt::NoBrush, option->palette.color(QPalette::Highlight), 3);
+        return;
     case PE_FrameLineEdit:
         return drawBox(painter, option->rect, Qt::NoBrush, outlineOf(option));
     case PE_Frame:
         return drawBox(
             painter, option->rect, Qt::NoBrush,
             option->state.testFlag(State_HasFocus) ? outlineOf(option) : lineColour(option->palette), 0);
+    case PE_FrameMenu:
+        return drawBox(painter, option->rect, Qt::NoBrush, lineColour(option->palette), 0);
     case PE_FrameTabBarBase:
         return drawLineAlong(painter, option->rect, lineColour(option->palette));
     case PE_FrameTabWidget:
@@ -87,15 +136,25 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
 
 void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                             const QWidget* widget) const {
-    if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
+    if (element == CE_Header || element == CE_HeaderEmptyArea) {
         painter->fillRect(option->rect, option->palette.base());
         drawLineAlong(painter, option->rect, lineColour(option->palette));
-    } else if (const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option);
-               header != nullptr && element == CE_HeaderLabel) {
-        QStyleOptionHeader muted = *header;
-        muted.palette.setColor(QPalette::ButtonText, toneColour(Tone::Muted, option->palette));
-        muted.rect.adjust(2, 0, -2, 0);
-        QProxyStyle::drawControl(element, &muted, painter, widget);
+        if (const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option))
+            drawHeading(*header, painter);
+    } else if (element == CE_MenuBarItem) {
+        drawMenuBarItem(*qstyleoption_cast<const QStyleOptionMenuItem*>(option), painter);
+    } else if (element == CE_MenuItem) {
+        QStyleOptionMenuItem item = *qstyleoption_cast<const QStyleOptionMenuItem*>(option);
+        if (item.menuItemType == QStyleOptionMenuItem::Separator)
+            return drawLineAlong(painter, item.rect.adjusted(0, 0, 0, -item.rect.height() / 2),
+                                 lineColour(item.palette));
+        if (item.state.testFlag(State_Selected) && item.state.testFlag(State_Enabled))
+            drawBox(painter, item.rect, selectionFill(item.palette), Qt::transparent);
+        item.state &= ~State_Selected;
+        QProxyStyle::drawControl(element, &item, painter, widget);
+    } else if (element == CE_MenuBarEmptyArea) {
+        drawLineAlong(painter, widget != nullptr ? widget->rect() : option->rect,
+                      lineColour(option->palette));
     } else if (element == CE_TabBarTabShape) {
         if (option->state.testFlag(State_Selected))
             drawLineAlong(painter, option->rect, option->palette.color(QPalette::Highlight), 2);
@@ -130,7 +189,8 @@ QRect FlatStyle::subControlRect(ComplexControl control, const QStyleOptionComple
                                 const QWidget* widget) const {
     const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option);
     if (control != CC_ScrollBar || bar == nullptr)
-        return QProxyStyle::subControlRect(control, option, part, widget);
+        return QProxyStyle::subControlRect(control, option, part, widget)
+            .adjusted(control == CC_ComboBox && part == SC_ComboBoxEditField ? fieldInset : 0, 0, 0, 0);
     // A groove with a handle and no arrows.
     const bool across = bar->orientation == Qt::Horizontal;
     const int length = across ? bar->rect.width() : bar->rect.height();
@@ -156,6 +216,11 @@ QRect FlatStyle::subControlRect(ComplexControl control, const QStyleOptionComple
     }
 }
 
+QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const {
+    const QRect rect = QProxyStyle::subElementRect(element, option, widget);
+    return element == SE_LineEditContents ? rect.adjusted(fieldInset, 0, -fieldInset, 0) : rect;
+}
+
 QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& contents,
                                   const QWidget* widget) const {
     QSize size = QProxyStyle::sizeFromContents(type, option, contents, widget);
@@ -164,14 +229,35 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
         size.setHeight(
             std::max(size.height(), option->fontMetrics.height() + (type == CT_TabBarTab ? 18 : 13)));
     if (type == CT_PushButton)
-        size.setWidth(std::max(size.width(), contents.width() + 26));
+        size.setWidth(std::max(64, contents.width() + 24));
+    if (type == CT_ComboBox)
+        size.rwidth() += fieldInset;
+    if (type == CT_MenuItem)
+        size.rheight() += 3;
+    if (type == CT_MenuBarItem)
+        size = {contents.width() + 20, option->fontMetrics.height() + 17};
     return size;
 }
 
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
-    if (metric == PM_ScrollBarExtent)
+    switch (metric) {
+    case PM_ScrollBarExtent:
         return 11;
-    return metric == PM_SplitterWidth ? 8 : QProxyStyle::pixelMetric(metric, option, widget);
+    case PM_SplitterWidth:
+        return 8;
+    case PM_MenuPanelWidth:
+        return 1;
+    case PM_MenuHMargin:
+    case PM_MenuVMargin:
+        return 3;
+    case PM_ListViewIconSize:
+        return QProxyStyle::pixelMetric(PM_SmallIconSize, option, widget);
+    case PM_MenuBarItemSpacing:
+    case PM_TabBarTabShiftVertical:
+        return 0;
+    default:
+        return QProxyStyle::pixelMetric(metric, option, widget);
+    }
 }
 
 int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,

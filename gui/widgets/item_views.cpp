@@ -1,9 +1,8 @@
 #include "gui/widgets/item_views.h"
 
+#include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
-#include "gui/widgets/labels.h"
 
-#include <QAction>
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
@@ -11,9 +10,24 @@
 namespace grantscope {
 namespace {
 
-QHeaderView* headerOf(const QAbstractItemView* view) {
+class ColumnHeader : public QHeaderView {
+public:
+    ColumnHeader() : QHeaderView(Qt::Horizontal) { setSectionsClickable(true); }
+
+    QSet<int> numericColumns;
+
+protected:
+    void initStyleOptionForIndex(QStyleOptionHeader* option, int column) const override {
+        QHeaderView::initStyleOptionForIndex(option, column);
+        option->textAlignment =
+            (numericColumns.contains(column) ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter;
+    }
+};
+
+ColumnHeader* headerOf(const QAbstractItemView* view) {
     const auto* table = qobject_cast<const QTableView*>(view);
-    return table != nullptr ? table->horizontalHeader() : qobject_cast<const QTreeView*>(view)->header();
+    return static_cast<ColumnHeader*>(table != nullptr ? table->horizontalHeader()
+                                                       : qobject_cast<const QTreeView*>(view)->header());
 }
 
 void setUpView(QAbstractItemView* view, const QString& accessibleName) {
@@ -28,9 +42,7 @@ void setUpView(QAbstractItemView* view, const QString& accessibleName) {
     view->setContextMenuPolicy(Qt::ActionsContextMenu);
 
     QHeaderView* header = headerOf(view);
-    header->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    header->setHighlightSections(false);
-    header->setSectionsMovable(false);
+
     header->setSortIndicator(-1, Qt::AscendingOrder);
 
     QAction* copy = makeAction(view, "copyRows", QObject::tr("&Copy rows"), QKeySequence::Copy);
@@ -43,6 +55,7 @@ void setUpView(QAbstractItemView* view, const QString& accessibleName) {
 
 QTableView* makeTable(const QString& accessibleName) {
     auto* table = new QTableView;
+    table->setHorizontalHeader(new ColumnHeader);
     setUpView(table, accessibleName);
     table->setShowGrid(false);
     table->setWordWrap(false);
@@ -56,14 +69,15 @@ QTableView* makeTable(const QString& accessibleName) {
 
 QTreeView* makeTree(const QString& accessibleName) {
     auto* tree = new QTreeView;
+    tree->setHeader(new ColumnHeader);
     setUpView(tree, accessibleName);
     tree->setUniformRowHeights(true);
     return tree;
 }
 
 void sizeColumns(QAbstractItemView* view, const QStringList& samples) {
-    constexpr int padding = 16;
-    QHeaderView* header = headerOf(view);
+    constexpr int padding = 14;
+    ColumnHeader* header = headerOf(view);
     header->setStretchLastSection(false);
     const QFontMetrics metrics = view->fontMetrics();
     for (int column = 0; column < samples.size(); ++column) {
@@ -72,6 +86,8 @@ void sizeColumns(QAbstractItemView* view, const QStringList& samples) {
             metrics.horizontalAdvance(view->model()->headerData(column, Qt::Horizontal).toString());
         const int content = sample.startsWith('*') ? CellDelegate::badgeColumnWidth(metrics, sample.mid(1))
                                                    : metrics.horizontalAdvance(sample) + padding;
+        if (!sample.isEmpty() && sample.front().isDigit())
+            header->numericColumns.insert(column);
         header->setSectionResizeMode(column,
                                      sample.isEmpty() ? QHeaderView::Stretch : QHeaderView::Interactive);
         header->resizeSection(column, std::max(heading + padding, content));

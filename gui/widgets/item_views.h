@@ -12,7 +12,8 @@ QTableView* makeTable(const QString& accessibleName);
 QTreeView* makeTree(const QString& accessibleName);
 
 /// Gives each column room for its heading and its sample, as a badge if the sample begins with `*`.
-/// A column whose sample is empty shares what is left. The view must have its model.
+/// A column whose sample is empty shares what is left, and one whose sample is a number has its heading on
+/// the right. The view must have its model.
 void sizeColumns(QAbstractItemView* view, const QStringList& samples);
 
 /// The selected rows, a line each, with tabs between the columns that show.

@@ -3,15 +3,14 @@
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
-#include <QAction>
 #include <QApplication>
 #include <QPainter>
-#include <QPushButton>
 
 namespace grantscope {
 
 Label::Label(const QString& text, Tone tone, QWidget* parent) : QLabel(parent), tone_(tone) {
     setTextFormat(Qt::PlainText);
+    setForegroundRole(QPalette::WindowText); // inside a view, it would inherit the role of the view's text
     setText(text);
     setTone(tone);
 }
@@ -71,36 +70,6 @@ void Label::paintEvent(QPaintEvent* event) {
 
 Label* makeHeading(const QString& text) {
     return (new Label(text))->bold();
-}
-
-QPushButton* makeButton(QAction* action, bool accented) {
-    auto* button = new QPushButton;
-    button->setAutoDefault(false);
-    button->setDefault(accented);
-    const auto mirror = [button, action] {
-        button->setText(action->icon().isNull() ? action->text() : ' ' + action->text());
-        button->setIcon(action->icon());
-        button->setEnabled(action->isEnabled());
-        const QString key = action->shortcut().toString(QKeySequence::NativeText);
-        button->setToolTip(key.isEmpty() ? action->toolTip()
-                                         : QStringLiteral("%1 (%2)").arg(action->toolTip(), key));
-    };
-    mirror();
-    QObject::connect(action, &QAction::changed, button, mirror);
-    QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    return button;
-}
-
-QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QKeySequence& key) {
-    auto* action = new QAction(text, owner);
-    action->setObjectName(name);
-    action->setShortcut(key);
-    owner->addAction(action);
-    return action;
-}
-
-QString withoutMnemonics(QString text) {
-    return text.replace('&', "&&");
 }
 
 } // namespace grantscope

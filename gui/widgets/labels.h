@@ -4,8 +4,6 @@
 
 #include <QLabel>
 
-class QPushButton;
-
 namespace grantscope {
 
 /// Text that is never markup, in a tone that follows the palette.
@@ -35,14 +33,5 @@ private:
 
 /// A small heading over a group of controls.
 Label* makeHeading(const QString& text);
-
-/// A button that mirrors an action, so that the menu, the key and tests all take the same way.
-QPushButton* makeButton(QAction* action, bool accented = false);
-
-/// An action of `owner`'s, with a name by which tests find it. Its key works while `owner` is showing.
-QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QKeySequence& key = {});
-
-/// For text in a menu or on a button, where `&` would mark a shortcut.
-QString withoutMnemonics(QString text);
 
 } // namespace grantscope

@@ -1,5 +1,6 @@
 #include "gui/widgets/message_bar.h"
 
+#include "gui/widgets/actions.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 

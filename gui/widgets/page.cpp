@@ -1,6 +1,9 @@
 #include "gui/widgets/page.h"
 
-#include <QSplitter>
+#include "gui/widgets/filtered_view.h"
+
+#include <QApplication>
+#include <QLineEdit>
 
 namespace grantscope {
 
@@ -8,18 +11,17 @@ bool Page::mayClose(const std::function<void()>& /*closeAgain*/) {
     return true;
 }
 
-QSplitter* makeSplitter(Qt::Orientation orientation, const char* name, const QList<QWidget*>& panes,
-                        const QList<int>& shares) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->setObjectName(name);
-    splitter->setChildrenCollapsible(false);
-    QList<int> sizes;
-    for (qsizetype i = 0; i < panes.size(); ++i) {
-        splitter->addWidget(panes[i]);
-        sizes << shares[i] * 1000; // far above any minimum, so that only the proportions count
+void Page::startFinding() {
+    const auto rank = [](const FilteredView* view) {
+        return std::tuple(view->isVisible(), view->isAncestorOf(QApplication::focusWidget()),
+                          view->width() * view->height());
+    };
+    const QList<FilteredView*> views = findChildren<FilteredView*>();
+    if (const auto best = std::ranges::max_element(views, {}, rank);
+        best != views.end() && (*best)->isVisible()) {
+        (*best)->filterEdit()->setFocus();
+        (*best)->filterEdit()->selectAll();
     }
-    splitter->setSizes(sizes);
-    return splitter;
 }
 
 } // namespace grantscope

@@ -5,8 +5,6 @@
 
 #include <QWidget>
 
-class QSplitter;
-
 namespace grantscope {
 
 /// One of the four pages. It asks the window for whatever concerns another.
@@ -18,6 +16,9 @@ public:
 
     /// False keeps the window open. A page with unsaved work asks the operator, and then calls `closeAgain`.
     virtual bool mayClose(const std::function<void()>& closeAgain);
+
+    /// Goes to the filter of the table that has the focus, or else of the largest one showing.
+    virtual void startFinding();
 
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);
@@ -31,9 +32,5 @@ signals:
 
     void workspaceRequested();
 };
-
-/// A splitter whose sizes the window remembers under `name`. `shares` are its first proportions.
-QSplitter* makeSplitter(Qt::Orientation orientation, const char* name, const QList<QWidget*>& panes,
-                        const QList<int>& shares);
 
 } // namespace grantscope

@@ -108,6 +108,11 @@ QColor toneFill(Tone tone, const QPalette& palette) {
     return blend(palette.color(QPalette::Base), toneColour(tone, palette), isDark(palette) ? 0.16F : 0.11F);
 }
 
+QColor selectionFill(const QPalette& palette) {
+    return blend(palette.color(QPalette::Active, QPalette::Base),
+                 palette.color(QPalette::Active, QPalette::Highlight), isDark(palette) ? 0.33F : 0.18F);
+}
+
 QColor lineColour(const QPalette& palette) {
     return blend(palette.color(QPalette::Window), palette.color(QPalette::Active, QPalette::WindowText),
                  0.15F);

@@ -21,6 +21,9 @@ QColor toneColour(Tone tone, const QPalette& palette);
 /// A pale fill to put behind text of that tone.
 QColor toneFill(Tone tone, const QPalette& palette);
 
+/// Behind a selected row. It is pale, so that each tone stays readable on it.
+QColor selectionFill(const QPalette& palette);
+
 /// The colour of thin dividing lines.
 QColor lineColour(const QPalette& palette);
 

@@ -29,6 +29,7 @@ MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
     exampleBar_->setClosable(false);
     stack_ = new QStackedWidget;
     connect(&session_, &Session::problem, this, &MainWindow::showProblem);
+    connect(&session_, &Session::recovered, problems_, &MessageBar::clear);
     connect(&report_, &OpenReport::problem, this, &MainWindow::showProblem);
 
     auto* sideBar = new SideBar;
@@ -83,10 +84,10 @@ Page* MainWindow::showPage(PageId id) {
         page = makePage(id);
         settings_.restoreSplitters(*page);
         stack_->addWidget(page);
-        connect(page, &Page::openRequested, this, &MainWindow::chooseFiles);
-        connect(page, &Page::workspaceRequested, this, &MainWindow::chooseWorkspace);
+        connect(page, &Page::openRequested, this, &MainWindow::askForFiles);
+        connect(page, &Page::workspaceRequested, this, &MainWindow::askForWorkspace);
         connect(page, &Page::grantRequested, this, [this](const std::string& path, Access access) {
-            openGrantDialog(session_, this, path, access);
+            openGrantDialog(session_, this, path, access, report_.report());
         });
         connect(page, &Page::runRequested, this,
                 [this](const RunOrder& order) { static_cast<RunPage*>(showPage(PageId::Run))->run(order); });
@@ -114,6 +115,11 @@ void MainWindow::openFiles(const std::vector<std::string>& files) {
                        openSorted(sorted);
                    },
                    [this](const QString& message) { showProblem(message); });
+}
+
+void MainWindow::openOnRequest(const std::vector<std::string>& files) {
+    problems_->clear();
+    openFiles(files);
 }
 
 void MainWindow::openSorted(const SortedFiles& files) {
@@ -188,8 +194,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
     std::vector<std::string> files;
     for (const QUrl& url : event->mimeData()->urls())
         files.push_back(url.toLocalFile().toStdString());
-    problems_->clear();
-    openFiles(files);
+    openOnRequest(files);
 }
 
 } // namespace grantscope

@@ -48,11 +48,11 @@ private:
     void makeViewMenu(SideBar& sideBar);
     void makeHelpMenu();
     void makeCornerControls();
-    void chooseFiles();
-    void chooseWorkspace();
-    void focusFilter();
+    void askForFiles();
+    void askForWorkspace();
 
     Page* makePage(PageId id);
+    void openOnRequest(const std::vector<std::string>& files);
     void openSorted(const SortedFiles& files);
     void enterExample();
     void leaveExample();

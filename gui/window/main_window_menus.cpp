@@ -1,54 +1,42 @@
 #include "engine/base/paths.h"
-#include "gui/widgets/filtered_view.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/message_bar.h"
+#include "gui/widgets/page.h"
 #include "gui/window/main_window.h"
 #include "gui/window/side_bar.h"
+#include "gui/window/undo_keys.h"
 #include "model/common/text.h"
 
 #include <QActionGroup>
-#include <QApplication>
-#include <QFileDialog>
 #include <QHBoxLayout>
-#include <QLineEdit>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QStackedWidget>
 #include <QToolButton>
 
 namespace grantscope {
-namespace {
-
-template <typename Slot>
-QAction* addCommand(QMenu* menu, const char* name, const QString& text, const QKeySequence& key, Slot slot) {
-    QAction* action = makeAction(menu, name, text, key);
-    QObject::connect(action, &QAction::triggered, menu, slot);
-    return action;
-}
-
-} // namespace
 
 void MainWindow::makeFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
-    addCommand(menu, "open", tr("&Open a report, policy or specification…"), QKeySequence::Open,
-               [this] { chooseFiles(); });
+    makeAction(menu, "open", tr("&Open a report, policy or specification…"), QKeySequence::Open,
+               [this] { askForFiles(); });
     QMenu* recent = menu->addMenu(tr("Open &recent"));
     connect(menu, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
         for (const QString& file : settings_.recentFiles())
             recent->addAction(withoutMnemonics(displayPath(realHost_, file.toStdString())), this,
-                              [this, file] {
-                                  problems_->clear();
-                                  openFiles({file.toStdString()});
-                              });
+                              [this, file] { openOnRequest({file.toStdString()}); });
         recent->setEnabled(!recent->isEmpty());
     });
-    addCommand(menu, "chooseWorkspace", tr("Choose the &workspace…"),
-               QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_O), [this] { chooseWorkspace(); });
-    addCommand(menu, "reload", tr("Re&load the policy"), QKeySequence(Qt::Key_F5), [this] {
+    makeAction(menu, "chooseWorkspace", tr("Choose the &workspace…"),
+               QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_O), [this] { askForWorkspace(); });
+    makeAction(menu, "reload", tr("Re&load the policy"), QKeySequence(Qt::Key_F5), [this] {
         problems_->clear();
         session_.reload();
     });
     menu->addSeparator();
-    addCommand(menu, "quit", tr("&Quit"), QKeySequence(Qt::CTRL | Qt::Key_Q), [this] { close(); });
+    makeAction(menu, "quit", tr("&Quit"), QKeySequence(Qt::CTRL | Qt::Key_Q), [this] { close(); });
 }
 
 void MainWindow::makeEditMenu() {
@@ -61,8 +49,10 @@ void MainWindow::makeEditMenu() {
     };
     addStep(session_.undoStack().createUndoAction(this), "undo", QKeySequence::Undo);
     addStep(session_.undoStack().createRedoAction(this), "redo", QKeySequence::Redo);
+    new UndoKeys(this, session_.undoStack());
     menu->addSeparator();
-    addCommand(menu, "filter", tr("&Filter the table"), QKeySequence::Find, [this] { focusFilter(); });
+    makeAction(menu, "filter", tr("&Find or filter"), QKeySequence::Find,
+               [this] { static_cast<Page*>(stack_->currentWidget())->startFinding(); });
 }
 
 void MainWindow::makeViewMenu(SideBar& sideBar) {
@@ -74,11 +64,12 @@ void MainWindow::makeViewMenu(SideBar& sideBar) {
     auto* pages = new QActionGroup(this);
     for (std::size_t id = 0; id < names.size(); ++id) {
         const QKeySequence key(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + id));
-        QAction* action = addCommand(menu, (std::string(names[id]) + "Page").c_str(), titles[id], key,
+        QAction* action = makeAction(menu, (std::string(names[id]) + "Page").c_str(), titles[id], key,
                                      [this, id] { showPage(static_cast<PageId>(id)); });
         action->setIcon(themedIcon(names[id], Tone::Muted));
         action->setToolTip(
             QStringLiteral("%1 (%2)").arg(questions[id], key.toString(QKeySequence::NativeText)));
+        action->setIconVisibleInMenu(false);
         action->setCheckable(true);
         sideBar.addPage(pageActions_[id] = pages->addAction(action));
     }
@@ -86,7 +77,7 @@ void MainWindow::makeViewMenu(SideBar& sideBar) {
     menu->addSeparator();
     auto* appearances = new QActionGroup(this);
     const auto addAppearance = [&](Appearance appearance, const char* name, const QString& text) {
-        QAction* action = appearances->addAction(addCommand(menu, name, text, {}, [this, appearance] {
+        QAction* action = appearances->addAction(makeAction(menu, name, text, {}, [this, appearance] {
             settings_.setAppearance(appearance);
             applyAppearance(appearance);
         }));
@@ -100,11 +91,10 @@ void MainWindow::makeViewMenu(SideBar& sideBar) {
 
 void MainWindow::makeHelpMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Help"));
-    addCommand(menu, "example", tr("Run the &example"), {}, [this] { enterExample(); });
-    connect(makeAction(this, "leaveExample", tr("Leave the example")), &QAction::triggered, this,
-            &MainWindow::leaveExample);
-    addCommand(menu, "diagnose", tr("&Check this machine…"), {}, [this] { diagnoseMachine(); });
-    addCommand(menu, "about", tr("&About Grantscope"), {}, [this] {
+    makeAction(menu, "example", tr("Run the &example"), {}, [this] { enterExample(); });
+    makeAction(this, "leaveExample", tr("Leave the example"), {}, [this] { leaveExample(); });
+    makeAction(menu, "diagnose", tr("&Check this machine…"), {}, [this] { diagnoseMachine(); });
+    makeAction(menu, "about", tr("&About Grantscope"), {}, [this] {
         auto* about = new QMessageBox(
             QMessageBox::NoIcon, tr("About Grantscope"),
             tr("Grantscope %1 shows what a sandbox policy lets developer tools read, and why, and "
@@ -121,7 +111,7 @@ void MainWindow::makeHelpMenu() {
 void MainWindow::makeCornerControls() {
     auto* corner = new QWidget;
     auto* row = new QHBoxLayout(corner);
-    row->setContentsMargins(0, 2, 8, 0);
+    row->setContentsMargins(0, 3, 4, 0);
     row->setSpacing(2);
     const auto addButton = [row] {
         auto* button = new QToolButton;
@@ -135,7 +125,7 @@ void MainWindow::makeCornerControls() {
     workspace->setObjectName("workspace");
     workspace->setIcon(themedIcon("folder"));
     workspace->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    connect(workspace, &QToolButton::clicked, this, &MainWindow::chooseWorkspace);
+    connect(workspace, &QToolButton::clicked, this, &MainWindow::askForWorkspace);
     connect(&session_, &Session::policyChanged, this, [this, workspace, corner] {
         const Policy& policy = *session_.policy();
         const QString path = policy.workspace() ? displayPath(policy.host(), *policy.workspace()) : QString();
@@ -153,46 +143,17 @@ void MainWindow::makeCornerControls() {
     menuBar()->setCornerWidget(corner);
 }
 
-void MainWindow::chooseFiles() {
-    auto* dialog =
-        new QFileDialog(this, tr("Open; two reports open as a diff"), {},
-                        tr("Reports, policies and specifications (*.json *.yaml *.yml);;All files (*)"));
-    dialog->setFileMode(QFileDialog::ExistingFiles);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& chosen) {
-        std::vector<std::string> files;
-        for (const QString& file : chosen)
-            files.push_back(file.toStdString());
-        problems_->clear();
-        openFiles(files);
-    });
-    dialog->open();
+void MainWindow::askForFiles() {
+    chooseFiles(this, tr("Open; two reports open as a diff"),
+                tr("Reports, policies and specifications (*.json *.yaml *.yml)"),
+                [this](const std::vector<std::string>& files) { openOnRequest(files); });
 }
 
-void MainWindow::chooseWorkspace() {
-    auto* dialog = new QFileDialog(this, tr("Choose the workspace"));
-    dialog->setFileMode(QFileDialog::Directory);
-    dialog->setOption(QFileDialog::ShowDirsOnly);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& directory) {
+void MainWindow::askForWorkspace() {
+    chooseDirectory(this, tr("Choose the workspace"), [this](const std::string& directory) {
         problems_->clear();
-        session_.setWorkspace(directory.toStdString());
+        session_.setWorkspace(directory);
     });
-    dialog->open();
-}
-
-// The filter of the table that has the focus, or else of the largest one showing.
-void MainWindow::focusFilter() {
-    const auto rank = [](const FilteredView* view) {
-        return std::tuple(view->isVisible(), view->isAncestorOf(QApplication::focusWidget()),
-                          view->width() * view->height());
-    };
-    const QList<FilteredView*> views = centralWidget()->findChildren<FilteredView*>();
-    if (const auto best = std::ranges::max_element(views, {}, rank);
-        best != views.end() && (*best)->isVisible()) {
-        (*best)->filterEdit()->setFocus();
-        (*best)->filterEdit()->selectAll();
-    }
 }
 
 } // namespace grantscope

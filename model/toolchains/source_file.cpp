@@ -1,12 +1,10 @@
 #include "model/toolchains/source_file.h"
 
-#include "engine/base/paths.h"
-#include "engine/base/resolve.h"
+#include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/policy/layer.h"
 #include "model/file_sorting.h"
 
-#include <QFile>
 #include <QHash>
 
 namespace grantscope {
@@ -38,6 +36,14 @@ std::string readSourceBytes(const std::string& path) {
     return readFile(path, policySizeLimit);
 }
 
+enum class DiskState { Same, Changed, Removed };
+
+DiskState stateOnDisk(const SourceContents& known) {
+    if (targetKind(known.path) == FileKind::Absent)
+        return DiskState::Removed;
+    return readRegularFile(known.path, policySizeLimit) == known.bytes ? DiskState::Same : DiskState::Changed;
+}
+
 SourceKind sourceKindOf(const std::string& path) {
     try {
         const SortedFiles sorted = path.ends_with(".jsonnet") ? SortedFiles() : sortFiles({path});
@@ -51,57 +57,35 @@ SourceKind sourceKindOf(const std::string& path) {
 
 } // namespace
 
-std::unique_ptr<SourceFile> SourceFile::open(const std::string& path) {
+SourceContents readSource(const std::string& path) {
     std::string bytes = readSourceBytes(path);
-    auto file = std::make_unique<SourceFile>(sourceKindOf(path), std::move(bytes));
-    file->path_ = path;
-    file->watch();
-    return file;
+    return {sourceKindOf(path), std::move(bytes), path};
 }
 
-SourceFile::SourceFile(SourceKind kind, std::string bytes) : kind_(kind), bytes_(std::move(bytes)) {
-    // Another editor's save is several changes in a row.
-    settle_.setSingleShot(true);
-    settle_.setInterval(100);
-    const auto soon = [this] {
-        if (!settle_.isActive())
-            settle_.start();
-    };
-    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, soon);
-    connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, soon);
-    connect(&settle_, &QTimer::timeout, this, [this] {
-        watch();
-        if (differsOnDisk())
-            emit changedOutside();
-    });
-}
-
-// A file that is replaced drops out of the watch, so its directory is watched too.
-void SourceFile::watch() {
-    if (const QStringList watched = watcher_.files() + watcher_.directories(); !watched.isEmpty())
-        watcher_.removePaths(watched);
-    const std::string real = realPath(path_);
-    for (const std::string& path : {real, parentPath(real)})
-        if (fileKind(path) != FileKind::Absent)
-            watcher_.addPath(QFile::decodeName(path.c_str()));
+SourceFile::SourceFile(SourceContents contents) : contents_(std::move(contents)), onDisk_(contents_) {
+    connect(&watch_, &FileWatch::changed, this, &SourceFile::compareWithDisk);
+    if (path().empty())
+        return;
+    watch_.watch({path()});
+    compareWithDisk(); // for a change since it was read
 }
 
 QString SourceFile::text() const {
     QString text;
-    for (const std::string_view line : linesWithEndings(withoutByteOrderMark(bytes_)))
+    for (const std::string_view line : linesWithEndings(withoutByteOrderMark(contents_.bytes)))
         text += lineForEditor(line);
     return text;
 }
 
 std::string SourceFile::encode(const QString& text) const {
-    const std::string_view body = withoutByteOrderMark(bytes_);
+    const std::string_view body = withoutByteOrderMark(contents_.bytes);
     const std::vector<std::string_view> original = linesWithEndings(body);
     QHash<QString, QList<std::string_view>> untouched;
     for (const std::string_view line : original)
         untouched[lineForEditor(line)].append(line);
     const bool windows = !original.empty() && original.front().ends_with("\r\n");
 
-    std::string bytes = bytes_.substr(0, bytes_.size() - body.size());
+    std::string bytes = contents_.bytes.substr(0, contents_.bytes.size() - body.size());
     for (qsizetype start = 0; start < text.size();) {
         const qsizetype end = text.indexOf('\n', start);
         QString line = text.mid(start, end < 0 ? -1 : end + 1 - start);
@@ -114,20 +98,44 @@ std::string SourceFile::encode(const QString& text) const {
     return bytes;
 }
 
-bool SourceFile::differsOnDisk() const {
-    return !path_.empty() && readRegularFile(path_, policySizeLimit) != bytes_;
+void SourceFile::compareWithDisk() {
+    queue_.add([this] { return stateOnDisk(onDisk_); },
+               [this](DiskState state) {
+                   if (state == DiskState::Changed)
+                       emit changedOutside();
+                   else if (state == DiskState::Removed)
+                       emit removedOutside();
+               });
 }
 
-void SourceFile::save(const std::string& path, const QString& text) {
-    std::string bytes = encode(text);
-    writeFileAtomically(path, bytes);
-    bytes_ = std::move(bytes);
-    path_ = path;
-    watch();
+void SourceFile::save(const std::string& path, const QString& text, OnConflict onConflict,
+                      std::function<void(bool)> done, Job::Failure failed) {
+    const SourceContents next{kind(), encode(text), path};
+    queue_.add(
+        [this, next, onConflict] {
+            if (onConflict == OnConflict::Refuse && stateOnDisk(onDisk_) == DiskState::Changed)
+                return false;
+            writeFileAtomically(next.path, next.bytes);
+            onDisk_ = next;
+            return true;
+        },
+        [this, next, done = std::move(done)](bool saved) {
+            if (saved) {
+                contents_ = next;
+                watch_.watch({next.path});
+            }
+            done(saved);
+        },
+        std::move(failed));
 }
 
-void SourceFile::reload() {
-    bytes_ = readSourceBytes(path_);
+void SourceFile::reload(std::function<void()> done, Job::Failure failed) {
+    queue_.add([this] { return onDisk_.bytes = readSourceBytes(onDisk_.path); },
+               [this, done = std::move(done)](std::string bytes) {
+                   contents_.bytes = std::move(bytes);
+                   done();
+               },
+               std::move(failed));
 }
 
 } // namespace grantscope

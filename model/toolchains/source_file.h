@@ -1,27 +1,33 @@
 #pragma once
 
-#include <QFileSystemWatcher>
-#include <QObject>
-#include <QTimer>
-#include <string>
+#include "model/common/file_watch.h"
+#include "model/common/job_queue.h"
 
 namespace grantscope {
 
 enum class SourceKind { Specification, Policy, PlainText };
 
-/// The file behind an editor. Editors hold lines of Unicode; this keeps the bytes.
+struct SourceContents {
+    SourceKind kind = SourceKind::PlainText;
+    std::string bytes;
+    std::string path; ///< empty until it is first saved
+};
+
+/// Throws unless it is a readable regular file within the size limit. It may be slow: call it in a job.
+SourceContents readSource(const std::string& path);
+
+/// The file behind an editor. Editors hold lines of Unicode; this keeps the bytes. It reads and writes in the
+/// background, and a failure changes nothing.
 class SourceFile : public QObject {
     Q_OBJECT
 
 public:
-    /// Throws unless it is a readable regular file within the size limit.
-    static std::unique_ptr<SourceFile> open(const std::string& path);
+    enum class OnConflict { Refuse, Overwrite };
 
-    /// One with no path yet.
-    SourceFile(SourceKind kind, std::string bytes);
+    explicit SourceFile(SourceContents contents);
 
-    SourceKind kind() const { return kind_; }
-    const std::string& path() const { return path_; }
+    SourceKind kind() const { return contents_.kind; }
+    const std::string& path() const { return contents_.path; }
 
     /// As last read or saved, for an editor.
     QString text() const;
@@ -29,26 +35,23 @@ public:
     /// The bytes for an editor's text. A line that was not touched keeps its bytes and its ending.
     std::string encode(const QString& text) const;
 
-    /// Whether the disk no longer holds what was last read or saved.
-    bool differsOnDisk() const;
+    /// Atomic. `done` is given false if another program's change to the file stood in the way.
+    void save(const std::string& path, const QString& text, OnConflict onConflict,
+              std::function<void(bool)> done, Job::Failure failed);
 
-    /// Atomic. Throws, and changes nothing, on failure.
-    void save(const std::string& path, const QString& text);
-
-    /// Throws, and changes nothing, on failure.
-    void reload();
+    void reload(std::function<void()> done, Job::Failure failed);
 
 signals:
     void changedOutside();
+    void removedOutside();
 
 private:
-    void watch();
+    void compareWithDisk();
 
-    SourceKind kind_;
-    std::string path_;
-    std::string bytes_;
-    QFileSystemWatcher watcher_;
-    QTimer settle_;
+    SourceContents contents_;
+    SourceContents onDisk_; ///< the queue's alone, so that each piece of its work sees what the last one did
+    FileWatch watch_;
+    JobQueue queue_;
 };
 
 } // namespace grantscope

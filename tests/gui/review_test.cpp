@@ -147,6 +147,7 @@ private slots:
         QCOMPARE(reason(app, "~/first"), Reason::Grant);
         writeFileAtomically(home.path("~/dotfiles/policy.json"), "{\"read_roots\": [\"~/second\"]}");
         QTRY_COMPARE(reason(app, "~/second"), Reason::Grant);
+        QCOMPARE(app.find<MessageBar>("problems")->text(), "");
         home.write("~/.config/grantscope/config.jsonnet", "{write_roots: ['~/th' + 'ird']}");
         QTRY_COMPARE(app.row("entries", "third"), "write | ~/third | jsonnet");
     }

@@ -71,7 +71,8 @@ private slots:
         waitForEnd(app);
         QCOMPARE(status(app), "Exited with status 1");
         QCOMPARE(app.rows("events").size(), 3);
-        app.selectRow("events", "settings.toml");
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("--grant ~/.config/acme/settings.toml"));
+        QCOMPARE(app.find<MessageBar>("runAdvice")->text(), "");
         app.screenshot("run");
 
         app.window.session().addEntry({RootList::Read, "~/.config"});
@@ -94,6 +95,7 @@ private slots:
         start(app, "echo x >> ~/.config/pip/pip.conf");
         waitForEnd(app);
         QVERIFY(app.row("events", "pip.conf").isEmpty());
+        QVERIFY(app.find<MessageBar>("runAdvice")->text().contains("only in a trace"));
         app.trigger("runTraced");
         waitForEnd(app);
         QVERIFY(app.row("events", "pip.conf").endsWith("read-only"));

@@ -1,9 +1,11 @@
 #include "gui/editor/code_editor.h"
+#include "gui/editor/editor_pane.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/page.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/toolchain/sample_specs.h"
 
+#include <QApplication>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QCompleter>
@@ -70,7 +72,7 @@ private slots:
         gui.trigger("correctProblem");
         QTRY_VERIFY(gui.rows("problemList").isEmpty());
         gui.trigger("saveDocument");
-        QCOMPARE(home.read("~/kit.yaml"), replaced(windows.toStdString(), "1.10", "{arg: word}"));
+        QTRY_COMPARE(home.read("~/kit.yaml"), replaced(windows.toStdString(), "1.10", "{arg: word}"));
         QTRY_VERIFY(outline(gui, "toolPlan").contains("kit hello no null kit.json web hello"));
         QTRY_COMPARE(gui.row("providers", "kit"), "kit | available");
 
@@ -111,6 +113,8 @@ private slots:
         QCOMPARE(editor->textCursor().block().text(), "        ");
 
         editor->goTo(0);
+        gui.window.activateWindow();
+        QTRY_VERIFY(editor->hasFocus() && QApplication::focusWindow() == gui.window.windowHandle());
         QTest::keyClick(editor, Qt::Key_F, Qt::ControlModifier);
         auto* field = gui.find<QLineEdit>("findField");
         QVERIFY(field->isVisible());
@@ -132,11 +136,26 @@ private slots:
         QTest::keyClicks(editor, "Mine");
         writeFileAtomically(file, replaced(wholeSpec, "A kit", "Again"));
         gui.trigger("saveDocument");
-        QVERIFY(gui.find<MessageBar>("editorNotice")->text().startsWith("Not saved"));
+        QTRY_VERIFY(gui.find<MessageBar>("editorNotice")->text().startsWith("Not saved"));
         VERIFY_CONTAINS(home.read("~/kit.yaml"), "Again");
         gui.screenshot("toolchains-conflict");
         gui.trigger("overwriteDocument");
-        QCOMPARE(home.read("~/kit.yaml"), replaced(wholeSpec, "A kit", "Mine"));
+        QTRY_COMPARE(home.read("~/kit.yaml"), replaced(wholeSpec, "A kit", "Mine"));
+    }
+
+    void savesInARowDoNotConflictAndLaterTypingStaysUnsaved() {
+        const KitHome home;
+        WindowFixture gui(home);
+        CodeEditor* editor = openInEditor(gui, home.write("~/kit.yaml", wholeSpec));
+        for (const char* text : {"#", " a"}) {
+            editor->insertPlainText(text);
+            gui.window.findChild<QAction*>("saveDocument")->trigger();
+        }
+        editor->insertPlainText("b");
+        QTRY_VERIFY(!gui.find<EditorPane>()->saving());
+        QCOMPARE(home.read("~/kit.yaml"), "# a" + std::string(wholeSpec));
+        QCOMPARE(gui.find<MessageBar>("editorNotice")->text(), "");
+        QVERIFY(gui.find<EditorPane>()->unsaved());
     }
 
     void asksBeforeDroppingUnsavedWork() {
@@ -194,6 +213,7 @@ private slots:
         WindowFixture gui(home);
         gui.trigger("toolchainsPage");
         emit gui.find<Page>()->editRequested(file);
+        QTRY_VERIFY(gui.window.findChild<CodeEditor*>() != nullptr);
         auto* editor = gui.find<CodeEditor>();
         select(editor, "read_roots");
         editor->insertPlainText("writ_roots");

@@ -1,5 +1,6 @@
+#include "engine/policy/review/policy_store.h"
+#include "model/common/job_queue.h"
 #include "model/review/exposure_model.h"
-#include "model/review/policy_writer.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 
@@ -46,13 +47,17 @@ private slots:
         QCOMPARE(kept.data().toString(), "admitted");
     }
 
-    void queuedSavesOutliveTheWriter() {
+    void queuedSavesOutliveTheirQueue() {
         const SyntheticHome home;
         {
-            PolicyWriter writer;
+            const PolicyStore store(home.host(), home.workspace(), home.path(globalFileName));
+            JobQueue saves;
             for (const char* path : {"/a", "/b", "/c"})
-                writer.save({home.host(), home.workspace(), home.path(globalFileName)},
-                            {.added = {{RootList::Read, path}}}, {}, {});
+                saves.add(
+                    [&store, path] {
+                        return store.apply({.added = {{RootList::Read, path}}});
+                    },
+                    [](const PolicyEdit& /*done*/) {});
         }
         QCOMPARE(readLayer(home.path(globalFileName)).entries.size(), 3U);
     }

@@ -11,7 +11,7 @@ class ToolchainSourceTest : public QObject {
 private slots:
     void keepsTheBytesOfUntouchedLines() {
         const std::string bytes = "\xEF\xBB\xBF# caf\xE9\r\n\r\na: 1 \n\nb:\xC2\xA0\r\xE2\x80\xA9\r\nlast";
-        const SourceFile file(SourceKind::Specification, bytes);
+        const SourceFile file({SourceKind::Specification, bytes});
         QCOMPARE(file.text().count('\n'), 5);
         QCOMPARE(file.encode(file.text()), bytes);
         QCOMPARE(file.encode(file.text().replace("a: 1 \n", "a: 2\nc: 3\n")),
@@ -20,11 +20,11 @@ private slots:
 
     void tellsKindsApart() {
         const SyntheticHome home;
-        QCOMPARE(SourceFile::open(home.write("a.txt", wholeSpec))->kind(), SourceKind::Specification);
-        QCOMPARE(SourceFile::open(home.write("policy.json", "{}"))->kind(), SourceKind::Policy);
-        QCOMPARE(SourceFile::open(home.write("config.jsonnet", "{}"))->kind(), SourceKind::PlainText);
+        QCOMPARE(readSource(home.write("a.txt", wholeSpec)).kind, SourceKind::Specification);
+        QCOMPARE(readSource(home.write("policy.json", "{}")).kind, SourceKind::Policy);
+        QCOMPARE(readSource(home.write("config.jsonnet", "{}")).kind, SourceKind::PlainText);
         home.shell("mkfifo pipe.yaml");
-        VERIFY_CONTAINS(errorOf([&] { SourceFile::open(home.path("pipe.yaml")); }), "not a regular file");
+        VERIFY_CONTAINS(errorOf([&] { readSource(home.path("pipe.yaml")); }), "not a regular file");
     }
 
     void suggestsInPolicies() {

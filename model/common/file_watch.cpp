@@ -1,4 +1,4 @@
-#include "model/review/file_watch.h"
+#include "model/common/file_watch.h"
 
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
