@@ -51,7 +51,7 @@ CensusDiffView::CensusDiffView(Session& session, CensusComparison& comparison)
     filtered_->setSelfFilteringModel(model_, [this] { return shown_ ? shown_->diff.tools.size() : 0; });
     tree_->setItemDelegate(new DiffRowDelegate(tree_));
     tree_->setAlternatingRowColors(false);
-    tree_->addAction(details_->grantAction());
+    details_->offerGrantIn(tree_);
     const QString side = "ENOENT, success, EINVAL, E";
     sizeColumns(tree_, {"", "readable", side, side, "*partly admitted", "credential newly touched "});
     notes_->setObjectName("comparisonNotes");
@@ -59,7 +59,6 @@ CensusDiffView::CensusDiffView(Session& session, CensusComparison& comparison)
 
     connect(filtered_, &FilteredView::filterChanged, this, &CensusDiffView::applyFilter);
     connect(filtered_, &FilteredView::currentChanged, this, &CensusDiffView::showRow);
-    connect(tree_, &QAbstractItemView::activated, details_->grantAction(), &QAction::trigger);
     connect(details_, &DecisionPane::grantRequested, this, &CensusDiffView::grantRequested);
     connect(&comparison, &CensusComparison::changed, this, &CensusDiffView::showComparison);
 

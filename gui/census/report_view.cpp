@@ -105,8 +105,7 @@ QLayout* CensusReportView::makeFindings() {
 QWidget* CensusReportView::makeToolPane() {
     paths_->setObjectName("censusPaths");
     paths_->setModel(pathsModel_);
-    paths_->view()->addAction(details_->grantAction());
-    connect(paths_->view(), &QAbstractItemView::activated, details_->grantAction(), &QAction::trigger);
+    details_->offerGrantIn(paths_->view());
     sizeColumns(paths_->view(), {"", "ENOENT, success", "EACCES", "ENOENT", "*partly admitted"});
     command_ = (new Label({}, Tone::Muted))->elided();
     command_->setObjectName("censusCommand");

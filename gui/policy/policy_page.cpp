@@ -20,6 +20,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QTabWidget>
+#include <QTimer>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -41,9 +42,10 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
 
     auto* tools = new ToolsTab(session, report, *details_);
     connect(tools, &ToolsTab::openRequested, this, &Page::openRequested);
+    connect(tools, &ToolsTab::filled, this, &PolicyPage::countFindings); // no sooner, so that rows come first
     tabs_->setDocumentMode(true);
     tabs_->addTab(tools, tr("Tools"));
-    tabs_->addTab(makeRulesTab(), tr("Rules"));
+    addLazyTab(tr("Rules"), [this] { return makeRulesTab(); });
     addReviewTabs();
     tabs_->setCornerWidget(makePolicyControls());
 
@@ -55,6 +57,12 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
     column->addWidget(makeSplitter(Qt::Vertical, "policyDetails", {tabs_, details_}, {78, 22}), 1);
     (new QVBoxLayout(this))
         ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {19, 81}));
+
+    // The rows are moments away, and painting the page without them would only flicker.
+    setUpdatesEnabled(false);
+    const auto reveal = [this] { setUpdatesEnabled(true); };
+    connect(tools, &ToolsTab::filled, this, reveal, Qt::SingleShotConnection);
+    QTimer::singleShot(200, this, reveal);
 }
 
 // The tab is made when it is first shown, which keeps start-up short.
@@ -80,8 +88,6 @@ void PolicyPage::addReviewTabs() {
         connect(tab, &HomesTab::editRequested, this, &Page::editRequested);
         return tab;
     });
-    connect(&session_, &Session::policyChanged, this, &PolicyPage::countFindings);
-    countFindings();
 }
 
 void PolicyPage::countFindings() {

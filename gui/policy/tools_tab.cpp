@@ -22,7 +22,7 @@ ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
     paths_->setObjectName("paths");
     paths_->setModel(pathsModel_);
     paths_->setEmptyMessage({}, tr("This tool tried no path under ~/.config or ~/.cache."));
-    paths_->view()->addAction(details.grantAction());
+    details.offerGrantIn(paths_->view());
     sizeColumns(paths_->view(),
                 {"corepack_pnpm", "", "ENOENT, success", "*partly admitted", "ancestor, relocated"});
 
@@ -30,7 +30,6 @@ ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
     connect(paths_->view()->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &ToolsTab::showPath);
     connect(paths_->view(), &QAbstractItemView::clicked, this, &ToolsTab::showPath);
-    connect(paths_->view(), &QAbstractItemView::activated, details.grantAction(), &QAction::trigger);
     connect(&session, &Session::policyChanged, this, &ToolsTab::rebuild);
     connect(&report, &OpenReport::changed, this, &ToolsTab::rebuild);
 
@@ -84,6 +83,7 @@ void ToolsTab::rebuild() {
             toolsModel_->show(*tables_);
             if (!tools_->current().isValid())
                 tools_->setCurrent(toolsModel_->index(0, 0));
+            emit filled();
         });
 }
 

@@ -19,6 +19,9 @@ public:
 signals:
     void openRequested();
 
+    /// The tables show the present policy and report.
+    void filled();
+
 private:
     QLayout* makeSourceLine();
     void rebuild();

@@ -26,11 +26,10 @@ EventsPanel::EventsPanel(Session& session, EventsModel& model)
     table_->addToBar(quiet_);
     table_->addToBar(admitted_);
     quiet_->setToolTip(tr("Paths that do not exist, and listings that showed only admitted names"));
-    table_->view()->addAction(details_->grantAction());
+    details_->offerGrantIn(table_->view());
 
     connect(table_, &FilteredView::filterChanged, &model, &EventsModel::setFilter);
     connect(table_, &FilteredView::currentChanged, this, &EventsPanel::explainCurrent);
-    connect(table_->view(), &QAbstractItemView::activated, details_->grantAction(), &QAction::trigger);
     connect(details_, &DecisionPane::grantRequested, this, &EventsPanel::grantRequested);
     connect(&model, &EventsModel::countsChanged, this, &EventsPanel::showCounts);
 

@@ -5,6 +5,7 @@
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
+#include <QAbstractItemView>
 #include <QHBoxLayout>
 #include <QPushButton>
 #include <QTextBrowser>
@@ -92,6 +93,11 @@ void DecisionPane::decide() {
             decision_ = std::move(decision);
             render();
         });
+}
+
+void DecisionPane::offerGrantIn(QAbstractItemView* view) {
+    view->addAction(grant_);
+    connect(view, &QAbstractItemView::activated, grant_, &QAction::trigger);
 }
 
 QString DecisionPane::text() const {

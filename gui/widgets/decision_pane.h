@@ -4,6 +4,7 @@
 
 #include <QFrame>
 
+class QAbstractItemView;
 class QPushButton;
 class QTextBrowser;
 
@@ -28,6 +29,9 @@ public:
 
     /// Enabled while some grant would help.
     QAction* grantAction() const { return grant_; }
+
+    /// Puts that action in the view's menu, and behind Return and a double click.
+    void offerGrantIn(QAbstractItemView* view);
 
     QString text() const;
 

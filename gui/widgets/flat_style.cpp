@@ -122,6 +122,8 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
         return drawBox(
             painter, option->rect, Qt::NoBrush,
             option->state.testFlag(State_HasFocus) ? outlineOf(option) : lineColour(option->palette), 0);
+    case PE_PanelScrollAreaCorner:
+        return painter->fillRect(option->rect, option->palette.base());
     case PE_FrameMenu:
         return drawBox(painter, option->rect, Qt::NoBrush, lineColour(option->palette), 0);
     case PE_FrameTabBarBase:
@@ -237,6 +239,12 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
     if (type == CT_MenuBarItem)
         size = {contents.width() + 20, option->fontMetrics.height() + 17};
     return size;
+}
+
+// The usual icon would have each start read the desktop's icon theme.
+QIcon FlatStyle::standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const {
+    return icon == SP_LineEditClearButton ? themedIcon("close", Tone::Muted)
+                                          : QProxyStyle::standardIcon(icon, option, widget);
 }
 
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {

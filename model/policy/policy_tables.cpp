@@ -11,9 +11,9 @@ QString scopeOfSource(const Policy& policy, const std::string& source) {
     if (!source.starts_with('/'))
         return QObject::tr("unsaved");
     if (source == globalPolicyFile(policy.host()))
-        return QObject::tr("all");
+        return QObject::tr("all projects");
     if (source == projectPolicyFile(policy.host(), policy.inputs().workspace))
-        return QObject::tr("project");
+        return QObject::tr("this project");
     return isComputedPolicy(source) ? QObject::tr("jsonnet") : QObject::tr("file");
 }
 

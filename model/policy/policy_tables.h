@@ -64,7 +64,7 @@ struct EntryRow {
     LayerEntry entry;
     std::string source;
     QString sourceText;
-    QString scope; ///< one word for the source
+    QString scope; ///< a short name for the source
 };
 
 /// The operator's own grants and denials, from every layer.

@@ -31,7 +31,7 @@ private slots:
         QTRY_VERIFY(app.find<QDialog>("grantDialog")->isActiveWindow());
         press(Qt::Key_Down);
         press(Qt::Key_Return);
-        QTRY_COMPARE(app.rows("entries"), QStringList("read | ~/.config/NuGet | project"));
+        QTRY_COMPARE(app.rows("entries"), QStringList("read | ~/.config/NuGet | this project"));
 
         app.window.activateWindow();
         QTRY_VERIFY(question->hasFocus());

@@ -84,8 +84,8 @@ private slots:
     void filtersAndCopiesRules() {
         const SyntheticHome home;
         WindowFixture app(home);
+        app.find<QTabWidget>()->setCurrentIndex(1);
         auto* rules = app.find<FilteredView>("rules");
-        app.find<QTabWidget>()->setCurrentWidget(rules);
         app.screenshot("rules");
         rules->filterEdit()->setText("PGPASS");
         QCOMPARE(app.rows("rules").size(), 1);

@@ -81,7 +81,7 @@ private slots:
         QCOMPARE(reason(app, "~/.config/deploy/.env"), Reason::Denied);
         VERIFY_CONTAINS(home.cli({"explain", "~/.config/NuGet"}).output,
                         "dotnet restore reads its feeds here");
-        QCOMPARE(app.row("entries", "read"), "read | ~/.config | project");
+        QCOMPARE(app.row("entries", "read"), "read | ~/.config | this project");
 
         app.trigger("undo");
         QTRY_VERIFY(app.rows("entries").isEmpty());
@@ -124,7 +124,7 @@ private slots:
         app.trigger("saveEntries");
         app.find<QMenu>("savePlaces")->actions().constLast()->trigger();
         app.find<QMenu>("savePlaces")->close();
-        QTRY_COMPARE(app.rows("entries"), QStringList("deny | ~/.config/git | all"));
+        QTRY_COMPARE(app.rows("entries"), QStringList("deny | ~/.config/git | all projects"));
         app.selectRow("entries", "git");
         app.trigger("removeEntry");
         QTRY_COMPARE(reason(app, "~/.config/git"), Reason::Preset);

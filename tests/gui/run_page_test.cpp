@@ -73,6 +73,7 @@ private slots:
         QCOMPARE(app.rows("events").size(), 3);
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("--grant ~/.config/acme/settings.toml"));
         QCOMPARE(app.find<MessageBar>("runAdvice")->text(), "");
+        app.find<MessageBar>("runNotices")->clear(); // they depend on the machine and the user
         app.screenshot("run");
 
         app.window.session().addEntry({RootList::Read, "~/.config"});
