@@ -1,7 +1,7 @@
 #include "engine/base/error.h"
+#include "engine/base/exec_array.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/protocol.h"
 #include "gui/window/main_window.h"
 
 #include <QApplication>
@@ -102,7 +102,7 @@ int complain(const std::exception& error) {
         pass("--policy", files.policies);
         pass("--preset", files.presets);
         pass("--workspace", files.directories);
-        ::execv(argv.front().c_str(), protocol::execArray(argv).data());
+        ::execv(argv.front().c_str(), execArray(argv).data());
         throwSystemError(argv.front());
     } catch (const std::exception& error) {
         ::_exit(complain(error));

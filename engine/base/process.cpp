@@ -1,6 +1,7 @@
 #include "engine/base/process.h"
 
 #include "engine/base/error.h"
+#include "engine/base/exec_array.h"
 #include "engine/base/files.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
@@ -17,15 +18,6 @@
 
 namespace grantscope {
 namespace {
-
-std::vector<char*> pointersTo(const std::vector<std::string>& strings) {
-    std::vector<char*> pointers;
-    pointers.reserve(strings.size() + 1);
-    for (const std::string& text : strings)
-        pointers.push_back(const_cast<char*>(text.c_str()));
-    pointers.push_back(nullptr);
-    return pointers;
-}
 
 pid_t spawnProcess(const SpawnRequest& request) {
     std::vector<std::string> variables;
@@ -58,7 +50,7 @@ pid_t spawnProcess(const SpawnRequest& request) {
 
     pid_t pid = -1;
     const int failure = ::posix_spawn(&pid, request.argv.front().c_str(), &actions, &attributes,
-                                      pointersTo(request.argv).data(), pointersTo(variables).data());
+                                      execArray(request.argv).data(), execArray(variables).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (failure != 0) {

@@ -26,6 +26,7 @@ Json toJson(const PolicyDiff& diff) {
 
 void printToolChanges(const std::vector<ToolChange>& changes) {
     std::vector<TableRow> rows;
+    rows.reserve(changes.size());
     for (const ToolChange& change : changes)
         rows.push_back({change.gains() ? "  +" : "  -", change.tool, change.path,
                         fmt::format("{} -> {}", nameOf(change.before), nameOf(change.after))});

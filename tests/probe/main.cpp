@@ -1,11 +1,12 @@
 // Tries each argument, a letter and a path, and prints the errno and any names listed, each ended by NUL.
-//   r  read    w  write    c  create and remove    l  list    m  create a million distinct names in it
 
 #include <cerrno>
 #include <cstdio>
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/keyctl.h>
 #include <string>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace {
@@ -31,25 +32,39 @@ int tryList(const char* path, std::string& names) {
     return error;
 }
 
-int tryMillion(const std::string& directory) {
+int tryMillionCreations(const std::string& directory) {
     int error = 0;
     for (int i = 0; i < 1'000'000; ++i)
         error = tryOpen((directory + '/' + std::to_string(i)).c_str(), O_WRONLY | O_CREAT | O_EXCL);
     return error;
 }
 
+int attempt(char operation, const char* path, std::string& names) {
+    switch (operation) {
+    case 'r':
+        return tryOpen(path, O_RDONLY);
+    case 'w':
+        return tryOpen(path, O_WRONLY);
+    case 'c':
+        return tryOpen(path, O_WRONLY | O_CREAT | O_EXCL);
+    case 'l':
+        return tryList(path, names);
+    case 'm':
+        return tryMillionCreations(path);
+    case 'k':
+        return ::syscall(SYS_keyctl, KEYCTL_SEARCH, KEY_SPEC_SESSION_KEYRING, "user", path, 0) < 0 ? errno
+                                                                                                   : 0;
+    default:
+        return EINVAL;
+    }
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
     for (int i = 1; i < argc; ++i) {
-        const char operation = argv[i][0];
-        const char* path = argv[i] + 1;
         std::string names;
-        const int error = operation == 'l'   ? tryList(path, names)
-                          : operation == 'm' ? tryMillion(path)
-                          : operation == 'r'
-                              ? tryOpen(path, O_RDONLY)
-                              : tryOpen(path, operation == 'w' ? O_WRONLY : O_WRONLY | O_CREAT | O_EXCL);
+        const int error = attempt(argv[i][0], argv[i] + 1, names);
         std::printf("%d%c%s%c", error, 0, names.c_str(), 0);
     }
 }

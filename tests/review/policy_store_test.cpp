@@ -107,10 +107,11 @@ private slots:
         for (int round = 0; round < 40; ++round) {
             Pipe acknowledged = makePipe();
             const pid_t writer = ::fork();
-            for (int n = 0; writer == 0; ++n) {
-                storeOf(home).apply(adding("/" + std::to_string(round) + '-' + std::to_string(n)));
-                writeAll(acknowledged.writer.get(), "+");
-            }
+            if (writer == 0)
+                for (int n = 0;; ++n) {
+                    storeOf(home).apply(adding("/" + std::to_string(round) + '-' + std::to_string(n)));
+                    writeAll(acknowledged.writer.get(), "+");
+                }
             acknowledged.writer.close();
             char first = 0;
             QCOMPARE(::read(acknowledged.reader.get(), &first, 1), 1);

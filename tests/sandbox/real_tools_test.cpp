@@ -1,9 +1,11 @@
 #include "engine/base/descriptor.h"
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/sandbox/landlock.h"
 #include "tests/support/confined.h"
 #include "tests/support/test.h"
 
+#include <linux/keyctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -102,6 +104,19 @@ private slots:
             QVERIFY(!scene.can(connect + "~/read/s"));
         else
             VERIFY_CONTAINS(scene.last.notices, "the run can connect to ~/read/s");
+    }
+
+    void theSessionKeyringStaysOutside() {
+        Scene scene;
+        scene.grant(probeProgram());
+        // A keyring of the test's own, with a dummy in it. A kernel that has none has nothing to keep
+        // outside.
+        const bool planted = ::syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr) >= 0 &&
+                             ::syscall(SYS_add_key, "user", "dummy", "x", 1, KEY_SPEC_SESSION_KEYRING) >= 0;
+        const std::string search = shellQuote(probeProgram()) + " kdummy";
+        QCOMPARE(scene.shell(search).starts_with('0'), planted);
+        VERIFY_CAN(scene, search);
+        QVERIFY(!scene.last.output.starts_with('0'));
     }
 
     void theOnlyNetworkIsTheRunsOwnLoopback() {

@@ -57,4 +57,9 @@ bool containsText(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
+std::string complaintUnlessHeld(std::string_view text, std::string_view part) {
+    return containsText(text, part) ? std::string()
+                                    : '"' + std::string(part) + "\" is not in: " + std::string(text);
+}
+
 } // namespace grantscope::test

@@ -34,6 +34,9 @@ int repetitions(const char* variable, int quick);
 
 bool containsText(std::string_view text, std::string_view part);
 
+/// For VERIFY_CONTAINS: empty if the text holds the part.
+std::string complaintUnlessHeld(std::string_view text, std::string_view part);
+
 } // namespace grantscope::test
 
 /// Registers a Qt Test class under its file's name.
@@ -44,8 +47,8 @@ bool containsText(std::string_view text, std::string_view part);
 /// Fails, showing the whole text, unless it holds the part.
 #define VERIFY_CONTAINS(text, part)                                                                          \
     do {                                                                                                     \
-        const std::string whole_(text);                                                                      \
-        QVERIFY2(grantscope::test::containsText(whole_, part), whole_.c_str());                              \
+        const std::string complaint_ = grantscope::test::complaintUnlessHeld(text, part);                    \
+        QVERIFY2(complaint_.empty(), complaint_.c_str());                                                    \
     } while (false)
 
 /// Skips for want of a facility or program, but fails in CI, where nothing may be skipped.

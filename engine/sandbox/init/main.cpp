@@ -1,6 +1,7 @@
 // The first program inside the sandbox. It starts the command, passes signals on, tells the supervisor how
 // the command ended, and takes every other process with it.
 
+#include "engine/base/exec_array.h"
 #include "engine/sandbox/landlock.h"
 #include "engine/sandbox/protocol.h"
 
@@ -12,6 +13,7 @@
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
+#include <linux/keyctl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -90,9 +92,9 @@ bool existsOnPath(const std::string& name) {
     require(::dup2(protocol::CommandErrors, STDERR_FILENO) >= 0, "dup2");
     require(::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0, "close_range");
 
-    std::vector<char*> environment = protocol::execArray(command.environment);
+    std::vector<char*> environment = execArray(command.environment);
     environ = environment.data();
-    ::execvp(program.c_str(), protocol::execArray(command.argv).data());
+    ::execvp(program.c_str(), execArray(command.argv).data());
     int cause = errno;
     if (cause == EACCES && program.find('/') == std::string::npos && !existsOnPath(program))
         cause = ENOENT;
@@ -134,6 +136,10 @@ int main() {
     }
     const protocol::Command command = readCommand();
     require(::chdir(command.directory.c_str()) == 0, "chdir", command.directory);
+    // Namespaces do not part a process from the operator's session keyring, where Kerberos keeps its tickets.
+    require(::syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr) >= 0 || errno == ENOSYS ||
+                errno == EPERM,
+            "keyctl");
     if (kernelGuardsSockets())
         guardSockets(command.writableRoots);
     // Keeps the command out of our descriptors. A tracer could then not read the child's first exec.

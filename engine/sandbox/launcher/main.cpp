@@ -2,6 +2,7 @@
 // the run ends. It is a process of its own because entering a user namespace needs a single thread.
 
 #include "engine/base/error.h"
+#include "engine/base/exec_array.h"
 #include "engine/sandbox/launch_order.h"
 #include "engine/sandbox/launcher/skeleton.h"
 #include "engine/sandbox/launcher/stage.h"
@@ -36,7 +37,7 @@ int failWith(const std::exception& error, int code) {
         ::close(protocol::Events);
         if (order.withSkeleton)
             buildStage(mount.root, order.plan);
-        ::execv(order.bubblewrap.front().c_str(), protocol::execArray(order.bubblewrap).data());
+        ::execv(order.bubblewrap.front().c_str(), execArray(order.bubblewrap).data());
         throwSystemError("cannot start " + order.bubblewrap.front());
     } catch (const std::exception& error) {
         ::_exit(failWith(error, 1));
