@@ -39,18 +39,23 @@ const SecretLists& secretLists() {
     return lists;
 }
 
+// Abseil's string_view, which newer RE2 takes, does not convert from the standard one on Debian.
+bool isNamedLike(std::string_view name, const RE2& pattern) {
+    return RE2::FullMatch({name.data(), name.size()}, pattern);
+}
+
 } // namespace
 
 std::optional<std::string_view> secretInName(std::string_view name) {
     const SecretLists& lists = secretLists();
     for (std::size_t kind = 0; kind < lists.patterns.size(); ++kind)
-        if (RE2::FullMatch(name, lists.patterns[kind]) && !RE2::FullMatch(name, lists.harmless))
+        if (isNamedLike(name, lists.patterns[kind]) && !isNamedLike(name, lists.harmless))
             return lists.holds[kind];
     return std::nullopt;
 }
 
 bool holdsPackages(std::string_view name) {
-    return RE2::FullMatch(name, secretLists().packages);
+    return isNamedLike(name, secretLists().packages);
 }
 
 const std::vector<SecretHolder>& secretHolders() {
