@@ -152,6 +152,7 @@ void ToolForm::browse(QLineEdit* line, bool several) {
     QFileDialog* dialog =
         chooseFiles(line, tr("Choose in the workspace"), {}, [line, workspace, several](const Items& files) {
             Items items;
+            items.reserve(files.size());
             for (const std::string& file : files)
                 items.push_back(workspace.relativeFilePath(QString::fromStdString(file)).toStdString());
             line->setText(QString::fromStdString(several ? shellJoin(items) : items.front()));

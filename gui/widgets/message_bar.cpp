@@ -69,11 +69,11 @@ void MessageBar::paintEvent(QPaintEvent* /*event*/) {
     outline.setAlpha(90);
     painter.setPen(outline);
     painter.setBrush(toneFill(tone_, palette()));
-    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
+    painter.drawRoundedRect(QRectF(contentsRect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
     const QIcon icon = tone_ == Tone::Warning || tone_ == Tone::Bad ? themedIcon("alert", tone_)
                        : tone_ == Tone::Good                        ? toneIcon(tone_)
                                                                     : themedIcon("info", tone_);
-    icon.paint(&painter, QRect(10, (height() - 16) / 2, 16, 16));
+    icon.paint(&painter, QRect(contentsRect().left() + 10, contentsRect().center().y() - 7, 16, 16));
 }
 
 } // namespace grantscope

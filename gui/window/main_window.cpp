@@ -33,13 +33,11 @@ MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
     connect(&report_, &OpenReport::problem, this, &MainWindow::showProblem);
 
     auto* sideBar = new SideBar;
-    auto* bars = new QVBoxLayout;
-    bars->setContentsMargins(9, 2, 9, 0);
-    bars->setSpacing(4);
-    bars->addWidget(exampleBar_);
-    bars->addWidget(problems_);
     auto* column = new QVBoxLayout;
-    column->addLayout(bars);
+    for (MessageBar* bar : {exampleBar_, problems_}) {
+        bar->setContentsMargins(9, 9, 9, 0); // in line with a page's margins
+        column->addWidget(bar);
+    }
     column->addWidget(stack_, 1);
     setCentralWidget(new QWidget);
     auto* row = new QHBoxLayout(centralWidget());

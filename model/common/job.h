@@ -22,11 +22,11 @@ public:
     /// Calls `work(std::stop_token)` on a thread of its own, then `done(result)` on ours, or `failed` if it
     /// threw.
     template <typename Work, typename Done>
-    void start(Work work, Done done, Failure failed = {}) {
+    void start(Work work, Done done, const Failure& failed = {}) {
         using Result = std::invoke_result_t<Work, std::stop_token>;
         auto result = std::make_shared<std::optional<Result>>();
         launch([result, work = std::move(work)](const std::stop_token& stop) { result->emplace(work(stop)); },
-               [result, done = std::move(done)] { done(std::move(**result)); }, std::move(failed));
+               [result, done = std::move(done)] { done(std::move(**result)); }, failed);
     }
 
     void cancel();

@@ -16,10 +16,10 @@ public:
 
     /// Calls `work()` on another thread, then `done(result)` on ours, or `failed` if it threw.
     template <typename Work, typename Done>
-    void add(Work work, Done done, Job::Failure failed = {}) {
+    void add(Work work, Done done, const Job::Failure& failed = {}) {
         auto result = std::make_shared<std::optional<std::invoke_result_t<Work>>>();
         push({[result, work = std::move(work)] { result->emplace(work()); },
-              [result, done = std::move(done)] { done(std::move(**result)); }, std::move(failed)});
+              [result, done = std::move(done)] { done(std::move(**result)); }, failed});
     }
 
     bool busy() const { return !queue_.empty(); }

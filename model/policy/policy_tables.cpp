@@ -112,7 +112,7 @@ void RulesModel::show(PolicyPtr policy) {
     for (const Rule& rule : policy->rules())
         if (rule.kind != RuleKind::Remark)
             shown.push_back(&rule);
-    std::ranges::stable_partition(shown, &Rule::admits);
+    std::stable_partition(shown.begin(), shown.end(), std::mem_fn(&Rule::admits));
     const PolicyPtr earlier = std::exchange(policy_, std::move(policy)); // the old rows point into it
     updateRows(std::move(shown), &Rule::path);
 }

@@ -76,7 +76,7 @@ void ExposureModel::listWanted() {
                     listings.emplace(directory, judgeEntries(*policy, directory, stop));
             return listings;
         },
-        [this](Listings listings) {
+        [this](Listings&& listings) {
             wanted_.clear();
             for (auto& [directory, entries] : listings)
                 if (Node* node = find(directory))

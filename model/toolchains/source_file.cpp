@@ -109,7 +109,7 @@ void SourceFile::compareWithDisk() {
 }
 
 void SourceFile::save(const std::string& path, const QString& text, OnConflict onConflict,
-                      std::function<void(bool)> done, Job::Failure failed) {
+                      std::function<void(bool)> done, const Job::Failure& failed) {
     const SourceContents next{kind(), encode(text), path};
     queue_.add(
         [this, next, onConflict] {
@@ -126,16 +126,16 @@ void SourceFile::save(const std::string& path, const QString& text, OnConflict o
             }
             done(saved);
         },
-        std::move(failed));
+        failed);
 }
 
-void SourceFile::reload(std::function<void()> done, Job::Failure failed) {
+void SourceFile::reload(std::function<void()> done, const Job::Failure& failed) {
     queue_.add([this] { return onDisk_.bytes = readSourceBytes(onDisk_.path); },
                [this, done = std::move(done)](std::string bytes) {
                    contents_.bytes = std::move(bytes);
                    done();
                },
-               std::move(failed));
+               failed);
 }
 
 } // namespace grantscope

@@ -37,9 +37,9 @@ public:
 
     /// Atomic. `done` is given false if another program's change to the file stood in the way.
     void save(const std::string& path, const QString& text, OnConflict onConflict,
-              std::function<void(bool)> done, Job::Failure failed);
+              std::function<void(bool)> done, const Job::Failure& failed);
 
-    void reload(std::function<void()> done, Job::Failure failed);
+    void reload(std::function<void()> done, const Job::Failure& failed);
 
 signals:
     void changedOutside();
