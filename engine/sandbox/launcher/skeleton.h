@@ -4,6 +4,7 @@
 #include "engine/sandbox/launcher/reporter.h"
 #include "engine/sandbox/launcher/skeleton_view.h"
 
+#include <cstdint>
 #include <fuse_lowlevel.h>
 #include <unordered_map>
 
