@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t reportDepthLimit = 32;
 constexpr std::size_t wordsPerPathLimit = 200; // Linux has fewer error numbers
+constexpr std::size_t pendingRecordsLimit = 1'000'000;
 
 // Lets the reader see how far the parser has come.
 struct ReportCursor {
@@ -38,6 +39,9 @@ public:
     ReportReader(std::string_view text, const std::string& file) : text_(text), file_(file) {}
 
     CensusReport read() {
+        // The parser takes a NUL for the end, and would silently drop what follows.
+        if (const std::size_t nul = text_.find('\0'); nul != std::string_view::npos)
+            fail("the file holds a NUL byte; save it as UTF-8 text", nul);
         const char* end = text_.data() + text_.size();
         nlohmann::json::sax_parse(ReportCursor{&cursor_}, ReportCursor{&end}, this);
         // Another schema explains every other problem, and may stand after them.
@@ -296,6 +300,9 @@ private:
                  completed->second.offset - 1);
         if (pending != counts_.end())
             report_.pendingRecords = pending->second.value;
+        if (report_.pendingRecords > pendingRecordsLimit)
+            fail(fmt::format("pending_records is past the limit of {}", pendingRecordsLimit),
+                 pending->second.offset - 1);
         if (expected != counts_.end() && expected->second.value != records + report_.pendingRecords)
             fail(fmt::format("expected_records is {}, but the report holds {} and pending_records is {}",
                              expected->second.value, counted(records, "record"), report_.pendingRecords),

@@ -97,10 +97,12 @@ bool exercisePolicy(std::string_view text) {
 
 bool exerciseReport(std::string_view text) {
     const std::optional<CensusReport> report = unlessRefused(parseCensusReport, text);
-    if (report)
-        promise(unlessRefused(parseCensusReport, formatCensusReport(*report)) == report,
-                "a report survives a round trip");
-    return report.has_value();
+    if (!report)
+        return false;
+    promise(text.find('\0') == std::string_view::npos, "nothing after a NUL is passed over");
+    promise(unlessRefused(parseCensusReport, formatCensusReport(*report)) == report,
+            "a report survives a round trip");
+    return true;
 }
 
 std::vector<std::string> pathsTraced(std::string_view text, std::size_t piece) {

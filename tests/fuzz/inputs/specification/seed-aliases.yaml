@@ -10,6 +10,8 @@ toolchains:
   project: {any: &markers ['kit.lock'], none: *markers}
   ? sandbox
   : {programs: [kit]}
+  tools: [{name: one, description: One, commands: [&run {argv: [kit]}]}]
 - <<: *kit
   name: other
+  tools: [{name: two, description: Two, commands: [*run]}]
 ...
