@@ -150,8 +150,10 @@ FixtureFiles CensusMachine::writableHomeDirectories() const {
 }
 
 std::string CensusMachine::withoutOwnPaths(std::string text) const {
-    for (const std::string& root : toolRoots_)
-        text = replaceEvery(text, root + '/', "$TOOLS/");
+    for (const std::string& root : toolRoots_) {
+        const std::string prefix = root + '/';
+        text = replaceEvery(text, prefix, "$TOOLS/");
+    }
     return replaceEvery(text, visible_->host().home() + '/', "$REAL_HOME/");
 }
 

@@ -186,6 +186,7 @@ private slots:
         home.write("package.json", R"({"scripts": {"a": "b"}})");
         home.write("Taskfile.yml", "version: 3\nvars: {A: {sh: touch ran}}\ntasks: {a: echo}\n");
         home.write("~/kit.yaml", wholeSpec);
+        home.environment["ASAN_OPTIONS"] = "detect_leaks=0"; // the leak check starts a tracer of its own
         const auto starts = [&home](const std::string& command) {
             home.shell(
                 "strace -f -qq -o ~/trace -e trace=execve,execveat,fork,vfork,clone,clone3 -e signal=none " +
