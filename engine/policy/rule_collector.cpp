@@ -38,10 +38,9 @@ public:
         result_.workspaceRefusal = workspaceRefusal();
         addPrivateRoots();
         for (const Preset& preset : inputs_.presets)
-            if (isAllowed(preset))
-                addAll(presetRules(preset, host_, inputs_.platform));
-        if (result_.workspaceRefusal.empty())
-            addWorkspace();
+            addOrShelve(isAllowed(preset), presetRules(preset, host_, inputs_.platform));
+        if (!host_.isHomeOrAbove(inputs_.workspace))
+            addOrShelve(result_.workspaceRefusal.empty(), workspaceRules());
         addOperatorEntries(false);
         addToolchainRoots();
         for (const Restriction& restriction : inputs_.restrictions)
@@ -69,6 +68,16 @@ private:
     void addAll(std::vector<Rule> rules) {
         for (Rule& rule : rules)
             add(std::move(rule));
+    }
+
+    // Roots that a denial or a restrict file puts out of force were still writable in other runs.
+    void addOrShelve(bool inForce, std::vector<Rule> rules) {
+        const auto first = std::ssize(result_.rules);
+        addAll(std::move(rules));
+        if (inForce)
+            return;
+        std::move(result_.rules.begin() + first, result_.rules.end(), std::back_inserter(shelved_));
+        result_.rules.erase(result_.rules.begin() + first, result_.rules.end());
     }
 
     void checkRoot(Rule& rule, bool loops) const {
@@ -229,7 +238,7 @@ private:
         });
     }
 
-    void addWorkspace() {
+    std::vector<Rule> workspaceRules() const {
         std::vector<Rule> rules = repositoryRules(host_, inputs_.workspace);
         rules.push_back({.kind = RuleKind::Write,
                          .reason = Reason::Workspace,
@@ -241,8 +250,8 @@ private:
                 rule.kind = RuleKind::Read;
                 rule.capsWrites = true;
             }
-            add(std::move(rule));
         }
+        return rules;
     }
 
     void addToolchainRoots() {
@@ -273,21 +282,25 @@ private:
                     add({ceiling(rule.kind == RuleKind::Write), Reason::Preset, rule.path, layer.source});
     }
 
-    // What runs can write, whether or not this one is read-only or restricted.
+    // What runs can write, whether or not this one is read-only, restricted or under the operator's denials.
+    // Otherwise a denial could lend trust to a link that an earlier run planted.
     std::vector<Rule> writableView(bool withLinkedRoots) const {
         std::vector<Rule> view;
-        for (const Rule& rule : result_.rules) {
-            const bool workspace = rule.capsWrites && rule.reason != Reason::Toolchain;
-            const bool writes = (rule.kind == RuleKind::Write || workspace) && rule.reason != Reason::Private;
-            if (!rule.denies() && !(writes && (withLinkedRoots || rule.links.empty())))
-                continue;
-            view.push_back({.kind = writes ? RuleKind::Write : rule.kind,
-                            .reason = rule.reason,
-                            .masksHoles = rule.masksHoles,
-                            .real = rule.real,
-                            .links = rule.links,
-                            .state = rule.state});
-        }
+        for (const std::vector<Rule>* rules : {&result_.rules, &shelved_})
+            for (const Rule& rule : *rules) {
+                const bool workspace = rule.capsWrites && rule.reason != Reason::Toolchain;
+                const bool writes =
+                    (rule.kind == RuleKind::Write || workspace) && rule.reason != Reason::Private;
+                const bool alwaysDenies =
+                    rule.denies() && (rule.reason != Reason::Denied || rule.source == builtInSource);
+                if (alwaysDenies || (writes && (withLinkedRoots || rule.links.empty())))
+                    view.push_back({.kind = writes ? RuleKind::Write : rule.kind,
+                                    .reason = rule.reason,
+                                    .masksHoles = rule.masksHoles,
+                                    .real = rule.real,
+                                    .links = rule.links,
+                                    .state = rule.state});
+            }
         return view;
     }
 
@@ -327,6 +340,7 @@ private:
     const PolicyInputs& inputs_;
     const Host& host_;
     CollectedRules result_;
+    std::vector<Rule> shelved_;
     std::unordered_map<std::string, std::optional<std::string>> links_;
     std::set<std::pair<Reason, std::string>> seenDenials_;
 };

@@ -177,6 +177,22 @@ private:
     Platform platform_;
 };
 
+bool holdsHole(const RuleNode& node) {
+    return std::ranges::any_of(node.children, [&node](const auto& entry) {
+        const RuleNode& child = entry.second;
+        return child.anchor != nullptr || child.standing.denial != node.standing.denial ||
+               child.standing.writeDenial != node.standing.writeDenial || holdsHole(child);
+    });
+}
+
+// A restrict file spares a directory the splitting, but that must not turn a refusal into an admission.
+bool keepsItsEntries(const RuleNode& directory, const Standing& atPath) {
+    const Standing& standing = directory.standing;
+    const auto limited = [](const Standing& s) { return s.readLimit != nullptr || s.writeLimit != nullptr; };
+    return directory.split ||
+           (limited(standing) && !limited(atPath) && standing.writer != nullptr && holdsHole(directory));
+}
+
 // Whether the access would add, remove or rename an entry directly in `directory`, which is split.
 bool changesSplitEntry(const RuleNode& directory, std::string_view entry, std::string_view path,
                        Access access, const Standing& standing) {
@@ -248,7 +264,7 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
     }
     const Rule* splitRoot = nullptr;
     descend(root_, realPath, [&](const RuleNode& directory, std::string_view entry) {
-        if (directory.split && !standing.isPrivate &&
+        if (!standing.isPrivate && keepsItsEntries(directory, standing) &&
             changesSplitEntry(directory, entry, realPath, access, standing))
             splitRoot = directory.standing.reader;
     });
@@ -256,8 +272,12 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
         return {Reason::Split, splitRoot};
     if (standing.readLimit != nullptr || standing.writeLimit != nullptr)
         return by(standing.writeLimit != nullptr ? standing.writeLimit : standing.readLimit);
-    if (standing.writer != nullptr)
-        return by(standing.writer);
+    if (standing.writer != nullptr) {
+        // The name of a root belongs to the directory that holds it.
+        const Ruling holder = exact && access == Access::Entry ? judge(parentPath(realPath), Access::Write)
+                                                               : by(standing.writer);
+        return holder.admitted() ? by(standing.writer) : holder;
+    }
     return standing.reader != nullptr ? Ruling{Reason::ReadOnly, standing.reader} : Ruling{};
 }
 

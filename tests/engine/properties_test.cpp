@@ -11,7 +11,8 @@ class PropertiesTest : public QObject {
     // Calls `holds` with the rulings before and after `change`, for every path and access of many homes.
     static void forEveryPath(const std::function<void(RandomHome&, PolicyInputs&)>& change,
                              const std::function<bool(const Ruling& before, const Ruling& after)>& holds) {
-        for (int seed = 1; seed <= repetitions("GRANTSCOPE_SEEDS", 60); ++seed) {
+        const int first = repetitions("GRANTSCOPE_FIRST_SEED", 1);
+        for (int seed = first; seed < first + repetitions("GRANTSCOPE_SEEDS", 80); ++seed) {
             RandomHome home(static_cast<unsigned>(seed));
             PolicyInputs inputs = home.anyInputs();
             const Policy before(inputs);

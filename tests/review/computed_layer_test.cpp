@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 using namespace grantscope;
@@ -17,8 +18,8 @@ class ComputedLayerTest : public QObject {
     // Whether the call works in a child process, locked down or not.
     static bool worksInChild(bool lockedDown, const std::function<bool()>& call) {
         const pid_t child = ::fork();
-        if (child == 0)
-            ::_exit(lockedDown && !jsonnet::lockDown() ? 2 : call() ? 0 : 1);
+        if (child == 0) // not _exit, before which a sanitizer makes calls that the filter refuses
+            ::syscall(SYS_exit_group, lockedDown && !jsonnet::lockDown() ? 2 : call() ? 0 : 1);
         int status = 0;
         ::waitpid(child, &status, 0);
         if (!WIFEXITED(status) || WEXITSTATUS(status) == 2)

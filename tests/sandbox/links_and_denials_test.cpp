@@ -37,6 +37,21 @@ private slots:
         }
     }
 
+    void noDenialOrRestrictFileLendsTrustToAPlantedLink() {
+        Scene scene(currentRunMode());
+        scene.write("~/Documents/letter");
+        scene.link("~/out/input", "~/Documents");
+        scene.link("~/.gradle/input", "~/Documents");
+        scene.grantWrite("~/out");
+        scene.grant("~/out/input");
+        scene.grant("~/.gradle/input");
+        scene.deny("~/out/other");
+        scene.options.restrictFiles = {scene.write("~/limits.json", R"({"presets": ["system_runtime"]})")};
+        QVERIFY(!scene.can("cat ~/Documents/letter"));
+        scene.grant("~/Documents");
+        VERIFY_CAN(scene, "cat ~/Documents/letter");
+    }
+
     void rulesThatMatchNothingDoNotStopTheRun() {
         Scene scene(currentRunMode());
         scene.link("~/dangling", "~/nowhere");

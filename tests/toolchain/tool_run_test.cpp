@@ -188,6 +188,7 @@ private slots:
         const std::optional<std::string> program = findProgram(Host::current(), "yarnpkg");
         REQUIRE_OR_SKIP(program && borrowProgram(home, "node"), "Yarn classic is not installed");
         home.environment["PATH"] += ':' + parentPath(home.link("~/.local/bin/yarn", program.value_or("")));
+        home.environment["PATH"] += ':' + parentPath(realPath(program.value_or("/"))); // admits its package
         home.write("~/.npmrc", "//registry.example.test/:_authToken=dummy\n");
         home.write("package.json", R"({"scripts": {"say": "echo > said"}})");
         home.write("yarn.lock", "");
