@@ -183,9 +183,11 @@ private:
         result.usedFallback = !attempt_.withSkeleton;
         outcome_.skeletonMissing =
             WIFEXITED(launcherStatus) && WEXITSTATUS(launcherStatus) == protocol::noSkeleton;
+        // A killed launcher takes the skeleton along, and the command may fail of that before it dies too.
+        const bool launcherKilled = WIFSIGNALED(launcherStatus);
         if (cutShort_) {
             result.end = *cutShort_;
-        } else if (end_) {
+        } else if (end_ && (end_->value == 0 || !launcherKilled)) {
             result.end =
                 end_->kind == StatusRecord::Exited ? RunResult::End::Exited : RunResult::End::Signalled;
             result.code = end_->value;
