@@ -4,6 +4,7 @@ project(Grantscope VERSION 0.1.0 LANGUAGES CXX
 
 option(GRANTSCOPE_UNITY "Compile each folder as one unit; off, use precompiled headers" ON)
 option(GRANTSCOPE_TESTS "Build the tests" ON)
+option(GRANTSCOPE_FUZZ "Build just the engine and its fuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,9 +16,15 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/installer/cmake)
 include(GNUInstallDirs)
 include(GrantscopeTargets)
 
+add_subdirectory(engine)
+
+if(GRANTSCOPE_FUZZ)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
+
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Test)
 
-add_subdirectory(engine)
 add_subdirectory(model)
 add_subdirectory(gui)
 add_subdirectory(installer/package)
@@ -25,8 +32,4 @@ add_subdirectory(installer/package)
 if(GRANTSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)
-endif()
-
-if(GRANTSCOPE_FUZZ)
-  add_subdirectory(tests/fuzz)
 endif()
