@@ -14,7 +14,7 @@ enum Slot : int {
     LaunchFile,    ///< read by the launcher
     Events,        ///< skeleton events, five fields each: operation, errno, pid, program, path
     Control,       ///< a byte for each signal to forward; its end ends the run
-    Status,        ///< StatusRecords from init
+    Status,        ///< StatusRecords from init, and a last one from the launcher
     CommandFile,   ///< read by init, so that neither Bubblewrap nor strace gets the command's environment
     InitProgram,   ///< executed through /proc/self/fd
     Trace,         ///< strace's output
@@ -26,7 +26,7 @@ enum Slot : int {
 constexpr int noSkeleton = 3;
 
 struct StatusRecord {
-    enum Kind : int { Started, CannotExecute, Exited, Signalled };
+    enum Kind : int { Started, CannotExecute, Exited, Signalled, ServedToTheEnd };
 
     Kind kind;
     int value; ///< the errno, exit code or signal

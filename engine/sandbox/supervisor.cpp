@@ -118,6 +118,8 @@ private:
                 outcome_.started = true;
             else if (record.kind == StatusRecord::CannotExecute)
                 outcome_.result.message = describeExecFailure(attempt_, record.value);
+            else if (record.kind == StatusRecord::ServedToTheEnd)
+                servedToTheEnd_ = true;
             else
                 end_ = record;
         }
@@ -184,10 +186,9 @@ private:
         outcome_.skeletonMissing =
             WIFEXITED(launcherStatus) && WEXITSTATUS(launcherStatus) == protocol::noSkeleton;
         // A killed launcher takes the skeleton along, and the command may fail of that before it dies too.
-        const bool launcherKilled = WIFSIGNALED(launcherStatus);
         if (cutShort_) {
             result.end = *cutShort_;
-        } else if (end_ && (end_->value == 0 || !launcherKilled)) {
+        } else if (end_ && (end_->value == 0 || servedToTheEnd_)) {
             result.end =
                 end_->kind == StatusRecord::Exited ? RunResult::End::Exited : RunResult::End::Signalled;
             result.code = end_->value;
@@ -218,6 +219,7 @@ private:
     std::string setupErrors_;
     std::optional<StatusRecord> end_;
     std::optional<RunResult::End> cutShort_;
+    bool servedToTheEnd_ = false;
     bool printed_ = false;
 };
 

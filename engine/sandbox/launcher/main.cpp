@@ -100,6 +100,8 @@ int launch() {
     std::signal(SIGPIPE, SIG_IGN);
     mount.root.close();
     serveUntilTheEnd(order, std::move(mount.device), child);
+    const protocol::StatusRecord served{protocol::StatusRecord::ServedToTheEnd, 0};
+    writeAll(protocol::Status, {reinterpret_cast<const char*>(&served), sizeof served});
     reapEverything(child);
     return 0;
 }
