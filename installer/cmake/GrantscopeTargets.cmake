@@ -63,4 +63,6 @@ function(grantscope_embed target)
     COMMENT "Embedding resources"
     VERBATIM)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_resources.cpp)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_resources.cpp PROPERTIES
+                              COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()
