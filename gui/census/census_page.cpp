@@ -86,11 +86,12 @@ QWidget* CensusPage::makeChangesTab() {
     connect(&comparison_, &CensusComparison::changed, this, [this, stack, view](bool sameSides) {
         if (sameSides)
             return;
+        const bool appears = isVisible() && !view->isVisible();
         stack->setCurrentWidget(view);
         passFocus(stack, view);
-        if (tabs_->currentWidget() != stack && isVisible())
-            view->setFocus();
         tabs_->setCurrentWidget(stack);
+        if (appears)
+            view->setFocus();
     });
     return stack;
 }

@@ -246,8 +246,11 @@ void CensusDiffView::showRow() {
                    : QString());
     const bool toolRow = row.tool != nullptr && row.command == nullptr && !row.tool->commands.empty();
     diagnostics_->showDifference(toolRow ? &row.tool->commands.front() : row.command);
+    const auto cell = [&current](int column) { return current.siblingAtColumn(column).data().toString(); };
     if (row.path != nullptr)
-        details_->showPath(locateCensusPath(session_.host(), row.path->path()), Access::Read);
+        details_->showPath(
+            locateCensusPath(session_.host(), row.path->path()), Access::Read,
+            {{tr("Old"), cell(DiffTreeModel::Before)}, {tr("New"), cell(DiffTreeModel::After)}});
     else
         details_->showText();
 }

@@ -188,11 +188,12 @@ void CensusReportView::showTool() {
     if (std::exchange(shownTool_, tool.name) != tool.name || record == nullptr)
         pathsModel_->setRows({});
     diagnostics_->showTool(tool);
-    QString about =
-        displayText(record != nullptr && !record->argv.empty() ? shellJoin(record->argv) : tool.name);
-    if (record != nullptr && !record->version.empty())
-        about += " · " + displayText(record->version);
-    command_->setText(about);
+    QStringList about;
+    if (record != nullptr)
+        about = {displayText(shellJoin(record->argv)), displayText(record->version)};
+    about.removeAll(QString());
+    command_->setText(about.join(" · "));
+    command_->setHidden(about.isEmpty());
 
     toolJob_.cancel();
     paths_->setEmptyMessage({}, tool.unavailable    ? tr("This tool was not installed.")

@@ -188,6 +188,8 @@ bool CodeEditor::viewportEvent(QEvent* event) {
 void CodeEditor::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     setTabChangesFocus(key == Qt::Key_Escape || (key == Qt::Key_Shift && tabChangesFocus()));
+    if (event->text() == "-")
+        alignNewListItem();
     if (key == Qt::Key_Tab || key == Qt::Key_Backtab)
         shiftLines(key == Qt::Key_Tab);
     else if (key == Qt::Key_Return || key == Qt::Key_Enter)
@@ -225,6 +227,31 @@ void CodeEditor::startLine() {
     const bool opens = content.endsWith(':') || content.endsWith('[') || content.endsWith('{');
     insertPlainText('\n' + QString(lead.match(before).capturedLength() + (opens ? indentWidth : 0), ' '));
     ensureCursorVisible();
+}
+
+// A dash that is typed under the keys of a list's item starts the next item, so it goes under that one's
+// dash.
+void CodeEditor::alignNewListItem() {
+    QTextCursor cursor = textCursor();
+    const int column = cursor.positionInBlock();
+    if (cursor.hasSelection() || column < indentWidth || !cursor.block().text().trimmed().isEmpty())
+        return;
+    const QString inside(column, ' ');
+    bool first = true;
+    for (QTextBlock above = cursor.block().previous(); above.isValid(); above = above.previous()) {
+        const QString line = above.text();
+        if (line.trimmed().isEmpty())
+            continue;
+        if ((std::exchange(first, false) && line.trimmed().endsWith(':')) || line.startsWith(inside + "- "))
+            return;
+        if (line.startsWith(inside))
+            continue;
+        if (line.startsWith(inside.chopped(indentWidth) + "- ")) {
+            cursor.movePosition(QTextCursor::Left, QTextCursor::KeepAnchor, indentWidth);
+            setTextCursor(cursor); // the dash replaces the selection
+        }
+        return;
+    }
 }
 
 } // namespace grantscope

@@ -48,6 +48,7 @@ private:
     void paintGutter();
     void shiftLines(bool inwards);
     void startLine();
+    void alignNewListItem();
 
     KSyntaxHighlighting::SyntaxHighlighter* highlighter_;
     QWidget* gutter_;

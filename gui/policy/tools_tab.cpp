@@ -17,6 +17,7 @@ ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
       paths_(new FilteredView(makeTable(tr("Paths")))) {
     tools_->setObjectName("tools");
     tools_->setModel(toolsModel_);
+    tools_->setFirstRowIsSummary();
     tools_->view()->setSelectionMode(QAbstractItemView::SingleSelection);
     sizeColumns(tools_->view(), {"", "0", "0", "0"});
     paths_->setObjectName("paths");

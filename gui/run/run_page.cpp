@@ -158,7 +158,9 @@ void RunPage::runChosen() {
 void RunPage::updateActions() {
     const bool ready = !controller_.running() && (requested_ || command_->order());
     run_->setEnabled(ready);
-    run_->setText(requested_ ? tr("Run again") : tr("Run"));
+    // The command bar does not show a tool that another page asked for, so the button names it.
+    run_->setText(requested_ ? tr("Run %1 again").arg(withoutMnemonics(requested_->title.section(' ', 0, 0)))
+                             : tr("Run"));
     runTraced_->setEnabled(ready);
     stop_->setEnabled(controller_.running());
     for (QAction* action : pastRuns_->actions())

@@ -16,6 +16,7 @@ namespace grantscope {
 FilteredView::FilteredView(QAbstractItemView* view, QWidget* parent)
     : QWidget(parent), view_(view), filter_(new QLineEdit), counts_(new Label({}, Tone::Muted)),
       bar_(new QHBoxLayout), empty_(new EmptyState) {
+    counts_->setObjectName("counts");
     filter_->setPlaceholderText(tr("Filter"));
     filter_->setAccessibleName(tr("Filter for %1").arg(view->accessibleName()));
     filter_->setClearButtonEnabled(true);
@@ -107,7 +108,11 @@ void FilteredView::updateCounts() {
         return;
     const auto shown = static_cast<std::size_t>(view_->model()->rowCount());
     const std::size_t total = total_();
-    counts_->setText(tr("%1 of %2").arg(displayCount(shown), displayCount(total)));
+    const bool summed = firstRowIsSummary_ && total > 0;
+    const bool summaryShown = summed && proxy_->mapFromSource(proxy_->sourceModel()->index(0, 0)).isValid();
+    counts_->setText(
+        tr("%1 of %2")
+            .arg(displayCount(shown - (summaryShown ? 1 : 0)), displayCount(total - (summed ? 1 : 0))));
     empty_->setVisible(shown == 0);
     if (total > 0 && !filter_->text().isEmpty())
         empty_->setMessage({}, tr("No row matches the filter."));

@@ -38,6 +38,9 @@ public:
     /// Shown over the view while it has no rows and no filter.
     void setEmptyMessage(const QString& title, const QString& text);
 
+    /// The model's first row sums up the others, so the counts leave it out.
+    void setFirstRowIsSummary() { firstRowIsSummary_ = true; }
+
     void updateCounts();
 
 signals:
@@ -57,6 +60,7 @@ private:
     EmptyState* empty_;
     QSortFilterProxyModel* proxy_ = nullptr;
     std::function<std::size_t()> total_;
+    bool firstRowIsSummary_ = false;
     QString emptyTitle_;
     QString emptyText_;
 };

@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QLineEdit>
+#include <QTabWidget>
 
 namespace grantscope {
 
@@ -22,6 +23,12 @@ void Page::startFinding() {
         (*best)->filterEdit()->setFocus();
         (*best)->filterEdit()->selectAll();
     }
+}
+
+void Page::stepTabs(int steps) {
+    for (QTabWidget* tabs : findChildren<QTabWidget*>())
+        if (tabs->isVisible() && tabs->window() == window() && tabs->count() > 0)
+            tabs->setCurrentIndex((tabs->currentIndex() + steps + tabs->count()) % tabs->count());
 }
 
 } // namespace grantscope

@@ -20,6 +20,9 @@ public:
     /// Goes to the filter of the table that has the focus, or else of the largest one showing.
     virtual void startFinding();
 
+    /// Moves that many tabs on, wherever the focus is, if the page has tabs.
+    void stepTabs(int steps);
+
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);
     void runRequested(const grantscope::RunOrder& order);

@@ -99,6 +99,10 @@ Page* MainWindow::showPage(PageId id) {
     return page;
 }
 
+Page& MainWindow::currentPage() const {
+    return *static_cast<Page*>(stack_->currentWidget());
+}
+
 void MainWindow::showProblem(const QString& message) {
     problems_->showMessage(Tone::Bad, message);
 }

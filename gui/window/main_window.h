@@ -52,6 +52,7 @@ private:
     void askForWorkspace();
 
     Page* makePage(PageId id);
+    Page& currentPage() const;
     void openOnRequest(const std::vector<std::string>& files);
     void openSorted(const SortedFiles& files);
     void enterExample();

@@ -12,7 +12,6 @@
 #include <QHBoxLayout>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QStackedWidget>
 #include <QToolButton>
 
 namespace grantscope {
@@ -52,7 +51,7 @@ void MainWindow::makeEditMenu() {
     new UndoKeys(this, session_.undoStack());
     menu->addSeparator();
     makeAction(menu, "filter", tr("&Find or filter"), QKeySequence::Find,
-               [this] { static_cast<Page*>(stack_->currentWidget())->startFinding(); });
+               [this] { currentPage().startFinding(); });
 }
 
 void MainWindow::makeViewMenu(SideBar& sideBar) {
@@ -73,6 +72,15 @@ void MainWindow::makeViewMenu(SideBar& sideBar) {
         action->setCheckable(true);
         sideBar.addPage(pageActions_[id] = pages->addAction(action));
     }
+
+    menu->addSeparator();
+    const auto addTabStep = [&](const char* name, const QString& text, int steps, const char* keys) {
+        makeAction(menu, name, text, {}, [this, steps] {
+            currentPage().stepTabs(steps);
+        })->setShortcuts(QKeySequence::listFromString(keys));
+    };
+    addTabStep("nextTab", tr("&Next tab"), 1, "Ctrl+Tab; Ctrl+PgDown");
+    addTabStep("previousTab", tr("Pre&vious tab"), -1, "Ctrl+Shift+Tab; Ctrl+PgUp");
 
     menu->addSeparator();
     auto* appearances = new QActionGroup(this);

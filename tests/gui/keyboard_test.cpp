@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QDialog>
 #include <QLineEdit>
+#include <QTabWidget>
 
 using namespace grantscope;
 using namespace grantscope::test;
@@ -47,6 +48,21 @@ private slots:
         QCOMPARE(app.window.session().undoStack().index(), 1);
         press(Qt::Key_F, Qt::ControlModifier);
         QVERIFY(app.find<FilteredView>("paths")->filterEdit()->hasFocus());
+    }
+
+    void tabsTurnFromAnywhereAndANewDiffTakesTheFocus() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        QTRY_VERIFY(app.find<QLineEdit>("askPath")->hasFocus());
+        press(Qt::Key_Tab, Qt::ControlModifier);
+        QCOMPARE(app.find<QTabWidget>()->currentIndex(), 1);
+        press(Qt::Key_PageUp, Qt::ControlModifier);
+        QCOMPARE(app.find<QTabWidget>()->currentIndex(), 0);
+
+        press(Qt::Key_4, Qt::ControlModifier);
+        press(Qt::Key_Tab, Qt::ControlModifier);
+        app.trigger("compareExample");
+        QTRY_VERIFY(app.view("censusChanges")->hasFocus());
     }
 
     void tabGoesRoundEachPageThroughNamedControls() {

@@ -31,6 +31,7 @@ private slots:
         WindowFixture app(home);
         verifyPublishedVerdicts(app);
         QCOMPARE(app.rows("tools").size(), 35); // with "All tools"
+        QCOMPARE(app.find<QWidget>("tools")->findChild<QLabel*>("counts")->text(), "34 of 34");
         QVERIFY(app.find<QLabel>("reportSource")->text().contains("Burin Labs"));
         app.selectRow("tools", "composer");
         app.selectRow("paths", "auth.json");

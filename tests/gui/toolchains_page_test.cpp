@@ -79,6 +79,7 @@ private slots:
         gui.trigger("runTool");
         QTRY_VERIFY_WITH_TIMEOUT(
             gui.find<QPlainTextEdit>()->toPlainText().startsWith("hello no null kit.json web hello"), 30'000);
+        QVERIFY(gui.window.findChild<QAction*>("run")->text().startsWith("Run kit_"));
     }
 
     void showsWhyAProviderOrAFileOffersNothing() {
@@ -111,6 +112,11 @@ private slots:
         QCOMPARE(editor->textCursor().block().text(), "        role: test");
         QTest::keyClick(editor, Qt::Key_Return);
         QCOMPARE(editor->textCursor().block().text(), "        ");
+        QTest::keyClicks(editor, "- x:");
+        QCOMPARE(editor->textCursor().block().text(), "      - x:");
+        QTest::keyClick(editor, Qt::Key_Return);
+        QTest::keyClicks(editor, "- y");
+        QCOMPARE(editor->textCursor().block().text(), "          - y");
 
         editor->goTo(0);
         gui.window.activateWindow();
