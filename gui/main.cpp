@@ -78,7 +78,7 @@ Arguments parseArguments(const Host& host, int argc, char** argv) {
     if (parser.isSet("json"))
         arguments.optionWords.emplace_back("--json");
     for (const QString& file : parser.positionalArguments())
-        arguments.files.push_back(host.expand(file.toStdString(), host.currentDirectory()));
+        arguments.files.push_back(host.locate(file.toStdString()));
     return arguments;
 }
 

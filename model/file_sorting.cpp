@@ -9,9 +9,11 @@
 namespace grantscope {
 namespace {
 
-bool hasKey(std::string_view text, const QString& key) {
+// In JSON a key is quoted, which sets it apart from the same word in a note.
+bool hasKey(std::string_view text, bool json, const QString& key) {
     constexpr std::size_t head = 65536;
-    const QRegularExpression pattern(QStringLiteral(R"((^|[\s{,])["']?%1["']?\s*:)").arg(key));
+    const QRegularExpression pattern(
+        QString(json ? R"([\s{,]"%1"\s*:)" : R"((^|[\s{,])["']?%1["']?\s*:)").arg(key));
     return pattern.match(QString::fromUtf8(QByteArrayView(text.substr(0, head)))).hasMatch();
 }
 
@@ -29,10 +31,10 @@ SortedFiles sortFiles(const std::vector<std::string>& paths) {
         const bool json = text.find_first_of("{[/") == 0 || path.ends_with(".json");
         if (json && looksLikeCensusReport(text))
             sorted.reports.push_back(path);
-        else if (hasKey(text, "toolchains") || path.ends_with(".yaml") || path.ends_with(".yml"))
+        else if (hasKey(text, json, "toolchains") || path.ends_with(".yaml") || path.ends_with(".yml"))
             sorted.specifications.push_back(path);
         else if (json)
-            (hasKey(text, "entries") ? sorted.presets : sorted.policies).push_back(path);
+            (hasKey(text, json, "entries") ? sorted.presets : sorted.policies).push_back(path);
         else
             throw Error(path + ": not a census report, a policy, a preset or a toolchain specification");
     }

@@ -1,5 +1,7 @@
 #include "model/open_report.h"
 
+#include "model/census/census_sources.h"
+
 namespace grantscope {
 
 OpenReport::OpenReport() {
@@ -7,12 +9,9 @@ OpenReport::OpenReport() {
 }
 
 void OpenReport::open(const std::string& file) {
-    job_.start(
-        [file](const std::stop_token& /*stop*/) {
-            return std::make_shared<const CensusReport>(readCensusReport(file));
-        },
-        [this, file](ReportPtr report) { show(std::move(report), file); },
-        [this](const QString& message) { emit problem(message); });
+    job_.start([file](const std::stop_token& /*stop*/) { return loadCensusSource(file); },
+               [this, file](ReportPtr report) { show(std::move(report), file); },
+               [this](const QString& message) { emit problem(message); });
 }
 
 void OpenReport::show(ReportPtr report, std::string file) {

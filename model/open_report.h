@@ -20,7 +20,8 @@ public:
     /// Empty for the published one.
     const std::string& file() const { return file_; }
 
-    /// Reads it in the background. A bad file gives a problem, and what is open stays.
+    /// Reads a file, or another census source, in the background. A bad file gives a problem, and what is
+    /// open stays.
     void open(const std::string& file);
 
     void show(ReportPtr report, std::string file);

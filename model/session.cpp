@@ -28,7 +28,7 @@ public:
 private:
     void apply(const PolicyOptions& options) {
         if (std::exchange(session_.wanted_, options) != options)
-            session_.load();
+            session_.reload();
     }
 
     Session& session_;
@@ -62,9 +62,9 @@ private:
     void write(const PolicyEdit& edit) {
         Session* session = &session_;
         session->saves_.add([store = store_, edit] { return store.apply(edit); },
-                            [session](const PolicyEdit& /*done*/) { session->load(); },
+                            [session](const PolicyEdit& /*done*/) { session->reload(); },
                             [session](const QString& message) {
-                                session->load();
+                                session->reload();
                                 emit session->problem(message);
                             });
     }
@@ -76,7 +76,8 @@ private:
     bool justSaved_ = true;
 };
 
-Session::Session(Host host, PolicyOptions options, QObject* parent) : QObject(parent), host_(host) {
+Session::Session(Host host, PolicyOptions options, QObject* parent)
+    : QObject(parent), host_(host), realHost_(host) {
     connect(&watch_, &FileWatch::changed, this, &Session::reload);
     switchTo(std::move(host), std::move(options));
 }
@@ -85,27 +86,19 @@ void Session::switchTo(Host host, PolicyOptions options) {
     host_ = std::move(host);
     wanted_ = std::move(options);
     wanted_.entrySource = unsavedSource;
-    loaded_ = {.entrySource = wanted_.entrySource};
+    loaded_ = wanted_;
     pendingChange_.clear();
-    refused_.reset();
     undoStack_.clear();
-    load();
+    reload();
 }
 
 void Session::reload() {
-    if (refused_)
-        wanted_ = *refused_;
-    load();
-}
-
-void Session::load() {
     watch_.markSeen();
     job_.start([host = host_,
                 options = wanted_](const std::stop_token& /*stop*/) { return loadPolicy(host, options); },
                [this](PolicyPtr policy) {
                    if (!pendingChange_.isEmpty())
                        undoStack_.push(new OptionsCommand(*this, std::exchange(pendingChange_, {}), loaded_));
-                   refused_.reset();
                    adopt(std::move(policy));
                    if (std::exchange(filesBroken_, false))
                        emit recovered();
@@ -113,16 +106,15 @@ void Session::load() {
                [this](const QString& message) {
                    filesBroken_ = filesBroken_ || wanted_ == loaded_ || !policy_;
                    pendingChange_.clear();
-                   const PolicyOptions tried = std::exchange(wanted_, loaded_);
-                   if (!policy_ || policy_->host().home() != host_.home()) {
-                       refused_ = tried;
+                   if (!policy_ || policy_->host().home() != host_.home())
                        loadPresetsAlone();
-                   }
+                   else
+                       wanted_ = loaded_;
                    emit problem(message);
                });
 }
 
-// Something to inspect. A run reads the files again, and so still fails on what is wrong in them.
+// Something to inspect. The options stay, so a run, which loads them again, fails on what is wrong in them.
 void Session::loadPresetsAlone() {
     job_.start(
         [host = host_](const std::stop_token& /*stop*/) {
@@ -142,18 +134,15 @@ void Session::adopt(PolicyPtr policy) {
 void Session::watchFiles() {
     const PolicyInputs& inputs = policy_->inputs();
     std::vector<std::string> files{joinPath(host_.ownHome(XdgHome::Config), "presets")};
-    const PolicyOptions& options = refused_ ? *refused_ : wanted_;
-    const auto locate = [this](const std::string& path) {
-        return host_.expand(path, host_.currentDirectory());
-    };
-    const std::string workspace = options.workspace ? realPath(locate(*options.workspace)) : inputs.workspace;
-    if (options.policyFile)
-        files.push_back(locate(*options.policyFile));
+    const std::string workspace =
+        wanted_.workspace ? realPath(host_.locate(*wanted_.workspace)) : inputs.workspace;
+    if (wanted_.policyFile)
+        files.push_back(host_.locate(*wanted_.policyFile));
     else
         files.insert(files.end(), {globalPolicyFile(host_), computedPolicyFile(host_),
                                    projectPolicyFile(host_, workspace)});
-    for (const std::string& file : options.restrictFiles)
-        files.push_back(locate(file));
+    for (const std::string& file : wanted_.restrictFiles)
+        files.push_back(host_.locate(file));
     for (const Preset& preset : inputs.presets)
         if (!preset.file.empty())
             files.push_back(preset.file);
@@ -164,7 +153,7 @@ void Session::change(const QString& description, PolicyOptions options) {
     if (std::exchange(wanted_, std::move(options)) == wanted_)
         return;
     pendingChange_ = description;
-    load();
+    reload();
 }
 
 void Session::addEntries(const std::vector<LayerEntry>& entries) {
@@ -207,7 +196,7 @@ void Session::save(const QString& description, const std::string& file, const Po
                        }
                    if (!done.empty() || !moved.empty())
                        undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
-                   load();
+                   reload();
                },
                [this](const QString& message) { emit problem(message); });
 }

@@ -24,10 +24,13 @@ class Session : public QObject {
     Q_OBJECT
 
 public:
-    /// Options that cannot be loaded give a problem, and then the presets alone.
+    /// Options that cannot be loaded give a problem. The presets alone are then shown, and nothing runs.
     Session(Host host, PolicyOptions options, QObject* parent = nullptr);
 
     const Host& host() const { return host_; }
+
+    /// The operator's own, also after switchTo.
+    const Host& realHost() const { return realHost_; }
 
     /// Includes changes that are still loading, so that a run started right after a grant has it.
     const PolicyOptions& options() const { return wanted_; }
@@ -52,7 +55,7 @@ public:
     void saveEntries(const std::string& file, const std::vector<LayerEntry>& entries);
 
     /// From the window, or from the file that is its source.
-    void removeEntry(const LayerEntry& entry, const std::string& source = std::string(unsavedSource));
+    void removeEntry(const LayerEntry& entry, const std::string& source);
 
     /// False for a computed layer or a preset.
     static bool canRemoveFrom(const std::string& source);
@@ -81,15 +84,14 @@ private:
     class SaveCommand;
 
     void save(const QString& description, const std::string& file, const PolicyEdit& edit);
-    void load();
     void watchFiles();
     void adopt(PolicyPtr policy);
     void loadPresetsAlone();
 
     Host host_;
+    Host realHost_;
     PolicyOptions loaded_;
     PolicyOptions wanted_;
-    std::optional<PolicyOptions> refused_; ///< the first options, if they failed; a reload tries them again
     PolicyPtr policy_;
     QString pendingChange_; ///< the description of a change that is loading
     bool filesBroken_ = false;

@@ -41,6 +41,9 @@ public:
     /// An absolute path for `/…`, `~/…`, `$HOME/…` or a path relative to `base`.
     std::string expand(std::string_view path, std::string_view base) const;
 
+    /// The same for a file that the operator names, from the current directory.
+    std::string locate(std::string_view path) const { return expand(path, currentDirectory_); }
+
     /// `~/…` for a path in home.
     std::string abbreviate(std::string_view path) const;
 

@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string_view>
-#include <vector>
 
 namespace grantscope {
 
@@ -16,8 +15,5 @@ std::span<const Resource> allResources();
 
 /// Throws if there is none of that name.
 std::string_view resource(std::string_view name);
-
-/// Every resource in or beneath a folder, sorted by name.
-std::vector<Resource> resourcesIn(std::string_view folder);
 
 } // namespace grantscope

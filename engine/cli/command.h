@@ -28,7 +28,7 @@ struct Invocation {
     PolicyPtr policy() const { return loadPolicy(host, options); }
 
     /// A file named on the command line, made absolute.
-    std::string locate(std::string_view file) const { return host.expand(file, host.currentDirectory()); }
+    std::string locate(std::string_view file) const { return host.locate(file); }
 };
 
 /// Gives the exit status. A thrown Error is printed and gives 2, or 125 under `run`.

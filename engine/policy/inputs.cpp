@@ -15,7 +15,7 @@ std::string locateWorkspace(const Host& host, const PolicyOptions& options) {
         return realPath(host.currentDirectory());
     if (options.workspace->empty())
         throw Error("the workspace cannot be an empty path");
-    const std::string path = host.expand(*options.workspace, host.currentDirectory());
+    const std::string path = host.locate(*options.workspace);
     const FileKind kind = targetKind(path);
     if (kind != FileKind::Directory)
         throw Error("the workspace " + path +
@@ -60,16 +60,13 @@ std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer) {
 }
 
 PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
-    const auto locate = [&host](const std::string& file) {
-        return host.expand(file, host.currentDirectory());
-    };
     PolicyInputs inputs{.host = host,
                         .platform = options.platform,
                         .workspace = locateWorkspace(host, options),
                         .presets = builtInPresets()};
     if (!options.policyFile)
         inputs.layers = readConfigHomeLayers(host, inputs.workspace, options.platform);
-    else if (const std::string file = locate(*options.policyFile); isComputedPolicy(file))
+    else if (const std::string file = host.locate(*options.policyFile); isComputedPolicy(file))
         inputs.layers.push_back(computeLayer(file, host, inputs.workspace, options.platform));
     else
         inputs.layers.push_back(readLayer(file));
@@ -79,7 +76,7 @@ PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
         if (layer.presets)
             inputs.presets = loadLayerPresets(host, layer);
     for (const std::string& file : options.restrictFiles) {
-        Layer layer = readLayer(locate(file));
+        Layer layer = readLayer(host.locate(file));
         std::vector<Preset> presets = loadLayerPresets(host, layer);
         inputs.restrictions.push_back({std::move(layer), std::move(presets)});
     }

@@ -3,6 +3,7 @@
 #include "engine/base/host.h"
 #include "engine/policy/layer.h"
 #include "engine/policy/preset.h"
+#include "engine/policy/rule.h"
 
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@ struct PolicyOptions {
     std::optional<std::string> policyFile; ///< in place of the config home's files
     std::optional<std::vector<std::string>> presets;
     std::vector<LayerEntry> entries; ///< --grant, --grant-write and --deny
-    std::string entrySource = "command line";
+    std::string entrySource{commandLineSource};
     std::vector<std::string> restrictFiles;
     std::vector<std::string> toolchainSpecs;
     Platform platform = Platform::Linux;

@@ -88,7 +88,7 @@ std::string readSpecificationFile(const std::string& file) {
 Catalog loadCatalog(const Host& host, const std::vector<std::string>& files) {
     Catalog catalog;
     for (const std::string& name : files) {
-        const std::string file = host.expand(name, host.currentDirectory());
+        const std::string file = host.locate(name);
         catalog.add(readSpecificationFile(file), file);
     }
     return catalog;

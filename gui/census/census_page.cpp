@@ -134,7 +134,7 @@ void CensusPage::offerLatest() {
     if (!report_.file().empty() || fileKind(latest) == FileKind::Absent)
         return;
     QAction* open = makeAction(this, "openLatest", tr("Show it"));
-    connect(open, &QAction::triggered, this, [this, latest] { reportView_->open(latest); });
+    connect(open, &QAction::triggered, this, [this, latest] { report_.open(latest); });
     messages_->showMessage(
         Tone::Info, tr("This machine has been measured before, and its latest census was kept."), {open});
 }

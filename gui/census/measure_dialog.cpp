@@ -122,9 +122,7 @@ void MeasureDialog::checkChoices() {
 }
 
 CensusRequest MeasureDialog::request() const {
-    const auto locate = [this](const QString& path) {
-        return host_.expand(path.trimmed().toStdString(), host_.currentDirectory());
-    };
+    const auto locate = [this](const QString& path) { return host_.locate(path.trimmed().toStdString()); };
     CensusRequest chosen{.modes = {}};
     for (const CensusMode mode : censusModes)
         if (modes_.of(mode)->isChecked())

@@ -55,7 +55,7 @@ CensusReportView::CensusReportView(Session& session, OpenReport& report)
 
 QLayout* CensusReportView::makeSourceLine() {
     source_ = new CensusSourceButton(session_, "censusSource", tr("The report to show"));
-    connect(source_, &CensusSourceButton::chosen, this, &CensusReportView::open);
+    connect(source_, &CensusSourceButton::chosen, &report_, &OpenReport::open);
     origin_ = (new Label({}, Tone::Muted))->elided();
 
     auto* other = new CensusSourceButton(session_, "compareWith",
@@ -116,12 +116,6 @@ QWidget* CensusReportView::makeToolPane() {
     column->addWidget(paths_, 1);
     column->addWidget(command_);
     return pane;
-}
-
-void CensusReportView::open(const std::string& source) {
-    openJob_.start([source](const std::stop_token& /*stop*/) { return loadCensusSource(source); },
-                   [this, source](ReportPtr report) { report_.show(std::move(report), source); },
-                   [this](const QString& message) { emit problem(message); });
 }
 
 void CensusReportView::summarize() {

@@ -18,8 +18,6 @@ class CensusReportView : public QWidget {
 public:
     CensusReportView(Session& session, OpenReport& report);
 
-    void open(const std::string& source);
-
 signals:
     void comparisonRequested(const grantscope::ComparedSide& before, const grantscope::ComparedSide& after);
     void grantRequested(const std::string& path, grantscope::Access access);
@@ -52,7 +50,6 @@ private:
     Label* command_ = nullptr;
     QAction* compareModes_ = nullptr;
     std::array<std::pair<Label*, Label*>, 3> findings_{}; ///< a heading and the names of its tools
-    Job openJob_;
     Job overviewJob_;
     Job toolJob_;
     Job saveJob_;

@@ -212,8 +212,9 @@ void EditorPane::save(const std::function<void()>& then) {
 
 void EditorPane::saveAs(const std::function<void()>& then) {
     // Home and the config home are where no run can rewrite a specification.
-    const std::string config = session_.host().ownHome(XdgHome::Config);
-    const std::string directory = targetKind(config) == FileKind::Directory ? config : session_.host().home();
+    const Host& host = session_.realHost(); // the example's home is thrown away
+    const std::string config = host.ownHome(XdgHome::Config);
+    const std::string directory = targetKind(config) == FileKind::Directory ? config : host.home();
     const std::string name = checked_.providers.empty() ? "toolchain" : checked_.providers.front()->name;
     const std::string proposed = file_.path().empty() ? joinPath(directory, name + ".yaml") : file_.path();
     chooseFileToSave(this, tr("Save as"), proposed, [this, then](const std::string& path) {

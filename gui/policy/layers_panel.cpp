@@ -193,7 +193,12 @@ void LayersPanel::showPresets() {
 void LayersPanel::showPolicyFile() {
     if (!session_.options().policyFile)
         return policyFile_->clear();
-    const Layer& layer = session_.policy()->inputs().layers.front();
+    const std::vector<Layer>& layers = session_.policy()->inputs().layers;
+    if (layers.empty())
+        return policyFile_->showMessage(
+            Tone::Bad, tr("%1 is not loaded").arg(displayText(baseName(*session_.options().policyFile))),
+            {closeFile_});
+    const Layer& layer = layers.front();
     QString text =
         (layer.harn ? tr("Harn policy %1") : tr("Policy %1")).arg(displayText(baseName(layer.source)));
     if (!layer.ignoredKeys.empty())

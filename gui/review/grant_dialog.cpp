@@ -216,7 +216,6 @@ private:
 
 void openGrantDialog(Session& session, QWidget* parent, const std::string& path, Access access,
                      ReportPtr report) {
-
     if (session.policy())
         (new GrantDialog(session, parent, path, access, std::move(report)))->open();
 }

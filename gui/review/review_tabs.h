@@ -14,9 +14,6 @@ class DecisionPane;
 class ReviewTab : public FilteredView {
     Q_OBJECT
 
-signals:
-    void editRequested(const std::string& file);
-
 protected:
     ReviewTab(QAbstractItemView* view, const char* name, Session& session, DecisionPane& details);
 
@@ -76,6 +73,9 @@ class HomesTab : public ReviewTab {
 
 public:
     HomesTab(Session& session, DecisionPane& details);
+
+signals:
+    void editRequested(const std::string& file);
 
 private:
     void refresh() override;

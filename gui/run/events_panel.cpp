@@ -102,6 +102,8 @@ void EventsPanel::explainCurrent() {
         facts.append({tr("In the run"), tr("It does not exist, so a grant would change nothing.")});
     else if (row.outcome == Outcome::Refused && verdictOf(row.reason) == Verdict::Admitted)
         facts.append({tr("In the run"), tr("It was refused, because it did not exist when the run began.")});
+    else if (model_.refusedByReadOnlyRun(row))
+        facts.append({tr("In the run"), tr("It was refused, because the workspace was read-only.")});
     details_->showPath(row.path, row.access, facts);
 }
 

@@ -117,6 +117,7 @@ QLayout* RunPage::makeCommandRow() {
 QLayout* RunPage::makeStatusRow() {
     status_->setObjectName("runStatus");
     dropped_->setObjectName("droppedOutput");
+    readOnly_->setObjectName("readOnly");
     watch_->setObjectName("watch");
     watch_->setAccessibleName(tr("What to watch"));
     // In the order of Watch.

@@ -48,8 +48,8 @@ QWidget* ToolchainsPage::makeProviderColumn() {
     sizeColumns(table_, {"", "*unavailable"});
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &ToolchainsPage::followSelection);
-    connect(table_, &QTableView::activated, this, &ToolchainsPage::editSelected);
     edit_ = makeAction(table_, "editProvider", {});
+    connect(table_, &QTableView::activated, edit_, &QAction::trigger);
     connect(edit_, &QAction::triggered, this, &ToolchainsPage::editSelected);
     unload_ = makeAction(table_, "unloadProvider", tr("Unload"));
     unload_->setToolTip(tr("Stop using this provider's file; the file itself stays"));

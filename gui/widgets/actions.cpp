@@ -1,6 +1,9 @@
 #include "gui/widgets/actions.h"
 
+#include "model/common/text.h"
+
 #include <QPushButton>
+#include <QTextDocument>
 
 namespace grantscope {
 
@@ -24,8 +27,9 @@ QPushButton* makeButton(QAction* action, bool accented) {
         button->setIcon(action->icon());
         button->setEnabled(action->isEnabled());
         const QString key = action->shortcut().toString(QKeySequence::NativeText);
-        button->setToolTip(key.isEmpty() ? action->toolTip()
-                                         : QStringLiteral("%1 (%2)").arg(action->toolTip(), key));
+        const QString tip =
+            key.isEmpty() ? action->toolTip() : QStringLiteral("%1 (%2)").arg(action->toolTip(), key);
+        button->setToolTip(Qt::mightBeRichText(tip) ? plainToolTip(tip) : tip);
     };
     mirror();
     QObject::connect(action, &QAction::changed, button, mirror);

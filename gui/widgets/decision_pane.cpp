@@ -128,16 +128,16 @@ void DecisionPane::render() {
     const Cell verdict = verdictCell(decision_->verdict);
     const QString outcome =
         (decision_->access == Access::Read ? tr("Read %1") : tr("Write %1")).arg(verdict.text);
-    QString html =
-        QStringLiteral("<p style='margin:0'><b>%1</b> &nbsp; <b>%2</b></p>"
-                       "<p style='margin:4px 0 0'>%3</p><table cellspacing=0 style='margin-top:5px'>")
-            .arg(tonedHtml(outcome, verdict.tone, palette()),
-                 displayPath(session_.host(), decision_->path).toHtmlEscaped(),
-                 displayText(decision_->message).toHtmlEscaped());
+    QString html = QStringLiteral("<p style='margin:0;white-space:pre-wrap'><b>%1</b>   <b>%2</b></p>"
+                                  "<p style='margin:4px 0 0;white-space:pre-wrap'>%3</p><table cellspacing=0 "
+                                  "style='margin-top:5px'>")
+                       .arg(tonedHtml(outcome, verdict.tone, palette()),
+                            displayPath(session_.host(), decision_->path).toHtmlEscaped(),
+                            displayText(decision_->message).toHtmlEscaped());
     for (const auto& [label, value] : factsOf(session_.host(), *decision_) + facts_)
-        html +=
-            QStringLiteral("<tr><td style='padding:0 12px 2px 0;white-space:nowrap'>%1</td><td>%2</td></tr>")
-                .arg(tonedHtml(label, Tone::Muted, palette()), value.toHtmlEscaped());
+        html += QStringLiteral("<tr><td style='padding:0 12px 2px 0;white-space:nowrap'>%1</td>"
+                               "<td style='white-space:pre-wrap'>%2</td></tr>")
+                    .arg(tonedHtml(label, Tone::Muted, palette()), value.toHtmlEscaped());
     body_->setHtml(html + "</table>");
 }
 

@@ -30,6 +30,29 @@ ColumnHeader* headerOf(const QAbstractItemView* view) {
                                                        : qobject_cast<const QTreeView*>(view)->header());
 }
 
+// A line for each, with tabs between the columns that show.
+QString selectedRowsAsText(const QAbstractItemView* view) {
+    constexpr qsizetype mostRows = 100'000;
+    const QHeaderView* header = headerOf(view);
+    QItemSelection selection = view->selectionModel()->selection();
+    std::ranges::sort(selection, {}, [view](const QItemSelectionRange& range) {
+        return view->visualRect(range.topLeft()).top();
+    });
+    QStringList lines;
+    for (const QItemSelectionRange& range : selection) {
+        for (int row = range.top(); row <= range.bottom(); ++row) {
+            if (lines.size() == mostRows)
+                return lines.join('\n') + QObject::tr("\n(only the first %1 rows were copied)").arg(mostRows);
+            QStringList cells;
+            for (int column = 0; column < header->count(); ++column)
+                if (!header->isSectionHidden(column))
+                    cells << view->model()->index(row, column, range.parent()).data().toString();
+            lines << cells.join('\t');
+        }
+    }
+    return lines.join('\n');
+}
+
 void setUpView(QAbstractItemView* view, const QString& accessibleName) {
     view->setAccessibleName(accessibleName);
     view->setItemDelegate(new CellDelegate(view));
@@ -92,28 +115,6 @@ void sizeColumns(QAbstractItemView* view, const QStringList& samples) {
                                      sample.isEmpty() ? QHeaderView::Stretch : QHeaderView::Interactive);
         header->resizeSection(column, std::max(heading + padding, content));
     }
-}
-
-QString selectedRowsAsText(const QAbstractItemView* view) {
-    constexpr qsizetype mostRows = 100'000;
-    const QHeaderView* header = headerOf(view);
-    QItemSelection selection = view->selectionModel()->selection();
-    std::ranges::sort(selection, {}, [view](const QItemSelectionRange& range) {
-        return view->visualRect(range.topLeft()).top();
-    });
-    QStringList lines;
-    for (const QItemSelectionRange& range : selection) {
-        for (int row = range.top(); row <= range.bottom(); ++row) {
-            if (lines.size() == mostRows)
-                return lines.join('\n') + QObject::tr("\n(only the first %1 rows were copied)").arg(mostRows);
-            QStringList cells;
-            for (int column = 0; column < header->count(); ++column)
-                if (!header->isSectionHidden(column))
-                    cells << view->model()->index(row, column, range.parent()).data().toString();
-            lines << cells.join('\t');
-        }
-    }
-    return lines.join('\n');
 }
 
 } // namespace grantscope

@@ -16,7 +16,4 @@ QTreeView* makeTree(const QString& accessibleName);
 /// the right. The view must have its model.
 void sizeColumns(QAbstractItemView* view, const QStringList& samples);
 
-/// The selected rows, a line each, with tabs between the columns that show.
-QString selectedRowsAsText(const QAbstractItemView* view);
-
 } // namespace grantscope

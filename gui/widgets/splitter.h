@@ -4,7 +4,7 @@
 
 namespace grantscope {
 
-/// A splitter whose sizes the window remembers under `name`. `shares` are its first proportions.
+/// On a page, the window remembers its sizes under `name`. `shares` are its first proportions.
 QSplitter* makeSplitter(Qt::Orientation orientation, const char* name, const QList<QWidget*>& panes,
                         const QList<int>& shares);
 

@@ -21,7 +21,7 @@
 namespace grantscope {
 
 MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
-    : realHost_(host), settings_(host), session_(host, options) {
+    : settings_(host), session_(host, options) {
     applyAppearance(settings_.appearance());
     problems_ = new MessageBar;
     problems_->setObjectName("problems");
@@ -148,7 +148,7 @@ void MainWindow::openSorted(const SortedFiles& files) {
 void MainWindow::enterExample() {
     try {
         if (!example_) {
-            example_ = std::make_unique<ExampleHome>(realHost_);
+            example_ = std::make_unique<ExampleHome>(session_.realHost());
             optionsBeforeExample_ = session_.options();
         }
     } catch (const std::exception& error) {
@@ -166,7 +166,7 @@ void MainWindow::leaveExample() {
         return;
     // The page holds the example's run, which must end before its home goes.
     delete std::exchange(pages_.at(static_cast<std::size_t>(PageId::Run)), nullptr);
-    session_.switchTo(realHost_, optionsBeforeExample_);
+    session_.switchTo(session_.realHost(), optionsBeforeExample_);
     example_.reset();
     exampleBar_->clear();
     showPage(PageId::Policy);

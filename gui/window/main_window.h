@@ -34,7 +34,6 @@ public:
     Page* showPage(PageId id);
 
     Session& session() { return session_; }
-    OpenReport& report() { return report_; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -60,7 +59,6 @@ private:
     void diagnoseMachine();
     void showProblem(const QString& message);
 
-    Host realHost_;
     WindowSettings settings_;
     std::unique_ptr<ExampleHome> example_;
     PolicyOptions optionsBeforeExample_;

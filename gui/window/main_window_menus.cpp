@@ -24,7 +24,7 @@ void MainWindow::makeFileMenu() {
     connect(menu, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
         for (const QString& file : settings_.recentFiles())
-            recent->addAction(withoutMnemonics(displayPath(realHost_, file.toStdString())), this,
+            recent->addAction(withoutMnemonics(displayPath(session_.realHost(), file.toStdString())), this,
                               [this, file] { openOnRequest({file.toStdString()}); });
         recent->setEnabled(!recent->isEmpty());
     });
@@ -40,14 +40,23 @@ void MainWindow::makeFileMenu() {
 
 void MainWindow::makeEditMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Edit"));
-    const auto addStep = [menu](QAction* action, const char* name, QKeySequence::StandardKey key) {
+    QUndoStack* stack = &session_.undoStack();
+    const auto addStep = [menu, stack](QAction* action, const char* name, const QString& verb,
+                                       QKeySequence::StandardKey key, auto described) {
         action->setObjectName(name);
         action->setIcon(themedIcon(name));
         action->setShortcuts(key);
         menu->addAction(action);
+        // A change is described by its path, which must stay text.
+        connect(stack, described, action, [action, verb](const QString& change) {
+            action->setText(withoutMnemonics(verb + ' ' + change));
+            action->setToolTip(plainToolTip(verb + ' ' + change));
+        });
     };
-    addStep(session_.undoStack().createUndoAction(this), "undo", QKeySequence::Undo);
-    addStep(session_.undoStack().createRedoAction(this), "redo", QKeySequence::Redo);
+    addStep(stack->createUndoAction(this), "undo", tr("Undo"), QKeySequence::Undo,
+            &QUndoStack::undoTextChanged);
+    addStep(stack->createRedoAction(this), "redo", tr("Redo"), QKeySequence::Redo,
+            &QUndoStack::redoTextChanged);
     new UndoKeys(this, session_.undoStack());
     menu->addSeparator();
     makeAction(menu, "filter", tr("&Find or filter"), QKeySequence::Find,

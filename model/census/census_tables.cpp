@@ -71,9 +71,4 @@ Cell censusOutcomesCell(const std::vector<std::string>& outcomes) {
                             : proseCell(displayText(outcomeText(outcomes)), Tone::Plain);
 }
 
-QString displayCensusPath(std::string_view path) {
-    constexpr std::string_view home = "$HOME/";
-    return path.starts_with(home) ? "~/" + displayText(path.substr(home.size())) : displayText(path);
-}
-
 } // namespace grantscope

@@ -46,7 +46,4 @@ Cell censusResultCell(CensusResult result);
 /// A dash where there are none.
 Cell censusOutcomesCell(const std::vector<std::string>& outcomes);
 
-/// With `~` for `$HOME`.
-QString displayCensusPath(std::string_view path);
-
 } // namespace grantscope

@@ -24,6 +24,11 @@ QString displayPath(const Host& host, std::string_view path) {
     return displayText(host.abbreviate(path));
 }
 
+QString displayCensusPath(std::string_view path) {
+    constexpr std::string_view home = "$HOME/";
+    return path.starts_with(home) ? "~/" + displayText(path.substr(home.size())) : displayText(path);
+}
+
 QString plainToolTip(const QString& text) {
     return text.isEmpty() ? text : Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal);
 }

@@ -19,6 +19,9 @@ QString displaySentence(std::string_view bytes);
 /// A path to show, with `~` for home.
 QString displayPath(const Host& host, std::string_view path);
 
+/// A report's `$HOME/…` as `~/…`.
+QString displayCensusPath(std::string_view path);
+
 /// For a tool tip, which Qt would otherwise take as markup if it looked like it.
 QString plainToolTip(const QString& text);
 

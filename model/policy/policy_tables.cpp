@@ -72,7 +72,7 @@ Cell PathsModel::cell(const ToolPath& entry, int column) const {
     case Tool:
         return {displayText(entry.table->tool)};
     case Path:
-        return {displayText(path.path.starts_with("$HOME/") ? '~' + path.path.substr(5) : path.path)};
+        return {displayCensusPath(path.path)};
     case Observed: {
         const std::vector<std::string>& readable = path.outcomes.of(CensusMode::Readable);
         return {.text = displayText(

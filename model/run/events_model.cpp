@@ -82,6 +82,13 @@ void EventsModel::scanSome() {
     emit countsChanged();
 }
 
+bool EventsModel::refusedByReadOnlyRun(const TallyRow& row) const {
+    if (row.reason != Reason::ReadOnly || !session_.policy() || !row.path.starts_with('/'))
+        return false;
+    const Ruling now = session_.policy()->tree().judge(row.path, row.access);
+    return now.admitted() && (now.reason == Reason::Workspace || now.reason == Reason::Repository);
+}
+
 Cell EventsModel::cell(const TallyRow* const& row, int column) const {
     switch (column) {
     case Outcome: {
@@ -90,10 +97,8 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
                     true};
         const bool refused = row->prominence == Prominence::Refused;
         const PolicyPtr& policy = session_.policy();
-        const bool grantedSince = refused && verdictOf(row->reason) != Verdict::Admitted && policy &&
-                                  row->path.starts_with('/') &&
-                                  policy->tree().judge(row->path, row->access).admitted();
-        if (grantedSince)
+        if (refused && verdictOf(row->reason) != Verdict::Admitted && policy && row->path.starts_with('/') &&
+            policy->tree().judge(row->path, row->access).admitted() && !refusedByReadOnlyRun(*row))
             return {tr("now granted"), Tone::Info, true};
         return verdictCell(refused ? Verdict::Refused : Verdict::Admitted);
     }

@@ -35,6 +35,9 @@ public:
     /// How many rows the filter chooses from.
     std::size_t unfilteredCount() const;
 
+    /// The policy admits this write, but the run had a read-only workspace.
+    bool refusedByReadOnlyRun(const TallyRow& row) const;
+
 signals:
     void countsChanged();
 

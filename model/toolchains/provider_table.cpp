@@ -24,7 +24,7 @@ SoundCatalog loadWhatIsSound(const std::vector<std::string>& files) {
 std::vector<std::string> specificationFiles(const Session& session) {
     std::vector<std::string> files = session.options().toolchainSpecs;
     for (std::string& file : files)
-        file = session.host().expand(file, session.host().currentDirectory());
+        file = session.host().locate(file);
     return files;
 }
 

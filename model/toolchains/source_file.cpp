@@ -46,7 +46,8 @@ DiskState stateOnDisk(const SourceContents& known) {
 
 SourceKind sourceKindOf(const std::string& path) {
     try {
-        const SortedFiles sorted = path.ends_with(".jsonnet") ? SortedFiles() : sortFiles({path});
+        const bool unchecked = path.ends_with(".jsonnet") || path.ends_with("/grantscope/census.json");
+        const SortedFiles sorted = unchecked ? SortedFiles() : sortFiles({path});
         if (!sorted.specifications.empty())
             return SourceKind::Specification;
         return sorted.policies.empty() ? SourceKind::PlainText : SourceKind::Policy;

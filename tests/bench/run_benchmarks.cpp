@@ -27,12 +27,8 @@ void furnish(SyntheticHome& home) {
                              "~/.npmrc", "~/.ssh/id_ed25519", "~/.local/bin/x", "~/go/pkg/mod/x"})
         home.write(file, "");
     home.shell("git init -q .");
-    const Host machine = Host::current();
     for (const char* name : {"cargo", "go", "srt"})
-        if (const std::optional<std::string> found = findProgram(machine, name))
-            home.environment["PATH"] += ':' + parentPath(*found);
-    home.environment["RUSTUP_HOME"] =
-        machine.pathVariable("RUSTUP_HOME").value_or(machine.home() + "/.rustup");
+        home.borrow(name);
 }
 
 std::string repeated(int count, std::string_view pattern) {

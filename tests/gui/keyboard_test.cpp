@@ -3,6 +3,7 @@
 #include "tests/gui/window_fixture.h"
 
 #include <QAccessible>
+#include <QAction>
 #include <QApplication>
 #include <QDialog>
 #include <QLineEdit>
@@ -48,6 +49,17 @@ private slots:
         QCOMPARE(app.window.session().undoStack().index(), 1);
         press(Qt::Key_F, Qt::ControlModifier);
         QVERIFY(app.find<FilteredView>("paths")->filterEdit()->hasFocus());
+    }
+
+    void aPathStaysTextInTheDetailsAndTheUndoButton() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.find<QLineEdit>("askPath")->setText("~/<b>a  &b");
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("--grant ~/'<b>a  &b'"));
+        app.window.session().addEntry({RootList::Read, "~/<b>a  &b"});
+        const auto* undo = app.window.findChild<QAction*>("undo");
+        QTRY_COMPARE(undo->text(), "Undo grant ~/<b>a  &&b");
+        QVERIFY(undo->toolTip().contains("&lt;b&gt;"));
     }
 
     void tabsTurnFromAnywhereAndANewDiffTakesTheFocus() {

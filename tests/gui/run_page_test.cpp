@@ -4,6 +4,7 @@
 
 #include <QAction>
 #include <QCheckBox>
+#include <QComboBox>
 #include <QDialog>
 #include <QLineEdit>
 #include <QListWidget>
@@ -126,6 +127,41 @@ private slots:
         waitUntil([&] { return app.find<QLabel>("droppedOutput")->text().contains("lines and"); },
                   "the count of dropped output");
         QVERIFY(app.find<QPlainTextEdit>("output")->blockCount() <= 10'000);
+    }
+
+    void nothingRunsWhileAFileOfTheOptionsIsBroken() {
+        for (const bool restricting : {true, false}) {
+            const SyntheticHome home;
+            const std::string broken = home.write("~/broken.json", "{");
+            WindowFixture app(home, restricting ? PolicyOptions{.restrictFiles = {broken}}
+                                                : PolicyOptions{.policyFile = broken});
+            Session& session = app.window.session();
+            session.addEntry({RootList::Read, "~/other"}); // another change must not drop the file
+            QTRY_VERIFY(!session.loading());
+            start(app, "touch made");
+            waitForEnd(app);
+            QVERIFY(app.find<MessageBar>("runAdvice")->text().contains("broken.json"));
+            QVERIFY(!home.exists("made"));
+
+            app.trigger("policyPage");
+            app.trigger(restricting ? "liftRestriction" : "closePolicyFile");
+            start(app, "touch made");
+            waitForEnd(app);
+            QVERIFY(home.exists("made"));
+        }
+    }
+
+    void aWriteToAReadOnlyWorkspaceIsNotSaidToBeGranted() {
+        const SyntheticHome home;
+        const WindowFixture app(home);
+        app.trigger("runPage");
+        app.find<QCheckBox>("readOnly")->setChecked(true);
+        app.find<QComboBox>("watch")->setCurrentIndex(static_cast<int>(Watch::Trace));
+        start(app, "echo x > made");
+        waitForEnd(app);
+        app.selectRow("events", "made");
+        QVERIFY(app.row("events", "made").startsWith("refused"));
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("the workspace was read-only"));
     }
 
     void withoutAWorkspaceARunAsksForOne() {

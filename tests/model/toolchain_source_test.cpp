@@ -9,6 +9,18 @@ class ToolchainSourceTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aFileIsToldByItsKeysNotByItsNotes() {
+        const SyntheticHome home;
+        const auto kindOf = [&home](const char* name, const char* text) {
+            return readSource(home.write(name, text)).kind;
+        };
+        QVERIFY(kindOf("a.json",
+                       R"({"read_roots": [{"path": "/x", "note": "our toolchains: zig, entries: 2"}]})") ==
+                SourceKind::Policy);
+        QVERIFY(kindOf("b.json", R"({"version": 1, "toolchains": []})") == SourceKind::Specification);
+        QVERIFY(kindOf("~/.config/grantscope/census.json", R"({"tools": []})") == SourceKind::PlainText);
+    }
+
     void keepsTheBytesOfUntouchedLines() {
         const std::string bytes = "\xEF\xBB\xBF# caf\xE9\r\n\r\na: 1 \n\nb:\xC2\xA0\r\xE2\x80\xA9\r\nlast";
         const SourceFile file({SourceKind::Specification, bytes});

@@ -15,17 +15,6 @@ using namespace grantscope::test;
 class RealToolsTest : public QObject {
     Q_OBJECT
 
-    // Puts the machine's own program, wherever it is installed, on the scene's PATH.
-    static bool borrow(Scene& scene, const char* name) {
-        const Host machine = Host::current();
-        const std::optional<std::string> program = findProgram(machine, name);
-        if (program)
-            scene.environment["PATH"] = parentPath(*program) + ':' + scene.environment["PATH"];
-        scene.environment["RUSTUP_HOME"] =
-            machine.pathVariable("RUSTUP_HOME").value_or(machine.home() + "/.rustup");
-        return program.has_value();
-    }
-
     static Descriptor listenAt(const std::string& path) {
         sockaddr_un address{.sun_family = AF_UNIX};
         path.copy(address.sun_path, sizeof address.sun_path - 1);
@@ -39,7 +28,7 @@ class RealToolsTest : public QObject {
 private slots:
     void cargoTestsThroughItsShim() {
         Scene scene;
-        REQUIRE_OR_SKIP(borrow(scene, "cargo"), "cargo is not installed");
+        REQUIRE_OR_SKIP(scene.borrow("cargo"), "cargo is not installed");
         scene.write("Cargo.toml", "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
         scene.write("src/lib.rs", "#[test]\nfn adds() { assert_eq!(2 + 2, 4); }\n");
         scene.makeDirectory("~/.cargo/registry");
@@ -49,7 +38,7 @@ private slots:
 
     void npmRunsAScriptBesideAHiddenNpmrc() {
         Scene scene;
-        REQUIRE_OR_SKIP(borrow(scene, "npm"), "npm is not installed");
+        REQUIRE_OR_SKIP(scene.borrow("npm"), "npm is not installed");
         scene.write("package.json", R"({"name": "demo", "scripts": {"check": "node -p 6*7"}})");
         scene.write("~/.npmrc", "fund=false\n");
         VERIFY_CAN(scene, "npm run check --offline");
@@ -59,7 +48,7 @@ private slots:
 
     void cmakeBuildsAProgramThatRunsUnderASanitizerAndADebugger() {
         Scene scene;
-        REQUIRE_OR_SKIP(borrow(scene, "gdb") && borrow(scene, "cmake"), "gdb or cmake is not installed");
+        REQUIRE_OR_SKIP(scene.borrow("gdb") && scene.borrow("cmake"), "gdb or cmake is not installed");
         scene.write("CMakeLists.txt",
                     "cmake_minimum_required(VERSION 3.16)\nproject(demo C)\nadd_executable(demo main.c)\n");
         scene.write("main.c", "#include <stdio.h>\nint main(void) { puts(\"built\"); }\n");
@@ -87,7 +76,7 @@ private slots:
 
     void aHostSocketInAReadableDirectoryIsRefused() {
         Scene scene;
-        REQUIRE_OR_SKIP(borrow(scene, "python3"), "python3 is not installed");
+        REQUIRE_OR_SKIP(scene.borrow("python3"), "python3 is not installed");
         scene.environment["PATH"] = "/usr/bin:/bin";
         const Descriptor closed = listenAt(scene.makeDirectory("~/read") + "/s");
         const Descriptor open = listenAt(scene.makeDirectory("~/write") + "/s");

@@ -57,6 +57,17 @@ bool SyntheticHome::exists(std::string_view name) const {
     return fileKind(path(name)) != FileKind::Absent;
 }
 
+bool SyntheticHome::borrow(std::string_view program) {
+    const Host machine = Host::current();
+    const std::optional<std::string> found = findProgram(machine, program);
+    if (found)
+        environment["PATH"].insert(0, parentPath(*found) + ':');
+    if (program == "cargo")
+        environment["RUSTUP_HOME"] =
+            machine.pathVariable("RUSTUP_HOME").value_or(machine.home() + "/.rustup");
+    return found.has_value();
+}
+
 CapturedProcess SyntheticHome::cli(const std::vector<std::string>& arguments, std::string_view input) const {
     SpawnRequest request{.argv = {cliProgram()}, .environment = environment, .directory = directory};
     request.argv.insert(request.argv.end(), arguments.begin(), arguments.end());

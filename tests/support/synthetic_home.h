@@ -31,6 +31,9 @@ public:
     Environment environment;
     std::string directory;
 
+    /// Puts the machine's own program, wherever it is installed, on the PATH. False if there is none.
+    bool borrow(std::string_view program);
+
     Host host() const { return {environment, directory}; }
     PolicyPtr policy(const PolicyOptions& options = {}) const { return loadPolicy(host(), options); }
 

@@ -105,12 +105,4 @@ inline Json listedProvider(const SyntheticHome& home, std::string_view name,
     throw Error("no provider is named " + std::string(name));
 }
 
-/// Adds to the home's PATH the directory of a program of the real PATH. False if there is none.
-inline bool borrowProgram(SyntheticHome& home, std::string_view name) {
-    const std::optional<std::string> program = findProgram(Host::current(), name);
-    if (program)
-        home.environment["PATH"] += ':' + program->substr(0, program->rfind('/'));
-    return program.has_value();
-}
-
 } // namespace grantscope::test

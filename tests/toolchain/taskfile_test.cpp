@@ -89,7 +89,7 @@ private slots:
     void matchesTask() {
         QFETCH(QString, includes);
         SyntheticHome home;
-        if (!borrowProgram(home, "task"))
+        if (!home.borrow("task"))
             QSKIP("Task is not installed, and Debian 12 has no package of it");
         writeProject(home, includes);
         const std::string listed = home.shell(

@@ -24,8 +24,7 @@ class ToolRunTest : public QObject {
     }
 
     static bool borrowRust(SyntheticHome& home) {
-        const Host host = Host::current();
-        home.environment["RUSTUP_HOME"] = host.pathVariable("RUSTUP_HOME").value_or(host.home() + "/.rustup");
+        home.borrow("cargo");
         home.write("Cargo.toml");
         const Json rust = listedProvider(home, "rust");
         return rust.at("status") == "available";
@@ -103,7 +102,7 @@ private slots:
 
     void go() {
         SyntheticHome home;
-        REQUIRE_OR_SKIP(borrowProgram(home, "go"), "Go is not installed");
+        REQUIRE_OR_SKIP(home.borrow("go"), "Go is not installed");
         // The dependency reaches the module cache from a proxy on disk, which is then removed.
         home.write("~/src/go.mod", "module example.test/dep\n");
         home.write("~/src/dep.go", "package dep\n\nconst Word = \"cached\"\n");
@@ -176,7 +175,7 @@ private slots:
 
     void npm() {
         SyntheticHome home;
-        REQUIRE_OR_SKIP(borrowProgram(home, "npm") && borrowProgram(home, "node"), "npm is not installed");
+        REQUIRE_OR_SKIP(home.borrow("npm") && home.borrow("node"), "npm is not installed");
         home.write("package.json", R"({"scripts": {"say": "echo > said"}})");
         VERIFY_CONTAINS(run(home, "npm_run", {"script=say", "args=--loud"}), "exit 0\n");
         QCOMPARE(home.read("said"), "--loud\n");
@@ -186,7 +185,7 @@ private slots:
         SyntheticHome home;
         // Debian names it yarnpkg, and Yarn's own package has both names.
         const std::optional<std::string> program = findProgram(Host::current(), "yarnpkg");
-        REQUIRE_OR_SKIP(program && borrowProgram(home, "node"), "Yarn classic is not installed");
+        REQUIRE_OR_SKIP(program && home.borrow("node"), "Yarn classic is not installed");
         home.environment["PATH"] += ':' + parentPath(home.link("~/.local/bin/yarn", program.value_or("")));
         home.environment["PATH"] += ':' + parentPath(realPath(program.value_or("/"))); // admits its package
         home.write("~/.npmrc", "//registry.example.test/:_authToken=dummy\n");
@@ -198,7 +197,7 @@ private slots:
 
     void taskfile() {
         SyntheticHome home;
-        if (!borrowProgram(home, "task"))
+        if (!home.borrow("task"))
             QSKIP("Task is not installed, and Debian 12 has no package of it");
         home.write("taskfile.yaml", "version: '3'\nincludes: {lib: lib.yml}\n");
         home.write("lib.yml", "version: '3'\ntasks:\n  say: echo x{{.CLI_ARGS}} > said\n");

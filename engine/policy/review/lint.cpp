@@ -219,7 +219,7 @@ private:
                 check(preset.file, "preset");
         }
         for (const std::string& file : specifications)
-            check(host_.expand(file, host_.currentDirectory()), "toolchain specification");
+            check(host_.locate(file), "toolchain specification");
     }
 
     const Policy& policy_;

@@ -180,7 +180,7 @@ std::string grantFile(const Policy& policy, const PolicyOptions& options, GrantS
     if (options.policyFile && isComputedPolicy(*options.policyFile))
         throw Error(*options.policyFile + " is a program, so grants cannot be saved in it");
     if (options.policyFile)
-        return host.expand(*options.policyFile, host.currentDirectory());
+        return host.locate(*options.policyFile);
     if (scope == GrantScope::Global)
         return globalPolicyFile(host);
     if (!policy.workspace())
