@@ -1,5 +1,6 @@
 #include "engine/base/error.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -31,6 +32,11 @@ InputError::InputError(std::string_view file, std::vector<Problem> problems)
 void throwSystemError(std::string_view what) {
     const int code = errno;
     throw Error(std::string(what) + ": " + std::generic_category().message(code));
+}
+
+void sortProblems(std::vector<Problem>& problems) {
+    std::ranges::stable_sort(problems, {},
+                             [](const Problem& each) { return std::pair(each.line, each.column); });
 }
 
 } // namespace grantscope

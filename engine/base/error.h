@@ -25,6 +25,9 @@ struct Problem {
 /// `file:line:column: message`
 std::string formatProblem(std::string_view file, const Problem& problem);
 
+/// By their places.
+void sortProblems(std::vector<Problem>& problems);
+
 /// A malformed file, with every problem found in it.
 class InputError : public Error {
 public:

@@ -9,6 +9,8 @@ namespace grantscope {
 
 using Environment = std::map<std::string, std::string, std::less<>>;
 
+constexpr const char* defaultSearchPath = "/usr/local/bin:/usr/bin:/bin";
+
 enum class XdgHome { Config, Cache, Data, State };
 
 /// The operator's surroundings. All code asks a Host, never getenv, so that a synthetic home is only a value.
@@ -30,6 +32,9 @@ public:
     /// The tidy value of a variable that holds an absolute path.
     std::optional<std::string> pathVariable(std::string_view name) const;
 
+    /// PATH, or defaultSearchPath without one.
+    std::string searchPath() const { return variable("PATH").value_or(defaultSearchPath); }
+
     std::string xdgHome(XdgHome kind) const;
 
     /// Grantscope's own directory in an XDG home.
@@ -43,6 +48,9 @@ public:
 
     /// The same for a file that the operator names, from the current directory.
     std::string locate(std::string_view path) const { return expand(path, currentDirectory_); }
+
+    /// Where a tool looks for a `~/…` or `$HOME/…` path, once XDG_*_HOME is followed.
+    std::string locateForTool(std::string_view path) const { return relocate(expand(path, home_)); }
 
     /// `~/…` for a path in home.
     std::string abbreviate(std::string_view path) const;

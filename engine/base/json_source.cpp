@@ -152,14 +152,18 @@ bool JsonSource::expect(const JsonNode& node, JsonNode::Type type, std::string_v
 }
 
 void JsonSource::expectKeys(const JsonNode& object, const std::vector<std::string>& known) {
-    std::set<std::string_view> seen;
-    for (const JsonNode& member : object.children) {
+    for (const JsonNode& member : object.children)
         if (std::ranges::find(known, member.key) == known.end())
             reportAt(member.keyBegin,
                      fmt::format("unknown key \"{}\"{}", member.key, didYouMean(member.key, known)));
-        else if (!seen.insert(member.key).second)
+    expectNoRepeats(object);
+}
+
+void JsonSource::expectNoRepeats(const JsonNode& object) {
+    std::set<std::string_view> seen;
+    for (const JsonNode& member : object.children)
+        if (object.type == JsonNode::Type::Object && !seen.insert(member.key).second)
             reportAt(member.keyBegin, fmt::format("the key \"{}\" is given twice", member.key));
-    }
 }
 
 std::string JsonSource::stringAt(const JsonNode& object, std::string_view key) {
@@ -198,7 +202,7 @@ void JsonSource::expectVersionOne() {
 void JsonSource::throwProblems() {
     if (problems_.empty())
         return;
-    std::ranges::stable_sort(problems_, {}, [](const Problem& p) { return std::pair(p.line, p.column); });
+    sortProblems(problems_);
     throw InputError(file_, problems_);
 }
 

@@ -40,6 +40,7 @@ public:
 
     /// Reports each repeated key, and each unknown one with the nearest known.
     void expectKeys(const JsonNode& object, const std::vector<std::string>& known);
+    void expectNoRepeats(const JsonNode& object);
 
     /// An optional member's value; empty if it is absent, or reported for another type.
     std::string stringAt(const JsonNode& object, std::string_view key);

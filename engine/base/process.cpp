@@ -150,7 +150,7 @@ bool isExecutableFile(const std::string& path) {
 
 std::optional<std::string> findProgram(const Host& host, std::string_view name,
                                        const std::function<bool(const std::string&)>& accept) {
-    const std::string searchPath = host.variable("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
+    const std::string searchPath = host.searchPath();
     for (const std::string_view entry : splitText(searchPath, ':')) {
         const std::string candidate = tidyPath(joinPath(entry, name));
         if (entry.starts_with('/') && isExecutableFile(candidate) && (!accept || accept(candidate)))

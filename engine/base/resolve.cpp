@@ -43,4 +43,14 @@ std::string realPath(std::string_view absolutePath) {
     return resolvePath(absolutePath).path;
 }
 
+std::string withoutParentSteps(const std::string& absolutePath) {
+    constexpr std::string_view step = "/../";
+    const std::size_t last = (absolutePath + '/').rfind(step);
+    if (last == std::string::npos)
+        return absolutePath;
+    const std::size_t end = last + step.size() - 1;
+    const Resolution head = resolvePath(absolutePath.substr(0, end));
+    return head.links.empty() ? tidyPath(head.path + absolutePath.substr(end)) : absolutePath;
+}
+
 } // namespace grantscope

@@ -28,4 +28,7 @@ Resolution resolvePath(std::string_view absolutePath, const LinkReader& readLink
 
 std::string realPath(std::string_view absolutePath);
 
+/// The same path without `..`, unless a link comes before one: whether to trust that is the policy's to say.
+std::string withoutParentSteps(const std::string& absolutePath);
+
 } // namespace grantscope

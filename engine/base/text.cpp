@@ -153,4 +153,13 @@ Problem problemAt(std::string_view text, std::size_t offset, std::string message
             std::move(message)};
 }
 
+std::string replaceEvery(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
 } // namespace grantscope

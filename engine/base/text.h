@@ -40,4 +40,6 @@ std::string didYouMean(std::string_view word, const std::vector<std::string>& ca
 /// A problem at a byte offset. Its column counts characters.
 Problem problemAt(std::string_view text, std::size_t offset, std::string message);
 
+std::string replaceEvery(std::string_view text, std::string_view from, std::string_view to);
+
 } // namespace grantscope

@@ -65,6 +65,11 @@ CensusTool readCensusTool(JsonSource& source, const JsonNode& node) {
     return tool;
 }
 
+// The operator's own commands, in the config home.
+std::string censusToolsFile(const Host& host) {
+    return joinPath(host.ownHome(XdgHome::Config), "census.json");
+}
+
 } // namespace
 
 void CensusFixture::overlay(const CensusFixture& other) {
@@ -103,10 +108,6 @@ void CensusCatalog::add(std::string_view text, const std::string& file) {
             *known = std::move(tool);
     }
     source.throwProblems();
-}
-
-std::string censusToolsFile(const Host& host) {
-    return joinPath(host.ownHome(XdgHome::Config), "census.json");
 }
 
 CensusCatalog loadCensusCatalog(const Host& host, const std::optional<std::string>& file) {

@@ -41,9 +41,6 @@ struct CensusCatalog {
     void add(std::string_view text, const std::string& file);
 };
 
-/// The operator's own commands, in the config home.
-std::string censusToolsFile(const Host& host);
-
 /// The built-in commands, then those of `file`, or else of the config home.
 CensusCatalog loadCensusCatalog(const Host& host, const std::optional<std::string>& file = {});
 

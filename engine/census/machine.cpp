@@ -22,7 +22,7 @@ PolicyPtr visibleInstallations(const Host& host, const std::vector<std::string>&
         std::erase(preset.computed, "git-config");
         std::erase_if(preset.entries, [&](const PresetEntry& entry) {
             if (settings)
-                deny(host.relocate(host.expand(entry.path, host.home())));
+                deny(host.locateForTool(entry.path));
             const bool file = fileKind(host.expand(entry.path, host.home())) == FileKind::Regular;
             return settings || file || entry.access != Access::Read;
         });
@@ -66,7 +66,7 @@ CensusMachine::CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> 
     for (const std::string& root : toolRoots_)
         for (const char* place : {"bin", "node_modules/.bin", ""})
             searchPath.push_back(joinPath(root, place));
-    const std::string inherited = host.variable("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
+    const std::string inherited = host.searchPath();
     for (const std::string_view entry : splitText(inherited, ':'))
         searchPath.emplace_back(entry);
     std::erase_if(searchPath, [this](const std::string& entry) {
@@ -155,15 +155,6 @@ std::string CensusMachine::withoutOwnPaths(std::string text) const {
         text = replaceEvery(text, prefix, "$TOOLS/");
     }
     return replaceEvery(text, visible_->host().home() + '/', "$REAL_HOME/");
-}
-
-std::string replaceEvery(std::string_view text, std::string_view from, std::string_view to) {
-    std::string result;
-    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-        result.append(text.substr(0, at)).append(to);
-        text.remove_prefix(at + from.size());
-    }
-    return result.append(text);
 }
 
 } // namespace grantscope

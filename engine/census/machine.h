@@ -42,6 +42,4 @@ private:
     std::string strace_;
 };
 
-std::string replaceEvery(std::string_view text, std::string_view from, std::string_view to);
-
 } // namespace grantscope

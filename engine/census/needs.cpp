@@ -21,7 +21,7 @@ std::string plainSpelling(const Host& host, std::string_view path) {
 
 bool countsAsNeed(const Policy& policy, std::string_view path) {
     const std::string plain = plainSpelling(policy.host(), path);
-    const std::string absolute = locateCensusPath(policy.host(), plain);
+    const std::string absolute = policy.host().locateForTool(plain);
     return plain != "~/.config" && plain != "~/.cache" && !policy.host().isHomeOrAbove(absolute) &&
            policy.judge(absolute, Access::Read).reason != Reason::Credential;
 }
@@ -84,7 +84,7 @@ std::vector<UnmetNeed> unmetNeeds(const Policy& policy, const CensusReport& repo
         if (tool.dependence() != Dependence::Dependent)
             continue;
         for (const std::string& path : neededPaths(policy, *tool.records.of(CensusMode::Readable)))
-            if (Decision decision = policy.decide(locateCensusPath(policy.host(), path), Access::Read);
+            if (Decision decision = policy.decide(policy.host().locateForTool(path), Access::Read);
                 decision.verdict == Verdict::Refused)
                 unmet.push_back({std::string(tool.name), path, std::move(decision)});
     }
@@ -135,7 +135,7 @@ std::vector<Rule> unusedRules(const Policy& policy, const CensusReport& report) 
     for (const CensusRecord& record : report.records)
         if (record.tool != censusControl)
             for (const CensusPath& entry : record.paths)
-                tried.insert(locateCensusPath(host, entry.path));
+                tried.insert(host.locateForTool(entry.path));
 
     std::vector<Rule> unused;
     for (const Rule& rule : policy.rules()) {

@@ -5,19 +5,15 @@
 
 namespace grantscope {
 
-std::string locateCensusPath(const Host& host, std::string_view path) {
-    return host.relocate(host.expand(path, host.home()));
-}
-
 Reason CensusJudge::reasonFor(std::string_view path) {
     const bool climbs = path.find("/..") != std::string_view::npos;
     if (!climbs && !uniformDirectory_.empty() && isWithin(path, uniformDirectory_))
         return uniformReason_;
-    const Reason reason = policy_.judge(locateCensusPath(policy_.host(), path), Access::Read).reason;
+    const Reason reason = policy_.judge(policy_.host().locateForTool(path), Access::Read).reason;
     if (climbs || !path.starts_with("$HOME/"))
         return reason;
     for (std::size_t end = path.find('/'); end != std::string_view::npos; end = path.find('/', end + 1)) {
-        const std::string directory = locateCensusPath(policy_.host(), path.substr(0, end));
+        const std::string directory = policy_.host().locateForTool(path.substr(0, end));
         if (fileKind(directory) != FileKind::Absent)
             continue;
         if (const std::string real = realPath(directory); policy_.tree().nearest(real).path != real) {
@@ -41,7 +37,7 @@ ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool) {
     for (const auto& [path, entries] : paths) {
         PathRow& row = table.rows.emplace_back();
         row.path = path;
-        row.absolute = locateCensusPath(policy.host(), path);
+        row.absolute = policy.host().locateForTool(path);
         for (const CensusMode mode : censusModes)
             if (entries.of(mode) != nullptr)
                 row.outcomes.of(mode) = entries.of(mode)->words;

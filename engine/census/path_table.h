@@ -29,9 +29,6 @@ std::vector<ToolTable> buildPathTable(const Policy& policy, const CensusReport& 
 
 ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool);
 
-/// Where a report's path lies on this machine.
-std::string locateCensusPath(const Host& host, std::string_view path);
-
 /// Policy::judge for many paths of a report, in sorted order. All that lies beneath an absent directory with
 /// no rule in it shares that directory's ruling, which saves asking the kernel about each path.
 class CensusJudge {

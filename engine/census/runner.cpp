@@ -156,12 +156,15 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
     const CensusMachine machine(policy, request.toolRoots, catalog);
     const TrialSetting setting{machine, catalog.fixture, control, request.timeLimit, request.sbtHome};
 
-    if (!request.output)
+    if (request.output)
+        refusePlantedLink(*policy, *request.output);
+    else
         createDirectories(host.ownHome(XdgHome::Cache));
     const std::string output = request.output.value_or(storedCensusFile(host, StoredCensus::Unfinished));
     CensusReport report = CensusRun(setting, request, observer, output).run(catalog.tools.front(), tools);
     try {
-        if (report.pendingRecords == 0)
+        const auto ofATool = [](const CensusRecord& record) { return record.tool != censusControl; };
+        if (report.pendingRecords == 0 && (!request.output || std::ranges::any_of(report.records, ofATool)))
             keepAsLatestCensus(host, report);
     } catch (const Error& error) {
         if (observer.onNotice)

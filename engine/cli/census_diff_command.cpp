@@ -53,12 +53,16 @@ TableRow censusChangeRow(const CensusChange& change) {
 int diffCensuses(const Invocation& invocation, const CensusDiffArguments& arguments) {
     const CensusReport before = openCensus(invocation, arguments.before);
     const CensusReport after = openCensus(invocation, arguments.after);
+    const PolicyPtr policy = invocation.policy();
     const CensusDiff diff =
-        diffReports(*invocation.policy(), before, after, arguments.raw ? DiffNames::Raw : DiffNames::Stable);
+        diffReports(*policy, before, after, arguments.raw ? DiffNames::Raw : DiffNames::Stable);
     std::ranges::for_each(diff.notes, printNotice);
-    if (arguments.html)
-        writeFileAtomically(invocation.locate(*arguments.html),
+    if (arguments.html) {
+        const std::string file = invocation.locate(*arguments.html);
+        refusePlantedLink(*policy, file);
+        writeFileAtomically(file,
                             censusDiffPage(diff, baseName(arguments.before), baseName(arguments.after)));
+    }
 
     if (invocation.json) {
         Json changes = Json::array();

@@ -46,7 +46,8 @@ int checkCensus(const Invocation& invocation, const std::string& file) {
                                   nameOf(decision.reason), flag.empty() ? "" : "; to admit it: " + flag));
     }
     // A gate must not pass on commands that never ran.
-    const bool passed = unmet.empty() && report.pendingRecords == 0;
+    const bool measured = !dependent.empty() || !toolsWith(tools, Dependence::Independent).empty();
+    const bool passed = unmet.empty() && report.pendingRecords == 0 && measured;
     if (invocation.json) {
         printJson({{"passed", passed},
                    {"findings", findings},
@@ -59,6 +60,8 @@ int checkCensus(const Invocation& invocation, const std::string& file) {
         printLine(dependent.empty()
                       ? "No tool depends on ~/.config or ~/.cache."
                       : "The policy admits all that the dependent tools need: " + joinText(dependent, ", "));
+    if (!measured)
+        printLine("Nothing was checked: no tool of this census ran and passed.");
     if (!inconclusive.empty())
         printLine("Not checked, as they fail even when readable: " + joinText(inconclusive, ", "));
     return passed ? exitYes : exitFinding;

@@ -48,6 +48,8 @@ private:
 };
 
 CensusRequest censusRequestOf(const Invocation& invocation, const CensusRunArguments& arguments) {
+    if (std::isnan(arguments.timeout))
+        throw Error("--timeout takes a number of seconds");
     CensusRequest request{.output = invocation.locate(arguments.output),
                           .modes = {},
                           .timeLimit = std::chrono::milliseconds(std::llround(arguments.timeout * 1000)),

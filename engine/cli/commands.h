@@ -10,6 +10,7 @@ void addDoctorCommand(CommandLine& line);
 void addToolchainCommands(CommandLine& line);
 void addCensusCommands(CommandLine& line);
 void addPolicyShowCommand(CommandLine& line);
+void addGrantCommands(CommandLine& line);
 void addReviewCommands(CommandLine& line);
 
 } // namespace grantscope::cli

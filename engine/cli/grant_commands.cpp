@@ -1,6 +1,5 @@
-#include "engine/cli/grant_commands.h"
-
 #include "engine/base/text.h"
+#include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
 #include "engine/policy/review/grant_preview.h"
@@ -30,7 +29,7 @@ struct GrantArguments {
 std::string locateGrant(const Policy& policy, const std::string& typed) {
     if (const std::optional<std::string> problem = pathSpellingProblem(typed))
         throw Error(*problem);
-    return policy.host().expand(typed, policy.startDirectory());
+    return withoutParentSteps(policy.host().expand(typed, policy.startDirectory()));
 }
 
 Json previewToJson(const Policy& policy, const GrantPreview& preview) {
@@ -124,7 +123,8 @@ std::vector<LayerEntry> namedDenials(const Invocation& call, const Policy& polic
     for (const LayerEntry& entry : call.options.entries)
         if (entry.list == RootList::Deny)
             denials.push_back({RootList::Deny,
-                               call.host.abbreviate(call.host.expand(entry.path, policy.inputs().workspace)),
+                               call.host.abbreviate(withoutParentSteps(
+                                   call.host.expand(entry.path, policy.inputs().workspace))),
                                arguments.note});
     if (denials.empty() && !arguments.path)
         throw Error("give the PATH to grant, or --deny PATH");
@@ -157,6 +157,9 @@ PolicyEdit saveAndReport(const Invocation& call, const Policy& policy, GrantScop
 int addCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
     PolicyEdit edit{.added = namedDenials(call, *policy, arguments)};
+    for (const LayerEntry& denial : edit.added)
+        if (fileKind(call.locate(denial.path)) == FileKind::Absent)
+            printNotice(denial.path + " does not exist, so its denial matches nothing yet");
     if (arguments.path) {
         const std::string path = locateGrant(*policy, *arguments.path);
         const std::string shown = call.host.abbreviate(path);

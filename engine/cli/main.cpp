@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
     addToolchainCommands(line);
     addCensusCommands(line);
     addPolicyShowCommand(line);
+    addGrantCommands(line);
     addReviewCommands(line);
     addDoctorCommand(line);
     return line.run(argc, argv);

@@ -52,8 +52,11 @@ void printPolicy(const Policy& policy) {
         if (!layer.ignoredKeys.empty())
             head.push_back({"Ignored keys", joinText(layer.ignoredKeys, ", ")});
     }
-    for (const Restriction& restriction : policy.inputs().restrictions)
+    for (const Restriction& restriction : policy.inputs().restrictions) {
         head.push_back({"Restrict file", host.abbreviate(restriction.layer.source)});
+        if (!restriction.layer.ignoredKeys.empty())
+            head.push_back({"Ignored keys", joinText(restriction.layer.ignoredKeys, ", ")});
+    }
     for (const std::string& warning : policy.warnings())
         head.push_back({"Warning", warning});
     printTable(std::move(head));

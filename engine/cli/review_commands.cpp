@@ -1,6 +1,6 @@
 #include "engine/base/text.h"
+#include "engine/cli/census_commands.h"
 #include "engine/cli/commands.h"
-#include "engine/cli/grant_commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
 #include "engine/policy/export/export.h"
@@ -48,8 +48,7 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
     const PolicyPtr before = loadPolicyFile(call.host, call.options, arguments.oldFile);
     const PolicyPtr after = loadPolicyFile(call.host, call.options, arguments.newFile);
     const PolicyDiff diff = diffPolicies(
-        *before, *after,
-        arguments.census.empty() ? publishedCensus() : readCensusReport(call.locate(arguments.census)));
+        *before, *after, arguments.census.empty() ? publishedCensus() : openCensus(call, arguments.census));
     if (call.json) {
         printJson(toJson(diff));
     } else if (diff.empty()) {
@@ -68,6 +67,7 @@ int exportCommand(const Invocation& call, const ReviewArguments& arguments) {
     const PolicyPtr policy = call.policy();
     const Export exported = exportPolicy(*policy, arguments.format);
     if (!arguments.output.empty()) {
+        refusePlantedLink(*policy, call.locate(arguments.output));
         saveExport(exported, call.locate(arguments.output));
         if (policy->runCanChange(call.locate(arguments.output)))
             printNotice("a run can rewrite " + arguments.output +
@@ -93,7 +93,6 @@ int exportCommand(const Invocation& call, const ReviewArguments& arguments) {
 } // namespace
 
 void addReviewCommands(CommandLine& line) {
-    addGrantCommands(line);
     const auto arguments = std::make_shared<ReviewArguments>();
     CLI::App& policy = line.group("policy", "Review the policy as a whole");
     line.add(policy, "lint", "Find rules that do nothing, or more than was meant", lintCommand);

@@ -40,8 +40,7 @@ Layer layerOfFlags(const PolicyOptions& options) {
     return {.source = options.entrySource, .presets = options.presets, .entries = options.entries};
 }
 
-} // namespace
-
+// The presets that the layer names, with relative files beside the layer's own.
 std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer) {
     const bool inFile = layer.source.starts_with('/');
     std::vector<Preset> presets;
@@ -49,7 +48,7 @@ std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer) {
         try {
             Preset preset =
                 loadPreset(host, name, inFile ? parentPath(layer.source) : host.currentDirectory());
-            const auto same = [&](const Preset& p) { return p.name == preset.name && p.file == preset.file; };
+            const auto same = [&](const Preset& p) { return p.isSameAs(preset); };
             if (std::ranges::none_of(presets, same))
                 presets.push_back(std::move(preset));
         } catch (const Error& error) {
@@ -57,6 +56,18 @@ std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer) {
         }
     }
     return presets;
+}
+
+} // namespace
+
+std::vector<const Layer*> PolicyInputs::everyLayer() const {
+    std::vector<const Layer*> every;
+    every.reserve(layers.size() + restrictions.size());
+    for (const Layer& layer : layers)
+        every.push_back(&layer);
+    for (const Restriction& restriction : restrictions)
+        every.push_back(&restriction.layer);
+    return every;
 }
 
 PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {

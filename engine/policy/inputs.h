@@ -47,13 +47,13 @@ struct PolicyInputs {
     std::vector<Layer> layers;
     std::vector<Restriction> restrictions;
     std::vector<ToolchainRoot> toolchainRoots;
+
+    /// The layers, and then those of the restrict files.
+    std::vector<const Layer*> everyLayer() const;
 };
 
 /// Reads the files that the options name, or the config home's. Throws for bad input.
 PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options);
-
-/// The presets that the layer names, with relative files beside the layer's own.
-std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer);
 
 /// The config home's policy for every project.
 std::string globalPolicyFile(const Host& host);

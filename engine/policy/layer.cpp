@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fmt/format.h>
 
 namespace grantscope {
 namespace {
@@ -46,6 +47,8 @@ void readLayerKeys(JsonSource& source, const JsonNode& object, Layer& layer) {
 
 void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std::string> known,
                     Layer& layer) {
+    source.expectNoRepeats(source.root());
+    source.expectNoRepeats(wrapper);
     layer.harn = true;
     layer.presets = {"system_runtime", "developer_toolchains", "package_manager_config", "user_temp"};
     for (const JsonNode& member : source.root().children)
@@ -83,6 +86,17 @@ Layer parseLayer(std::string_view text, const std::string& file) {
     }
     source.throwProblems();
     return layer;
+}
+
+std::optional<std::string> lostDenialIn(const Layer& layer) {
+    const std::string denials(keyOf(RootList::Deny));
+    for (const std::string& key : layer.ignoredKeys)
+        if (const auto has = [&key](const char* part) { return key.find(part) != std::string::npos; };
+            has("den") && (has("root") || has("read")))
+            return fmt::format(
+                R"(the key "{}" is ignored, and denies nothing; did you mean "process_sandbox.{}"?)", key,
+                denials);
+    return std::nullopt;
 }
 
 Layer readLayer(const std::string& file) {

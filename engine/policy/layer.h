@@ -39,9 +39,12 @@ struct Layer {
 /// Throws InputError with every problem.
 Layer parseLayer(std::string_view text, const std::string& file);
 
+/// A warning, if a key that a Harn policy ignores looks like its list of denials.
+std::optional<std::string> lostDenialIn(const Layer& layer);
+
 Layer readLayer(const std::string& file);
 
-/// The layer as a policy file in our format.
+/// The layer as a new policy file, for round trips. PolicyStore edits the operator's own in place.
 std::string formatLayer(const Layer& layer);
 
 } // namespace grantscope

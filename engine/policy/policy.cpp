@@ -13,6 +13,9 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     CollectedRules collected = collectRules(inputs_);
     rules_ = std::move(collected.rules);
     warnings_ = std::move(collected.warnings);
+    for (const Layer* layer : inputs_.everyLayer())
+        if (const std::optional<std::string> warning = lostDenialIn(*layer))
+            warnings_.push_back(host().abbreviate(layer->source) + ": " + *warning);
     workspaceRefusal_ = std::move(collected.workspaceRefusal);
     if (workspaceRefusal_.empty())
         workspace_ = inputs_.workspace;
@@ -105,6 +108,14 @@ PolicyPtr loadPolicy(const Host& host, const PolicyOptions& options) {
     if (options.workspace && !policy->workspace() && !host.isHomeOrAbove(policy->inputs().workspace))
         throw Error(policy->workspaceRefusal());
     return policy;
+}
+
+void refusePlantedLink(const Policy& policy, const std::string& file) {
+    for (const FollowedLink& link : resolvePath(file).links)
+        if (const Ruling ruling = policy.tree().judge(link.location, Access::Entry);
+            ruling.reason != Reason::Private && (ruling.admitted() || ruling.reason == Reason::ReadOnly) &&
+            policy.runCanChange(link.location))
+            throw Error("will not write through " + link.location + ", a link that a run could have planted");
 }
 
 } // namespace grantscope

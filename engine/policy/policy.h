@@ -83,4 +83,8 @@ using PolicyPtr = std::shared_ptr<const Policy>;
 /// Throws for bad input, a workspace that was named and is refused included.
 PolicyPtr loadPolicy(const Host& host, const PolicyOptions& options);
 
+/// For a file that Grantscope is asked to write: throws if the way to it has a link that a run could have
+/// made.
+void refusePlantedLink(const Policy& policy, const std::string& file);
+
 } // namespace grantscope

@@ -3,6 +3,7 @@
 #include "engine/base/files.h"
 #include "engine/base/json_source.h"
 #include "engine/base/paths.h"
+#include "engine/base/resolve.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
 
@@ -137,6 +138,11 @@ Preset loadPreset(const Host& host, const std::string& nameOrFile, std::string_v
     Preset preset = readPresetFile(file);
     preset.name = nameOrFile;
     return preset;
+}
+
+bool Preset::isSameAs(const Preset& other) const {
+    return file.empty() || other.file.empty() ? file == other.file && name == other.name
+                                              : realPath(file) == realPath(other.file);
 }
 
 std::optional<std::string> locateListedPath(const Host& host, std::string_view path) {

@@ -30,6 +30,9 @@ struct Preset {
     std::vector<std::string> computed; ///< of `git-config`, `path` and `private-temp`
     std::vector<PresetEntry> entries;
     std::vector<PresetOmission> omitted;
+
+    /// A file may give itself any name, a built-in one included.
+    bool isSameAs(const Preset& other) const;
 };
 
 struct Credential {

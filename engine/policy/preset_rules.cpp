@@ -18,6 +18,11 @@ bool appliesOn(const PresetEntry& entry, Platform platform) {
     return entry.platforms.empty() || std::ranges::find(entry.platforms, platform) != entry.platforms.end();
 }
 
+// A tool's own variable says exactly where it looks, so XDG_*_HOME moves only the other paths.
+std::optional<std::string> locatePresetPath(const Host& host, std::string_view listed) {
+    return pathSpellingProblem(listed) ? locateListedPath(host, listed) : host.locateForTool(listed);
+}
+
 void addSearchPathRules(const Preset& preset, const Host& host, std::vector<Rule>& rules) {
     std::set<std::string> seen;
     for (const Rule& rule : rules)
@@ -42,15 +47,16 @@ void addSearchPathRules(const Preset& preset, const Host& host, std::vector<Rule
 std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform platform) {
     std::vector<Rule> rules;
     for (const PresetEntry& entry : preset.entries) {
-        const std::optional<std::string> path = locateListedPath(host, entry.path);
+        const std::optional<std::string> path = locatePresetPath(host, entry.path);
         if (path && appliesOn(entry, platform))
-            rules.push_back({.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
-                             .reason = Reason::Preset,
-                             .path = host.relocate(*path),
-                             .source = preset.name,
-                             .note = entry.reason,
-                             .tools = entry.tools,
-                             .masksHoles = preset.system && !isWithin(*path, host.home())});
+            rules.push_back(
+                {.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
+                 .reason = Reason::Preset,
+                 .path = *path,
+                 .source = preset.name,
+                 .note = entry.reason,
+                 .tools = entry.tools,
+                 .masksHoles = preset.system && !isWithin(*locateListedPath(host, entry.path), host.home())});
     }
     if (computes(preset, "path"))
         addSearchPathRules(preset, host, rules);
@@ -58,9 +64,8 @@ std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform p
         rules.push_back({RuleKind::Write, Reason::Private, "/tmp", preset.name, preset.description});
     for (const PresetOmission& omission : preset.omitted)
         for (const std::string& listed : omission.paths)
-            if (const std::optional<std::string> path = locateListedPath(host, listed))
-                rules.push_back(
-                    {RuleKind::Remark, Reason::Preset, host.relocate(*path), preset.name, omission.reason});
+            if (const std::optional<std::string> path = locatePresetPath(host, listed))
+                rules.push_back({RuleKind::Remark, Reason::Preset, *path, preset.name, omission.reason});
     return rules;
 }
 

@@ -233,8 +233,8 @@ private:
     bool isAllowed(const Preset& preset) const {
         return std::ranges::all_of(inputs_.restrictions, [&preset](const Restriction& restriction) {
             return !restriction.layer.presets ||
-                   std::ranges::find(restriction.presets, preset.name, &Preset::name) !=
-                       restriction.presets.end();
+                   std::ranges::any_of(restriction.presets,
+                                       [&preset](const Preset& allowed) { return allowed.isSameAs(preset); });
         });
     }
 

@@ -40,7 +40,7 @@ const CacheRelocation* relocationOf(const Host& host, std::string_view absoluteP
     const CacheRelocation* best = nullptr;
     for (const CacheRelocation& relocation : cacheRelocations())
         if ((best == nullptr || relocation.replaces.size() > best->replaces.size()) &&
-            isWithin(absolutePath, host.relocate(host.expand(relocation.replaces, host.home()))))
+            isWithin(absolutePath, host.locateForTool(relocation.replaces)))
             best = &relocation;
     return best;
 }

@@ -15,12 +15,7 @@ constexpr std::size_t backlogLimit = 8 * mebibyte;
 constexpr int readerPatienceMs = 2000;
 
 Descriptor openEventFile(const Policy& policy, const std::string& file) {
-    for (const FollowedLink& link : resolvePath(file).links)
-        if (const Ruling ruling = policy.tree().judge(link.location, Access::Entry);
-            ruling.reason != Reason::Private && (ruling.admitted() || ruling.reason == Reason::ReadOnly) &&
-            policy.runCanChange(link.location))
-            throw Error("will not write events through " + link.location +
-                        ", a link that a run could have planted");
+    refusePlantedLink(policy, file);
     // Appending keeps lines whole where the file is also the command's output, as /dev/stderr is.
     Descriptor opened(::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
     if (!opened)

@@ -8,11 +8,7 @@
 #include <sys/stat.h>
 
 namespace grantscope {
-namespace {
-
-constexpr const char* cacheInRunsTemp = "/tmp/.grantscope-cache";
-
-} // namespace
+namespace {} // namespace
 
 std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices) {
     std::string directory = joinPath(*policy.workspace(), baseName(cacheInRunsTemp));

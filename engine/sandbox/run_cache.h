@@ -5,6 +5,8 @@
 
 namespace grantscope {
 
+constexpr const char* cacheInRunsTemp = "/tmp/.grantscope-cache";
+
 /// Where a run's caches go: `.grantscope-cache` in the workspace, or the run's /tmp where that is not
 /// writable.
 std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices);

@@ -24,8 +24,7 @@ void passVariable(const Host& host, const std::string& request, Environment& env
 
 Environment environmentOfRun(const Policy& policy, const RunRequest& request, const RunPlan& plan) {
     const Host& host = policy.host();
-    Environment environment{
-        {"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"TMPDIR", "/tmp"}, {"PWD", plan.directory}};
+    Environment environment{{"PATH", defaultSearchPath}, {"TMPDIR", "/tmp"}, {"PWD", plan.directory}};
     for (const std::string& name : passedVariableNames()) {
         const std::optional<std::string> value =
             name.starts_with("XDG_") ? host.pathVariable(name) : host.variable(name);

@@ -131,7 +131,7 @@ private:
                     directories.push_back(parentPath(path));
             }
         // A root's programs start each other by name, as Cargo starts rustc, so they lead the PATH.
-        std::string searchPath = policy_.host().variable("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
+        std::string searchPath = policy_.host().searchPath();
         if (const auto own = result_.environment.find("PATH"); own != result_.environment.end())
             searchPath = own->second;
         else if (!directories.empty())

@@ -228,9 +228,4 @@ Specification parseSpecification(std::string_view text, const std::string& sourc
     return result;
 }
 
-void sortProblems(std::vector<Problem>& problems) {
-    std::ranges::stable_sort(problems, {},
-                             [](const Problem& each) { return std::pair(each.line, each.column); });
-}
-
 } // namespace grantscope

@@ -154,8 +154,6 @@ struct Specification {
 /// Reads any bytes and throws nothing. Collisions are left to Catalog.
 Specification parseSpecification(std::string_view text, const std::string& source);
 
-void sortProblems(std::vector<Problem>& problems);
-
 /// Why a marker, required file or path argument is not a plain relative path, if it is not.
 std::optional<std::string> relativePathProblem(std::string_view path);
 

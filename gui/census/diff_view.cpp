@@ -249,7 +249,7 @@ void CensusDiffView::showRow() {
     const auto cell = [&current](int column) { return current.siblingAtColumn(column).data().toString(); };
     if (row.path != nullptr)
         details_->showPath(
-            locateCensusPath(session_.host(), row.path->path()), Access::Read,
+            session_.host().locateForTool(row.path->path()), Access::Read,
             {{tr("Old"), cell(DiffTreeModel::Before)}, {tr("New"), cell(DiffTreeModel::After)}});
     else
         details_->showText();
@@ -258,8 +258,10 @@ void CensusDiffView::showRow() {
 void CensusDiffView::exportPage() {
     chooseFileToSave(this, tr("Export the changes"), "census-changes.html", [this](const std::string& file) {
         exportJob_.start(
-            [shown = shown_, file, before = comparison_.nameOf(shown_->before).toStdString(),
+            [shown = shown_, file, policy = session_.policy(),
+             before = comparison_.nameOf(shown_->before).toStdString(),
              after = comparison_.nameOf(shown_->after).toStdString()](const std::stop_token& /*stop*/) {
+                refusePlantedLink(*policy, file);
                 writeFileAtomically(file, censusDiffPage(shown->diff, before, after));
                 return true;
             },

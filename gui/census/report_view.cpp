@@ -214,7 +214,8 @@ void CensusReportView::showPath() {
 void CensusReportView::save() {
     chooseFileToSave(this, tr("Save the report"), "census.json", [this](const std::string& file) {
         saveJob_.start(
-            [report = report_.report(), file](const std::stop_token& /*stop*/) {
+            [report = report_.report(), file, policy = session_.policy()](const std::stop_token& /*stop*/) {
+                refusePlantedLink(*policy, file);
                 writeFileAtomically(file, formatCensusReport(*report));
                 return true;
             },

@@ -138,7 +138,7 @@ Cell cellFor(const Host& host, const ToolChange& change, int column) {
     if (column == 1)
         return {displayText(change.tool)};
     if (column == 2)
-        return {displayPath(host, locateCensusPath(host, change.path))};
+        return {displayPath(host, host.locateForTool(change.path))};
     return transitionCell(verdictCell(change.before).text, verdictCell(change.after).text);
 }
 

@@ -6,7 +6,7 @@
 namespace grantscope {
 
 ExampleHome::ExampleHome(const Host& real)
-    : host_({{"HOME", scratch_.path()}, {"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"LANG", "C.UTF-8"}},
+    : host_({{"HOME", scratch_.path()}, {"PATH", defaultSearchPath}, {"LANG", "C.UTF-8"}},
             joinPath(scratch_.path(), "example")) {
     const auto write = [this](std::string_view name, std::string_view content) {
         const std::string file = joinPath(scratch_.path(), name);

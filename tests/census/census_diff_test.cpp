@@ -80,7 +80,7 @@ private slots:
                 const std::string path = std::string(top) + names.at(digits / 100) +
                                          names.at(digits / 10 % 10) + names.at(digits % 10);
                 QVERIFY2(judge.reasonFor(path) ==
-                             policy->judge(locateCensusPath(policy->host(), path), Access::Read).reason,
+                             policy->judge(policy->host().locateForTool(path), Access::Read).reason,
                          path.c_str());
             }
     }
@@ -147,6 +147,9 @@ private slots:
             return home_.cli({"census", "check", home_.write("r.json", formatCensusReport(report))}).exitCode;
         };
         QCOMPARE(status(), 0);
+        report.records.front().exit = 1; // no tool is left that says anything
+        QCOMPARE(status(), 1);
+        report.records.front().exit = 0;
         report.pendingRecords = 2;
         QCOMPARE(status(), 1);
         report.records.push_back({.tool = "control", .mode = CensusMode::Refused});

@@ -50,6 +50,14 @@ class ExportTest : public QObject {
     }
 
 private slots:
+    void codexGetsNoSurrogatePairsWhichTomlForbids() {
+        const SyntheticHome home;
+        home.write("~/e\U0001F600");
+        VERIFY_CONTAINS(
+            exportPolicy(*home.policy(withRoots(RootList::Read, {"~/e\U0001F600"})), "codex").text,
+            "\"~/e\U0001F600\" = \"read\"");
+    }
+
     void holdsUnderTheRealProgram_data() {
         QTest::addColumn<QString>("name");
         for (const char* name : {"bwrap", "srt", "codex"})

@@ -33,6 +33,60 @@ class PolicyReviewTest : public QObject {
     }
 
 private slots:
+    void aHarnPolicyLosesNoDenialInSilence() {
+        const SyntheticHome home;
+        const auto options = [&home](const char* text) {
+            return PolicyOptions{.policyFile = home.write("~/harn.json", text)};
+        };
+        VERIFY_CONTAINS(
+            errorOf([&] {
+                home.policy(
+                    options(R"({"process_sandbox": {"read_deny_roots": [], "read_deny_roots": ["~/a"]}})"));
+            }),
+            "given twice");
+        for (const char* text : {R"({"process_sandbox": {"read_deny_root": ["~/a"]}})",
+                                 R"({"process_sandbox": {}, "read_deny_roots": ["~/a"]})"}) {
+            QCOMPARE(findings(home, options(text)), "ignored-key ~/harn.json");
+            VERIFY_CONTAINS(home.policy(options(text))->warnings().at(0), "denies nothing");
+        }
+        QCOMPARE(
+            findings(home,
+                     options(R"({"process_sandbox": {"unix_socket_roots": []}, "read_only_roots": []})")),
+            "");
+    }
+
+    void aPresetFileCannotPassForTheBuiltInOneThatARestrictFileAllows() {
+        const SyntheticHome home;
+        const std::string preset =
+            home.write("~/x.json", R"({"name": "system_runtime", "entries": [{"path": "~/d"}]})");
+        const auto admits = [&](const std::string& allowed) {
+            const std::string limits = home.write("~/limits.json", R"({"presets": [")" + allowed + R"("]})");
+            return home.policy({.presets = {{preset}}, .restrictFiles = {limits}})
+                ->judge(home.path("~/d"), Access::Read)
+                .admitted();
+        };
+        QVERIFY(!admits("system_runtime"));
+        QVERIFY(admits("~/x.json"));
+    }
+
+    void aToolsOwnVariableIsNotMovedByAnXdgHome() {
+        SyntheticHome home;
+        home.environment.insert(
+            {{"RUSTUP_HOME", home.path("~/.local/share/rustup")}, {"XDG_DATA_HOME", home.path("~/data")}});
+        QVERIFY(home.policy()->judge(home.path("~/.local/share/rustup"), Access::Read).admitted());
+        QVERIFY(!home.policy()->judge(home.path("~/data/rustup"), Access::Read).admitted());
+    }
+
+    void aGrantTypedWithParentStepsIsKeptAndRemovedByItsPlainName() {
+        const SyntheticHome home;
+        home.write("~/d/key");
+        const CapturedProcess added = home.cli({"grant", "add", "../d", "--deny", "../d/kee"});
+        VERIFY_CONTAINS(added.errors, "~/d/kee does not exist");
+        QVERIFY(!containsText(added.output, ".."));
+        QCOMPARE(home.cli({"grant", "remove", "~/d"}).exitCode, 0);
+        QCOMPARE(home.cli({"explain", "~/d/key"}).exitCode, 1);
+    }
+
     void lintsRules_data() {
         QTest::addColumn<QString>("policy");
         QTest::addColumn<QString>("expected");

@@ -150,6 +150,23 @@ private slots:
         QVERIFY(!home.exists("~/escaped"));
     }
 
+    void noOutputGoesThroughAPlantedLink() {
+        using Words = std::vector<std::string>;
+        for (Words command : {Words{"policy", "export", "--format", "bwrap", "--output"},
+                              Words{"census", "diff", "published", "published", "--html"},
+                              Words{"census", "run", "--only", "git"}}) {
+            const SyntheticHome home;
+            home.link("planted", home.write("~/notes"));
+            home.link("~/own", "~/notes");
+            command.emplace_back("planted");
+            VERIFY_CONTAINS(home.cli(command).errors, "a link that a run could have planted");
+            QCOMPARE(home.read("~/notes"), "dummy\n");
+            command.back() = "~/own";
+            QCOMPARE(home.cli(command).exitCode, 0);
+            QVERIFY(home.read("~/notes") != "dummy\n");
+        }
+    }
+
     void aStalledReaderOfEventsCostsEventsAndIsTold() {
         const SyntheticHome home;
         home.write("~/closed");

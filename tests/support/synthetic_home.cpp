@@ -14,8 +14,7 @@ constexpr std::chrono::minutes programLimit{5};
 } // namespace
 
 SyntheticHome::SyntheticHome() {
-    environment = {
-        {"HOME", joinPath(outside(), "home")}, {"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"LANG", "C.UTF-8"}};
+    environment = {{"HOME", joinPath(outside(), "home")}, {"PATH", defaultSearchPath}, {"LANG", "C.UTF-8"}};
     directory = makeDirectory("~/project");
 }
 

@@ -1,8 +1,10 @@
+#include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/export/formats.h"
 #include "engine/policy/export/regions.h"
 #include "engine/sandbox/environment_lists.h"
 #include "engine/sandbox/mount_plan.h"
+#include "engine/sandbox/run_cache.h"
 
 #include <fmt/format.h>
 
@@ -51,7 +53,7 @@ std::string environmentLines(const Policy& policy) {
     text += scriptLines({"--setenv", "TMPDIR", "/tmp"});
     for (const CacheRelocation& relocation : cacheRelocations())
         text +=
-            scriptLines({"--setenv", relocation.variable, "/tmp/.grantscope-cache/" + relocation.directory});
+            scriptLines({"--setenv", relocation.variable, joinPath(cacheInRunsTemp, relocation.directory)});
     return text;
 }
 

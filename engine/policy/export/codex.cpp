@@ -7,7 +7,7 @@
 namespace grantscope {
 namespace {
 
-// A JSON string is a TOML string, but for the one control character that JSON leaves bare.
+// A JSON string in UTF-8 is a TOML string, but for the one control character that JSON leaves bare.
 bool codexCanName(std::string_view path) {
     return isLiteralPath(path) && path.find('\x7f') == std::string_view::npos;
 }
@@ -31,7 +31,7 @@ Export exportCodex(const Policy& policy) {
     // The narrower path wins there, as it does among regions.
     for (const Region& region : regions)
         if (region.reach != region.outer)
-            paths += fmt::format("{} = \"{}\"\n", dumpJson(policy.host().abbreviate(region.path)),
+            paths += fmt::format("{} = \"{}\"\n", Json(policy.host().abbreviate(region.path)).dump(),
                                  region.reach == Reach::None ? "deny" : nameOf(region.reach));
     if (reachAt(policy, "/usr") == Reach::None)
         exported.widened("/usr", "Codex needs its :minimal system directories readable to start a command");

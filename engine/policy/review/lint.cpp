@@ -29,6 +29,10 @@ public:
     std::vector<Finding> lint(const std::vector<std::string>& specifications) {
         checkRewritableFiles(specifications);
         checkMasks();
+        for (const Layer* layer : policy_.inputs().everyLayer())
+            if (const std::optional<std::string> warning = lostDenialIn(*layer))
+                findings_.push_back({Severity::Error, "ignored-key", layer->source, layer->source,
+                                     "In this file, " + *warning});
         for (const Rule& rule : policy_.rules()) {
             if (isWrittenByOperator(rule))
                 checkOperatorsRule(rule);
@@ -170,7 +174,7 @@ private:
 
     void checkSecretHolders() {
         for (const SecretHolder& holder : secretHolders()) {
-            const std::string path = host_.relocate(host_.expand(holder.path, host_.home()));
+            const std::string path = host_.locateForTool(holder.path);
             const Ruling ruling = policy_.judge(path, Access::Read);
             if (ruling.admitted() && targetKind(path) != FileKind::Absent)
                 findings_.push_back(

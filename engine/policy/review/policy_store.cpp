@@ -107,7 +107,7 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
     const Layer layer = parseLayer(text, file_);
     using Key = std::pair<RootList, std::string>;
     const auto keyFor = [this](const LayerEntry& entry) {
-        return Key(entry.list, host_.expand(entry.path, workspace_));
+        return Key(entry.list, withoutParentSteps(host_.expand(entry.path, workspace_)));
     };
     std::multimap<Key, std::size_t> present;
     for (std::size_t position = 0; position < layer.entries.size(); ++position)
