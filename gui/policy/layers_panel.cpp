@@ -137,13 +137,17 @@ void LayersPanel::showRestrictions() {
         item->widget()->hide();
         item->widget()->deleteLater();
     }
+    const bool loaded = !session_.policy()->inputs().restrictions.empty();
     for (const std::string& file : session_.options().restrictFiles) {
         auto* bar = new MessageBar;
         bar->setClosable(false);
         restrictions_->addWidget(bar);
         QAction* lift = makeAction(bar, "liftRestriction", tr("Lift"));
         connect(lift, &QAction::triggered, this, [this, file] { session_.setRestricted(file, false); });
-        bar->showMessage(Tone::Info, tr("Restricted by %1").arg(displayText(baseName(file))), {lift});
+        bar->showMessage(
+            loaded ? Tone::Info : Tone::Bad,
+            (loaded ? tr("Restricted by %1") : tr("%1 is not loaded")).arg(displayText(baseName(file))),
+            {lift});
     }
 }
 

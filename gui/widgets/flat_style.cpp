@@ -243,8 +243,12 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
 
 // The usual icon would have each start read the desktop's icon theme.
 QIcon FlatStyle::standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const {
-    return icon == SP_LineEditClearButton ? themedIcon("close", Tone::Muted)
-                                          : QProxyStyle::standardIcon(icon, option, widget);
+    if (icon == SP_LineEditClearButton)
+        return themedIcon("close", Tone::Muted);
+    // The menu bar asks for this at start-up, and Qt's own would load every image plug-in.
+    if (icon == SP_ToolBarHorizontalExtensionButton)
+        return themedIcon("more");
+    return QProxyStyle::standardIcon(icon, option, widget);
 }
 
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {

@@ -90,7 +90,8 @@ void startOfARun() {
 
     const std::string settings =
         home.write("~/srt.json", home.cli({"policy", "export", "--format", "srt"}).output);
-    const std::vector<double> against = race(5, {program(home, {"srt", "-s", settings, "-c", "true"}), ours});
+    const std::vector<double> against =
+        race(21, {program(home, {"srt", "-s", settings, "-c", "true"}), ours});
     reportRatio("srt with the same policy, over run -- true", against[0], against[1], Bound::AtLeast, 20);
 }
 

@@ -121,7 +121,7 @@ void firstPaint() {
         if (const std::optional<std::string> value = machine.variable(name))
             home.environment[name] = *value;
     const std::string self = realPath("/proc/self/exe");
-    const std::vector<double> times = race(21, {program(home, {self, "--until-painted"}),
+    const std::vector<double> times = race(61, {program(home, {self, "--until-painted"}),
                                                 program(home, {joinPath(parentPath(self), "empty-window")})});
     reportRatio("Start to the first painted table, over an empty window", times[0], times[1], Bound::AtMost,
                 2);
