@@ -15,10 +15,14 @@ HomeItem homeItem(const Policy& policy, const std::string& path, std::string pur
 
 std::string purposeByName(const std::string& path, XdgHome kind) {
     const std::string directory = baseName(parentPath(path));
-    if (kind != XdgHome::Config)
-        return kind == XdgHome::Cache           ? "Measured on this machine"
-               : baseName(path) == "state.json" ? "Last choices"
-                                                : "Past runs";
+    const std::string name = baseName(path);
+    if (kind == XdgHome::Cache)
+        return "Measured on this machine";
+    if (kind == XdgHome::State)
+        return name == "state.json"   ? "Last choices"
+               : name == "runs"       ? "Past runs"
+               : name == "window.ini" ? "The window's sizes, appearance and recent files"
+                                      : "";
     if (path.ends_with(".bak"))
         return "The file as it was before the last save";
     if (directory == "projects")
