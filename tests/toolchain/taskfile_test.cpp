@@ -89,8 +89,7 @@ private slots:
     void matchesTask() {
         QFETCH(QString, includes);
         SyntheticHome home;
-        if (!home.borrow("task"))
-            QSKIP("Task is not installed, and Debian 12 has no package of it");
+        REQUIRE_OR_SKIP(home.borrow("task"), "Task is not installed");
         writeProject(home, includes);
         const std::string listed = home.shell(
             R"(task --list-all 2>&1 | sed -n 's/^\* \([^ ]*\):\( .*\)\?$/\1/p' | LC_ALL=C sort | xargs)");

@@ -197,8 +197,7 @@ private slots:
 
     void taskfile() {
         SyntheticHome home;
-        if (!home.borrow("task"))
-            QSKIP("Task is not installed, and Debian 12 has no package of it");
+        REQUIRE_OR_SKIP(home.borrow("task"), "Task is not installed");
         home.write("taskfile.yaml", "version: '3'\nincludes: {lib: lib.yml}\n");
         home.write("lib.yml", "version: '3'\ntasks:\n  say: echo x{{.CLI_ARGS}} > said\n");
         VERIFY_CONTAINS(run(home, "taskfile_run", {"task=lib:say", "args=--loud"}), "exit 0\n");
