@@ -57,7 +57,8 @@ void watchedBuilds() {
         {"Go", "cd go; GOCACHE=$PWD/cache go build -a -buildvcs=false"}};
     for (const auto& [name, script] : builds) {
         const Words command{"/bin/sh", "-ec", script};
-        const std::vector<double> times = race(9, {program(home, confined(command)), program(home, command)});
+        const std::vector<double> times =
+            race(21, {program(home, confined(command)), program(home, command)});
         reportRatio("A watched " + name + " build, over native", times[0], times[1], Bound::AtMost, 1.03);
     }
 }
