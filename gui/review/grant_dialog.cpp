@@ -51,6 +51,10 @@ public:
     void accept() override {
         if (!ok_->isEnabled())
             return;
+        // Return may come before the scan has told of an obstacle.
+        const Access access = chosenList() == RootList::Write ? Access::Write : Access::Read;
+        if (chosenList() != RootList::Deny && grantObstacle(*session_.policy(), choice()->path, access))
+            return;
         std::vector<LayerEntry> entries = preview_->denials();
         entries.insert(entries.begin(), {chosenList(), session_.host().abbreviate(choice()->path),
                                          note_->text().trimmed().toStdString()});

@@ -104,16 +104,12 @@ void PreviewPanel::showHint(const QString& text) {
 void PreviewPanel::preview(const PolicyPtr& policy, const std::string& path, RootList list) {
     showHint(tr("Scanning names…"));
     setScanning(true);
-    const Access access = list == RootList::Write ? Access::Write : Access::Read;
-    if (list != RootList::Deny) {
+    if (list != RootList::Deny)
         granted_ = path;
-        blocked_ =
-            grantObstacle(*policy, path, access).has_value(); // now, as Return may come before the scan ends
-    }
     emit changed();
     progress_ = std::make_shared<Progress>();
     job_.start(
-        [policy, path, list, access, report = report_, progress = progress_](const std::stop_token& stop) {
+        [policy, path, list, report = report_, progress = progress_](const std::stop_token& stop) {
             if (list == RootList::Deny)
                 return GrantPreview{
                     .diff = diffPolicies(*policy, *withEntries(*policy, {{list, path}}), *report)};
@@ -121,7 +117,8 @@ void PreviewPanel::preview(const PolicyPtr& policy, const std::string& path, Roo
                 progress->seen = seen;
                 return !progress->stopped && !stop.stop_requested();
             };
-            return previewGrant(*policy, path, access, *report, {previewRowLimit, proceed});
+            return previewGrant(*policy, path, list == RootList::Write ? Access::Write : Access::Read,
+                                *report, {previewRowLimit, proceed});
         },
         [this, policy, list](GrantPreview found) {
             showPreview(policy->host(), std::move(found), list == RootList::Deny);

@@ -95,6 +95,8 @@ private slots:
         furnish(home);
         WindowFixture app(home);
         typeGrant(app, "~/.ssh");
+        app.find<QDialog>("grantDialog")->accept(); // before the scan can answer
+        QVERIFY(app.find<QDialog>("grantDialog")->isVisible());
         QTRY_VERIFY(summary(app).contains("No grant can admit it"));
         auto* ok = app.find<QPushButton>("grantOk");
         QVERIFY(!ok->isEnabled());
