@@ -64,7 +64,10 @@ private slots:
         QCOMPARE(editor->extraSelections().last().cursor.selectedText(), "wrod");
         QCOMPARE(editor->extraSelections().last().format.underlineStyle(), QTextCharFormat::WaveUnderline);
         QVERIFY(!gui.window.findChild<QAction*>("runTool")->isEnabled());
-        QTest::keyClick(gui.view("providers"), Qt::Key_Return); // with a current row but none selected
+        QAbstractItemView* providers = gui.view("providers");
+        providers->selectionModel()->setCurrentIndex(providers->model()->index(0, 0),
+                                                     QItemSelectionModel::Clear);
+        QTest::keyClick(providers, Qt::Key_Return); // with a current row but none selected
         QCOMPARE(gui.window.findChildren<CodeEditor*>().size(), 1);
         editor->goTo(0);
         gui.trigger("nextProblem");
