@@ -163,6 +163,7 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
     const std::string output = request.output.value_or(storedCensusFile(host, StoredCensus::Unfinished));
     CensusReport report = CensusRun(setting, request, observer, output).run(catalog.tools.front(), tools);
     try {
+        // A census of no tool replaces the latest only if it has no file of its own.
         const auto ofATool = [](const CensusRecord& record) { return record.tool != censusControl; };
         if (report.pendingRecords == 0 && (!request.output || std::ranges::any_of(report.records, ofATool)))
             keepAsLatestCensus(host, report);

@@ -19,8 +19,9 @@ bool appliesOn(const PresetEntry& entry, Platform platform) {
 }
 
 // A tool's own variable says exactly where it looks, so XDG_*_HOME moves only the other paths.
-std::optional<std::string> locatePresetPath(const Host& host, std::string_view listed) {
-    return pathSpellingProblem(listed) ? locateListedPath(host, listed) : host.locateForTool(listed);
+std::string followXdgHomes(const Host& host, std::string_view listed, const std::string& located) {
+    const bool underVariable = pathSpellingProblem(listed).has_value();
+    return underVariable ? located : host.relocate(located);
 }
 
 void addSearchPathRules(const Preset& preset, const Host& host, std::vector<Rule>& rules) {
@@ -47,16 +48,15 @@ void addSearchPathRules(const Preset& preset, const Host& host, std::vector<Rule
 std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform platform) {
     std::vector<Rule> rules;
     for (const PresetEntry& entry : preset.entries) {
-        const std::optional<std::string> path = locatePresetPath(host, entry.path);
+        const std::optional<std::string> path = locateListedPath(host, entry.path);
         if (path && appliesOn(entry, platform))
-            rules.push_back(
-                {.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
-                 .reason = Reason::Preset,
-                 .path = *path,
-                 .source = preset.name,
-                 .note = entry.reason,
-                 .tools = entry.tools,
-                 .masksHoles = preset.system && !isWithin(*locateListedPath(host, entry.path), host.home())});
+            rules.push_back({.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
+                             .reason = Reason::Preset,
+                             .path = followXdgHomes(host, entry.path, *path),
+                             .source = preset.name,
+                             .note = entry.reason,
+                             .tools = entry.tools,
+                             .masksHoles = preset.system && !isWithin(*path, host.home())});
     }
     if (computes(preset, "path"))
         addSearchPathRules(preset, host, rules);
@@ -64,8 +64,9 @@ std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform p
         rules.push_back({RuleKind::Write, Reason::Private, "/tmp", preset.name, preset.description});
     for (const PresetOmission& omission : preset.omitted)
         for (const std::string& listed : omission.paths)
-            if (const std::optional<std::string> path = locatePresetPath(host, listed))
-                rules.push_back({RuleKind::Remark, Reason::Preset, *path, preset.name, omission.reason});
+            if (const std::optional<std::string> path = locateListedPath(host, listed))
+                rules.push_back({RuleKind::Remark, Reason::Preset, followXdgHomes(host, listed, *path),
+                                 preset.name, omission.reason});
     return rules;
 }
 

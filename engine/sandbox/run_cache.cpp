@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 
 namespace grantscope {
-namespace {} // namespace
 
 std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices) {
     std::string directory = joinPath(*policy.workspace(), baseName(cacheInRunsTemp));
