@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Grantscope VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Inspect sandbox policies and watch what they refuse")
 
-option(GRANTSCOPE_UNITY "Compile each folder as one unit; off, use precompiled headers" ON)
+option(GRANTSCOPE_PRECOMPILE "Use precompiled headers, which ccache and clang-tidy get on badly with" OFF)
 option(GRANTSCOPE_TESTS "Build the tests" ON)
 option(GRANTSCOPE_FUZZ "Build just the engine and its fuzzer" OFF)
 

@@ -5,23 +5,41 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(EngineLibraries REQUIRED IMPORTED_TARGET yaml-cpp re2 tomlplusplus libmd)
 
-add_library(grantscope-engine STATIC)
-grantscope_add_folders(grantscope-engine base policy policy/export policy/review sandbox state toolchain census)
-grantscope_embed(grantscope-engine census example policy presets toolchains)
-grantscope_precompile(grantscope-engine)
-target_link_libraries(grantscope-engine PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-                      PkgConfig::EngineLibraries)
-target_compile_definitions(grantscope-engine PUBLIC GRANTSCOPE_VERSION="${PROJECT_VERSION}"
-                           PRIVATE GRANTSCOPE_HELPER_DIR="${GRANTSCOPE_HELPER_DIR}")
+# A folder sees the headers of those that it links and no others, so a cycle cannot build.
+set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
+
+# A library of the folder and its subfolders, but for those with a CMakeLists.txt, which are programs.
+function(grantscope_add_layer folder)
+  set(target grantscope-${folder})
+  add_library(${target} STATIC)
+  grantscope_add_tree(${target} ${folder})
+  set(headers ${CMAKE_CURRENT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${headers}/engine)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${headers}/engine/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${headers})
+  target_link_libraries(${target} PUBLIC ${ARGN})
+  if(folder STREQUAL base)
+    grantscope_precompile(${target})
+  elseif(GRANTSCOPE_PRECOMPILE)
+    target_precompile_headers(${target} REUSE_FROM grantscope-base)
+  endif()
+endfunction()
+
+grantscope_add_layer(base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PkgConfig::EngineLibraries)
+grantscope_add_layer(policy grantscope-base)
+grantscope_add_layer(sandbox grantscope-policy)
+grantscope_add_layer(toolchain grantscope-sandbox)
+grantscope_add_layer(census grantscope-toolchain)
+grantscope_add_layer(dialects grantscope-census)
+grantscope_add_layer(review grantscope-dialects)
+grantscope_add_layer(state grantscope-review)
+add_library(grantscope-engine ALIAS grantscope-state)
+
+grantscope_embed(grantscope-base census example policy presets toolchains)
+target_compile_definitions(grantscope-base PUBLIC GRANTSCOPE_VERSION="${PROJECT_VERSION}"
+                           GRANTSCOPE_HELPER_DIR="${GRANTSCOPE_HELPER_DIR}")
 
 add_subdirectory(policy/jsonnet)
 add_subdirectory(sandbox/init)
 add_subdirectory(sandbox/launcher)
-
-add_executable(grantscope cli/main.cpp)
-grantscope_add_folders(grantscope cli)
-grantscope_precompile(grantscope <CLI/CLI.hpp>)
-target_link_libraries(grantscope PRIVATE grantscope-engine CLI11::CLI11)
-grantscope_start_quickly(grantscope)
-add_dependencies(grantscope grantscope-helpers)
-install(TARGETS grantscope)
+add_subdirectory(cli)

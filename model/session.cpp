@@ -183,7 +183,7 @@ void Session::saveEntries(const std::string& file, const std::vector<LayerEntry>
 }
 
 void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit) {
-    const PolicyStore store(host_, policy_->inputs().workspace, file);
+    const PolicyStore store(policy_, file);
     saves_.add([store, edit] { return store.apply(edit); },
                [this, description, store, saved = edit.added, home = host_.home()](const PolicyEdit& done) {
                    if (home != host_.home())

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/policy/policy.h"
-#include "engine/policy/review/policy_store.h"
+#include "engine/review/policy_store.h"
 #include "model/common/file_watch.h"
 #include "model/common/job_queue.h"
 

@@ -26,6 +26,16 @@ FileKind kindOfMode(mode_t mode) {
     return S_ISREG(mode) ? FileKind::Regular : FileKind::Other;
 }
 
+// Whether the call on `path` that has just failed proves that nothing is there.
+bool failedForAbsence(const std::string& path) {
+    const bool impossibleName = errno == ENAMETOOLONG && path.size() < PATH_MAX;
+    return errno == ENOENT || errno == ENOTDIR || errno == ELOOP || impossibleName;
+}
+
+FileKind kindAfterFailure(const std::string& path) {
+    return failedForAbsence(path) ? FileKind::Absent : FileKind::Unknown;
+}
+
 [[noreturn]] void throwTooLarge(std::string_view name, std::size_t limit) {
     const std::string size =
         limit % mebibyte == 0 ? std::to_string(limit / mebibyte) + " MiB" : std::to_string(limit) + " bytes";
@@ -35,7 +45,7 @@ FileKind kindOfMode(mode_t mode) {
 // Tools such as Go leave read-only directories, which an ordinary user cannot empty as they are.
 void makeRemovable(const std::string& directory) {
     ::chmod(directory.c_str(), S_IRWXU);
-    for (const DirectoryEntry& entry : listDirectory(directory))
+    for (const DirectoryEntry& entry : visibleEntries(directory))
         if (entry.kind == FileKind::Directory)
             makeRemovable(joinPath(directory, entry.name));
 }
@@ -44,12 +54,12 @@ void makeRemovable(const std::string& directory) {
 
 FileKind fileKind(const std::string& path) {
     struct stat status {};
-    return ::lstat(path.c_str(), &status) == 0 ? kindOfMode(status.st_mode) : FileKind::Absent;
+    return ::lstat(path.c_str(), &status) == 0 ? kindOfMode(status.st_mode) : kindAfterFailure(path);
 }
 
 FileKind targetKind(const std::string& path) {
     struct stat status {};
-    return ::stat(path.c_str(), &status) == 0 ? kindOfMode(status.st_mode) : FileKind::Absent;
+    return ::stat(path.c_str(), &status) == 0 ? kindOfMode(status.st_mode) : kindAfterFailure(path);
 }
 
 std::optional<std::string> linkTarget(const std::string& path) {
@@ -60,12 +70,12 @@ std::optional<std::string> linkTarget(const std::string& path) {
     return std::string(buffer.data(), static_cast<std::size_t>(size));
 }
 
-std::vector<DirectoryEntry> listDirectory(const std::string& path) {
-    std::vector<DirectoryEntry> entries;
+std::optional<DirectoryEntries> tryListDirectory(const std::string& path) {
+    DirectoryEntries entries;
     DIR* const directory = ::opendir(path.c_str());
     if (directory == nullptr)
-        return entries;
-    while (const dirent* entry = ::readdir(directory)) {
+        return failedForAbsence(path) ? std::optional(entries) : std::nullopt;
+    for (const dirent* entry = nullptr; errno = 0, (entry = ::readdir(directory)) != nullptr;) {
         const std::string_view name = entry->d_name;
         if (name == "." || name == "..")
             continue;
@@ -73,9 +83,24 @@ std::vector<DirectoryEntry> listDirectory(const std::string& path) {
                                                   ? fileKind(joinPath(path, name))
                                                   : kindOfMode(DTTOIF(entry->d_type))});
     }
+    const int failure = errno;
     ::closedir(directory);
+    errno = failure;
+    if (failure != 0)
+        return std::nullopt;
     std::ranges::sort(entries, {}, &DirectoryEntry::name);
     return entries;
+}
+
+DirectoryEntries listDirectory(const std::string& path) {
+    std::optional<DirectoryEntries> entries = tryListDirectory(path);
+    if (!entries)
+        throwSystemError("cannot list " + path);
+    return std::move(*entries);
+}
+
+DirectoryEntries visibleEntries(const std::string& path) {
+    return tryListDirectory(path).value_or(DirectoryEntries());
 }
 
 std::string readAll(int descriptor, std::size_t limit, std::string_view name) {
@@ -125,7 +150,8 @@ bool writeAll(int descriptor, std::string_view bytes) {
     return true;
 }
 
-bool replaceEntry(int directory, const std::string& name, std::string_view bytes) {
+bool replaceEntry(int directory, const std::string& name, std::string_view bytes,
+                  std::optional<mode_t> mode) {
     static std::atomic<unsigned> saves = 0;
     const std::string draft =
         ".grantscope-" + std::to_string(::getpid()) + '-' + std::to_string(++saves) + ".tmp";
@@ -141,9 +167,8 @@ bool replaceEntry(int directory, const std::string& name, std::string_view bytes
         const std::string self = "/proc/self/fd/" + std::to_string(file.get());
         return ::linkat(AT_FDCWD, self.c_str(), directory, link.c_str(), AT_SYMLINK_FOLLOW) == 0;
     };
-    const bool written = file &&
-                         (!S_ISREG(old.st_mode) || ::fchmod(file.get(), old.st_mode & ACCESSPERMS) == 0) &&
-                         writeAll(file.get(), bytes) && ::fsync(file.get()) == 0;
+    const bool written = file && (!mode || ::fchmod(file.get(), *mode) == 0) && writeAll(file.get(), bytes) &&
+                         ::fsync(file.get()) == 0;
     if (written && nameless && !replaces && linkAs(name))
         return true;
     if (written && (!nameless || linkAs(draft)) &&
@@ -153,16 +178,6 @@ bool replaceEntry(int directory, const std::string& name, std::string_view bytes
     ::unlinkat(directory, draft.c_str(), 0);
     errno = cause;
     return false;
-}
-
-void writeFileAtomically(const std::string& path, std::string_view bytes) {
-    const std::string target = realPath(std::filesystem::absolute(path).string());
-    if (const FileKind kind = fileKind(target); kind != FileKind::Absent && kind != FileKind::Regular)
-        throw Error("cannot save " + path + ": not a regular file");
-    const Descriptor directory(::open(parentPath(target).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (!directory || !replaceEntry(directory.get(), baseName(target), bytes))
-        throwSystemError("cannot save " + path);
-    ::fsync(directory.get());
 }
 
 void createDirectories(const std::string& path) {
@@ -178,6 +193,16 @@ ScratchDirectory::ScratchDirectory(std::string_view prefix) {
     if (::mkdtemp(pattern.data()) == nullptr)
         throwSystemError("cannot create " + pattern);
     path_ = realPath(pattern);
+}
+
+std::string ScratchDirectory::write(std::string_view name, std::string_view bytes) const {
+    std::string file = joinPath(path_, name);
+    createDirectories(parentPath(file));
+    const Descriptor opened(
+        ::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+    if (!opened || !writeAll(opened.get(), bytes))
+        throwSystemError("cannot write " + file);
+    return file;
 }
 
 ScratchDirectory::~ScratchDirectory() {

@@ -4,20 +4,30 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <sys/types.h>
 #include <vector>
 
 namespace grantscope {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
-enum class FileKind { Absent, Regular, Directory, Link, Other };
+enum class FileKind {
+    Absent,
+    Unknown, ///< it cannot be examined, as in a directory without search permission; it may well exist
+    Regular,
+    Directory,
+    Link,
+    Other,
+};
 
 struct DirectoryEntry {
     std::string name;
     FileKind kind = FileKind::Absent;
 };
 
-/// Does not follow a final link. What cannot be reached counts as absent.
+using DirectoryEntries = std::vector<DirectoryEntry>;
+
+/// Does not follow a final link. For Unknown, errno holds the cause.
 FileKind fileKind(const std::string& path);
 
 /// As fileKind, of what a final link leads to.
@@ -26,8 +36,14 @@ FileKind targetKind(const std::string& path);
 /// The text of a symbolic link; nothing for any other path.
 std::optional<std::string> linkTarget(const std::string& path);
 
-/// Sorted by name; empty for what cannot be listed.
-std::vector<DirectoryEntry> listDirectory(const std::string& path);
+/// Sorted by name; empty if no directory is there. Throws if there may be one that cannot be listed.
+DirectoryEntries listDirectory(const std::string& path);
+
+/// As listDirectory, but gives nothing in place of throwing, with errno set.
+std::optional<DirectoryEntries> tryListDirectory(const std::string& path);
+
+/// What the operator could see there, for showing. No protection may rest on it.
+DirectoryEntries visibleEntries(const std::string& path);
 
 /// The bytes of a file or pipe. Throws if it is unreadable or larger than `limit`.
 std::string readFile(const std::string& path, std::size_t limit);
@@ -41,12 +57,10 @@ std::string readAll(int descriptor, std::size_t limit, std::string_view name);
 /// False, with errno set, unless every byte was written.
 bool writeAll(int descriptor, std::string_view bytes);
 
-/// Replaces the file, or the target of a link, all at once and keeps its mode. A failure changes nothing.
-void writeFileAtomically(const std::string& path, std::string_view bytes);
-
-/// As writeFileAtomically, but a link of that name is replaced, not followed. False, with errno set, on
-/// failure.
-bool replaceEntry(int directory, const std::string& name, std::string_view bytes);
+/// Replaces the entry all at once; a link of that name is not followed. False, with errno set, on failure.
+/// A file that the operator names is written with OperatorFile, which checks the way to it first.
+bool replaceEntry(int directory, const std::string& name, std::string_view bytes,
+                  std::optional<mode_t> mode = {});
 
 void createDirectories(const std::string& path);
 
@@ -60,6 +74,8 @@ public:
 
     /// Real: it passes through no link.
     const std::string& path() const { return path_; }
+    /// Makes a file in it, and the directories on the way, before any run has been there. Gives its path.
+    std::string write(std::string_view name, std::string_view bytes) const;
 
 private:
     std::string path_;

@@ -58,6 +58,11 @@ bool isWithin(std::string_view path, std::string_view root) {
     return path.starts_with(root) && (path.size() == root.size() || root == "/" || path[root.size()] == '/');
 }
 
+bool comesBeforeInTree(std::string_view path, std::string_view other) {
+    const auto weight = [](char c) { return c == '/' ? -1 : static_cast<unsigned char>(c); };
+    return std::ranges::lexicographical_compare(path, other, {}, weight, weight);
+}
+
 std::string rebasePath(std::string_view path, std::string_view from, std::string_view to) {
     std::string_view rest = path.substr(from.size());
     if (rest.starts_with('/'))

@@ -28,6 +28,9 @@ std::string baseName(std::string_view path);
 /// Whether `path` is `root` or lies beneath it. Both are tidy.
 bool isWithin(std::string_view path, std::string_view root);
 
+/// An order of tidy paths in which all that lies beneath a path follows it at once.
+bool comesBeforeInTree(std::string_view path, std::string_view other);
+
 /// `path`, which is within `from`, at the same place within `to`.
 std::string rebasePath(std::string_view path, std::string_view from, std::string_view to);
 

@@ -41,7 +41,7 @@ std::string installationText(const ToolSummary* tool) {
 
 class CensusDiffer {
 public:
-    CensusDiffer(const Policy& policy, DiffNames names, ModePairs modes)
+    CensusDiffer(const PolicyView& policy, DiffNames names, ModePairs modes)
         : judge_(policy), names_(names), modes_(std::move(modes)) {}
 
     CensusDiff compare(const CensusReport& before, const CensusReport& after) {
@@ -230,7 +230,7 @@ std::string CensusDiff::summary() const {
                        count(DiffMark::Added), count(DiffMark::Removed), count(DiffMark::Changed));
 }
 
-CensusDiff diffReports(const Policy& policy, const CensusReport& before, const CensusReport& after,
+CensusDiff diffReports(const PolicyView& policy, const CensusReport& before, const CensusReport& after,
                        DiffNames names) {
     const std::vector<CensusMode> modesBefore = modesOf(before);
     const std::vector<CensusMode> modesAfter = modesOf(after);
@@ -250,8 +250,8 @@ CensusDiff diffReports(const Policy& policy, const CensusReport& before, const C
     return diff;
 }
 
-CensusDiff diffModes(const Policy& policy, const CensusReport& report, CensusMode before, CensusMode after,
-                     DiffNames names) {
+CensusDiff diffModes(const PolicyView& policy, const CensusReport& report, CensusMode before,
+                     CensusMode after, DiffNames names) {
     return CensusDiffer(policy, names, {{before, after}}).compare(report, report);
 }
 

@@ -103,11 +103,11 @@ enum class DiffNames {
     Raw,
 };
 
-CensusDiff diffReports(const Policy& policy, const CensusReport& before, const CensusReport& after,
+CensusDiff diffReports(const PolicyView& policy, const CensusReport& before, const CensusReport& after,
                        DiffNames names = DiffNames::Stable);
 
-CensusDiff diffModes(const Policy& policy, const CensusReport& report, CensusMode before, CensusMode after,
-                     DiffNames names = DiffNames::Stable);
+CensusDiff diffModes(const PolicyView& policy, const CensusReport& report, CensusMode before,
+                     CensusMode after, DiffNames names = DiffNames::Stable);
 
 struct DiffLine {
     DiffMark mark;

@@ -4,7 +4,7 @@
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/sandbox/facilities.h"
-#include "engine/sandbox/mount_plan.h"
+#include "engine/sandbox/walls/mount_plan.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/census/path_table.h"
 #include "engine/census/stable_names.h"
-#include "engine/sandbox/trace_parser.h"
+#include "engine/sandbox/trace/trace_parser.h"
 
 #include <algorithm>
 #include <set>
@@ -19,7 +19,7 @@ std::string plainSpelling(const Host& host, std::string_view path) {
     return host.abbreviate(normalPath(host.expand(path, host.home())));
 }
 
-bool countsAsNeed(const Policy& policy, std::string_view path) {
+bool countsAsNeed(const PolicyView& policy, std::string_view path) {
     const std::string plain = plainSpelling(policy.host(), path);
     const std::string absolute = policy.host().locateForTool(plain);
     return plain != "~/.config" && plain != "~/.cache" && !policy.host().isHomeOrAbove(absolute) &&
@@ -60,7 +60,7 @@ std::vector<std::string> refinedNeed(const CensusRecord& record, const CensusPat
     return {holdsAll ? inner : need.path};
 }
 
-std::vector<std::string> neededPaths(const Policy& policy, const CensusRecord& record) {
+std::vector<std::string> neededPaths(const PolicyView& policy, const CensusRecord& record) {
     std::vector<std::string> needs;
     for (const CensusPath& entry : record.paths)
         if (entry.has(censusSuccess) && countsAsNeed(policy, entry.path))
@@ -78,7 +78,7 @@ std::string lastingRoot(std::string path) {
 
 } // namespace
 
-std::vector<UnmetNeed> unmetNeeds(const Policy& policy, const CensusReport& report) {
+std::vector<UnmetNeed> unmetNeeds(const PolicyView& policy, const CensusReport& report) {
     std::vector<UnmetNeed> unmet;
     for (const ToolSummary& tool : summarizeTools(report)) {
         if (tool.dependence() != Dependence::Dependent)

@@ -13,7 +13,7 @@ struct UnmetNeed {
 };
 
 /// What the policy refuses although a tool that depends on the two directories needs it.
-std::vector<UnmetNeed> unmetNeeds(const Policy& policy, const CensusReport& report);
+std::vector<UnmetNeed> unmetNeeds(const PolicyView& policy, const CensusReport& report);
 
 /// The narrowest preset that admits reading all that the report's tools need. The policy only says what is a
 /// credential.

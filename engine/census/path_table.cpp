@@ -16,7 +16,7 @@ Reason CensusJudge::reasonFor(std::string_view path) {
         const std::string directory = policy_.host().locateForTool(path.substr(0, end));
         if (fileKind(directory) != FileKind::Absent)
             continue;
-        if (const std::string real = realPath(directory); policy_.tree().nearest(real).path != real) {
+        if (!policy_.variesBeneath(realPath(directory))) {
             uniformDirectory_ = path.substr(0, end);
             uniformReason_ = reason;
             break;
@@ -25,7 +25,7 @@ Reason CensusJudge::reasonFor(std::string_view path) {
     return reason;
 }
 
-ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool) {
+ToolTable buildToolTable(const PolicyView& policy, const ToolSummary& tool) {
     std::map<std::string_view, ByMode<const CensusPath*>> paths;
     for (const CensusRecord* record : tool.records)
         if (record != nullptr)
@@ -52,7 +52,7 @@ ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool) {
     return table;
 }
 
-std::vector<ToolTable> buildPathTable(const Policy& policy, const CensusReport& report) {
+std::vector<ToolTable> buildPathTable(const PolicyView& policy, const CensusReport& report) {
     std::vector<ToolTable> tables;
     for (const ToolSummary& tool : summarizeTools(report))
         if (tool.anyRecord() != nullptr)

@@ -25,20 +25,20 @@ struct ToolTable {
 };
 
 /// Every tool that was run, sorted by name.
-std::vector<ToolTable> buildPathTable(const Policy& policy, const CensusReport& report);
+std::vector<ToolTable> buildPathTable(const PolicyView& policy, const CensusReport& report);
 
-ToolTable buildToolTable(const Policy& policy, const ToolSummary& tool);
+ToolTable buildToolTable(const PolicyView& policy, const ToolSummary& tool);
 
 /// Policy::judge for many paths of a report, in sorted order. All that lies beneath an absent directory with
 /// no rule in it shares that directory's ruling, which saves asking the kernel about each path.
 class CensusJudge {
 public:
-    explicit CensusJudge(const Policy& policy) : policy_(policy) {}
+    explicit CensusJudge(const PolicyView& policy) : policy_(policy) {}
 
     Reason reasonFor(std::string_view path);
 
 private:
-    const Policy& policy_;
+    const PolicyView& policy_;
     std::string uniformDirectory_; ///< as the report spells it
     Reason uniformReason_ = Reason::Unlisted;
 };

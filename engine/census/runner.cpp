@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/census/stored.h"
 #include "engine/census/summary.h"
+#include "engine/policy/operator_file.h"
 #include "engine/sandbox/facilities.h"
 
 #include <algorithm>
@@ -48,7 +49,7 @@ std::vector<const CensusTool*> chosenCensusTools(const CensusCatalog& catalog,
 class CensusRun {
 public:
     CensusRun(const TrialSetting& setting, const CensusRequest& request, const CensusObserver& observer,
-              std::string output)
+              OperatorFile output)
         : setting_(setting), request_(request), observer_(observer), output_(std::move(output)) {
         std::ranges::copy_if(censusModes, std::back_inserter(modes_), [&request](CensusMode mode) {
             return std::ranges::count(request.modes, mode) > 0;
@@ -126,7 +127,7 @@ private:
     // Saving each step is what leaves a valid report behind a census that is killed.
     void publish(const CensusRecord* finished) {
         std::ranges::sort(report_.unavailableTools);
-        writeFileAtomically(output_, formatCensusReport(report_));
+        output_.save(formatCensusReport(report_));
         if (observer_.onProgress)
             observer_.onProgress(report_, finished);
     }
@@ -134,7 +135,7 @@ private:
     const TrialSetting& setting_;
     const CensusRequest& request_;
     const CensusObserver& observer_;
-    std::string output_;
+    OperatorFile output_;
     std::vector<CensusMode> modes_;
     std::mutex mutex_;
     CensusReport report_ = reportOfThisMachine();
@@ -156,11 +157,8 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
     const CensusMachine machine(policy, request.toolRoots, catalog);
     const TrialSetting setting{machine, catalog.fixture, control, request.timeLimit, request.sbtHome};
 
-    if (request.output)
-        refusePlantedLink(*policy, *request.output);
-    else
-        createDirectories(host.ownHome(XdgHome::Cache));
-    const std::string output = request.output.value_or(storedCensusFile(host, StoredCensus::Unfinished));
+    const OperatorFile output(*policy,
+                              request.output.value_or(storedCensusFile(host, StoredCensus::Unfinished)));
     CensusReport report = CensusRun(setting, request, observer, output).run(catalog.tools.front(), tools);
     try {
         // A census of no tool replaces the latest only if it has no file of its own.

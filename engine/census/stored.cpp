@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/resources.h"
+#include "engine/policy/operator_file.h"
 
 #include <cstdio>
 #include <ctime>
@@ -15,11 +16,10 @@ std::string storedCensusFile(const Host& host, StoredCensus which) {
 }
 
 void keepAsLatestCensus(const Host& host, const CensusReport& report) {
-    createDirectories(host.ownHome(XdgHome::Cache));
     const std::string latest = storedCensusFile(host, StoredCensus::Latest);
     if (const std::optional<std::string> before = readRegularFile(latest, censusSizeLimit))
-        writeFileAtomically(storedCensusFile(host, StoredCensus::Previous), *before);
-    writeFileAtomically(latest, formatCensusReport(report));
+        OperatorFile::inOwnHome(host, storedCensusFile(host, StoredCensus::Previous)).save(*before);
+    OperatorFile::inOwnHome(host, latest).save(formatCensusReport(report));
     std::remove(storedCensusFile(host, StoredCensus::Unfinished).c_str());
 }
 

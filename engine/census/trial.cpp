@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/census/recorder.h"
 #include "engine/sandbox/run.h"
-#include "engine/sandbox/trace_parser.h"
+#include "engine/sandbox/trace/trace_parser.h"
 
 #include <filesystem>
 #include <fmt/format.h>

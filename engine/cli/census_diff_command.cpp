@@ -2,6 +2,7 @@
 #include "engine/census/diff.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
+#include "engine/policy/operator_file.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -59,9 +60,8 @@ int diffCensuses(const Invocation& invocation, const CensusDiffArguments& argume
     std::ranges::for_each(diff.notes, printNotice);
     if (arguments.html) {
         const std::string file = invocation.locate(*arguments.html);
-        refusePlantedLink(*policy, file);
-        writeFileAtomically(file,
-                            censusDiffPage(diff, baseName(arguments.before), baseName(arguments.after)));
+        OperatorFile(*policy, file)
+            .save(censusDiffPage(diff, baseName(arguments.before), baseName(arguments.after)));
     }
 
     if (invocation.json) {

@@ -2,8 +2,8 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
-#include "engine/policy/review/grant_preview.h"
-#include "engine/policy/review/policy_store.h"
+#include "engine/review/grant_preview.h"
+#include "engine/review/policy_store.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -131,9 +131,9 @@ std::vector<LayerEntry> namedDenials(const Invocation& call, const Policy& polic
     return denials;
 }
 
-PolicyEdit saveAndReport(const Invocation& call, const Policy& policy, GrantScope scope,
+PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantScope scope,
                          const PolicyEdit& edit) {
-    const PolicyStore store(call.host, policy.inputs().workspace, grantFile(policy, call.options, scope));
+    const PolicyStore store(policy, grantFile(*policy, call.options, scope));
     PolicyEdit done = store.apply(edit);
     Json json{{"file", store.file()}, {"added", Json::array()}, {"removed", Json::array()}};
     std::vector<TableRow> rows;
@@ -181,7 +181,7 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
                  previewGrant(*policy, path, arguments.access(), {}, {.listLimit = SIZE_MAX}).secrets)
                 edit.added.push_back(denialOf(call.host, secret));
     }
-    saveAndReport(call, *policy, arguments.scope(), edit);
+    saveAndReport(call, policy, arguments.scope(), edit);
     return exitYes;
 }
 
@@ -193,7 +193,7 @@ int removeCommand(const Invocation& call, const GrantArguments& arguments) {
         edit.removed.push_back({RootList::Write, path});
     if (arguments.path && !arguments.write)
         edit.removed.push_back({RootList::Read, path});
-    if (!saveAndReport(call, *policy, arguments.scope(), edit).empty())
+    if (!saveAndReport(call, policy, arguments.scope(), edit).empty())
         return exitYes;
     for (const Rule& rule : policy->rules())
         if (rule.admits() && rule.path == path)

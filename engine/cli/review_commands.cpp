@@ -3,8 +3,8 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
-#include "engine/policy/export/export.h"
-#include "engine/policy/review/lint.h"
+#include "engine/dialects/export.h"
+#include "engine/review/lint.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -67,8 +67,7 @@ int exportCommand(const Invocation& call, const ReviewArguments& arguments) {
     const PolicyPtr policy = call.policy();
     const Export exported = exportPolicy(*policy, arguments.format);
     if (!arguments.output.empty()) {
-        refusePlantedLink(*policy, call.locate(arguments.output));
-        saveExport(exported, call.locate(arguments.output));
+        saveExport(exported, {*policy, call.locate(arguments.output)});
         if (policy->runCanChange(call.locate(arguments.output)))
             printNotice("a run can rewrite " + arguments.output +
                         "; keep it outside the workspace and every write grant");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/json.h"
-#include "engine/policy/review/policy_diff.h"
+#include "engine/review/policy_diff.h"
 
 namespace grantscope::cli {
 

@@ -116,10 +116,6 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
 
 } // namespace
 
-bool grantCanHelp(Reason reason) {
-    return reason >= Reason::ReadOnly;
-}
-
 Decision explainRuling(const Policy& policy, std::string path, Access access, const Resolution& resolution,
                        const Ruling& ruling) {
     Decision decision{.path = std::move(path),

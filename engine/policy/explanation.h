@@ -11,7 +11,4 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
 /// `--grant ~/x` or `--grant-write ~/x`, quoted for a shell.
 std::string grantFlag(const Host& host, std::string_view path, Access access);
 
-/// Whether some grant could turn a refusal for this reason into an admission.
-bool grantCanHelp(Reason reason);
-
 } // namespace grantscope

@@ -67,7 +67,7 @@ Policy::Route Policy::follow(std::string_view absolutePath, Access access) const
     // A link under a denial cannot be read, wherever it leads.
     for (const FollowedLink& link : route.resolution.links) {
         const Ruling atLink = tree_.judge(link.location, Access::Read);
-        if (atLink.reason <= Reason::Denied && atLink.reason < route.ruling.reason)
+        if (isDenial(atLink.reason) && outranks(atLink.reason, route.ruling.reason))
             route.ruling = atLink;
     }
     return route;
@@ -80,6 +80,47 @@ Ruling Policy::judge(std::string_view absolutePath, Access access) const {
 Decision Policy::decide(std::string_view absolutePath, Access access) const {
     const Route route = follow(absolutePath, access);
     return explainRuling(*this, tidyPath(absolutePath), access, route.resolution, route.ruling);
+}
+
+Ruling Policy::judgeReal(std::string_view realPath, Access access) const {
+    return tree_.judge(realPath, access);
+}
+
+Reach Policy::reachAt(std::string_view realPath) const {
+    if (!tree_.judge(realPath, Access::Read).admitted())
+        return Reach::None;
+    const Ruling write = tree_.judge(realPath, Access::Write);
+    const Standing& standing = tree_.nearest(realPath).standing;
+    const bool entriesWritable =
+        write.reason == Reason::Split && standing.writer != nullptr && standing.writeLimit == nullptr;
+    return write.admitted() || entriesWritable ? Reach::Write : Reach::Read;
+}
+
+std::vector<std::string> Policy::boundaries() const {
+    std::vector<std::string> paths;
+    for (std::vector<const RuleNode*> pending{&tree_.root()}; !pending.empty();) {
+        const RuleNode& node = *pending.back();
+        pending.pop_back();
+        if (aliases_.contains(node.path))
+            continue;
+        paths.push_back(node.path);
+        for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
+            pending.push_back(&child->second);
+    }
+    return paths;
+}
+
+bool Policy::variesBeneath(std::string_view realPath) const {
+    const RuleNode& node = tree_.nearest(realPath);
+    return node.path == realPath && !node.children.empty();
+}
+
+bool Policy::runCanPlant(std::string_view realPath) const {
+    const Ruling ruling = tree_.judge(realPath, Access::Entry);
+    // This run's workspace may be read-only, but another run's is not.
+    const bool inWorkspace =
+        workspace_ && isWithin(realPath, *workspace_) && ruling.reason == Reason::ReadOnly;
+    return inWorkspace || (ruling.admitted() && ruling.reason != Reason::Private);
 }
 
 bool Policy::runCanChange(std::string_view absolutePath) const {
@@ -108,14 +149,6 @@ PolicyPtr loadPolicy(const Host& host, const PolicyOptions& options) {
     if (options.workspace && !policy->workspace() && !host.isHomeOrAbove(policy->inputs().workspace))
         throw Error(policy->workspaceRefusal());
     return policy;
-}
-
-void refusePlantedLink(const Policy& policy, const std::string& file) {
-    for (const FollowedLink& link : resolvePath(file).links)
-        if (const Ruling ruling = policy.tree().judge(link.location, Access::Entry);
-            ruling.reason != Reason::Private && (ruling.admitted() || ruling.reason == Reason::ReadOnly) &&
-            policy.runCanChange(link.location))
-            throw Error("will not write through " + link.location + ", a link that a run could have planted");
 }
 
 } // namespace grantscope

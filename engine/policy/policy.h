@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/policy/inputs.h"
+#include "engine/policy/policy_view.h"
 #include "engine/policy/rule_tree.h"
 
 #include <map>
@@ -11,43 +12,42 @@
 
 namespace grantscope {
 
-/// A ruling with its explanation. It holds copies, so it may outlive the policy.
-struct Decision {
-    std::string path;     ///< as asked, made absolute
-    std::string resolved; ///< after links
-    Access access = Access::Read;
-    Verdict verdict = Verdict::Refused;
-    Reason reason = Reason::Unlisted;
-    std::string message;
-    std::optional<Rule> rule;
-    std::vector<Rule> overridden;
-    std::vector<FollowedLink> links;
-    std::optional<std::string> suggestion; ///< the narrowest grant that helps; never home or a credential
-};
-
-/// The rules in force on this machine. It never changes, so threads may share it.
-class Policy {
+/// Grantscope's own policy: the rules in force on this machine.
+class Policy final : public PolicyView {
 public:
     explicit Policy(PolicyInputs inputs);
-    Policy(const Policy&) = delete;
-    Policy& operator=(const Policy&) = delete;
 
-    /// Follows links as the kernel would inside a run, and asks RuleTree::judge.
-    Ruling judge(std::string_view absolutePath, Access access) const;
+    const Host& host() const override { return inputs_.host; }
+    /// Nothing where the directory cannot be one; workspaceRefusal() then says why.
+    const std::optional<std::string>& workspace() const override { return workspace_; }
+    const std::vector<Rule>& rules() const override { return rules_; }
+    Ruling judge(std::string_view absolutePath, Access access) const override;
+    Decision decide(std::string_view absolutePath, Access access) const override;
+    Ruling judgeReal(std::string_view realPath, Access access) const override;
+    Reach reachAt(std::string_view realPath) const override;
+    std::vector<std::string> boundaries() const override;
+    bool variesBeneath(std::string_view realPath) const override;
 
-    /// The same ruling, explained.
-    Decision decide(std::string_view absolutePath, Access access) const;
+    /// Whether the path is the run's own, as its /tmp is, and not the host's.
+    bool isPrivate(std::string_view realPath) const { return tree_.nearest(realPath).standing.isPrivate; }
+    /// The write rule over the path, even where a run cannot add entries there. Null if there is none.
+    const Rule* writeRuleOver(std::string_view realPath) const {
+        return tree_.nearest(realPath).standing.writer;
+    }
+    /// The other rules that each do all that this one does, outermost first.
+    std::vector<const Rule*> coversOf(const Rule& rule) const { return tree_.coversOf(rule); }
+    /// The read-only rule that macOS lets win over this write rule. Null if there is none.
+    const Rule* cancellerOf(const Rule& rule) const { return tree_.nearest(rule.real).cancelsWrites; }
 
+    /// Whether some run under this policy could have made or repointed a link at this real path.
+    bool runCanPlant(std::string_view realPath) const;
     /// Whether some run under this policy could change the path or repoint a link on the way to it.
     bool runCanChange(std::string_view absolutePath) const;
 
     const PolicyInputs& inputs() const { return inputs_; }
-    const Host& host() const { return inputs_.host; }
-    const std::vector<Rule>& rules() const { return rules_; }
+    /// For a wall, which turns it into mounts. Everything else asks the functions above.
     const RuleTree& tree() const { return tree_; }
 
-    /// Nothing where the directory cannot be one; workspaceRefusal() then says why.
-    const std::optional<std::string>& workspace() const { return workspace_; }
     const std::string& workspaceRefusal() const { return workspaceRefusal_; }
 
     /// The current directory if it is in the workspace, else the workspace. Relative paths start here.
@@ -82,9 +82,5 @@ using PolicyPtr = std::shared_ptr<const Policy>;
 
 /// Throws for bad input, a workspace that was named and is refused included.
 PolicyPtr loadPolicy(const Host& host, const PolicyOptions& options);
-
-/// For a file that Grantscope is asked to write: throws if the way to it has a link that a run could have
-/// made.
-void refusePlantedLink(const Policy& policy, const std::string& file);
 
 } // namespace grantscope

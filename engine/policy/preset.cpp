@@ -111,7 +111,7 @@ std::vector<std::string> availablePresetNames(const Host& host) {
     std::vector<std::string> names;
     for (const Preset& preset : builtInPresets())
         names.push_back(preset.name);
-    for (const DirectoryEntry& entry : listDirectory(customPresetDirectory(host))) {
+    for (const DirectoryEntry& entry : visibleEntries(customPresetDirectory(host))) {
         if (!entry.name.ends_with(presetSuffix))
             continue;
         std::string name = entry.name.substr(0, entry.name.size() - presetSuffix.size());

@@ -72,7 +72,7 @@ public:
     void protectGitDirectory(const std::string& directory, const std::string& ownWorktree) {
         protectSettings(directory, {"hooks", "config", "config.worktree", "commondir"});
         const std::string worktrees = joinPath(directory, "worktrees");
-        for (const DirectoryEntry& entry : listDirectory(worktrees)) {
+        for (const DirectoryEntry& entry : visibleEntries(worktrees)) {
             const std::string path = joinPath(worktrees, entry.name);
             if (path == ownWorktree)
                 protectSettings(path, {"gitdir", "commondir", "config.worktree"});
@@ -87,7 +87,7 @@ private:
     void protectModules(const std::string& directory, const std::string& ownWorktree) {
         if (fileKind(directory) != FileKind::Directory)
             return;
-        for (const DirectoryEntry& entry : listDirectory(directory)) {
+        for (const DirectoryEntry& entry : visibleEntries(directory)) {
             const std::string path = joinPath(directory, entry.name);
             if (entry.kind == FileKind::Directory && isGitDirectory(path))
                 protectGitDirectory(path, ownWorktree);

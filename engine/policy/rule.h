@@ -52,6 +52,15 @@ struct Rule {
     bool inForce() const { return state != RuleState::Ignored; }
 };
 
+/// The bare outcome of a decision. `rule` belongs to the policy, and is null where no rule applies.
+struct Ruling {
+    Reason reason = Reason::Unlisted;
+    const Rule* rule = nullptr;
+
+    Verdict verdict() const { return verdictOf(reason); }
+    bool admitted() const { return verdict() == Verdict::Admitted; }
+};
+
 /// `read`, `write`, `deny`, `deny write`, …
 std::string_view nameOf(RuleKind kind);
 

@@ -137,7 +137,7 @@ private:
                                 host_.abbreviate(rule.path), linkSearchLimit));
                 return;
             }
-            for (const DirectoryEntry& entry : listDirectory(directories.front())) {
+            for (const DirectoryEntry& entry : visibleEntries(directories.front())) {
                 ++entries;
                 Rule inner = rule;
                 inner.path = inner.real = joinPath(directories.front(), entry.name);

@@ -50,7 +50,7 @@ void placeRule(RuleNode& root, const Rule& rule) {
 }
 
 const Rule* weightier(const Rule* held, const Rule* rule) {
-    return held == nullptr || rule->reason < held->reason ? rule : held;
+    return held == nullptr || outranks(rule->reason, held->reason) ? rule : held;
 }
 
 bool isReadable(const Standing& standing) {
@@ -124,6 +124,8 @@ private:
                 platform_ == Platform::MacOs && rule->kind == RuleKind::Read && writer != nullptr;
             if (cancels)
                 writer = node.standing.writer = nullptr;
+            if (cancels || writer != nullptr)
+                node.cancelsWrites = cancels ? rule : nullptr;
             capped = capped || rule->capsWrites;
             node.standing.masksHoles = node.standing.masksHoles || rule->masksHoles;
         }
@@ -235,6 +237,21 @@ std::vector<const Rule*> RuleTree::rulesOver(std::string_view realPath) const {
         rules.insert(rules.end(), node.rules.begin(), node.rules.end());
     });
     return rules;
+}
+
+std::vector<const Rule*> RuleTree::coversOf(const Rule& rule) const {
+    std::vector<const Rule*> covers;
+    // The region in which the rule lies begins anew at the run's own /tmp.
+    const bool underTemp = isWithin(rule.real, "/tmp");
+    for (const Rule* other : rulesOver(rule.real)) {
+        if (other == &rule || other->reason == Reason::Private || (underTemp && other->real == "/"))
+            continue;
+        if (other->capsWrites && rule.kind == RuleKind::Write)
+            covers.clear();
+        else if (other->kind == rule.kind || (other->kind == RuleKind::Write && rule.admits()))
+            covers.push_back(other);
+    }
+    return covers;
 }
 
 Ruling RuleTree::judge(std::string_view realPath, Access access) const {

@@ -8,14 +8,17 @@
 
 namespace grantscope {
 
-/// The bare outcome of a decision. `rule` belongs to the policy, and is null where no rule applies.
-struct Ruling {
-    Reason reason = Reason::Unlisted;
-    const Rule* rule = nullptr;
-
-    Verdict verdict() const { return verdictOf(reason); }
-    bool admitted() const { return verdict() == Verdict::Admitted; }
-};
+// An example. `--grant ~/.config --deny .env`, in the workspace ~/p, gives this tree:
+//
+//   ~                         ancestor: a listing shows only .config and p
+//   ├─ .config                grant; split, because a credential lies beneath it
+//   │  └─ gh                  inherits the grant; split too
+//   │     └─ hosts.yml        credential
+//   └─ p                      workspace; holds a mask, so it cannot be renamed
+//      └─ .env                denied
+//
+// Each node has a Standing: the rules that it inherits, and its own. To judge ~/.config/nvim/init.lua, walk
+// down to the deepest node on the way, ~/.config, and read the answer from its standing.
 
 /// The rules that hold at a path and, until a deeper rule says otherwise, beneath it.
 struct Standing {
@@ -37,6 +40,7 @@ struct RuleNode {
     const Rule* anchor = nullptr; ///< a denial that resolves through the link here, which must therefore stay
     bool waypoint = false;        ///< a link on the way to a root
 
+    const Rule* cancelsWrites = nullptr; ///< a read-only rule that macOS lets win over a write grant here
     Standing standing;
     bool split = false;       ///< admitted, but served entry by entry because of a denial beneath
     bool leadsToRoot = false; ///< it, or something beneath it, is admitted
@@ -62,6 +66,8 @@ public:
 
     /// Every rule at or above the path, outermost first.
     std::vector<const Rule*> rulesOver(std::string_view realPath) const;
+    /// The other rules that each do all that this one does, outermost first.
+    std::vector<const Rule*> coversOf(const Rule& rule) const;
 
 private:
     RuleNode root_{.path = "/"};

@@ -1,5 +1,6 @@
 #include "engine/policy/vocabulary.h"
 
+#include <algorithm>
 #include <array>
 
 namespace grantscope {
@@ -32,10 +33,45 @@ std::optional<Platform> platformNamed(std::string_view name) {
     return std::nullopt;
 }
 
+std::string_view nameOf(Reach reach) {
+    constexpr std::array names{"none", "read", "write"};
+    return names.at(static_cast<std::size_t>(reach));
+}
+
 Verdict verdictOf(Reason reason) {
-    if (reason == Reason::Ancestor)
+    switch (reason) {
+    case Reason::Workspace:
+    case Reason::Repository:
+    case Reason::Grant:
+    case Reason::Preset:
+    case Reason::Toolchain:
+    case Reason::Private:
+        return Verdict::Admitted;
+    case Reason::Ancestor:
         return Verdict::Partial;
-    return reason >= Reason::Workspace && reason <= Reason::Private ? Verdict::Admitted : Verdict::Refused;
+    default:
+        return Verdict::Refused;
+    }
+}
+
+bool isDenial(Reason reason) {
+    return reason == Reason::Credential || reason == Reason::Denied;
+}
+
+bool isProtection(Reason reason) {
+    return reason == Reason::TrustedConfig || reason == Reason::Protected;
+}
+
+bool grantCanHelp(Reason reason) {
+    return reason == Reason::ReadOnly || reason == Reason::Ancestor || reason == Reason::Unlisted;
+}
+
+bool outranks(Reason reason, Reason other) {
+    constexpr std::array precedence{
+        Reason::Credential, Reason::Denied,    Reason::TrustedConfig, Reason::Protected, Reason::Split,
+        Reason::Restricted, Reason::Workspace, Reason::Repository,    Reason::Grant,     Reason::Preset,
+        Reason::Toolchain,  Reason::Private,   Reason::ReadOnly,      Reason::Ancestor,  Reason::Unlisted};
+    return std::ranges::find(precedence, reason) < std::ranges::find(precedence, other);
 }
 
 } // namespace grantscope

@@ -13,7 +13,7 @@ enum class Access {
 
 enum class Verdict { Admitted, Partial, Refused };
 
-/// In order of precedence.
+/// Which of two comes first is for `outranks` to say, not for their order here.
 enum class Reason {
     Credential,
     Denied,
@@ -32,16 +32,30 @@ enum class Reason {
     Unlisted,
 };
 
+/// How far a run can go at a path and, until a deeper rule says otherwise, beneath it. Each includes the
+/// last.
+enum class Reach { None, Read, Write };
+
 enum class Platform { Linux, MacOs, Windows };
 
 // The words of the command line and its JSON.
 std::string_view nameOf(Access access);
 std::string_view nameOf(Verdict verdict);
 std::string_view nameOf(Reason reason);
+std::string_view nameOf(Reach reach);
 std::string_view nameOf(Platform platform);
 
 std::optional<Platform> platformNamed(std::string_view name);
 
 Verdict verdictOf(Reason reason);
+
+/// A credential or a denial: nothing under it can be read, not even a link.
+bool isDenial(Reason reason);
+/// A refusal of writes alone, which no grant lifts.
+bool isProtection(Reason reason);
+/// Whether some grant could turn a refusal for this reason into an admission.
+bool grantCanHelp(Reason reason);
+/// Whether `reason` is the one to give where both apply.
+bool outranks(Reason reason, Reason other);
 
 } // namespace grantscope

@@ -19,9 +19,8 @@ class Probe {
 public:
     explicit Probe(const Host& host) {
         const std::string workspace = joinPath(scratch_.path(), "project");
-        createDirectories(workspace);
-        writeFileAtomically(joinPath(workspace, "open"), "open\n");
-        writeFileAtomically(closed_, "closed\n");
+        scratch_.write("project/open", "open\n");
+        scratch_.write("closed", "closed\n");
         Environment environment{{"HOME", scratch_.path()}};
         if (const std::optional<std::string> searchPath = host.variable("PATH"))
             environment["PATH"] = *searchPath;

@@ -1,7 +1,7 @@
 #include "engine/sandbox/event_log.h"
 
 #include "engine/base/error.h"
-#include "engine/policy/policy.h"
+#include "engine/policy/operator_file.h"
 
 #include <algorithm>
 #include <climits>
@@ -14,19 +14,10 @@ namespace {
 constexpr std::size_t backlogLimit = 8 * mebibyte;
 constexpr int readerPatienceMs = 2000;
 
-Descriptor openEventFile(const Policy& policy, const std::string& file) {
-    refusePlantedLink(policy, file);
-    // Appending keeps lines whole where the file is also the command's output, as /dev/stderr is.
-    Descriptor opened(::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
-    if (!opened)
-        throwSystemError("cannot write events to " + file);
-    return opened;
-}
-
 } // namespace
 
 EventLog::EventLog(const Policy& policy, const std::string& file)
-    : file_(openEventFile(policy, file)), writer_([this] { writeUntilFinished(); }) {}
+    : file_(OperatorFile(policy, file).openAsLog()), writer_([this] { writeUntilFinished(); }) {}
 
 EventLog::~EventLog() {
     finish();

@@ -1,7 +1,7 @@
 #include "engine/sandbox/launch_setup.h"
 
 #include "engine/base/error.h"
-#include "engine/sandbox/trace_watcher.h"
+#include "engine/sandbox/trace/trace_watcher.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>

@@ -79,7 +79,7 @@ private:
     void announceWhatAppeared() const {
         for (const PlanNotice& notice : plan_.mounts.notices)
             if (notice.kind == PlanNotice::Kind::Unenforced && fileKind(notice.path) != FileKind::Absent &&
-                policy_.tree().judge(notice.path, Access::Write).reason == Reason::Protected)
+                policy_.judgeReal(notice.path, Access::Write).reason == Reason::Protected)
                 say(policy_.host().abbreviate(notice.path) +
                     " is protected but appeared during the run; inspect it before you use the repository");
     }
@@ -93,7 +93,7 @@ private:
             "links are absent{}",
             cause, watching));
         for (const Mount& mount : plan_.mounts.mounts)
-            if (mount.file == FileKind::Link && policy_.tree().nearest(mount.path).standing.writer != nullptr)
+            if (mount.file == FileKind::Link && policy_.writeRuleOver(mount.path) != nullptr)
                 say(fmt::format(
                     "the fallback cannot keep the run from replacing the link {}, through which a "
                     "denial resolves",

@@ -3,7 +3,7 @@
 #include "engine/base/process.h"
 #include "engine/policy/policy.h"
 #include "engine/sandbox/event.h"
-#include "engine/sandbox/mount_plan.h"
+#include "engine/sandbox/walls/mount_plan.h"
 
 #include <chrono>
 #include <functional>

@@ -11,7 +11,7 @@ namespace grantscope {
 
 std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices) {
     std::string directory = joinPath(*policy.workspace(), baseName(cacheInRunsTemp));
-    if (!policy.tree().judge(directory, Access::Write).admitted() ||
+    if (!policy.judgeReal(directory, Access::Write).admitted() ||
         ::access(policy.workspace()->c_str(), W_OK) != 0)
         return cacheInRunsTemp;
     if (const FileKind kind = fileKind(directory); kind == FileKind::Absent || kind == FileKind::Directory)

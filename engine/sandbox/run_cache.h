@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/policy/policy.h"
-#include "engine/sandbox/mount_plan.h"
+#include "engine/sandbox/walls/mount_plan.h"
 
 namespace grantscope {
 

@@ -32,7 +32,7 @@ void SkeletonEvents::feed(std::string_view bytes) {
             event.operation == "lookup" && event.error != EACCES ? Outcome::Absent : Outcome::Refused;
         event.narrowed = event.error == 0;
         // The kernel has followed the links already.
-        const Ruling ruling = policy_.tree().judge(event.path, event.access);
+        const Ruling ruling = policy_.judgeReal(event.path, event.access);
         event.reason = ruling.reason;
         event.rule = ruling.rule != nullptr ? ruling.rule->path : std::string();
         sink_(event);

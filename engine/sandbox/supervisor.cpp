@@ -6,7 +6,7 @@
 #include "engine/sandbox/launch_setup.h"
 #include "engine/sandbox/protocol.h"
 #include "engine/sandbox/skeleton_events.h"
-#include "engine/sandbox/trace_watcher.h"
+#include "engine/sandbox/trace/trace_watcher.h"
 
 #include <array>
 #include <csignal>

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/policy/operator_file.h"
 
 #include <fmt/chrono.h>
 #include <sys/stat.h>
@@ -42,13 +43,10 @@ Json tallyRowToJson(const TallyRow& row) {
 } // namespace
 
 ProjectState::ProjectState(const Host& host, std::string_view workspace)
-    : stateHome_(host.ownHome(XdgHome::State)), directory_(joinPath(stateHome_, projectSlug(workspace))) {}
+    : host_(host), directory_(joinPath(host.ownHome(XdgHome::State), projectSlug(workspace))) {}
 
 void ProjectState::save(const std::string& name, const Json& content) const {
-    const std::string file = joinPath(directory_, name);
-    createDirectories(parentPath(file));
-    ::chmod(stateHome_.c_str(), S_IRWXU); // output can hold anything
-    writeFileAtomically(file, dumpJson(content, 1) + '\n');
+    OperatorFile::inOwnHome(host_, joinPath(directory_, name)).save(dumpJson(content, 1) + '\n');
 }
 
 LastChoices ProjectState::lastChoices() const {
@@ -69,7 +67,7 @@ void ProjectState::saveChoices(const LastChoices& choices) const {
 
 std::vector<std::string> ProjectState::runFiles() const {
     std::vector<std::string> files;
-    for (const DirectoryEntry& entry : listDirectory(joinPath(directory_, "runs")))
+    for (const DirectoryEntry& entry : visibleEntries(joinPath(directory_, "runs")))
         if (entry.name.ends_with(".json"))
             files.insert(files.begin(), joinPath(joinPath(directory_, "runs"), entry.name));
     return files;

@@ -52,7 +52,7 @@ private:
     void save(const std::string& name, const Json& content) const;
     std::vector<std::string> runFiles() const;
 
-    std::string stateHome_;
+    Host host_;
     std::string directory_;
 };
 

@@ -24,7 +24,7 @@ void addInstructions(const Host& host, const std::string& file, const std::funct
 
 // The operator's own file needs no grant, and may be a link into their dotfiles.
 std::string readOperatorInstructions(const Policy& policy, const std::string& file) {
-    if (const Reason reason = policy.judge(file, Access::Read).reason; reason <= Reason::Denied)
+    if (const Reason reason = policy.judge(file, Access::Read).reason; isDenial(reason))
         throw Error(fmt::format("it is refused by the policy ({})", nameOf(reason)));
     if (targetKind(file) != FileKind::Regular)
         throw Error("it is not a regular file");

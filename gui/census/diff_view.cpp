@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/census/path_table.h"
+#include "engine/policy/operator_file.h"
 #include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
 #include "gui/widgets/actions.h"
@@ -261,8 +262,7 @@ void CensusDiffView::exportPage() {
             [shown = shown_, file, policy = session_.policy(),
              before = comparison_.nameOf(shown_->before).toStdString(),
              after = comparison_.nameOf(shown_->after).toStdString()](const std::stop_token& /*stop*/) {
-                refusePlantedLink(*policy, file);
-                writeFileAtomically(file, censusDiffPage(shown->diff, before, after));
+                OperatorFile(*policy, file).save(censusDiffPage(shown->diff, before, after));
                 return true;
             },
             [](bool /*saved*/) {}, [this](const QString& message) { emit problem(message); });

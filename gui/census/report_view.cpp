@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/census/stored.h"
+#include "engine/policy/operator_file.h"
 #include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
 #include "gui/widgets/actions.h"
@@ -215,8 +216,7 @@ void CensusReportView::save() {
     chooseFileToSave(this, tr("Save the report"), "census.json", [this](const std::string& file) {
         saveJob_.start(
             [report = report_.report(), file, policy = session_.policy()](const std::stop_token& /*stop*/) {
-                refusePlantedLink(*policy, file);
-                writeFileAtomically(file, formatCensusReport(*report));
+                OperatorFile(*policy, file).save(formatCensusReport(*report));
                 return true;
             },
             [](bool /*saved*/) {}, [this](const QString& message) { emit problem(message); });

@@ -240,7 +240,7 @@ void EditorPane::writeTo(const std::string& path, SourceFile::OnConflict onConfl
             then();
     };
     ++savesUnderWay_;
-    file_.save(path, text, onConflict, done, [this](const QString& message) {
+    file_.save(session_.policy(), path, text, onConflict, done, [this](const QString& message) {
         --savesUnderWay_;
         notice_->showMessage(Tone::Bad, tr("Not saved: %1").arg(message));
     });

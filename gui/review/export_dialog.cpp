@@ -101,8 +101,7 @@ void ExportDialog::askWhereToSave() {
 void ExportDialog::saveAs(const std::string& file) {
     saveJob_.start(
         [exported = exported_, file, policy = session_.policy()](const std::stop_token& /*stop*/) {
-            refusePlantedLink(*policy, file);
-            saveExport(exported, file);
+            saveExport(exported, {*policy, file});
             return policy->runCanChange(file);
         },
         [this, file](bool rewritable) {

@@ -25,13 +25,27 @@ function(grantscope_add_folders target)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     target_sources(${target} PRIVATE ${sources})
   endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRANTSCOPE_UNITY} UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Adds a folder and its subfolders as one unit, but for those that have a CMakeLists.txt of their own.
+function(grantscope_add_tree target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+  file(GLOB_RECURSE programs RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*/CMakeLists.txt)
+  foreach(program IN LISTS programs)
+    cmake_path(GET program PARENT_PATH directory)
+    list(FILTER sources EXCLUDE REGEX "/${directory}/")
+  endforeach()
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
 function(grantscope_precompile target)
-  if(NOT GRANTSCOPE_UNITY)
-    target_precompile_headers(${target} PRIVATE <algorithm> <functional> <map> <memory> <optional> <set>
-                              <string> <vector> <fmt/format.h> <nlohmann/json.hpp> ${ARGN})
+  if(GRANTSCOPE_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map>
+                              <memory> <mutex> <optional> <set> <string> <thread> <unordered_map> <vector>
+                              <fmt/format.h> <nlohmann/json.hpp> ${ARGN})
   endif()
 endfunction()
 
@@ -40,6 +54,7 @@ function(grantscope_add_helper target)
   add_executable(${target} ${ARGN})
   set_target_properties(${target} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GRANTSCOPE_HELPER_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   add_dependencies(grantscope-helpers ${target})
   install(TARGETS ${target} DESTINATION ${GRANTSCOPE_HELPER_DIR})
 endfunction()

@@ -1,8 +1,8 @@
 #include "model/review/exposure_model.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/review/reach.h"
-#include "engine/policy/review/secret_names.h"
+#include "engine/policy/policy.h"
+#include "engine/policy/secret_names.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -18,7 +18,7 @@ std::string orderOfEntry(bool directory, std::string_view name) {
 
 } // namespace
 
-void ExposureModel::setPolicy(PolicyPtr policy) {
+void ExposureModel::setPolicy(PolicyViewPtr policy) {
     if (!policy_ || policy_->host().home() != policy->host().home()) {
         beginResetModel();
         root_ = {.entry = {.directory = true}, .asked = true};
@@ -37,11 +37,12 @@ void ExposureModel::askAgain(const Node& node) {
         askAgain(*child);
 }
 
-std::vector<ExposureModel::Entry>
-ExposureModel::judgeEntries(const Policy& policy, const std::string& directory, const std::stop_token& stop) {
+std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& policy,
+                                                              const std::string& directory,
+                                                              const std::stop_token& stop) {
     const std::string real = realPath(directory);
     std::vector<Entry> entries;
-    for (const DirectoryEntry& found : listDirectory(directory)) {
+    for (const DirectoryEntry& found : visibleEntries(directory)) {
         if (stop.stop_requested())
             break;
         const std::string path = joinPath(directory, found.name);
@@ -49,7 +50,7 @@ ExposureModel::judgeEntries(const Policy& policy, const std::string& directory, 
         const Ruling read = policy.judge(path, Access::Read);
         Verdict write = policy.judge(path, Access::Write).verdict();
         if (write == Verdict::Refused && read.admitted() &&
-            reachAt(policy, link ? realPath(path) : joinPath(real, found.name)) == Reach::Write)
+            policy.reachAt(link ? realPath(path) : joinPath(real, found.name)) == Reach::Write)
             write = Verdict::Partial; // split: its entries are writable
         const bool isDirectory = (link ? targetKind(path) : found.kind) == FileKind::Directory;
         entries.push_back(

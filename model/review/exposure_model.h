@@ -18,7 +18,7 @@ public:
     using QAbstractItemModel::QAbstractItemModel;
 
     /// Lists and judges every open directory again. Rows that remain keep their place in views.
-    void setPolicy(PolicyPtr policy);
+    void setPolicy(PolicyViewPtr policy);
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& child) const override;
@@ -52,7 +52,7 @@ private:
 
     using Listings = std::map<std::string, std::vector<Entry>>;
 
-    static std::vector<Entry> judgeEntries(const Policy& policy, const std::string& directory,
+    static std::vector<Entry> judgeEntries(const PolicyView& policy, const std::string& directory,
                                            const std::stop_token& stop);
     static const std::string& orderOf(const std::unique_ptr<Node>& node) { return node->entry.order; }
     static Cell cell(const Entry& entry, int column);
@@ -65,7 +65,7 @@ private:
     void listWanted();
     void merge(Node& node, std::vector<Entry> entries);
 
-    PolicyPtr policy_;
+    PolicyViewPtr policy_;
     Node root_;
     std::set<std::string> wanted_;
     Job job_;

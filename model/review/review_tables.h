@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/policy/export/export.h"
-#include "engine/policy/review/grant_preview.h"
-#include "engine/policy/review/homes.h"
-#include "engine/policy/review/lint.h"
+#include "engine/dialects/export.h"
+#include "engine/review/grant_preview.h"
+#include "engine/review/homes.h"
+#include "engine/review/lint.h"
 #include "model/common/row_table.h"
 
 #include <map>

@@ -85,7 +85,7 @@ void EventsModel::scanSome() {
 bool EventsModel::refusedByReadOnlyRun(const TallyRow& row) const {
     if (row.reason != Reason::ReadOnly || !session_.policy() || !row.path.starts_with('/'))
         return false;
-    const Ruling now = session_.policy()->tree().judge(row.path, row.access);
+    const Ruling now = session_.policy()->judgeReal(row.path, row.access);
     return now.admitted() && (now.reason == Reason::Workspace || now.reason == Reason::Repository);
 }
 
@@ -98,7 +98,7 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
         const bool refused = row->prominence == Prominence::Refused;
         const PolicyPtr& policy = session_.policy();
         if (refused && verdictOf(row->reason) != Verdict::Admitted && policy && row->path.starts_with('/') &&
-            policy->tree().judge(row->path, row->access).admitted() && !refusedByReadOnlyRun(*row))
+            policy->judgeReal(row->path, row->access).admitted() && !refusedByReadOnlyRun(*row))
             return {tr("now granted"), Tone::Info, true};
         return verdictCell(refused ? Verdict::Refused : Verdict::Admitted);
     }

@@ -3,6 +3,7 @@
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/policy/layer.h"
+#include "engine/policy/operator_file.h"
 #include "model/file_sorting.h"
 
 #include <QHash>
@@ -109,14 +110,14 @@ void SourceFile::compareWithDisk() {
                });
 }
 
-void SourceFile::save(const std::string& path, const QString& text, OnConflict onConflict,
-                      std::function<void(bool)> done, const Job::Failure& failed) {
+void SourceFile::save(const PolicyPtr& policy, const std::string& path, const QString& text,
+                      OnConflict onConflict, std::function<void(bool)> done, const Job::Failure& failed) {
     const SourceContents next{kind(), encode(text), path};
     queue_.add(
-        [this, next, onConflict] {
+        [this, policy, next, onConflict] {
             if (onConflict == OnConflict::Refuse && stateOnDisk(onDisk_) == DiskState::Changed)
                 return false;
-            writeFileAtomically(next.path, next.bytes);
+            OperatorFile(*policy, next.path).save(next.bytes);
             onDisk_ = next;
             return true;
         },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/policy/policy.h"
 #include "model/common/file_watch.h"
 #include "model/common/job_queue.h"
 
@@ -36,7 +37,7 @@ public:
     std::string encode(const QString& text) const;
 
     /// Atomic. `done` is given false if another program's change to the file stood in the way.
-    void save(const std::string& path, const QString& text, OnConflict onConflict,
+    void save(const PolicyPtr& policy, const std::string& path, const QString& text, OnConflict onConflict,
               std::function<void(bool)> done, const Job::Failure& failed);
 
     void reload(std::function<void()> done, const Job::Failure& failed);

@@ -1,5 +1,5 @@
 #include "engine/sandbox/run.h"
-#include "engine/sandbox/trace_watcher.h"
+#include "engine/sandbox/trace/trace_watcher.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
 

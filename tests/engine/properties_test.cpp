@@ -40,7 +40,7 @@ private slots:
                 inputs.layers.back().entries.push_back({RootList::Write, "/"});
             },
             [](const Ruling& before, const Ruling& after) {
-                return before.reason > Reason::Denied || after.reason == before.reason;
+                return !isDenial(before.reason) || after.reason == before.reason;
             });
     }
 

@@ -147,7 +147,7 @@ private slots:
         home.link(globalFileName, "~/dotfiles/policy.json");
         QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("policy.json:1:"));
         QCOMPARE(reason(app, "~/first"), Reason::Grant);
-        writeFileAtomically(home.path("~/dotfiles/policy.json"), "{\"read_roots\": [\"~/second\"]}");
+        home.replace("~/dotfiles/policy.json", "{\"read_roots\": [\"~/second\"]}");
         QTRY_COMPARE(reason(app, "~/second"), Reason::Grant);
         QCOMPARE(app.find<MessageBar>("problems")->text(), "");
         home.write("~/.config/grantscope/config.jsonnet", "{write_roots: ['~/th' + 'ird']}");

@@ -140,12 +140,12 @@ private slots:
         WindowFixture gui(home);
         const std::string file = home.write("~/kit.yaml", wholeSpec);
         CodeEditor* editor = openInEditor(gui, file);
-        writeFileAtomically(file, replaced(wholeSpec, "A kit", "Theirs"));
+        home.replace(file, replaced(wholeSpec, "A kit", "Theirs"));
         QTRY_VERIFY(editor->exactText().contains("Theirs"));
 
         select(editor, "Theirs");
         QTest::keyClicks(editor, "Mine");
-        writeFileAtomically(file, replaced(wholeSpec, "A kit", "Again"));
+        home.replace(file, replaced(wholeSpec, "A kit", "Again"));
         gui.trigger("saveDocument");
         QTRY_VERIFY(gui.find<MessageBar>("editorNotice")->text().startsWith("Not saved"));
         VERIFY_CONTAINS(home.read("~/kit.yaml"), "Again");

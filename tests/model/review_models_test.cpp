@@ -1,4 +1,4 @@
-#include "engine/policy/review/policy_store.h"
+#include "engine/review/policy_store.h"
 #include "model/common/job_queue.h"
 #include "model/review/exposure_model.h"
 #include "tests/review/review_scene.h"
@@ -50,7 +50,7 @@ private slots:
     void queuedSavesOutliveTheirQueue() {
         const SyntheticHome home;
         {
-            const PolicyStore store(home.host(), home.workspace(), home.path(globalFileName));
+            const PolicyStore store(home.policy(), home.path(globalFileName));
             JobQueue saves;
             for (const char* path : {"/a", "/b", "/c"})
                 saves.add(

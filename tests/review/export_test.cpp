@@ -1,7 +1,7 @@
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/export/export.h"
+#include "engine/dialects/export.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 
@@ -31,7 +31,7 @@ class ExportTest : public QObject {
                                    const std::string& script) {
         const std::string directory = home.makeDirectory(joinPath(home.outside(), format));
         const std::string file = joinPath(directory, "config.toml");
-        saveExport(exportPolicy(*home.policy(options), format), file);
+        saveExport(exportPolicy(*home.policy(options), format), {*home.policy(options), file});
         return home.shell(format == "bwrap" ? shellJoin({file, "sh", "-c", script})
                           : format == "srt" ? shellJoin({program, "-s", file, "-c", script})
                                             : shellJoin({"env", "CODEX_HOME=" + directory, program, "sandbox",

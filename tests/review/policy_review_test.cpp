@@ -1,7 +1,7 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/policy/review/homes.h"
-#include "engine/policy/review/lint.h"
+#include "engine/review/homes.h"
+#include "engine/review/lint.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 

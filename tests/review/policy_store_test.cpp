@@ -1,6 +1,6 @@
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
-#include "engine/policy/review/policy_store.h"
+#include "engine/review/policy_store.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 
@@ -15,7 +15,8 @@ class PolicyStoreTest : public QObject {
     Q_OBJECT
 
     static PolicyStore storeOf(const SyntheticHome& home) {
-        return {home.host(), home.workspace(), home.path(globalFileName)};
+        return {home.policy({.policyFile = home.write(home.outside() + "/empty.json", "{}")}),
+                home.path(globalFileName)};
     }
     static PolicyEdit adding(std::string path) { return {.added = {{RootList::Read, std::move(path)}}}; }
 

@@ -98,7 +98,7 @@ private:
         const std::vector<std::string_view> listed = pathComponents(names);
         return std::ranges::all_of(listDirectory(decision.resolved), [&](const DirectoryEntry& entry) {
             const bool shows = std::ranges::find(listed, entry.name) != listed.end();
-            if (policy_.tree().judge(joinPath(decision.resolved, entry.name), Access::Read).verdict() !=
+            if (policy_.judgeReal(joinPath(decision.resolved, entry.name), Access::Read).verdict() !=
                 Verdict::Refused)
                 return shows || (!mode_.useSkeleton && entry.kind != FileKind::Directory &&
                                  decision.verdict == Verdict::Partial);

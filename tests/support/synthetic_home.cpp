@@ -48,6 +48,10 @@ std::string SyntheticHome::link(std::string_view name, std::string_view target) 
     return path(name);
 }
 
+void SyntheticHome::replace(std::string_view name, std::string_view content) const {
+    std::filesystem::rename(write(outside() + "/draft", content), path(name));
+}
+
 std::string SyntheticHome::read(std::string_view name) const {
     return readFile(path(name), 256 * mebibyte);
 }

@@ -24,6 +24,8 @@ public:
     /// A `~/` target is made absolute; any other stays as it is.
     std::string link(std::string_view name, std::string_view target) const;
 
+    /// Renames a new file over it, as editors do.
+    void replace(std::string_view name, std::string_view content) const;
     std::string read(std::string_view name) const;
     bool exists(std::string_view name) const;
 

@@ -54,7 +54,7 @@ SkeletonView::Entries SkeletonView::list(const std::string& path) const {
     const Listing& listing = *listings_.at(path);
     std::map<std::string, FileKind> kinds;
     Entries entries;
-    for (const DirectoryEntry& entry : listDirectory(path)) {
+    for (const DirectoryEntry& entry : visibleEntries(path)) {
         if (!listing.whole && !std::ranges::binary_search(listing.names, entry.name))
             entries.narrowed = true;
         else if (!isHidden(joinPath(path, entry.name)))

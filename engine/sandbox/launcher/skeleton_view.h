@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/mount_plan.h"
+#include "engine/sandbox/walls/mount_plan.h"
 
 #include <map>
 #include <optional>

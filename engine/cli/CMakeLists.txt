@@ -1,0 +1,8 @@
+add_executable(grantscope main.cpp)
+grantscope_add_folders(grantscope .)
+grantscope_precompile(grantscope <CLI/CLI.hpp>)
+target_include_directories(grantscope PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(grantscope PRIVATE grantscope-engine CLI11::CLI11)
+grantscope_start_quickly(grantscope)
+add_dependencies(grantscope grantscope-helpers)
+install(TARGETS grantscope)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/base/descriptor.h"
+#include "engine/policy/policy.h"
+
+#include <sys/types.h>
+
+namespace grantscope {
+
+/// The only way to write a file for the operator: a policy, an export, a report, a log. It refuses a way that
+/// has a link which a run could have planted, and then holds the directory, so that a link planted later
+/// changes nothing.
+class OperatorFile {
+public:
+    /// Throws for such a link, or if the directory cannot be opened. Grantscope's own homes are made as
+    /// needed.
+    OperatorFile(const Policy& policy, const std::string& absolutePath);
+    /// For a file in one of Grantscope's own homes, where no run can write under any policy.
+    static OperatorFile inOwnHome(const Host& host, const std::string& absolutePath);
+
+    const std::string& path() const { return path_; }
+    /// Where it lies once links are followed.
+    const std::string& target() const { return target_; }
+
+    /// Replaces the file all at once and keeps its mode, plus `addedMode`. A failure throws and changes
+    /// nothing.
+    void save(std::string_view bytes, mode_t addedMode = 0) const;
+    /// Saves NAME.bak beside it, with its mode. A link of that name is replaced, not followed.
+    void saveBackup(std::string_view bytes) const;
+    /// Empties and opens it, for lines that someone may be reading as they come. It may be a pipe or a
+    /// terminal.
+    Descriptor openAsLog() const;
+    /// Keeps our other writers out of the directory while the result lives. Throws if they never leave.
+    Descriptor lock() const;
+
+private:
+    OperatorFile(const Host& host, std::string path, const Policy* policy);
+    void replace(const std::string& name, std::string_view bytes, std::optional<mode_t> mode) const;
+    std::optional<mode_t> presentMode() const;
+
+    std::string path_;
+    std::string target_;
+    std::shared_ptr<const Descriptor> directory_; ///< null for one of our descriptors, such as /dev/stderr
+};
+
+} // namespace grantscope

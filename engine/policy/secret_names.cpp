@@ -1,0 +1,65 @@
+#include "engine/policy/secret_names.h"
+
+#include "engine/base/json.h"
+#include "engine/base/resources.h"
+
+#include <deque>
+#include <re2/re2.h>
+
+namespace grantscope {
+namespace {
+
+RE2::Options wholeNameOptions() {
+    RE2::Options options(RE2::Latin1);
+    options.set_case_sensitive(false);
+    options.set_dot_nl(true);
+    return options;
+}
+
+struct SecretLists {
+    Json data = Json::parse(resource("policy/secrets.json"), nullptr, true, true);
+    RE2 harmless{data.at("harmless").get<std::string>(), wholeNameOptions()};
+    RE2 packages{data.at("packages").get<std::string>(), wholeNameOptions()};
+    std::deque<RE2> patterns;
+    std::vector<std::string> holds;
+    std::vector<SecretHolder> files;
+
+    SecretLists() {
+        for (const Json& name : data.at("names")) {
+            patterns.emplace_back(name.at("pattern").get<std::string>(), wholeNameOptions());
+            holds.push_back(name.at("holds"));
+        }
+        for (const Json& file : data.at("files"))
+            files.push_back({file.at("path"), file.at("holds")});
+    }
+};
+
+const SecretLists& secretLists() {
+    static const SecretLists lists;
+    return lists;
+}
+
+// Abseil's string_view, which newer RE2 takes, does not convert from the standard one on Debian.
+bool isNamedLike(std::string_view name, const RE2& pattern) {
+    return RE2::FullMatch({name.data(), name.size()}, pattern);
+}
+
+} // namespace
+
+std::optional<std::string_view> secretInName(std::string_view name) {
+    const SecretLists& lists = secretLists();
+    for (std::size_t kind = 0; kind < lists.patterns.size(); ++kind)
+        if (isNamedLike(name, lists.patterns[kind]) && !isNamedLike(name, lists.harmless))
+            return lists.holds[kind];
+    return std::nullopt;
+}
+
+bool holdsPackages(std::string_view name) {
+    return isNamedLike(name, secretLists().packages);
+}
+
+const std::vector<SecretHolder>& secretHolders() {
+    return secretLists().files;
+}
+
+} // namespace grantscope

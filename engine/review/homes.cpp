@@ -1,0 +1,71 @@
+#include "engine/review/homes.h"
+
+#include "engine/base/paths.h"
+#include "engine/policy/computed_layer.h"
+
+namespace grantscope {
+namespace {
+
+using Purposes = std::map<std::string, std::string>;
+
+HomeItem homeItem(const Policy& policy, const std::string& path, std::string purpose) {
+    return {path, std::move(purpose), fileKind(path) != FileKind::Absent, policy.decide(path, Access::Read),
+            policy.decide(path, Access::Write)};
+}
+
+std::string purposeByName(const std::string& path, XdgHome kind) {
+    const std::string directory = baseName(parentPath(path));
+    const std::string name = baseName(path);
+    if (kind == XdgHome::Cache)
+        return "Measured on this machine";
+    if (kind == XdgHome::State)
+        return name == "state.json"   ? "Last choices"
+               : name == "runs"       ? "Past runs"
+               : name == "window.ini" ? "The window's sizes, appearance and recent files"
+                                      : "";
+    if (path.ends_with(".bak"))
+        return "The file as it was before the last save";
+    if (directory == "projects")
+        return "Another project's grants";
+    return directory == "presets" ? "A custom preset" : "";
+}
+
+// Two levels are all that Grantscope itself lays out.
+void addHomeFiles(const std::string& directory, XdgHome kind, bool deeper, Purposes& files) {
+    for (const DirectoryEntry& entry : visibleEntries(directory)) {
+        const std::string path = joinPath(directory, entry.name);
+        if (deeper && entry.name != ".git" && targetKind(path) == FileKind::Directory)
+            addHomeFiles(path, kind, false, files);
+        else
+            files.emplace(path, purposeByName(path, kind));
+    }
+}
+
+HomeOverview overviewOf(const Policy& policy, XdgHome kind, std::string title, std::string purpose,
+                        Purposes files) {
+    const std::string home = policy.host().ownHome(kind);
+    HomeOverview overview{std::move(title), homeItem(policy, home, std::move(purpose))};
+    addHomeFiles(home, kind, true, files);
+    for (const auto& [path, filePurpose] : files)
+        overview.files.push_back(homeItem(policy, path, filePurpose));
+    return overview;
+}
+
+} // namespace
+
+std::vector<HomeOverview> describeHomes(const Policy& policy) {
+    const Host& host = policy.host();
+    Purposes expected{{globalPolicyFile(host), "Grants for all projects"},
+                      {computedPolicyFile(host), "Computes a policy layer"},
+                      {joinPath(host.ownHome(XdgHome::Config), "AGENTS.md"), "Your instructions to agents"}};
+    if (policy.workspace())
+        expected.emplace(projectPolicyFile(host, *policy.workspace()), "Grants for this project");
+    return {overviewOf(policy, XdgHome::Config, "Config home",
+                       "What you write. A run may read it if granted, and never write.", expected),
+            overviewOf(policy, XdgHome::State, "State home",
+                       "Last choices and run logs. A run may neither read nor write.", {}),
+            overviewOf(policy, XdgHome::Cache, "Cache home",
+                       "This machine's census; safe to delete. A run may never write.", {})};
+}
+
+} // namespace grantscope

@@ -1,0 +1,240 @@
+#include "engine/review/lint.h"
+
+#include "engine/base/paths.h"
+#include "engine/policy/policy.h"
+#include "engine/policy/secret_names.h"
+#include "engine/sandbox/walls/mount_plan.h"
+
+#include <algorithm>
+#include <array>
+#include <fmt/format.h>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+class Linter {
+public:
+    explicit Linter(const Policy& policy) : policy_(policy), host_(policy.host()) {
+        for (const Layer& layer : policy.inputs().layers)
+            for (const LayerEntry& entry : layer.entries)
+                entries_.emplace(
+                    EntryKey(layer.source, entry.list, host_.expand(entry.path, policy.inputs().workspace)),
+                    &entry);
+        for (const Preset& preset : policy.inputs().presets)
+            if (!preset.file.empty())
+                customPresets_.insert(preset.name);
+    }
+
+    std::vector<Finding> lint(const std::vector<std::string>& specifications) {
+        checkRewritableFiles(specifications);
+        checkMasks();
+        for (const Layer* layer : policy_.inputs().everyLayer())
+            if (const std::optional<std::string> warning = lostDenialIn(*layer))
+                findings_.push_back({Severity::Error, "ignored-key", layer->source, layer->source,
+                                     "In this file, " + *warning});
+        for (const Rule& rule : policy_.rules()) {
+            if (isWrittenByOperator(rule))
+                checkOperatorsRule(rule);
+            if (rule.kind == RuleKind::Write && rule.inForce())
+                checkWriteRoot(rule);
+        }
+        checkSecretHolders();
+        std::ranges::stable_sort(findings_, {}, &Finding::severity);
+        return std::move(findings_);
+    }
+
+private:
+    using EntryKey = std::tuple<std::string, RootList, std::string>;
+
+    const LayerEntry* entryOf(const Rule& rule) const {
+        if (!rule.admits() && rule.kind != RuleKind::Deny)
+            return nullptr;
+        const RootList grant = rule.kind == RuleKind::Write ? RootList::Write : RootList::Read;
+        const auto found = entries_.find({rule.source, rule.admits() ? grant : RootList::Deny, rule.path});
+        return found != entries_.end() ? found->second : nullptr;
+    }
+
+    bool isWrittenByOperator(const Rule& rule) const {
+        return entryOf(rule) != nullptr ||
+               (rule.reason == Reason::Preset && rule.admits() && customPresets_.contains(rule.source));
+    }
+
+    std::string named(const Rule& rule) const {
+        return fmt::format("{} ({})", host_.abbreviate(rule.path), host_.abbreviate(rule.source));
+    }
+
+    Finding& add(Severity severity, std::string check, const Rule& rule, std::string message) {
+        return findings_.emplace_back(
+            Finding{severity, std::move(check), rule.path, rule.source, std::move(message)});
+    }
+
+    void addRemovable(Severity severity, std::string check, const Rule& rule, std::string message) {
+        Finding& finding = add(severity, std::move(check), rule, std::move(message));
+        if (const LayerEntry* entry = entryOf(rule))
+            finding.removal = *entry;
+    }
+
+    void checkOperatorsRule(const Rule& rule) {
+        const Ruling ruling =
+            policy_.judge(rule.path, rule.kind == RuleKind::Write ? Access::Write : Access::Read);
+        const bool cancelled =
+            ruling.rule != nullptr &&
+            (isDenial(ruling.reason) || isProtection(ruling.reason) || ruling.reason == Reason::Restricted);
+        if (!rule.inForce())
+            addRemovable(Severity::Error, "ignored", rule,
+                         "The rule is not in force: " + rule.whyIgnored + '.');
+        else if (rule.admits() && cancelled)
+            addRemovable(
+                Severity::Error, "cancelled", rule,
+                "The grant is cancelled. " +
+                    policy_.decide(rule.path, rule.kind == RuleKind::Write ? Access::Write : Access::Read)
+                        .message);
+        else if (rule.state == RuleState::Missing)
+            addMissing(rule);
+        else if (const Rule* cover = coverOf(rule))
+            addShadowed(rule, *cover);
+        else if (rule.admits() && host_.isHomeOrAbove(rule.real))
+            addRemovable(Severity::Warning, "broad", rule,
+                         "The grant opens all of home; only listed credentials and denials stay refused.");
+    }
+
+    void addMissing(const Rule& rule) {
+        if (rule.path.find_first_of("*?") != std::string::npos)
+            addRemovable(Severity::Error, "matches-nothing", rule,
+                         "Nothing has this name: a path is literal, never a glob.");
+        else
+            addRemovable(Severity::Warning, "matches-nothing", rule,
+                         rule.links.empty() ? "Nothing on this machine has this name."
+                                            : "It resolves through a link to nothing on this machine.");
+    }
+
+    // Another rule that does all that this one does. Of two equal rules, the first counts.
+    const Rule* coverOf(const Rule& rule) const {
+        const Rule* cover = nullptr;
+        for (const Rule* other : policy_.coversOf(rule)) {
+            const bool equal = other->real == rule.real && other->kind == rule.kind;
+            if (!equal || other < &rule || !isWrittenByOperator(*other))
+                cover = other;
+        }
+        return cover;
+    }
+
+    void addShadowed(const Rule& rule, const Rule& cover) {
+        const bool meantAsLimit = rule.kind == RuleKind::Read && cover.kind == RuleKind::Write;
+        if (meantAsLimit && policy_.reachAt(rule.real) != Reach::Write)
+            return; // on macOS it does cancel the write grant, which has its own finding
+        addRemovable(Severity::Warning, "shadowed", rule,
+                     fmt::format("The rule adds nothing: {} {} it already{}.", named(cover),
+                                 rule.admits() ? "admits" : "denies",
+                                 meantAsLimit ? ", and a read grant does not make it read-only" : ""));
+        // Removing a repeated entry would remove its twin too, and a cover elsewhere may not hold for every
+        // project.
+        const bool lasting = cover.source == rule.source || cover.reason == Reason::Preset ||
+                             cover.reason == Reason::Credential || cover.source == globalPolicyFile(host_);
+        if (!lasting || entryOf(cover) == entryOf(rule))
+            findings_.back().removal.reset();
+    }
+
+    void checkWriteRoot(const Rule& rule) {
+        if (const Rule* later = policy_.cancellerOf(rule))
+            addRemovable(
+                Severity::Error, "read-cancels-write", *later,
+                fmt::format("On macOS the last matching rule wins, so this read-only rule cancels the "
+                            "write access from {}.",
+                            host_.abbreviate(rule.source)));
+        if (rule.state != RuleState::Active || policy_.reachAt(rule.real) != Reach::Write)
+            return;
+        const std::string caches = realPath(host_.xdgHome(XdgHome::Cache));
+        const bool cache =
+            rule.reason == Reason::Preset ||
+            (rule.reason == Reason::Grant && (isWithin(rule.real, caches) || isWithin(caches, rule.real)));
+        if (cache && fileKind(rule.real) == FileKind::Directory)
+            add(Severity::Warning, "writable-cache", rule,
+                "A run can write to this cache of the host's, and tools outside the sandbox will trust what "
+                "it leaves.");
+        if (rule.reason == Reason::Grant &&
+            policy_.judgeReal(rule.real, Access::Write).reason == Reason::Split)
+            add(Severity::Note, "split", rule,
+                "It holds a denied or protected path, so a run can change its entries but not add, remove or "
+                "rename any.");
+    }
+
+    void checkSecretHolders() {
+        for (const SecretHolder& holder : secretHolders()) {
+            const std::string path = host_.locateForTool(holder.path);
+            const Ruling ruling = policy_.judge(path, Access::Read);
+            if (ruling.admitted() && targetKind(path) != FileKind::Absent)
+                findings_.push_back(
+                    {.check = "secret-file",
+                     .path = path,
+                     .source = ruling.rule->source,
+                     .message = "A run can read this file, which can hold " + holder.holds + '.',
+                     .deniable = true});
+        }
+    }
+
+    void checkMasks() {
+        if (policy_.inputs().platform != Platform::Linux)
+            return;
+        for (const PlanNotice& notice : planMounts(policy_).notices) {
+            const bool masked = notice.kind == PlanNotice::Kind::Masked;
+            if (!masked && (notice.kind != PlanNotice::Kind::Unenforced || notice.routine))
+                continue;
+            const Rule* rule = policy_.judgeReal(notice.path, Access::Write).rule;
+            findings_.push_back(
+                {notice.routine ? Severity::Note : Severity::Warning, masked ? "masked" : "unenforced",
+                 notice.path, rule != nullptr ? rule->source : std::string(),
+                 masked
+                     ? "The denial is only a mask: if the host replaces the path during a run, the new "
+                       "content is readable."
+                     : "Nothing is there to mask, so the path is not refused if it appears during a run."});
+        }
+    }
+
+    void checkRewritableFiles(const std::vector<std::string>& specifications) {
+        const auto check = [this](const std::string& file, std::string_view what) {
+            if (file.starts_with('/') && policy_.runCanChange(file))
+                findings_.push_back(
+                    {Severity::Error, "rewritable", file, file,
+                     fmt::format("A run can rewrite this {}, and so choose what the next run may do. "
+                                 "Keep it in {}.",
+                                 what, host_.abbreviate(host_.ownHome(XdgHome::Config)))});
+        };
+        for (const Layer& layer : policy_.inputs().layers)
+            check(layer.source, "policy");
+        for (const Preset& preset : policy_.inputs().presets)
+            check(preset.file, "preset");
+        for (const Restriction& restriction : policy_.inputs().restrictions) {
+            check(restriction.layer.source, "restrict file");
+            for (const Preset& preset : restriction.presets)
+                check(preset.file, "preset");
+        }
+        for (const std::string& file : specifications)
+            check(host_.locate(file), "toolchain specification");
+    }
+
+    const Policy& policy_;
+    const Host& host_;
+    std::map<EntryKey, const LayerEntry*> entries_;
+    std::set<std::string> customPresets_;
+    std::vector<Finding> findings_;
+};
+
+} // namespace
+
+std::string_view nameOf(Severity severity) {
+    constexpr std::array names{"error", "warning", "note"};
+    return names.at(static_cast<std::size_t>(severity));
+}
+
+std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::string>& specifications) {
+    return Linter(policy).lint(specifications);
+}
+
+std::size_t countToMend(const std::vector<Finding>& findings) {
+    return findings.size() -
+           static_cast<std::size_t>(std::ranges::count(findings, Severity::Note, &Finding::severity));
+}
+
+} // namespace grantscope

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/census/path_table.h"
+#include "engine/policy/policy.h"
+
+namespace grantscope {
+
+/// Access changes at this path and beneath it.
+struct PathChange {
+    std::string path;
+    Reach before = Reach::None;
+    Reach after = Reach::None;
+    bool exists = false;
+    std::string cause;               ///< the sentence of the decision that now holds
+    std::vector<std::string> except; ///< paths beneath it that do not follow
+
+    bool gains() const { return after > before; }
+};
+
+/// A row of a tool's path table whose verdict changes.
+struct ToolChange {
+    std::string tool;
+    std::string path; ///< as the report spells it
+    Verdict before = Verdict::Refused;
+    Verdict after = Verdict::Refused;
+
+    bool gains() const { return after < before; }
+};
+
+struct PolicyDiff {
+    std::vector<PathChange> paths; ///< parents first
+    std::vector<ToolChange> tools;
+
+    bool empty() const { return paths.empty() && tools.empty(); }
+};
+
+/// By effect: two policies that admit the same have no difference, however they are written.
+PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const CensusReport& census);
+
+/// The policy of the options with `file` in place of the config home's files, to compare with another.
+PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, std::string file);
+
+} // namespace grantscope

@@ -1,0 +1,160 @@
+#include "engine/review/policy_store.h"
+
+#include "engine/base/json.h"
+#include "engine/base/json_edit.h"
+#include "engine/base/paths.h"
+#include "engine/policy/computed_layer.h"
+#include "engine/policy/operator_file.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+constexpr std::string_view newPolicyText = "{\n  \"version\": 1\n}\n";
+
+std::optional<std::string> currentText(const std::string& file) {
+    if (targetKind(file) == FileKind::Absent)
+        return std::nullopt;
+    return readFile(file, policySizeLimit);
+}
+
+const JsonNode& objectWithLists(const JsonSource& source) {
+    const JsonNode* wrapper = source.root().member("process_sandbox");
+    return wrapper != nullptr ? *wrapper : source.root();
+}
+
+std::string entryText(const LayerEntry& entry) {
+    std::string path = dumpJson(entry.path);
+    if (Json::parse(path) != entry.path)
+        throw Error(entry.path +
+                    " is not UTF-8, so a policy file cannot name it; use its directory or a flag");
+    return entry.note.empty() ? path
+                              : fmt::format(R"({{"path": {}, "note": {}}})", path, dumpJson(entry.note));
+}
+
+std::string withEntriesIn(std::string text, const std::string& file, RootList list,
+                          const std::vector<LayerEntry>& entries) {
+    std::vector<std::string> items;
+    for (const LayerEntry& entry : entries)
+        if (entry.list == list)
+            items.push_back(entryText(entry));
+    while (!items.empty()) {
+        const JsonSource source(text, file);
+        const JsonNode& object = objectWithLists(source);
+        const JsonNode* array = object.member(keyOf(list));
+        if (object.type == JsonNode::Type::Null)
+            text.replace(object.begin, object.end - object.begin, "{}");
+        else if (array == nullptr)
+            text = withJsonItems(std::move(text), object, {fmt::format("\"{}\": []", keyOf(list))});
+        else if (array->type == JsonNode::Type::Null)
+            text.replace(array->begin, array->end - array->begin, "[]");
+        else
+            return withJsonItems(std::move(text), *array, items);
+    }
+    return text;
+}
+
+// `positions` count in layer.entries, which holds the lists one after another.
+std::string withoutEntriesIn(std::string text, const Layer& layer, RootList list,
+                             const std::set<std::size_t>& positions) {
+    const auto first = std::ranges::find(layer.entries, list, &LayerEntry::list) - layer.entries.begin();
+    std::set<std::size_t> indexes;
+    for (const std::size_t position : positions)
+        if (layer.entries[position].list == list)
+            indexes.insert(position - static_cast<std::size_t>(first));
+    if (indexes.empty())
+        return text;
+    const JsonSource source(text, layer.source);
+    return withoutJsonItems(std::move(text), *objectWithLists(source).member(keyOf(list)), indexes);
+}
+
+} // namespace
+
+PolicyStore::PolicyStore(PolicyPtr policy, std::string file)
+    : policy_(std::move(policy)), file_(std::move(file)) {}
+
+std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, PolicyEdit& done) const {
+    const Layer layer = parseLayer(text, file_);
+    using Key = std::pair<RootList, std::string>;
+    const auto keyFor = [this](const LayerEntry& entry) {
+        return Key(entry.list,
+                   withoutParentSteps(policy_->host().expand(entry.path, policy_->inputs().workspace)));
+    };
+    std::multimap<Key, std::size_t> present;
+    for (std::size_t position = 0; position < layer.entries.size(); ++position)
+        present.emplace(keyFor(layer.entries[position]), position);
+
+    std::set<std::size_t> leaving;
+    const auto takeOut = [&](const Key& key) {
+        for (auto [match, end] = present.equal_range(key); match != end; ++match)
+            leaving.insert(match->second);
+        present.erase(key);
+    };
+    for (const LayerEntry& entry : edit.removed)
+        takeOut(keyFor(entry));
+    std::set<Key> arriving;
+    for (LayerEntry entry : edit.added) {
+        if (const std::optional<std::string> problem = pathSpellingProblem(entry.path))
+            throw Error(*problem);
+        const Key key = keyFor(entry);
+        if (layer.harn) // it takes absolute paths and no notes
+            entry = {entry.list, key.second};
+        const auto held = present.find(key);
+        if (held != present.end() && (entry.note.empty() || entry.note == layer.entries[held->second].note))
+            continue;
+        takeOut(key);
+        if (arriving.insert(key).second)
+            done.added.push_back(std::move(entry));
+    }
+
+    for (const std::size_t position : leaving)
+        done.removed.push_back(layer.entries[position]);
+    for (const RootList list : {RootList::Read, RootList::Write, RootList::Deny})
+        text =
+            withEntriesIn(withoutEntriesIn(std::move(text), layer, list, leaving), file_, list, done.added);
+    if (text.size() > policySizeLimit)
+        throw Error(fmt::format("cannot save {}: it would pass the limit of {} MiB", file_,
+                                policySizeLimit / mebibyte));
+    parseLayer(text, file_);
+    return text;
+}
+
+PolicyEdit PolicyStore::apply(const PolicyEdit& edit) const {
+    if (edit.added.empty() && fileKind(file_) == FileKind::Absent)
+        return {};
+    const OperatorFile file(*policy_, file_);
+    const Descriptor lock = file.lock();
+    for (int attempt = 0; attempt < 20; ++attempt) {
+        const std::optional<std::string> before = currentText(file_);
+        PolicyEdit done;
+        const std::string after = edited(before.value_or(std::string(newPolicyText)), edit, done);
+        if (done.empty())
+            return done;
+        if (before)
+            file.saveBackup(*before);
+        // An editor takes no lock. If it has saved meanwhile, start again from its text.
+        if (currentText(file_) != before)
+            continue;
+        file.save(after);
+        return done;
+    }
+    throw Error("cannot save " + file_ + ": another program keeps rewriting it");
+}
+
+std::string grantFile(const Policy& policy, const PolicyOptions& options, GrantScope scope) {
+    const Host& host = policy.host();
+    if (options.policyFile && isComputedPolicy(*options.policyFile))
+        throw Error(*options.policyFile + " is a program, so grants cannot be saved in it");
+    if (options.policyFile)
+        return host.locate(*options.policyFile);
+    if (scope == GrantScope::Global)
+        return globalPolicyFile(host);
+    if (!policy.workspace())
+        throw Error("there is no project to save it for: " + policy.workspaceRefusal());
+    return projectPolicyFile(host, *policy.workspace());
+}
+
+} // namespace grantscope

@@ -1,0 +1,75 @@
+#include "engine/sandbox/trace/trace_watcher.h"
+
+#include "engine/base/paths.h"
+
+#include <cerrno>
+
+namespace grantscope {
+namespace {
+
+// The run has a loopback of its own, so a server on the host's refuses it too.
+bool isBlockedConnection(int error) {
+    return error == ENETUNREACH || error == EHOSTUNREACH || error == EADDRNOTAVAIL || error == ECONNREFUSED ||
+           error == EACCES || error == EPERM;
+}
+
+// Nothing for a call that says nothing about the policy, such as `mkdir` on what exists.
+std::optional<Outcome> tracedOutcome(const TracedAccess& access, Verdict verdict) {
+    const bool admitted = verdict == Verdict::Admitted;
+    switch (access.error) {
+    case 0:
+        if (verdict != Verdict::Admitted && access.operation == "list")
+            return Outcome::Refused;
+        return admitted ? std::optional(Outcome::Admitted) : std::nullopt;
+    case ENOENT:
+    case ENOTDIR:
+        // A hidden credential looks absent, and so does all that is unlisted where there is no skeleton.
+        return verdict == Verdict::Refused && (access.creates || targetKind(access.path) != FileKind::Absent)
+                   ? Outcome::Refused
+                   : Outcome::Absent;
+    case EACCES:
+    case EROFS:
+    case EPERM:
+    case EBUSY:
+    case ECONNREFUSED:
+        return admitted ? std::nullopt : std::optional(Outcome::Refused);
+    default:
+        return std::nullopt;
+    }
+}
+
+std::optional<AccessEvent> tracedEvent(const Policy& policy, const TracedAccess& access) {
+    AccessEvent event{.time = std::chrono::system_clock::now(),
+                      .pid = access.pid,
+                      .program = access.program,
+                      .operation = std::string(access.operation),
+                      .access = access.access,
+                      .path = access.path,
+                      .error = access.error};
+    if (access.isAddress)
+        return isBlockedConnection(access.error) ? std::optional(event) : std::nullopt;
+
+    judgeEvent(policy, event);
+    const std::optional<Outcome> outcome = tracedOutcome(access, verdictOf(event.reason));
+    if (!outcome)
+        return std::nullopt;
+    event.outcome = *outcome;
+    event.narrowed = *outcome == Outcome::Refused && access.error == 0;
+    // A refusal names the place that a grant would have to cover, as the skeleton's does.
+    event.path = *outcome == Outcome::Refused ? policy.decide(access.path, access.access).resolved
+                                              : normalPath(access.path);
+    return event;
+}
+
+} // namespace
+
+TraceWatcher::TraceWatcher(const Policy& policy, std::string startDirectory,
+                           std::function<void(const AccessEvent&)> sink)
+    : parser_(std::move(startDirectory), [&policy, sink = std::move(sink)](const TracedAccess& access) {
+          if (access.firstProcess)
+              return;
+          if (const std::optional<AccessEvent> event = tracedEvent(policy, access))
+              sink(*event);
+      }) {}
+
+} // namespace grantscope
