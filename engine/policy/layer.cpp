@@ -45,6 +45,17 @@ void readLayerKeys(JsonSource& source, const JsonNode& object, Layer& layer) {
             readLayerEntry(source, node, list, layer);
 }
 
+void readSpecificationList(JsonSource& source, Layer& layer) {
+    for (const JsonNode& node : source.listAt(source.root(), "toolchain_specs")) {
+        if (!source.expect(node, JsonNode::Type::String, "a specification's path"))
+            continue;
+        if (const std::optional<std::string> problem = pathSpellingProblem(node.text))
+            source.report(node, *problem);
+        else
+            layer.toolchainSpecs.push_back(node.text);
+    }
+}
+
 void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std::string> known,
                     Layer& layer) {
     source.expectNoRepeats(source.root());
@@ -80,9 +91,10 @@ Layer parseLayer(std::string_view text, const std::string& file) {
         readHarnPolicy(source, *wrapper, std::move(known), layer);
     } else {
         source.expectVersionOne();
-        known.emplace_back("version");
+        known.insert(known.end(), {"version", "toolchain_specs"});
         source.expectKeys(source.root(), known);
         readLayerKeys(source, source.root(), layer);
+        readSpecificationList(source, layer);
     }
     source.throwProblems();
     return layer;
@@ -114,6 +126,8 @@ std::string formatLayer(const Layer& layer) {
     for (const LayerEntry& entry : layer.entries)
         file[std::string(keyOf(entry.list))].push_back(
             entry.note.empty() ? Json(entry.path) : Json{{"path", entry.path}, {"note", entry.note}});
+    if (!layer.toolchainSpecs.empty())
+        file["toolchain_specs"] = layer.toolchainSpecs;
     return dumpJson(file) + '\n';
 }
 

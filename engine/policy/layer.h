@@ -31,7 +31,8 @@ struct Layer {
     bool hasReadRoots = false; ///< even an empty list counts in a restrict file
     bool hasWriteRoots = false;
     bool harn = false;
-    std::vector<std::string> ignoredKeys; ///< of a Harn policy
+    std::vector<std::string> ignoredKeys;    ///< of a Harn policy
+    std::vector<std::string> toolchainSpecs; ///< as written
 
     bool operator==(const Layer&) const = default;
 };
