@@ -35,6 +35,18 @@ bool CensusPath::has(std::string_view word) const {
     return std::ranges::find(words, word) != words.end();
 }
 
+const CensusPath* findCensusPath(const std::vector<CensusPath>& sorted, std::string_view path) {
+    const auto found = std::ranges::lower_bound(sorted, path, {}, &CensusPath::path);
+    return found != sorted.end() && found->path == path ? &*found : nullptr;
+}
+
+bool CensusRecord::read(const CensusPath& entry) const {
+    if (operations.empty() || !entry.has(censusSuccess))
+        return entry.has(censusSuccess);
+    const CensusPath* done = findCensusPath(operations, entry.path);
+    return done != nullptr && (done->has("read") || done->has("list"));
+}
+
 std::string formatCensusReport(const CensusReport& report) {
     nlohmann::json records = nlohmann::json::array();
     std::vector<std::string> failed;

@@ -58,6 +58,8 @@ struct CensusRecord {
     std::vector<CensusPath> operations; ///< with operations; sorted; whole paths; only in our own reports
 
     bool passed() const { return exit == 0 && !timedOut; }
+    /// Whether it opened or listed this one of its paths. Without operations, any success counts.
+    bool read(const CensusPath& entry) const;
     bool operator==(const CensusRecord&) const = default;
 };
 
@@ -91,6 +93,9 @@ constexpr std::string_view publishedCensusCredit =
 
 /// `success, ENOENT`, for people.
 std::string outcomeText(const std::vector<std::string>& outcomes);
+
+/// Null if the sorted list lacks it.
+const CensusPath* findCensusPath(const std::vector<CensusPath>& sorted, std::string_view path);
 
 /// Sorts by path, and merges the entries of one path.
 void sortCensusPaths(std::vector<CensusPath>& paths);

@@ -23,16 +23,21 @@ void keepAsLatestCensus(const Host& host, const CensusReport& report) {
     std::remove(storedCensusFile(host, StoredCensus::Unfinished).c_str());
 }
 
+std::optional<std::chrono::seconds> ageOfCensusDate(const std::string& date,
+                                                    std::chrono::system_clock::time_point now) {
+    std::tm parts{};
+    if (::strptime(date.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr)
+        return std::nullopt;
+    return std::chrono::seconds(std::chrono::system_clock::to_time_t(now) - ::timegm(&parts));
+}
+
 std::optional<std::string> stalenessWarning(const CensusReport& report,
                                             std::chrono::system_clock::time_point now) {
-    std::tm date{};
-    if (::strptime(report.date.c_str(), "%Y-%m-%dT%H:%M:%S", &date) == nullptr)
-        return std::nullopt;
-    const std::chrono::seconds age(std::chrono::system_clock::to_time_t(now) - ::timegm(&date));
-    if (age <= std::chrono::days(7))
+    const std::optional<std::chrono::seconds> age = ageOfCensusDate(report.date, now);
+    if (!age || *age <= std::chrono::days(7))
         return std::nullopt;
     return fmt::format("This machine's census is stale: it is {} days old, and tools may have changed.",
-                       std::chrono::floor<std::chrono::days>(age).count());
+                       std::chrono::floor<std::chrono::days>(*age).count());
 }
 
 CensusReport exampleCensus() {

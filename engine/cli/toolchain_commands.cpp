@@ -152,7 +152,14 @@ int printModelContext(const Invocation& call) {
         Json instructions = Json::array();
         for (const Instructions& each : context.instructions)
             instructions.push_back({{"path", each.file}, {"text", each.text}});
-        printJson({{"facts", factsToJson(context.facts)}, {"instructions", instructions}});
+        Json facts = Json::object();
+        Json providers = Json::object();
+        for (const ContextFact& fact : context.facts) {
+            const bool shared = std::ranges::count(context.facts, fact.key, &ContextFact::key) > 1;
+            facts[shared ? fact.fullKey() : fact.key] = fact.value;
+            providers[fact.provider][fact.key] = fact.value;
+        }
+        printJson({{"facts", facts}, {"providers", providers}, {"instructions", instructions}});
         return exitYes;
     }
     // Tabs are part of the instructions; any other control character is shown as an escape.

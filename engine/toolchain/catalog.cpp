@@ -14,7 +14,7 @@ namespace grantscope {
 namespace {
 
 std::string_view claimNoun(NameClaim::Kind kind) {
-    constexpr std::array<std::string_view, 4> nouns{"provider", "tool", "mount", "context key"};
+    constexpr std::array<std::string_view, 3> nouns{"provider", "tool", "mount"};
     return nouns.at(static_cast<std::size_t>(kind));
 }
 

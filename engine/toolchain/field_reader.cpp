@@ -23,6 +23,11 @@ std::string_view describeType(const YamlNode& node) {
     return types.at(static_cast<std::size_t>(node.type));
 }
 
+// A parameter has the same keys whatever its kind, so those that it has no use for may be null.
+bool meansAbsent(const YamlNode& value, Section section) {
+    return section == Section::Parameter && value.type == YamlNode::Type::Null;
+}
+
 // Text from the file may be as long as the file.
 std::string cited(std::string_view text) {
     constexpr std::size_t longest = 80;
@@ -74,7 +79,7 @@ bool FieldReader::expect(const YamlNode* node, Section section) {
             const std::string suggestion = didYouMean(member.key->text, absent);
             reportUnknownKey(*member.key, schema, suggestion);
             suggestions += suggestion;
-        } else if (kind != nullptr && !key->appliesTo(kind->text)) {
+        } else if (kind != nullptr && !key->appliesTo(kind->text) && !meansAbsent(*member.value, section)) {
             report(*member.key, fmt::format("\"{}\" does not apply to kind {}, only to {}", key->name,
                                             kind->text, joinText(key->kinds, ", ")));
         }
@@ -143,7 +148,7 @@ const FieldReader::Nodes& FieldReader::nonEmptyList(const YamlNode* node, std::s
 }
 
 std::optional<std::size_t> FieldReader::choice(const YamlNode& map, Section section, std::string_view key) {
-    const YamlNode* node = map.find(key);
+    const YamlNode* node = schemaKey(section, key).required ? map.find(key) : map.findOptional(key);
     const std::optional<std::string> value = text(node, cited(key));
     if (!value)
         return std::nullopt;

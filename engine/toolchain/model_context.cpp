@@ -33,12 +33,16 @@ std::string readOperatorInstructions(const Policy& policy, const std::string& fi
 
 } // namespace
 
+std::string ContextFact::fullKey() const {
+    return key.starts_with(provider + '.') ? key : provider + '.' + key;
+}
+
 ModelContext collectModelContext(const Policy& policy, const std::vector<Discovered>& providers) {
     ModelContext context;
     for (const Discovered& discovered : providers)
         for (const Fact& fact : discovered.facts)
             if (fact.exposed && discovered.status == ProviderStatus::Available)
-                context.facts.push_back(fact);
+                context.facts.push_back({discovered.provider->name, fact.key, fact.value});
 
     const Host& host = policy.host();
     const std::string global = joinPath(host.ownHome(XdgHome::Config), instructionsName);
@@ -66,8 +70,8 @@ std::string formatModelContext(const Host& host, const ModelContext& context) {
     std::vector<std::string> parts;
     if (!context.facts.empty())
         parts.emplace_back("# Toolchain facts\n\n");
-    for (const Fact& fact : context.facts)
-        parts.back() += fmt::format("{}: {}\n", fact.key, fact.value);
+    for (const ContextFact& fact : context.facts)
+        parts.back() += fmt::format("{}: {}\n", fact.fullKey(), fact.value);
     for (const Instructions& instructions : context.instructions) {
         std::string text(trimmed(instructions.text));
         std::erase(text, '\r');

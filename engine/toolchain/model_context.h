@@ -11,9 +11,18 @@ struct Instructions {
     std::string text;
 };
 
+struct ContextFact {
+    std::string provider;
+    std::string key;
+    std::string value;
+
+    /// The key after its provider's name, as in `go.version`.
+    std::string fullKey() const;
+};
+
 /// What a model working in the workspace would be told.
 struct ModelContext {
-    std::vector<Fact> facts;                ///< only those that are exposed
+    std::vector<ContextFact> facts;         ///< only those that are exposed
     std::vector<Instructions> instructions; ///< each AGENTS.md, outermost first
     std::vector<std::string> notes;         ///< for the operator: what was left out, and why
 };

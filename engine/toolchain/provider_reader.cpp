@@ -1,5 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/toolchain/fact_pattern.h"
 #include "engine/toolchain/tool_reader.h"
 
 #include <algorithm>
@@ -28,18 +29,18 @@ public:
         provider_.name = fields_.name(node.find("name"), "the provider name");
         claim(NameClaim::Kind::Provider, provider_.name, node.find("name"));
         provider_.description = fields_.line(node.find("description"), "a description", specDescriptionLimit);
-        if (const YamlNode* project = node.find("project"); fields_.expect(project, Section::Project))
+        if (const YamlNode* project = node.findOptional("project"); fields_.expect(project, Section::Project))
             provider_.markers = {markers(*project, "all"), markers(*project, "any"),
                                  markers(*project, "none"), markers(*project, "refuse-if-all")};
-        for (const YamlNode* root : fields_.list(node.find("roots"), "\"roots\""))
+        for (const YamlNode* root : fields_.list(node.findOptional("roots"), "\"roots\""))
             if (fields_.expect(root, Section::Root))
                 readRoot(*root);
-        if (const YamlNode* sandbox = node.find("sandbox"); fields_.expect(sandbox, Section::Sandbox))
+        if (const YamlNode* sandbox = node.findOptional("sandbox"); fields_.expect(sandbox, Section::Sandbox))
             readSandbox(*sandbox);
-        for (const YamlNode* fact : fields_.list(node.find("facts"), "\"facts\""))
+        for (const YamlNode* fact : fields_.list(node.findOptional("facts"), "\"facts\""))
             if (fields_.expect(fact, Section::Fact))
                 readFact(*fact);
-        for (const YamlNode* value : fields_.list(node.find("values"), "\"values\""))
+        for (const YamlNode* value : fields_.list(node.findOptional("values"), "\"values\""))
             if (fields_.expect(value, Section::Value))
                 readValue(*value);
         for (const YamlNode* tool : fields_.nonEmptyList(node.find("tools"), "\"tools\""))
@@ -62,7 +63,7 @@ private:
     }
 
     std::vector<std::string> markers(const YamlNode& project, std::string_view key) {
-        return paths(fields_.list(project.find(key), fmt::format("\"{}\"", key)), "the marker");
+        return paths(fields_.list(project.findOptional(key), fmt::format("\"{}\"", key)), "the marker");
     }
 
     void readRoot(const YamlNode& node) {
@@ -72,7 +73,7 @@ private:
         for (const YamlNode* candidate : fields_.nonEmptyList(node.find("candidates"), "\"candidates\""))
             if (fields_.expect(candidate, Section::Candidate))
                 root.candidates.push_back(readCandidate(*candidate));
-        for (const YamlNode* requirement : fields_.list(node.find("require"), "\"require\""))
+        for (const YamlNode* requirement : fields_.list(node.findOptional("require"), "\"require\""))
             if (fields_.expect(requirement, Section::Requirement))
                 root.requirements.push_back(
                     {static_cast<RootRequirement::Kind>(
@@ -100,19 +101,27 @@ private:
             return {};
         const auto kind = static_cast<RootCandidate::Kind>(*index);
         if (kind == RootCandidate::Kind::EnvDir)
-            return {kind, fields_.variable(node.find("var"))};
+            return {kind, variableToRead(node.find("var"))};
         if (kind == RootCandidate::Kind::HomeDir)
             return {kind, fields_.path(node.find("path"), "the path in home")};
         return {kind, fields_.program(node.find("program")),
-                fields_.count(node.find("ancestors"), "\"ancestors\"").value_or(0)};
+                fields_.count(node.findOptional("ancestors"), "\"ancestors\"").value_or(0)};
+    }
+
+    // Unlike the names in "env", this one is only read, and only as a directory.
+    std::string variableToRead(const YamlNode* node) {
+        std::string name = fields_.line(node, "an environment name", specNameLimit);
+        if (name.find_first_of("=$ ") != std::string::npos)
+            fields_.report(*node, R"("var" is the bare name of a variable, such as GOROOT)");
+        return name;
     }
 
     void readSandbox(const YamlNode& node) {
-        for (const YamlNode* program : fields_.list(node.find("programs"), "\"programs\"")) {
+        for (const YamlNode* program : fields_.list(node.findOptional("programs"), "\"programs\"")) {
             fields_.expectNew(program, "program", provider_.programs);
             provider_.programs.push_back(fields_.program(program));
         }
-        for (const YamlNode::Member& member : fields_.members(node.find("env"), "\"env\"")) {
+        for (const YamlNode::Member& member : fields_.members(node.findOptional("env"), "\"env\"")) {
             // The one way to keep Go offline has a forbidden word in its name, but can carry no credential.
             const bool goOffline = member.key->text == "GOPROXY" && member.value->text == "off";
             std::string& value =
@@ -128,10 +137,11 @@ private:
     }
 
     void readFact(const YamlNode& node) {
+        fields_.expectNew(node.find("key"), "fact key", factKeys_);
         FactSpec& fact = provider_.facts.emplace_back();
         fact.key = fields_.name(node.find("key"), "the fact key");
-        claim(NameClaim::Kind::ContextKey, fact.key, node.find("key"));
-        fact.exposed = fields_.flag(node.find("expose-to-model"), "\"expose-to-model\"");
+        factKeys_.push_back(fact.key);
+        fact.exposed = fields_.flag(node.findOptional("expose-to-model"), "\"expose-to-model\"");
         const YamlNode* source = node.find("source");
         if (!fields_.expect(source, Section::FactSource))
             return;
@@ -140,25 +150,26 @@ private:
         fact.value = fields_.line(source->find("value"), "a fact", specScalarLimit);
         fact.root = fields_.reference(source->find("root"), "root", namesIn(provider_.roots));
         fact.path = fields_.path(source->find("path"), "the fact's path");
-        fact.section = fields_.text(source->find("section"), "a section").value_or("");
+        fact.section = fields_.text(source->findOptional("section"), "a section").value_or("");
         fact.field = fields_.line(source->find("key"), "a TOML key", specScalarLimit);
         if (const YamlNode* pattern = source->find("pattern"))
             fact.pattern = readPattern(*pattern);
     }
 
     std::string readPattern(const YamlNode& node) {
-        const std::optional<std::string> pattern = fields_.text(&node, "a pattern");
-        if (!pattern || !fields_.firstVisit(node))
-            return pattern.value_or("");
+        const std::optional<std::string> written = fields_.text(&node, "a pattern");
+        std::string pattern = patternForRe2(written.value_or(""));
+        if (!written || !fields_.firstVisit(node))
+            return pattern;
         // A short pattern can compile to megabytes, and a file can hold thousands.
         RE2::Options options(RE2::Quiet);
         options.set_max_mem(patternMemoryLimit);
-        const RE2 compiled(*pattern, options);
+        const RE2 compiled(pattern, options);
         if (!compiled.ok())
             fields_.report(node, "bad regular expression: " + printable(compiled.error()));
         else if (compiled.NumberOfCapturingGroups() == 0)
             fields_.report(node, "the pattern needs a group in parentheses, which gives the fact");
-        return *pattern;
+        return pattern;
     }
 
     void readValue(const YamlNode& node) {
@@ -184,6 +195,7 @@ private:
 
     FieldReader& fields_;
     Provider provider_;
+    std::vector<std::string> factKeys_;
 };
 
 void readSpecification(std::string_view text, Specification& result) {

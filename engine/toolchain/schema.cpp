@@ -65,7 +65,7 @@ std::map<Section, SchemaSection> makeSchema() {
         "\"sandbox\"",
         {{"programs", "Bare names that may start a command"}, {"env", "Variables for the tools"}}};
     schema[Section::Fact] = {"a fact",
-                             {{"key", "Unique among all facts", required},
+                             {{"key", "Unique within the provider", required},
                               {"source", "Where its value comes from", required, Section::FactSource},
                               flag("expose-to-model", "Whether a model is told")}};
     schema[Section::FactSource] = {
@@ -76,7 +76,7 @@ std::map<Section, SchemaSection> makeSchema() {
          variant("path", "Relative to the root", required, readsFile),
          variant("section", "A table; may be dotted", optional, {"toml-field"}),
          variant("key", "A key of that table", required, {"toml-field"}),
-         variant("pattern", "RE2 syntax; the first group is the value", required, {"regex"})}};
+         variant("pattern", "A regular expression; the first group is the value", required, {"regex"})}};
     schema[Section::Value] = {"a value",
                               {{"name", "For enum parameters", required},
                                {"source", "Where the values come from", required, Section::ValueSource}}};

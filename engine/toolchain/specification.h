@@ -135,7 +135,7 @@ using ProviderPtr = std::shared_ptr<const Provider>;
 
 /// A name that nothing else in any loaded specification may have.
 struct NameClaim {
-    enum class Kind { Provider, Tool, Mount, ContextKey };
+    enum class Kind { Provider, Tool, Mount };
 
     Kind kind = Kind::Provider;
     std::string name;

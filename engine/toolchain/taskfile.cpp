@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <fmt/format.h>
+#include <map>
 
 namespace grantscope {
 namespace {
@@ -46,16 +47,19 @@ void readInclude(const YamlNode::Member& member, const std::string& file, Taskfi
     const auto holds = [&include](std::string_view part) {
         return include.path.find(part) != std::string::npos;
     };
-    if (internal.value_or(false))
-        return;
+    const auto skip = [&](std::string_view why) {
+        if (!internal.value_or(false)) // it would offer nothing anyway
+            result.notes.push_back(undecidable(file, "include", include.name, why));
+    };
     if (holds("://") || include.path.starts_with("git@")) {
-        result.notes.push_back(undecidable(file, "include", include.name, "is remote"));
+        skip("is remote");
     } else if (holds("{{") || holds("$") || include.path.starts_with('~') || !internal || !optional ||
                !flatten) {
-        result.notes.push_back(undecidable(file, "include", include.name, "is templated"));
+        skip("is templated");
     } else {
         include.optional = *optional;
         include.flatten = *flatten;
+        include.internal = *internal;
         if (const YamlNode* excludes = node.find("excludes"))
             for (const YamlNode* excluded : excludes->items)
                 include.excludes.insert(excluded->text);
@@ -68,18 +72,24 @@ public:
     explicit TaskLister(const BoundedDirectory& workspace) : workspace_(workspace) {}
 
     TaskList list(const std::string& file) {
-        std::set<std::string> tasks = tasksOf(file);
+        std::set<std::string> tasks;
+        for (const auto& [name, internal] : tasksOf(file))
+            if (!internal)
+                tasks.insert(name);
         return {std::move(tasks), {notes_.begin(), notes_.end()}};
     }
 
 private:
+    /// Whether each is internal. Those are never listed, but their names can clash.
+    using Tasks = std::map<std::string, bool>;
+
     void charge(std::size_t bytes) {
         if ((spent_ += bytes) > taskTextLimit)
             throw Error(
                 fmt::format("the Taskfiles expand past the limit of {} MiB", taskTextLimit / mebibyte));
     }
 
-    std::set<std::string> tasksOf(const std::string& file) {
+    Tasks tasksOf(const std::string& file) {
         const std::string real = workspace_.locate(file);
         if (std::ranges::find(chain_, real) != chain_.end())
             throw Error(fmt::format("{} is in an include cycle, which cannot be decided statically", file));
@@ -91,24 +101,41 @@ private:
         const Taskfile taskfile = parseTaskfile(text, file);
         notes_.insert(taskfile.notes.begin(), taskfile.notes.end());
 
+        expectTaskToLoad(taskfile, file);
         chain_.push_back(real);
-        std::set<std::string> tasks(taskfile.tasks.begin(), taskfile.tasks.end());
+        Tasks tasks;
+        for (const std::string& task : taskfile.tasks)
+            tasks.emplace(task, false);
+        for (const std::string& task : taskfile.internalTasks)
+            tasks.emplace(task, true);
         for (const TaskfileInclude& include : taskfile.includes)
             if (const std::optional<std::string> included = findIncluded(file, include))
-                for (const std::string& task : tasksOf(*included))
-                    if (!include.excludes.contains(task))
-                        addIncluded(tasks, task, include, file);
+                for (const auto& [task, internal] : tasksOf(*included))
+                    if (!include.leavesOut(task))
+                        addIncluded(tasks, task, internal, include, file);
         chain_.pop_back();
         return tasks;
     }
 
-    void addIncluded(std::set<std::string>& tasks, const std::string& task, const TaskfileInclude& include,
+    void expectTaskToLoad(const Taskfile& taskfile, const std::string& file) {
+        if (chain_.empty())
+            version_ = taskfile.version;
+        if (taskfile.version != "3" && !taskfile.version.starts_with("3."))
+            throw Error(file + ": Task needs the line version: '3'");
+        if (taskfile.version != version_)
+            throw Error(fmt::format("{}: Task needs its version to be that of the main Taskfile, {}", file,
+                                    version_));
+        if (taskfile.hasDotenv && !chain_.empty())
+            throw Error(file + R"(: Task takes "dotenv" only in the main Taskfile)");
+    }
+
+    void addIncluded(Tasks& tasks, const std::string& task, bool internal, const TaskfileInclude& include,
                      const std::string& file) {
         const std::string name = include.flatten         ? task
                                  : task.starts_with(':') ? task.substr(1)
                                                          : include.name + ':' + task;
         charge(name.size());
-        if (!tasks.insert(name).second)
+        if (!tasks.emplace(name, internal || include.internal).second)
             throw Error(fmt::format(R"({}: include "{}" defines the task "{}" a second time)", file,
                                     include.name, name));
     }
@@ -123,11 +150,14 @@ private:
             });
             path = joinPath(path, name != taskfileNames.end() ? *name : taskfileNames.front());
         }
-        if (!inside())
-            notes_.insert(undecidable(file, "include", include.name, "escapes the workspace"));
-        else if (workspace_.kind(path) != FileKind::Absent)
+        if (!inside()) {
+            if (!include.internal)
+                notes_.insert(undecidable(file, "include", include.name, "escapes the workspace"));
+            return std::nullopt;
+        }
+        if (workspace_.kind(path) != FileKind::Absent)
             return path.substr(root.size() + 1);
-        else if (!include.optional)
+        if (!include.optional)
             throw Error(fmt::format(R"({}: include "{}" names "{}", where there is no Taskfile)", file,
                                     include.name, include.path));
         return std::nullopt;
@@ -135,6 +165,7 @@ private:
 
     const BoundedDirectory& workspace_;
     std::vector<std::string> chain_;
+    std::string version_;
     std::set<std::string> notes_;
     std::size_t visits_ = 0;
     std::size_t spent_ = 0;
@@ -142,8 +173,15 @@ private:
 
 } // namespace
 
+bool TaskfileInclude::leavesOut(const std::string& task) const {
+    for (std::size_t colon = task.find(':'); colon != std::string::npos; colon = task.find(':', colon + 1))
+        if (excludes.contains(task.substr(0, colon).append(":*")))
+            return true;
+    return excludes.contains(task);
+}
+
 Taskfile parseTaskfile(std::string_view text, const std::string& file) {
-    const YamlDocument document(text, file);
+    const YamlDocument document(text, file, YamlDocument::Others::Ignore);
     const auto membersOf = [&](const YamlNode* node, std::string_view what) {
         if (node != nullptr && node->type != YamlNode::Type::Map && node->type != YamlNode::Type::Null)
             throw InputError(file,
@@ -152,12 +190,19 @@ Taskfile parseTaskfile(std::string_view text, const std::string& file) {
     };
     membersOf(&document.root(), "a Taskfile");
     Taskfile result;
+    if (const YamlNode* version = document.root().findOptional("version")) {
+        result.version = version->text.substr(version->text.starts_with('v') ? 1 : 0);
+        while (result.version.ends_with(".0"))
+            result.version.resize(result.version.size() - 2);
+    }
+    const YamlNode* dotenv = document.root().find("dotenv");
+    result.hasDotenv = dotenv != nullptr && !dotenv->items.empty();
     for (const YamlNode::Member& task : membersOf(document.root().find("tasks"), "\"tasks\"")) {
         const std::optional<bool> internal = taskfileFlag(*task.value, "internal");
         if (!internal)
             result.notes.push_back(undecidable(file, "task", task.key->text, "has a templated \"internal\""));
-        else if (!*internal)
-            result.tasks.push_back(task.key->text);
+        else
+            (*internal ? result.internalTasks : result.tasks).push_back(task.key->text);
     }
     for (const YamlNode::Member& include : membersOf(document.root().find("includes"), "\"includes\""))
         readInclude(include, file, result);

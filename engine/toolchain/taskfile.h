@@ -11,12 +11,19 @@ struct TaskfileInclude {
     std::string path;
     bool optional = false;
     bool flatten = false;
+    bool internal = false;
     std::set<std::string> excludes;
+
+    /// By its name, or by a namespace that ends in `:*`.
+    bool leavesOut(const std::string& task) const;
 };
 
-/// What one Taskfile makes public, before its includes are followed.
+/// What one Taskfile defines, before its includes are followed.
 struct Taskfile {
+    std::string version; ///< without trailing `.0`
+    bool hasDotenv = false;
     std::vector<std::string> tasks;
+    std::vector<std::string> internalTasks;
     std::vector<TaskfileInclude> includes;
     std::vector<std::string> notes; ///< what cannot be decided without running Task, and was left out
 };

@@ -21,10 +21,11 @@ public:
         readName(node.find("name"));
         tool_.description = fields_.line(node.find("description"), "a description", specDescriptionLimit);
         if (fields_.choice(node, Section::Tool, "role")) {
-            tool_.role = node.find("role")->text;
+            tool_.role = node.findOptional("role")->text;
             std::ranges::replace(tool_.role, '-', '_');
         }
-        for (const YamlNode::Member& member : fields_.members(node.find("parameters"), "\"parameters\""))
+        for (const YamlNode::Member& member :
+             fields_.members(node.findOptional("parameters"), "\"parameters\""))
             tool_.parameters.push_back(readParameter(member));
         parameterNames_ = namesIn(tool_.parameters);
 
@@ -34,10 +35,10 @@ public:
         else
             for (const YamlNode* command : fields_.nonEmptyList(commands, "\"commands\""))
                 tool_.commands.push_back(readCommand(*command));
-        for (const YamlNode* written : fields_.list(node.find("writes"), "\"writes\""))
+        for (const YamlNode* written : fields_.list(node.findOptional("writes"), "\"writes\""))
             tool_.writes.push_back(parameter(written, "writes", {Kind::Path, Kind::PathList}));
-        tool_.workspaceWrites = fields_.flag(node.find("workspace-writes"), "\"workspace-writes\"");
-        tool_.emptyStdout = fields_.flag(node.find("empty-stdout"), "\"empty-stdout\"");
+        tool_.workspaceWrites = fields_.flag(node.findOptional("workspace-writes"), "\"workspace-writes\"");
+        tool_.emptyStdout = fields_.flag(node.findOptional("empty-stdout"), "\"empty-stdout\"");
         return std::move(tool_);
     }
 
@@ -60,16 +61,18 @@ private:
             return result;
         if (const std::optional<std::size_t> kind = fields_.choice(node, Section::Parameter, "kind"))
             result.kind = static_cast<Kind>(*kind);
-        result.required = fields_.flag(node.find("required"), "\"required\"");
-        result.description = fields_.line(node.find("description"), "a description", specDescriptionLimit);
+        result.required = fields_.flag(node.findOptional("required"), "\"required\"");
+        result.description =
+            fields_.line(node.findOptional("description"), "a description", specDescriptionLimit);
         if (result.kind == Kind::Enum)
             result.values = fields_.reference(node.find("values"), "value source", valueNames_);
-        result.minItems = fields_.count(node.find("min-items"), "\"min-items\"").value_or(0);
-        result.maxItems = fields_.count(node.find("max-items"), "\"max-items\"").value_or(specListLimit);
+        result.minItems = fields_.count(node.findOptional("min-items"), "\"min-items\"").value_or(0);
+        result.maxItems =
+            fields_.count(node.findOptional("max-items"), "\"max-items\"").value_or(specListLimit);
         if (result.minItems > result.maxItems)
-            fields_.report(*node.find("min-items"), R"("min-items" must not exceed "max-items")");
-        const YamlNode* fallback = node.find("default");
-        if (fallback != nullptr && fallback->type != YamlNode::Type::Null && result.kind)
+            fields_.report(*node.findOptional("min-items"), R"("min-items" must not exceed "max-items")");
+        const YamlNode* fallback = node.findOptional("default");
+        if (fallback != nullptr && result.kind)
             readDefault(*fallback, result);
         return result;
     }
@@ -121,11 +124,11 @@ private:
         }
         if (!fields_.expect(&node, Section::Command))
             return command;
-        command.forEach = listParameter(node.find("for-each"), "for-each");
+        command.forEach = listParameter(node.findOptional("for-each"), "for-each");
         for (const YamlNode* segment : fields_.nonEmptyList(argv, "\"argv\"")) {
             if (command.argv.empty())
                 expectProgram(*segment);
-            command.argv.push_back(readSegment(*segment, node.find("for-each") != nullptr));
+            command.argv.push_back(readSegment(*segment, node.findOptional("for-each") != nullptr));
         }
         return command;
     }
@@ -146,16 +149,22 @@ private:
             return {.text = fields_.text(&node, "an argv segment").value_or("")};
         fields_.expect(&node, Section::Segment);
         const std::vector<SchemaKey>& operations = schemaOf(Section::Segment).keys;
-        if (node.members.size() != 1) {
+        std::vector<YamlNode::Member> given = node.members;
+        if (given.size() > 1)
+            std::erase_if(given, [](const YamlNode::Member& member) {
+                return member.value->type == YamlNode::Type::Null ||
+                       (member.key->text == "item" && !member.value->boolean().value_or(true));
+            });
+        if (given.size() != 1) {
             fields_.report(node, "an argv segment holds exactly one operation: " +
                                      joinText(namesIn(operations), ", "));
             return {};
         }
-        const SchemaKey* operation = findNamed(operations, node.members.front().key->text);
+        const SchemaKey* operation = findNamed(operations, given.front().key->text);
         if (operation == nullptr)
             return {};
         Segment segment{static_cast<Segment::Kind>(operation - operations.data())};
-        const YamlNode& value = *node.members.front().value;
+        const YamlNode& value = *given.front().value;
         if (operation->holds == Section::None || fields_.expect(&value, operation->holds))
             readOperands(value, underForEach, segment);
         return segment;
@@ -178,8 +187,7 @@ private:
             segment.subject = listParameter(&value, "each");
             break;
         case Segment::Kind::Rest:
-            if (const YamlNode* separator = value.find("separator");
-                separator && separator->type != YamlNode::Type::Null)
+            if (const YamlNode* separator = value.findOptional("separator"))
                 segment.text = fields_.line(separator, "a separator", specScalarLimit);
             segment.subject = listParameter(value.find("arg"), "rest");
             break;

@@ -227,6 +227,11 @@ const YamlNode* YamlNode::find(std::string_view key) const {
     return nullptr;
 }
 
+const YamlNode* YamlNode::findOptional(std::string_view key) const {
+    const YamlNode* value = find(key);
+    return value != nullptr && value->type != Type::Null ? value : nullptr;
+}
+
 std::optional<bool> YamlNode::boolean() const {
     if (!quoted && (text == "true" || text == "True" || text == "TRUE"))
         return true;
@@ -235,7 +240,8 @@ std::optional<bool> YamlNode::boolean() const {
     return std::nullopt;
 }
 
-YamlDocument::YamlDocument(std::string_view text, std::string_view file) : text_(withoutByteOrderMark(text)) {
+YamlDocument::YamlDocument(std::string_view text, std::string_view file, Others others)
+    : text_(withoutByteOrderMark(text)) {
     if (text.size() > sizeLimit)
         throw InputError(file,
                          {{1, 1, fmt::format("larger than the limit of {} MiB", sizeLimit / mebibyte)}});
@@ -247,7 +253,7 @@ YamlDocument::YamlDocument(std::string_view text, std::string_view file) : text_
     try {
         YAML::Parser parser(stream);
         // One blank document may follow. The count is bounded because a stray comma yields them for ever.
-        for (int count = 0; parser.HandleNextDocument(builder); ++count)
+        for (int count = 0; parser.HandleNextDocument(builder) && others == Others::Refuse; ++count)
             if (count == 2)
                 throw InputError(file,
                                  {problemAt(nodes_.back().place, "unexpected text after the document")});

@@ -36,6 +36,9 @@ struct YamlNode {
     /// The first value of that key, unless it is absent or left blank.
     const YamlNode* find(std::string_view key) const;
 
+    /// As find, for a key that may be left out: `null` and `~` then mean that it is.
+    const YamlNode* findOptional(std::string_view key) const;
+
     /// Only an unquoted `true` or `false` is one: `no` stays text.
     std::optional<bool> boolean() const;
 
@@ -51,8 +54,11 @@ public:
     /// The bytes of text, plus 8 for each node, once every alias is expanded.
     static constexpr std::size_t expansionLimit = 16 * mebibyte;
 
+    /// What to do about a second document in the file.
+    enum class Others { Refuse, Ignore };
+
     /// Throws InputError for bad syntax or past a limit. `text` must outlive the document.
-    YamlDocument(std::string_view text, std::string_view file);
+    YamlDocument(std::string_view text, std::string_view file, Others others = Others::Refuse);
     YamlDocument(const YamlDocument&) = delete;
     YamlDocument& operator=(const YamlDocument&) = delete;
 

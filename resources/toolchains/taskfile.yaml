@@ -3,7 +3,8 @@ toolchains:
   - name: taskfile
     description: The public tasks of the Taskfile and its local includes.
     project:
-      any: &spellings [Taskfile.yml, taskfile.yml, Taskfile.yaml, taskfile.yaml]
+      any: &spellings [Taskfile.yml, taskfile.yml, Taskfile.yaml, taskfile.yaml,
+                       Taskfile.dist.yml, taskfile.dist.yml, Taskfile.dist.yaml, taskfile.dist.yaml]
     sandbox:
       programs: [task]
     values:

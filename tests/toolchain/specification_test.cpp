@@ -139,9 +139,9 @@ private slots:
             R"(tool "go_vet" of provider "kit" collides with tool "go_vet" of provider "go")");
         row("mount: kit", "mount: ./rustup/", 8, R"(collides with mount "rustup" of provider "rust")");
         row("mount: kit", "mount: go/inner", 8, R"(collides with mount "go" of provider "go")");
-        row("key: kit.name", "key: go.version", 21,
-            R"(collides with context key "go.version" of provider "go")");
-        row("key: kit.build", "key: kit.name", 24, "(line 21 of this file)");
+        row("key: kit.build", "key: kit.name", 24, "duplicate fact key \"kit.name\"");
+        row("var: KIT_HOME", "var: $KIT_HOME", 10, "the bare name of a variable");
+        row("{arg: word}", "{arg: null, item: false}", 50, "exactly one operation");
     }
 
     void reportsEachRule() {
@@ -166,6 +166,64 @@ private slots:
                 places.emplace_back(problem.line, problem.column);
             QCOMPARE(places, (std::vector<std::pair<int, int>>{{3, 11}, {8, 16}, {36, 50}}));
         }
+    }
+
+    void acceptsWhatHarnessAccepts_data() {
+        QTest::addColumn<QByteArray>("from");
+        QTest::addColumn<QByteArray>("to");
+        const auto row = [](const char* from, const char* to) {
+            QTest::newRow(to) << QByteArray(from) << QByteArray(to);
+        };
+        row("role: fmt-check", "role: null");
+        row("role: fmt-check", "role: ~");
+        row("writes: [files]", "writes: null");
+        row("empty-stdout: false", "empty-stdout: null");
+        row("any: []", "any: null");
+        row("ancestors: 2", "ancestors: null");
+        row("kind: executable", "kind: null");
+        row("expose-to-model: true", "expose-to-model: null");
+        row("description: A word",
+            "description: null, values: null, min-items: null, max-items: ~, required: null");
+        row("- argv:", "- for-each: null\n            argv:");
+        row("var: KIT_HOME", "var: npm_config_prefix");
+        row("var: KIT_HOME", "var: HAPROXY_HOME");
+        row("{arg: word}", "{arg: word, item: false}");
+        row("{arg: word}", "{option: null, arg: word, each: ~, value: null}");
+        row("key: kit.name", "key: go.version");
+    }
+
+    void acceptsWhatHarnessAccepts() {
+        QFETCH(QByteArray, from);
+        QFETCH(QByteArray, to);
+        QCOMPARE(problemsIn(replaced(wholeSpec, from.toStdString(), to.toStdString())), "");
+    }
+
+    void readsPatternsAsRustSpellsThem() {
+        const KitHome home;
+        for (const char* pattern :
+             {R"(build (?<v>\d+))", R"(build (?P<a.b>\d+))", R"((?x) build \  (\d+) # the build)",
+              R"((?iu)\u0042UIL[\u{44}] (?<v>[(?<v>\d]+))", R"(\(?<?build (\d+))"}) {
+            const Discovered kit = home.discover(replaced(wholeSpec, R"(build (\d+))", pattern));
+            const auto build = std::ranges::find(kit.facts, "kit.build", &Fact::key);
+            QVERIFY2(build != kit.facts.end() && build->value == "77", pattern);
+        }
+    }
+
+    void factKeysBelongToTheirProvider() {
+        const SyntheticHome home;
+        std::string text = "version: 1\ntoolchains:\n";
+        for (const char* name : {"a", "b"})
+            text += replaceEvery(
+                "- {name: @, description: D, sandbox: {programs: [sh]}, tools: [{name: @, description: D, "
+                "commands: [{argv: [sh]}]}], facts: [{key: version, expose-to-model: true, "
+                "source: {kind: literal, value: @1}}]}\n",
+                "@", name);
+        std::vector<std::string> command{"toolchains", "context", "--toolchain-spec",
+                                         home.write("~/s.yaml", text)};
+        VERIFY_CONTAINS(home.cli(command).output, "a.version: a1\nb.version: b1\n");
+        command.emplace_back("--json");
+        QCOMPARE(Json::parse(home.cli(command).output).at("facts").dump(),
+                 R"({"a.version":"a1","b.version":"b1"})");
     }
 
     void followsAnchorsAndMerges() {

@@ -23,6 +23,12 @@ class TaskfileTest : public QObject {
         write("dist/Taskfile.dist.yml", "tasks: {d: echo}\n");
         write("back.yml", "includes: {again: ./Taskfile.yml}\ntasks: {z: echo}\n");
         write("clash.yml", "tasks: {top: echo}\n");
+        write("dotenv.yml", "dotenv: [.env]\n");
+        write("two.yml", "tasks: {first: echo}\n---\ntasks: {second: echo}\n");
+        write("hides.yml", "tasks: {secret: echo}\n");
+        home.write("old.yml", "version: '2'\ntasks: {o: echo}\n");
+        home.write("later.yml", "version: '3.20'\ntasks: {o: echo}\n");
+        home.write("bare.yml", "tasks: {o: echo}\n");
         write("~/outside.yml", "tasks: {o: echo}\n");
         home.link("linked.yml", "~/outside.yml");
     }
@@ -56,11 +62,24 @@ class TaskfileTest : public QObject {
         row("l: absent.yml", "", "there is no Taskfile");
         row("b: back.yml", "", "include cycle");
         row("c: {taskfile: clash.yml, flatten: true}", "", "a second time");
+        row("c: {taskfile: hides.yml, flatten: true}", "", "a second time");
+        row("t: two.yml", "shown t:first top");
+        row("l: {taskfile: absent.yml, internal: true}", "", "there is no Taskfile");
+        row("l: {taskfile: absent.yml, internal: true, optional: true}", "shown top");
+        row("b: {taskfile: back.yml, internal: true}", "", "include cycle");
+        row("d: dotenv.yml", "", "only in the main Taskfile");
+        row("o: old.yml", "", "version: '3'");
+        row("o: bare.yml", "", "version: '3'");
+        row("o: later.yml", "", "that of the main Taskfile");
     }
 
 private slots:
     void lists_data() {
         addStaticForms();
+        // Task gained this form in August 2026, after the release that matchesTask may find.
+        QTest::addRow("a namespace") << "d: {taskfile: dir, excludes: ['up:*', 'nea:*']}"
+                                     << "d:default d:near:n shown top"
+                                     << "";
         const auto undecidable = [](const char* include, const char* note) {
             QTest::addRow("{%s}", include)
                 << QString("l: lib.yml, u: ") + include << "l:a l:b shown top" << note;
@@ -96,6 +115,19 @@ private slots:
         QCOMPARE(joinText(discover(home).values, " "), std::string(trimmed(listed)));
     }
 
+    void findsADistributedTaskfile() {
+        SyntheticHome home;
+        home.writeProgram("~/bin/task", "#!/bin/sh\n");
+        home.environment["PATH"] += ':' + home.path("~/bin");
+        const auto tasks = [&home] {
+            return listedProvider(home, "taskfile")["tools"][0]["parameters"]["task"]["values"].dump();
+        };
+        home.write("Taskfile.dist.yml", "version: 3\ntasks: {shared: echo}");
+        QCOMPARE(tasks(), R"(["shared"])");
+        home.write("Taskfile.yml", "version: 3\ntasks: {own: echo}");
+        QCOMPARE(tasks(), R"(["own"])");
+    }
+
     void leavesOutATemplatedInternal() {
         const Taskfile taskfile = parseTaskfile("tasks: {a: {internal: '{{.X}}'}, b: echo}", "f");
         QCOMPARE(joinText(taskfile.tasks, " "), "b");
@@ -107,10 +139,10 @@ private slots:
     void boundsIncludesThatMultiply() {
         const SyntheticHome home;
         for (int level = 0; level < 30; ++level) {
-            const QString next = QString("includes: {a: %1.yml, b: %1.yml}").arg(level + 1);
+            const QString next = QString("version: 3\nincludes: {a: %1.yml, b: %1.yml}").arg(level + 1);
             home.write(level == 0 ? "Taskfile.yml" : std::to_string(level) + ".yml", next.toStdString());
         }
-        home.write("30.yml", "tasks: {t: echo}");
+        home.write("30.yml", "version: 3\ntasks: {t: echo}");
         VERIFY_CONTAINS(discover(home).notes.at(0), "past the limit");
     }
 };

@@ -1,0 +1,66 @@
+#include "engine/census/last_census.h"
+
+#include "engine/base/text.h"
+#include "engine/census/needs.h"
+#include "engine/census/path_table.h"
+#include "engine/census/stored.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+std::string ageText(std::optional<std::chrono::seconds> age) {
+    if (!age)
+        return "at an unknown time";
+    const auto days = std::chrono::floor<std::chrono::days>(*age).count();
+    return days <= 0 ? "today" : counted(static_cast<std::size_t>(days), "day") + " ago";
+}
+
+} // namespace
+
+std::vector<CensusFinding> censusFindings(const PolicyView& policy, const CensusReport& report) {
+    using Kind = CensusFinding::Kind;
+    const Host& host = policy.host();
+    std::vector<CensusFinding> findings;
+    CensusJudge judge(policy);
+    for (const ToolSummary& tool : summarizeTools(report)) {
+        const std::string name(tool.name);
+        if (tool.brokenByPolicy())
+            findings.push_back(
+                {Kind::BrokenByPolicy, name, {}, fmt::format("{} fails under the policy.", name)});
+        const CensusRecord* record = tool.records.of(CensusMode::Readable);
+        if (record == nullptr)
+            continue;
+        for (const CensusPath& entry : record->paths) {
+            if (!record->read(entry) || judge.reasonFor(entry.path) != Reason::Credential)
+                continue;
+            const std::string path = host.locateForTool(entry.path);
+            findings.push_back(
+                {Kind::Credential, name, path,
+                 fmt::format("{} reads {}, a credential, where it may.", name, host.abbreviate(path))});
+        }
+    }
+    for (const UnmetNeed& need : unmetNeeds(policy, report))
+        findings.push_back({Kind::UnmetNeed, need.tool, need.decision.path,
+                            fmt::format("{} needs {}, which the policy refuses.", need.tool,
+                                        host.abbreviate(need.decision.path))});
+    std::ranges::stable_sort(findings, {}, &CensusFinding::kind);
+    return findings;
+}
+
+std::optional<LastCensus> lastCensus(const PolicyView& policy) {
+    const std::string file = storedCensusFile(policy.host(), StoredCensus::Latest);
+    if (fileKind(file) == FileKind::Absent)
+        return std::nullopt;
+    const CensusReport report = readCensusReport(file);
+    const auto ran = [](const ToolSummary& tool) { return tool.anyRecord() != nullptr; };
+    return LastCensus{.date = report.date,
+                      .age = ageText(ageOfCensusDate(report.date)),
+                      .stale = stalenessWarning(report).has_value(),
+                      .tools = static_cast<std::size_t>(std::ranges::count_if(summarizeTools(report), ran)),
+                      .findings = censusFindings(policy, report)};
+}
+
+} // namespace grantscope
