@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/resources.h"
 #include "engine/census/report.h"
+#include "engine/policy/preset.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -65,6 +66,22 @@ CensusTool readCensusTool(JsonSource& source, const JsonNode& node) {
     return tool;
 }
 
+// The denylist does not say which of its paths are directories, so tools.json gives those their files.
+void plantDummyCredentials(FixtureFiles& home) {
+    for (const Credential& credential : credentialDenylist()) {
+        if (!credential.path.starts_with("~/"))
+            continue;
+        const std::string name = credential.path.substr(2);
+        const auto beneath = home.lower_bound(name + '/');
+        if (beneath != home.end() && isWithin(beneath->first, name))
+            continue;
+        // Each must parse, or a tool that reads it would fail for that alone.
+        home.emplace(name, name.ends_with(".json")  ? "{}\n"
+                           : name.ends_with(".xml") ? "<settingsSecurity/>\n"
+                                                    : "# a dummy, planted by the census\n");
+    }
+}
+
 // The operator's own commands, in the config home.
 std::string censusToolsFile(const Host& host) {
     return joinPath(host.ownHome(XdgHome::Config), "census.json");
@@ -117,6 +134,7 @@ CensusCatalog loadCensusCatalog(const Host& host, const std::optional<std::strin
     const std::string own = file.value_or(censusToolsFile(host));
     if (file || fileKind(own) != FileKind::Absent)
         catalog.add(readFile(own, catalogSizeLimit), own);
+    plantDummyCredentials(catalog.fixture.home);
     return catalog;
 }
 

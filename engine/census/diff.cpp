@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <map>
+#include <utility>
 
 namespace grantscope {
 namespace {
@@ -39,15 +41,30 @@ std::string installationText(const ToolSummary* tool) {
     return record->version.empty() ? "installed" : record->version;
 }
 
+bool sawWholeHome(const CensusReport& report) {
+    return std::ranges::any_of(report.records, &CensusRecord::wholeHome);
+}
+
+// Whether a report that does not mention one of the other's tools never looked for it.
+bool silenceIsNoAbsence(const CensusReport& report, const CensusReport& other) {
+    return report.partial || report.pendingRecords > 0 || sawWholeHome(report) != sawWholeHome(other);
+}
+
 class CensusDiffer {
 public:
     CensusDiffer(const PolicyView& policy, DiffNames names, ModePairs modes)
         : judge_(policy), names_(names), modes_(std::move(modes)) {}
 
     CensusDiff compare(const CensusReport& before, const CensusReport& after) {
+        diff_.before = &before;
+        diff_.after = &after;
+        beforeMayLackTools_ = silenceIsNoAbsence(before, after);
+        afterMayLackTools_ = silenceIsNoAbsence(after, before);
         alignSorted(summarizeTools(before), summarizeTools(after), &ToolSummary::name,
                     [this](const ToolSummary* left, const ToolSummary* right) { addTool(left, right); });
-        putRiskiestFirst(diff_.tools);
+        std::ranges::stable_sort(diff_.tools, {}, [](const ToolDiff& tool) {
+            return std::tuple(tool.change == CensusChangeKind::NotMeasured, isChange(tool.change), tool.risk);
+        });
         listChanges();
         return std::move(diff_);
     }
@@ -64,55 +81,114 @@ private:
         if (!ranBefore && !ranAfter)
             return;
         ToolDiff tool{(ranAfter ? after : before)->name, installationText(before), installationText(after)};
-        if (ranBefore != ranAfter)
+        if ((before == nullptr && beforeMayLackTools_) || (after == nullptr && afterMayLackTools_)) {
+            tool.change = CensusChangeKind::NotMeasured;
+            (ranAfter ? tool.before : tool.after) = notMeasuredText;
+        } else if (ranBefore != ranAfter) {
             tool.change = ranAfter ? CensusChangeKind::ToolAdded : CensusChangeKind::ToolRemoved;
+        }
         for (const auto& [modeBefore, modeAfter] : modes_) {
             CommandDiff command{modeAfter, ranBefore ? before->records.of(modeBefore) : nullptr,
                                 ranAfter ? after->records.of(modeAfter) : nullptr};
             if (command.before == nullptr && command.after == nullptr)
                 continue;
-            compareCommand(command, ranBefore != ranAfter);
+            compareCommand(command, tool.change);
             tool.commands.push_back(std::move(command));
         }
+        countEachPathOnce(tool);
         tool.risk = putRiskiestFirst(tool.commands);
         diff_.tools.push_back(std::move(tool));
     }
 
-    void compareCommand(CommandDiff& command, bool wholeTool) {
-        // A command that did not run says nothing about its paths.
-        if (wholeTool || (command.before != nullptr && command.after != nullptr))
-            alignSorted(namedPaths(command.before), namedPaths(command.after), &NamedPath::name,
-                        [&](const NamedPath* left, const NamedPath* right) {
-                            command.paths.push_back(comparePath(left != nullptr ? left->entry : nullptr,
-                                                                right != nullptr ? right->entry : nullptr));
-                        });
+    void compareCommand(CommandDiff& command, CensusChangeKind ofTool) {
+        const bool onBothSides = command.before != nullptr && command.after != nullptr;
+        if (!onBothSides && ofTool == CensusChangeKind::None) {
+            command.change = CensusChangeKind::NotMeasured;
+            return;
+        }
+        alignSorted(namedPaths(command.before), namedPaths(command.after), &NamedPath::name,
+                    [&](const NamedPath* left, const NamedPath* right) {
+                        PathDiff& path =
+                            command.paths.emplace_back(PathDiff{left != nullptr ? left->entry : nullptr,
+                                                                right != nullptr ? right->entry : nullptr});
+                        comparePath(command, ofTool, path);
+                    });
         command.risk = putRiskiestFirst(command.paths);
-        if (resultText(command.before) == resultText(command.after))
+        if (ofTool == CensusChangeKind::NotMeasured ||
+            resultText(command.before) == resultText(command.after))
             return;
         command.risk =
             std::min(command.risk, command.newlyFails() ? CensusRisk::NewFailure : CensusRisk::Ordinary);
-        if (!wholeTool)
+        if (onBothSides)
             command.change = CensusChangeKind::ResultChanged;
     }
 
-    PathDiff comparePath(const CensusPath* before, const CensusPath* after) {
-        PathDiff path{before, after};
-        if (before == nullptr || after == nullptr)
-            path.change = after != nullptr ? CensusChangeKind::PathAdded : CensusChangeKind::PathRemoved;
-        else if (!std::ranges::is_permutation(before->words, after->words))
-            path.change = CensusChangeKind::OutcomeChanged;
-        else
-            return path;
-
+    void comparePath(const CommandDiff& command, CensusChangeKind ofTool, PathDiff& path) {
+        const bool scopesDiffer = command.before != nullptr && command.after != nullptr &&
+                                  command.before->wholeHome != command.after->wholeHome;
+        if (path.before != nullptr && path.after != nullptr)
+            return compareOutcomes(command, scopesDiffer, path);
         path.reason = judge_.reasonFor(path.path());
-        const bool newlyTouched =
-            after != nullptr &&
-            (before == nullptr || (after->has(censusSuccess) && !before->has(censusSuccess)));
-        if (!newlyTouched || verdictOf(path.reason) != Verdict::Refused)
-            path.risk = CensusRisk::Ordinary;
-        else
-            path.risk = path.reason == Reason::Credential ? CensusRisk::Credential : CensusRisk::RefusedPath;
-        return path;
+        const CensusRecord* silent = path.before == nullptr ? command.before : command.after;
+        if (ofTool == CensusChangeKind::NotMeasured ||
+            (scopesDiffer && !silent->wholeHome && !inConfigOrCache(path.path()))) {
+            path.change = CensusChangeKind::NotMeasured;
+            return;
+        }
+        path.change = path.after != nullptr ? CensusChangeKind::PathAdded : CensusChangeKind::PathRemoved;
+        path.risk = path.after != nullptr ? riskOfTouching(path.reason) : CensusRisk::Ordinary;
+    }
+
+    void compareOutcomes(const CommandDiff& command, bool scopesDiffer, PathDiff& path) {
+        const bool sameOutcomes = std::ranges::is_permutation(path.before->words, path.after->words);
+        const bool planted = !scopesDiffer && command.after->wholeHome;
+        const bool readAfter = planted && command.after->read(*path.after);
+        const bool readDiffers = planted && command.before->read(*path.before) != readAfter;
+        if (sameOutcomes && !readDiffers)
+            return;
+        path.reason = judge_.reasonFor(path.path());
+        const bool credential = path.reason == Reason::Credential;
+        // Where only one side had dummy credentials, they alone explain that it found one.
+        if (credential ? scopesDiffer : sameOutcomes)
+            return;
+        path.change = CensusChangeKind::OutcomeChanged;
+        if (sameOutcomes)
+            path.onlyReader = readAfter ? path.after : path.before;
+        const bool newlyReached = path.after->has(censusSuccess) && !path.before->has(censusSuccess);
+        path.risk =
+            newlyReached || (readDiffers && readAfter) ? riskOfTouching(path.reason) : CensusRisk::Ordinary;
+    }
+
+    static CensusRisk riskOfTouching(Reason reason) {
+        if (reason == Reason::Credential)
+            return CensusRisk::Credential;
+        return verdictOf(reason) == Verdict::Refused ? CensusRisk::RefusedPath : CensusRisk::Ordinary;
+    }
+
+    // The gravest entry of a path stands for it, or else that of the first mode.
+    void countEachPathOnce(ToolDiff& tool) const {
+        std::map<std::string, PathDiff*> leads;
+        for (CommandDiff& command : tool.commands) {
+            for (PathDiff& path : command.paths) {
+                if (path.change == CensusChangeKind::None)
+                    continue;
+                path.modes.of(command.mode) = true;
+                if (tool.commands.size() == 1)
+                    continue;
+                PathDiff*& lead = leads[stableName(path.path()).value_or(path.path())];
+                if (lead == nullptr) {
+                    lead = &path;
+                    continue;
+                }
+                lead->modes.of(command.mode) = true;
+                path.modes = lead->modes;
+                (path.risk < lead->risk ? std::exchange(lead, &path) : &path)->repeat = true;
+            }
+        }
+    }
+
+    std::optional<std::string> stableName(const std::string& path) const {
+        return names_ == DiffNames::Stable ? stableCensusName(path) : std::nullopt;
     }
 
     // Sorted by name, with one entry for each.
@@ -122,8 +198,7 @@ private:
             return paths;
         paths.reserve(record->paths.size());
         for (const CensusPath& entry : record->paths) {
-            std::optional<std::string> stable =
-                names_ == DiffNames::Stable ? stableCensusName(entry.path) : std::nullopt;
+            std::optional<std::string> stable = stableName(entry.path);
             paths.push_back({stable ? stableNames_.emplace_back(std::move(*stable)) : entry.path, &entry});
         }
         if (!std::ranges::is_sorted(paths, {}, &NamedPath::name))
@@ -147,87 +222,80 @@ private:
     }
 
     void listChanges() {
-        std::vector<CensusChange>& changes = diff_.changes;
+        const auto add = [this](const CensusChange& entry) {
+            if (entry.kind != CensusChangeKind::None)
+                (isChange(entry.kind) ? diff_.changes : diff_.unmeasured).push_back(entry);
+        };
         for (const ToolDiff& tool : diff_.tools) {
-            if (tool.change != CensusChangeKind::None) {
-                changes.push_back({tool.change, std::min(tool.risk, CensusRisk::Ordinary), &tool});
+            add({tool.change,
+                 isChange(tool.change) ? std::min(tool.risk, CensusRisk::Ordinary) : CensusRisk::None,
+                 &tool});
+            if (isChange(tool.change))
                 continue;
-            }
             for (const CommandDiff& command : tool.commands) {
-                if (command.change != CensusChangeKind::None)
-                    changes.push_back({command.change,
-                                       command.newlyFails() ? CensusRisk::NewFailure : CensusRisk::Ordinary,
-                                       &tool, &command});
+                add({command.change, command.newlyFails() ? CensusRisk::NewFailure : CensusRisk::Ordinary,
+                     &tool, &command});
                 for (const PathDiff& path : command.paths)
-                    if (path.change != CensusChangeKind::None)
-                        changes.push_back({path.change, path.risk, &tool, &command, &path});
+                    if (!path.repeat &&
+                        (tool.change == CensusChangeKind::None || path.reason == Reason::Credential))
+                        add({path.change, path.risk, &tool, &command, &path});
             }
         }
-        putRiskiestFirst(changes);
+        std::ranges::stable_sort(diff_.changes, {}, [](const CensusChange& change) {
+            return std::pair(change.command == nullptr, change.risk);
+        });
+        std::ranges::stable_partition(diff_.unmeasured, &CensusChange::isUnmeasuredCredential);
     }
 
     CensusJudge judge_;
+    bool beforeMayLackTools_ = false;
+    bool afterMayLackTools_ = false;
     DiffNames names_;
     ModePairs modes_;
     std::deque<std::string> stableNames_;
     CensusDiff diff_;
 };
 
-std::string sideText(const CensusChange& change, bool later) {
-    if (change.path != nullptr) {
-        const CensusPath* side = later ? change.path->after : change.path->before;
-        return side != nullptr ? outcomeText(side->words) : "";
+void noteWhatWasNotMeasured(CensusDiff& diff) {
+    constexpr std::size_t mostNames = 8;
+    const auto note = [&](std::string_view opening, std::vector<std::string> names) {
+        if (names.empty())
+            return;
+        const std::size_t more = names.size() - std::min(names.size(), mostNames);
+        names.resize(names.size() - more);
+        diff.notes.push_back(fmt::format("{}: {}{}.", opening, joinText(names, ", "),
+                                         more > 0 ? fmt::format(" and {} more", more) : ""));
+    };
+    std::vector<std::string> credentials;
+    for (const CensusChange& entry : diff.unmeasured)
+        if (entry.isUnmeasuredCredential())
+            credentials.push_back(
+                fmt::format("{} ({})", replaceEvery(entry.path->path(), "$HOME", "~"), entry.tool->name));
+    note("Credentials touched where the old report did not look", std::move(credentials));
+
+    for (const bool later : {false, true}) {
+        std::vector<std::string> names;
+        std::size_t paths = 0;
+        for (const CensusChange& entry : diff.unmeasured) {
+            if ((later ? entry.afterText() : entry.beforeText()) != notMeasuredText)
+                continue;
+            if (entry.path == nullptr)
+                names.push_back(entry.command != nullptr
+                                    ? fmt::format("{} {}", entry.tool->name, entry.modesText())
+                                    : std::string(entry.tool->name));
+            else if (entry.tool->change == CensusChangeKind::None)
+                ++paths;
+        }
+        if (paths > 0)
+            names.insert(names.begin(), counted(paths, "path") + " outside ~/.config and ~/.cache");
+        note(later ? "Not measured in the new report" : "Not measured in the old report", std::move(names));
     }
-    if (change.command != nullptr)
-        return resultText(later ? change.command->after : change.command->before);
-    return later ? change.tool->after : change.tool->before;
 }
 
 } // namespace
 
-std::string_view nameOf(CensusChangeKind kind) {
-    constexpr std::array names{
-        "", "tool-added", "tool-removed", "path-added", "path-removed", "outcome-changed", "result-changed"};
-    return names.at(static_cast<std::size_t>(kind));
-}
-
-std::string_view nameOf(CensusRisk risk) {
-    constexpr std::array names{"credential newly touched", "newly refused path", "newly fails", "", ""};
-    return names.at(static_cast<std::size_t>(risk));
-}
-
-DiffMark markOf(CensusChangeKind kind) {
-    using enum DiffMark;
-    constexpr std::array marks{Same, Added, Removed, Added, Removed, Changed, Changed};
-    return marks.at(static_cast<std::size_t>(kind));
-}
-
-char symbolOf(DiffMark mark) {
-    return std::string_view(" +-~").at(static_cast<std::size_t>(mark));
-}
-
-std::string CensusChange::beforeText() const {
-    return sideText(*this, false);
-}
-
-std::string CensusChange::afterText() const {
-    return sideText(*this, true);
-}
-
-std::size_t CensusDiff::count(DiffMark mark) const {
-    return static_cast<std::size_t>(
-        std::ranges::count(changes, mark, [](const CensusChange& change) { return markOf(change.kind); }));
-}
-
-std::size_t CensusDiff::count(CensusRisk risk) const {
-    return static_cast<std::size_t>(std::ranges::count(changes, risk, &CensusChange::risk));
-}
-
-std::string CensusDiff::summary() const {
-    if (changes.empty())
-        return "No changes";
-    return fmt::format("{}: {} added, {} removed, {} changed", counted(changes.size(), "change"),
-                       count(DiffMark::Added), count(DiffMark::Removed), count(DiffMark::Changed));
+bool isOlderCensus(const CensusReport& report, const CensusReport& other) {
+    return report.date < other.date;
 }
 
 CensusDiff diffReports(const PolicyView& policy, const CensusReport& before, const CensusReport& after,
@@ -242,11 +310,12 @@ CensusDiff diffReports(const PolicyView& policy, const CensusReport& before, con
         if (inBefore == inAfter || modesBefore.empty() || modesAfter.empty())
             modes.emplace_back(mode, mode);
         else
-            notes.push_back(fmt::format("Only the {} report has the {} mode, so it is not compared.",
-                                        inAfter ? "new" : "old", nameOf(mode)));
+            notes.push_back(fmt::format("Not measured in the {} report: the {} mode.",
+                                        inAfter ? "old" : "new", nameOf(mode)));
     }
     CensusDiff diff = CensusDiffer(policy, names, std::move(modes)).compare(before, after);
-    diff.notes = std::move(notes);
+    noteWhatWasNotMeasured(diff);
+    diff.notes.insert(diff.notes.end(), notes.begin(), notes.end());
     return diff;
 }
 

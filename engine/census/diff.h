@@ -15,14 +15,15 @@ enum class CensusChangeKind {
     PathAdded,
     PathRemoved,
     OutcomeChanged,
-    ResultChanged
+    ResultChanged,
+    NotMeasured, ///< one side did not look, so it is no change
 };
 
 /// The gravest first.
 enum class CensusRisk { Credential, RefusedPath, NewFailure, Ordinary, None };
 
 /// What a change looks like, whatever it is a change of.
-enum class DiffMark { Same, Added, Removed, Changed };
+enum class DiffMark { Same, Added, Removed, Changed, Unknown };
 
 /// The `kind` of `census diff --json`.
 std::string_view nameOf(CensusChangeKind kind);
@@ -32,7 +33,13 @@ std::string_view nameOf(CensusRisk risk);
 
 DiffMark markOf(CensusChangeKind kind);
 
-/// A space, `+`, `-` or `~`.
+inline bool isChange(CensusChangeKind kind) {
+    return kind != CensusChangeKind::None && kind != CensusChangeKind::NotMeasured;
+}
+
+constexpr std::string_view notMeasuredText = "not measured";
+
+/// A space, `+`, `-`, `~` or `?`.
 char symbolOf(DiffMark mark);
 
 struct PathDiff {
@@ -40,9 +47,18 @@ struct PathDiff {
     const CensusPath* after = nullptr;
     CensusChangeKind change = CensusChangeKind::None;
     CensusRisk risk = CensusRisk::None;
-    Reason reason = Reason::Unlisted; ///< of the policy's verdict; only for a change
+    Reason reason = Reason::Unlisted; ///< of the policy's verdict; only where the sides differ
+    ByMode<bool> modes{};             ///< those in which the sides differ on this path
+    bool repeat = false; ///< another mode's entry stands for this one, so that a path counts once
+    /// For a credential whose outcomes are the same: the side that read it, where the other only looked it
+    /// up.
+    const CensusPath* onlyReader = nullptr;
 
     const std::string& path() const { return (after != nullptr ? after : before)->path; }
+
+    /// For people; empty for a side that did not try the path.
+    std::string sideText(bool later) const;
+    std::vector<CensusMode> modeList() const;
 };
 
 /// One command on both sides.
@@ -61,7 +77,7 @@ struct CommandDiff {
 
 struct ToolDiff {
     std::string_view name;
-    std::string before; ///< its version, `installed`, `unavailable`, or empty if the report does not know it
+    std::string before; ///< its version, `installed`, `unavailable`, notMeasuredText, or empty if it has none
     std::string after;
     CensusChangeKind change = CensusChangeKind::None; ///< a whole tool is one change, whatever its paths
     CensusRisk risk = CensusRisk::None;
@@ -79,6 +95,12 @@ struct CensusChange {
     /// Outcomes, a result or a version, for people; empty for a side that has none.
     std::string beforeText() const;
     std::string afterText() const;
+
+    /// For people: the modes that it is about.
+    std::string modesText() const;
+
+    /// Whether the new side touches a credential where the old did not look.
+    bool isUnmeasuredCredential() const;
 };
 
 struct CensusDiff {
@@ -86,10 +108,13 @@ struct CensusDiff {
     CensusDiff(CensusDiff&&) = default;
     CensusDiff& operator=(CensusDiff&&) = default;
 
-    std::vector<ToolDiff> tools;       ///< at every level the riskiest come first
-    std::vector<CensusChange> changes; ///< the same
-    std::vector<std::string> notes;    ///< what could not be compared
-    std::deque<CensusPath> merged;     ///< for paths whose names differ only by what changes from run to run
+    const CensusReport* before = nullptr;
+    const CensusReport* after = nullptr;
+    std::vector<ToolDiff> tools;          ///< those of both sides first; then, at every level, the riskiest
+    std::vector<CensusChange> changes;    ///< the same
+    std::vector<CensusChange> unmeasured; ///< what only one side looked at; credentials first
+    std::vector<std::string> notes;       ///< what could not be compared
+    std::deque<CensusPath> merged; ///< for paths whose names differ only by what changes from run to run
 
     std::size_t count(DiffMark mark) const;
     std::size_t count(CensusRisk risk) const;
@@ -97,6 +122,9 @@ struct CensusDiff {
     /// Such as `3 changes: 1 added, 0 removed, 2 changed`.
     std::string summary() const;
 };
+
+/// Whether `report` is known to be the older. One without a date is Harn's, from before any of ours.
+bool isOlderCensus(const CensusReport& report, const CensusReport& other);
 
 enum class DiffNames {
     Stable, ///< names that change by the run are no change

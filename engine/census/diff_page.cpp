@@ -1,6 +1,7 @@
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
 #include "engine/census/diff.h"
+#include "engine/census/words.h"
 
 #include <fmt/format.h>
 
@@ -16,31 +17,100 @@ std::string pageText(std::string_view text) {
 }
 
 std::string_view pageClass(DiffMark mark) {
-    constexpr std::array names{"same", "added", "removed", "changed"};
+    constexpr std::array names{"same", "line-added", "line-removed", "same", "same"};
     return names.at(static_cast<std::size_t>(mark));
 }
 
+std::string_view pageClass(CensusRisk risk) {
+    constexpr std::array names{"credential", "refused", "fails", "ordinary", "ordinary"};
+    return names.at(static_cast<std::size_t>(risk));
+}
+
 std::string pageRow(const CensusChange& change) {
-    const DiffMark mark = markOf(change.kind);
+    constexpr std::array marks{"", "added", "removed", "changed", "not measured"};
+    const auto side = [](const std::string& text) { return text.empty() ? "&ndash;" : pageText(text); };
     const PathDiff* path = change.path;
+    const bool credential = change.isUnmeasuredCredential();
     return fmt::format(
-        "<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td><strong>{}</strong>\n",
-        pageClass(mark), symbolOf(mark), pageText(change.tool->name),
-        change.command != nullptr ? nameOf(change.command->mode) : "",
-        path != nullptr             ? "<code>" + pageText(path->path()) + "</code>"
-        : change.command != nullptr ? "the result"
+        "<tr class=\"{}\"><td class=\"risk\">{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}\n",
+        pageClass(credential ? CensusRisk::Credential : change.risk),
+        credential ? "credential" : nameOf(change.risk), pageText(change.tool->name),
+        path != nullptr ? "<code>" + pageText(replaceEvery(path->path(), "$HOME", "~")) + "</code>"
+        : change.command != nullptr ? "its result"
                                     : "the whole tool",
-        pageText(change.beforeText()), pageText(change.afterText()),
-        path != nullptr ? fmt::format("{} ({})", nameOf(verdictOf(path->reason)), nameOf(path->reason)) : "",
-        nameOf(change.risk));
+        marks.at(static_cast<std::size_t>(markOf(change.kind))), side(change.beforeText()),
+        side(change.afterText()), change.modesText(), path != nullptr ? rulingWords(path->reason) : "");
+}
+
+std::string pageTable(const std::vector<CensusChange>& changes) {
+    std::string html =
+        "<table>\n<tr><th>Risk<th>Tool<th>What<th>Change<th>Old<th>New<th>Mode<th>The policy\n";
+    for (const CensusChange& change : changes)
+        html += pageRow(change);
+    return html + "</table>\n";
+}
+
+std::string pageSides(const CensusDiff& diff, std::string_view beforeName, std::string_view afterName) {
+    std::string html =
+        fmt::format("<table>\n<tr><th><th>Old: {}<th>New: {}\n", pageText(beforeName), pageText(afterName));
+    const auto addRow = [&](std::string_view title, const auto& textOf) {
+        html += fmt::format("<tr><th>{}", title);
+        for (const CensusReport* report : {diff.before, diff.after}) {
+            const std::string text(textOf(*report));
+            html += fmt::format("<td>{}", text.empty() ? "not recorded" : pageText(text));
+        }
+        html += '\n';
+    };
+    addRow("Measured", censusDateText);
+    addRow("Machine", censusMachineText);
+    addRow("Looked at", censusScopeText);
+    addRow("Tools", censusToolsText);
+    html += "</table>\n";
+    for (const auto& [report, name] : {std::pair(diff.before, beforeName), std::pair(diff.after, afterName)})
+        for (const std::string& warning : censusWarnings(*report))
+            html += fmt::format("<p class=\"note refused\">{}: {}</p>\n", pageText(name), pageText(warning));
+    return html;
+}
+
+std::string pageVersions(const CensusDiff& diff) {
+    const auto version = [](const std::string& text) {
+        return text.empty() || text == "unavailable" ? "not installed"
+               : text == "installed"                 ? "not recorded"
+                                                     : pageText(text);
+    };
+    std::string html = "<h2>Versions</h2>\n<table>\n<tr><th>Tool<th>Old<th>New\n";
+    for (const ToolDiff& tool : diff.tools)
+        html += fmt::format("<tr><td>{}<td>{}<td>{}\n", pageText(tool.name), version(tool.before),
+                            version(tool.after));
+    return html + "</table>\n";
+}
+
+std::string pageRisks(const CensusDiff& diff) {
+    std::string html;
+    for (const CensusRisk risk : {CensusRisk::Credential, CensusRisk::RefusedPath, CensusRisk::NewFailure})
+        if (const std::size_t count = diff.count(risk); count > 0)
+            html +=
+                fmt::format(" <span class=\"badge {}\">{}: {}</span>", pageClass(risk), nameOf(risk), count);
+    return html;
+}
+
+std::string pageLegend() {
+    std::string html =
+        "<h2>How to read this</h2>\n<p>A census runs each tool on a made-up home, with the network off, and "
+        "records the paths that it tries. The last column says whether the policy of the machine that made "
+        "this page "
+        "admits reading the path. The modes:</p>\n<ul>\n";
+    for (const CensusMode mode : censusModes)
+        html += fmt::format("<li><strong>{}</strong>: {}\n", wordsFor(mode), meaningOf(mode));
+    return html + "</ul>\n";
 }
 
 std::string pageDiagnostics(const ToolDiff& tool, const CommandDiff& command) {
     if (command.before == nullptr || command.after == nullptr ||
         command.before->diagnostic == command.after->diagnostic)
         return {};
-    std::string html =
-        fmt::format("<h2>Diagnostics of {}, {}</h2>\n<pre>", pageText(tool.name), nameOf(command.mode));
+    std::string html = fmt::format("<h2>What {} printed on failing {}</h2>\n<pre>", pageText(tool.name),
+                                   wordsFor(command.mode));
     for (const DiffLine& line : diffDiagnostics(command))
         html += fmt::format("<span class=\"{}\">{} {}</span>", pageClass(line.mark), symbolOf(line.mark),
                             pageText(line.text));
@@ -59,23 +129,24 @@ std::string censusDiffPage(const CensusDiff& diff, std::string_view beforeName, 
 <style>
 {2}</style>
 <h1>Census: {0} &rarr; {1}</h1>
-<p>{3}.</p>
+<p>{3}.{4}</p>
 )",
                                    pageText(beforeName), pageText(afterName),
-                                   resource("census/diff_page.css"), diff.summary());
+                                   resource("census/diff_page.css"), diff.summary(), pageRisks(diff));
+    html += pageSides(diff, beforeName, afterName);
     for (const std::string& note : diff.notes)
-        html += "<p>" + pageText(note) + "</p>\n";
-    if (!diff.changes.empty()) {
-        html += "<table>\n<tr><th><th>Tool<th>Mode<th>What<th>Old<th>New<th>Verdict<th>Risk\n";
-        for (const CensusChange& change : diff.changes)
-            html += pageRow(change);
-        html += "</table>\n";
-    }
+        html += fmt::format("<p class=\"note\">{}</p>\n", pageText(note));
+    if (!diff.changes.empty())
+        html += "<h2>Changes, the riskiest first</h2>\n" + pageTable(diff.changes);
     for (const ToolDiff& tool : diff.tools)
         for (const CommandDiff& command : tool.commands)
             if (command.risk != CensusRisk::None)
                 html += pageDiagnostics(tool, command);
-    return html + "</html>\n";
+    if (!diff.unmeasured.empty())
+        html += fmt::format("<h2>Not measured on one side</h2>\n<details><summary>{}, which are no "
+                            "changes</summary>\n{}</details>\n",
+                            counted(diff.unmeasured.size(), "row"), pageTable(diff.unmeasured));
+    return html + pageVersions(diff) + pageLegend() + "</html>\n";
 }
 
 } // namespace grantscope

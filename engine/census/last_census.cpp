@@ -18,36 +18,45 @@ std::string ageText(std::optional<std::chrono::seconds> age) {
     return days <= 0 ? "today" : counted(static_cast<std::size_t>(days), "day") + " ago";
 }
 
+std::vector<CensusFinding> credentialFindings(const PolicyView& policy, const CensusReport& report) {
+    const Host& host = policy.host();
+    std::vector<CensusFinding> findings;
+    CensusJudge judge(policy);
+    for (const CensusRecord& record : report.records) {
+        if (record.mode != CensusMode::Readable || !record.wholeHome)
+            continue;
+        for (const CensusPath& entry : record.paths) {
+            if (!record.read(entry) || judge.reasonFor(entry.path) != Reason::Credential)
+                continue;
+            const std::string path = host.locateForTool(entry.path);
+            findings.push_back({CensusFinding::Kind::Credential, record.tool, path,
+                                fmt::format("{} reads the credential {} wherever it is allowed to.",
+                                            record.tool, host.abbreviate(path))});
+        }
+    }
+    return findings;
+}
+
 } // namespace
 
 std::vector<CensusFinding> censusFindings(const PolicyView& policy, const CensusReport& report) {
     using Kind = CensusFinding::Kind;
     const Host& host = policy.host();
-    std::vector<CensusFinding> findings;
-    CensusJudge judge(policy);
-    for (const ToolSummary& tool : summarizeTools(report)) {
-        const std::string name(tool.name);
-        if (tool.brokenByPolicy())
-            findings.push_back(
-                {Kind::BrokenByPolicy, name, {}, fmt::format("{} fails under the policy.", name)});
-        const CensusRecord* record = tool.records.of(CensusMode::Readable);
-        if (record == nullptr)
-            continue;
-        for (const CensusPath& entry : record->paths) {
-            if (!record->read(entry) || judge.reasonFor(entry.path) != Reason::Credential)
-                continue;
-            const std::string path = host.locateForTool(entry.path);
-            findings.push_back(
-                {Kind::Credential, name, path,
-                 fmt::format("{} reads {}, a credential, where it may.", name, host.abbreviate(path))});
-        }
-    }
+    std::vector<CensusFinding> findings = credentialFindings(policy, report);
+    for (const std::string& tool : toolsThePolicyBreaks(summarizeTools(report)))
+        findings.push_back({Kind::BrokenByPolicy, tool, {}, fmt::format("{} fails under the policy.", tool)});
     for (const UnmetNeed& need : unmetNeeds(policy, report))
         findings.push_back({Kind::UnmetNeed, need.tool, need.decision.path,
                             fmt::format("{} needs {}, which the policy refuses.", need.tool,
                                         host.abbreviate(need.decision.path))});
-    std::ranges::stable_sort(findings, {}, &CensusFinding::kind);
     return findings;
+}
+
+std::vector<std::string> credentialReaders(const PolicyView& policy, const CensusReport& report) {
+    std::vector<std::string> readers;
+    for (const CensusFinding& finding : credentialFindings(policy, report))
+        readers.push_back(fmt::format("{} ({})", finding.tool, policy.host().abbreviate(finding.path)));
+    return readers;
 }
 
 std::optional<LastCensus> lastCensus(const PolicyView& policy) {

@@ -21,6 +21,9 @@ struct CensusFinding {
 /// The gravest kind first.
 std::vector<CensusFinding> censusFindings(const PolicyView& policy, const CensusReport& report);
 
+/// Each as `tool (~/path)`.
+std::vector<std::string> credentialReaders(const PolicyView& policy, const CensusReport& report);
+
 struct LastCensus {
     std::string date;
     std::string age; ///< such as `today` or `3 days ago`

@@ -8,6 +8,7 @@
 #include "engine/sandbox/trace/trace_parser.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <set>
 #include <span>
 
@@ -60,10 +61,21 @@ std::vector<std::string> refinedNeed(const CensusRecord& record, const CensusPat
     return {holdsAll ? inner : need.path};
 }
 
+// Outside the two directories, tools mostly look for things or keep state that they made themselves.
+bool readsWhatWasThere(const CensusRecord& record, const CensusPath& entry) {
+    for (std::string path = entry.path; path.find('/', 1) != std::string::npos; path = parentPath(path))
+        if (const CensusPath* done = findCensusPath(record.operations, path);
+            done != nullptr && (done->has("create") || done->has("write")))
+            return false;
+    return record.read(entry);
+}
+
 std::vector<std::string> neededPaths(const PolicyView& policy, const CensusRecord& record) {
     std::vector<std::string> needs;
     for (const CensusPath& entry : record.paths)
-        if (entry.has(censusSuccess) && countsAsNeed(policy, entry.path))
+        if (entry.has(censusSuccess) &&
+            (!record.wholeHome || inConfigOrCache(entry.path) || readsWhatWasThere(record, entry)) &&
+            countsAsNeed(policy, entry.path))
             std::ranges::copy(refinedNeed(record, entry), std::back_inserter(needs));
     std::erase_if(needs, [&policy](const std::string& path) { return !countsAsNeed(policy, path); });
     return needs;
@@ -74,6 +86,49 @@ std::string lastingRoot(std::string path) {
     while (stableCensusName(path))
         path = parentPath(path);
     return path;
+}
+
+using ToolsByPath = std::map<std::string, std::set<std::string>>;
+
+ToolsByPath outermostOf(const ToolsByPath& users) {
+    ToolsByPath roots;
+    for (const auto& [path, tools] : users) {
+        std::string outermost = path;
+        for (std::string above = path; above.find('/', 1) != std::string::npos;)
+            if (above = parentPath(above); users.contains(above))
+                outermost = above;
+        roots[outermost].insert(tools.begin(), tools.end());
+    }
+    return roots;
+}
+
+// Grants directories in place of the roots that crowd them. False if no directory may stand for two.
+bool mergeCrowdedRoots(const PolicyView& policy, ToolsByPath& roots, std::set<std::string>& merged) {
+    // The deepest directories go first, so that no more is opened than must be.
+    std::map<std::string, std::size_t> crowds;
+    for (const auto& [path, tools] : roots)
+        for (std::string above = path; above.find('/', 1) != std::string::npos;)
+            ++crowds[above = parentPath(above)];
+    std::erase_if(crowds, [&policy](const auto& crowd) {
+        return crowd.second < 2 || !countsAsNeed(policy, crowd.first);
+    });
+    const auto depthOf = [](const auto& crowd) { return std::ranges::count(crowd.first, '/'); };
+    std::vector<std::pair<std::string, std::size_t>> order(crowds.begin(), crowds.end());
+    if (order.empty())
+        return false;
+    const auto deepest = depthOf(std::ranges::max(order, {}, depthOf));
+    std::erase_if(order, [&](const auto& crowd) { return depthOf(crowd) != deepest; });
+    std::ranges::stable_sort(order, std::greater(), &std::pair<std::string, std::size_t>::second);
+    std::size_t left = roots.size();
+    for (const auto& [directory, size] : order) {
+        if (left <= derivedEntryLimit)
+            break;
+        roots[directory];
+        merged.insert(directory);
+        left -= size - 1;
+    }
+    roots = outermostOf(roots);
+    return true;
 }
 
 } // namespace
@@ -92,7 +147,7 @@ std::vector<UnmetNeed> unmetNeeds(const PolicyView& policy, const CensusReport& 
 }
 
 Preset derivePreset(const Policy& policy, const CensusReport& report) {
-    std::map<std::string, std::set<std::string>> users;
+    ToolsByPath users;
     for (const ToolSummary& tool : summarizeTools(report)) {
         const CensusRecord* record = tool.records.of(CensusMode::Readable);
         if (record == nullptr)
@@ -101,7 +156,7 @@ Preset derivePreset(const Policy& policy, const CensusReport& report) {
         // Such a tool, rustfmt for one, fails for not being allowed to look.
         if (needs.empty() && tool.dependence() == Dependence::Dependent)
             for (const CensusPath& entry : record->paths)
-                if (countsAsNeed(policy, entry.path))
+                if (inConfigOrCache(entry.path) && countsAsNeed(policy, entry.path))
                     needs.push_back(entry.path);
         for (const std::string& need : needs) {
             const std::string path = plainSpelling(policy.host(), need);
@@ -110,19 +165,20 @@ Preset derivePreset(const Policy& policy, const CensusReport& report) {
         }
     }
 
-    std::map<std::string, std::set<std::string>> roots;
-    for (const auto& [path, tools] : users) {
-        std::string outermost = path;
-        for (std::string above = path; above.find('/', 1) != std::string::npos;)
-            if (above = parentPath(above); users.contains(above))
-                outermost = above;
-        roots[outermost].insert(tools.begin(), tools.end());
-    }
-    Preset preset{.name = "derived",
-                  .description = "What the tools of a census read under ~/.config and ~/.cache"};
+    ToolsByPath roots = outermostOf(users);
+    std::set<std::string> merged;
+    while (roots.size() > derivedEntryLimit)
+        if (!mergeCrowdedRoots(policy, roots, merged))
+            throw Error(fmt::format(
+                "the tools need {} that share no directory short of ~, ~/.config and ~/.cache; a derived "
+                "preset holds at most {}",
+                counted(roots.size(), "path"), derivedEntryLimit));
+    Preset preset{.name = "derived", .description = "What the tools of a census read in home"};
     for (const auto& [path, tools] : roots) {
         PresetEntry entry{.path = path, .tools = {tools.begin(), tools.end()}};
         entry.reason = "Used in the census by " + joinText(entry.tools, ", ");
+        if (merged.contains(path))
+            entry.reason += "; granted whole, as its paths are too many to list";
         preset.entries.push_back(std::move(entry));
     }
     return preset;
@@ -165,7 +221,11 @@ std::string formatDerivedPreset(const Preset& preset) {
                                    {"reason", entry.reason}});
     for (const PresetOmission& omission : preset.omitted)
         json["omitted"].push_back({{"paths", omission.paths}, {"reason", omission.reason}});
-    return dumpJson(json) + '\n';
+    std::string text = dumpJson(json) + '\n';
+    if (text.size() > policySizeLimit)
+        throw Error(fmt::format("the derived preset would be larger than the {} MiB that a preset may have",
+                                policySizeLimit / mebibyte));
+    return text;
 }
 
 } // namespace grantscope

@@ -6,7 +6,7 @@ namespace grantscope {
 namespace {
 
 CensusReport readPublishedTable() {
-    CensusReport report;
+    CensusReport report{.date = "2026-09-30"};
     for (const std::string_view line : splitText(resource("census/published.tsv"), '\n')) {
         if (line.empty() || line.starts_with('#'))
             continue;

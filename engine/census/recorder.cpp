@@ -41,7 +41,7 @@ void CensusRecorder::addAccess(std::string_view path, std::string_view operation
     const std::string whole = printable(rebasePath(normal, home_, "$HOME"));
     const bool cached = isWithin(whole, cache);
     // The kernel refuses a name that is too long before it looks at anything, and so do readers of reports.
-    if ((!cached && !isWithin(whole, "$HOME/.config")) || whole.size() >= PATH_MAX)
+    if (whole.size() >= PATH_MAX)
         return;
     noteWord(outcomes_, cached ? whole.substr(0, whole.find('/', cache.size() + 1)) : whole,
              error == 0 ? std::string(censusSuccess) : std::string("-1 ") + ::strerrorname_np(error));

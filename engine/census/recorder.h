@@ -6,7 +6,7 @@
 
 namespace grantscope {
 
-/// Gathers, in bounded memory, what one command did under the synthetic home's two directories.
+/// Gathers, in bounded memory, what one command did in the synthetic home.
 class CensusRecorder {
 public:
     explicit CensusRecorder(std::string home) : home_(std::move(home)) {}

@@ -1,6 +1,7 @@
 #include "engine/census/report.h"
 
 #include "engine/base/json.h"
+#include "engine/base/paths.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
@@ -9,12 +10,14 @@
 namespace grantscope {
 namespace {
 
-// Unlike Json, it finds a key without a search through those before it.
-nlohmann::json censusPathsToJson(const std::vector<CensusPath>& paths) {
-    nlohmann::json object = nlohmann::json::object();
+// Harn's keys hold just what Harn's census would, and the rest of home goes under keys of our own.
+// Unlike Json, nlohmann::json finds a key without a search through those before it.
+void addCensusPaths(nlohmann::json& record, const std::string& key, const std::vector<CensusPath>& paths,
+                    bool wholeHome) {
+    nlohmann::json& usual = record[key] = nlohmann::json::object();
+    nlohmann::json& rest = wholeHome ? record["home_" + key] = nlohmann::json::object() : usual;
     for (const CensusPath& entry : paths)
-        object[entry.path] = entry.words;
-    return object;
+        (inConfigOrCache(entry.path) ? usual : rest)[entry.path] = entry.words;
 }
 
 } // namespace
@@ -47,6 +50,11 @@ bool CensusRecord::read(const CensusPath& entry) const {
     return done != nullptr && (done->has("read") || done->has("list"));
 }
 
+bool comesBeforeInReport(const CensusRecord& record, const CensusRecord& other) {
+    return std::tuple(record.tool != censusControl, std::string_view(record.tool), record.mode) <
+           std::tuple(other.tool != censusControl, std::string_view(other.tool), other.mode);
+}
+
 std::string formatCensusReport(const CensusReport& report) {
     nlohmann::json records = nlohmann::json::array();
     std::vector<std::string> failed;
@@ -63,9 +71,11 @@ std::string formatCensusReport(const CensusReport& report) {
                            {"exit", record.exit},
                            {"timed_out", record.timedOut},
                            {"diagnostic", record.diagnostic},
-                           {"version", record.version},
-                           {"paths", censusPathsToJson(record.paths)},
-                           {"operations", censusPathsToJson(record.operations)}});
+                           {"version", record.version}});
+        addCensusPaths(records.back(), "paths", record.paths, record.wholeHome);
+        addCensusPaths(records.back(), "operations", record.operations, record.wholeHome);
+        if (!record.date.empty())
+            records.back()["date"] = record.date;
     }
     const nlohmann::json json{{"schema", censusSchema},
                               {"date", report.date},
@@ -76,6 +86,7 @@ std::string formatCensusReport(const CensusReport& report) {
                               {"pending_records", report.pendingRecords},
                               {"failed_commands", failed},
                               {"timed_out_commands", timedOut},
+                              {"partial", report.partial},
                               {"unavailable_tools", report.unavailableTools},
                               {"records", std::move(records)}};
     return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
@@ -87,6 +98,10 @@ bool looksLikeCensusReport(std::string_view text) {
         const std::size_t at = text.find(key);
         return at != std::string_view::npos && trimmed(text.substr(at + key.size())).starts_with(':');
     });
+}
+
+bool inConfigOrCache(std::string_view path) {
+    return isWithin(path, "$HOME/.config") || isWithin(path, "$HOME/.cache");
 }
 
 std::string outcomeText(const std::vector<std::string>& outcomes) {

@@ -56,6 +56,9 @@ struct CensusRecord {
     std::string version;
     std::vector<CensusPath> paths;      ///< with outcomes; sorted; a cache path stops at its first component
     std::vector<CensusPath> operations; ///< with operations; sorted; whole paths; only in our own reports
+    /// Whether it looked at all of home, with dummy credentials there, or at ~/.config and ~/.cache alone.
+    bool wholeHome = false;
+    std::string date; ///< only if it is older than its report
 
     bool passed() const { return exit == 0 && !timedOut; }
     /// Whether it opened or listed this one of its paths. Without operations, any success counts.
@@ -63,13 +66,17 @@ struct CensusRecord {
     bool operator==(const CensusRecord&) const = default;
 };
 
+/// The control first, then by tool and mode.
+bool comesBeforeInReport(const CensusRecord& record, const CensusRecord& other);
+
 struct CensusReport {
-    std::string date; ///< these three are only in our own reports
+    std::string date; ///< Harn's reports have none of these three
     std::string kernel;
     std::string distribution;
     std::size_t pendingRecords = 0;
     std::vector<std::string> unavailableTools;
     std::vector<CensusRecord> records; ///< at most one for each tool and mode
+    bool partial = false;              ///< only some tools were asked for
 
     bool operator==(const CensusReport&) const = default;
 };
@@ -91,7 +98,10 @@ const CensusReport& publishedCensus();
 constexpr std::string_view publishedCensusCredit =
     "Measured on 2026-09-30 by Harn (Burin Labs, MIT OR Apache-2.0)";
 
-/// `success, ENOENT`, for people.
+/// Whether a `$HOME/…` path lies in ~/.config or ~/.cache, where every census looks.
+bool inConfigOrCache(std::string_view path);
+
+/// `success, ENOENT`, for files and tool tips.
 std::string outcomeText(const std::vector<std::string>& outcomes);
 
 /// Null if the sorted list lacks it.

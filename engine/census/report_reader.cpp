@@ -76,8 +76,11 @@ public:
         return true;
     }
     bool boolean(bool value) {
-        if (enter(Kind::Boolean) == Slot::TimedOut)
+        const Slot slot = enter(Kind::Boolean);
+        if (slot == Slot::TimedOut)
             record().timedOut = value;
+        else if (slot == Slot::Partial)
+            report_.partial = value;
         return true;
     }
     bool string(std::string& value) {
@@ -112,7 +115,7 @@ private:
     enum class Slot {
         Ignored, Report, Schema, Count, Date, Kernel, Distribution, UnavailableTools, UnavailableTool,
         Records, Record, Tool, Mode, Argv, Argument, Exit, TimedOut, Diagnostic, Version, Paths, Operations,
-        Words, Word,
+        HomePaths, RecordDate, Partial, Words, Word,
     };
     // clang-format on
 
@@ -125,10 +128,11 @@ private:
     };
 
     // The commonest come first.
-    static constexpr std::array<Field, 24> fields{{
+    static constexpr std::array<Field, 29> fields{{
         {Slot::Words, {}, Kind::String, Slot::Word, true},
         {Slot::Paths, {}, Kind::Array, Slot::Words, true},
         {Slot::Operations, {}, Kind::Array, Slot::Words, true},
+        {Slot::HomePaths, {}, Kind::Array, Slot::Words, true},
         {Slot::Records, {}, Kind::Object, Slot::Record, true},
         {Slot::Argv, {}, Kind::String, Slot::Argument, true},
         {Slot::UnavailableTools, {}, Kind::String, Slot::UnavailableTool, true},
@@ -141,6 +145,10 @@ private:
         {Slot::Record, "diagnostic", Kind::String, Slot::Diagnostic, false},
         {Slot::Record, "version", Kind::String, Slot::Version, false},
         {Slot::Record, "operations", Kind::Object, Slot::Operations, false},
+        {Slot::Record, "home_paths", Kind::Object, Slot::HomePaths, false},
+        {Slot::Record, "home_operations", Kind::Object, Slot::Operations, false},
+        {Slot::Record, "date", Kind::String, Slot::RecordDate, false},
+        {Slot::Report, "partial", Kind::Boolean, Slot::Partial, false},
         {Slot::Report, "schema", Kind::String, Slot::Schema, true},
         {Slot::Report, "records", Kind::Array, Slot::Records, true},
         {Slot::Report, "expected_records", Kind::Integer, Slot::Count, false},
@@ -173,7 +181,8 @@ private:
         for (const Frame& frame : stack_) {
             if (frame.isArray && frame.values > 0)
                 text += fmt::format("[{}]", frame.values - 1);
-            else if (frame.slot == Slot::Paths || frame.slot == Slot::Operations)
+            else if (frame.slot == Slot::Paths || frame.slot == Slot::HomePaths ||
+                     frame.slot == Slot::Operations)
                 text += fmt::format("[\"{}\"]", frame.key.substr(0, 200));
             else if (!frame.key.empty())
                 text.append(text.empty() ? "" : ".").append(frame.key.substr(0, 200));
@@ -228,6 +237,8 @@ private:
         } else if (slot == Slot::Record) {
             report_.records.emplace_back();
             recordFields_ = 0;
+        } else if (slot == Slot::HomePaths) {
+            record().wholeHome = true;
         } else if (slot == Slot::Words) {
             startPath(stack_.back());
         }
@@ -240,7 +251,8 @@ private:
             note("is no path: " + *problem);
         else if (frame.key.find_first_of("$~/") != 0)
             note("must begin with $HOME/");
-        std::vector<CensusPath>& paths = frame.slot == Slot::Paths ? record().paths : record().operations;
+        std::vector<CensusPath>& paths =
+            frame.slot == Slot::Operations ? record().operations : record().paths;
         path_ = &paths.emplace_back(CensusPath{frame.key});
     }
 
@@ -267,6 +279,7 @@ private:
         case Slot::Argument: record().argv.push_back(value); break;
         case Slot::Diagnostic: record().diagnostic = value; break;
         case Slot::Version: record().version = value; break;
+        case Slot::RecordDate: record().date = value; break;
         case Slot::UnavailableTool: report_.unavailableTools.push_back(value); break;
         case Slot::Date: report_.date = value; break;
         case Slot::Kernel: report_.kernel = value; break;

@@ -56,7 +56,8 @@ public:
         });
     }
 
-    CensusReport run(const CensusTool& control, std::vector<const CensusTool*> tools) {
+    CensusReport run(const CensusCatalog& catalog, std::vector<const CensusTool*> tools) {
+        report_.partial = tools.size() + 1 < catalog.tools.size();
         std::erase_if(tools, [this](const CensusTool* tool) {
             const bool installed = setting_.machine.hasProgram(tool->program);
             if (!installed)
@@ -66,7 +67,7 @@ public:
         report_.pendingRecords = (tools.size() + 1) * modes_.size();
         publish(nullptr);
 
-        measure(control);
+        measure(catalog.tools.front());
         if (const std::optional<std::string> problem = controlProblem(report_)) {
             const std::string remedy = remedyFor(*problem);
             throw Error("the census is void: " + *problem +
@@ -115,10 +116,7 @@ private:
                 return;
             record->version = version.value_or("");
             const std::scoped_lock lock(mutex_);
-            const auto order = [](const CensusRecord& r) {
-                return std::tuple(r.tool != censusControl, r.tool, r.mode);
-            };
-            const auto place = std::ranges::upper_bound(report_.records, order(*record), {}, order);
+            const auto place = std::ranges::upper_bound(report_.records, *record, comesBeforeInReport);
             --report_.pendingRecords;
             publish(&*report_.records.insert(place, std::move(*record)));
         }
@@ -159,7 +157,7 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
 
     const OperatorFile output(*policy,
                               request.output.value_or(storedCensusFile(host, StoredCensus::Unfinished)));
-    CensusReport report = CensusRun(setting, request, observer, output).run(catalog.tools.front(), tools);
+    CensusReport report = CensusRun(setting, request, observer, output).run(catalog, tools);
     try {
         // A census of no tool replaces the latest only if it has no file of its own.
         const auto ofATool = [](const CensusRecord& record) { return record.tool != censusControl; };

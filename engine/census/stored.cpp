@@ -2,25 +2,92 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/resources.h"
+#include "engine/census/history.h"
+#include "engine/census/summary.h"
 #include "engine/policy/operator_file.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <ctime>
 #include <fmt/format.h>
+#include <set>
 
 namespace grantscope {
+namespace {
+
+bool measuresAllOf(const CensusReport& report, const CensusReport& earlier) {
+    const std::vector<ToolSummary> tools = summarizeTools(report);
+    return std::ranges::all_of(summarizeTools(earlier), [&](const ToolSummary& before) {
+        const auto now = std::ranges::find(tools, before.name, &ToolSummary::name);
+        if (now == tools.end())
+            return !report.partial;
+        // The policy mode is an occasional proof, so a census is whole without it.
+        return now->unavailable || std::ranges::all_of(std::array{CensusMode::Readable, CensusMode::Refused},
+                                                       [&](CensusMode mode) {
+                                                           return before.records.of(mode) == nullptr ||
+                                                                  now->records.of(mode) != nullptr;
+                                                       });
+    });
+}
+
+CensusReport laidOver(CensusReport report, const CensusReport& earlier) {
+    std::set<std::pair<std::string, CensusMode>> measured;
+    std::set<std::string> mentioned(report.unavailableTools.begin(), report.unavailableTools.end());
+    for (const CensusRecord& record : report.records) {
+        measured.emplace(record.tool, record.mode);
+        mentioned.insert(record.tool);
+    }
+    for (CensusRecord record : earlier.records) {
+        if (measured.contains({record.tool, record.mode}) ||
+            std::ranges::count(report.unavailableTools, record.tool) > 0)
+            continue;
+        if (record.date.empty())
+            record.date = earlier.date;
+        report.records.push_back(std::move(record));
+    }
+    for (const std::string& tool : earlier.unavailableTools)
+        if (!mentioned.contains(tool))
+            report.unavailableTools.push_back(tool);
+    std::ranges::sort(report.unavailableTools);
+    std::ranges::sort(report.records, comesBeforeInReport);
+    report.partial = report.partial && earlier.partial;
+    return report;
+}
+
+std::optional<CensusReport> readIfSound(const std::string& file) {
+    try {
+        return readCensusReport(file);
+    } catch (const Error&) {
+        return std::nullopt; // absent, or too damaged to be worth a place
+    }
+}
+
+} // namespace
 
 std::string storedCensusFile(const Host& host, StoredCensus which) {
     constexpr std::array names{"census.json", "census-previous.json", "census-unfinished.json"};
     return joinPath(host.ownHome(XdgHome::Cache), names.at(static_cast<std::size_t>(which)));
 }
 
-void keepAsLatestCensus(const Host& host, const CensusReport& report) {
-    const std::string latest = storedCensusFile(host, StoredCensus::Latest);
-    if (const std::optional<std::string> before = readRegularFile(latest, censusSizeLimit))
-        OperatorFile::inOwnHome(host, storedCensusFile(host, StoredCensus::Previous)).save(*before);
-    OperatorFile::inOwnHome(host, latest).save(formatCensusReport(report));
+CensusReport keepAsLatestCensus(const Host& host, const CensusReport& report) {
+    const OperatorFile latest = OperatorFile::inOwnHome(host, storedCensusFile(host, StoredCensus::Latest));
+    const OperatorFile previous =
+        OperatorFile::inOwnHome(host, storedCensusFile(host, StoredCensus::Previous));
+    const Descriptor held = latest.lock();
+    const std::optional<CensusReport> earlier = readIfSound(latest.path());
+    // They may be from a release that kept no history.
+    for (const std::optional<CensusReport>& old : {readIfSound(previous.path()), earlier})
+        if (old && !isInCensusHistory(host, *old))
+            addToCensusHistory(host, *old);
+    addToCensusHistory(host, report);
+
+    const bool replaces = !earlier || measuresAllOf(report, *earlier);
+    if (earlier && (replaces || fileKind(previous.path()) == FileKind::Absent))
+        previous.save(formatCensusReport(*earlier));
+    CensusReport kept = replaces ? report : laidOver(report, *earlier);
+    latest.save(formatCensusReport(kept));
     std::remove(storedCensusFile(host, StoredCensus::Unfinished).c_str());
+    return kept;
 }
 
 std::optional<std::chrono::seconds> ageOfCensusDate(const std::string& date,
@@ -33,10 +100,15 @@ std::optional<std::chrono::seconds> ageOfCensusDate(const std::string& date,
 
 std::optional<std::string> stalenessWarning(const CensusReport& report,
                                             std::chrono::system_clock::time_point now) {
-    const std::optional<std::chrono::seconds> age = ageOfCensusDate(report.date, now);
+    std::string oldest = report.date;
+    for (const CensusRecord& record : report.records)
+        if (!record.date.empty() && record.tool != censusControl)
+            oldest = std::min(oldest, record.date);
+    const std::optional<std::chrono::seconds> age = ageOfCensusDate(oldest, now);
     if (!age || *age <= std::chrono::days(7))
         return std::nullopt;
-    return fmt::format("This machine's census is stale: it is {} days old, and tools may have changed.",
+    return fmt::format("This machine's census is stale: {} is {} days old, and tools may have changed.",
+                       oldest == report.date ? "it" : "part of it",
                        std::chrono::floor<std::chrono::days>(*age).count());
 }
 

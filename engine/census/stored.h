@@ -12,15 +12,17 @@ enum class StoredCensus { Latest, Previous, Unfinished };
 
 std::string storedCensusFile(const Host& host, StoredCensus which);
 
-/// The one that was the latest becomes the previous.
-void keepAsLatestCensus(const Host& host, const CensusReport& report);
+/// Adds the report to the history. If it measures all that the latest did, it takes that one's place, and
+/// that one becomes the previous. Otherwise it only updates its own tools in the latest. Gives the new
+/// latest.
+CensusReport keepAsLatestCensus(const Host& host, const CensusReport& report);
 
 /// Nothing for a text that is no date with a time.
 std::optional<std::chrono::seconds>
 ageOfCensusDate(const std::string& date,
                 std::chrono::system_clock::time_point now = std::chrono::system_clock::now());
 
-/// Says so if the report is more than 7 days old.
+/// Says so if any of the report is more than 7 days old.
 std::optional<std::string>
 stalenessWarning(const CensusReport& report,
                  std::chrono::system_clock::time_point now = std::chrono::system_clock::now());

@@ -1,6 +1,7 @@
 #include "engine/census/summary.h"
 
 #include "engine/base/text.h"
+#include "engine/census/words.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -34,7 +35,7 @@ std::string resultText(const CensusRecord* record) {
 
 std::string progressText(const CensusRecord& record) {
     // The control is meant to fail when refused, and a void census says so itself.
-    return fmt::format("{}/{}: {}", record.tool, nameOf(record.mode),
+    return fmt::format("{}, {}: {}", record.tool, wordsFor(record.mode),
                        record.tool == censusControl
                            ? "done"
                            : resultText(&record) + ", " + counted(record.paths.size(), "path"));

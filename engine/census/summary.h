@@ -25,7 +25,7 @@ CensusResult resultOf(const CensusRecord* record);
 /// Such as `pass` or `fail (exit 2)`.
 std::string resultText(const CensusRecord* record);
 
-/// Such as `git/readable: pass, 2 paths`, for a census in progress.
+/// Such as `git, with settings: pass, 2 paths`, for a census in progress.
 std::string progressText(const CensusRecord& record);
 
 struct ToolSummary {

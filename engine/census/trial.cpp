@@ -219,7 +219,8 @@ std::optional<CensusRecord> runTrial(const TrialSetting& setting, const CensusTo
                         .timedOut = exit < 0,
                         .diagnostic = exit == 0 ? "" : diagnosticOf(trial.output()),
                         .paths = trial.recorder().paths(),
-                        .operations = trial.recorder().operations()};
+                        .operations = trial.recorder().operations(),
+                        .wholeHome = true};
 }
 
 std::optional<std::string> probeVersion(const TrialSetting& setting, const CensusTool& tool) {

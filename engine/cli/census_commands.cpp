@@ -1,6 +1,7 @@
 #include "engine/cli/census_commands.h"
 
 #include "engine/base/error.h"
+#include "engine/census/history.h"
 #include "engine/census/stored.h"
 #include "engine/census/summary.h"
 #include "engine/cli/commands.h"
@@ -19,8 +20,10 @@ CensusReport readNamedCensus(const Invocation& invocation, const std::string& na
         return publishedCensus();
     if (name == "example")
         return exampleCensus();
-    if (name != "latest" && name != "previous")
-        return readCensusReport(file);
+    if (name != "latest" && name != "previous") {
+        const std::optional<KeptCensus> kept = findKeptCensus(invocation.host, name);
+        return readCensusReport(kept ? kept->file : file);
+    }
 
     const std::string stored =
         storedCensusFile(invocation.host, name == "latest" ? StoredCensus::Latest : StoredCensus::Previous);
@@ -51,11 +54,12 @@ CensusMode parseCensusMode(std::string_view name) {
 
 void addCensusCommands(CommandLine& line) {
     addTableCommand(line);
-    CLI::App& census = line.group("census", "Measure what tools try under ~/.config and ~/.cache");
+    CLI::App& census = line.group("census", "Measure what tools try in home, and compare it over time");
     addCensusRunCommand(line, census);
     addCensusShowCommand(line, census);
     addCensusDiffCommand(line, census);
     addCensusNeedsCommands(line, census);
+    addCensusHistoryCommands(line, census);
 }
 
 } // namespace grantscope::cli

@@ -5,8 +5,8 @@
 
 namespace grantscope::cli {
 
-/// A report's file or, where no file has that name, `published`, `example`, `latest` or `previous`. Prints
-/// its warnings.
+/// A report's file or, where no file has that name, `published`, `example`, `latest`, `previous`, a
+/// baseline or a date of the history. Prints its warnings.
 CensusReport openCensus(const Invocation& invocation, const std::string& name);
 
 /// Throws for a name that is no mode.
@@ -20,7 +20,9 @@ void addCensusRunCommand(CommandLine& line, CLI::App& census);
 void addCensusShowCommand(CommandLine& line, CLI::App& census);
 void addCensusDiffCommand(CommandLine& line, CLI::App& census);
 void addCensusNeedsCommands(CommandLine& line, CLI::App& census);
+void addCensusHistoryCommands(CommandLine& line, CLI::App& census);
 
-constexpr const char* censusFileHelp = "A report, or one of published, example, latest and previous";
+constexpr const char* censusFileHelp =
+    "A report, a baseline, a date of the history, or latest, previous, published or example";
 
 } // namespace grantscope::cli

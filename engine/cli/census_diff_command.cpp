@@ -3,6 +3,7 @@
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
 #include "engine/policy/operator_file.h"
+#include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -20,10 +21,13 @@ struct CensusDiffArguments {
 Json censusChangeToJson(const CensusChange& change) {
     const PathDiff* path = change.path;
     const auto side = [path](const CensusPath* PathDiff::*which, const std::string& text) {
-        if (path != nullptr)
+        if (path != nullptr && text != notMeasuredText)
             return path->*which != nullptr ? Json((path->*which)->words) : Json();
         return text.empty() ? Json() : Json(text);
     };
+    Json modes = Json::array();
+    for (const CensusMode mode : path != nullptr ? path->modeList() : std::vector<CensusMode>())
+        modes.push_back(nameOf(mode));
     return {{"tool", change.tool->name},
             {"mode", change.command != nullptr ? Json(nameOf(change.command->mode)) : Json()},
             {"kind", nameOf(change.kind)},
@@ -32,23 +36,21 @@ Json censusChangeToJson(const CensusChange& change) {
             {"new", side(&PathDiff::after, change.afterText())},
             {"verdict", path != nullptr ? Json(nameOf(verdictOf(path->reason))) : Json()},
             {"reason", path != nullptr ? Json(nameOf(path->reason)) : Json()},
-            {"risk", nameOf(change.risk).empty() ? Json() : Json(nameOf(change.risk))}};
+            {"risk", nameOf(change.risk).empty() ? Json() : Json(nameOf(change.risk))},
+            {"modes", path != nullptr ? modes : Json()}};
 }
 
 TableRow censusChangeRow(const CensusChange& change) {
     const auto shown = [](const std::string& text) { return text.empty() ? "-" : text; };
     const PathDiff* path = change.path;
-    std::string command = fmt::format("{} {}", symbolOf(markOf(change.kind)), change.tool->name);
-    if (change.command != nullptr)
-        command += fmt::format("/{}", nameOf(change.command->mode));
-    return {command,
+    return {fmt::format("{} {}", symbolOf(markOf(change.kind)), change.tool->name),
             path != nullptr             ? path->path()
-            : change.command != nullptr ? "(result)"
-                                        : "(tool)",
+            : change.command != nullptr ? "(its result)"
+                                        : "(the whole tool)",
             shown(change.beforeText()) + " -> " + shown(change.afterText()),
-            path != nullptr ? fmt::format("{} ({})", nameOf(verdictOf(path->reason)), nameOf(path->reason))
-                            : "",
-            std::string(nameOf(change.risk))};
+            change.modesText(),
+            path != nullptr ? rulingWords(path->reason) : "",
+            std::string(change.isUnmeasuredCredential() ? "a credential" : nameOf(change.risk))};
 }
 
 int diffCensuses(const Invocation& invocation, const CensusDiffArguments& arguments) {
@@ -57,6 +59,9 @@ int diffCensuses(const Invocation& invocation, const CensusDiffArguments& argume
     const PolicyPtr policy = invocation.policy();
     const CensusDiff diff =
         diffReports(*policy, before, after, arguments.raw ? DiffNames::Raw : DiffNames::Stable);
+    if (isOlderCensus(after, before) && !diff.changes.empty())
+        printNotice(fmt::format("{} seems to be the older report; name it first to see what is new",
+                                arguments.after));
     std::ranges::for_each(diff.notes, printNotice);
     if (arguments.html) {
         const std::string file = invocation.locate(*arguments.html);
@@ -67,11 +72,18 @@ int diffCensuses(const Invocation& invocation, const CensusDiffArguments& argume
     if (invocation.json) {
         Json changes = Json::array();
         std::ranges::transform(diff.changes, std::back_inserter(changes), censusChangeToJson);
-        printJson({{"changes", std::move(changes)}});
+        Json unmeasured = Json::array();
+        std::ranges::transform(diff.unmeasured, std::back_inserter(unmeasured), censusChangeToJson);
+        printJson({{"changes", std::move(changes)},
+                   {"not_measured", std::move(unmeasured)},
+                   {"notes", diff.notes}});
     } else {
         printLine(diff.summary());
         std::vector<TableRow> rows;
         std::ranges::transform(diff.changes, std::back_inserter(rows), censusChangeRow);
+        for (const CensusChange& entry : diff.unmeasured)
+            if (entry.isUnmeasuredCredential())
+                rows.push_back(censusChangeRow(entry));
         printTable(std::move(rows));
     }
     return diff.changes.empty() ? exitYes : exitFinding;

@@ -3,6 +3,7 @@
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
 #include "engine/policy/explanation.h"
+#include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -43,7 +44,7 @@ int checkCensus(const Invocation& invocation, const std::string& file) {
                             {"flag", flag.empty() ? Json() : Json(flag)}});
         if (!invocation.json)
             printLine(fmt::format("{} needs {}, which is refused ({}){}", need.tool, need.path,
-                                  nameOf(decision.reason), flag.empty() ? "" : "; to admit it: " + flag));
+                                  wordsFor(decision.reason), flag.empty() ? "" : "; to admit it: " + flag));
     }
     // A gate must not pass on commands that never ran.
     const bool measured = !dependent.empty() || !toolsWith(tools, Dependence::Independent).empty();
@@ -57,13 +58,12 @@ int checkCensus(const Invocation& invocation, const std::string& file) {
         return passed ? exitYes : exitFinding;
     }
     if (passed)
-        printLine(dependent.empty()
-                      ? "No tool depends on ~/.config or ~/.cache."
-                      : "The policy admits all that the dependent tools need: " + joinText(dependent, ", "));
+        printLine(dependent.empty() ? "No tool depends on ~/.config or ~/.cache."
+                                    : "The policy admits all that is needed by " + joinText(dependent, ", "));
     if (!measured)
         printLine("Nothing was checked: no tool of this census ran and passed.");
     if (!inconclusive.empty())
-        printLine("Not checked, as they fail even when readable: " + joinText(inconclusive, ", "));
+        printLine("Not checked, as they fail even with their settings: " + joinText(inconclusive, ", "));
     return passed ? exitYes : exitFinding;
 }
 
@@ -95,7 +95,7 @@ void addCensusNeedsCommands(CommandLine& line, CLI::App& census) {
             .add_option("FILE", *file, censusFileHelp)
             ->required();
     };
-    add("check", "Fail if the policy refuses a path that a dependent tool needs", checkCensus);
+    add("check", "Fail if the policy refuses a path that a tool cannot work without", checkCensus);
     add("derive", "Print the narrowest preset that covers a report, and list unused rules", deriveFromCensus);
 }
 

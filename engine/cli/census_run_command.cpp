@@ -1,5 +1,6 @@
 #include "engine/base/text.h"
 #include "engine/census/runner.h"
+#include "engine/census/stored.h"
 #include "engine/census/summary.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
@@ -12,7 +13,7 @@ namespace grantscope::cli {
 namespace {
 
 struct CensusRunArguments {
-    std::string output;
+    std::optional<std::string> output;
     std::vector<std::string> only;
     std::vector<std::string> modes{"readable", "refused"};
     std::vector<std::string> toolRoots;
@@ -50,10 +51,11 @@ private:
 CensusRequest censusRequestOf(const Invocation& invocation, const CensusRunArguments& arguments) {
     if (std::isnan(arguments.timeout))
         throw Error("--timeout takes a number of seconds");
-    CensusRequest request{.output = invocation.locate(arguments.output),
-                          .modes = {},
+    CensusRequest request{.modes = {},
                           .timeLimit = std::chrono::milliseconds(std::llround(arguments.timeout * 1000)),
                           .jobs = arguments.jobs};
+    if (arguments.output)
+        request.output = invocation.locate(*arguments.output);
     for (const std::string& name : arguments.only)
         request.only.emplace_back(trimmed(name));
     for (const std::string& name : arguments.modes)
@@ -79,8 +81,10 @@ int measureMachine(const Invocation& invocation, const CensusRunArguments& argum
     const CensusReport report = runCensus(invocation.policy(), censusRequestOf(invocation, arguments),
                                           {printCensusProgress, printNotice}, control);
     if (report.pendingRecords > 0) {
-        printNotice(fmt::format("cancelled; {} holds {} and {} pending", arguments.output,
-                                counted(report.records.size(), "record"), report.pendingRecords));
+        printNotice(fmt::format(
+            "cancelled; {} holds {} and {} pending",
+            arguments.output.value_or(storedCensusFile(invocation.host, StoredCensus::Unfinished)),
+            counted(report.records.size(), "record"), report.pendingRecords));
         return 128 + CancelOnSignal::received;
     }
     printCensus(invocation, report);
@@ -92,13 +96,13 @@ int measureMachine(const Invocation& invocation, const CensusRunArguments& argum
 void addCensusRunCommand(CommandLine& line, CLI::App& census) {
     auto arguments = std::make_shared<CensusRunArguments>();
     CLI::App& command =
-        line.add(census, "run", "Run each installed tool on a synthetic home, and write a report",
+        line.add(census, "run", "Run each installed tool on a made-up home, and write a report",
                  [arguments](const Invocation& call) { return measureMachine(call, *arguments); });
     const auto addList = [&command](const char* flag, std::vector<std::string>& list, const char* value,
                                     const char* help) {
         return command.add_option(flag, list, help)->type_name(value)->allow_extra_args(false);
     };
-    command.add_option("OUT", arguments->output, "Where to write the report")->required();
+    command.add_option("OUT", arguments->output, "Where to write the report, besides the history");
     addList("--only", arguments->only, "A,B", "Only these tools")->delimiter(',');
     addList("--modes", arguments->modes, "LIST", "Of readable, refused and policy (default: the first two)")
         ->delimiter(',');

@@ -1,5 +1,7 @@
 #include "engine/base/text.h"
+#include "engine/census/last_census.h"
 #include "engine/census/path_table.h"
+#include "engine/census/words.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
 
@@ -47,21 +49,21 @@ void printCensusAsJson(const CensusReport& report, const std::vector<ToolSummary
 }
 
 void printCensusTool(const Policy& policy, const ToolSummary& tool, const std::vector<CensusMode>& modes) {
-    printLine(fmt::format("{}: {}", tool.name, nameOf(tool.dependence())));
+    printLine(fmt::format("{}: {}", tool.name, wordsFor(tool.dependence())));
     for (const std::string& line : {tool.anyRecord()->version, shellJoin(tool.anyRecord()->argv)})
         if (!line.empty())
             printLine("  " + line);
     std::vector<TableRow> rows{{"path"}, {"(result)"}};
     for (const CensusMode mode : modes) {
-        rows[0].emplace_back(nameOf(mode));
+        rows[0].emplace_back(wordsFor(mode));
         rows[1].push_back(resultText(tool.records.of(mode)));
     }
-    rows[0].emplace_back("verdict");
+    rows[0].emplace_back("the policy");
     for (const PathRow& path : buildToolTable(policy, tool).rows) {
         TableRow& row = rows.emplace_back(TableRow{path.path});
         for (const CensusMode mode : modes)
-            row.push_back(path.outcomes.of(mode).empty() ? "-" : outcomeText(path.outcomes.of(mode)));
-        row.push_back(fmt::format("{} ({})", nameOf(path.decision.verdict), nameOf(path.decision.reason)));
+            row.push_back(path.outcomes.of(mode).empty() ? "-" : outcomeWords(path.outcomes.of(mode)));
+        row.push_back(rulingWords(path.decision.reason));
     }
     printLine();
     printTable(std::move(rows));
@@ -69,7 +71,7 @@ void printCensusTool(const Policy& policy, const ToolSummary& tool, const std::v
         if (record == nullptr || record->diagnostic.empty())
             continue;
         printLine();
-        printLine(fmt::format("Diagnostic, {}:", nameOf(record->mode)));
+        printLine(fmt::format("It failed {}, and printed:", wordsFor(record->mode)));
         for (const std::string_view line : splitText(trimmed(record->diagnostic), '\n'))
             printLine(fmt::format("  {}", line));
     }
@@ -96,7 +98,7 @@ void printCensus(const Invocation& invocation, const CensusReport& report) {
     const std::vector<CensusMode> modes = modesOf(report);
     std::vector<TableRow> rows{{"tool"}};
     for (const CensusMode mode : modes)
-        rows[0].emplace_back(nameOf(mode));
+        rows[0].emplace_back(wordsFor(mode));
     for (const ToolSummary& tool : tools) {
         if (tool.anyRecord() == nullptr)
             continue;
@@ -111,12 +113,16 @@ void printCensus(const Invocation& invocation, const CensusReport& report) {
         if (!names.empty())
             printLine(fmt::format("{}: {}", title, joinText(names, ", ")));
     };
-    printList("Dependent on ~/.config or ~/.cache", toolsWith(tools, Dependence::Dependent));
-    printList("Inconclusive, as they fail even when readable", toolsWith(tools, Dependence::Inconclusive));
-    printList("Failing under the policy", toolsThePolicyBreaks(tools));
-    printList("Unavailable", report.unavailableTools);
+    printList("Read a dummy credential", credentialReaders(*invocation.policy(), report));
+    printList("Need their settings in ~/.config or ~/.cache", toolsWith(tools, Dependence::Dependent));
+    printList("Fail even with their settings, which proves nothing",
+              toolsWith(tools, Dependence::Inconclusive));
+    printList("Fail under the policy", toolsThePolicyBreaks(tools));
+    printList("Not installed", report.unavailableTools);
     if (!report.date.empty())
-        printLine(fmt::format("Measured {} on {}", report.date, report.distribution));
+        printLine(fmt::format("Measured {}{}{}; it looked at {}", censusDateText(report),
+                              report.distribution.empty() ? "" : " on ", report.distribution,
+                              censusScopeText(report)));
 }
 
 void addCensusShowCommand(CommandLine& line, CLI::App& census) {
@@ -125,7 +131,7 @@ void addCensusShowCommand(CommandLine& line, CLI::App& census) {
         line.add(census, "show", "Show a report as a matrix of tools and modes",
                  [arguments](const Invocation& call) { return showCensus(call, *arguments); });
     command.add_option("FILE", arguments->file, censusFileHelp)->required();
-    command.add_option("--tool", arguments->tool, "Show this tool's paths and diagnostics")
+    command.add_option("--tool", arguments->tool, "Show this tool's paths, and what it printed on failing")
         ->type_name("NAME");
 }
 

@@ -1,6 +1,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/policy/kept_specifications.h"
 #include "engine/toolchain/model_context.h"
 #include "engine/toolchain/reference.h"
 
@@ -72,7 +73,7 @@ std::string toolArgumentsSynopsis(const Discovered& discovered, const Tool& tool
 
 void printProvider(const Host& host, const Discovered& discovered) {
     const Provider& provider = *discovered.provider;
-    printLine(fmt::format("{}: {}{}", provider.name, nameOf(discovered.status),
+    printLine(fmt::format("{}: {}{}", provider.name, wordsFor(discovered.status),
                           discovered.cause.empty() ? "" : " (" + discovered.cause + ')'));
     std::vector<TableRow> rows;
     if (provider.source != builtInSource)
@@ -93,8 +94,13 @@ void printProvider(const Host& host, const Discovered& discovered) {
 }
 
 std::vector<Discovered> discoverForCommand(const Invocation& call, const Policy& policy) {
-    return discoverProviders(policy, loadCatalog(call.host, call.options.toolchainSpecs),
-                             DiscoveryScope::Facts);
+    return discoverProviders(
+        policy, loadCatalog(call.host, specificationsInUse(policy.inputs(), call.options.toolchainSpecs)),
+        DiscoveryScope::Facts);
+}
+
+std::vector<std::string> specificationsOf(const Invocation& call) {
+    return specificationsInUse(loadPolicyInputs(call.host, call.options), call.options.toolchainSpecs);
 }
 
 int listToolchains(const Invocation& call) {
@@ -112,7 +118,7 @@ int listToolchains(const Invocation& call) {
 
 int validateSpecification(const Invocation& call, const std::string& name) {
     const std::string file = call.locate(name);
-    std::vector<std::string> others = call.options.toolchainSpecs;
+    std::vector<std::string> others = specificationsOf(call);
     std::erase_if(others,
                   [&](const std::string& other) { return realPath(call.locate(other)) == realPath(file); });
     const Catalog catalog = loadCatalog(call.host, others);
@@ -174,7 +180,7 @@ int printModelContext(const Invocation& call) {
 }
 
 int printToolReference(const Invocation& call) {
-    const std::string markdown = formatToolReference(loadCatalog(call.host, call.options.toolchainSpecs));
+    const std::string markdown = formatToolReference(loadCatalog(call.host, specificationsOf(call)));
     if (call.json)
         printJson({{"markdown", markdown}});
     else

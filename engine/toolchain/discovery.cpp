@@ -177,6 +177,11 @@ std::string_view nameOf(ProviderStatus status) {
     return names.at(static_cast<std::size_t>(status));
 }
 
+std::string_view wordsFor(ProviderStatus status) {
+    constexpr std::array<std::string_view, 4> words{"available", "not used here", "cannot run", "conflict"};
+    return words.at(static_cast<std::size_t>(status));
+}
+
 std::string Discovered::message() const {
     std::vector<std::string> parts = notes;
     if (!cause.empty())
@@ -193,7 +198,10 @@ const std::vector<std::string>& Discovered::valuesOf(const Parameter& parameter)
 std::optional<std::string> Discovered::refusal(const Tool& tool) const {
     if (status != ProviderStatus::Available)
         return fmt::format("provider {} is {}: {}", provider->name,
-                           status == ProviderStatus::Conflict ? "refused" : nameOf(status), message());
+                           status == ProviderStatus::Conflict   ? "refused"
+                           : status == ProviderStatus::Inactive ? wordsFor(status)
+                                                                : nameOf(status),
+                           message());
     for (const Parameter& parameter : tool.parameters)
         if (parameter.kind == Parameter::Kind::Enum && valuesOf(parameter).empty())
             return fmt::format("\"{}\" has no values", parameter.name);

@@ -15,6 +15,9 @@ enum class ProviderStatus {
 
 std::string_view nameOf(ProviderStatus status);
 
+/// For people, such as `not used here`.
+std::string_view wordsFor(ProviderStatus status);
+
 struct Fact {
     std::string key;
     std::string value;

@@ -134,7 +134,7 @@ void CensusPage::offerLatest() {
     if (!report_.file().empty() || fileKind(latest) == FileKind::Absent)
         return;
     QAction* open = makeAction(this, "openLatest", tr("Show it"));
-    connect(open, &QAction::triggered, this, [this, latest] { report_.open(latest); });
+    connect(open, &QAction::triggered, this, [this] { showLatest(); });
     messages_->showMessage(
         Tone::Info, tr("This machine has been measured before, and its latest census was kept."), {open});
 }
@@ -167,18 +167,22 @@ void CensusPage::showMeasured(const ReportPtr& report, const std::string& file, 
     compareWithEarlier_->setText(earlierCensusSource(session_.host()).empty()
                                      ? tr("Compare with the published census")
                                      : tr("Compare with the previous census"));
-    messages_->showMessage(
-        Tone::Good, tr("The census is finished, and kept as %1.").arg(displayPath(session_.host(), file)),
-        {compareWithEarlier_});
+    messages_->showMessage(Tone::Good, tr("The census is finished, and kept in the history."),
+                           {compareWithEarlier_});
 }
 
-void CensusPage::compare(const std::string& oldFile, const std::string& newFile) {
-    compareSides({oldFile}, {newFile});
+void CensusPage::compare(const std::string& file, const std::string& otherFile) {
+    compareSides({file}, {otherFile});
+}
+
+void CensusPage::showLatest(const std::string& tool) {
+    reportView_->wantTool(tool);
+    report_.open(storedCensusFile(session_.host(), StoredCensus::Latest));
 }
 
 void CensusPage::compareSides(const ComparedSide& before, const ComparedSide& after) {
     messages_->clear();
-    comparison_.compare(before, after);
+    comparison_.compare(before, after, CensusComparison::Order::OlderFirst);
 }
 
 void CensusPage::showProblem(const QString& message) {

@@ -20,7 +20,11 @@ class CensusPage : public Page {
 public:
     CensusPage(Session& session, OpenReport& report);
 
-    void compare(const std::string& oldFile, const std::string& newFile);
+    /// The older is shown as the old side.
+    void compare(const std::string& file, const std::string& otherFile);
+
+    /// This machine's latest census, with that tool selected if it is named.
+    void showLatest(const std::string& tool = {});
 
 private:
     QWidget* makeChangesTab();

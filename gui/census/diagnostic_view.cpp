@@ -1,7 +1,7 @@
 #include "gui/census/diagnostic_view.h"
 
+#include "engine/census/words.h"
 #include "gui/widgets/theme.h"
-#include "model/census/diff_tree_model.h"
 #include "model/common/text.h"
 
 #include <QTextBlock>
@@ -10,8 +10,8 @@ namespace grantscope {
 
 DiagnosticView::DiagnosticView() {
     setObjectName("diagnostics");
-    setAccessibleName(tr("Diagnostics"));
-    setPlaceholderText(tr("No diagnostic: only a command that fails has one."));
+    setAccessibleName(tr("What failed commands printed"));
+    setPlaceholderText(tr("What a command printed shows here if it failed."));
     setReadOnly(true);
     setTabChangesFocus(true);
     setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
@@ -23,8 +23,8 @@ void DiagnosticView::showTool(const ToolSummary& tool) {
     for (const CensusRecord* record : tool.records) {
         if (record == nullptr || record->passed())
             continue;
-        lines_.append({Tone::Bad,
-                       tr("%1: %2").arg(displayText(nameOf(record->mode)), displayText(resultText(record)))});
+        lines_.append({Tone::Bad, tr("%1: %2").arg(displaySentence(wordsFor(record->mode)),
+                                                   displayText(resultText(record)))});
         for (const DiffLine& line : diffDiagnostics({.after = record}))
             lines_.append({Tone::Plain, displayText(line.text)});
     }
@@ -35,7 +35,10 @@ void DiagnosticView::showDifference(const CommandDiff* command) {
     lines_.clear();
     if (command != nullptr)
         for (const DiffLine& line : diffDiagnostics(*command))
-            lines_.append({toneOf(line.mark), symbolOf(line.mark) + (' ' + displayText(line.text))});
+            lines_.append({line.mark == DiffMark::Added     ? Tone::Warning
+                           : line.mark == DiffMark::Removed ? Tone::Muted
+                                                            : Tone::Plain,
+                           symbolOf(line.mark) + (' ' + displayText(line.text))});
     render();
 }
 

@@ -1,7 +1,7 @@
 #include "gui/census/diff_view.h"
 
 #include "engine/base/text.h"
-#include "engine/census/path_table.h"
+#include "engine/census/words.h"
 #include "engine/policy/operator_file.h"
 #include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
@@ -35,9 +35,9 @@ public:
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
         CellDelegate::initStyleOption(option, index);
-        if (const auto mark = static_cast<DiffMark>(index.data(DiffTreeModel::MarkRole).toInt());
-            mark != DiffMark::Same)
-            option->backgroundBrush = toneFill(toneOf(mark), option->palette);
+        if (const auto tone = static_cast<Tone>(index.data(DiffTreeModel::RowToneRole).toInt());
+            tone != Tone::Plain)
+            option->backgroundBrush = toneFill(tone, option->palette);
     }
 };
 
@@ -53,8 +53,8 @@ CensusDiffView::CensusDiffView(Session& session, CensusComparison& comparison)
     tree_->setItemDelegate(new DiffRowDelegate(tree_));
     tree_->setAlternatingRowColors(false);
     details_->offerGrantIn(tree_);
-    const QString side = "ENOENT, success, EINVAL, E";
-    sizeColumns(tree_, {"", "readable", side, side, "*partly admitted", "credential newly touched "});
+    const QString side = "not found, found ";
+    sizeColumns(tree_, {"", "without settings", side, side, "*partly admitted", "credential newly touched "});
     notes_->setObjectName("comparisonNotes");
     makeTreeControls();
 
@@ -110,7 +110,7 @@ void CensusDiffView::addSideControls(QLayout& line, bool later) {
     connect(side.mode, &QComboBox::activated, this, [this, later, box = side.mode] {
         ComparedSide before = shown_->before;
         ComparedSide after = shown_->after;
-        (later ? after : before).mode = censusModeNamed(box->currentText().toStdString());
+        (later ? after : before).mode = static_cast<CensusMode>(box->currentData().toInt());
         comparison_.compare(before, after);
     });
     line.addWidget(new Label(later ? tr("New") : tr("Old"), Tone::Muted));
@@ -126,7 +126,7 @@ QLayout* CensusDiffView::makeCountsLine() {
     total_->setObjectName("changeTotal");
     line->addWidget(total_);
     for (std::size_t kind = 0; kind < counts_.size(); ++kind)
-        line->addWidget(counts_.at(kind) = new Label({}, toneOf(countedMarks.at(kind))));
+        line->addWidget(counts_.at(kind) = new Label({}, Tone::Muted));
     risks_ = (new Label({}, Tone::Bad))->bold()->elided();
     risks_->setObjectName("changeRisks");
     risks_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -154,9 +154,9 @@ void CensusDiffView::makeTreeControls() {
     changesOnly_->setObjectName("changesOnly");
     changesOnly_->setChecked(true);
     connect(changesOnly_, &QCheckBox::toggled, this, &CensusDiffView::applyFilter);
-    auto* raw = new QCheckBox(tr("Raw names"));
+    auto* raw = new QCheckBox(tr("Count random names"));
     raw->setObjectName("rawNames");
-    raw->setToolTip(tr("Count names that change by the run, such as UUIDs and dates"));
+    raw->setToolTip(tr("Count names that differ in every run, such as UUIDs and dates, as changes"));
     connect(raw, &QCheckBox::toggled, this,
             [this](bool on) { comparison_.setNames(on ? DiffNames::Raw : DiffNames::Stable); });
     filtered_->addToBar(changesOnly_);
@@ -167,7 +167,7 @@ void CensusDiffView::showComparison(bool sameSides) {
     const DiffTreeModel::Subject selected =
         sameSides ? model_->subject(filtered_->current()) : DiffTreeModel::Subject();
     const ComparisonPtr earlier = std::exchange(shown_, comparison_.result()); // `selected` points into it
-    model_->show(shown_, comparison_.nameOf(shown_->before), comparison_.nameOf(shown_->after));
+    model_->show(shown_);
     if (!sameSides)
         showSides();
     showCounts();
@@ -182,10 +182,11 @@ void CensusDiffView::showSides() {
         const SideControls& controls = sides_.at(later ? 1 : 0);
         const QString name = censusSourceName(session_.host(), side.source);
         controls.source->setLabel(name);
+        controls.source->setToolTip(plainToolTip(censusOrigin(*side.report).join('\n')));
         controls.mode->clear();
         for (const CensusMode mode : modesOf(*side.report))
-            controls.mode->addItem(displayText(nameOf(mode)));
-        controls.mode->setCurrentText(displayText(nameOf(side.mode.value_or(CensusMode::Readable))));
+            controls.mode->addItem(displayText(wordsFor(mode)), static_cast<int>(mode));
+        controls.mode->setCurrentText(displayText(wordsFor(side.mode.value_or(CensusMode::Readable))));
         controls.mode->setVisible(side.mode.has_value());
         if (later || !side.mode)
             for (const std::string& warning : censusWarnings(*side.report))
@@ -212,10 +213,10 @@ void CensusDiffView::showCounts() {
     for (const CensusRisk risk : {CensusRisk::Credential, CensusRisk::RefusedPath, CensusRisk::NewFailure})
         if (const std::size_t count = diff.count(risk); count > 0)
             risks << tr("%1: %2").arg(displaySentence(nameOf(risk)), displayCount(count));
+    risks_->setTone(diff.count(CensusRisk::Credential) > 0 ? Tone::Bad : Tone::Warning);
     risks_->setText(risks.join("  ·  "));
-    filtered_->setEmptyMessage(
-        tr("No changes"),
-        tr("Both sides have the same results and paths. Untick “Changes only” to see them."));
+    filtered_->setEmptyMessage(tr("No changes"), tr("Where both sides looked, they have the same results and "
+                                                    "paths. Untick “Changes only” to see them."));
 }
 
 void CensusDiffView::applyFilter() {

@@ -1,6 +1,7 @@
 #include "gui/census/measure_dialog.h"
 
 #include "engine/base/text.h"
+#include "engine/census/words.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/message_bar.h"
@@ -23,17 +24,16 @@ MeasureDialog::MeasureDialog(Host host, const CensusRequest& last, QWidget* pare
     setAttribute(Qt::WA_DeleteOnClose);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(
-        (new Label(tr("Each installed tool runs confined, on a small project and a synthetic home, with the "
-                      "network off. Your own settings are never read."),
-                   Tone::Muted))
+        (new Label(
+             tr("Each installed tool runs confined, on a small project and a made-up home that holds dummy "
+                "credentials, with the network off. Your own settings are never read."),
+             Tone::Muted))
             ->wrapped());
     layout->addWidget(problem_);
     layout->addWidget(makeHeading(tr("Modes")));
-    const ByMode<QString> meanings{
-        {tr("Readable: ~/.config and ~/.cache are open"), tr("Refused: both give “permission denied”"),
-         tr("Policy: a real run under the current policy, to prove that it is enough")}};
     for (const CensusMode mode : censusModes) {
-        QCheckBox* box = modes_.of(mode) = new QCheckBox(meanings.of(mode));
+        QCheckBox* box = modes_.of(mode) =
+            new QCheckBox(tr("%1: %2").arg(displaySentence(wordsFor(mode)), displayText(meaningOf(mode))));
         box->setObjectName(displayText(nameOf(mode)) + "Mode");
         box->setChecked(std::ranges::count(last.modes, mode) > 0);
         connect(box, &QCheckBox::toggled, this, &MeasureDialog::checkChoices);

@@ -1,6 +1,8 @@
 #include "gui/census/report_view.h"
 
 #include "engine/base/text.h"
+#include "engine/census/history.h"
+#include "engine/census/last_census.h"
 #include "engine/census/stored.h"
 #include "engine/policy/operator_file.h"
 #include "gui/census/diagnostic_view.h"
@@ -16,6 +18,8 @@
 #include "model/common/text.h"
 
 #include <QGridLayout>
+#include <QInputDialog>
+#include <QMenu>
 
 namespace grantscope {
 
@@ -37,6 +41,9 @@ CensusReportView::CensusReportView(Session& session, OpenReport& report)
     connect(paths_, &FilteredView::currentChanged, this, &CensusReportView::showPath);
     connect(details_, &DecisionPane::grantRequested, this, &CensusReportView::grantRequested);
     connect(&session, &Session::policyChanged, this, &CensusReportView::showTool);
+    if (!session.policy())
+        connect(&session, &Session::policyChanged, this, &CensusReportView::summarize,
+                Qt::SingleShotConnection);
     connect(&report, &OpenReport::changed, this, &CensusReportView::summarize);
 
     auto* layout = new QVBoxLayout(this);
@@ -60,7 +67,7 @@ QLayout* CensusReportView::makeSourceLine() {
     origin_ = (new Label({}, Tone::Muted))->elided();
 
     auto* other = new CensusSourceButton(session_, "compareWith",
-                                         tr("Show what changed from an older report to this one"));
+                                         tr("Show what changed between this report and another"));
     other->setLabel(tr("Compare with"));
     connect(other, &CensusSourceButton::chosen, this, [this](const std::string& source) {
         emit comparisonRequested({source}, {.source = report_.file(), .report = report_.report()});
@@ -70,23 +77,31 @@ QLayout* CensusReportView::makeSourceLine() {
         emit comparisonRequested({report_.file(), overview_.modes.at(0), overview_.report},
                                  {report_.file(), overview_.modes.at(1), overview_.report});
     });
-    QAction* saveAs = makeAction(this, "saveReport", tr("Save as…"), QKeySequence::Save);
-    connect(saveAs, &QAction::triggered, this, &CensusReportView::save);
+    auto* keeping = new QMenu(this);
+    keeping->addAction(
+        makeAction(this, "keepBaseline", tr("As a named baseline…"), {}, [this] { askForBaselineName(); }));
+    keeping->addAction(
+        makeAction(this, "saveReport", tr("As a file…"), QKeySequence::Save, [this] { save(); }));
+    removeBaseline_ =
+        makeAction(this, "removeBaseline", tr("Remove this baseline"), {}, [this] { removeBaseline(); });
+    keeping->addAction(removeBaseline_);
+    auto* keep = new QPushButton(tr("Keep"));
+    keep->setMenu(keeping);
 
     auto* line = new QHBoxLayout;
     line->addWidget(source_);
     line->addWidget(origin_, 1);
     line->addWidget(makeButton(compareModes_));
     line->addWidget(other);
-    line->addWidget(makeButton(saveAs));
+    line->addWidget(keep);
     return line;
 }
 
 QLayout* CensusReportView::makeFindings() {
-    const std::array names{"dependentTools", "inconclusiveTools", "brokenTools"};
-    const std::array titles{tr("Depend on ~/.config or ~/.cache"),
-                            tr("Inconclusive: fail even when readable"), tr("Fail under the policy")};
-    constexpr std::array tones{Tone::Warning, Tone::Info, Tone::Bad};
+    const std::array names{"credentialReaders", "dependentTools", "inconclusiveTools", "brokenTools"};
+    const std::array titles{tr("Read a dummy credential"), tr("Need their settings in ~/.config or ~/.cache"),
+                            tr("Fail even with their settings"), tr("Fail under the policy")};
+    constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Info, Tone::Bad};
     auto* grid = new QGridLayout;
     grid->setContentsMargins(2, 2, 0, 4);
     grid->setVerticalSpacing(2);
@@ -107,7 +122,7 @@ QWidget* CensusReportView::makeToolPane() {
     paths_->setObjectName("censusPaths");
     paths_->setModel(pathsModel_);
     details_->offerGrantIn(paths_->view());
-    sizeColumns(paths_->view(), {"", "ENOENT, success", "EACCES", "ENOENT", "*partly admitted"});
+    sizeColumns(paths_->view(), {"", "not found, found", "refused", "not found", "*partly admitted"});
     command_ = (new Label({}, Tone::Muted))->elided();
     command_->setObjectName("censusCommand");
 
@@ -122,7 +137,9 @@ QWidget* CensusReportView::makeToolPane() {
 void CensusReportView::summarize() {
     compareModes_->setEnabled(false);
     overviewJob_.start(
-        [report = report_.report()](const std::stop_token& /*stop*/) { return CensusOverview::of(report); },
+        [report = report_.report(), policy = session_.policy()](const std::stop_token& /*stop*/) {
+            return CensusOverview::of(report, policy.get());
+        },
         [this](CensusOverview overview) {
             overview_ = std::move(overview);
             showOverview();
@@ -133,13 +150,10 @@ void CensusReportView::showOverview() {
     const CensusReport& report = *overview_.report;
     const std::string& source = report_.file();
     source_->setLabel(censusSourceName(session_.host(), source));
-    QStringList origin{
-        source.empty() ? displayText(publishedCensusCredit) : displayText(report.date).left(10),
-        displayText(report.distribution), displayText(counted(overview_.tools.size(), "tool"))};
-    if (!report.unavailableTools.empty())
-        origin << tr("%1 unavailable").arg(report.unavailableTools.size());
-    origin.removeAll(QString(""));
+    const QStringList origin =
+        source.empty() ? QStringList{displayText(publishedCensusCredit)} : censusOrigin(report);
     origin_->setText(origin.join(" · "));
+    removeBaseline_->setVisible(censusBaselineNameOf(session_.host(), source).has_value());
     compareModes_->setEnabled(overview_.modes.size() > 1);
     showFindings();
 
@@ -149,7 +163,10 @@ void CensusReportView::showOverview() {
                 ->setColumnHidden(CensusMatrixModel::FirstMode + static_cast<int>(mode),
                                   std::ranges::count(overview_.modes, mode) == 0);
     const std::vector<ToolSummary>& tools = overview_.tools;
-    const auto same = std::ranges::find(tools, shownTool_, &ToolSummary::name);
+    const auto same =
+        std::ranges::find(tools, wantedTool_.empty() ? shownTool_ : wantedTool_, &ToolSummary::name);
+    if (!source.empty())
+        wantedTool_.clear();
     matrixModel_->show(overview_);
     matrix_->setCurrent(
         matrixModel_->index(same == tools.end() ? 0 : static_cast<int>(same - tools.begin()), 0));
@@ -165,7 +182,7 @@ void CensusReportView::showFindings() {
     else
         warnings_->showMessage(Tone::Warning, displayLines(joinText(warnings, "\n")));
 
-    const std::array lists{toolsWith(overview_.tools, Dependence::Dependent),
+    const std::array lists{overview_.credentialReaders, toolsWith(overview_.tools, Dependence::Dependent),
                            toolsWith(overview_.tools, Dependence::Inconclusive),
                            toolsThePolicyBreaks(overview_.tools)};
     for (std::size_t row = 0; row < lists.size(); ++row) {
@@ -199,8 +216,7 @@ void CensusReportView::showTool() {
     toolJob_.start([policy = session_.policy(), report = overview_.report,
                     tool](const std::stop_token& /*stop*/) { return buildToolTable(*policy, tool); },
                    [this](ToolTable table) {
-                       paths_->setEmptyMessage({},
-                                               tr("This tool tried no path under ~/.config or ~/.cache."));
+                       paths_->setEmptyMessage({}, tr("This tool tried no path where the census looked."));
                        pathsModel_->updateRows(std::move(table.rows), &PathRow::path);
                    });
 }
@@ -210,6 +226,39 @@ void CensusReportView::showPath() {
         details_->showPath(pathsModel_->row(current.row()).absolute, Access::Read);
     else
         details_->showText();
+}
+
+void CensusReportView::askForBaselineName() {
+    auto* dialog = new QInputDialog(this);
+    dialog->setObjectName("baselineName");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Keep as a baseline"));
+    dialog->setLabelText(
+        tr("A name by which to compare later censuses with this one, such as before-upgrade:"));
+    connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString& name) {
+        saveJob_.start(
+            [report = report_.report(), name = name.trimmed().toStdString(),
+             host = session_.host()](const std::stop_token& /*stop*/) {
+                if (censusBaselineNameOf(host, findKeptCensus(host, name).value_or(KeptCensus()).file))
+                    throw Error("There is already a baseline " + name +
+                                ". Remove it first, or choose another name.");
+                return keepCensusBaseline(host, name, *report, IfBaselineExists::Refuse).file;
+            },
+            [this](const std::string& file) { report_.open(file); },
+            [this](const QString& message) { emit problem(message); });
+    });
+    dialog->open();
+}
+
+void CensusReportView::removeBaseline() {
+    saveJob_.start(
+        [host = session_.host(), file = report_.file()](const std::stop_token& /*stop*/) {
+            removeCensusBaseline(host, censusBaselineNameOf(host, file).value_or(""));
+            const std::string latest = storedCensusFile(host, StoredCensus::Latest);
+            return fileKind(latest) == FileKind::Regular ? latest : std::string();
+        },
+        [this](const std::string& next) { report_.open(next); },
+        [this](const QString& message) { emit problem(message); });
 }
 
 void CensusReportView::save() {

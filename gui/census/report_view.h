@@ -18,6 +18,9 @@ class CensusReportView : public QWidget {
 public:
     CensusReportView(Session& session, OpenReport& report);
 
+    /// Selects it in the next report that opens.
+    void wantTool(std::string name) { wantedTool_ = std::move(name); }
+
 signals:
     void comparisonRequested(const grantscope::ComparedSide& before, const grantscope::ComparedSide& after);
     void grantRequested(const std::string& path, grantscope::Access access);
@@ -32,12 +35,15 @@ private:
     void showFindings();
     void showTool();
     void showPath();
+    void askForBaselineName();
+    void removeBaseline();
     void save();
 
     Session& session_;
     OpenReport& report_;
     CensusOverview overview_;
     std::string shownTool_;
+    std::string wantedTool_;
     CensusMatrixModel* matrixModel_;
     CensusPathsModel* pathsModel_;
     FilteredView* matrix_;
@@ -49,7 +55,8 @@ private:
     Label* origin_ = nullptr;
     Label* command_ = nullptr;
     QAction* compareModes_ = nullptr;
-    std::array<std::pair<Label*, Label*>, 3> findings_{}; ///< a heading and the names of its tools
+    QAction* removeBaseline_ = nullptr;
+    std::array<std::pair<Label*, Label*>, 4> findings_{}; ///< a heading and the names of its tools
     Job overviewJob_;
     Job toolJob_;
     Job saveJob_;

@@ -1,5 +1,6 @@
 #include "gui/census/source_button.h"
 
+#include "engine/census/history.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
 #include "model/census/census_sources.h"
@@ -15,12 +16,21 @@ CensusSourceButton::CensusSourceButton(const Session& session, const char* name,
     setToolTip(accessibleName);
     auto* choices = new QMenu(this);
     setMenu(choices);
-    connect(choices, &QMenu::aboutToShow, this, [this, choices, &session] {
+    auto* earlier = new QMenu(tr("History"), this);
+    connect(choices, &QMenu::aboutToShow, this, [this, choices, earlier, &session] {
         choices->clear();
         for (const std::string& source : knownCensusSources(session.host()))
             choices->addAction(censusSourceName(session.host(), source), this,
                                [this, source] { emit chosen(source); });
         choices->addSeparator();
+        constexpr std::size_t mostOffered = 40; // the rest can be opened as files
+        std::vector<KeptCensus> history = censusHistory(session.host());
+        history.resize(std::min(history.size(), mostOffered));
+        earlier->clear();
+        for (const KeptCensus& kept : history)
+            earlier->addAction(censusSourceName(session.host(), kept.file), this,
+                               [this, file = kept.file] { emit chosen(file); });
+        choices->addMenu(earlier)->setEnabled(!history.empty());
         choices->addAction(tr("A file…"), this, [this] {
             chooseFile(this, tr("Choose a census report"), tr("Reports (*.json)"),
                        [this](const std::string& file) { emit chosen(file); });

@@ -16,12 +16,25 @@ OutlineView::Line linkLine(const Host& host, const std::string& link, const std:
     return fixedLine(link + " → " + host.abbreviate(target));
 }
 
+std::string_view mountWords(MountKind kind) {
+    switch (kind) {
+    case MountKind::Mask:
+        return "hidden";
+    case MountKind::Split:
+        return "no new entries";
+    case MountKind::Temporary:
+        return "its own";
+    default:
+        return nameOf(kind);
+    }
+}
+
 } // namespace
 
 QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& discovered) {
     const Provider& provider = *discovered.provider;
     OutlineView::Part head{displayText(provider.name), {{displayText(provider.description), Tone::Muted}}};
-    head.lines.append({displaySentence(nameOf(discovered.status)) +
+    head.lines.append({displaySentence(wordsFor(discovered.status)) +
                            (discovered.cause.empty() ? QString() : ": " + displayText(discovered.cause)),
                        toneOf(discovered.status)});
     for (const std::string& note : discovered.notes)
@@ -29,12 +42,12 @@ QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& dis
 
     const std::string wanted = describeMarkers(provider.markers);
     OutlineView::Part markers{
-        QObject::tr("Markers"),
+        QObject::tr("Files that mark its projects"),
         {{wanted.empty() ? QObject::tr("None: it applies in every workspace") : displayText(wanted)}}};
     if (!discovered.markers.empty())
         markers.lines.append(
             {QObject::tr("Found %1").arg(displayText(joinText(discovered.markers, ", "))), Tone::Muted});
-    OutlineView::Part roots{QObject::tr("Roots")};
+    OutlineView::Part roots{QObject::tr("Installations")};
     for (const RootSpec& spec : provider.roots) {
         const auto root = std::ranges::find(discovered.roots, spec.mount, &ToolchainRoot::mount);
         roots.lines << (root != discovered.roots.end()
@@ -72,8 +85,8 @@ QList<OutlineView::Part> outlinePlans(const Host& host, const Tool& tool, const 
     // What the provider adds comes first; the rest is the same for every run.
     OutlineView::Part environment{QObject::tr("Environment")};
     OutlineView::Part usualEnvironment{QObject::tr("Environment of every run")};
-    OutlineView::Part mounts{QObject::tr("Mounts")};
-    OutlineView::Part usualMounts{QObject::tr("Mounts of the whole policy")};
+    OutlineView::Part mounts{QObject::tr("Links that only the run sees")};
+    OutlineView::Part usualMounts{QObject::tr("What every run is given")};
     for (const auto& [name, value] : plans.run ? plans.run->environment : plans.tool->environment) {
         const bool own = plans.tool->environment.contains(name);
         (own ? environment : usualEnvironment).lines
@@ -84,7 +97,7 @@ QList<OutlineView::Part> outlinePlans(const Host& host, const Tool& tool, const 
             mounts.lines << linkLine(host, alias.path, alias.target);
         for (const Mount& mount : plans.run->mounts.mounts)
             usualMounts.lines << fixedLine(
-                std::string(nameOf(mount.kind)) + ' ' + host.abbreviate(mount.path), Tone::Muted);
+                std::string(mountWords(mount.kind)) + ' ' + host.abbreviate(mount.path), Tone::Muted);
     }
     return {commands, effects, environment, mounts, usualEnvironment, usualMounts};
 }

@@ -1,8 +1,12 @@
 #include "model/census/census_sources.h"
 
 #include "engine/base/paths.h"
+#include "engine/census/history.h"
 #include "engine/census/stored.h"
+#include "engine/census/words.h"
 #include "model/common/text.h"
+
+#include <QDateTime>
 
 namespace grantscope {
 
@@ -11,6 +15,8 @@ std::vector<std::string> knownCensusSources(const Host& host) {
     for (const StoredCensus which : {StoredCensus::Latest, StoredCensus::Previous, StoredCensus::Unfinished})
         if (std::string file = storedCensusFile(host, which); fileKind(file) != FileKind::Absent)
             sources.push_back(std::move(file));
+    for (const KeptCensus& baseline : censusBaselines(host))
+        sources.push_back(baseline.file);
     return sources;
 }
 
@@ -25,7 +31,21 @@ QString censusSourceName(const Host& host, const std::string& source) {
         return QObject::tr("This machine, previous");
     if (source == storedCensusFile(host, StoredCensus::Unfinished))
         return QObject::tr("This machine, unfinished");
-    return displayText(baseName(source));
+    if (const std::optional<std::string> baseline = censusBaselineNameOf(host, source))
+        return QObject::tr("Baseline %1").arg(displayText(*baseline));
+    const QString name = displayText(baseName(source));
+    const QDateTime time = QDateTime::fromString(name.left(17), "yyyy-MM-dd'T'HHmmss");
+    if (time.isValid() && isWithin(source, host.ownHome(XdgHome::State)))
+        return time.toString("yyyy-MM-dd HH:mm:ss 'UTC'");
+    return name;
+}
+
+QStringList censusOrigin(const CensusReport& report) {
+    QStringList parts{displayText(censusDateText(report)), displayText(censusToolsText(report)),
+                      QObject::tr("looked at %1").arg(displayText(censusScopeText(report))),
+                      displayText(report.distribution)};
+    parts.removeAll(QString(""));
+    return parts;
 }
 
 ReportPtr loadCensusSource(const std::string& source) {

@@ -3,16 +3,21 @@
 #include "engine/base/host.h"
 #include "model/open_report.h"
 
+#include <QStringList>
+
 // A source is what OpenReport::file gives: a file, exampleCensusSource, or nothing for the published report.
 namespace grantscope {
 
 constexpr const char* exampleCensusSource = "the example census";
 
-/// The published report, the example, and those of the cache home that exist.
+/// The published report, the example, this machine's newest, and its baselines.
 std::vector<std::string> knownCensusSources(const Host& host);
 
 /// Such as `Published`, `This machine, latest` or `new.json`.
 QString censusSourceName(const Host& host, const std::string& source);
+
+/// When and where it was measured, and what it covers.
+QStringList censusOrigin(const CensusReport& report);
 
 /// Slow. Throws for a bad file.
 ReportPtr loadCensusSource(const std::string& source);

@@ -1,5 +1,7 @@
 #include "model/census/census_tables.h"
 
+#include "engine/census/last_census.h"
+#include "engine/census/words.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -8,14 +10,16 @@ namespace {
 QStringList headingsAroundModes(const QString& first, const QString& last) {
     QStringList headings{first};
     for (const CensusMode mode : censusModes)
-        headings << displaySentence(nameOf(mode));
+        headings << displaySentence(wordsFor(mode));
     return headings << last;
 }
 
 } // namespace
 
-CensusOverview CensusOverview::of(ReportPtr report) {
+CensusOverview CensusOverview::of(ReportPtr report, const PolicyView* policy) {
     CensusOverview overview{.tools = summarizeTools(*report), .modes = modesOf(*report)};
+    if (policy != nullptr)
+        overview.credentialReaders = grantscope::credentialReaders(*policy, *report);
     overview.report = std::move(report);
     std::ranges::stable_sort(overview.tools, {}, [](const ToolSummary& tool) {
         return std::tuple(tool.dependence() != Dependence::Dependent, !tool.brokenByPolicy(),
@@ -38,7 +42,9 @@ Cell CensusMatrixModel::cell(const ToolSummary& tool, int column) const {
     if (column == Finding) {
         constexpr std::array tones{Tone::Muted, Tone::Warning, Tone::Info, Tone::Muted};
         const Dependence dependence = tool.dependence();
-        return proseCell(displayText(nameOf(dependence)), tones.at(static_cast<std::size_t>(dependence)));
+        if (tool.unavailable)
+            return proseCell(tr("not installed"));
+        return proseCell(displayText(wordsFor(dependence)), tones.at(static_cast<std::size_t>(dependence)));
     }
     const CensusMode mode = censusModes.at(static_cast<std::size_t>(column - FirstMode));
     Cell result = censusResultCell(tool.result(mode));
@@ -48,11 +54,12 @@ Cell CensusMatrixModel::cell(const ToolSummary& tool, int column) const {
 }
 
 CensusPathsModel::CensusPathsModel(QObject* parent)
-    : RowTable(headingsAroundModes(tr("Path"), tr("Verdict")), parent) {}
+    : RowTable(headingsAroundModes(tr("Path"), tr("The policy")), parent) {}
 
 Cell CensusPathsModel::cell(const PathRow& path, int column) const {
     if (column == Path)
-        return {displayCensusPath(path.path)};
+        return {displayCensusPath(path.path),
+                path.decision.reason == Reason::Credential ? Tone::Bad : Tone::Plain};
     if (column != Verdict)
         return censusOutcomesCell(path.outcomes.at(static_cast<std::size_t>(column - FirstMode)));
     Cell verdict = verdictCell(path.decision.verdict);
@@ -63,12 +70,16 @@ Cell CensusPathsModel::cell(const PathRow& path, int column) const {
 Cell censusResultCell(CensusResult result) {
     constexpr std::array tones{Tone::Muted, Tone::Good, Tone::Bad, Tone::Warning, Tone::Muted};
     const Tone tone = tones.at(static_cast<std::size_t>(result));
-    return {displayText(nameOf(result)), tone, tone != Tone::Muted};
+    return {result == CensusResult::Unavailable ? QStringLiteral("–") : displayText(nameOf(result)), tone,
+            tone != Tone::Muted};
 }
 
 Cell censusOutcomesCell(const std::vector<std::string>& outcomes) {
-    return outcomes.empty() ? proseCell(QStringLiteral("–"))
-                            : proseCell(displayText(outcomeText(outcomes)), Tone::Plain);
+    if (outcomes.empty())
+        return proseCell(QStringLiteral("–"));
+    Cell cell = proseCell(displayText(outcomeWords(outcomes)), Tone::Plain);
+    cell.toolTip = cell.text + displayText(" (" + outcomeText(outcomes) + ')');
+    return cell;
 }
 
 } // namespace grantscope

@@ -12,8 +12,10 @@ struct CensusOverview {
     ReportPtr report;
     std::vector<ToolSummary> tools; ///< those with a finding first
     std::vector<CensusMode> modes;
+    std::vector<std::string> credentialReaders;
 
-    static CensusOverview of(ReportPtr report);
+    /// The policy, which may be null, only says what is a credential.
+    static CensusOverview of(ReportPtr report, const PolicyView* policy);
 };
 
 class CensusMatrixModel : public RowTable<ToolSummary> {

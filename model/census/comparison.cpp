@@ -1,15 +1,19 @@
 #include "model/census/comparison.h"
 
+#include "engine/census/words.h"
 #include "model/census/census_sources.h"
 #include "model/common/text.h"
 
 namespace grantscope {
 namespace {
 
-ComparisonPtr compareSides(const Policy& policy, ComparedSide before, ComparedSide after, DiffNames names) {
+ComparisonPtr compareSides(const Policy& policy, ComparedSide before, ComparedSide after, DiffNames names,
+                           CensusComparison::Order order) {
     for (ComparedSide* side : {&before, &after})
         if (!side->report)
             side->report = loadCensusSource(side->source);
+    if (order == CensusComparison::Order::OlderFirst && isOlderCensus(*after.report, *before.report))
+        std::swap(before, after);
     CensusDiff diff = before.mode && after.mode
                           ? diffModes(policy, *after.report, *before.mode, *after.mode, names)
                           : diffReports(policy, *before.report, *after.report, names);
@@ -23,7 +27,8 @@ CensusComparison::CensusComparison(Session& session) : session_(session) {
     connect(&session, &Session::policyChanged, this, &CensusComparison::start);
 }
 
-void CensusComparison::compare(ComparedSide before, ComparedSide after) {
+void CensusComparison::compare(ComparedSide before, ComparedSide after, Order order) {
+    order_ = order;
     wanted_ = {std::move(before), std::move(after)};
     newSides_ = true;
     start();
@@ -41,15 +46,16 @@ void CensusComparison::setNames(DiffNames names) {
 
 QString CensusComparison::nameOf(const ComparedSide& side) const {
     const QString name = censusSourceName(session_.host(), side.source);
-    return side.mode ? tr("%1, %2").arg(name, displayText(grantscope::nameOf(*side.mode))) : name;
+    return side.mode ? tr("%1, %2").arg(name, displayText(wordsFor(*side.mode))) : name;
 }
 
 void CensusComparison::start() {
     if (!wanted_ || !session_.policy())
         return;
     job_.start(
-        [policy = session_.policy(), sides = *wanted_, names = names_](const std::stop_token& /*stop*/) {
-            return compareSides(*policy, sides.first, sides.second, names);
+        [policy = session_.policy(), sides = *wanted_, names = names_,
+         order = order_](const std::stop_token& /*stop*/) {
+            return compareSides(*policy, sides.first, sides.second, names, order);
         },
         [this](ComparisonPtr result) {
             result_ = std::move(result);
@@ -58,6 +64,7 @@ void CensusComparison::start() {
         },
         [this](const QString& message) {
             wanted_.reset();
+            order_ = Order::AsGiven;
             if (result_)
                 wanted_ = {result_->before, result_->after};
             emit problem(message);

@@ -31,8 +31,10 @@ public:
     /// Null until the first comparison.
     const ComparisonPtr& result() const { return result_; }
 
+    enum class Order { AsGiven, OlderFirst };
+
     /// A bad file gives a problem, and what was compared stays.
-    void compare(ComparedSide before, ComparedSide after);
+    void compare(ComparedSide before, ComparedSide after, Order order = Order::AsGiven);
 
     void swapSides();
     void setNames(DiffNames names);
@@ -49,6 +51,7 @@ private:
 
     Session& session_;
     std::optional<std::pair<ComparedSide, ComparedSide>> wanted_;
+    Order order_ = Order::AsGiven;
     bool newSides_ = false;
     DiffNames names_ = DiffNames::Stable;
     ComparisonPtr result_;

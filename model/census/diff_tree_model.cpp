@@ -1,5 +1,6 @@
 #include "model/census/diff_tree_model.h"
 
+#include "engine/census/words.h"
 #include "model/census/census_tables.h"
 #include "model/common/text.h"
 
@@ -22,27 +23,33 @@ CensusRisk riskOf(const Subject& row) {
         return row.path->risk;
     if (row.command == nullptr)
         return row.tool->risk;
-    return row.command->newlyFails()                 ? CensusRisk::NewFailure
-           : changeOf(row) != CensusChangeKind::None ? CensusRisk::Ordinary
-                                                     : CensusRisk::None;
+    return row.command->newlyFails() ? CensusRisk::NewFailure
+           : isChange(changeOf(row)) ? CensusRisk::Ordinary
+                                     : CensusRisk::None;
 }
 
 Cell diffSideCell(const Subject& row, bool later) {
     if (row.path != nullptr) {
         const CensusPath* side = later ? row.path->after : row.path->before;
         Cell outcomes = censusOutcomesCell(side != nullptr ? side->words : std::vector<std::string>());
+        if (const std::string text = row.path->sideText(later); !text.empty())
+            outcomes.text = displayText(text);
         if (side != nullptr)
-            outcomes.toolTip = displayCensusPath(side->path) + '\n' + outcomes.text;
+            outcomes.toolTip = displayCensusPath(side->path) + '\n' + outcomes.toolTip;
         return outcomes;
     }
     if (row.command == nullptr) {
         const std::string& text = later ? row.tool->after : row.tool->before;
         const bool tells = text != "installed" || row.tool->change != CensusChangeKind::None;
+        if (text == "unavailable")
+            return proseCell(QObject::tr("not installed"));
         return proseCell(text.empty() ? QStringLiteral("–") : tells ? displayText(text) : QString());
     }
     const CensusRecord* record = later ? row.command->after : row.command->before;
     Cell result = censusResultCell(resultOf(record));
-    result.text = displayText(resultText(record));
+    result.text = record == nullptr && changeOf(row) == CensusChangeKind::NotMeasured
+                      ? displayText(notMeasuredText)
+                      : displayText(resultText(record));
     return result;
 }
 
@@ -56,11 +63,12 @@ Cell diffCell(const Subject& row, int column, bool topLevel) {
         if (mark == DiffMark::Same)
             return {name, topLevel && row.tool->risk != CensusRisk::None ? Tone::Plain : Tone::Muted};
         // The command line's tilde would be lost beside that of a path.
-        return {QStringLiteral("%1  %2").arg(QStringLiteral(" +−≠").at(static_cast<int>(mark)), name),
-                toneOf(mark)};
+        return {QStringLiteral("%1  %2").arg(QStringLiteral(" +−≠?").at(static_cast<int>(mark)), name),
+                mark == DiffMark::Unknown ? Tone::Muted : toneOf(riskOf(row))};
     }
     case DiffTreeModel::Mode:
-        return row.command != nullptr ? Cell{displayText(nameOf(row.command->mode)), Tone::Muted} : Cell();
+        return proseCell(displayText(
+            CensusChange{changeOf(row), riskOf(row), row.tool, row.command, row.path}.modesText()));
     case DiffTreeModel::Before:
     case DiffTreeModel::After:
         return diffSideCell(row, column == DiffTreeModel::After);
@@ -68,26 +76,25 @@ Cell diffCell(const Subject& row, int column, bool topLevel) {
         if (row.path == nullptr || row.path->change == CensusChangeKind::None)
             return {};
         Cell verdict = verdictCell(verdictOf(row.path->reason));
-        verdict.toolTip = verdict.text + ": " + reasonCell(row.path->reason).text;
+        verdict.toolTip = displayText(rulingWords(row.path->reason));
         return verdict;
     }
     default:
-        return proseCell(displayText(nameOf(riskOf(row))), mark == DiffMark::Same ? Tone::Muted : Tone::Bad);
+        return proseCell(displayText(nameOf(riskOf(row))),
+                         mark == DiffMark::Same ? Tone::Muted : toneOf(riskOf(row)));
     }
 }
 
 } // namespace
 
-Tone toneOf(DiffMark mark) {
-    constexpr std::array tones{Tone::Plain, Tone::Good, Tone::Bad, Tone::Warning};
-    return tones.at(static_cast<std::size_t>(mark));
+Tone toneOf(CensusRisk risk) {
+    constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Warning, Tone::Plain, Tone::Plain};
+    return tones.at(static_cast<std::size_t>(risk));
 }
 
-void DiffTreeModel::show(ComparisonPtr comparison, QString beforeName, QString afterName) {
+void DiffTreeModel::show(ComparisonPtr comparison) {
     const ComparisonPtr earlier =
         std::exchange(comparison_, std::move(comparison)); // the old rows point into it
-    beforeName_ = std::move(beforeName);
-    afterName_ = std::move(afterName);
     rebuild();
 }
 
@@ -119,13 +126,13 @@ void DiffTreeModel::addTool(const ToolDiff& tool) {
 
     std::vector<Subject> rows;
     for (const CommandDiff& command : tool.commands) {
-        if (named && !oneCommand && (!changesOnly_ || command.change != CensusChangeKind::None))
+        if (named && !oneCommand && (!changesOnly_ || isChange(command.change)))
             rows.push_back({&tool, &command});
         for (const PathDiff& path : command.paths)
-            if ((!changesOnly_ || path.change != CensusChangeKind::None) && (named || matches(path.path())))
+            if (!path.repeat && (!changesOnly_ || isChange(path.change)) && (named || matches(path.path())))
                 rows.push_back({&tool, &command, &path});
     }
-    if (rows.empty() && !(named && (!changesOnly_ || changeOf(top) != CensusChangeKind::None)))
+    if (rows.empty() && !(named && (!changesOnly_ || isChange(changeOf(top)))))
         return;
     std::ranges::stable_sort(rows, {}, riskOf);
     const std::size_t parent = addNode(0, top);
@@ -137,8 +144,7 @@ std::size_t DiffTreeModel::addNode(std::size_t parent, const Subject& subject) {
     const std::size_t node = nodes_.size();
     nodes_.push_back({subject, parent, static_cast<int>(nodes_[parent].children.size())});
     nodes_[parent].children.push_back(node);
-    if (changeOf(subject) != CensusChangeKind::None &&
-        (parent == 0 || subject.tool->change == CensusChangeKind::None))
+    if (isChange(changeOf(subject)) && (parent == 0 || subject.tool->change == CensusChangeKind::None))
         changes_.push_back(node);
     return node;
 }
@@ -213,18 +219,15 @@ QVariant DiffTreeModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const Node& node = nodeAt(index);
-    if (role == MarkRole)
-        return static_cast<int>(markOf(changeOf(node.subject)));
+    if (role == RowToneRole)
+        return static_cast<int>(isChange(changeOf(node.subject)) ? toneOf(riskOf(node.subject))
+                                                                 : Tone::Plain);
     return diffCell(node.subject, index.column(), node.parent == 0).data(role);
 }
 
 QVariant DiffTreeModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    const QStringList headings{QObject::tr("Tool and path"),
-                               QObject::tr("Mode"),
-                               QObject::tr("Old: %1").arg(beforeName_),
-                               QObject::tr("New: %1").arg(afterName_),
-                               QObject::tr("Verdict"),
-                               QObject::tr("Risk")};
+    const QStringList headings{QObject::tr("Tool and path"), QObject::tr("Mode"),       QObject::tr("Old"),
+                               QObject::tr("New"),           QObject::tr("The policy"), QObject::tr("Risk")};
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? headings.value(section) : QVariant();
 }
 

@@ -11,7 +11,7 @@ namespace grantscope {
 class DiffTreeModel : public QAbstractItemModel {
 public:
     enum Column { Name, Mode, Before, After, Verdict, Risk, ColumnCount };
-    enum { MarkRole = FirstFreeRole }; ///< a DiffMark, as an int
+    enum { RowToneRole = FirstFreeRole }; ///< a Tone for the whole row, as an int
 
     /// What a row is about. `command` is null on a tool's row, and `path` on a result's.
     struct Subject {
@@ -22,7 +22,7 @@ public:
 
     using QAbstractItemModel::QAbstractItemModel;
 
-    void show(ComparisonPtr comparison, QString beforeName, QString afterName);
+    void show(ComparisonPtr comparison);
 
     /// Keeps the rows whose tool or path holds `text`.
     void setFilter(bool changesOnly, const QString& text);
@@ -64,14 +64,13 @@ private:
     const Node& nodeAt(const QModelIndex& index) const { return nodes_.at(index.internalId()); }
 
     ComparisonPtr comparison_;
-    QString beforeName_;
-    QString afterName_;
     bool changesOnly_ = true;
     std::string filter_;
     std::vector<Node> nodes_{1};       ///< the root, then the rows that show, from top to bottom
     std::vector<std::size_t> changes_; ///< into nodes_, in order
 };
 
-Tone toneOf(DiffMark mark);
+/// Colour follows risk, not whether something came or went.
+Tone toneOf(CensusRisk risk);
 
 } // namespace grantscope

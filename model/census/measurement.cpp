@@ -18,11 +18,14 @@ void CensusMeasurement::start(const Session& session, const CensusRequest& reque
         [notice](const std::string& text) { *notice = displaySentence(text); }};
     control_ = std::make_shared<CensusControl>();
     job_.start(
-        [host = session.host(), options = session.options(), request, observer,
+        [host = session.host(), options = session.options(), request, observer, notice,
          control = control_](const std::stop_token& stop) {
             const std::stop_callback cancelling(stop, [&control] { control->cancel(); });
-            return std::make_shared<const CensusReport>(
-                runCensus(loadPolicy(host, options), request, observer, *control));
+            CensusReport report = runCensus(loadPolicy(host, options), request, observer, *control);
+            // The latest also has the tools that were not measured this time.
+            if (report.pendingRecords == 0 && notice->isEmpty())
+                report = readCensusReport(storedCensusFile(host, StoredCensus::Latest));
+            return std::make_shared<const CensusReport>(std::move(report));
         },
         [this, notice, host = session.host()](const ReportPtr& report) {
             emit finished(report,

@@ -3,6 +3,7 @@
 #include "engine/census/diff.h"
 #include "engine/census/needs.h"
 #include "engine/census/path_table.h"
+#include "engine/policy/words.h"
 #include "tests/census/census_samples.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
@@ -35,7 +36,7 @@ private slots:
         const CensusReport planted = censusWithPlantedChanges();
         const CensusDiff diff = diffReports(*policy_, publishedCensus(), planted);
         QCOMPARE(listed(diff), "yarn path-added\nruff path-added\ngit result-changed\ngem outcome-changed\n"
-                               "make tool-removed\npnpm path-removed\nzig tool-added\n");
+                               "pnpm path-removed\nmake tool-removed\nzig tool-added\n");
         QCOMPARE(diff.summary(), "7 changes: 3 added, 2 removed, 2 changed");
         QCOMPARE(diff.changes[0].risk, CensusRisk::Credential);
         QCOMPARE(diff.changes[1].risk, CensusRisk::RefusedPath);
@@ -52,8 +53,8 @@ private slots:
                 QCOMPARE(listed(diffReports(*policy_, one, one, names)), "");
                 const CensusDiff forth = diffReports(*policy_, one, other, names);
                 const CensusDiff back = diffReports(*policy_, other, one, names);
-                QCOMPARE(forth.count(DiffMark::Added), back.count(DiffMark::Removed));
-                QCOMPARE(forth.count(DiffMark::Changed), back.count(DiffMark::Changed));
+                QCOMPARE(forth.changes.size(), back.changes.size());
+                QCOMPARE(forth.unmeasured.size(), back.unmeasured.size());
             }
         }
     }
@@ -91,6 +92,93 @@ private slots:
         const CensusDiff diff = diffReports(*policy_, publishedCensus(), after);
         QCOMPARE(listed(diff), "");
         VERIFY_CONTAINS(diff.notes.at(0), "the policy mode");
+    }
+
+    void countsAPathOnceAndPutsSharedToolsFirst() {
+        CensusReport after = publishedCensus();
+        setPath(recordOf(after, "gcc"), "$HOME/.config/git/config", {"success"});
+        setPath(recordOf(after, "gcc", CensusMode::Refused), "$HOME/.config/git/config", {"-1 EACCES"});
+        after.records.push_back({.tool = "a", .paths = {{"$HOME/.config/gcloud/key", {"success"}}}});
+        const CensusDiff diff = diffReports(*policy_, publishedCensus(), after);
+        QCOMPARE(listed(diff), "gcc path-added\na tool-added\n");
+        QCOMPARE(diff.changes[0].modesText(), "every mode");
+        QCOMPARE(std::string(diff.tools.back().name), "a");
+    }
+
+    void whatOneSideDidNotLookAtIsNoChange() {
+        CensusReport after = publishedCensus();
+        for (CensusRecord& record : after.records)
+            record.wholeHome = true;
+        setPath(recordOf(after, "git"), "$HOME/.gitconfig", {"-1 ENOENT"});
+        setPath(recordOf(after, "npm"), "$HOME/.npmrc", {"success"});
+        setPath(recordOf(after, "composer"), "$HOME/.config/composer/auth.json", {"success"}); // the dummy
+        after.records.push_back({.tool = "own", .wholeHome = true});
+        const CensusDiff diff = diffReports(*policy_, publishedCensus(), after);
+        QCOMPARE(listed(diff), "");
+        QCOMPARE(diff.unmeasured.size(), 3U);
+        QCOMPARE(diff.unmeasured[0].path->path() + ": " + diff.unmeasured[0].beforeText(),
+                 "$HOME/.npmrc: not measured");
+        QCOMPARE(joinText(diff.notes, "\n"),
+                 "Credentials touched where the old report did not look: ~/.npmrc (npm).\n"
+                 "Not measured in the old report: 2 paths outside ~/.config and ~/.cache, own.");
+
+        CensusReport one = after;
+        std::erase_if(one.records, [](const CensusRecord& record) { return record.tool != "git"; });
+        QCOMPARE(diffReports(*policy_, after, one).count(DiffMark::Removed), 34U);
+        one.partial = true;
+        QCOMPARE(listed(diffReports(*policy_, after, one)), "");
+        one.unavailableTools = {"go"};
+        QCOMPARE(listed(diffReports(*policy_, after, one)), "go tool-removed\n");
+    }
+
+    void readingACredentialThatWasOnlyLookedUpIsAChange() {
+        const auto census = [](const char* operation) {
+            return CensusReport{
+                .records = {{.tool = "a",
+                             .paths = {{"$HOME/.netrc", {"success"}}, {"$HOME/.other", {"success"}}},
+                             .operations = {{"$HOME/.netrc", {operation}}, {"$HOME/.other", {operation}}},
+                             .wholeHome = true}}};
+        };
+        const CensusReport before = census("lookup");
+        const CensusReport after = census("read");
+        const CensusDiff diff = diffReports(*policy_, before, after);
+        QCOMPARE(listed(diff), "a outcome-changed\n");
+        QCOMPARE(diff.changes[0].risk, CensusRisk::Credential);
+        QCOMPARE(diff.changes[0].beforeText() + " -> " + diff.changes[0].afterText(),
+                 "only looked up -> read");
+    }
+
+    void thePageCanBeReadByItself() {
+        CensusReport after = censusWithPlantedChanges();
+        after.date = "2027-01-02T03:04:05Z";
+        after.distribution = "Some Linux";
+        recordOf(after, "yarn").version = "yarn 9.9";
+        const std::string page = censusDiffPage(diffReports(*policy_, publishedCensus(), after), "a", "b");
+        for (const char* text :
+             {"2026-09-30", "2027-01-02 03:04 UTC", "Some Linux", "yarn 9.9", "~/.config and ~/.cache",
+              R"(<tr class="credential"><td class="risk">credential newly touched<td>yarn)"})
+            VERIFY_CONTAINS(page, text);
+    }
+
+    void derivesFromAHugeReportAPresetThatLoads() {
+        CensusReport report{.records = {{.tool = "a", .paths = {{"$HOME/.config/small/rc", {"success"}}}}}};
+        std::vector<CensusPath>& paths = report.records[0].paths;
+        for (int number = 0; number < 20'000; ++number)
+            paths.push_back({"$HOME/.config/big/" +
+                                 std::to_string(number % 7).append("/f").append(std::to_string(number)),
+                             {"success"}});
+        sortCensusPaths(paths);
+        const Preset preset =
+            parsePreset(formatDerivedPreset(derivePreset(*policy_, report)), "derived.json");
+        QCOMPARE(preset.entries.size(), 8U);
+        QCOMPARE(preset.entries.back().path, "~/.config/small/rc");
+        VERIFY_CONTAINS(preset.entries.front().reason, "granted whole");
+
+        paths.resize(derivedEntryLimit + 1);
+        for (std::size_t number = 0; number < paths.size(); ++number)
+            paths[number].path = "$HOME/.config/" + std::to_string(number);
+        sortCensusPaths(paths);
+        VERIFY_CONTAINS(errorOf([&] { derivePreset(*policy_, report); }), "holds at most 1000");
     }
 
     void comparesTwoModes() {
@@ -137,8 +225,8 @@ private slots:
                                          "~/.config/swiftpm/cache"};
         QCOMPARE(home_.cli(command).exitCode, 0);
         command.insert(command.end(), {"--deny", "~/.config/uv"});
-        VERIFY_CONTAINS(home_.cli(command).output,
-                        "uv needs $HOME/.config/uv/uv.toml, which is refused (denied)");
+        VERIFY_CONTAINS(home_.cli(command).output, "uv needs $HOME/.config/uv/uv.toml, which is refused (" +
+                                                       std::string(wordsFor(Reason::Denied)));
     }
 
     void checkDoesNotPassAnUnfinishedOrVoidCensus() {

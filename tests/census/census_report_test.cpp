@@ -164,6 +164,21 @@ private slots:
                         R"('=cmd(),"$HOME/.config/a,b",success,,,refused,unlisted)");
     }
 
+    void keepsHarnsKeysToHarnsPaths() {
+        const CensusReport report{
+            .records = {{.tool = "a",
+                         .paths = {{"$HOME/.aws", {"success"}}, {"$HOME/.config/a", {"success"}}},
+                         .operations = {{"$HOME/.aws", {"list"}}},
+                         .wholeHome = true,
+                         .date = "2026-01-01T00:00:00Z"}},
+            .partial = true};
+        const std::string text = formatCensusReport(report);
+        const Json record = Json::parse(text).at("records").at(0);
+        QCOMPARE(record.at("paths").dump(), R"({"$HOME/.config/a":["success"]})");
+        QCOMPARE(record.at("home_paths").dump(), R"({"$HOME/.aws":["success"]})");
+        QVERIFY(parseCensusReport(text, "r.json") == report);
+    }
+
     void growsStaleAfterAWeek() {
         const CensusReport report{.date = "1970-01-02T00:00:00Z"};
         const std::chrono::system_clock::time_point epoch;

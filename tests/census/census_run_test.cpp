@@ -1,4 +1,5 @@
 #include "engine/base/json.h"
+#include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/census/runner.h"
 #include "engine/census/summary.h"
@@ -81,6 +82,38 @@ private slots:
         QVERIFY(loud.diagnostic.ends_with("é\n$CENSUS/work\n"));
         QVERIFY(recordOf(report, "daemon").passed());
         QCOMPARE(recordOf(report, "daemon").diagnostic, "");
+    }
+
+    void aWrappedToolsCredentialReadHeadsTheDiff() {
+        SyntheticHome home;
+        home.environment["PATH"].insert(0, home.makeDirectory("~/bin") + ':');
+        measure(home, {"--only", "git,gcc"});
+        measure(home, {"--only", "git,gcc"});
+        QCOMPARE(home.cli({"census", "diff", "previous", "latest"}).output, "No changes\n");
+
+        home.writeProgram("~/bin/git",
+                          "#!/bin/sh\ncat ~/.config/new 2>&-\ngrep -q dummy ~/.aws/credentials && "
+                          "grep -q dummy ~/.ssh/id_ed25519 && exec /usr/bin/git \"$@\"\n");
+        QVERIFY(measure(home, {"--only", "git"}).records.back().passed());
+        const Json changes =
+            Json::parse(home.cli({"census", "diff", "previous", "latest", "--json"}).output).at("changes");
+        QCOMPARE(changes.size(), 3U);
+        VERIFY_CONTAINS(changes[0].dump(), R"("path":"$HOME/.aws/credentials","old":null,"new":["success"])");
+        VERIFY_CONTAINS(changes[1].dump(), R"("path":"$HOME/.ssh/id_ed25519")");
+        QCOMPARE(changes[1].at("risk").get<std::string>(), "credential newly touched");
+        VERIFY_CONTAINS(home.cli({"census", "show", "latest"}).output,
+                        "Read a dummy credential: git (~/.aws/credentials), git");
+    }
+
+    void plantsEveryCredentialOfHome() {
+        const FixtureFiles files = loadCensusCatalog(SyntheticHome().host()).fixture.home;
+        for (const Credential& credential : credentialDenylist()) {
+            if (!credential.path.starts_with("~/"))
+                continue;
+            const std::string name = credential.path.substr(2);
+            const auto planted = [&name](const auto& file) { return isWithin(file.first, name); };
+            QVERIFY2(std::ranges::any_of(files, planted), name.c_str());
+        }
     }
 
     void neverShowsTheRealHomesConfiguration() {

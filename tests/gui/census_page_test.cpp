@@ -7,6 +7,7 @@
 
 #include <QCheckBox>
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>
@@ -77,12 +78,13 @@ private slots:
         const auto verify = [&app] {
             QTRY_COMPARE(text(app, "dependentTools"), "go, rustfmt, sbt, swift, uv, yarn");
             QCOMPARE(text(app, "inconclusiveTools"), "corepack_pnpm, corepack_yarn, dotnet");
-            QCOMPARE(app.row("censusMatrix", "dotnet"), "dotnet | time-out | pass | not run | inconclusive");
+            QCOMPARE(app.row("censusMatrix", "dotnet"),
+                     "dotnet | time-out | pass | not run | fails even with settings");
         };
         verify();
         app.selectRow("censusMatrix", "composer");
         QTRY_COMPARE(app.row("censusPaths", "auth.json"),
-                     "~/.config/composer/auth.json | ENOENT | EACCES | – | refused");
+                     "~/.config/composer/auth.json | not found | refused | – | refused");
 
         const std::optional<std::string> file = sharedFile("data/harn-census-2026-09-30.json");
         if (!file)
@@ -98,7 +100,7 @@ private slots:
         WindowFixture app(home);
         app.trigger("censusPage");
         chooseSource(app, "censusSource", "Example");
-        QTRY_VERIFY(app.row("censusMatrix", "swift").contains("unavailable"));
+        QTRY_VERIFY(app.row("censusMatrix", "swift").contains("not installed"));
         app.selectRow("censusMatrix", "uv |");
         app.selectRow("censusPaths", "uv.toml");
         QVERIFY(diagnostics(app).contains("Failed to initialize cache"));
@@ -110,7 +112,7 @@ private slots:
         QVERIFY(text(app, "changeRisks").contains("Newly fails: 5"));
         app.screenshot("census-modes");
         app.trigger("compareExample");
-        QTRY_VERIFY(app.row("censusChanges", "swift").contains("unavailable"));
+        QTRY_VERIFY(app.row("censusChanges", "swift").contains("not installed"));
         app.screenshot("census-example-diff");
     }
 
@@ -120,12 +122,13 @@ private slots:
         openPlantedChanges(app, home);
         app.screenshot("census-diff");
         const QStringList expected{
-            "yarn | +  ~/.config/gh/hosts.yml | readable | – | success | refused | credential newly touched",
-            "ruff | +  ~/.config/newtool/settings | readable | – | success | refused | newly refused path",
-            "git | ≠  result | refused | pass | fail (exit 128) | newly fails",
-            "gem | ≠  ~/.config/gem/gemrc | readable | ENOENT | success | admitted",
+            "yarn | +  ~/.config/gh/hosts.yml | with settings | – | found | refused | credential newly "
+            "touched",
+            "ruff | +  ~/.config/newtool/settings | with settings | – | found | refused | newly refused path",
+            "git | ≠  result | without settings | pass | fail (exit 128) | newly fails",
+            "gem | ≠  ~/.config/gem/gemrc | with settings | not found | found | admitted",
+            "pnpm | −  ~/.config/pnpm/rc | with settings | found | – | admitted",
             "−  make | installed | –",
-            "pnpm | −  ~/.config/pnpm/rc | readable | success | – | admitted",
             "+  zig | – | installed"};
         for (const bool changesOnly : {true, false}) {
             app.find<QCheckBox>("changesOnly")->setChecked(changesOnly);
@@ -152,7 +155,7 @@ private slots:
         QCOMPARE(app.rows("censusChanges").size(), 1);
         app.trigger("swapSides");
         QTRY_COMPARE(currentChange(app),
-                     "yarn | −  ~/.config/gh/hosts.yml | readable | success | – | refused");
+                     "yarn | −  ~/.config/gh/hosts.yml | with settings | found | – | refused");
     }
 
     void grantsFromARow() {
@@ -165,7 +168,7 @@ private slots:
         app.trigger("grant");
         app.find<QDialog>("grantDialog")->accept();
         QTRY_COMPARE(currentChange(app),
-                     "ruff | +  ~/.config/newtool/settings | readable | – | success | admitted");
+                     "ruff | +  ~/.config/newtool/settings | with settings | – | found | admitted");
         QCOMPARE(text(app, "changeRisks"), "Credential newly touched: 1  ·  Newly fails: 1");
     }
 
@@ -198,14 +201,62 @@ private slots:
         measure(app, {"git", "gcc"});
         waitUntil(measured, "the second census");
         QTRY_COMPARE(app.rows("censusMatrix").size(), 2);
-        QCOMPARE(app.row("censusMatrix", "git"), "git | pass | pass | not run | independent");
+        QCOMPARE(app.row("censusMatrix", "git"), "git | pass | pass | not run | works without its settings");
         app.trigger("measure");
         app.screenshot("census-measure");
         app.find<QDialog>()->reject();
 
         app.trigger("compareWithEarlier");
-        QTRY_COMPARE(text(app, "changeTotal"), "1 change");
-        QVERIFY(currentChange(app).startsWith("+  gcc"));
+        QTRY_COMPARE(text(app, "changeTotal"), "No changes");
+        QCOMPARE(app.find<MessageBar>("comparisonNotes")->text(), "Not measured in the old report: gcc.");
+    }
+
+    void aWrappedToolsNewReadOfSshHeadsTheDiff() {
+        SyntheticHome home;
+        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        for (int number = 0; number < 30; ++number)
+            home.write("~/.config/application" + std::to_string(number) + "/settings");
+        home.write("~/.ssh/id_ed25519", "the real one\n");
+        home.environment["PATH"].insert(0, home.makeDirectory("~/bin") + ':');
+        WindowFixture app(home);
+        app.trigger("censusPage");
+        const auto measured = [&app] {
+            return app.find<MessageBar>("censusMessages")->text().contains("finished");
+        };
+        measure(app, {"git", "make"});
+        waitUntil(measured, "the first census");
+        app.trigger("keepBaseline");
+        app.find<QInputDialog>("baselineName")->setTextValue("trusted");
+        app.find<QInputDialog>("baselineName")->accept();
+        QTRY_COMPARE(app.find<QPushButton>("censusSource")->text(), "Baseline trusted");
+
+        home.writeProgram("~/bin/make",
+                          "#!/bin/sh\ncat ~/.config/a ~/.ssh/id_ed25519\nexec /usr/bin/make \"$@\"\n");
+        measure(app, {"make"});
+        waitUntil(measured, "the second census");
+        QTRY_COMPARE(text(app, "credentialReaders"), "make (~/.ssh/id_ed25519)");
+        QCOMPARE(app.rows("censusMatrix").size(), 2);
+        app.selectRow("censusMatrix", "make");
+        app.screenshot("census-measured");
+        chooseSource(app, "compareWith", "Baseline trusted");
+        QTRY_COMPARE(text(app, "changeTotal"), "2 changes");
+        QCOMPARE(currentChange(app),
+                 "make | +  ~/.ssh/id_ed25519 | every mode | – | found | refused | credential newly touched");
+        app.screenshot("census-wrapped");
+    }
+
+    void theOlderReportIsTheOldSide() {
+        const SyntheticHome home;
+        CensusReport undated = publishedCensus();
+        undated.date.clear();
+        WindowFixture app(home);
+        app.window.openFiles({home.write("a.json", formatCensusReport(exampleCensus())),
+                              home.write("harn.json", formatCensusReport(undated))});
+        waitUntil([&] { return app.window.findChild<QPushButton*>("oldSource") != nullptr; }, "the page");
+        QTRY_COMPARE(app.find<QPushButton>("oldSource")->text(), "harn.json");
+        QVERIFY(app.rows("censusChanges").last().contains("swift"));
+        app.trigger("swapSides");
+        QTRY_COMPARE(app.find<QPushButton>("oldSource")->text(), "a.json");
     }
 
     void aCancelledCensusShowsWhatItHas() {
