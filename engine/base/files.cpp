@@ -12,8 +12,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <filesystem>
+#include <linux/openat2.h>
 #include <memory>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 namespace grantscope {
 namespace {
@@ -60,6 +62,16 @@ FileKind fileKind(const std::string& path) {
 FileKind targetKind(const std::string& path) {
     struct stat status {};
     return ::stat(path.c_str(), &status) == 0 ? kindOfMode(status.st_mode) : kindAfterFailure(path);
+}
+
+bool isOwnedByUs(const std::string& path) {
+    struct stat status {};
+    return ::lstat(path.c_str(), &status) == 0 && status.st_uid == ::geteuid();
+}
+
+Descriptor openRealDirectory(const std::string& path) {
+    const open_how how{.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    return Descriptor(static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
 }
 
 std::optional<std::string> linkTarget(const std::string& path) {

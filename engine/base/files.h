@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/base/descriptor.h"
+
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -32,6 +34,12 @@ FileKind fileKind(const std::string& path);
 
 /// As fileKind, of what a final link leads to.
 FileKind targetKind(const std::string& path);
+
+/// Whether the operator, and so any run, may change its mode.
+bool isOwnedByUs(const std::string& path);
+
+/// Opens a directory by a real path. It fails, with errno set, if a link has been put on the way since.
+Descriptor openRealDirectory(const std::string& path);
 
 /// The text of a symbolic link; nothing for any other path.
 std::optional<std::string> linkTarget(const std::string& path);

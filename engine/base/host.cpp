@@ -54,7 +54,7 @@ Host Host::current() {
     }
     std::error_code deleted;
     const std::string directory = std::filesystem::current_path(deleted).string();
-    return {std::move(environment), deleted ? "/" : directory};
+    return {std::move(environment), deleted ? linkTarget("/proc/self/cwd").value_or("/") : directory};
 }
 
 std::optional<std::string> Host::variable(std::string_view name) const {
@@ -123,15 +123,30 @@ std::optional<std::string> pathSpellingProblem(std::string_view path) {
     return std::nullopt;
 }
 
+std::optional<std::string> fromWorkspace(std::string_view written) {
+    if (!written.starts_with('/'))
+        return afterHomePrefix(written) ? std::nullopt : std::optional<std::string>(written);
+    const std::string path = tidyPath(written);
+    if (isWithin(path, workspaceAlias) && fileKind(std::string(workspaceAlias)) == FileKind::Absent)
+        return rebasePath(path, workspaceAlias, ".");
+    return std::nullopt;
+}
+
+std::string slugSpelling(std::string_view path) {
+    std::string spelt;
+    for (const char c : path) {
+        const auto byte = static_cast<unsigned char>(c);
+        spelt += byte < 0x80 && (std::isalnum(byte) != 0 || c == '.' || c == '_') ? c : '-';
+    }
+    return spelt;
+}
+
 std::string projectSlug(std::string_view workspace) {
     // FNV-1a. Stored files are named by it, so it can never change.
     std::uint32_t hash = 2166136261U;
-    std::string slug;
-    for (const char c : workspace) {
-        const auto byte = static_cast<unsigned char>(c);
-        hash = (hash ^ byte) * 16777619U;
-        slug += byte < 0x80 && (std::isalnum(byte) != 0 || c == '.' || c == '_') ? c : '-';
-    }
+    for (const char c : workspace)
+        hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+    std::string slug = slugSpelling(workspace);
     constexpr std::size_t longest = 64;
     if (slug.size() > longest)
         slug.erase(0, slug.size() - longest);

@@ -67,6 +67,15 @@ private:
 /// Why a path that an operator typed cannot be taken literally, if it cannot.
 std::optional<std::string> pathSpellingProblem(std::string_view path);
 
+/// What a run may call its workspace, wherever that lies.
+constexpr std::string_view workspaceAlias = "/workspace";
+
+/// The relative path that a written one stands for, if it starts at the workspace.
+std::optional<std::string> fromWorkspace(std::string_view written);
+
+/// The path with `-` for each byte that a slug does not keep.
+std::string slugSpelling(std::string_view path);
+
 /// The name under which a workspace's files are kept in the config and state homes.
 std::string projectSlug(std::string_view workspace);
 

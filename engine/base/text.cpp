@@ -54,6 +54,21 @@ std::string quoteWith(char quote, std::string_view escapedQuote, std::string_vie
     return quoted + quote;
 }
 
+// Every POSIX shell has printf, which is not true of $'…'.
+std::string asPrintfCall(std::string_view word) {
+    std::string format;
+    while (!word.empty()) {
+        const std::size_t length = printableLength(word);
+        const char c = word.front();
+        if (length == 0 || c == '\'' || c == '\\' || c == '%' || c == '!' || (c == '-' && format.empty()))
+            format += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+        else
+            format += word.substr(0, length);
+        word.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return "\"$(printf '" + format + "')\"";
+}
+
 std::size_t editDistance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), 0);
@@ -83,7 +98,11 @@ std::string shellQuote(std::string_view word) {
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
     if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos)
         return std::string(word);
-    return quoteWith('\'', "'\\''", word);
+    // A shell drops the line breaks at the end of what a command prints, so those stay as they are.
+    const std::string_view body = word.substr(0, word.find_last_not_of('\n') + 1);
+    if (printable(body) == body)
+        return quoteWith('\'', "'\\''", word);
+    return asPrintfCall(body) + (body == word ? "" : quoteWith('\'', "", word.substr(body.size())));
 }
 
 std::string shellJoin(const std::vector<std::string>& words) {

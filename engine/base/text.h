@@ -15,7 +15,7 @@ std::string printable(std::string_view bytes);
 /// As printable, but line breaks stay.
 std::string printableLines(std::string_view bytes);
 
-/// One word for a POSIX shell, quoted only if it must be.
+/// One word for a POSIX shell, quoted only if it must be. It is printable, but for line breaks at its end.
 std::string shellQuote(std::string_view word);
 
 std::string shellJoin(const std::vector<std::string>& words);

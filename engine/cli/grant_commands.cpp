@@ -1,3 +1,4 @@
+#include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
@@ -21,6 +22,7 @@ struct GrantArguments {
     bool yes = false;
     bool denySecrets = false;
     bool all = false;
+    bool pathFollowsDenial = false;
 
     Access access() const { return write ? Access::Write : Access::Read; }
     GrantScope scope() const { return global ? GrantScope::Global : GrantScope::Project; }
@@ -122,10 +124,21 @@ std::vector<LayerEntry> namedDenials(const Invocation& call, const Policy& polic
     std::vector<LayerEntry> denials;
     for (const LayerEntry& entry : call.options.entries)
         if (entry.list == RootList::Deny)
-            denials.push_back({RootList::Deny,
-                               call.host.abbreviate(withoutParentSteps(
-                                   call.host.expand(entry.path, policy.inputs().workspace))),
-                               arguments.note});
+            denials.push_back(
+                {RootList::Deny,
+                 call.host.abbreviate(withoutParentSteps(call.host.expand(
+                     fromWorkspace(entry.path).value_or(entry.path), policy.inputs().workspace))),
+                 arguments.note});
+    // `--deny *.pem` reaches us as `--deny a.pem b.pem`, which would grant the second.
+    if (arguments.pathFollowsDenial) {
+        const std::string path = locateGrant(policy, *arguments.path);
+        const std::string denied = call.locate(denials.back().path);
+        if (denied == path || !isWithin(denied, path))
+            throw Error(
+                fmt::format("nothing was changed: {} follows a --deny, as when the shell expands a pattern. "
+                            "To deny both, quote the pattern or repeat --deny; to grant it, put it first",
+                            *arguments.path));
+    }
     if (denials.empty() && !arguments.path)
         throw Error("give the PATH to grant, or --deny PATH");
     return denials;
@@ -157,9 +170,12 @@ PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantS
 int addCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
     PolicyEdit edit{.added = namedDenials(call, *policy, arguments)};
-    for (const LayerEntry& denial : edit.added)
-        if (fileKind(call.locate(denial.path)) == FileKind::Absent)
-            printNotice(denial.path + " does not exist, so its denial matches nothing yet");
+    for (const Rule& rule : policy->rules())
+        if (rule.kind == RuleKind::Deny && rule.source == call.options.entrySource && rule.matchOf.empty() &&
+            rule.state == RuleState::Missing)
+            printNotice(call.host.abbreviate(withoutParentSteps(rule.path)) +
+                        (rule.isPattern() ? " matches nothing yet"
+                                          : " does not exist, so its denial matches nothing yet"));
     if (arguments.path) {
         const std::string path = locateGrant(*policy, *arguments.path);
         const std::string shown = call.host.abbreviate(path);
@@ -215,6 +231,12 @@ void addGrantCommands(CommandLine& line) {
             .add_option_function<std::string>(
                 "PATH", [=](const std::string& path) { arguments->path = path; }, "A file or directory")
             ->type_name("");
+        added.final_callback([&added, arguments] {
+            const std::vector<CLI::Option*>& order = added.parse_order();
+            const auto path = std::ranges::find(order, added.get_option("PATH"));
+            arguments->pathFollowsDenial =
+                path != order.end() && path != order.begin() && (*std::prev(path))->check_lname("deny");
+        });
         added.add_flag("--write", arguments->write, "The grant for writing too");
         added.add_flag("--global", arguments->global, "For all projects, not just this one");
         return added;

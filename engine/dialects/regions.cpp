@@ -8,6 +8,7 @@
 
 namespace grantscope {
 std::vector<Region> regionsOf(const Policy& policy) {
+    policy.requireEnforceable();
     std::vector<Region> regions;
     std::vector<Region> above{{"/"}};
     for (const std::string& path : policy.boundaries()) {
@@ -92,6 +93,10 @@ void dropAbsentHoles(std::vector<Region>& regions, const std::function<bool(cons
 void noteWhatPathsCannotSay(const Policy& policy, Export& exported) {
     exported.widened({}, "the format holds no allowlist of environment variables; withhold tokens yourself");
     exported.lost({}, "the format holds no relocation of caches");
+    for (const Rule& rule : policy.rules())
+        if (rule.isPattern())
+            exported.widened(rule.path,
+                             "written out as the paths that match now; export again when another does");
     for (const Rule& rule : policy.rules())
         for (const FollowedLink& link : rule.links)
             if (rule.denies() && !link.last && policy.reachAt(parentPath(link.location)) == Reach::Write)

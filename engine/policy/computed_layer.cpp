@@ -4,6 +4,7 @@
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/policy/jsonnet/lockdown.h"
+#include "engine/policy/trusted_program.h"
 
 #include <fmt/format.h>
 
@@ -56,10 +57,11 @@ Layer computeLayer(const std::string& file, const Host& host, const std::string&
     if (const std::size_t nul = source.find('\0'); nul != std::string::npos)
         throw InputError(file, {problemAt(source, nul, "the file holds a NUL byte; save it as UTF-8 text")});
 
-    const CapturedProcess process =
-        captureProcess({.argv = {helperProgram("grantscope-jsonnet"), baseName(file), "home", host.home(),
-                                 "workspace", workspace, "platform", std::string(nameOf(platform))}},
-                       withoutByteOrderMark(source), jsonnetPatience);
+    const Policy presetsAlone({.host = host, .workspace = workspace, .presets = builtInPresets()});
+    const CapturedProcess process = captureProcess(
+        {.argv = {trustedHelper(presetsAlone, "grantscope-jsonnet"), baseName(file), "home", host.home(),
+                  "workspace", workspace, "platform", std::string(nameOf(platform))}},
+        withoutByteOrderMark(source), jsonnetPatience);
     if (process.exitCode != jsonnet::Evaluated)
         throw Error(file + ": " + whyEvaluationFailed(process));
     if (process.output.size() > policySizeLimit)

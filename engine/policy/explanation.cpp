@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/installations.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -39,6 +40,9 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
         return fmt::format("{} is on the credential denylist: it holds {}. No grant can admit it.", root,
                            rule.note);
     case Reason::Denied:
+        if (rule.isPattern())
+            return fmt::format("It matches {}, which is denied ({}), and a denial beats every grant.{}", root,
+                               source, noteOf(rule));
         return fmt::format("{} is denied ({}), and a denial beats every grant.{}", root, source,
                            noteOf(rule));
     case Reason::TrustedConfig:
@@ -83,13 +87,28 @@ std::optional<std::string> writeGrantFor(const Policy& policy, const Decision& d
     return wouldBeSplit || capped ? std::nullopt : std::optional(path);
 }
 
+// One file of an installation would only lead to the refusal of the next.
+std::string readGrantFor(const Policy& policy, const Decision& decision) {
+    const std::optional<Installation> whole = installationAround(policy.host(), decision.resolved);
+    return whole ? whole->root : decision.resolved;
+}
+
 std::optional<std::string> narrowestGrant(const Policy& policy, const Decision& decision) {
     std::optional<std::string> path =
-        decision.access == Access::Read ? decision.resolved : writeGrantFor(policy, decision);
+        decision.access == Access::Read ? readGrantFor(policy, decision) : writeGrantFor(policy, decision);
     if (!path || policy.host().isHomeOrAbove(*path) || isPrivateRoot(*path) ||
         policy.tree().nearest(*path).standing.isPrivate)
         return std::nullopt;
     return path;
+}
+
+// For a match, the pattern that the operator wrote.
+const Rule& asWritten(const Policy& policy, const Rule& rule) {
+    if (rule.matchOf.empty())
+        return rule;
+    return *std::ranges::find_if(policy.rules(), [&rule](const Rule& pattern) {
+        return pattern.isPattern() && pattern.path == rule.matchOf && pattern.source == rule.source;
+    });
 }
 
 void appendCircumstances(const Policy& policy, const Resolution& resolution, Decision& decision) {
@@ -110,6 +129,8 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
     if (decision.access != Access::Read && grantCanHelp(decision.reason) && !decision.suggestion &&
         fileKind(decision.resolved) == FileKind::Absent)
         decision.message += " Create it first; then it can be granted by itself.";
+    if (!policy.obstacles().empty())
+        decision.message += " But nothing can run yet: " + policy.obstacles().front() + '.';
     if (policy.inputs().platform == Platform::Windows)
         decision.message += " Windows confines no child process, so this is no boundary there.";
 }
@@ -125,7 +146,7 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
                       .reason = ruling.reason,
                       .links = resolution.links};
     if (ruling.rule != nullptr)
-        decision.rule = *ruling.rule;
+        decision.rule = asWritten(policy, *ruling.rule);
     for (const Rule* rule : policy.tree().rulesOver(decision.resolved))
         if (rule != ruling.rule && rule->reason != Reason::Private &&
             (rule->kind == RuleKind::Write || (rule->admits() && access == Access::Read)))
@@ -139,7 +160,8 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
 }
 
 std::string grantFlag(const Host& host, std::string_view path, Access access) {
-    const std::string shown = host.abbreviate(path);
+    // The slash keeps a last line break from being printed as it is.
+    const std::string shown = host.abbreviate(path) + (path.ends_with('\n') ? "/" : "");
     return std::string(access == Access::Read ? "--grant " : "--grant-write ") +
            (shown.starts_with("~/") ? "~/" + shellQuote(shown.substr(2)) : shellQuote(shown));
 }

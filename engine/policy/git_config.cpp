@@ -1,6 +1,7 @@
 #include "engine/policy/git_config.h"
 
 #include "engine/base/files.h"
+#include "engine/base/host.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
@@ -19,15 +20,17 @@ public:
         while (skip(" \t\r\n"), !rest_.empty()) {
             if (take('[')) {
                 section = readName();
-                readUntil(']');
+                if (!readUntil(']').empty())
+                    section += ".*";
                 continue;
             }
             const std::string key = readName();
             skip(" \t");
             const bool assigns = !key.empty() && take('=');
             std::string value = readUntil('\n');
-            if (assigns)
-                settings.push_back({std::string(section).append(".").append(key), std::move(value)});
+            if (!key.empty())
+                settings.push_back(
+                    {std::string(section).append(".").append(key), assigns ? std::move(value) : "true"});
         }
         return settings;
     }
@@ -86,6 +89,15 @@ private:
 };
 
 } // namespace
+
+std::optional<std::string> GitSetting::path() const {
+    constexpr std::string_view optional = ":(optional)";
+    std::string named = value.substr(value.starts_with(optional) ? optional.size() : 0);
+    // Git expands `~` but no variable.
+    if (named.starts_with('$') || pathSpellingProblem(named))
+        return std::nullopt;
+    return named;
+}
 
 std::vector<GitSetting> parseGitConfig(std::string_view text) {
     return GitConfigParser(text).parse();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,11 +8,15 @@
 namespace grantscope {
 
 struct GitSetting {
-    std::string name; ///< `section.key` in lower case, without the subsection
+    std::string name; ///< `section.key` in lower case; `section.*.key` in a subsection
     std::string value;
+
+    bool includes() const { return name == "include.path" || name == "includeif.*.path"; }
+    /// The value as a path, without `:(optional)`. Nothing if it cannot be one that we can locate.
+    std::optional<std::string> path() const;
 };
 
-/// The settings that have a value, without following includes. Reads any bytes.
+/// The settings, without following includes. One with no value is `true`. Reads any bytes.
 std::vector<GitSetting> parseGitConfig(std::string_view text);
 
 /// An unreadable file has no settings.

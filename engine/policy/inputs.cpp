@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 #include "engine/policy/computed_layer.h"
+#include "engine/policy/project_denials.h"
 
 #include <algorithm>
 
@@ -17,6 +18,8 @@ std::string locateWorkspace(const Host& host, const PolicyOptions& options) {
         throw Error("the workspace cannot be an empty path");
     const std::string path = host.locate(*options.workspace);
     const FileKind kind = targetKind(path);
+    if (kind == FileKind::Unknown)
+        throwSystemError("cannot examine the workspace " + path);
     if (kind != FileKind::Directory)
         throw Error("the workspace " + path +
                     (kind == FileKind::Absent ? " does not exist" : " is not a directory"));
@@ -35,7 +38,7 @@ std::vector<Layer> readConfigHomeLayers(const Host& host, const std::string& wor
 
 Layer layerOfFlags(const PolicyOptions& options) {
     for (const LayerEntry& entry : options.entries)
-        if (const std::optional<std::string> problem = pathSpellingProblem(entry.path))
+        if (const std::optional<std::string> problem = entry.spellingProblem())
             throw Error(*problem);
     return {.source = options.entrySource, .presets = options.presets, .entries = options.entries};
 }
@@ -60,6 +63,10 @@ std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer) {
 
 } // namespace
 
+std::string ToolchainRoot::alias() const {
+    return normalPath(joinPath("/toolchain", mount));
+}
+
 std::vector<const Layer*> PolicyInputs::everyLayer() const {
     std::vector<const Layer*> every;
     every.reserve(layers.size() + restrictions.size());
@@ -82,6 +89,8 @@ PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
     else
         inputs.layers.push_back(readLayer(file));
     inputs.layers.push_back(layerOfFlags(options));
+    if (!options.policyFile)
+        inputs.otherProjects = denialsOfOtherProjects(inputs);
 
     for (const Layer& layer : inputs.layers)
         if (layer.presets)

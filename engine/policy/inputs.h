@@ -30,6 +30,8 @@ struct ToolchainRoot {
     std::string provider;
     std::string mount;
     std::string path;
+
+    std::string alias() const;
 };
 
 struct Restriction {
@@ -47,6 +49,7 @@ struct PolicyInputs {
     std::vector<Layer> layers;
     std::vector<Restriction> restrictions;
     std::vector<ToolchainRoot> toolchainRoots;
+    std::vector<Layer> otherProjects; ///< just the denials of theirs that hold here
 
     /// The layers, and then those of the restrict files.
     std::vector<const Layer*> everyLayer() const;

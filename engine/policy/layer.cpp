@@ -3,6 +3,7 @@
 #include "engine/base/host.h"
 #include "engine/base/json.h"
 #include "engine/base/json_source.h"
+#include "engine/policy/path_pattern.h"
 
 #include <algorithm>
 #include <array>
@@ -25,9 +26,9 @@ void readLayerEntry(JsonSource& source, const JsonNode& node, RootList list, Lay
         return source.report(node, "the entry has no \"path\"");
     if (!source.expect(*path, JsonNode::Type::String, "a path"))
         return;
-    if (const std::optional<std::string> problem = pathSpellingProblem(path->text))
-        return source.report(*path, *problem);
     entry.path = path->text;
+    if (const std::optional<std::string> problem = entry.spellingProblem())
+        return source.report(*path, *problem);
     layer.entries.push_back(std::move(entry));
 }
 
@@ -74,6 +75,10 @@ void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std
 }
 
 } // namespace
+
+std::optional<std::string> LayerEntry::spellingProblem() const {
+    return list == RootList::Deny ? denialSpellingProblem(path) : pathSpellingProblem(path);
+}
 
 std::string_view keyOf(RootList list) {
     constexpr std::array keys{"read_roots", "write_roots", "read_deny_roots"};

@@ -20,6 +20,9 @@ struct LayerEntry {
     std::string path; ///< as written
     std::string note;
 
+    /// Why its path cannot be taken as written, if it cannot.
+    std::optional<std::string> spellingProblem() const;
+
     bool operator==(const LayerEntry&) const = default;
 };
 

@@ -7,10 +7,8 @@
 
 #include <csignal>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <thread>
 
 namespace grantscope {
@@ -30,13 +28,6 @@ void makeOwnHomeFor(const Host& host, const std::string& file) {
             ::chmod(home.c_str(), S_IRWXU);
         createDirectories(parentPath(file));
     }
-}
-
-// The path is real, so a link on the way now was put there since it was checked.
-Descriptor openWithoutLinks(const std::string& realDirectory) {
-    const open_how how{.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
-    return Descriptor(
-        static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, realDirectory.c_str(), &how, sizeof how)));
 }
 
 void removeAbandonedDrafts(const std::string& path, const Descriptor& directory) {
@@ -72,7 +63,7 @@ OperatorFile::OperatorFile(const Host& host, std::string path, const Policy* pol
     if (namesDescriptor && fileKind(target_) != FileKind::Regular)
         return;
     makeOwnHomeFor(host, path_);
-    directory_ = std::make_shared<const Descriptor>(openWithoutLinks(parentPath(target_)));
+    directory_ = std::make_shared<const Descriptor>(openRealDirectory(parentPath(target_)));
     if (!*directory_)
         throwSystemError("cannot save " + path_);
 }
@@ -104,7 +95,7 @@ void OperatorFile::save(std::string_view bytes, mode_t addedMode) const {
 void OperatorFile::saveBackup(std::string_view bytes) const {
     const std::optional<mode_t> mode = presentMode();
     // Beside the name that the operator knows, which may be a link into a folder of dotfiles.
-    const Descriptor beside = openWithoutLinks(realPath(parentPath(path_)));
+    const Descriptor beside = openRealDirectory(realPath(parentPath(path_)));
     if (!beside || !replaceEntry(beside.get(), baseName(path_) + ".bak", bytes, mode))
         throwSystemError("cannot save " + path_ + ".bak");
 }

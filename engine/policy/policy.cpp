@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/policy/explanation.h"
 #include "engine/policy/rule_collector.h"
 
@@ -16,6 +17,7 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     for (const Layer* layer : inputs_.everyLayer())
         if (const std::optional<std::string> warning = lostDenialIn(*layer))
             warnings_.push_back(host().abbreviate(layer->source) + ": " + *warning);
+    obstacles_ = std::move(collected.obstacles);
     workspaceRefusal_ = std::move(collected.workspaceRefusal);
     if (workspaceRefusal_.empty())
         workspace_ = inputs_.workspace;
@@ -29,17 +31,26 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
 
 void Policy::addAliases() {
     const auto add = [this](const std::string& alias, const std::string& target) {
-        // A host directory of that name, where the policy speaks of it, comes first.
+        // A host directory of that name, where the policy admits some of it, comes first.
         const bool taken = std::ranges::any_of(rules_, [&alias](const Rule& rule) {
-            return isWithin(rule.real, alias) || isWithin(rule.path, alias);
+            return rule.admits() && (isWithin(rule.real, alias) || isWithin(rule.path, alias));
         });
         if (!taken)
             aliases_.emplace(alias, target);
     };
     if (workspace_)
-        add("/workspace", *workspace_);
+        add(std::string(workspaceAlias), *workspace_);
+    // The run's own /tmp stands in for /var/tmp too, unless the host's shows.
+    const auto isOwnTemp = [](const Rule& rule) {
+        return rule.reason == Reason::Private && rule.real == "/tmp";
+    };
+    const auto showsVar = [](const Rule& rule) { return rule.widens() && rule.covers("/var"); };
+    if (inputs_.platform == Platform::Linux && std::ranges::any_of(rules_, isOwnTemp) &&
+        std::ranges::none_of(rules_, showsVar) && !isWithin(host().realHome(), "/var/tmp") &&
+        fileKind("/var/tmp") == FileKind::Directory)
+        add("/var/tmp", "/tmp");
     for (const ToolchainRoot& root : inputs_.toolchainRoots)
-        add(normalPath(joinPath("/toolchain", root.mount)), realPath(root.path));
+        add(root.alias(), realPath(root.path));
 }
 
 std::optional<std::string> Policy::linkInRun(const std::string& path) const {
@@ -112,7 +123,18 @@ std::vector<std::string> Policy::boundaries() const {
 
 bool Policy::variesBeneath(std::string_view realPath) const {
     const RuleNode& node = tree_.nearest(realPath);
-    return node.path == realPath && !node.children.empty();
+    return (node.path == realPath && !node.children.empty()) ||
+           std::ranges::any_of(tree_.patternsOver(realPath), [realPath](const Rule* pattern) {
+               return pattern->mayMatchBeneath(realPath);
+           });
+}
+
+void Policy::requireEnforceable() const {
+    constexpr std::size_t mostShown = 10;
+    std::vector<std::string> shown = obstacles_;
+    shown.resize(std::min(shown.size(), mostShown));
+    if (!shown.empty())
+        throw Error(joinText(shown, "\n"));
 }
 
 bool Policy::runCanPlant(std::string_view realPath) const {

@@ -53,11 +53,17 @@ public:
     /// The current directory if it is in the workspace, else the workspace. Relative paths start here.
     std::string startDirectory() const;
 
-    /// Links that exist only inside a run, `/workspace` and `/toolchain/<mount>`, with their targets.
+    /// Links that exist only inside a run, `/workspace`, `/toolchain/<mount>` and `/var/tmp`, with their
+    /// targets.
     const std::map<std::string, std::string>& aliases() const { return aliases_; }
 
     /// What the operator should know about how the inputs were taken.
     const std::vector<std::string>& warnings() const { return warnings_; }
+
+    /// Why nothing may run under this policy, or be exported from it. It can still be inspected and mended.
+    const std::vector<std::string>& obstacles() const { return obstacles_; }
+    /// Throws the obstacles, if there are any.
+    void requireEnforceable() const;
 
 private:
     struct Route {
@@ -75,6 +81,7 @@ private:
     std::vector<Rule> rules_;
     std::map<std::string, std::string> aliases_;
     std::vector<std::string> warnings_;
+    std::vector<std::string> obstacles_;
     RuleTree tree_;
 };
 

@@ -17,11 +17,12 @@ constexpr std::size_t presetSizeLimit = 4 * mebibyte;
 constexpr std::string_view presetSuffix = ".json";
 
 PresetEntry readPresetEntry(JsonSource& source, const JsonNode& node) {
-    static const std::vector<std::string> keys{"path", "access", "tools", "reason", "platforms"};
+    static const std::vector<std::string> keys{"path", "access", "tools", "reason", "platforms", "busy"};
     source.expectKeys(node, keys);
     PresetEntry entry{.path = source.stringAt(node, "path"),
                       .tools = source.stringsAt(node, "tools"),
-                      .reason = source.stringAt(node, "reason")};
+                      .reason = source.stringAt(node, "reason"),
+                      .busy = source.flagAt(node, "busy")};
     if (const auto problem = pathSpellingProblem(entry.path); problem && !entry.path.starts_with('$'))
         source.report(node, *problem);
     if (const std::string access = source.stringAt(node, "access"); access == "write")
@@ -62,7 +63,7 @@ Preset parsePreset(std::string_view text, const std::string& file) {
                   .computed = source.stringsAt(root, "computed")};
     if (preset.name.empty())
         preset.name = baseName(file).substr(0, baseName(file).rfind('.'));
-    const std::vector<std::string> computations{"git-config", "path", "private-temp"};
+    const std::vector<std::string> computations{"git-config", "installations", "path", "private-temp"};
     for (const std::string& name : preset.computed)
         if (std::ranges::find(computations, name) == computations.end())
             source.report(*root.member("computed"),
@@ -138,6 +139,10 @@ Preset loadPreset(const Host& host, const std::string& nameOrFile, std::string_v
     Preset preset = readPresetFile(file);
     preset.name = nameOrFile;
     return preset;
+}
+
+bool Preset::computes(std::string_view computation) const {
+    return std::ranges::find(computed, computation) != computed.end();
 }
 
 bool Preset::isSameAs(const Preset& other) const {

@@ -14,6 +14,7 @@ struct PresetEntry {
     std::vector<std::string> tools;
     std::string reason;
     std::vector<Platform> platforms; ///< empty for all
+    bool busy = false; ///< its tool adds entries all the time, so a denial in it is masked and not split out
 };
 
 /// Paths that a preset leaves out on purpose.
@@ -27,10 +28,11 @@ struct Preset {
     std::string description;
     std::string file;                  ///< empty for a built-in one
     bool system = false;               ///< its roots are too large to split, so denials in them are masked
-    std::vector<std::string> computed; ///< of `git-config`, `path` and `private-temp`
+    std::vector<std::string> computed; ///< of `git-config`, `installations`, `path` and `private-temp`
     std::vector<PresetEntry> entries;
     std::vector<PresetOmission> omitted;
 
+    bool computes(std::string_view computation) const;
     /// A file may give itself any name, a built-in one included.
     bool isSameAs(const Preset& other) const;
 };

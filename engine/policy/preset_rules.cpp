@@ -10,8 +10,12 @@
 namespace grantscope {
 namespace {
 
-bool computes(const Preset& preset, std::string_view name) {
-    return std::ranges::find(preset.computed, name) != preset.computed.end();
+// The settings whose value is a file or directory that Git reads.
+bool namesGitInput(const GitSetting& setting) {
+    constexpr std::array names{"core.excludesfile", "core.attributesfile", "core.hookspath",
+                               "commit.template",   "init.templatedir",    "blame.ignorerevsfile",
+                               "diff.orderfile",    "mailmap.file",        "fsck.skiplist"};
+    return std::ranges::find(names, setting.name) != names.end();
 }
 
 bool appliesOn(const PresetEntry& entry, Platform platform) {
@@ -56,11 +60,11 @@ std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform p
                              .source = preset.name,
                              .note = entry.reason,
                              .tools = entry.tools,
-                             .masksHoles = preset.system && !isWithin(*path, host.home())});
+                             .masksHoles = entry.busy || (preset.system && !isWithin(*path, host.home()))});
     }
-    if (computes(preset, "path"))
+    if (preset.computes("path"))
         addSearchPathRules(preset, host, rules);
-    if (computes(preset, "private-temp"))
+    if (preset.computes("private-temp"))
         rules.push_back({RuleKind::Write, Reason::Private, "/tmp", preset.name, preset.description});
     for (const PresetOmission& omission : preset.omitted)
         for (const std::string& listed : omission.paths)
@@ -72,12 +76,23 @@ std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform p
 
 std::vector<Rule> gitConfigRules(const Preset& preset, const Host& host,
                                  const std::function<bool(const std::string&)>& trusted) {
-    if (!computes(preset, "git-config"))
+    if (!preset.computes("git-config"))
         return {};
     constexpr std::size_t fileLimit = 100;
     std::vector<Rule> rules;
-    std::vector<std::string> files{joinPath(host.xdgHome(XdgHome::Config), "git/config"),
+    std::vector<std::string> files{"/etc/gitconfig", joinPath(host.xdgHome(XdgHome::Config), "git/config"),
                                    joinPath(host.home(), ".gitconfig")};
+    for (const char* variable : {"GIT_CONFIG_SYSTEM", "GIT_CONFIG_GLOBAL"})
+        if (const std::optional<std::string> file = host.pathVariable(variable);
+            file && targetKind(*file) == FileKind::Regular) {
+            files.push_back(*file);
+            rules.push_back({RuleKind::Read,
+                             Reason::Preset,
+                             *file,
+                             preset.name,
+                             std::string("Named by ") + variable,
+                             {"git"}});
+        }
     std::set<std::string> seen(files.begin(), files.end());
     for (std::size_t next = 0; next < std::min(files.size(), fileLimit); ++next) {
         const std::string file = files[next];
@@ -85,14 +100,12 @@ std::vector<Rule> gitConfigRules(const Preset& preset, const Host& host,
         if (settings.empty() || !trusted(file))
             continue;
         for (const GitSetting& setting : settings) {
-            const bool includes = setting.name == "include.path" || setting.name == "includeif.path";
-            // Git takes a relative value of these three from the repository, not from the file.
-            const bool names = (setting.name == "core.excludesfile" ||
-                                setting.name == "core.attributesfile" || setting.name == "core.hookspath") &&
-                               setting.value.find_first_of("/~") == 0;
-            if ((!includes && !names) || setting.value.starts_with('$') || pathSpellingProblem(setting.value))
+            const bool includes = setting.includes();
+            const std::optional<std::string> named = setting.path();
+            // Git takes any other relative value from the repository, not from the file.
+            if (!named || (!includes && (!namesGitInput(setting) || fromWorkspace(*named))))
                 continue;
-            const std::string path = host.expand(setting.value, parentPath(file));
+            const std::string path = host.expand(*named, parentPath(file));
             if (!seen.insert(path).second)
                 continue;
             rules.push_back({RuleKind::Read,

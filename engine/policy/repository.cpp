@@ -10,19 +10,6 @@
 namespace grantscope {
 namespace {
 
-bool isGitDirectory(const std::string& path) {
-    return fileKind(joinPath(path, "HEAD")) != FileKind::Absent &&
-           targetKind(joinPath(path, "objects")) == FileKind::Directory;
-}
-
-// The path that a one-line file of Git's holds, relative to the file.
-std::optional<std::string> pathInFile(const std::string& file, std::string_view prefix) {
-    const std::optional<std::string> text = readRegularFile(file, PATH_MAX);
-    if (!text || !text->starts_with(prefix))
-        return std::nullopt;
-    return joinPath(parentPath(file), trimmed(std::string_view(*text).substr(prefix.size())));
-}
-
 // Whether a path leads to `expected` without passing a link in `untrusted`, where a run could have planted
 // it.
 bool leadsTo(const std::string& path, const std::string& expected, const std::string& untrusted) {
@@ -32,9 +19,16 @@ bool leadsTo(const std::string& path, const std::string& expected, const std::st
                                 [&](const FollowedLink& link) { return isWithin(link.location, untrusted); });
 }
 
+// Such as `.bare`. It needs no pointer back, since it opens nothing outside the project.
+std::optional<Repository> repositoryKeptInside(const std::string& root, const std::string& target) {
+    if (target == root || !isWithin(target, root) || !isGitDirectory(target))
+        return std::nullopt;
+    return Repository{root, target, target};
+}
+
 std::optional<Repository> repositoryBehindFile(const std::string& root) {
     const std::string file = joinPath(root, ".git");
-    const std::optional<std::string> named = pathInFile(file, "gitdir:");
+    const std::optional<std::string> named = pathInGitFile(file, "gitdir:");
     if (!named)
         return std::nullopt;
     const std::string target = realPath(*named);
@@ -42,7 +36,7 @@ std::optional<Repository> repositoryBehindFile(const std::string& root) {
     // The common directory comes from the layout, not from the `commondir` file, which a run may have
     // written.
     const std::string common = parentPath(parentPath(target));
-    const std::optional<std::string> back = pathInFile(joinPath(target, "gitdir"), "");
+    const std::optional<std::string> back = pathInGitFile(joinPath(target, "gitdir"), "");
     if (baseName(parentPath(target)) == "worktrees" && isGitDirectory(common) && back &&
         leadsTo(*back, file, root))
         return Repository{root, target, common};
@@ -51,71 +45,62 @@ std::optional<Repository> repositoryBehindFile(const std::string& root) {
         if (setting.name == "core.worktree" && isGitDirectory(target) &&
             leadsTo(joinPath(target, setting.value), root, root))
             return Repository{root, target, target};
-    return std::nullopt;
+    return repositoryKeptInside(root, target);
 }
 
-class RepositoryGuard {
-public:
-    explicit RepositoryGuard(std::vector<Rule>& rules) : rules_(rules) {}
-
-    void protect(const std::string& path, std::string note) {
-        rules_.push_back({RuleKind::DenyWrite, Reason::Protected, path, "repository", std::move(note)});
-    }
-
-    void protectSettings(const std::string& directory, std::initializer_list<std::string_view> names) {
-        for (const std::string_view name : names)
-            protect(joinPath(directory, name),
-                    "Through a repository's hooks and configuration, Git runs programs "
-                    "outside the sandbox");
-    }
-
-    void protectGitDirectory(const std::string& directory, const std::string& ownWorktree) {
-        protectSettings(directory, {"hooks", "config", "config.worktree", "commondir"});
-        const std::string worktrees = joinPath(directory, "worktrees");
-        for (const DirectoryEntry& entry : visibleEntries(worktrees)) {
-            const std::string path = joinPath(worktrees, entry.name);
-            if (path == ownWorktree)
-                protectSettings(path, {"gitdir", "commondir", "config.worktree"});
-            else if (entry.kind == FileKind::Directory)
-                protect(path, "It belongs to a worktree that the run may not see, and so would prune");
-        }
-        protectModules(joinPath(directory, "modules"), ownWorktree);
-    }
-
-private:
-    // A submodule's name may hold slashes, so its directory lies at any depth.
-    void protectModules(const std::string& directory, const std::string& ownWorktree) {
-        if (fileKind(directory) != FileKind::Directory)
-            return;
-        for (const DirectoryEntry& entry : visibleEntries(directory)) {
-            const std::string path = joinPath(directory, entry.name);
-            if (entry.kind == FileKind::Directory && isGitDirectory(path))
-                protectGitDirectory(path, ownWorktree);
-            else if (entry.kind == FileKind::Directory)
-                protectModules(path, ownWorktree);
-        }
-    }
-
-    std::vector<Rule>& rules_;
-};
+std::optional<Repository> repositoryAt(const std::string& root) {
+    const std::string entry = joinPath(root, ".git");
+    const FileKind kind = fileKind(entry);
+    if (kind == FileKind::Directory)
+        return Repository{root, entry, entry};
+    if (kind == FileKind::Regular)
+        return repositoryBehindFile(root);
+    return kind == FileKind::Link ? repositoryKeptInside(root, realPath(entry)) : std::nullopt;
+}
 
 } // namespace
 
+bool isGitDirectory(const std::string& path) {
+    const auto marks = [](const GitSetting& setting) {
+        return setting.name == "core.repositoryformatversion" || setting.name == "core.bare";
+    };
+    return std::ranges::any_of(readGitConfig(joinPath(path, "config")), marks) ||
+           (fileKind(joinPath(path, "HEAD")) != FileKind::Absent &&
+            targetKind(joinPath(path, "objects")) == FileKind::Directory &&
+            targetKind(joinPath(path, "refs")) == FileKind::Directory);
+}
+
+std::optional<std::string> pathInGitFile(const std::string& file, std::string_view prefix) {
+    const std::optional<std::string> text = readRegularFile(file, PATH_MAX);
+    if (!text || !text->starts_with(prefix) || text->find('\0') != std::string::npos)
+        return std::nullopt;
+    return tidyPath(joinPath(parentPath(file), trimmed(std::string_view(*text).substr(prefix.size()))));
+}
+
+std::vector<std::string> directoriesAround(const Host& host, const std::string& workspace) {
+    std::vector<std::string> directories;
+    for (std::string path = workspace; !host.isHomeOrAbove(path) && path != "/tmp"; path = parentPath(path))
+        directories.push_back(path);
+    return directories;
+}
+
+std::vector<std::string> enclosingProjectDirectories(const Host& host, const std::string& workspace) {
+    std::vector<std::string> directories = directoriesAround(host, workspace);
+    while (!directories.empty() && fileKind(joinPath(directories.back(), ".git")) == FileKind::Absent)
+        directories.pop_back();
+    std::erase(directories, workspace);
+    return directories;
+}
+
 std::optional<Repository> findRepository(const Host& host, const std::string& workspace) {
-    for (std::string root = workspace; !host.isHomeOrAbove(root) && root != "/tmp"; root = parentPath(root)) {
-        const std::string entry = joinPath(root, ".git");
-        const FileKind kind = fileKind(entry);
-        // A run can delete HEAD, so the protections must not depend on it.
-        std::optional<Repository> found = kind == FileKind::Directory ? Repository{root, entry, entry}
-                                          : kind == FileKind::Regular ? repositoryBehindFile(root)
-                                                                      : std::nullopt;
-        if (found && !host.isHomeOrAbove(found->commonDirectory))
+    for (const std::string& root : directoriesAround(host, workspace))
+        if (std::optional<Repository> found = repositoryAt(root);
+            found && !host.isHomeOrAbove(found->commonDirectory))
             return found;
-    }
     return std::nullopt;
 }
 
-std::vector<Rule> repositoryRules(const Host& host, const std::string& workspace) {
+std::vector<Rule> repositoryRoots(const Host& host, const std::string& workspace) {
     const std::optional<Repository> repository = findRepository(host, workspace);
     if (!repository)
         return {};
@@ -133,10 +118,6 @@ std::vector<Rule> repositoryRules(const Host& host, const std::string& workspace
     admit(RuleKind::Write, repository->commonDirectory,
           "It is the Git directory of the workspace's repository");
 
-    RepositoryGuard guard(rules);
-    guard.protectGitDirectory(repository->commonDirectory, repository->gitDirectory);
-    if (fileKind(joinPath(repository->root, ".git")) == FileKind::Regular)
-        guard.protectSettings(repository->root, {".git"});
     return rules;
 }
 

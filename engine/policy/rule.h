@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/base/resolve.h"
+#include "engine/policy/path_pattern.h"
 #include "engine/policy/vocabulary.h"
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,15 @@ enum class RuleState {
     Ignored, ///< not in force, for the cause in `whyIgnored`
 };
 
+/// What is done about a protected path that is absent, since only what exists can be mounted read-only.
+enum class Placeholder {
+    None,
+    Directory,
+    EmptyFile,
+    GitConfig, ///< the least that marks a directory as Git's
+    SetAside,  ///< an empty one would do harm, so one that a run makes is renamed afterwards
+};
+
 /// Sources that are neither a preset's name nor a file.
 constexpr std::string_view builtInSource = "built in";
 constexpr std::string_view commandLineSource = "command line";
@@ -40,6 +51,10 @@ struct Rule {
     bool hidden = false;     ///< a denial that looks absent, for tools that die on an unreadable file
     bool masksHoles = false; ///< a denial beneath this root is masked, not split out
     bool capsWrites = false; ///< read-only even inside a writable root
+    Placeholder placeholder = Placeholder::None;
+    std::shared_ptr<const PathPattern> pattern; ///< of a denial with a `*`; `path` and `real` end in its text
+    int line = 0;                               ///< in `source`, where it is known
+    std::string matchOf;                        ///< for what a pattern matches now, that pattern's path
 
     // From resolving it on this machine.
     std::string real;
@@ -49,7 +64,20 @@ struct Rule {
 
     bool admits() const { return kind == RuleKind::Read || kind == RuleKind::Write; }
     bool denies() const { return kind == RuleKind::Deny || kind == RuleKind::DenyWrite; }
+    bool widens() const {
+        return admits() || kind == RuleKind::CeilingRead || kind == RuleKind::CeilingWrite;
+    }
     bool inForce() const { return state != RuleState::Ignored; }
+    bool isPattern() const { return pattern != nullptr; }
+
+    /// The real directory at which a pattern starts.
+    std::string patternBase() const;
+    /// Whether the real path is the rule's, matches it, or lies beneath such a one.
+    bool covers(std::string_view realPath) const;
+    /// For a pattern: whether something beneath the real directory could match.
+    bool mayMatchBeneath(std::string_view realPath) const;
+
+    void ignore(std::string why);
 };
 
 /// The bare outcome of a decision. `rule` belongs to the policy, and is null where no rule applies.

@@ -8,6 +8,7 @@ namespace grantscope {
 struct CollectedRules {
     std::vector<Rule> rules;
     std::vector<std::string> warnings;
+    std::vector<std::string> obstacles;
     std::string workspaceRefusal; ///< empty if the workspace is in force
 };
 

@@ -35,7 +35,10 @@ RuleNode& nodeAt(RuleNode& root, std::string_view path) {
 }
 
 void placeRule(RuleNode& root, const Rule& rule) {
-    nodeAt(root, rule.real).rules.push_back(&rule);
+    if (rule.isPattern())
+        nodeAt(root, rule.patternBase()).patterns.push_back(&rule);
+    else
+        nodeAt(root, rule.real).rules.push_back(&rule);
     for (const FollowedLink& link : rule.links) {
         if (!rule.denies() && !rule.admits())
             continue;
@@ -51,6 +54,11 @@ void placeRule(RuleNode& root, const Rule& rule) {
 
 const Rule* weightier(const Rule* held, const Rule* rule) {
     return held == nullptr || outranks(rule->reason, held->reason) ? rule : held;
+}
+
+bool namesEntries(const Rule* pattern) {
+    const std::string& text = pattern->pattern->text();
+    return text.find('/') == std::string::npos && text.find("**") == std::string::npos;
 }
 
 bool isReadable(const Standing& standing) {
@@ -87,6 +95,10 @@ public:
                        beneath.masked || holes.masked};
             node.leadsToRoot = node.leadsToRoot || child.leadsToRoot;
         }
+        // Splitting the directory of `~/t/*.pem` refuses later matches too, as it does a credential that
+        // appears.
+        beneath.read =
+            beneath.read || (!node.standing.masksHoles && std::ranges::any_of(node.patterns, namesEntries));
         node.holdsMask = beneath.masked;
         node.split = platform_ == Platform::Linux && !node.standing.isPrivate && isReadable(node.standing) &&
                      (node.path == "/" || beneath.read || (beneath.write && isWritable(node.standing)));
@@ -180,11 +192,12 @@ private:
 };
 
 bool holdsHole(const RuleNode& node) {
-    return std::ranges::any_of(node.children, [&node](const auto& entry) {
-        const RuleNode& child = entry.second;
-        return child.anchor != nullptr || child.standing.denial != node.standing.denial ||
-               child.standing.writeDenial != node.standing.writeDenial || holdsHole(child);
-    });
+    return std::ranges::any_of(node.patterns, namesEntries) ||
+           std::ranges::any_of(node.children, [&node](const auto& entry) {
+               const RuleNode& child = entry.second;
+               return child.anchor != nullptr || child.standing.denial != node.standing.denial ||
+                      child.standing.writeDenial != node.standing.writeDenial || holdsHole(child);
+           });
 }
 
 // A restrict file spares a directory the splitting, but that must not turn a refusal into an admission.
@@ -221,6 +234,7 @@ RuleTree::RuleTree(const std::vector<Rule>& rules, const std::vector<std::string
     for (const Rule& rule : rules)
         if (rule.inForce())
             placeRule(root_, rule);
+    hasPatterns_ = std::ranges::any_of(rules, &Rule::isPattern);
     for (const std::string& path : waypoints)
         nodeAt(root_, path).waypoint = true;
     nodeAt(root_, "/tmp");
@@ -237,6 +251,23 @@ std::vector<const Rule*> RuleTree::rulesOver(std::string_view realPath) const {
         rules.insert(rules.end(), node.rules.begin(), node.rules.end());
     });
     return rules;
+}
+
+std::vector<const Rule*> RuleTree::patternsOver(std::string_view realPath) const {
+    std::vector<const Rule*> patterns;
+    if (hasPatterns_)
+        descend(root_, realPath, [&patterns](const RuleNode& node, std::string_view /*entry*/) {
+            patterns.insert(patterns.end(), node.patterns.begin(), node.patterns.end());
+        });
+    return patterns;
+}
+
+// What matches now has a node of its own. This gives the same verdict to what does not exist yet.
+const Rule* RuleTree::patternMatching(std::string_view realPath) const {
+    for (const Rule* pattern : patternsOver(realPath))
+        if (pattern->covers(realPath))
+            return pattern;
+    return nullptr;
 }
 
 std::vector<const Rule*> RuleTree::coversOf(const Rule& rule) const {
@@ -262,6 +293,8 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
 
     if (standing.denial != nullptr)
         return by(standing.denial);
+    if (const Rule* pattern = standing.isPrivate ? nullptr : patternMatching(realPath))
+        return by(pattern);
     if (access == Access::Read) {
         if (isReadable(standing))
             return by(standing.reader);

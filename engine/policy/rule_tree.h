@@ -37,6 +37,7 @@ struct RuleNode {
     std::string path;
     std::map<std::string, RuleNode, std::less<>> children;
     std::vector<const Rule*> rules;
+    std::vector<const Rule*> patterns; ///< the denials with a `*` that start here
     const Rule* anchor = nullptr; ///< a denial that resolves through the link here, which must therefore stay
     bool waypoint = false;        ///< a link on the way to a root
 
@@ -69,7 +70,13 @@ public:
     /// The other rules that each do all that this one does, outermost first.
     std::vector<const Rule*> coversOf(const Rule& rule) const;
 
+    /// The patterns that start at or above the path.
+    std::vector<const Rule*> patternsOver(std::string_view realPath) const;
+
 private:
+    const Rule* patternMatching(std::string_view realPath) const;
+
+    bool hasPatterns_ = false;
     RuleNode root_{.path = "/"};
 };
 

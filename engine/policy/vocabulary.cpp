@@ -15,9 +15,10 @@ std::string_view nameOf(Verdict verdict) {
 }
 
 std::string_view nameOf(Reason reason) {
-    constexpr std::array names{"credential", "denied",    "trusted-config", "protected", "split",
-                               "restricted", "workspace", "repository",     "grant",     "preset",
-                               "toolchain",  "private",   "read-only",      "ancestor",  "unlisted"};
+    constexpr std::array names{"credential", "denied",     "trusted-config", "protected",
+                               "split",      "restricted", "workspace",      "repository",
+                               "grant",      "preset",     "toolchain",      "private",
+                               "read-only",  "ancestor",   "unlisted",       "asks"};
     return names.at(static_cast<std::size_t>(reason));
 }
 
@@ -48,6 +49,7 @@ Verdict verdictOf(Reason reason) {
     case Reason::Private:
         return Verdict::Admitted;
     case Reason::Ancestor:
+    case Reason::Asks:
         return Verdict::Partial;
     default:
         return Verdict::Refused;
@@ -68,9 +70,10 @@ bool grantCanHelp(Reason reason) {
 
 bool outranks(Reason reason, Reason other) {
     constexpr std::array precedence{
-        Reason::Credential, Reason::Denied,    Reason::TrustedConfig, Reason::Protected, Reason::Split,
-        Reason::Restricted, Reason::Workspace, Reason::Repository,    Reason::Grant,     Reason::Preset,
-        Reason::Toolchain,  Reason::Private,   Reason::ReadOnly,      Reason::Ancestor,  Reason::Unlisted};
+        Reason::Credential, Reason::Denied,     Reason::TrustedConfig, Reason::Protected,
+        Reason::Split,      Reason::Restricted, Reason::Workspace,     Reason::Repository,
+        Reason::Grant,      Reason::Preset,     Reason::Toolchain,     Reason::Private,
+        Reason::ReadOnly,   Reason::Asks,       Reason::Ancestor,      Reason::Unlisted};
     return std::ranges::find(precedence, reason) < std::ranges::find(precedence, other);
 }
 

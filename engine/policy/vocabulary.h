@@ -30,6 +30,7 @@ enum class Reason {
     ReadOnly,
     Ancestor,
     Unlisted,
+    Asks, ///< another sandbox's program asks its user first
 };
 
 /// How far a run can go at a path and, until a deeper rule says otherwise, beneath it. Each includes the

@@ -44,6 +44,8 @@ std::string_view wordsFor(Reason reason) {
         return "only some things inside are admitted";
     case Reason::Unlisted:
         return "nothing grants it";
+    case Reason::Asks:
+        return "it asks you first";
     }
     return nameOf(reason);
 }

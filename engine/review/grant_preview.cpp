@@ -140,7 +140,11 @@ std::vector<Decision> refusalsInside(const Policy& granted, const std::string& r
 
 std::vector<GrantChoice> grantChoices(const Policy& policy, std::string_view absolutePath) {
     std::vector<GrantChoice> choices;
-    for (std::string path = policy.decide(absolutePath, Access::Read).resolved;; path = parentPath(path)) {
+    // Where the host has something of that name it is meant, and not what a run sees in its place.
+    const std::string named(absolutePath);
+    const bool onHost = fileKind(named) != FileKind::Absent && !isWithin(named, "/proc");
+    for (std::string path = onHost ? realPath(named) : policy.decide(named, Access::Read).resolved;;
+         path = parentPath(path)) {
         choices.push_back({path, policy.host().isHomeOrAbove(path)});
         if (path == "/")
             return choices;

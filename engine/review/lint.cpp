@@ -28,6 +28,9 @@ public:
 
     std::vector<Finding> lint(const std::vector<std::string>& specifications) {
         checkRewritableFiles(specifications);
+        for (const std::string& obstacle : policy_.obstacles())
+            findings_.push_back({Severity::Error, "unenforceable", policy_.inputs().workspace,
+                                 policy_.inputs().workspace, "Nothing can run: " + obstacle + '.'});
         checkMasks();
         for (const Layer* layer : policy_.inputs().everyLayer())
             if (const std::optional<std::string> warning = lostDenialIn(*layer))
@@ -48,7 +51,7 @@ private:
     using EntryKey = std::tuple<std::string, RootList, std::string>;
 
     const LayerEntry* entryOf(const Rule& rule) const {
-        if (!rule.admits() && rule.kind != RuleKind::Deny)
+        if ((!rule.admits() && rule.kind != RuleKind::Deny) || !rule.matchOf.empty())
             return nullptr;
         const RootList grant = rule.kind == RuleKind::Write ? RootList::Write : RootList::Read;
         const auto found = entries_.find({rule.source, rule.admits() ? grant : RootList::Deny, rule.path});
@@ -100,9 +103,19 @@ private:
     }
 
     void addMissing(const Rule& rule) {
-        if (rule.path.find_first_of("*?") != std::string::npos)
+        if (rule.admits() && rule.path.find('*') != std::string::npos)
             addRemovable(Severity::Error, "matches-nothing", rule,
-                         "Nothing has this name: a path is literal, never a glob.");
+                         "Nothing has this name: a grant is literal, never a glob.");
+        else if (rule.path.find_first_of("?[{") != std::string::npos)
+            addRemovable(
+                Severity::Error, "matches-nothing", rule,
+                "Nothing has this name: ?, [ and { are literal, never a glob. A denial takes * and **.");
+        else if (rule.isPattern())
+            addRemovable(
+                Severity::Warning, "matches-nothing", rule,
+                rule.path.find("**") == std::string::npos
+                    ? "Nothing matches this pattern now. A * stays within one name; **/ reaches any depth."
+                    : "Nothing that a run can reach matches this pattern now.");
         else
             addRemovable(Severity::Warning, "matches-nothing", rule,
                          rule.links.empty() ? "Nothing on this machine has this name."
@@ -175,13 +188,19 @@ private:
     }
 
     void checkMasks() {
-        if (policy_.inputs().platform != Platform::Linux)
+        if (policy_.inputs().platform != Platform::Linux || !policy_.obstacles().empty())
             return;
         for (const PlanNotice& notice : planMounts(policy_).notices) {
+            if (notice.kind == PlanNotice::Kind::LaterMatches)
+                findings_.push_back(
+                    {Severity::Note, "later-matches", notice.path, notice.path,
+                     "Patterns cover what matches when a run starts: " + notice.message + '.'});
             const bool masked = notice.kind == PlanNotice::Kind::Masked;
             if (!masked && (notice.kind != PlanNotice::Kind::Unenforced || notice.routine))
                 continue;
             const Rule* rule = policy_.judgeReal(notice.path, Access::Write).rule;
+            if (rule != nullptr && !rule->matchOf.empty())
+                continue;
             findings_.push_back(
                 {notice.routine ? Severity::Note : Severity::Warning, masked ? "masked" : "unenforced",
                  notice.path, rule != nullptr ? rule->source : std::string(),

@@ -97,7 +97,7 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
         takeOut(keyFor(entry));
     std::set<Key> arriving;
     for (LayerEntry entry : edit.added) {
-        if (const std::optional<std::string> problem = pathSpellingProblem(entry.path))
+        if (const std::optional<std::string> problem = entry.spellingProblem())
             throw Error(*problem);
         const Key key = keyFor(entry);
         if (layer.harn) // it takes absolute paths and no notes

@@ -32,6 +32,19 @@ int tryList(const char* path, std::string& names) {
     return error;
 }
 
+int tryRenameAndBack(const std::string& path) {
+    const std::string moved = path + ".moved";
+    return ::rename(path.c_str(), moved.c_str()) != 0 || ::rename(moved.c_str(), path.c_str()) != 0 ? errno
+                                                                                                    : 0;
+}
+
+// A directory that is not empty has passed every check of the sandbox's by the time the kernel says so.
+int tryRemove(const char* path) {
+    if (::unlink(path) == 0)
+        return 0;
+    return errno == EISDIR && (::rmdir(path) == 0 || errno == ENOTEMPTY) ? 0 : errno;
+}
+
 int tryMillionCreations(const std::string& directory) {
     int error = 0;
     for (int i = 0; i < 1'000'000; ++i)
@@ -49,6 +62,10 @@ int attempt(char operation, const char* path, std::string& names) {
         return tryOpen(path, O_WRONLY | O_CREAT | O_EXCL);
     case 'l':
         return tryList(path, names);
+    case 'n':
+        return tryRenameAndBack(path);
+    case 'x':
+        return tryRemove(path);
     case 'm':
         return tryMillionCreations(path);
     case 'k':

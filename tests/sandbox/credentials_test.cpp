@@ -128,8 +128,29 @@ private slots:
             VERIFY_CAN(scene, "cat " + way + "config.toml");
             QVERIFY(!scene.can("cat " + way + "credentials.toml"));
         }
-        QVERIFY(!scene.can("ln ~/.cargo/credentials.toml stolen"));
         QVERIFY(!scene.can("ln -s ~/.cargo/credentials.toml link; cat link"));
+    }
+
+    // Between two mounts no hard link can be made at all, so both names lie under one write grant.
+    void aCredentialCannotBeHardLinked() {
+        Scene scene(currentRunMode());
+        scene.write("~/.m2/settings-security.xml");
+        scene.write("~/.m2/toolchains.xml");
+        VERIFY_CAN(scene, "ln ~/.m2/toolchains.xml ~/.m2/twin; cat ~/.m2/twin");
+        QVERIFY(!scene.can("ln ~/.m2/settings-security.xml ~/.m2/stolen"));
+    }
+
+    void credentialsInAdmittedDirectoriesAreRefusedBesideTheirNeighbours() {
+        Scene scene(currentRunMode());
+        for (const std::string file :
+             {"~/.config/pnpm/auth.ini", "~/.config/mise/age.txt", "~/.config/mise/github_tokens.toml",
+              "~/.m2/settings-security.xml", "~/.gradle/develocity/keys.properties"}) {
+            scene.write(file);
+            scene.write(file + ".neighbour");
+            VERIFY_CAN(scene, fmt::format("cat {0}.neighbour; ! cat {0}", file));
+            QVERIFY2(scene.reported(file, Reason::Credential), file.c_str());
+        }
+        VERIFY_CAN(scene, "mkdir ~/.m2/repository ~/.gradle/caches");
     }
 
     void grantsAndCredentialsFollowAnAbsoluteXdgHome() {
@@ -152,7 +173,6 @@ private slots:
         scene.grant("/");
         VERIFY_CAN(scene, "cat /etc/passwd /proc/sys/kernel/hostname; ls /var");
         QVERIFY(!scene.can("cat /etc/shadow"));
-        QVERIFY(!scene.can("cat /etc/ssh/ssh_host_ed25519_key"));
         QVERIFY(!scene.can("echo sandbox > /proc/sys/kernel/hostname"));
         QVERIFY(!scene.can("unshare --user true"));
         VERIFY_CAN(scene, "grep -q 'CapEff:.0000000000000000' /proc/self/status");

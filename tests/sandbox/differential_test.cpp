@@ -4,6 +4,7 @@
 #include "tests/support/random_home.h"
 #include "tests/support/test.h"
 
+#include <filesystem>
 #include <fmt/format.h>
 #include <set>
 
@@ -14,7 +15,8 @@ struct DifferentialCounts {
     std::size_t comparisons = 0;
     std::size_t refusals = 0;
     std::size_t warned = 0; ///< disagreements that the run announced
-    std::size_t silent = 0; ///< refusals by a read-only mount, which the default watch cannot see
+    std::size_t silent =
+        0; ///< refusals by a read-only mount or of a mount point, which the default watch cannot see
     std::size_t refusedWorkspaces = 0;
     std::vector<std::string> faults;
 };
@@ -27,27 +29,66 @@ public:
     Comparison(const Policy& policy, const RunMode& mode, DifferentialCounts& counts)
         : policy_(policy), mode_(mode), counts_(counts), plan_(planMounts(policy)) {}
 
-    void run(const std::vector<std::string>& paths) {
-        std::vector<std::string> argv{probeProgram()};
+    /// Removing entries changes the home, so it can be done only once, and last.
+    void run(const std::vector<std::string>& paths, bool removes) {
+        std::set<std::string> entries;
         for (const std::string& path : paths) {
-            if (targetKind(path) == FileKind::Regular)
-                argv.insert(argv.end(), {'r' + path, 'w' + path});
-            else if (targetKind(path) == FileKind::Directory)
-                argv.insert(argv.end(), {'l' + path, 'c' + path + "/fresh", 'c' + path + "/missing"});
+            if (targetKind(path) == FileKind::Regular) {
+                plan('r', path);
+                plan('w', path);
+            } else if (targetKind(path) == FileKind::Directory) {
+                plan('l', path);
+                plan('c', path + "/fresh");
+                plan('c', path + "/missing");
+            }
+            if (realPath(parentPath(path)) == parentPath(path) && baseName(path) != "..")
+                entries.insert(path);
         }
-        transcript_ = runConfinedOrThrow(policy_, argv, mode_);
+        for (const std::string& path : entries)
+            plan('n', path);
+        // Deepest first, and never the way to where the probe stands.
+        for (auto path = entries.rbegin(); removes && path != entries.rend(); ++path)
+            if (!isWithin(policy_.startDirectory(), *path))
+                plan('x', *path);
+
+        transcript_ = runConfinedOrThrow(policy_, argv_, mode_);
         const std::vector<std::string_view> fields = splitText(transcript_.output, '\0');
-        if (fields.size() != 2 * argv.size() - 1)
+        if (fields.size() != 2 * probes_.size() + 1)
             throw Error("the probe did not run: " + transcript_.result.message + transcript_.errors);
-        for (std::size_t i = 1; i < argv.size(); ++i)
-            compare(argv[i].front(), argv[i].substr(1), std::stoi(std::string(fields[2 * i - 2])),
-                    fields[2 * i - 1]);
+        for (std::size_t i = 0; i < probes_.size(); ++i)
+            compare(probes_[i], std::stoi(std::string(fields[2 * i])), fields[2 * i + 1]);
     }
 
 private:
-    void compare(char operation, const std::string& path, int error, std::string_view names) {
-        const Decision decision =
-            policy_.decide(path, operation == 'r' || operation == 'l' ? Access::Read : Access::Write);
+    /// What is expected is worked out before the run changes anything.
+    struct Probe {
+        char operation;
+        std::string path;
+        Decision decision;
+        DirectoryEntries entries;
+    };
+
+    void plan(char operation, const std::string& path) {
+        const Access access = operation == 'r' || operation == 'l'   ? Access::Read
+                              : operation == 'n' || operation == 'x' ? Access::Entry
+                                                                     : Access::Write;
+        Decision decision = policy_.decide(path, access);
+        if (operation == 'n' && decision.verdict == Verdict::Admitted)
+            decision = policy_.decide(path + ".moved", access);
+        DirectoryEntries entries = operation == 'l' ? listDirectory(decision.resolved) : DirectoryEntries();
+        probes_.push_back({operation, path, std::move(decision), std::move(entries)});
+        const bool relative =
+            probes_.size() % 2 == 0 && !containsText(path, "/..") && access != Access::Entry;
+        argv_.push_back(
+            operation +
+            (relative ? std::filesystem::path(path).lexically_relative(policy_.startDirectory()).string()
+                      : path));
+    }
+
+    void compare(const Probe& probe, int error, std::string_view names) {
+        const char operation = probe.operation;
+        const std::string& path = probe.path;
+        const Decision& decision = probe.decision;
         if (decision.reason == Reason::Private)
             return; // the run's own /tmp is not the host's
         const auto fault = [&](std::string_view what) {
@@ -60,22 +101,34 @@ private:
             operation == 'l' ? decision.verdict != Verdict::Refused : decision.verdict == Verdict::Admitted;
         if (expected != (error == 0))
             wasWarnedOf(decision, error) ? static_cast<void>(++counts_.warned) : fault("disagreement");
-        else if (error == 0 && operation == 'l' && !listingIsRight(decision, names))
+        else if (error == 0 && operation == 'l' && !listingIsRight(probe, names))
             fault("wrong names " + std::string(names));
         if (error == 0 || expected)
             return;
         ++counts_.refusals;
         if (mode_.watch == Watch::Skeleton && mode_.useSkeleton && !wasReported(decision))
-            error == EROFS ? static_cast<void>(++counts_.silent) : fault("not reported");
+            error == EROFS || error == EBUSY ? static_cast<void>(++counts_.silent) : fault("not reported");
     }
 
     bool wasWarnedOf(const Decision& decision, int error) const {
         const PlanNotice::Kind kind =
             error == 0 ? PlanNotice::Kind::Unenforced : PlanNotice::Kind::MatchesNothing;
-        const bool noticed = std::ranges::any_of(plan_.notices, [&](const PlanNotice& notice) {
-            return notice.kind == kind && notice.path == decision.resolved &&
-                   containsText(transcript_.notices, notice.message);
-        });
+        const bool laterMatch = error == 0 && decision.rule && decision.rule->isPattern() &&
+                                (decision.path.ends_with(".moved") || decision.path.ends_with("/fresh") ||
+                                 decision.path.ends_with("/missing"));
+        const bool unpinnedLink =
+            error == 0 && !mode_.useSkeleton && decision.access == Access::Entry &&
+            std::ranges::any_of(plan_.mounts,
+                                [&](const Mount& mount) {
+                                    return mount.path == decision.resolved && mount.file == FileKind::Link;
+                                }) &&
+            containsText(transcript_.notices, "replacing the link");
+        const bool noticed =
+            unpinnedLink || std::ranges::any_of(plan_.notices, [&](const PlanNotice& notice) {
+                const bool concerns = laterMatch ? notice.kind == PlanNotice::Kind::LaterMatches
+                                                 : notice.kind == kind && notice.path == decision.resolved;
+                return concerns && containsText(transcript_.notices, notice.message);
+            });
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
         return noticed || (!mode_.useSkeleton && (error == ENOENT || error == EACCES) && throughUnlisted);
     }
@@ -94,9 +147,10 @@ private:
     }
 
     // Every name that leads somewhere shows. A narrowed listing shows nothing else but links.
-    bool listingIsRight(const Decision& decision, std::string_view names) const {
+    bool listingIsRight(const Probe& probe, std::string_view names) const {
+        const Decision& decision = probe.decision;
         const std::vector<std::string_view> listed = pathComponents(names);
-        return std::ranges::all_of(listDirectory(decision.resolved), [&](const DirectoryEntry& entry) {
+        return std::ranges::all_of(probe.entries, [&](const DirectoryEntry& entry) {
             const bool shows = std::ranges::find(listed, entry.name) != listed.end();
             if (policy_.judgeReal(joinPath(decision.resolved, entry.name), Access::Read).verdict() !=
                 Verdict::Refused)
@@ -110,6 +164,8 @@ private:
     const RunMode& mode_;
     DifferentialCounts& counts_;
     MountPlan plan_;
+    std::vector<Probe> probes_;
+    std::vector<std::string> argv_{probeProgram()};
     RunTranscript transcript_;
 };
 
@@ -123,18 +179,24 @@ void compareSeed(unsigned seed, DifferentialCounts& counts) {
         restriction.layer.entries.insert(restriction.layer.entries.end(), {{RootList::Read, probeProgram()}});
     const Policy policy(inputs);
     if (!policy.workspace() ||
-        policy.judge(*policy.workspace(), Access::Read).verdict() == Verdict::Refused) {
+        policy.judge(policy.startDirectory(), Access::Read).verdict() == Verdict::Refused) {
         ++counts.refusedWorkspaces;
         return;
     }
     const std::size_t known = counts.faults.size();
-    for (const RunMode& mode : runModes)
-        Comparison(policy, mode, counts).run(home.paths());
+    const std::string links = home.shell("cd; find . -type l -printf '%p -> %l\\n'");
+    for (std::size_t turn = 1; turn <= runModes.size(); ++turn)
+        Comparison(policy, runModes.at((seed / 2 + turn) % runModes.size()), counts)
+            .run(home.paths(), turn == runModes.size());
     if (counts.faults.size() == known)
         return;
     qWarning("seed %u: %zu faults, first %s", seed, counts.faults.size() - known,
              counts.faults[known].c_str());
-    qWarning("%s", printableLines(home.shell("cd; find . -type l -printf '%p -> %l\\n'")).c_str());
+    std::string scene = links + "in " + policy.startDirectory() + '\n';
+    for (const Layer* layer : inputs.everyLayer())
+        for (const LayerEntry& entry : layer->entries)
+            scene += fmt::format("{}: {} {}\n", baseName(layer->source), keyOf(entry.list), entry.path);
+    qWarning("%s", printableLines(scene).c_str());
 }
 
 } // namespace
@@ -143,6 +205,7 @@ class DifferentialTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
     void cleanupTestCase() { qunsetenv("TMPDIR"); }
 
     void theKernelAgreesWithDecide() {

@@ -83,7 +83,7 @@ private slots:
         scene.write(".env");
         scene.write("README");
         VERIFY_CAN(scene, "cat README; echo new > other");
-        VERIFY_CONTAINS(scene.last.notices, "~/project/.env is only masked");
+        VERIFY_CONTAINS(scene.last.notices, "~/project/.env stays hidden only while");
         QVERIFY(!scene.can("cat /workspace/.env"));
         QVERIFY(!scene.can("cat .env"));
         QVERIFY(scene.reported(".env", Reason::Denied));

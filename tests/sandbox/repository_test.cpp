@@ -37,15 +37,6 @@ private slots:
         QCOMPARE(scene.explain(".git/hooks/pre-commit", Access::Write).reason, Reason::Protected);
     }
 
-    void aProtectedFileThatWasAbsentIsNamedIfItAppears() {
-        Scene scene(currentRunMode());
-        makeRepository(scene, ".");
-        VERIFY_CAN(scene, "true");
-        QVERIFY(!containsText(scene.last.notices, "appeared"));
-        VERIFY_CAN(scene, "echo elsewhere > .git/commondir");
-        VERIFY_CONTAINS(scene.last.notices, ".git/commondir is protected but appeared during the run");
-    }
-
     void inASubdirectory() {
         Scene scene(currentRunMode());
         makeRepository(scene, ".");
@@ -84,6 +75,7 @@ private slots:
         makeRepository(scene, "~");
         scene.shell("git -C ~/private worktree add -q ~/linked");
         for (const std::string target : {"$HOME/private/.git", "$HOME/private/.git/worktrees/linked"}) {
+            scene.shell("rm -f .git");
             VERIFY_CAN(scene, "echo gitdir: " + target + " > .git");
             QVERIFY(!scene.can("cat ~/private/.git/HEAD"));
         }

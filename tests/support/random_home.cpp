@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -26,7 +27,9 @@ RandomHome::RandomHome(unsigned seed)
                                     ".local/state/grantscope/x",
                                     "project/.git/config",
                                     "project/.git/hooks/x",
-                                    "project/.env"};
+                                    "project/.env",
+                                    "project/sub/.env",
+                                    "project/sub/deep/x"};
     constexpr std::array odd{"a",        "b", "c",  "ab",    "a b",  "-x",  "*",  "new\nline",
                              "\xFF\xFE", "é", "=1", "\"q\\", ".ssh", "git", "<b>"};
     for (int i = 0; i < 30; ++i)
@@ -73,11 +76,20 @@ std::string RandomHome::anyPath() {
     return below(8) == 0 ? path + "/missing" : path;
 }
 
+std::string RandomHome::anyPattern() {
+    const std::string name = baseName(paths_[below(paths_.size())]);
+    const std::array endings{"**/" + name, "*/" + name, name.substr(0, 1) + '*',
+                             "**" + name.substr(name.size() - 1), std::string("*")};
+    const std::string& ending = endings[below(endings.size())];
+    return below(3) == 0 ? ending : joinPath(directories_[below(directories_.size())], ending);
+}
+
 std::vector<LayerEntry> RandomHome::anyEntries(std::initializer_list<RootList> lists, int most) {
     std::vector<LayerEntry> entries;
     for (const RootList list : lists)
         for (std::size_t left = below(static_cast<std::size_t>(most) + 1); left > 0; --left)
-            entries.push_back({list, anyPath()});
+            entries.push_back({list, list == RootList::Deny && below(3) == 0 ? anyPattern() : anyPath()});
+    std::erase_if(entries, [](const LayerEntry& entry) { return entry.spellingProblem().has_value(); });
     return entries;
 }
 
@@ -92,8 +104,13 @@ Restriction RandomHome::anyRestriction() {
 }
 
 PolicyInputs RandomHome::anyInputs() {
-    PolicyInputs inputs{.host = host(),
-                        .workspace = workspace(),
+    std::vector<std::string> inProject;
+    std::ranges::copy_if(directories_, std::back_inserter(inProject),
+                         [this](const std::string& path) { return isWithin(path, workspace()); });
+    // A subdirectory is either where the run starts, or the whole workspace.
+    const std::string start = inProject[below(inProject.size())];
+    PolicyInputs inputs{.host = {environment, start},
+                        .workspace = below(3) == 0 ? start : workspace(),
                         .readOnlyWorkspace = below(8) == 0,
                         .presets = builtInPresets()};
     inputs.layers.push_back(

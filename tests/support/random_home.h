@@ -29,6 +29,7 @@ public:
 
 private:
     std::size_t below(std::size_t limit) { return random_() % limit; }
+    std::string anyPattern();
     void plant(const std::string& path);
     void addRoutesThroughLinks();
 

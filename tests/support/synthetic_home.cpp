@@ -77,6 +77,12 @@ CapturedProcess SyntheticHome::cli(const std::vector<std::string>& arguments, st
     return captureProcess(std::move(request), input, programLimit);
 }
 
+CapturedProcess SyntheticHome::run(const std::string& script, std::vector<std::string> flags) const {
+    flags.insert(flags.begin(), "run");
+    flags.insert(flags.end(), {"--", "/bin/sh", "-c", script});
+    return cli(flags);
+}
+
 std::string SyntheticHome::shell(const std::string& script) const {
     const CapturedProcess result = captureProcess(
         {.argv = {"/bin/sh", "-ec", script}, .environment = environment, .directory = directory}, {},

@@ -42,6 +42,8 @@ public:
     /// Runs the built `grantscope` command.
     CapturedProcess cli(const std::vector<std::string>& arguments, std::string_view input = {}) const;
 
+    /// Runs a script confined, through that command.
+    CapturedProcess run(const std::string& script, std::vector<std::string> flags = {}) const;
     /// Runs a script on the host, to set a scene. Throws if it fails.
     std::string shell(const std::string& script) const;
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/paths.h"
+#include "engine/base/process.h"
 
 #include <QFileInfo>
 #include <map>
@@ -51,6 +52,17 @@ std::string errorOf(const std::function<void()>& action) {
 
 int repetitions(const char* variable, int quick) {
     return qEnvironmentVariableIsEmpty(variable) ? quick : qEnvironmentVariableIntValue(variable);
+}
+
+bool canConfine() {
+    static const bool can = [] {
+        const std::optional<std::string> bubblewrap = findProgram(Host::current(), "bwrap");
+        return bubblewrap && captureProcess({.argv = {*bubblewrap, "--unshare-all", "--unshare-user",
+                                                      "--ro-bind", "/", "/", "--proc", "/proc", "/bin/true"}},
+                                            {}, std::chrono::minutes(1))
+                                     .exitCode == 0;
+    }();
+    return can;
 }
 
 bool containsText(std::string_view text, std::string_view part) {

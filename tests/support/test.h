@@ -32,6 +32,9 @@ std::string errorOf(const std::function<void()>& action);
 /// How often a seeded test repeats: `quick`, or the number in the variable for a long run.
 int repetitions(const char* variable, int quick);
 
+/// Whether this machine lets us make the user namespaces that every run needs.
+bool canConfine();
+
 bool containsText(std::string_view text, std::string_view part);
 
 /// For VERIFY_CONTAINS: empty if the text holds the part.
@@ -60,6 +63,10 @@ std::string complaintUnlessHeld(std::string_view text, std::string_view part);
             QSKIP(why);                                                                                      \
         }                                                                                                    \
     } while (false)
+
+/// For a test, or an initTestCase, that runs anything confined.
+#define REQUIRE_SANDBOX()                                                                                    \
+    REQUIRE_OR_SKIP(grantscope::test::canConfine(), "user namespaces are not allowed here")
 
 namespace QTest {
 template <>

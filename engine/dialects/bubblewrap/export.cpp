@@ -19,6 +19,10 @@ void noteMountPlan(const Policy& policy, const MountPlan& plan, Export& exported
         if (notice.kind == PlanNotice::Kind::Unenforced && !notice.routine)
             exported.widened(notice.path,
                              "absent now, so it is not refused if it appears; export again then");
+    for (const PlanNotice& notice : plan.notices)
+        if (notice.kind == PlanNotice::Kind::LaterMatches)
+            exported.widened(notice.path,
+                             "patterns cover the paths that match now; export again when another does");
     for (const Mount& mount : plan.mounts)
         if (mount.file == FileKind::Link)
             exported.widened(mount.path,

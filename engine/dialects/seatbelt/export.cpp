@@ -1,4 +1,5 @@
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
 
@@ -35,7 +36,7 @@ std::string seatbeltPath(const std::string& path) {
 }
 
 bool seatbeltCanName(std::string_view path) {
-    return isUtf8Path(path) && path.find_first_of("\r\n") == std::string_view::npos;
+    return printable(path) == path;
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "engine/sandbox/walls/mount_plan.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/policy/policy.h"
 
 #include <array>
@@ -32,10 +33,11 @@ public:
             plan_.aliases.push_back({path, target});
         visit(tree_.root(), Backing::Skeleton);
         for (const Rule& rule : policy_.rules()) {
-            if (rule.kind == RuleKind::Deny)
+            if (rule.kind == RuleKind::Deny && !rule.isPattern())
                 addDenial(rule);
             noteIdleRule(rule);
         }
+        noteLaterMatches();
         for (const std::string& warning : policy_.warnings())
             plan_.notices.push_back({.message = warning});
         return std::move(plan_);
@@ -70,6 +72,8 @@ private:
             file = FileKind::Directory;
         if (file == FileKind::Absent)
             return noteUnenforced(node, above);
+        if (file == FileKind::Unknown)
+            return; // the policy has closed the directory above, if a refusal depends on it
         if (file == FileKind::Link)
             return visitLink(node, above);
 
@@ -125,8 +129,9 @@ private:
                 continue;
             if (entry.kind == FileKind::Link)
                 addHostLink(path);
-            else if (fileKind(path) != FileKind::Absent)
-                mount(backingOfLeaf(path), path, entry.kind);
+            else if (const Backing backing = backingOfLeaf(path);
+                     isHost(backing) && fileKind(path) == entry.kind)
+                mount(backing, path, entry.kind);
         }
     }
 
@@ -155,15 +160,16 @@ private:
     }
 
     bool isRoutine(const Rule& denial) const {
+        if (!denial.matchOf.empty())
+            return true; // the pattern has one notice for them all
         const bool inWorkspace = policy_.workspace() && isWithin(denial.real, *policy_.workspace());
-        return denial.kind == RuleKind::DenyWrite ? baseName(denial.path) != "hooks"
-                                                  : !isOperators(denial) && !inWorkspace;
+        return denial.kind == RuleKind::DenyWrite || (!isOperators(denial) && !inWorkspace);
     }
 
     void noteMask(const RuleNode& node) {
         if (const Rule* denial = node.standing.denial)
             notice(PlanNotice::Kind::Masked, node.path, isRoutine(*denial),
-                   "is only masked: if the host replaces it during the run, the new content is readable");
+                   "stays hidden only while nothing outside the run replaces it");
     }
 
     void noteUnenforced(const RuleNode& node, Backing above) {
@@ -178,6 +184,42 @@ private:
         }
         for (const auto& [name, child] : node.children)
             noteUnenforced(child, above);
+    }
+
+    // A directory that is mounted whole shows whatever comes to lie in it.
+    bool laterMatchIsOpen(const Rule& pattern) const {
+        const std::string base = pattern.patternBase();
+        if (tree_.judge(base, Access::Read).admitted() && !tree_.nearest(base).standing.isPrivate &&
+            !tree_.nearest(base).split)
+            return true;
+        return std::ranges::any_of(plan_.mounts, [&](const Mount& mount) {
+            return (mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable) &&
+                   mount.file == FileKind::Directory && isWithin(mount.path, base) &&
+                   pattern.mayMatchBeneath(mount.path);
+        });
+    }
+
+    void noteLaterMatches() {
+        constexpr std::size_t mostNamed = 4;
+        std::vector<std::string> names;
+        std::string first;
+        for (const Rule& rule : policy_.rules()) {
+            if (!rule.isPattern() || !laterMatchIsOpen(rule))
+                continue;
+            names.push_back(policy_.host().abbreviate(rule.path));
+            if (first.empty())
+                first = rule.real;
+        }
+        if (names.size() > mostNamed) {
+            const std::string others = counted(names.size() - mostNamed + 1, "other pattern");
+            names.resize(mostNamed);
+            names.back() = others;
+        }
+        if (!names.empty())
+            plan_.notices.push_back(
+                {PlanNotice::Kind::LaterMatches, first, false,
+                 "a file that appears or is replaced during the run is not refused, even if it matches " +
+                     joinText(names, " or ")});
     }
 
     void noteIdleRule(const Rule& rule) {
@@ -203,6 +245,7 @@ std::string_view nameOf(MountKind kind) {
 }
 
 MountPlan planMounts(const Policy& policy) {
+    policy.requireEnforceable();
     return MountPlanner(policy).plan();
 }
 

@@ -39,7 +39,7 @@ struct Listing {
 };
 
 struct PlanNotice {
-    enum class Kind { Masked, Unenforced, MatchesNothing, Other };
+    enum class Kind { Masked, Unenforced, LaterMatches, MatchesNothing, Other };
 
     Kind kind = Kind::Other;
     std::string path;
@@ -58,6 +58,7 @@ struct MountPlan {
 };
 
 /// A pure function of the policy and the host's tree. Every mount follows from RuleTree::judge.
+/// Throws if the policy has obstacles.
 MountPlan planMounts(const Policy& policy);
 
 /// Bubblewrap's arguments for the plan where there is no skeleton: unlisted paths are then absent.
