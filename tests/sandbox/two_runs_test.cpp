@@ -46,7 +46,7 @@ public:
         else if (!outcome.ran && second.exitCode != 125)
             outcome.fault = "the admitted file was not read: " + second.errors;
         for (const auto& [name, twin] : protected_)
-            if (home_.read(twin) != settings || std::filesystem::hard_link_count(twin) != 2)
+            if (readRegularFile(twin, mebibyte) != settings || std::filesystem::hard_link_count(twin) != 2)
                 outcome.fault = name + " was changed";
         if (!outcome.fault.empty())
             outcome.fault += fmt::format(" under `{}` after:\n{}", shellJoin(flags_), script);

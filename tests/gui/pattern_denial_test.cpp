@@ -1,0 +1,33 @@
+#include "tests/gui/window_fixture.h"
+#include "tests/support/test.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QPushButton>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class PatternDenialTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aPatternIsPreviewedAndSavedFromTheWindow() {
+        const SyntheticHome home;
+        for (const char* file : {"api/.env", "web/deep/.env", "web/.env.example"})
+            home.write(file);
+        WindowFixture gui(home);
+        gui.trigger("policyPage");
+        gui.trigger("addEntry");
+        gui.find<QComboBox>("grantAccess")->setCurrentIndex(static_cast<int>(RootList::Deny));
+        QTest::keyClicks(gui.find<QLineEdit>("grantPath"), "**/.env");
+        QTRY_COMPARE(gui.rows("previewPaths").size(), 2);
+        gui.screenshot("pattern-denial");
+        gui.find<QPushButton>("grantOk")->click();
+        QTRY_COMPARE(home.cli({"explain", "web/deep/.env"}).exitCode, 1);
+        QCOMPARE(home.cli({"explain", "web/.env.example"}).exitCode, 0);
+    }
+};
+
+GRANTSCOPE_TEST(PatternDenialTest)
+#include "pattern_denial_test.moc"
