@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "gui/window/main_window.h"
+#include "gui/window/quit_on_signal.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -123,6 +124,7 @@ int showWindow(const Host& host, const Arguments& arguments, char* program) {
     const QApplication application(argc, &program);
     qInstallMessageHandler(usual);
 
+    QuitOnSignal quitting;
     MainWindow window(host, arguments.options);
     window.openFiles(arguments.files);
     window.show();

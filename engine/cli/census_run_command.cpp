@@ -1,3 +1,4 @@
+#include "engine/base/ending_signals.h"
 #include "engine/base/text.h"
 #include "engine/census/runner.h"
 #include "engine/census/stored.h"
@@ -6,7 +7,7 @@
 #include "engine/cli/output.h"
 
 #include <CLI/CLI.hpp>
-#include <csignal>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace grantscope::cli {
@@ -21,31 +22,6 @@ struct CensusRunArguments {
     std::optional<std::string> toolsFile;
     double timeout = 120;
     unsigned jobs = 0;
-};
-
-/// While it lives, the signals that would end the program cancel the census instead.
-class CancelOnSignal {
-public:
-    explicit CancelOnSignal(const CensusControl& control) {
-        target = &control;
-        handleWith([](int signal) {
-            received = signal;
-            target->cancel();
-        });
-    }
-    CancelOnSignal(const CancelOnSignal&) = delete;
-    CancelOnSignal& operator=(const CancelOnSignal&) = delete;
-    ~CancelOnSignal() { handleWith(SIG_DFL); }
-
-    static inline volatile std::sig_atomic_t received = 0;
-
-private:
-    static void handleWith(void (*handler)(int)) {
-        for (const int signal : {SIGINT, SIGTERM})
-            std::signal(signal, handler);
-    }
-
-    static inline const CensusControl* target = nullptr;
 };
 
 CensusRequest censusRequestOf(const Invocation& invocation, const CensusRunArguments& arguments) {
@@ -77,7 +53,7 @@ void printCensusProgress(const CensusReport& report, const CensusRecord* record)
 
 int measureMachine(const Invocation& invocation, const CensusRunArguments& arguments) {
     const CensusControl control;
-    const CancelOnSignal cancelling(control);
+    EndingSignals ending([&control] { control.cancel(); });
     const CensusReport report = runCensus(invocation.policy(), censusRequestOf(invocation, arguments),
                                           {printCensusProgress, printNotice}, control);
     if (report.pendingRecords > 0) {
@@ -85,7 +61,7 @@ int measureMachine(const Invocation& invocation, const CensusRunArguments& argum
             "cancelled; {} holds {} and {} pending",
             arguments.output.value_or(storedCensusFile(invocation.host, StoredCensus::Unfinished)),
             counted(report.records.size(), "record"), report.pendingRecords));
-        return 128 + CancelOnSignal::received;
+        return ending.exitStatus();
     }
     printCensus(invocation, report);
     return toolsThePolicyBreaks(summarizeTools(report)).empty() ? exitYes : exitFinding;

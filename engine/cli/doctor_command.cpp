@@ -1,3 +1,4 @@
+#include "engine/base/ending_signals.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/sandbox/doctor.h"
@@ -9,7 +10,11 @@ int printDiagnosis(const Invocation& invocation) {
     Json json = Json::array();
     std::vector<TableRow> rows;
     int status = exitYes;
-    for (const Check& check : diagnose(invocation.host, invocation.options)) {
+    EndingSignals ending; // the trial runs are brief, and leave nothing behind if they may finish
+    const std::vector<Check> checks = diagnose(invocation.host, invocation.options);
+    if (ending.received() != 0)
+        return ending.exitStatus();
+    for (const Check& check : checks) {
         json.push_back({{"name", check.name},
                         {"status", nameOf(check.status)},
                         {"message", check.detail},

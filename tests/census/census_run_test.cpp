@@ -42,6 +42,7 @@ class CensusRunTest : public QObject {
 
 private slots:
     void initTestCase() {
+        REQUIRE_SANDBOX();
         REQUIRE_OR_SKIP(findProgram(SyntheticHome().host(), "strace"), "strace is not installed");
     }
 
@@ -190,6 +191,9 @@ private slots:
         QTest::addColumn<QString>("mode");
         QTest::newRow("cancelled") << SIGINT << "readable";
         QTest::newRow("cancelled under the policy") << SIGTERM << "policy";
+        QTest::newRow("hung up") << SIGHUP << "readable";
+        QTest::newRow("quit") << SIGQUIT << "refused";
+        QTest::newRow("its reader left") << SIGPIPE << "readable";
         QTest::newRow("killed") << SIGKILL << "readable";
     }
     void leavesAValidReportWhenEndedEarly() {
@@ -213,6 +217,25 @@ private slots:
         QCOMPARE(end.si_status, signal == SIGKILL ? SIGKILL : 128 + signal);
         QCOMPARE(saved().pendingRecords, 1U);
         QVERIFY(!home.exists("~/.cache/grantscope/census.json"));
+        QVERIFY(signal == SIGKILL || listDirectory(home.environment["TMPDIR"]).empty());
+    }
+
+    void doctorLeavesNothingWhenHungUp() {
+        SyntheticHome home;
+        const std::string scratch = home.environment["TMPDIR"] =
+            home.makeDirectory(home.outside() + "/scratch");
+        const std::string hold = home.write("~/hold");
+        home.writeProgram("~/bin/bwrap", "#!/bin/sh\nwhile [ -e " + hold + " ]; do sleep 0.02; done\nexec " +
+                                             findProgram(home.host(), "bwrap").value() + " \"$@\"\n");
+        home.environment["PATH"].insert(0, home.path("~/bin:"));
+        ChildProcess doctor({{cliProgram(), "doctor"}, home.environment, {-1, -1, -1}, home.directory});
+        QTRY_VERIFY_WITH_TIMEOUT(!listDirectory(scratch).empty(), 60'000);
+        ::kill(doctor.pid(), SIGHUP);
+        ::unlink(hold.c_str());
+        siginfo_t end{};
+        ::waitid(P_PID, doctor.pid(), &end, WEXITED | WNOWAIT);
+        QVERIFY(listDirectory(scratch).empty());
+        QCOMPARE(end.si_status, 128 + SIGHUP);
     }
 
     void isVoidWithoutAWorkingTrace() {

@@ -212,6 +212,7 @@ private slots:
     }
 
     void aWrappedToolsNewReadOfSshHeadsTheDiff() {
+        REQUIRE_SANDBOX();
         SyntheticHome home;
         REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
         for (int number = 0; number < 30; ++number)

@@ -1,5 +1,6 @@
 #include "model/toolchains/source_assistance.h"
 #include "model/toolchains/tool_preview.h"
+#include "tests/support/confined.h"
 #include "tests/toolchain/sample_specs.h"
 
 using namespace grantscope;
@@ -28,6 +29,28 @@ private slots:
         QCOMPARE(file.encode(file.text()), bytes);
         QCOMPARE(file.encode(file.text().replace("a: 1 \n", "a: 2\nc: 3\n")),
                  replaced(bytes, "a: 1 \n", "a: 2\r\nc: 3\r\n"));
+    }
+
+    void savesThroughTheOperatorsLinkButNotOneThatARunPlanted() {
+        REQUIRE_SANDBOX();
+        Scene scene;
+        const std::string global = scene.write("~/.config/grantscope/policy.json", "{}");
+        const auto save = [&scene](const std::string& path) {
+            SourceFile file(readSource(path));
+            std::optional<std::string> problem;
+            file.save(
+                scene.policy(), path, R"({"read_roots": []})", SourceFile::OnConflict::Refuse,
+                [&problem](bool /*saved*/) { problem = ""; },
+                [&problem](const QString& message) { problem = message.toStdString(); });
+            return QTest::qWaitFor([&problem] { return problem.has_value(); }, 60'000) ? *problem
+                                                                                       : "no answer";
+        };
+        VERIFY_CAN(scene, "ln -s " + global + " planted.json; ln -s ~/.config/grantscope planted");
+        VERIFY_CONTAINS(save(scene.path("planted.json")), "a link that a run could have planted");
+        VERIFY_CONTAINS(save(scene.path("planted/policy.json")), "a link that a run could have planted");
+        QCOMPARE(scene.read(global), "{}");
+        QCOMPARE(save(scene.link("~/own.json", global)), "");
+        VERIFY_CONTAINS(scene.read(global), "read_roots");
     }
 
     void tellsKindsApart() {

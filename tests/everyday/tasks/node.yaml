@@ -1,0 +1,83 @@
+- name: npm-run
+  needs: [npm]
+  setup: |
+    put package.json '{"scripts": {"build": "node build.js"}}'
+    put build.js "require('fs').writeFileSync('built', 'yes'); console.log('done')"
+    put ~/.npmrc 'fund=false'
+  script: run npm run -s build
+- name: npm-install-tarball
+  needs: [npm]
+  setup: new_tarball left; cp ~/packages/left.tgz .; put package.json '{"name":"project"}'
+  script: |
+    run npm install -s --offline ./left.tgz
+    run npx --offline left
+- name: npm-ci-from-a-warm-cache
+  needs: [npm, python3]
+  setup: |
+    new_tarball left; serve ~/packages; put package.json '{"name":"project"}'
+    npm install -s --no-audit --no-update-notifier $SERVER/left.tgz
+  script: run npm ci -s --offline; node -p "require('left')"
+  differs: The cache is cold.
+- name: npm-pack
+  needs: [npm]
+  setup: put package.json '{"name":"project","version":"1.0.0"}'; put index.js ''
+  script: run npm pack -s --offline
+- name: npm-global-in-local
+  needs: [npm]
+  setup: new_tarball left; npm install -s -g --offline --prefix ~/.local ~/packages/left.tgz
+  script: PATH=~/.local/bin:$PATH; run left
+- name: npm-global-in-its-own-prefix
+  needs: [npm]
+  setup: new_tarball left; npm install -s -g --offline --prefix ~/.npm-global ~/packages/left.tgz
+  script: PATH=~/.npm-global/bin:$PATH; run_with_one_grant left
+- name: corepack-from-a-warm-cache
+  # The package manager that Corepack fetches is a stand-in; finding it again is the point.
+  needs: [corepack, python3]
+  setup: |
+    put "$SCRATCH/package/bin/pnpm.cjs" "console.log('the cached pnpm')"
+    put "$SCRATCH/package/package.json" '{"name":"pnpm","version":"9.0.0","bin":{"pnpm":"bin/pnpm.cjs"}}'
+    mkdir -p ~/packages/pnpm/-; tar -C "$SCRATCH" -czf ~/packages/pnpm/-/pnpm-9.0.0.tgz package; serve ~/packages
+    put ~/packages/pnpm/9.0.0 "{\"dist\":{\"tarball\":\"$SERVER/pnpm/-/pnpm-9.0.0.tgz\"}}"
+    put package.json '{"packageManager":"pnpm@9.0.0"}'
+    COREPACK_NPM_REGISTRY=$SERVER COREPACK_INTEGRITY_KEYS=0 corepack install
+  script: run env COREPACK_ENABLE_NETWORK=0 corepack pnpm
+  differs: The cache is cold.
+- name: browser-in-a-granted-cache
+  # This is where Playwright looks.
+  needs: [node]
+  setup: |
+    put_program ~/.cache/ms-playwright/chromium-1/chrome '#!/bin/sh\necho the browser'
+    put launch.js "const cache = process.env.XDG_CACHE_HOME || process.env.HOME + '/.cache';
+      require('child_process').execFileSync(cache + '/ms-playwright/chromium-1/chrome', {stdio: 'inherit'})"
+  script: run --grant ~/.cache/ms-playwright -- node launch.js
+  differs: The cache is cold.
+- name: pnpm-up-to-date
+  needs: [pnpm, python3]
+  setup: &pnpm |
+    new_tarball left; serve ~/packages; put package.json '{"name":"project","scripts":{"start":"left"}}'
+    put ~/.config/pnpm/rc 'update-notifier=false'; pnpm add -s $SERVER/left.tgz
+  script: |
+    export CI=true
+    run pnpm install -s --offline --frozen-lockfile; run pnpm -s start
+  ignore: &pnpm-state ['node_modules/\.(modules\.yaml|pnpm-workspace-state.*)']
+  differs: The cache is cold.
+- name: pnpm-from-a-warm-store
+  needs: [pnpm, python3]
+  setup: *pnpm
+  script: |
+    rm -r node_modules
+    run pnpm install -s --offline --frozen-lockfile
+    CI=true pnpm install -s --offline --frozen-lockfile; pnpm -s start
+  ignore: *pnpm-state
+  differs: The cache is cold.
+- name: yarn-run
+  needs: [yarnpkg]
+  setup: put package.json '{"license":"MIT","scripts":{"build":"echo yes > built"}}'; put ~/.npmrc 'fund=false'
+  script: run yarnpkg -s --offline build; cat built
+- name: yarn-from-a-warm-cache
+  needs: [yarnpkg, python3]
+  setup: |
+    new_tarball left; serve ~/packages; put package.json '{"license":"MIT"}'
+    put ~/.yarnrc 'disable-self-update-check true'; yarnpkg -s add $SERVER/left.tgz; rm -r node_modules
+  script: run yarnpkg -s install --offline --frozen-lockfile; node -p "require('left')"
+  differs: The cache is cold.
