@@ -4,6 +4,8 @@
 #include "engine/policy/computed_layer.h"
 #include "model/common/text.h"
 
+#include <QPointer>
+
 namespace grantscope {
 namespace {
 
@@ -65,6 +67,7 @@ private:
                             [session](const PolicyEdit& /*done*/) { session->reload(); },
                             [session](const QString& message) {
                                 session->reload();
+                                session->saveFailures_ << message;
                                 emit session->problem(message);
                             });
     }
@@ -198,7 +201,21 @@ void Session::save(const QString& description, const std::string& file, const Po
                        undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
                    reload();
                },
-               [this](const QString& message) { emit problem(message); });
+               [this](const QString& message) {
+                   saveFailures_ << message;
+                   emit problem(message);
+               });
+}
+
+void Session::afterSaves(QObject* context, std::function<void(const QString& failure)> next) {
+    if (!saves_.busy())
+        return next({});
+    saves_.add([] { return true; },
+               [this, alive = QPointer(context), next = std::move(next),
+                before = saveFailures_.size()](bool /*done*/) {
+                   if (alive)
+                       next(saveFailures_.value(before));
+               });
 }
 
 bool Session::canRemoveFrom(const std::string& source) {

@@ -5,6 +5,7 @@
 #include "model/common/file_watch.h"
 #include "model/common/job_queue.h"
 
+#include <QStringList>
 #include <QUndoStack>
 
 namespace grantscope {
@@ -39,6 +40,12 @@ public:
     const PolicyPtr& policy() const { return policy_; }
 
     bool loading() const { return job_.running() || saves_.busy(); }
+
+    /// Calls `next` once the saves that are under way have ended, with the failure of one, if any. Whatever
+    /// is run or exported waits for this and then loads options() afresh, since policy() may lag behind the
+    /// files or stand in for broken ones.
+    void afterSaves(QObject* context, std::function<void(const QString& failure)> next);
+
     QUndoStack& undoStack() { return undoStack_; }
 
     /// Options that cannot be loaded give a problem, and change nothing.
@@ -95,6 +102,7 @@ private:
     PolicyPtr policy_;
     QString pendingChange_; ///< the description of a change that is loading
     bool filesBroken_ = false;
+    QStringList saveFailures_;
     QUndoStack undoStack_;
     FileWatch watch_;
     JobQueue saves_;

@@ -4,7 +4,6 @@
 #include "engine/base/exec_array.h"
 #include "engine/base/files.h"
 #include "engine/base/paths.h"
-#include "engine/base/resolve.h"
 #include "engine/base/text.h"
 
 #include <array>
@@ -26,12 +25,15 @@ pid_t spawnProcess(const SpawnRequest& request) {
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    int failure = 0;
     const int count = static_cast<int>(request.descriptors.size());
     std::vector<Descriptor> copies; // above the targets, so that one move cannot overwrite another's source
     for (int target = 0; target < count; ++target) {
         const int source = request.descriptors[static_cast<std::size_t>(target)];
         if (const Descriptor& copy = copies.emplace_back(::fcntl(source, F_DUPFD_CLOEXEC, count)))
             posix_spawn_file_actions_adddup2(&actions, copy.get(), target);
+        else if (source >= 0)
+            failure = errno;
         else
             posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
     }
@@ -49,8 +51,9 @@ pid_t spawnProcess(const SpawnRequest& request) {
                              POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     pid_t pid = -1;
-    const int failure = ::posix_spawn(&pid, request.argv.front().c_str(), &actions, &attributes,
-                                      execArray(request.argv).data(), execArray(variables).data());
+    if (failure == 0)
+        failure = ::posix_spawn(&pid, request.argv.front().c_str(), &actions, &attributes,
+                                execArray(request.argv).data(), execArray(variables).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (failure != 0) {
@@ -79,8 +82,10 @@ Descriptor memoryFile(std::string_view bytes) {
 ChildProcess::ChildProcess(const SpawnRequest& request)
     : pid_(spawnProcess(request)), endNotice_(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0))) {
     if (!endNotice_) {
+        const int cause = errno;
         finish();
-        throw Error("pidfd_open failed; Grantscope needs Linux 5.12 or later");
+        errno = cause;
+        throwSystemError(cause == ENOSYS ? "Grantscope needs Linux 5.12 or later: pidfd_open" : "pidfd_open");
     }
 }
 
@@ -157,11 +162,6 @@ std::optional<std::string> findProgram(const Host& host, std::string_view name,
             return candidate;
     }
     return std::nullopt;
-}
-
-std::string helperProgram(std::string_view name) {
-    const std::string prefix = parentPath(parentPath(realPath("/proc/self/exe")));
-    return joinPath(joinPath(prefix, GRANTSCOPE_HELPER_DIR), name);
 }
 
 } // namespace grantscope

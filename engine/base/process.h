@@ -70,7 +70,4 @@ bool isExecutableFile(const std::string& path);
 std::optional<std::string> findProgram(const Host& host, std::string_view name,
                                        const std::function<bool(const std::string&)>& accept = {});
 
-/// The path of a helper program that was built or installed with this one.
-std::string helperProgram(std::string_view name);
-
 } // namespace grantscope

@@ -80,7 +80,7 @@ CensusMachine::CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> 
     std::ranges::copy(bubblewrapIsolationArguments(), std::back_inserter(bubblewrap_));
     strace_ = findStrace(*visible_).value_or("");
     if (strace_.empty())
-        throw Error("a census needs strace: " + std::string(straceRemedy));
+        throw Error("a census needs strace: " + std::string(remedyFor(Failure::NoStrace)));
 }
 
 bool CensusMachine::hasProgram(const std::string& name) const {

@@ -4,7 +4,6 @@
 #include "engine/census/stored.h"
 #include "engine/census/summary.h"
 #include "engine/policy/operator_file.h"
-#include "engine/sandbox/facilities.h"
 
 #include <algorithm>
 #include <atomic>
@@ -68,11 +67,8 @@ public:
         publish(nullptr);
 
         measure(catalog.tools.front());
-        if (const std::optional<std::string> problem = controlProblem(report_)) {
-            const std::string remedy = remedyFor(*problem);
-            throw Error("the census is void: " + *problem +
-                        (remedy.empty() ? "" : "\nto mend it, " + remedy));
-        }
+        if (const std::optional<std::string> problem = controlProblem(report_))
+            throw Error("the census is void: " + *problem + "\n`grantscope doctor` names the remedy");
         measureInParallel(tools);
         return std::move(report_);
     }

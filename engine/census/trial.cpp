@@ -103,7 +103,7 @@ private:
         output.writer.close();
         trace.writer.close();
         TraceParser parser(work_, [this](const TracedAccess& access) {
-            recorder_.addAccess(access.path, access.operation, access.error);
+            recorder_.addAccess(access.path, nameOf(access.operation), access.error);
         });
 
         std::array<pollfd, 4> watched{{{output.reader.get(), POLLIN, 0},
@@ -150,11 +150,12 @@ private:
             .onOutput = [this](Stream /*stream*/, std::string_view bytes) { recorder_.addOutput(bytes); },
             .onEvent =
                 [&](const AccessEvent& event) {
-                    recorder_.addAccess(event.path, event.operation, event.error);
+                    recorder_.addAccess(event.path, nameOf(event.operation), event.error);
                     if (event.outcome != Outcome::Refused || event.narrowed)
                         return;
-                    const std::string line = fmt::format("grantscope: refused {} {} ({})\n", event.operation,
-                                                         event.path, nameOf(event.reason));
+                    const std::string line =
+                        fmt::format("grantscope: refused {} {} ({})\n", nameOf(event.operation),
+                                    event.subject(), nameOf(event.reason));
                     std::erase(refusals, line);
                     refusals.push_back(line);
                     if (refusals.size() > refusalsInDiagnostic)

@@ -2,13 +2,15 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/cli/run_descriptors.h"
 #include "engine/cli/run_report.h"
+#include "engine/cli/run_signals.h"
+#include "engine/policy/kept_specifications.h"
 #include "engine/sandbox/event_log.h"
 #include "engine/toolchain/tool_plan.h"
 
 #include <CLI/CLI.hpp>
 #include <cmath>
-#include <csignal>
 #include <fmt/format.h>
 
 namespace grantscope::cli {
@@ -18,39 +20,13 @@ struct RunArguments {
     std::optional<std::string> tool;
     std::vector<std::string> toolArguments;
     std::vector<std::string> variables;
+    std::vector<int> keptDescriptors;
     std::optional<std::string> eventFile;
     std::string watch = "skeleton";
     std::optional<double> timeLimit;
     bool readOnly = false;
     bool keepCaches = false;
     bool dryRun = false;
-};
-
-// While it lives, our signals go to the command, so that it can clean up. A second Ctrl+C ends the run.
-class SignalForwarding {
-public:
-    explicit SignalForwarding(const RunControl& control) {
-        target = &control;
-        std::signal(SIGPIPE, SIG_IGN);
-        for (const int signal : forwarded)
-            if (std::signal(signal, handle) == SIG_IGN && signal == SIGHUP)
-                std::signal(signal, SIG_IGN); // under nohup
-    }
-    SignalForwarding(const SignalForwarding&) = delete;
-    SignalForwarding& operator=(const SignalForwarding&) = delete;
-    ~SignalForwarding() {
-        for (const int signal : forwarded)
-            std::signal(signal, SIG_DFL);
-    }
-
-private:
-    static void handle(int signal) {
-        static std::atomic<int> interrupts = 0;
-        signal == SIGINT && ++interrupts > 1 ? target->stop() : target->forward(signal);
-    }
-
-    static constexpr std::array forwarded{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    static inline const RunControl* target = nullptr;
 };
 
 RunRequest requestOf(const RunArguments& arguments) {
@@ -60,7 +36,8 @@ RunRequest requestOf(const RunArguments& arguments) {
     RunRequest request{.passedVariables = arguments.variables,
                        .relocateCaches = !arguments.keepCaches,
                        .watch = *watch,
-                       .streams = Streams::Inherit};
+                       .streams = Streams::Inherit,
+                       .readOnlyWorkspace = arguments.readOnly};
     if (arguments.timeLimit) {
         constexpr double year = 365.0 * 24 * 60 * 60;
         if (!std::isfinite(*arguments.timeLimit) || *arguments.timeLimit <= 0)
@@ -71,31 +48,38 @@ RunRequest requestOf(const RunArguments& arguments) {
     return request;
 }
 
-int runAndReport(const Invocation& invocation, const RunArguments& arguments, const Policy& policy,
-                 const RunRequest& request) {
+int runAndReport(const Invocation& invocation, const RunArguments& arguments, const PreparedRun& run,
+                 const InheritedDescriptors& descriptors) {
     constexpr std::size_t rowLimit = 20'000;
     AccessTally tally(rowLimit);
     std::optional<EventLog> log;
     if (arguments.eventFile)
-        log.emplace(policy, invocation.locate(*arguments.eventFile));
+        log.emplace(*run.policy, invocation.locate(*arguments.eventFile));
     const RunObserver observer{.onNotice = printNotice, .onEvent = [&](const AccessEvent& event) {
                                    if (event.outcome == Outcome::Refused)
                                        tally.add(event);
                                    if (log)
                                        log->add(event);
                                }};
-    const RunControl control;
-    const SignalForwarding forwarding(control);
-    const RunResult result = runConfined(policy, request, observer, control);
+    RunResult result;
+    {
+        const RunControl control;
+        const SignalForwarding forwarding(control);
+        result = runConfined(run, observer, control);
+    }
     if (const std::uint64_t dropped = log ? log->finish() : 0; dropped > 0)
         printNotice(
             fmt::format("{} events were dropped: {} could not take them", dropped, *arguments.eventFile));
-    printRunSummary(policy, request, result, tally, invocation.json);
+    if (const std::string hint = descriptors.hint(); !hint.empty() && result.commandFailed())
+        result.hints.push_back(hint);
+    printRunSummary(run, result, tally, invocation.json);
+    passInterruptOn(result);
     return result.exitStatus();
 }
 
 ToolPlan planNamedTool(const Invocation& invocation, const RunArguments& arguments, const Policy& policy) {
-    const Catalog catalog = loadCatalog(invocation.host, invocation.options.toolchainSpecs);
+    const Catalog catalog =
+        loadCatalog(invocation.host, specificationsInUse(policy.inputs(), invocation.options.toolchainSpecs));
     const ChosenTool chosen = chooseTool(policy, catalog, arguments.tool.value_or(""));
     for (const std::string& note : chosen.discovered.notes)
         printNotice(note);
@@ -108,22 +92,22 @@ int runCommand(const Invocation& invocation, const RunArguments& arguments) {
         throw Error("give either a command after --, or --tool NAME with each argument as --arg KEY=VALUE");
     if (!arguments.tool && !arguments.toolArguments.empty())
         throw Error("--arg needs --tool");
+    const auto descriptors = InheritedDescriptors::sort(arguments.keptDescriptors, invocation.verbatim);
+    request.keptDescriptors = descriptors.kept;
     request.commands = {invocation.verbatim};
     PolicyInputs inputs = loadPolicyInputs(invocation.host, invocation.options);
-    inputs.readOnlyWorkspace = arguments.readOnly;
     if (arguments.tool) {
         const ToolPlan plan = planNamedTool(invocation, arguments, Policy(inputs));
-        inputs = plan.appliedTo(std::move(inputs));
         request = plan.appliedTo(std::move(request));
         if (!plan.writes.empty())
             printNotice(fmt::format("{} changes {}", plan.tool, shellJoin(plan.writes)));
     } else if (!invocation.options.toolchainSpecs.empty()) {
         loadCatalog(invocation.host, invocation.options.toolchainSpecs); // unused, but a bad one is an error
     }
-    const Policy policy(std::move(inputs));
+    const PreparedRun run = prepareRun(std::move(inputs), std::move(request));
     if (!arguments.dryRun)
-        return runAndReport(invocation, arguments, policy, request);
-    printDryRun(policy, request, invocation.json);
+        return runAndReport(invocation, arguments, run, descriptors);
+    printDryRun(run, invocation.json);
     return exitYes;
 }
 
@@ -155,6 +139,9 @@ void addRunCommand(CommandLine& line) {
     command.add_flag("--no-relocate", arguments->keepCaches, "Leave tools' caches at their usual places");
     command.add_option("--env", arguments->variables, "Pass a variable on, or set one; repeats")
         ->type_name("NAME[=VALUE]")
+        ->allow_extra_args(false);
+    command.add_option("--keep-fd", arguments->keptDescriptors, "Pass this open descriptor on; repeats")
+        ->type_name("NUMBER")
         ->allow_extra_args(false);
     command.add_flag("--dry-run", arguments->dryRun,
                      "Print the commands, environment and mounts, and run nothing");

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
+#include "engine/policy/words.h"
 
 #include <fmt/format.h>
 
@@ -39,10 +40,10 @@ void printRefusals(const Policy& policy, const AccessTally& tally) {
         if (row.prominence != Prominence::Refused || rows.size() == summaryRows)
             continue;
         unlisted -= row.count;
-        rows.push_back({"", *row.program, *row.operation,
+        rows.push_back({"", *row.program, std::string(nameOf(row.operation)),
                         policy.host().abbreviate(row.path) +
                             (row.count > 1 ? fmt::format(" (x{})", row.count.load()) : ""),
-                        std::string(nameOf(row.reason)), adviceFor(policy, row)});
+                        std::string(wordsFor(row.reason)), adviceFor(policy, row)});
     }
     for (const std::string& line : alignColumns(std::move(rows)))
         printNotice(line);
@@ -50,19 +51,22 @@ void printRefusals(const Policy& policy, const AccessTally& tally) {
         printNotice(fmt::format("   and {} more; --events FILE records them all", unlisted));
 }
 
-Json runSummaryToJson(const Policy& policy, const RunResult& result, const AccessTally& tally) {
+Json runSummaryToJson(const Policy& policy, const RunResult& result, const RunAdvice& advice,
+                      const AccessTally& tally) {
     Json refusals = Json::array();
     for (const TallyRow& row : tally.rows())
         if (row.prominence == Prominence::Refused)
             refusals.push_back({{"program", *row.program},
-                                {"operation", *row.operation},
+                                {"operation", nameOf(row.operation)},
                                 {"path", row.path},
                                 {"count", row.count.load()},
                                 {"reason", nameOf(row.reason)},
                                 {"advice", adviceFor(policy, row)}});
     return {{"end", nameOf(result.end)},
             {"status", result.exitStatus()},
-            {"message", result.message},
+            {"message",
+             result.end == RunResult::End::SetupFailed ? joinText(advice.causes, "\n") : result.message},
+            {"advice", advice.causes},
             {"fallback", result.usedFallback},
             {"refused", tally.total(Prominence::Refused)},
             {"refusals", refusals}};
@@ -70,8 +74,9 @@ Json runSummaryToJson(const Policy& policy, const RunResult& result, const Acces
 
 } // namespace
 
-void printDryRun(const Policy& policy, const RunRequest& request, bool json) {
-    const RunPlan plan = planRun(policy, request);
+void printDryRun(const PreparedRun& run, bool json) {
+    const RunRequest& request = run.request;
+    const RunPlan& plan = run.plan;
     if (json)
         return printJson(dryRunToJson(request, plan));
     printLine("Commands, in " + plan.directory);
@@ -91,26 +96,22 @@ void printDryRun(const Policy& policy, const RunRequest& request, bool json) {
         printLine("  " + notice.message);
 }
 
-void printRunSummary(const Policy& policy, const RunRequest& request, const RunResult& result,
-                     const AccessTally& tally, bool json) {
+void printRunSummary(const PreparedRun& run, const RunResult& result, const AccessTally& tally, bool json) {
+    const RunAdvice advice = adviseOn(result, run.request.watch);
     if (json) {
-        std::fputs((dumpJson(runSummaryToJson(policy, result, tally), -1) + '\n').c_str(), stderr);
+        std::fputs((dumpJson(runSummaryToJson(*run.policy, result, advice, tally), -1) + '\n').c_str(),
+                   stderr);
         return;
     }
-    printRefusals(policy, tally);
-    if (result.end != RunResult::End::Exited && result.end != RunResult::End::SetupFailed)
+    printRefusals(*run.policy, tally);
+    if (result.end != RunResult::End::Exited && result.end != RunResult::End::SetupFailed &&
+        !result.interruptedByKey)
         printNotice(result.summary());
-    for (const std::string_view line : splitText(result.message, '\n'))
-        if (!line.empty())
+    for (const std::string& cause : advice.causes)
+        for (const std::string_view line : splitText(cause, '\n'))
             printNotice(line);
-    const bool mayHideACause =
-        result.end == RunResult::End::Exited && result.code != 0 && result.message.empty();
-    if (mayHideACause && request.watch != Watch::Trace &&
-        (!result.usedFallback || request.watch == Watch::Off))
-        printNotice(
-            request.watch == Watch::Off
-                ? "the run was not watched; --watch trace shows what it was refused"
-                : "this watch sees neither writes to read-only mounts nor sockets; --watch trace does");
+    if (!advice.blindSpot.empty())
+        printNotice(advice.blindSpot + "; try --watch trace");
 }
 
 } // namespace grantscope::cli

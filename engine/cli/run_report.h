@@ -7,10 +7,9 @@
 namespace grantscope::cli {
 
 /// On standard output: nothing runs, so it is ours.
-void printDryRun(const Policy& policy, const RunRequest& request, bool json);
+void printDryRun(const PreparedRun& run, bool json);
 
 /// On standard error: how the run ended, what was refused and what would admit it.
-void printRunSummary(const Policy& policy, const RunRequest& request, const RunResult& result,
-                     const AccessTally& tally, bool json);
+void printRunSummary(const PreparedRun& run, const RunResult& result, const AccessTally& tally, bool json);
 
 } // namespace grantscope::cli

@@ -30,9 +30,10 @@ void AccessTally::add(const AccessEvent& event, std::uint64_t times) {
         return addWithoutRow(prominence, times);
 
     TallyRow& row = rows_.emplace_back();
-    row.path = event.path;
+    row.path = event.subject();
+    row.isEndpoint = event.endpoint.has_value();
     row.program = &*words_.insert(event.program).first;
-    row.operation = &*words_.insert(event.operation).first;
+    row.operation = event.operation;
     row.access = event.access;
     row.outcome = event.outcome;
     row.reason = event.reason;
@@ -59,8 +60,8 @@ std::vector<const TallyRow*> AccessTally::takeNewRows() {
 }
 
 std::string adviceFor(const Policy& policy, const TallyRow& row) {
-    if (*row.operation == "connect")
-        return row.path.starts_with('/') ? "a host socket needs --grant-write" : "the network is off";
+    if (row.operation == Operation::Connect)
+        return row.isEndpoint ? "the network is off" : "a host socket needs --grant-write";
     const Decision decision = policy.decide(row.path, row.access);
     if (decision.suggestion)
         return grantFlag(policy.host(), *decision.suggestion, row.access);

@@ -17,9 +17,10 @@ enum class Prominence : std::uint8_t { Refused, Quiet, Admitted };
 
 /// The attempts of one program with one operation on one path. Only the count ever changes.
 struct TallyRow {
-    std::string path;
+    std::string path; ///< or an endpoint, as text
     const std::string* program = nullptr;
-    const std::string* operation = nullptr;
+    Operation operation = Operation::Read;
+    bool isEndpoint = false;
     Access access = Access::Read;
     Outcome outcome = Outcome::Refused;
     Reason reason = Reason::Unlisted;

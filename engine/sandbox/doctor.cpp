@@ -3,9 +3,10 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/facilities.h"
 #include "engine/sandbox/landlock.h"
+#include "engine/sandbox/notices.h"
 #include "engine/sandbox/run.h"
+#include "engine/sandbox/walls/wall.h"
 
 #include <array>
 
@@ -17,7 +18,7 @@ using Status = Check::Status;
 // A confined shell must read one file and fail to read another.
 class Probe {
 public:
-    explicit Probe(const Host& host) {
+    Probe(const Host& host, PolicyPtr operatorPolicy) : operatorPolicy_(std::move(operatorPolicy)) {
         const std::string workspace = joinPath(scratch_.path(), "project");
         scratch_.write("project/open", "open\n");
         scratch_.write("closed", "closed\n");
@@ -27,59 +28,81 @@ public:
         policy_ = loadPolicy({environment, workspace}, {});
     }
 
-    const Policy& policy() const { return *policy_; }
+    /// Gives `passed` if the trial passes.
+    Check check(Check passed, Watch watch, WallKind wall, Status ifFailed) const {
+        const std::optional<SetupError> error = attempt(watch, wall);
+        if (!error)
+            return passed;
+        return {std::move(passed.name), ifFailed, error->what(), std::string(remedyFor(error->failure()))};
+    }
 
-    /// What went wrong; empty if nothing did.
-    std::string attempt(Watch watch, bool useSkeleton) const {
-        std::string fallback;
+private:
+    std::optional<SetupError> attempt(Watch watch, WallKind wall) const {
+        std::optional<SetupError> fallback;
         bool reported = false;
-        const RunObserver observer{.onNotice =
-                                       [&fallback](const std::string& notice) {
-                                           if (notice.starts_with("no FUSE"))
-                                               fallback = notice.substr(0, notice.find(", so this run"));
-                                       },
-                                   .onEvent =
+        const RunObserver observer{.onEvent =
                                        [&](const AccessEvent& event) {
                                            reported = reported || (event.path == closed_ &&
                                                                    event.outcome == Outcome::Refused);
-                                       }};
+                                       },
+                                   .onFallback = [&fallback](const SetupError& cause) { fallback = cause; }};
         const RunResult result =
             runConfined(*policy_,
                         {.commands = {{"/bin/sh", "-c", R"(read x < open && ! (read x < "$0"))", closed_}},
                          .watch = watch,
-                         .useSkeleton = useSkeleton,
-                         .timeLimit = std::chrono::seconds(20)},
+                         .wall = wall,
+                         .timeLimit = std::chrono::seconds(20),
+                         .operatorPolicy = operatorPolicy_},
                         observer, RunControl());
-        if (useSkeleton && watch == Watch::Skeleton && result.usedFallback)
+        if (fallback && watch == Watch::Skeleton)
             return fallback;
         if (!result.succeeded())
-            return result.message.empty() ? "the trial run went wrong: " + result.summary()
-                                          : result.message.substr(0, result.message.find("\nRemedy"));
-        return watch == Watch::Off || reported ? "" : "the trial run's refusal was not reported";
+            return SetupError(result.failure, result.message.empty()
+                                                  ? "the trial run went wrong: " + result.summary()
+                                                  : result.message);
+        if (watch != Watch::Off && !reported)
+            return SetupError(Failure::Other, "the trial run's refusal was not reported");
+        return std::nullopt;
     }
 
-private:
     ScratchDirectory scratch_{"grantscope-doctor"};
     std::string closed_ = joinPath(scratch_.path(), "closed");
+    PolicyPtr operatorPolicy_;
     PolicyPtr policy_;
 };
 
-Check checkOf(std::string name, const std::string& failure, Status ifFailed, std::string success) {
-    if (failure.empty())
-        return {std::move(name), Status::Ok, std::move(success)};
-    return {std::move(name), ifFailed, failure, remedyFor(failure)};
+std::vector<Check> checkFacilities(const Probe& probe) {
+    std::vector<Check> checks{probe.check(
+        {"bubblewrap", Status::Ok, "a confined shell read the workspace and was refused its home"},
+        Watch::Off, WallKind::Plain, Status::Failed)};
+    const bool confines = checks.back().status == Status::Ok;
+    const auto tryWatching = [&](Watch watch, const char* success) {
+        const std::string name(nameOf(watch));
+        checks.push_back(
+            confines ? probe.check({name, Status::Ok, success}, watch, WallKind::Skeleton, Status::Warning)
+                     : Check{name, Status::Warning, "not tried, as Bubblewrap does not work"});
+    };
+    tryWatching(Watch::Skeleton, "FUSE mounted, and a refused read was reported");
+    tryWatching(Watch::Trace, "strace ran inside the sandbox, and a refused read was reported");
+    if (kernelGuardsSockets())
+        checks.push_back(
+            {"sockets", Status::Ok, "Landlock can refuse host sockets in read-only directories"});
+    else
+        checks.push_back({"sockets", Status::Warning,
+                          "a run can connect to a host socket in a readable directory",
+                          "use a kernel with Landlock ABI 9, or deny the sockets that runs warn of"});
+    return checks;
 }
 
-Check checkOperatorsPolicy(const Host& host, const PolicyOptions& options) {
-    try {
-        const PolicyPtr policy = loadPolicy(host, options);
-        return {"policy", Status::Ok,
-                counted(policy->rules().size(), "rule") + "; " +
-                    (policy->workspace() ? "the workspace is " + *policy->workspace()
-                                         : policy->workspaceRefusal())};
-    } catch (const Error& error) {
-        return {"policy", Status::Failed, error.what(), "mend the file or option that is named"};
-    }
+std::vector<Check> checkOperatorsPolicy(const Policy& policy) {
+    const MountPlan plan = wallOf(WallKind::Skeleton).plan(policy);
+    std::vector<Check> checks{
+        {"policy", Status::Ok,
+         counted(policy.rules().size(), "rule") + "; " +
+             (policy.workspace() ? "the workspace is " + *policy.workspace() : policy.workspaceRefusal())}};
+    if (const std::vector<std::string> notices = standingNotices(policy, plan); !notices.empty())
+        checks.push_back({"built-in denials", Status::Ok, joinText(notices, "; ")});
+    return checks;
 }
 
 } // namespace
@@ -90,30 +113,22 @@ std::string_view nameOf(Check::Status status) {
 }
 
 std::vector<Check> diagnose(const Host& host, const PolicyOptions& options) {
-    const Probe probe(host);
-    std::vector<Check> checks{checkOf("bubblewrap", probe.attempt(Watch::Off, false), Status::Failed,
-                                      "a confined shell read the workspace and was refused its home")};
-    const bool confines = checks.back().status == Status::Ok;
-    const auto tryWatching = [&](Watch watch) {
-        return confines ? probe.attempt(watch, true) : "not tried, as Bubblewrap does not work";
-    };
-    checks.push_back(checkOf("skeleton", tryWatching(Watch::Skeleton), Status::Warning,
-                             "FUSE mounted, and a refused read was reported"));
-    if (findStrace(probe.policy()))
-        checks.push_back(checkOf("trace", tryWatching(Watch::Trace), Status::Warning,
-                                 "strace ran inside the sandbox, and a refused read was reported"));
-    else
-        checks.push_back({"trace", Status::Warning,
-                          "strace is not on PATH; traced runs and the census need it",
-                          std::string(straceRemedy)});
-    if (kernelGuardsSockets())
-        checks.push_back(
-            {"sockets", Status::Ok, "Landlock can refuse host sockets in read-only directories"});
-    else
-        checks.push_back({"sockets", Status::Warning,
-                          "a run can connect to a host socket in a readable directory",
-                          "use a kernel with Landlock ABI 9, or deny the sockets that runs warn of"});
-    checks.push_back(checkOperatorsPolicy(host, options));
+    PolicyPtr policy;
+    std::vector<Check> ofPolicy;
+    try {
+        policy = loadPolicy(host, options);
+        ofPolicy = checkOperatorsPolicy(*policy);
+    } catch (const Error& error) {
+        ofPolicy = {{"policy", Status::Failed, error.what(), "mend the file or option that is named"}};
+    }
+    // Even a broken policy has a workspace, whose runs could have planted a program on PATH.
+    std::vector<Check> checks =
+        checkFacilities(Probe(host, policy ? policy
+                                           : std::make_shared<const Policy>(
+                                                 PolicyInputs{.host = host,
+                                                              .workspace = realPath(host.currentDirectory()),
+                                                              .presets = builtInPresets()})));
+    checks.insert(checks.end(), ofPolicy.begin(), ofPolicy.end());
     return checks;
 }
 

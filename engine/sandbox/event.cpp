@@ -3,6 +3,7 @@
 #include "engine/policy/policy.h"
 
 #include <array>
+#include <charconv>
 #include <ctime>
 #include <fmt/chrono.h>
 
@@ -11,6 +12,29 @@ namespace grantscope {
 std::string_view nameOf(Outcome outcome) {
     constexpr std::array names{"refused", "absent", "admitted"};
     return names.at(static_cast<std::size_t>(outcome));
+}
+
+std::string Endpoint::text() const {
+    if (host.starts_with('@'))
+        return host;
+    return host.find(':') != std::string::npos ? fmt::format("[{}]:{}", host, port)
+                                               : fmt::format("{}:{}", host, port);
+}
+
+Endpoint Endpoint::parse(std::string_view text) {
+    const std::size_t colon = text.rfind(':');
+    if (text.starts_with('@') || colon == std::string_view::npos)
+        return {std::string(text)};
+    const bool bracketed = text.starts_with('[') && colon >= 2;
+    Endpoint endpoint{std::string(bracketed ? text.substr(1, colon - 2) : text.substr(0, colon))};
+    std::from_chars(text.data() + colon + 1, text.data() + text.size(), endpoint.port);
+    return endpoint;
+}
+
+Access accessOf(Operation operation) {
+    if (operation == Operation::Create || operation == Operation::Remove || operation == Operation::Rename)
+        return Access::Entry;
+    return operation == Operation::Write || operation == Operation::TestWrite ? Access::Write : Access::Read;
 }
 
 void judgeEvent(const Policy& policy, AccessEvent& event) {
@@ -23,14 +47,17 @@ Json toJson(const AccessEvent& event) {
     const auto sinceEpoch =
         std::chrono::duration_cast<std::chrono::milliseconds>(event.time.time_since_epoch());
     const std::tm utc = fmt::gmtime(std::chrono::system_clock::to_time_t(event.time));
-    return {{"time", fmt::format("{:%FT%T}.{:03}Z", utc, sinceEpoch.count() % 1000)},
-            {"pid", event.pid},
-            {"program", event.program},
-            {"operation", event.operation},
-            {"path", event.path},
-            {"outcome", nameOf(event.outcome)},
-            {"reason", nameOf(event.reason)},
-            {"rule", event.rule.empty() ? Json() : Json(event.rule)}};
+    Json json{{"time", fmt::format("{:%FT%T}.{:03}Z", utc, sinceEpoch.count() % 1000)},
+              {"pid", event.pid},
+              {"program", event.program},
+              {"operation", nameOf(event.operation)},
+              {"path", event.subject()},
+              {"outcome", nameOf(event.outcome)},
+              {"reason", nameOf(event.reason)},
+              {"rule", event.rule.empty() ? Json() : Json(event.rule)}};
+    if (event.endpoint)
+        json.update({{"host", event.endpoint->host}, {"port", event.endpoint->port}});
+    return json;
 }
 
 } // namespace grantscope

@@ -2,8 +2,10 @@
 
 #include "engine/base/json.h"
 #include "engine/policy/vocabulary.h"
+#include "engine/sandbox/operation.h"
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 namespace grantscope {
@@ -14,14 +16,25 @@ enum class Outcome { Refused, Absent, Admitted };
 
 std::string_view nameOf(Outcome outcome);
 
-/// One attempt on a path by a confined process.
+/// The far end of a connection that has no path.
+struct Endpoint {
+    std::string host; ///< a name or an address; `@name` for an abstract socket, which has no port
+    int port = 0;
+
+    /// `host:port`, with brackets around an IPv6 address.
+    std::string text() const;
+    static Endpoint parse(std::string_view text);
+};
+
+/// One attempt on a path or an endpoint by a confined process.
 struct AccessEvent {
     std::chrono::system_clock::time_point time;
     int pid = 0;
-    std::string program;   ///< a base name
-    std::string operation; ///< such as `read`, `list`, `execute`, `write`, `create`, `remove`, `connect`
+    std::string program; ///< a base name
+    Operation operation = Operation::Read;
     Access access = Access::Read;
-    std::string path; ///< absolute; for a network socket, its address
+    std::string path; ///< absolute; empty where the subject is an endpoint
+    std::optional<Endpoint> endpoint;
     Outcome outcome = Outcome::Refused;
     int error = 0;         ///< the errno that the process got
     bool narrowed = false; ///< a listing that succeeded with fewer names; noise until a run fails
@@ -29,7 +42,13 @@ struct AccessEvent {
     // From the policy.
     Reason reason = Reason::Unlisted;
     std::string rule; ///< the deciding rule's path, if there is one
+
+    /// The path, or the endpoint as text.
+    std::string subject() const { return endpoint ? endpoint->text() : path; }
 };
+
+/// What an operation that reached the skeleton asks of a policy.
+Access accessOf(Operation operation);
 
 /// Fills in the reason and the rule.
 void judgeEvent(const Policy& policy, AccessEvent& event);

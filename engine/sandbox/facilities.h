@@ -1,20 +1,17 @@
 #pragma once
 
-#include "engine/policy/policy.h"
+#include "engine/sandbox/supervisor.h"
 
-// The host programs that a run depends on, and what to do when a facility is missing.
+// The programs that a run depends on. None is used if a run could have changed it.
 namespace grantscope {
 
-/// Throws, naming the remedy, if there is none that runs cannot rewrite.
-std::string findBubblewrap(const Policy& policy);
+/// Throws SetupError if one that the run needs is missing.
+SandboxPrograms findSandboxPrograms(const PreparedRun& run);
+
+/// Throws SetupError if there is none. Runs under `alsoPolicy`, if given, must not reach it either.
+std::string findBubblewrap(const Policy& policy, const Policy* alsoPolicy = nullptr);
 
 /// strace runs inside the sandbox, so the policy must admit it.
-std::optional<std::string> findStrace(const Policy& policy);
-
-constexpr std::string_view straceRemedy =
-    "install strace (Debian: apt install strace) where the policy admits it";
-
-/// What the operator can do about a set-up failure; empty if we do not know.
-std::string remedyFor(std::string_view failure);
+std::optional<std::string> findStrace(const Policy& policy, const Policy* alsoPolicy = nullptr);
 
 } // namespace grantscope

@@ -1,205 +1,165 @@
 #include "engine/sandbox/run.h"
 
-#include "engine/base/error.h"
-#include "engine/base/process.h"
-#include "engine/base/text.h"
+#include "engine/sandbox/diagnosis.h"
 #include "engine/sandbox/facilities.h"
+#include "engine/sandbox/notices.h"
+#include "engine/sandbox/protected_files.h"
 #include "engine/sandbox/run_cache.h"
 #include "engine/sandbox/supervisor.h"
+#include "engine/sandbox/walls/wall.h"
 
-#include <array>
-#include <csignal>
-#include <cstring>
-#include <fcntl.h>
 #include <fmt/format.h>
+#include <set>
 
 namespace grantscope {
 namespace {
 
+RunResult resultOfFailure(const std::exception& error) {
+    const auto* known = dynamic_cast<const SetupError*>(&error);
+    return {.message = error.what(), .failure = known != nullptr ? known->failure() : Failure::Other};
+}
+
+// Gives whether the plan, which can only protect what exists, must be made again.
+bool makePlaceholdersFor(const Policy& policy) {
+    makePlaceholders(policy);
+    return std::ranges::any_of(policy.rules(), [](const Rule& rule) {
+        return rule.placeholder != Placeholder::None && rule.state == RuleState::Missing &&
+               fileKind(rule.real) != FileKind::Absent;
+    });
+}
+
+/// Runs the commands in turn, and steps down to a simpler wall or watch where this machine demands it.
 class ConfinedRun {
 public:
-    ConfinedRun(const Policy& policy, const RunRequest& request, const RunObserver& observer,
-                const RunControl& control)
-        : policy_(policy), request_(request), observer_(observer), control_(control),
-          plan_(planRun(policy, request)), bubblewrap_(findBubblewrap(policy)),
-          withSkeleton_(request.useSkeleton) {
-        if (request.timeLimit)
-            deadline_ = std::chrono::steady_clock::now() + *request.timeLimit;
-        if (request.watch == Watch::Trace || (request.watch == Watch::Skeleton && !withSkeleton_))
-            strace_ = findStrace(policy);
-        if (request.watch == Watch::Trace && !strace_)
-            throw Error("a traced run needs strace: " + std::string(straceRemedy));
+    ConfinedRun(const PreparedRun& run, const RunObserver& observer, const RunControl& control)
+        : run_(&run), observer_(observer), control_(control), programs_(findSandboxPrograms(run)) {
+        if (run.request.timeLimit)
+            deadline_ = std::chrono::steady_clock::now() + *run.request.timeLimit;
     }
 
     RunResult run() {
-        announcePlan();
-        if (!withSkeleton_)
+        if (makePlaceholdersFor(*run_->policy))
+            replan(run_->request.wall);
+        sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
+        if (run_->request.wall == WallKind::Plain)
             announceFallback("it was not asked for");
-        prepareCacheDirectory(policy_, plan_.cacheDirectory);
+        prepareCacheDirectory(*run_->policy, run_->plan.cacheDirectory);
         AttemptResult last{.result = {.end = RunResult::End::Exited}};
-        for (const std::vector<std::string>& argv : request_.commands) {
-            if (last.interrupted)
-                return {.end = RunResult::End::Stopped, .usedFallback = !withSkeleton_};
-            last = runCommand(argv);
+        const std::vector<std::vector<std::string>> commands = run_->request.commands;
+        for (const std::vector<std::string>& argv : commands) {
+            last = last.interrupted ? AttemptResult{.result = {.end = RunResult::End::Stopped}}
+                                    : runCommand(argv);
             if (!last.result.succeeded())
                 break;
         }
-        announceWhatAppeared();
+        sayOnce(setAsidePlantedFiles(*run_->policy));
+        last.result.usedFallback = run_->request.wall == WallKind::Plain;
         return last.result;
     }
 
 private:
-    void say(const std::string& notice) const {
-        if (observer_.onNotice)
-            observer_.onNotice(notice);
+    void sayOnce(const std::vector<std::string>& notices) {
+        for (const std::string& notice : notices)
+            if (said_.insert(notice).second && observer_.onNotice)
+                observer_.onNotice(notice);
     }
 
-    // The built-in denials that every run of root's would repeat share one line.
-    void announcePlan() const {
-        std::vector<std::string> masked;
-        std::vector<std::string> absent;
-        for (const PlanNotice& notice : plan_.mounts.notices) {
-            if (!notice.routine)
-                say(notice.message);
-            else if (notice.kind == PlanNotice::Kind::Masked)
-                masked.push_back(policy_.host().abbreviate(notice.path));
-            else if (notice.kind == PlanNotice::Kind::Unenforced && ::geteuid() == 0 &&
-                     policy_.judge(notice.path, Access::Read).reason == Reason::Credential)
-                absent.push_back(notice.path);
-        }
-        std::vector<std::string> parts;
-        if (!masked.empty())
-            parts.push_back("only masked: " + joinText(masked, ", "));
-        if (!absent.empty())
-            parts.push_back("absent, so not enforceable: " + joinText(absent, ", "));
-        if (!parts.empty())
-            say("built-in denials " + joinText(parts, "; "));
+    void announceFallback(const std::string& cause) {
+        const std::string_view watching = run_->request.watch == Watch::Off ? ""
+                                          : programs_.strace ? ", and strace supplies the refusals"
+                                                             : ", and without strace the run is unwatched";
+        sayOnce({fmt::format("no FUSE skeleton ({}), so this run uses the plain Bubblewrap fallback: what "
+                             "nothing grants is absent{}",
+                             cause, watching)});
     }
 
-    void announceWhatAppeared() const {
-        for (const PlanNotice& notice : plan_.mounts.notices)
-            if (notice.kind == PlanNotice::Kind::Unenforced && fileKind(notice.path) != FileKind::Absent &&
-                policy_.judgeReal(notice.path, Access::Write).reason == Reason::Protected)
-                say(policy_.host().abbreviate(notice.path) +
-                    " is protected but appeared during the run; inspect it before you use the repository");
+    void replan(WallKind wall) {
+        RunRequest request = run_->request;
+        request.wall = wall;
+        replanned_ = prepareRun(run_->policy->inputs(), std::move(request));
+        run_ = &*replanned_;
+        programs_ = findSandboxPrograms(*run_);
     }
 
-    void announceFallback(const std::string& cause) const {
-        const std::string_view watching = request_.watch == Watch::Off ? ""
-                                          : strace_                    ? ", and strace supplies the refusals"
-                                                    : ", and without strace the run is unwatched";
-        say(fmt::format(
-            "no FUSE skeleton ({}), so this run uses the plain Bubblewrap fallback: unlisted paths and "
-            "links are absent{}",
-            cause, watching));
-        for (const Mount& mount : plan_.mounts.mounts)
-            if (mount.file == FileKind::Link && policy_.writeRuleOver(mount.path) != nullptr)
-                say(fmt::format(
-                    "the fallback cannot keep the run from replacing the link {}, through which a "
-                    "denial resolves",
-                    policy_.host().abbreviate(mount.path)));
+    void fallBack(WallKind wall, const RunResult& failed) {
+        if (observer_.onFallback)
+            observer_.onFallback(SetupError(failed.failure, failed.message));
+        replan(wall);
+        announceFallback(failed.message);
+        sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
     }
 
     AttemptResult attempt(const std::vector<std::string>& argv) const {
-        return supervise({policy_, plan_, argv, bubblewrap_, strace_, withSkeleton_,
-                          request_.watch != Watch::Off, request_.streams, request_.failOnOutput, deadline_},
-                         observer_, control_);
+        try {
+            wallOf(run_->request.wall).probe();
+        } catch (const SetupError& error) {
+            return {resultOfFailure(error)};
+        }
+        return supervise({*run_, argv, programs_, deadline_}, observer_, control_);
     }
 
     AttemptResult runCommand(const std::vector<std::string>& argv) {
         if (argv.empty() || argv.front().empty())
             throw Error("there is no command to run");
-        AttemptResult outcome = attempt(argv);
-        if (outcome.skeletonMissing && !outcome.interrupted) {
-            withSkeleton_ = false;
-            if (request_.watch == Watch::Skeleton)
-                strace_ = findStrace(policy_);
-            announceFallback(outcome.result.message);
-            outcome = attempt(argv);
+        for (;;) {
+            AttemptResult outcome = attempt(argv);
+            const RunResult& result = outcome.result;
+            if (result.end != RunResult::End::SetupFailed || outcome.started || outcome.interrupted ||
+                findShortage())
+                return outcome;
+            if (const std::optional<WallKind> wall =
+                    wallOf(run_->request.wall).fallbackAfter(result.failure)) {
+                fallBack(*wall, result);
+            } else if (result.failure == Failure::StraceFailed && run_->request.watch == Watch::Skeleton) {
+                sayOnce({"strace cannot start, so the run is unwatched: " + result.message});
+                programs_.strace.reset();
+            } else {
+                return outcome;
+            }
         }
-        const bool straceFailed =
-            !outcome.started && outcome.result.message.find("strace") != std::string::npos;
-        if (straceFailed && strace_ && request_.watch == Watch::Skeleton && !outcome.interrupted) {
-            say("strace cannot start, so the run is unwatched: " + outcome.result.message);
-            strace_.reset();
-            outcome = attempt(argv);
-        }
-        return outcome;
     }
 
-    const Policy& policy_;
-    const RunRequest& request_;
+    const PreparedRun* run_;
+    std::optional<PreparedRun> replanned_;
     const RunObserver& observer_;
     const RunControl& control_;
-    RunPlan plan_;
-    std::string bubblewrap_;
-    bool withSkeleton_;
-    std::optional<std::string> strace_;
-    std::optional<std::chrono::steady_clock::time_point> deadline_;
+    SandboxPrograms programs_;
+    Deadline deadline_;
+    std::set<std::string> said_;
 };
+
+RunResult withRemedy(const std::function<RunResult()>& run) {
+    RunResult result;
+    try {
+        result = run();
+    } catch (const std::exception& error) {
+        result = resultOfFailure(error);
+    }
+    if (result.end != RunResult::End::SetupFailed)
+        return result;
+    if (const std::optional<Failure> shortage = findShortage()) {
+        result.failure = *shortage;
+        result.message = fmt::format("too few {} are allowed for a sandbox to start",
+                                     shortage == Failure::TooFewDescriptors ? "open files" : "processes");
+    }
+    result.hints.clear();
+    if (const std::string_view remedy = remedyFor(result.failure); !remedy.empty())
+        result.hints.push_back(fmt::format("Remedy: {}", remedy));
+    return result;
+}
 
 } // namespace
 
-std::string_view nameOf(Watch watch) {
-    constexpr std::array names{"skeleton", "trace", "off"};
-    return names.at(static_cast<std::size_t>(watch));
-}
-
-std::optional<Watch> watchNamed(std::string_view name) {
-    for (const Watch watch : {Watch::Skeleton, Watch::Trace, Watch::Off})
-        if (nameOf(watch) == name)
-            return watch;
-    return std::nullopt;
-}
-
-std::string_view nameOf(RunResult::End end) {
-    constexpr std::array names{"exit", "signal", "time-out", "stopped", "set-up failure"};
-    return names.at(static_cast<std::size_t>(end));
-}
-
-int RunResult::exitStatus() const {
-    const std::array statuses{code, 128 + code, 124, 128 + SIGTERM, 125};
-    return statuses.at(static_cast<std::size_t>(end));
-}
-
-std::string RunResult::summary() const {
-    if (end == End::Exited)
-        return fmt::format("Exited with status {}", code);
-    if (end == End::Signalled) {
-        const char* name = ::sigabbrev_np(code);
-        return name != nullptr ? fmt::format("Ended by SIG{}", name)
-                               : fmt::format("Ended by signal {}", code);
-    }
-    return end == End::TimedOut ? "Timed out" : end == End::Stopped ? "Stopped" : "The sandbox failed";
-}
-
-RunControl::RunControl() : pipe_(makePipe()) {
-    ::fcntl(pipe_.writer.get(), F_SETFL, O_NONBLOCK);
-}
-
-void RunControl::forward(int signal) const {
-    const int interruptedErrno = errno;
-    const char byte = static_cast<char>(signal);
-    writeAll(pipe_.writer.get(), {&byte, 1});
-    errno = interruptedErrno;
-}
-
-void RunControl::stop() const {
-    forward(0);
+RunResult runConfined(const PreparedRun& run, const RunObserver& observer, const RunControl& control) {
+    return withRemedy([&] { return ConfinedRun(run, observer, control).run(); });
 }
 
 RunResult runConfined(const Policy& policy, const RunRequest& request, const RunObserver& observer,
                       const RunControl& control) {
-    RunResult result;
-    try {
-        result = ConfinedRun(policy, request, observer, control).run();
-    } catch (const std::exception& error) {
-        result.message = error.what();
-    }
-    if (const std::string remedy = remedyFor(result.message);
-        result.end == RunResult::End::SetupFailed && !remedy.empty())
-        result.message += "\nRemedy: " + remedy;
-    return result;
+    return withRemedy([&] {
+        const PreparedRun run = prepareRun(policy.inputs(), request);
+        return ConfinedRun(run, observer, control).run();
+    });
 }
 
 } // namespace grantscope

@@ -1,100 +1,51 @@
 #pragma once
 
-#include "engine/base/process.h"
-#include "engine/policy/policy.h"
 #include "engine/sandbox/event.h"
+#include "engine/sandbox/run_control.h"
+#include "engine/sandbox/run_result.h"
 #include "engine/sandbox/walls/mount_plan.h"
 
-#include <chrono>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace grantscope {
 
-enum class Watch { Skeleton, Trace, Off };
+struct TracedAccess;
 
-std::string_view nameOf(Watch watch);
-std::optional<Watch> watchNamed(std::string_view name);
-
-enum class Streams {
-    Inherit,  ///< the command uses our own
-    Pipes,    ///< no input; both outputs go to the observer, apart
-    Terminal, ///< no input; both go to the observer through a terminal, so that tools use colour
-};
-
-enum class Stream { Output, Errors };
-
-struct RunRequest {
-    std::vector<std::vector<std::string>> commands; ///< run in turn, until one fails
-    std::vector<std::string> passedVariables;       ///< `NAME` or `NAME=VALUE`, as for --env; these come last
-    Environment providerEnvironment;                ///< laid over the allowlist and the relocated caches
-    bool relocateCaches = true;
-    bool failOnOutput = false; ///< any standard output turns exit 0 into exit 1
-    Watch watch = Watch::Skeleton;
-    bool useSkeleton = true; ///< if not, go straight to the plain Bubblewrap fallback
-    Streams streams = Streams::Pipes;
-    std::optional<std::chrono::milliseconds> timeLimit; ///< for all the commands together
-};
-
-/// What a run would do. Making one starts and changes nothing.
+/// What a run would do.
 struct RunPlan {
     MountPlan mounts;
+    std::vector<Graft> grafts;
     Environment environment;
     std::string directory;
     std::string cacheDirectory; ///< empty where caches are not relocated
 };
 
-/// Throws if there is no workspace, the platform is not Linux or a variable is malformed.
-RunPlan planRun(const Policy& policy, const RunRequest& request);
+struct PreparedRun {
+    PolicyPtr policy; ///< with what the request adds, such as a read-only workspace
+    RunRequest request;
+    RunPlan plan;
+};
 
-/// Each is optional, and called on the thread that called runConfined.
+/// The one way to a run. It looks at the disk afresh, and starts and changes nothing. Throws if there is no
+/// workspace, the platform is not Linux, a variable is malformed or the policy needs too many mounts.
+PreparedRun prepareRun(PolicyInputs inputs, RunRequest request);
+
+enum class Stream { Output, Errors };
+
+/// Each is optional, and called on the thread that called runConfined. A slow one slows the command down.
 struct RunObserver {
     std::function<void(const std::string&)> onNotice; ///< a warning about the confinement
     std::function<void(Stream, std::string_view)> onOutput;
     std::function<void(const AccessEvent&)> onEvent;
-};
-
-struct RunResult {
-    enum class End { Exited, Signalled, TimedOut, Stopped, SetupFailed };
-
-    End end = End::SetupFailed;
-    int code = 0;        ///< the exit code or the signal
-    std::string message; ///< why the set-up failed or the command could not start
-    bool usedFallback = false;
-
-    bool succeeded() const { return end == End::Exited && code == 0; }
-
-    /// The exit status of `grantscope run`.
-    int exitStatus() const;
-
-    /// Such as `Exited with status 1`.
-    std::string summary() const;
-};
-
-std::string_view nameOf(RunResult::End end);
-
-/// Reaches a run from another thread or from a signal handler. Use one for each run.
-class RunControl {
-public:
-    RunControl();
-
-    /// Sends the command a signal, so that it can clean up.
-    void forward(int signal) const;
-
-    /// Asks the command to end, and kills it if it has not soon after.
-    void stop() const;
-
-    /// For the supervisor: a byte for each request, 0 for a stop.
-    int requests() const { return pipe_.reader.get(); }
-
-private:
-    Pipe pipe_;
+    std::function<void(const TracedAccess&)> onTracedAccess; ///< every call of a traced command, unjudged
+    std::function<void(const SetupError&)> onFallback;       ///< why the wall that was asked for is not used
 };
 
 /// Blocks until every process of the run has ended. It never runs anything unconfined, and throws nothing:
 /// a failure of our own is End::SetupFailed.
+RunResult runConfined(const PreparedRun& run, const RunObserver& observer, const RunControl& control);
+
+/// Prepares and runs. A failure to prepare is End::SetupFailed too.
 RunResult runConfined(const Policy& policy, const RunRequest& request, const RunObserver& observer,
                       const RunControl& control);
 

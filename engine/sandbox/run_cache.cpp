@@ -4,12 +4,25 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 
+#include <algorithm>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 namespace grantscope {
 
+bool isWhollyReadable(const Policy& policy, const std::string& path) {
+    const auto readable = [&policy](const std::string& real) {
+        return policy.judgeReal(real, Access::Read).admitted() && !policy.isPrivate(real);
+    };
+    return readable(path) && (!policy.variesBeneath(path) ||
+                              std::ranges::all_of(policy.boundaries(), [&](const std::string& boundary) {
+                                  return !isWithin(boundary, path) || readable(boundary);
+                              }));
+}
+
 std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices) {
+    if (!policy.workspace())
+        return cacheInRunsTemp;
     std::string directory = joinPath(*policy.workspace(), baseName(cacheInRunsTemp));
     if (!policy.judgeReal(directory, Access::Write).admitted() ||
         ::access(policy.workspace()->c_str(), W_OK) != 0)

@@ -1,226 +1,261 @@
 #include "engine/sandbox/supervisor.h"
 
-#include "engine/base/error.h"
-#include "engine/base/process.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/launch_setup.h"
-#include "engine/sandbox/protocol.h"
-#include "engine/sandbox/skeleton_events.h"
-#include "engine/sandbox/trace/trace_watcher.h"
+#include "engine/sandbox/access_feed.h"
+#include "engine/sandbox/diagnosis.h"
+#include "engine/sandbox/notices.h"
+#include "engine/sandbox/orders.h"
+#include "engine/sandbox/terminal/command_streams.h"
 
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 
 namespace grantscope {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using protocol::StatusRecord;
-
-constexpr std::chrono::seconds cleanUpTime{2};
-constexpr std::size_t setupErrorLimit = 4096;
+// Gives the other end.
+template <typename Channel>
+Descriptor openChannel(Channel& channel) {
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throwSystemError("socketpair");
+    channel = Channel(Descriptor(ends[0]), protocol::reportSizeLimit);
+    return Descriptor(ends[1]);
+}
 
 class Supervisor {
 public:
     Supervisor(const Attempt& attempt, const RunObserver& observer, const RunControl& control)
-        : attempt_(attempt), observer_(observer), control_(control), deadline_(attempt.deadline) {}
+        : attempt_(attempt), control_(control), deadline_(attempt.deadline),
+          construction_(constructionFor(attempt)), accesses_(attempt.run, observer),
+          streams_(makeCommandStreams(attempt.run.request, observer, control)) {}
 
     AttemptResult run() {
         ChildProcess launcher = startLauncher();
-        while (pump(launcher.endNotice())) {
+        awaitsMounter_ = construction_.launch.keepsMounter;
+        launcher_.send(std::move(construction_.launch));
+        if (awaitsTerminal_)
+            init_.send(protocol::OpenTerminal{});
+        while (!over_)
+            attend(launcher.endNotice());
+        launcher.finish();
+        while (hear(init_) || hear(launcher_) || hear(mounter_)) {
         }
-        signals_.writer.close();
-        const int status = launcher.finish();
-        drain();
-        if (trace_)
-            trace_->finish();
-        return conclude(status);
+        accesses_.finish();
+        setupErrors_.drain();
+        conclude();
+        streams_->finish(outcome_.result);
+        return std::move(outcome_);
     }
 
 private:
-    struct Channel {
-        Descriptor reader;
-        std::function<void(std::string_view)> consume;
-    };
-
-    void listen(Descriptor reader, std::function<void(std::string_view)> consume) {
-        ::fcntl(reader.get(), F_SETFL, O_NONBLOCK);
-        channels_.push_back({std::move(reader), std::move(consume)});
-    }
-
-    void emit(const AccessEvent& event) const {
-        if (observer_.onEvent)
-            observer_.onEvent(event);
-    }
-
-    void takeOutput(Stream stream, std::string_view bytes) {
-        printed_ = printed_ || stream == Stream::Output;
-        if (attempt_.streams == Streams::Inherit)
-            writeAll(STDOUT_FILENO, bytes);
-        else if (observer_.onOutput)
-            observer_.onOutput(stream, bytes);
-    }
+    // In the order in which they come.
+    enum class Phase { Bubblewrap, Tracer, InitReady, Begun };
 
     ChildProcess startLauncher() {
-        std::vector<int> slots(protocol::SlotCount, -1);
-        std::vector<Descriptor> given; // closed on return, so that only the launcher holds them
-        const auto give = [&](int slot, Descriptor descriptor) {
-            slots[static_cast<std::size_t>(slot)] = given.emplace_back(std::move(descriptor)).get();
-        };
-        const auto connect = [&](int slot, Pipe pipe, std::function<void(std::string_view)> consume) {
-            give(slot, std::move(pipe.writer));
-            listen(std::move(pipe.reader), std::move(consume));
-        };
-        const auto output = [this](Stream stream) {
-            return [this, stream](std::string_view bytes) { takeOutput(stream, bytes); };
-        };
-
-        if (attempt_.streams == Streams::Inherit) {
-            slots[STDIN_FILENO] = inheritableStream(STDIN_FILENO);
-            slots[STDOUT_FILENO] = inheritableStream(STDOUT_FILENO);
-            slots[protocol::CommandErrors] = inheritableStream(STDERR_FILENO);
-        } else if (attempt_.streams == Streams::Terminal && !attempt_.failOnOutput) {
-            connect(STDOUT_FILENO, makeTerminal(), output(Stream::Output));
-            slots[protocol::CommandErrors] = slots[STDOUT_FILENO];
-        } else {
-            connect(protocol::CommandErrors, makePipe(), output(Stream::Errors));
-        }
-        if (attempt_.streams == Streams::Pipes || attempt_.failOnOutput)
-            connect(STDOUT_FILENO, makePipe(), output(Stream::Output));
-
-        connect(protocol::SetupErrors, makePipe(), [this](std::string_view bytes) {
-            setupErrors_ += bytes.substr(0, setupErrorLimit - setupErrors_.size());
+        std::array<Descriptor, protocol::SlotCount>
+            given; // closed on return, so that only the launcher has them
+        given[protocol::SetupErrors] = setupErrors_.openPipe([this](std::string_view bytes) {
+            constexpr std::size_t limit = 4096;
+            setupErrorText_ += bytes.substr(0, limit - setupErrorText_.size());
         });
-        connect(protocol::Status, makePipe(), [this](std::string_view bytes) { takeStatus(bytes); });
-        connect(protocol::Events, makePipe(),
-                [this](std::string_view bytes) { skeletonEvents_.feed(bytes); });
-        if (attempt_.strace) {
-            trace_.emplace(attempt_.policy, attempt_.plan.directory,
-                           [this](const AccessEvent& event) { emit(event); });
-            connect(protocol::Trace, makePipe(), [this](std::string_view bytes) { trace_->feed(bytes); });
-        }
-        slots[protocol::Control] = signals_.reader.get();
-        ::fcntl(signals_.writer.get(), F_SETFL, O_NONBLOCK);
-        give(protocol::LaunchFile, memoryFile(launchOrderFor(attempt_).encode()));
-        give(protocol::CommandFile, memoryFile(commandFor(attempt_).encode()));
-        give(protocol::InitProgram, sealedInitProgram());
-        return ChildProcess({.argv = {helperProgram("grantscope-launcher")}, .descriptors = slots});
+        given[protocol::LauncherSocket] = openChannel(launcher_);
+        given[protocol::MounterSocket] = openChannel(mounter_);
+        given[protocol::InitSocket] = openChannel(init_);
+        given[protocol::InitProgram] =
+            Descriptor(::open(attempt_.programs.init.c_str(), O_RDONLY | O_CLOEXEC));
+        if (!given[protocol::InitProgram])
+            throwSystemError("cannot open " + attempt_.programs.init);
+        if (attempt_.programs.strace)
+            given[protocol::Trace] = accesses_.openTrace();
+        std::vector<int> numbers(given.size());
+        std::ranges::transform(given, numbers.begin(), &Descriptor::get);
+        return ChildProcess({.argv = {attempt_.programs.launcher}, .descriptors = numbers});
     }
 
-    void takeStatus(std::string_view bytes) {
-        for (StatusRecord record{}; bytes.size() >= sizeof record; bytes.remove_prefix(sizeof record)) {
-            std::memcpy(&record, bytes.data(), sizeof record);
-            if (record.kind == StatusRecord::Started)
-                outcome_.started = true;
-            else if (record.kind == StatusRecord::CannotExecute)
-                outcome_.result.message = describeExecFailure(attempt_, record.value);
-            else if (record.kind == StatusRecord::ServedToTheEnd)
-                servedToTheEnd_ = true;
-            else
-                end_ = record;
-        }
-    }
-
-    bool readFrom(Channel& channel) {
-        const ssize_t size = ::read(channel.reader.get(), buffer_.data(), buffer_.size());
-        if (size > 0)
-            channel.consume({buffer_.data(), static_cast<std::size_t>(size)});
-        else if (size == 0 || (errno != EAGAIN && errno != EINTR))
-            channel.reader.close();
-        return size > 0;
-    }
-
-    void drain() {
-        for (Channel& channel : channels_)
-            while (channel.reader && readFrom(channel)) {
-            }
-    }
-
-    // False once the launcher has ended.
-    bool pump(int launcherEnd) {
-        std::vector<pollfd> watched{{launcherEnd, POLLIN, 0}, {control_.requests(), POLLIN, 0}};
-        for (const Channel& channel : channels_)
-            watched.push_back({channel.reader.get(), POLLIN, 0});
-        int wait = -1;
-        if (deadline_) {
-            const auto left = std::chrono::ceil<std::chrono::milliseconds>(*deadline_ - Clock::now()).count();
-            wait = static_cast<int>(std::clamp<decltype(left)>(left, 0, 60'000));
-        }
-        if (::poll(watched.data(), watched.size(), wait) < 0 && errno != EINTR)
-            throwSystemError("poll");
-
-        for (std::size_t i = 0; i < channels_.size(); ++i)
-            if (watched[i + 2].revents != 0)
-                readFrom(channels_[i]);
-        if (unsigned char request = 0;
-            watched[1].revents != 0 && ::read(control_.requests(), &request, 1) == 1)
-            request == 0 ? wrapUp(RunResult::End::Stopped) : forward(request);
-        if (deadline_ && Clock::now() >= *deadline_)
+    void attend(int launcherEnd) {
+        PollSet set;
+        streams_->watch(set);
+        accesses_.watch(set);
+        setupErrors_.watch(set);
+        set.add(launcher_.descriptor(), [this] { hear(launcher_); });
+        set.add(mounter_.descriptor(), [this] { hear(mounter_); });
+        set.add(init_.descriptor(), [this] { hear(init_); });
+        set.add(control_.requests(), [this] { takeRequests(); });
+        set.add(launcherEnd, [this] { over_ = true; });
+        set.serve(deadline_);
+        if (!over_)
+            beginOnceReady();
+        if (const auto news = std::exchange(suspended_, std::nullopt);
+            news && news->resumptions == resumptions_ && !over_)
+            followSuspension(news->signal);
+        if (deadline_ && std::chrono::steady_clock::now() >= *deadline_) {
+            hear(init_); // it may have ended in time while we were stopped
             wrapUp(RunResult::End::TimedOut);
-        return watched[0].revents == 0;
+        }
     }
 
-    void forward(int signal) {
-        outcome_.interrupted = true;
-        const char byte = static_cast<char>(signal);
-        writeAll(signals_.writer.get(), {&byte, 1});
+    template <typename Channel>
+    bool hear(Channel& channel) {
+        const bool arrived = channel.fill();
+        while (auto message = channel.next())
+            std::visit([this](auto& content) { take(content); }, *message);
+        return arrived;
     }
 
-    // The first call asks the command to end. The second, by request or when its time is up, ends it.
+    void take(protocol::Failed& failed) {
+        if (!failed_)
+            failed_ = std::move(failed);
+        ::shutdown(launcher_.descriptor(), SHUT_WR);
+    }
+    void take(protocol::Attempted& attempted) { accesses_.take(std::move(attempted)); }
+    void take(const protocol::ServedToTheEnd& /*news*/) { servedToTheEnd_ = true; }
+    void take(const protocol::Attached& attached) {
+        construction_.unlayered = attached.unlayered;
+        awaitsMounter_ = false;
+    }
+    void take(const protocol::StartingTracer& /*news*/) { phase_ = std::max(phase_, Phase::Tracer); }
+    void take(const protocol::Ready& /*news*/) {
+        if (phase_ >= Phase::InitReady)
+            return;
+        phase_ = Phase::InitReady;
+        // By now Bubblewrap has its copy of the stage.
+        if (awaitsMounter_)
+            mounter_.send(std::move(construction_.later));
+    }
+    void take(protocol::TerminalOpened& opened) {
+        if (std::exchange(awaitsTerminal_, false))
+            streams_->attachTerminal(std::move(opened.master));
+    }
+    void take(const protocol::Started& /*news*/) { outcome_.started = true; }
+    void take(const protocol::CannotExecute& news) {
+        const std::string& program = attempt_.argv.front();
+        const bool nowhere = news.error == ENOENT && program.find('/') == std::string::npos &&
+                             !findProgram(attempt_.run.policy->host(), program);
+        outcome_.result.message =
+            nowhere ? program + ": command not found"
+                    : "cannot run " + program + ": " + std::generic_category().message(news.error);
+    }
+    void take(const protocol::Suspended& news) { suspended_ = news; }
+    void take(const protocol::TriedNamespace& news) { triedNamespace_ = news.program; }
+    void take(const protocol::Ended& news) { ended_ = news; }
+
+    void beginOnceReady() {
+        if (phase_ != Phase::InitReady || awaitsMounter_ || awaitsTerminal_ || failed_)
+            return;
+        phase_ = Phase::Begun;
+        protocol::Begin order = beginningOf(attempt_);
+        streams_->connect(order);
+        if (!init_.send(std::move(order)))
+            throwSystemError("cannot give the sandbox its command");
+        for (const int request : std::exchange(earlyRequests_, {}))
+            passOn(request);
+    }
+
+    void takeRequests() {
+        for (unsigned char request = 0; ::read(control_.requests(), &request, 1) == 1;)
+            request == RunControl::Stop ? wrapUp(RunResult::End::Stopped) : passOn(request);
+    }
+
+    void passOn(int request) {
+        const bool asksToEnd =
+            request == SIGINT || request == SIGTERM || request == SIGHUP || request == SIGQUIT;
+        outcome_.interrupted = outcome_.interrupted || asksToEnd;
+        if (phase_ != Phase::Begun)
+            return earlyRequests_.push_back(request);
+        if (request != RunControl::LookAgain && request != SIGCONT && streams_->passesSignal(request))
+            init_.offer(protocol::SendSignal{request});
+        if (request == SIGCONT || asksToEnd) // a stopped command could not act on it
+            resume();
+    }
+
+    void resume() { resumptions_ += init_.offer(protocol::Resume{streams_->claimForeground()}) ? 1 : 0; }
+
+    void followSuspension(int signal) {
+        if (cutShort_ || !streams_->followSuspension(signal))
+            return;
+        takeRequests(); // a `kill` that came meanwhile must arrive before the command can stop again
+        resume();
+    }
+
+    // The first call asks the command to end. The second, by request or when its time is up, has the launcher
+    // end it, and the third does without the launcher.
     void wrapUp(RunResult::End why) {
-        deadline_.reset();
-        if (cutShort_ || end_)
-            return signals_.writer.close();
-        cutShort_ = why;
-        deadline_ = Clock::now() + cleanUpTime;
-        forward(SIGTERM);
+        deadline_ = std::chrono::steady_clock::now() + cleanUpTime;
+        if (!cutShort_ && !ended_) {
+            cutShort_ = why;
+            passOn(SIGTERM);
+        } else if (!std::exchange(toldLauncher_, true)) {
+            ::shutdown(launcher_.descriptor(), SHUT_WR);
+        } else if (why == RunResult::End::TimedOut) {
+            over_ = true;
+        }
     }
 
-    AttemptResult conclude(int launcherStatus) {
+    void conclude() {
         RunResult& result = outcome_.result;
-        result.usedFallback = !attempt_.withSkeleton;
-        outcome_.skeletonMissing =
-            WIFEXITED(launcherStatus) && WEXITSTATUS(launcherStatus) == protocol::noSkeleton;
         // A killed launcher takes the skeleton along, and the command may fail of that before it dies too.
         if (cutShort_) {
             result.end = *cutShort_;
-        } else if (end_ && (end_->value == 0 || servedToTheEnd_)) {
-            result.end =
-                end_->kind == StatusRecord::Exited ? RunResult::End::Exited : RunResult::End::Signalled;
-            result.code = end_->value;
+        } else if (ended_ && (ended_->code == 0 || servedToTheEnd_)) {
+            result.end = ended_->bySignal ? RunResult::End::Signalled : RunResult::End::Exited;
+            result.code = ended_->code;
         } else {
-            result.message = trimmed(setupErrors_);
-            if (result.message.empty())
-                result.message = "the sandbox was killed";
+            const protocol::Failed failed = failed_ ? *failed_ : unannouncedFailure();
+            result.failure = failed.failure;
+            result.message = failed.message;
         }
-        if (result.succeeded() && attempt_.failOnOutput && printed_) {
-            result.code = 1;
-            result.message =
-                attempt_.argv.front() + " printed something, which counts as a failure for this tool";
-        }
-        return outcome_;
+        if (triedNamespace_)
+            result.hints.push_back(
+                *triedNamespace_ +
+                " tried to make a sandbox of its own, but nested namespaces are off in every "
+                "run; switch its sandbox off, as with Chromium's --no-sandbox");
+        if (!construction_.unlayered.empty())
+            result.hints.push_back(
+                "no overlay could be mounted here, so the run's cache was cold: it did not "
+                "have what is in " +
+                listedPaths(attempt_.run.policy->host(), construction_.unlayered));
+    }
+
+    // Bubblewrap and strace give only words, but how far the sandbox got tells whose they are.
+    protocol::Failed unannouncedFailure() const {
+        const std::string words(trimmed(setupErrorText_));
+        if (words.empty() || phase_ >= Phase::InitReady)
+            return {Failure::Other, words.empty() ? "the sandbox was killed" : words};
+        return {phase_ == Phase::Tracer ? Failure::StraceFailed
+                                        : diagnoseBubblewrap(attempt_.programs.bubblewrap),
+                words};
     }
 
     const Attempt& attempt_;
-    const RunObserver& observer_;
     const RunControl& control_;
-    std::optional<Clock::time_point> deadline_;
-    Pipe signals_ = makePipe(); // we hold its reading end too, so that writing never raises SIGPIPE
-    std::vector<Channel> channels_;
-    std::array<char, 65536> buffer_;
-    SkeletonEvents skeletonEvents_{attempt_.policy, [this](const AccessEvent& event) { emit(event); }};
-    std::optional<TraceWatcher> trace_;
+    Deadline deadline_;
+    Construction construction_;
+    AccessFeed accesses_;
+    std::unique_ptr<CommandStreams> streams_;
+    protocol::Channel<protocol::ToLauncher, protocol::FromLauncher> launcher_;
+    protocol::Channel<protocol::ToMounter, protocol::FromMounter> mounter_;
+    protocol::Channel<protocol::ToInit, protocol::FromInit> init_;
+    ByteSource setupErrors_;
+    std::string setupErrorText_;
+
+    Phase phase_ = Phase::Bubblewrap;
+    bool awaitsMounter_ = false;
+    bool awaitsTerminal_ = streams_->needsTerminal();
+    std::vector<int> earlyRequests_;
+    std::optional<protocol::Suspended> suspended_;
+    int resumptions_ = 0;
+    std::optional<RunResult::End> cutShort_;
+    bool toldLauncher_ = false;
+    bool over_ = false;
 
     AttemptResult outcome_;
-    std::string setupErrors_;
-    std::optional<StatusRecord> end_;
-    std::optional<RunResult::End> cutShort_;
+    std::optional<protocol::Failed> failed_;
+    std::optional<protocol::Ended> ended_;
+    std::optional<std::string> triedNamespace_;
     bool servedToTheEnd_ = false;
-    bool printed_ = false;
 };
 
 } // namespace

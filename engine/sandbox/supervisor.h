@@ -1,28 +1,30 @@
 #pragma once
 
+#include "engine/sandbox/poll_set.h"
 #include "engine/sandbox/run.h"
 
 namespace grantscope {
 
-/// One start of one command.
-struct Attempt {
-    const Policy& policy;
-    const RunPlan& plan;
-    const std::vector<std::string>& argv;
+/// The programs that make a sandbox, each checked against being changed by a run.
+struct SandboxPrograms {
+    std::string launcher;
+    std::string init;
     std::string bubblewrap;
     std::optional<std::string> strace; ///< given, the trace is the only source of events
-    bool withSkeleton = true;
-    bool watched = true;
-    Streams streams = Streams::Pipes;
-    bool failOnOutput = false;
-    std::optional<std::chrono::steady_clock::time_point> deadline;
+};
+
+/// One start of one command.
+struct Attempt {
+    const PreparedRun& run;
+    const std::vector<std::string>& argv;
+    const SandboxPrograms& programs;
+    Deadline deadline;
 };
 
 struct AttemptResult {
     RunResult result;
-    bool started = false;         ///< if not, nothing of the command has run
-    bool skeletonMissing = false; ///< the cause is in the result's message
-    bool interrupted = false;     ///< a signal was forwarded
+    bool started = false;     ///< if not, nothing of the command has run
+    bool interrupted = false; ///< it was asked to end
 };
 
 /// Starts the launcher and attends to it until every process has ended.

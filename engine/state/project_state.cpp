@@ -31,13 +31,27 @@ Json readStateFile(const std::string& file) {
 
 Json tallyRowToJson(const TallyRow& row) {
     return {{"program", *row.program},
-            {"operation", *row.operation},
+            {"operation", nameOf(row.operation)},
             {"path", row.path},
             {"access", row.access == Access::Entry ? "entry" : nameOf(row.access)},
             {"outcome", nameOf(row.outcome)},
             {"reason", nameOf(row.reason)},
             {"quiet", row.prominence == Prominence::Quiet},
             {"count", row.count.load()}};
+}
+
+AccessEvent storedEvent(const Json& row) {
+    AccessEvent event{.program = row.at("program"),
+                      .operation = storedValue(row.at("operation"), Operation::Connect),
+                      .access = row.at("access") == "entry" ? Access::Entry
+                                                            : storedValue(row.at("access"), Access::Write),
+                      .path = row.at("path"),
+                      .outcome = storedValue(row.at("outcome"), Outcome::Admitted),
+                      .narrowed = row.at("quiet"),
+                      .reason = storedValue(row.at("reason"), Reason::Unlisted)};
+    if (!event.path.starts_with('/'))
+        event.endpoint = Endpoint::parse(std::exchange(event.path, {}));
+    return event;
 }
 
 } // namespace
@@ -98,6 +112,7 @@ void ProjectState::saveRun(const RunRecord& record, const AccessTally& tally) co
           {"code", record.result.code},
           {"message", record.result.message},
           {"fallback", record.result.usedFallback},
+          {"hints", record.result.hints},
           {"notices", record.notices},
           {"output", record.output.substr(record.output.size() - std::min(record.output.size(), keptOutput))},
           {"rows", rows},
@@ -112,15 +127,7 @@ RunRecord ProjectState::readRun(const std::string& file, AccessTally& tally) {
     try {
         const Json run = readStateFile(file);
         for (const Json& row : run.at("rows"))
-            tally.add({.program = row.at("program"),
-                       .operation = row.at("operation"),
-                       .access = row.at("access") == "entry" ? Access::Entry
-                                                             : storedValue(row.at("access"), Access::Write),
-                       .path = row.at("path"),
-                       .outcome = storedValue(row.at("outcome"), Outcome::Admitted),
-                       .narrowed = row.at("quiet"),
-                       .reason = storedValue(row.at("reason"), Reason::Unlisted)},
-                      row.at("count"));
+            tally.add(storedEvent(row), row.at("count"));
         for (std::size_t i = 0; i < prominences.size(); ++i)
             tally.addWithoutRow(prominences[i], run.at("omitted").at(i));
         const std::chrono::microseconds started(run.at("started_us").get<std::int64_t>());
@@ -128,7 +135,7 @@ RunRecord ProjectState::readRun(const std::string& file, AccessTally& tally) {
                 std::chrono::system_clock::time_point(started),
                 storedValue(run.at("watch"), Watch::Off),
                 {storedValue(run.at("end"), RunResult::End::SetupFailed), run.at("code"), run.at("message"),
-                 run.at("fallback")},
+                 run.at("fallback"), run.value("hints", std::vector<std::string>())},
                 run.at("notices").get<std::vector<std::string>>(),
                 run.at("output")};
     } catch (const std::exception& error) {

@@ -231,17 +231,13 @@ ChosenTool chooseTool(const Policy& policy, const Catalog& catalog, const std::s
                             suggestion.empty() ? "; see `grantscope toolchains list`" : suggestion));
 }
 
-PolicyInputs ToolPlan::appliedTo(PolicyInputs inputs) const {
-    inputs.host = Host(inputs.host.environment(), inputs.workspace);
-    inputs.toolchainRoots = roots;
-    inputs.readOnlyWorkspace = inputs.readOnlyWorkspace || !workspaceWrites;
-    return inputs;
-}
-
 RunRequest ToolPlan::appliedTo(RunRequest request) const {
     request.commands = commands;
     request.providerEnvironment = environment;
     request.failOnOutput = emptyStdout;
+    request.toolchainRoots = roots;
+    request.atWorkspaceTop = true;
+    request.readOnlyWorkspace = request.readOnlyWorkspace || !workspaceWrites;
     return request;
 }
 

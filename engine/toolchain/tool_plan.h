@@ -29,9 +29,6 @@ struct ToolPlan {
     bool workspaceWrites = false;
     bool emptyStdout = false;
 
-    /// The policy of the run: these inputs, plus the roots, started at the top of the workspace.
-    PolicyInputs appliedTo(PolicyInputs inputs) const;
-
     RunRequest appliedTo(RunRequest request) const;
 };
 

@@ -78,10 +78,16 @@ void ExportDialog::generate() {
         message_->showMessage(
             Tone::Info,
             tr("This format has never been run under its real program. Try it before you rely on it."));
-    job_.start([policy = session_.policy(), name = format().name](
-                   const std::stop_token& /*stop*/) { return exportPolicy(*policy, name); },
-               [this](Export exported) { showExport(std::move(exported)); },
-               [this](const QString& failure) { message_->showMessage(Tone::Bad, failure); });
+    const auto fail = [this](const QString& failure) { message_->showMessage(Tone::Bad, failure); };
+    job_.cancel();
+    session_.afterSaves(this, [this, fail](const QString& failure) {
+        if (!failure.isEmpty())
+            return fail(failure);
+        job_.start(
+            [host = session_.host(), options = session_.options(), name = format().name](
+                const std::stop_token& /*stop*/) { return exportPolicy(*loadPolicy(host, options), name); },
+            [this](Export exported) { showExport(std::move(exported)); }, fail);
+    });
 }
 
 void ExportDialog::showExport(Export exported) {

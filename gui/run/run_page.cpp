@@ -196,23 +196,21 @@ void RunPage::showEnd() {
                                                                                : tr("No refusal was seen."));
     updateActions();
 
-    const bool failed =
-        (result.end == RunResult::End::Exited && result.code != 0) || result.end == RunResult::End::Signalled;
     const bool refused = controller_.events().tally()->total(Prominence::Refused) > 0;
-    const bool traced = record.watch == Watch::Trace || (result.usedFallback && record.watch != Watch::Off);
+    const RunAdvice advice = adviseOn(result, record.watch);
+    QStringList causes;
+    for (const std::string& cause : advice.causes)
+        causes << (cause == result.message && result.commandFailed() ? displayLines(cause)
+                                                                     : displaySentence(cause));
     if (result.end == RunResult::End::SetupFailed)
-        advice_->showMessage(Tone::Bad, displaySentence(result.message),
-                             {lacksWorkspace_ ? chooseWorkspace_ : diagnose_});
-    else if (!result.message.empty())
-        advice_->showMessage(Tone::Bad, displayLines(result.message));
-    else if (failed && !traced && !refused)
-        advice_->showMessage(Tone::Info,
-                             record.watch == Watch::Off
-                                 ? tr("The run failed, and it was not watched.")
-                                 : tr("No refusal explains the failure, but writes to read-only mounts and "
-                                      "blocked sockets show only in a trace."),
-                             {runTraced_});
-    if (failed)
+        advice_->showMessage(Tone::Bad, causes.join('\n'), {lacksWorkspace_ ? chooseWorkspace_ : diagnose_});
+    else if (!causes.isEmpty())
+        advice_->showMessage(result.message.empty() ? Tone::Warning : Tone::Bad, causes.join('\n'));
+    else if (!advice.blindSpot.empty() && !refused)
+        advice_->showMessage(
+            Tone::Info, tr("No refusal explains the failure, but %1.").arg(displayText(advice.blindSpot)),
+            {runTraced_});
+    if (result.commandFailed())
         refused ? events_->selectLikeliestCause() : events_->showQuietRows(true);
 }
 

@@ -105,7 +105,7 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
     case Program:
         return {displayText(*row->program)};
     case Operation:
-        return {displayText(*row->operation)};
+        return {displayText(nameOf(row->operation))};
     case Path:
         return {displayPath(session_.host(), row->path)};
     case Count:

@@ -43,11 +43,12 @@ struct RunController::Feed {
         // Read afresh, so that the mounts follow the files and links as they are now.
         PolicyInputs inputs = loadPolicyInputs(host, options);
         inputs.platform = Platform::Linux;
-        inputs.readOnlyWorkspace = choices.readOnly;
-        RunRequest request{.watch = choices.watch, .streams = Streams::Terminal};
+        RunRequest request{
+            .watch = choices.watch, .streams = Streams::Terminal, .readOnlyWorkspace = choices.readOnly};
         order.prepare(inputs, request);
-        const Policy policy(std::move(inputs));
-        record.result = runConfined(policy, request, observer, control);
+        const PreparedRun run = prepareRun(std::move(inputs), std::move(request));
+        const Policy& policy = *run.policy;
+        record.result = runConfined(run, observer, control);
         record.notices = notices;
         try {
             if (policy.workspace()) {
@@ -106,12 +107,20 @@ void RunController::start(const RunOrder& order, const LastChoices& choices) {
         recall(false);
         emit ended();
     };
-    runJob_.start(
-        [feed = feed_, host = session_.host(), options = session_.options(), order, choices,
-         record = record_](const std::stop_token& /*stop*/) {
-            return feed->run(host, options, order, choices, record).result;
-        },
-        finish, [finish](const QString& message) { finish({.message = message.toStdString()}); });
+    const auto fail = [finish](const QString& message) { finish({.message = message.toStdString()}); };
+    runJob_.cancel();
+    session_.afterSaves(this, [=, this, feed = feed_](const QString& failure) {
+        if (feed != feed_)
+            return;
+        if (!failure.isEmpty())
+            return fail(failure);
+        runJob_.start(
+            [feed, host = session_.host(), options = session_.options(), order, choices,
+             record = record_](const std::stop_token& /*stop*/) {
+                return feed->run(host, options, order, choices, record).result;
+            },
+            finish, fail);
+    });
 }
 
 void RunController::stop() {

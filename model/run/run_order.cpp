@@ -3,7 +3,8 @@
 namespace grantscope {
 
 RunOrder shellOrder(const QString& commandLine) {
-    return {commandLine, [line = commandLine.toStdString()](PolicyInputs& /*inputs*/, RunRequest& request) {
+    return {commandLine,
+            [line = commandLine.toStdString()](const PolicyInputs& /*inputs*/, RunRequest& request) {
                 request.commands = {{"/bin/sh", "-c", line}};
             }};
 }

@@ -12,7 +12,7 @@ struct RunOrder {
 
     /// Fills in the commands, and anything else that the run needs. It is called off the window's thread,
     /// anew for each run, and may throw Error.
-    std::function<void(PolicyInputs&, RunRequest&)> prepare;
+    std::function<void(const PolicyInputs&, RunRequest&)> prepare;
 };
 
 /// A line for /bin/sh.

@@ -14,10 +14,9 @@ ToolPreview::Plans planPreview(const Policy& policy, const Discovered& discovere
     std::optional<std::string> obstacle = discovered.refusal(tool);
     try {
         const ToolPlan& plan = plans.tool.emplace(planTool(policy, discovered, tool, arguments));
-        PolicyInputs inputs = plan.appliedTo(policy.inputs());
+        PolicyInputs inputs = policy.inputs();
         inputs.platform = Platform::Linux;
-        plans.run =
-            planRun(Policy(std::move(inputs)), plan.appliedTo(RunRequest{.streams = Streams::Terminal}));
+        plans.run = prepareRun(std::move(inputs), plan.appliedTo({.streams = Streams::Terminal})).plan;
     } catch (const Error& error) {
         obstacle = obstacle.value_or(error.what());
     }
@@ -82,14 +81,13 @@ std::optional<RunOrder> ToolPreview::order() const {
             words.push_back((name + '=').append(shellQuote(item)));
     // Each run discovers anew, since the files may have changed since the preview.
     return RunOrder{
-        displayText(joinText(words, " ")), [provider = provider_, chosen = tool(),
-                                            given = arguments_](PolicyInputs& inputs, RunRequest& request) {
+        displayText(joinText(words, " ")), [provider = provider_, chosen = tool(), given = arguments_](
+                                               const PolicyInputs& inputs, RunRequest& request) {
             const Policy policy(inputs);
             const Discovered discovered = discoverProvider(policy, provider, DiscoveryScope::Tools);
             if (const std::optional<std::string> refusal = discovered.refusal(*chosen))
                 throw Error(*refusal);
             const ToolPlan plan = planTool(policy, discovered, *chosen, given);
-            inputs = plan.appliedTo(std::move(inputs));
             request = plan.appliedTo(std::move(request));
         }};
 }

@@ -1,5 +1,5 @@
 #include "engine/sandbox/run.h"
-#include "engine/sandbox/trace/trace_watcher.h"
+#include "engine/sandbox/trace/trace_parser.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
 
@@ -16,7 +16,8 @@ class TraceTest : public QObject {
     static std::string parsed(std::string_view trace, std::size_t piece) {
         std::string text;
         TraceParser parser("/start", [&text](const TracedAccess& access) {
-            text += fmt::format("{} {} {} {}{}\n", access.pid, access.program, access.operation, access.path,
+            text += fmt::format("{} {} {} {}{}\n", access.pid, access.program, nameOf(access.operation),
+                                access.path,
                                 access.error == 0 ? "" : std::string(" ") + ::strerrorname_np(access.error));
         });
         for (std::size_t at = 0; at < trace.size(); at += piece)
@@ -85,11 +86,11 @@ private slots:
                           "cat shortcut ~/.npmrc ~/.config/absent; cd ~/.config; cat git/config other/token;"
                           "echo x >> git/config; mkdir ~/new; echo > /dev/tcp/127.0.0.1/9"}},
             .watch = Watch::Trace,
-            .useSkeleton = skeleton};
+            .wall = skeleton ? WallKind::Skeleton : WallKind::Plain};
         std::string events;
         const auto note = [&](const AccessEvent& event) {
-            events += fmt::format("{} {} {} {}\n", nameOf(event.outcome), event.program, event.operation,
-                                  home.host().abbreviate(event.path));
+            events += fmt::format("{} {} {} {}\n", nameOf(event.outcome), event.program,
+                                  nameOf(event.operation), home.host().abbreviate(event.subject()));
         };
         const RunResult result = runConfined(*home.policy(), request, {.onEvent = note}, RunControl());
         QVERIFY2(result.end == RunResult::End::Exited, result.message.c_str());

@@ -131,7 +131,7 @@ private slots:
         for (int i = 0; i < 1000; ++i)
             for (const Outcome outcome : {Outcome::Absent, Outcome::Refused})
                 tally.add({.program = "tool",
-                           .operation = "read",
+                           .operation = Operation::Read,
                            .path = "/" + std::to_string(i % 100),
                            .outcome = outcome});
         QCOMPARE(tally.rows().size(), 10U);

@@ -79,7 +79,7 @@ private slots:
             const RunControl control;
             RunRequest request{.commands = {{"sh", "-c", "setsid sleep 600 & echo ready; sleep 600"}},
                                .watch = mode.watch,
-                               .useSkeleton = mode.useSkeleton};
+                               .wall = mode.useSkeleton ? WallKind::Skeleton : WallKind::Plain};
             const RunObserver stopWhenReady{
                 .onOutput = [&control](Stream, std::string_view) { control.stop(); }};
             QVERIFY(runConfined(*scene.policy(), request, stopWhenReady, control).end ==

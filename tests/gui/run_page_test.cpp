@@ -1,3 +1,4 @@
+#include "engine/policy/operator_file.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
 #include "tests/gui/window_fixture.h"
@@ -149,6 +150,34 @@ private slots:
             waitForEnd(app);
             QVERIFY(home.exists("made"));
         }
+    }
+
+    void nothingIsExportedWhileThePolicyFileIsBroken() {
+        const SyntheticHome home;
+        const WindowFixture app(home, {.policyFile = home.write("~/broken.json", "{")});
+        app.trigger("policyPage");
+        app.trigger("exportPolicy");
+        QTRY_VERIFY(app.find<MessageBar>("exportMessage")->text().contains("broken.json"));
+        QCOMPARE(app.find<QPlainTextEdit>("exportText")->toPlainText(), "");
+        QVERIFY(!app.find<QAction>("saveExport")->isEnabled());
+    }
+
+    void aDenialThatIsStillBeingSavedHoldsForTheNextRun() {
+        const SyntheticHome home;
+        home.write("secret", "dummy-token\n");
+        home.write("open", "admitted\n");
+        WindowFixture app(home);
+        app.trigger("runPage");
+        Session& session = app.window.session();
+        const std::string file = session.savePlaces().back().file;
+        Descriptor slowDisk = OperatorFile(*session.policy(), file).lock();
+        session.saveEntries(file, {{RootList::Deny, home.path("secret")}});
+        start(app, "cat secret open");
+        QTest::qWait(300);
+        slowDisk.close();
+        waitForEnd(app);
+        QTRY_VERIFY(output(app).contains("admitted"));
+        QVERIFY(!output(app).contains("dummy-token"));
     }
 
     void aWriteToAReadOnlyWorkspaceIsNotSaidToBeGranted() {

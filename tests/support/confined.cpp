@@ -37,7 +37,7 @@ RunTranscript runConfinedOrThrow(const Policy& policy, const std::vector<std::st
     run.result = runConfined(policy,
                              {.commands = {argv},
                               .watch = mode.watch,
-                              .useSkeleton = mode.useSkeleton,
+                              .wall = mode.useSkeleton ? WallKind::Skeleton : WallKind::Plain,
                               .timeLimit = std::chrono::minutes(3)},
                              observer, RunControl());
     if (run.result.end != RunResult::End::Exited)

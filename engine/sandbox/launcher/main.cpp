@@ -1,17 +1,19 @@
 // Builds a run's root in a private mount namespace, starts Bubblewrap on it, and serves the skeleton until
 // the run ends. It is a process of its own because entering a user namespace needs a single thread.
+//
+// It never mounts by itself: mounting looks paths up in the skeleton, and a server that is killed while it
+// waits on itself can never die. Its child attaches the first mounts and becomes Bubblewrap, and leaves a
+// mounter behind for the later ones.
 
-#include "engine/base/error.h"
 #include "engine/base/exec_array.h"
-#include "engine/sandbox/launch_order.h"
 #include "engine/sandbox/launcher/skeleton.h"
 #include "engine/sandbox/launcher/stage.h"
-#include "engine/sandbox/protocol.h"
 
 #include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -22,37 +24,81 @@ namespace {
 
 using namespace grantscope;
 
-int failWith(const std::exception& error, int code) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return code;
+protocol::Failed failureOf(const std::exception& error) {
+    const auto* known = dynamic_cast<const SetupError*>(&error);
+    return {known != nullptr ? known->failure() : Failure::Other, error.what()};
 }
 
-// The mounts are attached here, not in the server: a server killed while it waits on itself could never die.
-[[noreturn]] void becomeBubblewrap(const LaunchOrder& order, SkeletonMount& mount, pid_t launcher) {
+// As fork, but the child dies with us.
+pid_t forkDependant() {
+    const pid_t parent = ::getpid();
+    const pid_t child = ::fork();
+    if (child < 0)
+        throwSystemError("cannot start a process");
+    if (child == 0 && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent))
+        ::_exit(1);
+    return child;
+}
+
+[[noreturn]] void becomeMounter(Stage& stage) {
+    protocol::Channel<protocol::FromMounter, protocol::ToMounter> supervisor(
+        Descriptor(protocol::MounterSocket), protocol::orderSizeLimit);
+    while (const std::optional<protocol::ToMounter> message = supervisor.receive()) {
+        try {
+            const auto& order = std::get<protocol::Attach>(*message);
+            protocol::Attached answer{order.id};
+            for (const Mount& mount : order.mounts)
+                stage.attach(mount);
+            for (const Graft& graft : order.grafts)
+                if (!stage.attach(graft))
+                    answer.unlayered.push_back(graft.source);
+            supervisor.send(std::move(answer));
+        } catch (const std::exception& error) {
+            supervisor.send(failureOf(error));
+        }
+    }
+    ::_exit(0);
+}
+
+[[noreturn]] void becomeBubblewrap(const protocol::Launch& order, SkeletonMount& mount,
+                                   const LauncherChannel& supervisor) {
     try {
-        if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != launcher)
-            throw Error("the launcher has ended");
         mount.device.close();
-        ::close(protocol::LaunchFile);
-        ::close(protocol::Events);
-        if (order.withSkeleton)
-            buildStage(mount.root, order.plan);
+        if (order.buildsStage) {
+            Stage stage(std::move(mount.root));
+            for (const Mount& planned : order.mounts)
+                stage.attach(planned);
+            if (order.keepsMounter && forkDependant() == 0)
+                becomeMounter(stage);
+        }
+        for (const int outsideOnly : {protocol::LauncherSocket, protocol::MounterSocket})
+            ::fcntl(outsideOnly, F_SETFD, FD_CLOEXEC);
         ::execv(order.bubblewrap.front().c_str(), execArray(order.bubblewrap).data());
         throwSystemError("cannot start " + order.bubblewrap.front());
     } catch (const std::exception& error) {
-        ::_exit(failWith(error, 1));
+        supervisor.send(failureOf(error));
+        ::_exit(1);
     }
 }
 
-void serveUntilTheEnd(const LaunchOrder& order, Descriptor device, pid_t child) {
+// By a signal, since we may be waiting for a suspended supervisor to read our reports.
+void limitLife(pid_t child, int seconds) {
+    static pid_t doomed = 0;
+    doomed = child;
+    std::signal(SIGALRM, [](int /*signal*/) { ::kill(doomed, SIGKILL); });
+    ::alarm(static_cast<unsigned>(seconds));
+}
+
+void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, pid_t child,
+                      LauncherChannel& supervisor) {
     const Descriptor childEnd(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
     if (!childEnd)
         throwSystemError("pidfd_open");
     std::array<pollfd, 3> watched{
-        {{device.get(), POLLIN, 0}, {childEnd.get(), POLLIN, 0}, {protocol::Control, 0, 0}}};
+        {{device.get(), POLLIN, 0}, {childEnd.get(), POLLIN, 0}, {supervisor.descriptor(), POLLRDHUP, 0}}};
     std::optional<Skeleton> skeleton;
     if (device)
-        skeleton.emplace(std::move(device), order.plan, order.reportsEvents ? protocol::Events : -1);
+        skeleton.emplace(std::move(device), order, supervisor);
     // Requests come in bursts, and waking from sleep takes longer than serving one.
     constexpr std::chrono::microseconds staysAwake{60};
     std::chrono::steady_clock::time_point lastServed;
@@ -77,41 +123,33 @@ void reapEverything(pid_t child) {
     }
 }
 
-int launch() {
-    const LaunchOrder order =
-        LaunchOrder::decode(readAll(protocol::LaunchFile, 256 * mebibyte, "the launch order"));
-    if (order.bubblewrap.empty() || ::getpgrp() != ::getpid())
-        throw Error("grantscope-launcher is started by grantscope");
-    SkeletonMount mount;
-    try {
-        if (order.withSkeleton)
-            mount = mountSkeletonPrivately();
-    } catch (const Error& error) {
-        return failWith(error, protocol::noSkeleton);
-    }
-
+void launch(const protocol::Launch& order, LauncherChannel& supervisor) {
+    SkeletonMount mount = order.buildsStage ? mountSkeletonPrivately() : SkeletonMount();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    const pid_t launcher = ::getpid();
-    const pid_t child = ::fork();
-    if (child < 0)
-        throwSystemError("fork");
+    const pid_t child = forkDependant();
     if (child == 0)
-        becomeBubblewrap(order, mount, launcher);
-    std::signal(SIGPIPE, SIG_IGN);
+        becomeBubblewrap(order, mount, supervisor);
     mount.root.close();
-    serveUntilTheEnd(order, std::move(mount.device), child);
-    const protocol::StatusRecord served{protocol::StatusRecord::ServedToTheEnd, 0};
-    writeAll(protocol::Status, {reinterpret_cast<const char*>(&served), sizeof served});
+    ::close_range(protocol::MounterSocket, protocol::SlotCount - 1, 0);
+    limitLife(child, order.secondsToLive);
+    serveUntilTheEnd(order, std::move(mount.device), child, supervisor);
+    supervisor.send(protocol::ServedToTheEnd{});
     reapEverything(child);
-    return 0;
 }
 
 } // namespace
 
 int main() {
+    LauncherChannel supervisor(Descriptor(protocol::LauncherSocket), protocol::orderSizeLimit);
     try {
-        return launch();
+        const std::optional<protocol::ToLauncher> order = supervisor.receive();
+        if (order && ::getpgrp() == ::getpid()) {
+            launch(std::get<protocol::Launch>(*order), supervisor);
+            return 0;
+        }
+        std::fputs("grantscope-launcher is started by grantscope\n", stderr);
     } catch (const std::exception& error) {
-        return failWith(error, 1);
+        supervisor.send(failureOf(error));
     }
+    return 1;
 }

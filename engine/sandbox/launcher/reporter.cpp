@@ -3,10 +3,10 @@
 #include "engine/base/descriptor.h"
 #include "engine/base/files.h"
 #include "engine/base/paths.h"
-#include "engine/sandbox/protocol.h"
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <fcntl.h>
 
 namespace grantscope {
@@ -54,17 +54,11 @@ pid_t Reporter::processOf(pid_t thread) {
     return known->second;
 }
 
-void Reporter::report(pid_t thread, std::string_view operation, int error, std::string_view path) {
-    if (descriptor_ < 0)
+void Reporter::report(pid_t thread, Operation operation, int error, const std::string& path) {
+    if (supervisor_ == nullptr)
         return;
     const pid_t process = processOf(thread);
-    protocol::FieldWriter record;
-    record.add(operation);
-    record.addNumber(static_cast<std::size_t>(error));
-    record.addNumber(static_cast<std::size_t>(process));
-    record.add(programOf(process));
-    record.add(path);
-    writeAll(descriptor_, record.bytes());
+    supervisor_->send(protocol::Attempted{operation, error, process, programOf(process), path});
 }
 
 } // namespace grantscope

@@ -1,24 +1,28 @@
 #pragma once
 
+#include "engine/sandbox/protocol/launcher_messages.h"
+
 #include <string>
 #include <sys/types.h>
 #include <unordered_map>
 
 namespace grantscope {
 
+using LauncherChannel = protocol::Channel<protocol::FromLauncher, protocol::ToLauncher>;
+
 /// Tells the supervisor of each attempt, with the process that made it.
 class Reporter {
 public:
-    /// With a descriptor of -1 it reports nothing.
-    explicit Reporter(int descriptor) : descriptor_(descriptor) {}
+    /// Without a channel it reports nothing.
+    explicit Reporter(const LauncherChannel* supervisor) : supervisor_(supervisor) {}
 
     /// Call before replying, while the caller is certain to exist. It blocks rather than lose an event.
-    void report(pid_t thread, std::string_view operation, int error, std::string_view path);
+    void report(pid_t thread, Operation operation, int error, const std::string& path);
 
 private:
     pid_t processOf(pid_t thread);
 
-    int descriptor_;
+    const LauncherChannel* supervisor_;
     std::unordered_map<pid_t, pid_t> processes_;
 };
 

@@ -11,16 +11,17 @@ namespace {
 // Every path walk starts in the skeleton, so its directories and links must stay in the kernel's cache.
 constexpr double cacheSeconds = 365.0 * 24 * 60 * 60;
 
-std::string_view operationOfOpen(int flags) {
+Operation operationOfOpen(int flags) {
     constexpr int forExecution = 0x20; // the kernel's __FMODE_EXEC
     if ((flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) != 0)
-        return "write";
-    return (flags & forExecution) != 0 ? "execute" : "read";
+        return Operation::Write;
+    return (flags & forExecution) != 0 ? Operation::Execute : Operation::Read;
 }
 
 } // namespace
 
-Skeleton::Skeleton(Descriptor device, const MountPlan& plan, int events) : view_(plan), reporter_(events) {
+Skeleton::Skeleton(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor)
+    : view_(order.layout), reporter_(order.reportsAttempts ? &supervisor : nullptr) {
     nodes_[FUSE_ROOT_ID] = {"/", 1};
     std::string name = "grantscope";
     char* argv = name.data();
@@ -80,27 +81,29 @@ fuse_lowlevel_ops Skeleton::operations() {
         of(r).refuse(r, operationOfOpen(file->flags), node);
     };
 
-    const auto refuseChange = [](fuse_req_t r, fuse_ino_t node, auto...) { of(r).refuse(r, "write", node); };
+    const auto refuseChange = [](fuse_req_t r, fuse_ino_t node, auto...) {
+        of(r).refuse(r, Operation::Write, node);
+    };
     table.setattr = refuseChange;
     table.setxattr = refuseChange;
     table.removexattr = refuseChange;
     const auto refuseCreation = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
-        of(r).refuse(r, "create", parent, name);
+        of(r).refuse(r, Operation::Create, parent, name);
     };
     table.create = refuseCreation;
     table.mknod = refuseCreation;
     table.mkdir = refuseCreation;
     table.symlink = [](fuse_req_t r, const char* /*target*/, fuse_ino_t parent, const char* name) {
-        of(r).refuse(r, "create", parent, name);
+        of(r).refuse(r, Operation::Create, parent, name);
     };
     table.link = [](fuse_req_t r, fuse_ino_t /*node*/, fuse_ino_t parent, const char* name) {
-        of(r).refuse(r, "create", parent, name);
+        of(r).refuse(r, Operation::Create, parent, name);
     };
     table.unlink = table.rmdir = [](fuse_req_t r, fuse_ino_t parent, const char* name) {
-        of(r).refuse(r, "remove", parent, name);
+        of(r).refuse(r, Operation::Remove, parent, name);
     };
     table.rename = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
-        of(r).refuse(r, "rename", parent, name);
+        of(r).refuse(r, Operation::Rename, parent, name);
     };
     return table;
 }
@@ -109,11 +112,11 @@ std::string Skeleton::pathOf(fuse_ino_t node, const char* name) const {
     return joinPath(nodes_.at(node).path, name);
 }
 
-void Skeleton::report(fuse_req_t request, std::string_view operation, int error, const std::string& path) {
+void Skeleton::report(fuse_req_t request, Operation operation, int error, const std::string& path) {
     reporter_.report(fuse_req_ctx(request)->pid, operation, error, path);
 }
 
-void Skeleton::refuse(fuse_req_t request, std::string_view operation, fuse_ino_t node, const char* name) {
+void Skeleton::refuse(fuse_req_t request, Operation operation, fuse_ino_t node, const char* name) {
     report(request, operation, EACCES, pathOf(node, name));
     fuse_reply_err(request, EACCES);
 }
@@ -124,7 +127,7 @@ void Skeleton::lookUp(fuse_req_t request, fuse_ino_t parent, const char* name) {
     const int error = view_.describe(path, entry.attr);
     if (error != 0 || view_.isHidden(path)) {
         // An error is never cached, so each attempt is counted and a file that appears later is noticed.
-        report(request, error != 0 ? "lookup" : "read", error != 0 ? error : ENOENT, path);
+        report(request, error != 0 ? Operation::Lookup : Operation::Read, error != 0 ? error : ENOENT, path);
         fuse_reply_err(request, error != 0 ? error : ENOENT);
         return;
     }
@@ -155,16 +158,16 @@ void Skeleton::readLink(fuse_req_t request, fuse_ino_t node) {
     if (const std::optional<std::string> target = view_.readLink(pathOf(node)))
         fuse_reply_readlink(request, target->c_str());
     else
-        refuse(request, "read", node);
+        refuse(request, Operation::Read, node);
 }
 
 void Skeleton::testAccess(fuse_req_t request, fuse_ino_t node, int mask) {
     const std::string path = pathOf(node);
     if ((mask & W_OK) != 0)
-        return refuse(request, "test-write", node);
+        return refuse(request, Operation::TestWrite, node);
     const bool passesThrough = mask == X_OK && fileKind(path) == FileKind::Directory;
     if (mask != F_OK && !passesThrough && !view_.mayList(path))
-        return refuse(request, "test-read", node);
+        return refuse(request, Operation::TestRead, node);
     fuse_reply_err(request, 0);
 }
 
@@ -172,12 +175,12 @@ void Skeleton::readDirectory(fuse_req_t request, fuse_ino_t node, std::size_t si
                              std::uint64_t handle) {
     const std::string path = pathOf(node);
     if (!view_.mayList(path))
-        return refuse(request, "list", node);
+        return refuse(request, Operation::List, node);
     std::vector<DirectoryEntry>& entries = openListings_[handle];
     if (offset == 0) {
         SkeletonView::Entries listed = view_.list(path);
         if (listed.narrowed)
-            report(request, "list", 0, path);
+            report(request, Operation::List, 0, path);
         entries = std::move(listed.shown);
         entries.insert(entries.begin(), {{".", FileKind::Directory}, {"..", FileKind::Directory}});
     }

@@ -13,8 +13,7 @@ namespace grantscope {
 /// The FUSE file system beneath a run's mounts. Only what is not admitted reaches it, and it refuses that.
 class Skeleton {
 public:
-    /// The plan must outlive it. Events go to the descriptor, unless that is -1.
-    Skeleton(Descriptor device, const MountPlan& plan, int events);
+    Skeleton(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor);
     Skeleton(const Skeleton&) = delete;
     Skeleton& operator=(const Skeleton&) = delete;
     ~Skeleton();
@@ -32,8 +31,8 @@ private:
     static Skeleton& of(fuse_req_t request);
 
     std::string pathOf(fuse_ino_t node, const char* name = "") const;
-    void report(fuse_req_t request, std::string_view operation, int error, const std::string& path);
-    void refuse(fuse_req_t request, std::string_view operation, fuse_ino_t node, const char* name = "");
+    void report(fuse_req_t request, Operation operation, int error, const std::string& path);
+    void refuse(fuse_req_t request, Operation operation, fuse_ino_t node, const char* name = "");
 
     void lookUp(fuse_req_t request, fuse_ino_t parent, const char* name);
     void forget(fuse_ino_t node, std::uint64_t lookups);

@@ -7,12 +7,12 @@
 
 namespace grantscope {
 
-SkeletonView::SkeletonView(const MountPlan& plan)
-    : denied_(plan.denied.begin(), plan.denied.end()), hidden_(plan.hidden.begin(), plan.hidden.end()),
-      user_(::geteuid()), group_(::getegid()) {
-    for (const Listing& listing : plan.listings)
-        listings_.emplace(listing.path, &listing);
-    for (const PlannedLink& alias : plan.aliases) {
+SkeletonView::SkeletonView(const protocol::SkeletonLayout& layout)
+    : denied_(layout.denied.begin(), layout.denied.end()),
+      hidden_(layout.hidden.begin(), layout.hidden.end()), user_(::geteuid()), group_(::getegid()) {
+    for (const Listing& listing : layout.listings)
+        listings_.emplace(listing.path, listing);
+    for (const PlannedLink& alias : layout.aliases) {
         aliases_.emplace(alias.path, alias.target);
         for (std::string parent = parentPath(alias.path); parent != "/"; parent = parentPath(parent))
             aliasParents_.insert(parent);
@@ -51,7 +51,7 @@ std::optional<std::string> SkeletonView::readLink(const std::string& path) const
 }
 
 SkeletonView::Entries SkeletonView::list(const std::string& path) const {
-    const Listing& listing = *listings_.at(path);
+    const Listing& listing = listings_.at(path);
     std::map<std::string, FileKind> kinds;
     Entries entries;
     for (const DirectoryEntry& entry : visibleEntries(path)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/protocol/launcher_messages.h"
 
 #include <map>
 #include <optional>
@@ -12,7 +12,7 @@ namespace grantscope {
 /// What the skeleton shows of the host: names, metadata and links. It has no way to read a file.
 class SkeletonView {
 public:
-    explicit SkeletonView(const MountPlan& plan);
+    explicit SkeletonView(const protocol::SkeletonLayout& layout);
 
     /// 0, or the errno. Hidden paths are described too.
     int describe(const std::string& path, struct stat& status) const;
@@ -33,7 +33,7 @@ public:
     Entries list(const std::string& path) const;
 
 private:
-    std::map<std::string, const Listing*> listings_;
+    std::map<std::string, Listing> listings_;
     std::map<std::string, std::string> aliases_;
     std::set<std::string> aliasParents_;
     std::set<std::string> denied_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/descriptor.h"
+#include "engine/sandbox/walls/graft.h"
 #include "engine/sandbox/walls/mount_plan.h"
 
 namespace grantscope {
@@ -11,10 +12,27 @@ struct SkeletonMount {
 };
 
 /// Enters a new user and mount namespace and makes the skeleton's mount. Nothing of it can outlive the
-/// process.
+/// process. Throws SetupError.
 SkeletonMount mountSkeletonPrivately();
 
-/// Attaches the skeleton at stagePath and the plan's mounts on it. Another process must be serving it.
-void buildStage(const Descriptor& skeletonRoot, const MountPlan& plan);
+/// The run's root: the skeleton at stagePath, with mounts on it. Bubblewrap's copy of it follows the
+/// original, so a mount that is attached later appears in the run too.
+class Stage {
+public:
+    /// Another process must be serving the skeleton.
+    explicit Stage(Descriptor skeleton);
+
+    void attach(const Mount& mount);
+
+    /// False for a layered graft where no overlay can be mounted.
+    bool attach(const Graft& graft);
+
+private:
+    Descriptor host_;
+    Descriptor bareSkeleton_; ///< nothing is mounted on it, so every node can be taken for a mask
+    Descriptor root_;
+    bool hasOwnTemp_ = false;
+    std::vector<Descriptor> layerLocks_;
+};
 
 } // namespace grantscope

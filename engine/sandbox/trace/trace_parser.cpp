@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/sandbox/protocol/init_messages.h"
 #include "engine/sandbox/trace/trace_syntax.h"
 
 #include <algorithm>
@@ -22,41 +23,41 @@ struct PathArgument {
     std::string_view calls;
     int directory;
     int path;
-    std::string_view operation;
+    Operation operation;
     Access access = Access::Read;
     bool creates = false;
 };
 
 constexpr std::array<PathArgument, 28> pathArguments{{
-    {"openat openat2", 0, 1, "read"},
-    {"open", -1, 0, "read"},
-    {"creat", -1, 0, "write", Access::Write, true},
-    {"newfstatat fstatat64 statx readlinkat name_to_handle_at", 0, 1, lookupOperation},
+    {"openat openat2", 0, 1, Operation::Read},
+    {"open", -1, 0, Operation::Read},
+    {"creat", -1, 0, Operation::Write, Access::Write, true},
+    {"newfstatat fstatat64 statx readlinkat name_to_handle_at", 0, 1, Operation::Lookup},
     {"stat lstat stat64 lstat64 statfs statfs64 readlink chdir link getxattr lgetxattr listxattr llistxattr",
-     -1, 0, lookupOperation},
-    {"linkat", 0, 1, lookupOperation},
-    {"inotify_add_watch", -1, 1, lookupOperation},
-    {"faccessat faccessat2", 0, 1, "access"},
-    {"access", -1, 0, "access"},
-    {"getdents getdents64", 0, -1, "list"},
-    {"execve", -1, 0, "execute"},
-    {"execveat", 0, 1, "execute"},
-    {"mkdir mknod", -1, 0, "create", Access::Entry, true},
-    {"mkdirat mknodat", 0, 1, "create", Access::Entry, true},
-    {"link symlink", -1, 1, "create", Access::Entry, true},
-    {"symlinkat", 1, 2, "create", Access::Entry, true},
-    {"linkat", 2, 3, "create", Access::Entry, true},
-    {"unlink rmdir", -1, 0, "remove", Access::Entry},
-    {"unlinkat", 0, 1, "remove", Access::Entry},
-    {"rename", -1, 0, "rename", Access::Entry},
-    {"rename", -1, 1, "rename", Access::Entry, true},
-    {"renameat renameat2", 0, 1, "rename", Access::Entry},
-    {"renameat renameat2", 2, 3, "rename", Access::Entry, true},
-    {"truncate truncate64 chmod chown lchown utime utimes", -1, 0, "write", Access::Write},
-    {"setxattr lsetxattr removexattr lremovexattr", -1, 0, "write", Access::Write},
-    {"fchmodat fchmodat2 fchownat utimensat futimesat", 0, 1, "write", Access::Write},
-    {"connect", -1, 1, "connect", Access::Write},
-    {"bind", -1, 1, "create", Access::Entry, true},
+     -1, 0, Operation::Lookup},
+    {"linkat", 0, 1, Operation::Lookup},
+    {"inotify_add_watch", -1, 1, Operation::Lookup},
+    {"faccessat faccessat2", 0, 1, Operation::Test},
+    {"access", -1, 0, Operation::Test},
+    {"getdents getdents64", 0, -1, Operation::List},
+    {"execve", -1, 0, Operation::Execute},
+    {"execveat", 0, 1, Operation::Execute},
+    {"mkdir mknod", -1, 0, Operation::Create, Access::Entry, true},
+    {"mkdirat mknodat", 0, 1, Operation::Create, Access::Entry, true},
+    {"link symlink", -1, 1, Operation::Create, Access::Entry, true},
+    {"symlinkat", 1, 2, Operation::Create, Access::Entry, true},
+    {"linkat", 2, 3, Operation::Create, Access::Entry, true},
+    {"unlink rmdir", -1, 0, Operation::Remove, Access::Entry},
+    {"unlinkat", 0, 1, Operation::Remove, Access::Entry},
+    {"rename", -1, 0, Operation::Rename, Access::Entry},
+    {"rename", -1, 1, Operation::Rename, Access::Entry, true},
+    {"renameat renameat2", 0, 1, Operation::Rename, Access::Entry},
+    {"renameat renameat2", 2, 3, Operation::Rename, Access::Entry, true},
+    {"truncate truncate64 chmod chown lchown utime utimes", -1, 0, Operation::Write, Access::Write},
+    {"setxattr lsetxattr removexattr lremovexattr", -1, 0, Operation::Write, Access::Write},
+    {"fchmodat fchmodat2 fchownat utimensat futimesat", 0, 1, Operation::Write, Access::Write},
+    {"connect", -1, 1, Operation::Connect, Access::Write},
+    {"bind", -1, 1, Operation::Create, Access::Entry, true},
 }};
 
 const std::vector<const PathArgument*>& pathArgumentsOf(std::string_view call) {
@@ -88,17 +89,17 @@ bool makesProcess(std::string_view call) {
 
 // What `open` and `access` do depends on the argument after the path.
 void applyCallFlags(std::string_view flags, TracedAccess& access) {
-    if (access.operation == "access") {
+    if (access.operation == Operation::Test) {
         access.access = traceMentions(flags, "W_OK") ? Access::Write : Access::Read;
         if (flags == "F_OK")
-            access.operation = lookupOperation;
-    } else if (access.operation == "read") {
+            access.operation = Operation::Lookup;
+    } else if (access.operation == Operation::Read) {
         access.creates = traceMentions(flags, "O_CREAT");
         if (access.creates || traceMentions(flags, "O_WRONLY") || traceMentions(flags, "O_RDWR")) {
-            access.operation = traceMentions(flags, "O_EXCL") ? "create" : "write";
+            access.operation = traceMentions(flags, "O_EXCL") ? Operation::Create : Operation::Write;
             access.access = Access::Write;
         } else if (traceMentions(flags, "O_PATH") || traceMentions(flags, "O_DIRECTORY")) {
-            access.operation = lookupOperation;
+            access.operation = Operation::Lookup;
         }
     }
 }
@@ -118,7 +119,8 @@ std::optional<std::string> pathOfCall(const TracedCall& call, const PathArgument
     const std::optional<std::string> name =
         text.starts_with('{') ? tracedSocketPath(text) : tracedString(text);
     // An empty name means the descriptor itself, whose opening was reported.
-    if (!name || (name->empty() && where.operation != "execute") || (!directory && !name->starts_with('/')))
+    if (!name || (name->empty() && where.operation != Operation::Execute) ||
+        (!directory && !name->starts_with('/')))
         return std::nullopt;
     return tidyPath(joinPath(directory.value_or("/"), *name));
 }
@@ -258,12 +260,13 @@ void TraceParser::reportPaths(int pid, const TracedCall& call) {
         access.path = std::move(*path);
         applyCallFlags(call.argument(where->path + 1), access);
 
-        if (access.operation == "execute") {
+        if (access.operation == Operation::Execute) {
             const std::string program = baseName(access.path).substr(0, NAME_MAX);
             // The first process is often a mere starter, whose name would mean nothing to the operator.
             if (access.program.empty())
                 access.program = program;
-            if (call.error == 0 && !(access.firstProcess && access.path.starts_with("/proc/")))
+            if (call.error == 0 && !(access.firstProcess && (access.path == protocol::initPath ||
+                                                             access.path.starts_with("/proc/"))))
                 process.program = program;
         } else if (call.name == "chdir" && call.error == 0) {
             *process.directory =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/policy/vocabulary.h"
+#include "engine/sandbox/operation.h"
 
 #include <functional>
 #include <map>
@@ -18,14 +19,14 @@ struct TracedCall;
 /// The options under which strace writes what TraceParser reads: no program, no `-o` and no command.
 std::vector<std::string> straceArguments();
 
-/// The operation of a call that only asks about a name, such as `stat`.
-constexpr std::string_view lookupOperation = "lookup";
+/// The word for a call that only asks about a name, such as `stat`.
+constexpr std::string_view lookupOperation = nameOf(Operation::Lookup);
 
 /// One path of one finished call.
 struct TracedAccess {
     int pid = 0;
-    std::string program;        ///< a base name
-    std::string_view operation; ///< a constant
+    std::string program; ///< a base name
+    Operation operation = Operation::Read;
     Access access = Access::Read;
     std::string path; ///< absolute and tidy, so `..` stays; or an address
     int error = 0;

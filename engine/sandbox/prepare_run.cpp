@@ -5,6 +5,7 @@
 #include "engine/sandbox/landlock.h"
 #include "engine/sandbox/run.h"
 #include "engine/sandbox/run_cache.h"
+#include "engine/sandbox/walls/wall.h"
 
 #include <set>
 
@@ -31,11 +32,8 @@ Environment environmentOfRun(const Policy& policy, const RunRequest& request, co
         if (value)
             environment[name] = *value;
     }
-    if (request.streams == Streams::Terminal) {
-        // Nobody can answer a pager there.
+    if (request.streams == Streams::Terminal)
         environment["TERM"] = "xterm-256color";
-        environment["PAGER"] = environment["GIT_PAGER"] = "cat";
-    }
     if (request.relocateCaches)
         for (const CacheRelocation& cache : cacheRelocations())
             environment[cache.variable] = joinPath(plan.cacheDirectory, cache.directory);
@@ -62,20 +60,50 @@ void noteOpenSockets(const Policy& policy, std::vector<PlanNotice>& notices) {
     }
 }
 
-} // namespace
+// A graft shows all of its source, and covers all that is mounted beneath its target.
+void requireHarmless(const Policy& policy, const MountPlan& plan, const Graft& graft) {
+    if (graft.kind == Graft::Kind::Unreadable)
+        return;
+    for (const Mount& mount : plan.mounts) {
+        const bool covered = isWithin(mount.path, graft.target) && mount.path != graft.target;
+        const bool closed = mount.kind == MountKind::Mask || mount.kind == MountKind::Split;
+        if ((covered && (closed || graft.kind == Graft::Kind::Writable)) ||
+            (closed && isWithin(mount.path, graft.source)))
+            throw Error("showing " + graft.source + " at " + graft.target + " would uncover " + mount.path);
+    }
+    if (graft.kind == Graft::Kind::Layered && !isWhollyReadable(policy, graft.source))
+        throw Error("a layer over " + graft.source + " would show files that are refused");
+}
 
 RunPlan planRun(const Policy& policy, const RunRequest& request) {
-    if (policy.inputs().platform != Platform::Linux)
-        throw Error("runs are Linux only; another platform's verdicts can be inspected but not run");
-    if (!policy.workspace())
-        throw Error("a run needs a workspace, and " + policy.workspaceRefusal());
-    RunPlan plan{.mounts = planMounts(policy), .directory = policy.startDirectory()};
+    RunPlan plan{.mounts = wallOf(request.wall).plan(policy),
+                 .grafts = request.grafts,
+                 .directory = request.directory.value_or(policy.startDirectory())};
     if (request.relocateCaches)
         plan.cacheDirectory = chooseCacheDirectory(policy, plan.mounts.notices);
     plan.environment = environmentOfRun(policy, request, plan);
+    for (const Graft& graft : plan.grafts)
+        requireHarmless(policy, plan.mounts, graft);
     if (!kernelGuardsSockets())
         noteOpenSockets(policy, plan.mounts.notices);
     return plan;
+}
+
+} // namespace
+
+PreparedRun prepareRun(PolicyInputs inputs, RunRequest request) {
+    if (inputs.platform != Platform::Linux)
+        throw Error("runs are Linux only; another platform's verdicts can be inspected but not run");
+    inputs.readOnlyWorkspace = inputs.readOnlyWorkspace || request.readOnlyWorkspace;
+    if (!request.toolchainRoots.empty())
+        inputs.toolchainRoots = request.toolchainRoots;
+    if (request.atWorkspaceTop)
+        inputs.host = Host(inputs.host.environment(), inputs.workspace);
+    auto policy = std::make_shared<const Policy>(std::move(inputs));
+    if (!policy->workspace() && !request.directory)
+        throw Error("a run needs a workspace, and " + policy->workspaceRefusal());
+    RunPlan plan = planRun(*policy, request);
+    return {std::move(policy), std::move(request), std::move(plan)};
 }
 
 } // namespace grantscope

@@ -1,4 +1,4 @@
-#include "engine/sandbox/trace/trace_watcher.h"
+#include "engine/sandbox/trace/traced_event.h"
 
 #include "engine/base/paths.h"
 
@@ -18,7 +18,7 @@ std::optional<Outcome> tracedOutcome(const TracedAccess& access, Verdict verdict
     const bool admitted = verdict == Verdict::Admitted;
     switch (access.error) {
     case 0:
-        if (verdict != Verdict::Admitted && access.operation == "list")
+        if (verdict != Verdict::Admitted && access.operation == Operation::List)
             return Outcome::Refused;
         return admitted ? std::optional(Outcome::Admitted) : std::nullopt;
     case ENOENT:
@@ -38,16 +38,20 @@ std::optional<Outcome> tracedOutcome(const TracedAccess& access, Verdict verdict
     }
 }
 
+} // namespace
+
 std::optional<AccessEvent> tracedEvent(const Policy& policy, const TracedAccess& access) {
     AccessEvent event{.time = std::chrono::system_clock::now(),
                       .pid = access.pid,
                       .program = access.program,
-                      .operation = std::string(access.operation),
+                      .operation = access.operation,
                       .access = access.access,
                       .path = access.path,
                       .error = access.error};
-    if (access.isAddress)
+    if (access.isAddress) {
+        event.endpoint = Endpoint::parse(std::exchange(event.path, {}));
         return isBlockedConnection(access.error) ? std::optional(event) : std::nullopt;
+    }
 
     judgeEvent(policy, event);
     const std::optional<Outcome> outcome = tracedOutcome(access, verdictOf(event.reason));
@@ -60,16 +64,5 @@ std::optional<AccessEvent> tracedEvent(const Policy& policy, const TracedAccess&
                                               : normalPath(access.path);
     return event;
 }
-
-} // namespace
-
-TraceWatcher::TraceWatcher(const Policy& policy, std::string startDirectory,
-                           std::function<void(const AccessEvent&)> sink)
-    : parser_(std::move(startDirectory), [&policy, sink = std::move(sink)](const TracedAccess& access) {
-          if (access.firstProcess)
-              return;
-          if (const std::optional<AccessEvent> event = tracedEvent(policy, access))
-              sink(*event);
-      }) {}
 
 } // namespace grantscope

@@ -1,0 +1,52 @@
+#include "engine/sandbox/access_feed.h"
+
+#include "engine/sandbox/trace/traced_event.h"
+
+#include <cerrno>
+
+namespace grantscope {
+
+AccessFeed::AccessFeed(const PreparedRun& run, const RunObserver& observer)
+    : policy_(*run.policy), observer_(observer),
+      parser_(run.plan.directory, [this](const TracedAccess& access) { takeTraced(access); }) {}
+
+void AccessFeed::take(protocol::Attempted attempt) const {
+    if (!observer_.onEvent)
+        return;
+    const bool absent = attempt.operation == Operation::Lookup && attempt.error != EACCES;
+    AccessEvent event{.time = std::chrono::system_clock::now(),
+                      .pid = attempt.pid,
+                      .program = std::move(attempt.program),
+                      .operation = attempt.operation,
+                      .access = accessOf(attempt.operation),
+                      .path = std::move(attempt.path),
+                      .outcome = absent ? Outcome::Absent : Outcome::Refused,
+                      .error = attempt.error,
+                      .narrowed = attempt.error == 0};
+    // The kernel has followed the links already.
+    const Ruling ruling = policy_.judgeReal(event.path, event.access);
+    event.reason = ruling.reason;
+    event.rule = ruling.rule != nullptr ? ruling.rule->path : std::string();
+    observer_.onEvent(event);
+}
+
+Descriptor AccessFeed::openTrace() {
+    return trace_.openPipe([this](std::string_view bytes) { parser_.feed(bytes); });
+}
+
+void AccessFeed::takeTraced(const TracedAccess& access) const {
+    if (access.firstProcess)
+        return; // that is init
+    if (observer_.onTracedAccess)
+        observer_.onTracedAccess(access);
+    if (observer_.onEvent)
+        if (const std::optional<AccessEvent> event = tracedEvent(policy_, access))
+            observer_.onEvent(*event);
+}
+
+void AccessFeed::finish() {
+    trace_.drain();
+    parser_.finish();
+}
+
+} // namespace grantscope

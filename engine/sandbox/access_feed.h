@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/sandbox/byte_source.h"
+#include "engine/sandbox/protocol/launcher_messages.h"
+#include "engine/sandbox/run.h"
+#include "engine/sandbox/trace/trace_parser.h"
+
+namespace grantscope {
+
+/// Turns what the skeleton or strace saw into judged events for the observer.
+class AccessFeed {
+public:
+    AccessFeed(const PreparedRun& run, const RunObserver& observer);
+
+    void take(protocol::Attempted attempt) const;
+
+    /// Gives the descriptor to which strace is to write.
+    Descriptor openTrace();
+
+    void watch(PollSet& set) { trace_.watch(set); }
+    void finish();
+
+private:
+    void takeTraced(const TracedAccess& access) const;
+
+    const Policy& policy_;
+    const RunObserver& observer_;
+    TraceParser parser_;
+    ByteSource trace_;
+};
+
+} // namespace grantscope

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/base/descriptor.h"
+#include "engine/sandbox/walls/graft.h"
+
+namespace grantscope {
+
+/// The overlay of a layered graft, attached nowhere yet. Hold `lock` while it is in use. Throws.
+Descriptor mountLayered(const Descriptor& host, const Graft& graft, Descriptor& lock);
+
+} // namespace grantscope

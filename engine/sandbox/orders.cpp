@@ -1,0 +1,50 @@
+#include "engine/sandbox/orders.h"
+
+#include "engine/sandbox/trace/trace_parser.h"
+
+namespace grantscope {
+
+Construction constructionFor(const Attempt& attempt) {
+    const RunRequest& request = attempt.run.request;
+    Construction construction =
+        wallOf(request.wall).construct(attempt.run.plan.mounts, attempt.run.plan.grafts);
+    protocol::Launch& launch = construction.launch;
+    launch.reportsAttempts = request.watch != Watch::Off && !attempt.programs.strace;
+    if (attempt.deadline) {
+        const auto left =
+            std::chrono::ceil<std::chrono::seconds>(*attempt.deadline - std::chrono::steady_clock::now());
+        launch.secondsToLive =
+            static_cast<int>((std::max(left, std::chrono::seconds(0)) + cleanUpTime).count());
+    }
+
+    std::vector<std::string>& argv = launch.bubblewrap;
+    const auto append = [&argv](const std::vector<std::string>& more) {
+        argv.insert(argv.end(), more.begin(), more.end());
+    };
+    argv.insert(argv.begin(), attempt.programs.bubblewrap);
+    append(bubblewrapIsolationArguments());
+    append({"--perms", "0500", "--file", std::to_string(protocol::InitProgram), protocol::initPath});
+    append({"--as-pid-1", "--chdir", "/", "--", protocol::initPath});
+    if (attempt.programs.strace) {
+        append({*attempt.programs.strace});
+        append(straceArguments());
+        append({"-o", "/proc/self/fd/" + std::to_string(protocol::Trace), protocol::initPath});
+    }
+    return construction;
+}
+
+protocol::Begin beginningOf(const Attempt& attempt) {
+    const RunPlan& plan = attempt.run.plan;
+    protocol::Begin order{.directory = plan.directory,
+                          .traced = attempt.programs.strace.has_value(),
+                          .leftoverMilliseconds = static_cast<int>(attempt.run.request.leftoverTime.count()),
+                          .argv = attempt.argv};
+    for (const Mount& mount : plan.mounts.mounts)
+        if (mount.kind == MountKind::Writable)
+            order.writableRoots.push_back(mount.path);
+    for (const auto& [name, value] : plan.environment)
+        order.environment.push_back(std::string(name).append("=").append(value));
+    return order;
+}
+
+} // namespace grantscope

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "engine/sandbox/failure.h"
+#include "engine/sandbox/protocol/channel.h"
+
+// What passes between the supervisor and init, the first program inside the sandbox.
+namespace grantscope::protocol {
+
+/// The descriptors with which the launcher starts. Its standard error takes what Bubblewrap and strace say.
+enum Slot : int {
+    SetupErrors = 2,
+    LauncherSocket,
+    MounterSocket,
+    InitProgram, ///< Bubblewrap copies it to initPath, so that no run can reach the installed file
+    InitSocket,
+    Trace, ///< strace's output
+    SlotCount,
+};
+
+constexpr const char* initPath = "/dev/grantscope-init";
+
+constexpr std::size_t orderSizeLimit = std::size_t{256} << 20U;
+constexpr std::size_t reportSizeLimit = std::size_t{1} << 20U;
+
+/// The set-up cannot go on. Nothing of the command has run.
+struct Failed {
+    Failure failure = Failure::Other;
+    std::string message;
+    auto fields() { return std::tie(failure, message); }
+};
+
+// To init.
+
+/// Answered with TerminalOpened.
+struct OpenTerminal {};
+
+struct GivenDescriptor {
+    int number = 0; ///< the command's
+    Descriptor descriptor;
+    auto fields() { return std::tie(number, descriptor); }
+};
+
+/// Starts the command. It comes this way so that neither Bubblewrap nor strace gets its environment.
+struct Begin {
+    std::string directory;
+    bool traced = false;
+    int leftoverMilliseconds = 0;
+    std::vector<std::string> writableRoots;
+    std::vector<std::string> environment;
+    std::vector<std::string> argv;
+    std::vector<GivenDescriptor> descriptors;
+    std::vector<int> terminalStreams; ///< those of 0, 1 and 2 that are the run's terminal
+    bool foreground = false;          ///< of that terminal
+    auto fields() {
+        return std::tie(directory, traced, leftoverMilliseconds, writableRoots, environment, argv,
+                        descriptors, terminalStreams, foreground);
+    }
+};
+
+struct SendSignal {
+    int signal = 0;
+    auto fields() { return std::tie(signal); }
+};
+
+/// As a shell's `fg` or `bg`.
+struct Resume {
+    bool foreground = false;
+    auto fields() { return std::tie(foreground); }
+};
+
+using ToInit = std::variant<OpenTerminal, Begin, SendSignal, Resume>;
+
+// From init.
+
+/// Bubblewrap has done its part, and strace comes next.
+struct StartingTracer {};
+
+struct Ready {};
+
+struct TerminalOpened {
+    Descriptor master;
+    auto fields() { return std::tie(master); }
+};
+
+struct Started {};
+
+struct CannotExecute {
+    int error = 0;
+    auto fields() { return std::tie(error); }
+};
+
+struct Suspended {
+    int signal = 0;
+    int resumptions = 0; ///< so far; if another Resume is on its way, the news is stale
+    auto fields() { return std::tie(signal, resumptions); }
+};
+
+/// A process asked for a namespace, which no run can have.
+struct TriedNamespace {
+    std::string program;
+    auto fields() { return std::tie(program); }
+};
+
+struct Ended {
+    bool bySignal = false;
+    int code = 0; ///< the exit code or the signal
+    auto fields() { return std::tie(bySignal, code); }
+};
+
+using FromInit = std::variant<Failed, StartingTracer, Ready, TerminalOpened, Started, CannotExecute,
+                              Suspended, TriedNamespace, Ended>;
+
+} // namespace grantscope::protocol

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "engine/sandbox/operation.h"
+#include "engine/sandbox/protocol/init_messages.h"
+#include "engine/sandbox/walls/graft.h"
+#include "engine/sandbox/walls/mount_plan.h"
+
+namespace grantscope {
+
+inline auto fieldsOf(Mount& mount) {
+    return std::tie(mount.kind, mount.path, mount.file);
+}
+inline auto fieldsOf(Listing& listing) {
+    return std::tie(listing.path, listing.whole, listing.names);
+}
+inline auto fieldsOf(PlannedLink& link) {
+    return std::tie(link.path, link.target);
+}
+inline auto fieldsOf(Graft& graft) {
+    return std::tie(graft.kind, graft.target, graft.source, graft.layer, graft.earlier);
+}
+
+} // namespace grantscope
+
+// What passes between the supervisor and the launcher, and its child the mounter.
+namespace grantscope::protocol {
+
+/// Where the launcher works, in a mount namespace of its own. No root can lie under /dev.
+constexpr const char* workshopPath = "/dev/shm";
+/// The run's root.
+constexpr const char* stagePath = "/dev/shm/stage";
+
+/// What the skeleton shows beyond the host's names. The members are those of a MountPlan.
+struct SkeletonLayout {
+    std::vector<Listing> listings;
+    std::vector<PlannedLink> aliases;
+    std::vector<std::string> denied;
+    std::vector<std::string> hidden;
+    auto fields() { return std::tie(listings, aliases, denied, hidden); }
+};
+
+// To the launcher. The end of its socket ends the run.
+
+struct Launch {
+    std::vector<std::string> bubblewrap; ///< its whole argv
+    bool buildsStage = false;            ///< if not, Bubblewrap mounts everything
+    SkeletonLayout layout;
+    std::vector<Mount> mounts; ///< attached before Bubblewrap starts
+    bool keepsMounter = false; ///< more will be attached later
+    bool reportsAttempts = false;
+    int secondsToLive = 0; ///< a limit that holds while the supervisor is suspended; 0 for none
+    auto fields() {
+        return std::tie(bubblewrap, buildsStage, layout, mounts, keepsMounter, reportsAttempts,
+                        secondsToLive);
+    }
+};
+
+using ToLauncher = std::variant<Launch>;
+
+// From the launcher.
+
+struct Attempted {
+    Operation operation = Operation::Read;
+    int error = 0; ///< 0 for a listing that left names out
+    int pid = 0;
+    std::string program;
+    std::string path;
+    auto fields() { return std::tie(operation, error, pid, program, path); }
+};
+
+/// The skeleton outlived the command, so a failure of the command's is its own.
+struct ServedToTheEnd {};
+
+using FromLauncher = std::variant<Failed, Attempted, ServedToTheEnd>;
+
+// To the mounter, which adds to a sandbox that has started.
+
+/// Answered with Attached of the same id, or with Failed.
+struct Attach {
+    int id = 0;
+    std::vector<Mount> mounts;
+    std::vector<Graft> grafts;
+    auto fields() { return std::tie(id, mounts, grafts); }
+};
+
+using ToMounter = std::variant<Attach>;
+
+struct Attached {
+    int id = 0;
+    std::vector<std::string> unlayered; ///< the sources of layered grafts that had to be left out
+    auto fields() { return std::tie(id, unlayered); }
+};
+
+using FromMounter = std::variant<Failed, Attached>;
+
+} // namespace grantscope::protocol

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+namespace grantscope {
+
+/// A directory that a run sees in another place, or in another way, than the host has it. Grafts lie over the
+/// plan's mounts, in order. A target in the run's own /tmp is made as needed.
+struct Graft {
+    enum class Kind {
+        Writable,   ///< `source`
+        Unreadable, ///< an empty directory that nobody can enter
+        Layered,    ///< `source`, with every write going to `layer`
+    };
+
+    Kind kind = Kind::Writable;
+    std::string target;
+    std::string source;  ///< a real path
+    std::string layer;   ///< where writes are kept between runs; if empty or in use, they are thrown away
+    std::string earlier; ///< if there is such a directory, its files are seen over those of `source`
+};
+
+} // namespace grantscope

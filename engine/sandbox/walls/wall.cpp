@@ -1,0 +1,129 @@
+#include "engine/sandbox/walls/wall.h"
+
+#include "engine/base/paths.h"
+
+#include <fmt/format.h>
+#include <map>
+#include <set>
+#include <unistd.h>
+
+namespace grantscope {
+namespace {
+
+// Names the deepest directory that holds most of the mounts.
+[[noreturn]] void refuseTooManyMounts(const Policy& policy, const MountPlan& plan, std::string_view limit) {
+    std::map<std::string, std::size_t> beneath;
+    for (const Mount& mount : plan.mounts)
+        for (std::string above = parentPath(mount.path); above != "/"; above = parentPath(above))
+            ++beneath[above];
+    std::string crowded = "/";
+    for (const auto& [directory, count] : beneath)
+        if (2 * count > plan.mounts.size() && directory.size() > crowded.size())
+            crowded = directory;
+    const std::string advice =
+        crowded == "/" || crowded == policy.workspace() || policy.host().isHomeOrAbove(crowded)
+            ? "deny and grant whole directories in place of their files"
+            : "deny that directory whole, or deny nothing inside it";
+    throw Error(fmt::format("this policy needs {} mounts, and the limit is {}. Most are in {}: {}",
+                            plan.mounts.size(), limit, policy.host().abbreviate(crowded), advice));
+}
+
+class SkeletonWall final : public Wall {
+public:
+    void probe() const override {
+        if (::access("/dev/fuse", R_OK | W_OK) != 0)
+            throw SetupError(Failure::NoFuse, "/dev/fuse: " + std::generic_category().message(errno));
+        if (targetKind(protocol::workshopPath) != FileKind::Directory)
+            throw SetupError(Failure::NoFuse, std::string(protocol::workshopPath) + " does not exist");
+    }
+
+    MountPlan plan(const Policy& policy) const override {
+        constexpr std::size_t limit = 50'000; // half of what the kernel allows a namespace by default
+        MountPlan planned = planMounts(policy);
+        if (planned.mounts.size() > limit)
+            refuseTooManyMounts(policy, planned, "50,000");
+        return planned;
+    }
+
+    // Bubblewrap's time grows with the square of the mounts that it finds, so of many it gets only the
+    // outermost, which strace needs to start.
+    Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts) const override {
+        constexpr std::size_t quicklyTaken = 150;
+        Construction construction{
+            .launch = {.bubblewrap = {"--bind", protocol::stagePath, "/"},
+                       .buildsStage = true,
+                       .layout = {plan.listings, plan.aliases, plan.denied, plan.hidden}},
+            .later = {.grafts = grafts}};
+        std::map<std::string, std::size_t> siblings;
+        std::set<std::string_view> mounted;
+        for (const Mount& mount : plan.mounts)
+            ++siblings[parentPath(mount.path)];
+        for (const Mount& mount : plan.mounts) {
+            bool waits = plan.mounts.size() > quicklyTaken &&
+                         siblings[parentPath(mount.path)] > quicklyTaken / 2 && parentPath(mount.path) != "/";
+            for (std::string above = mount.path; plan.mounts.size() > quicklyTaken && !waits && above != "/";)
+                waits = mounted.contains(above = parentPath(above));
+            (waits ? construction.later.mounts : construction.launch.mounts).push_back(mount);
+            mounted.insert(mount.path);
+        }
+        construction.launch.keepsMounter = !construction.later.mounts.empty() || !grafts.empty();
+        return construction;
+    }
+
+    bool seesRefusals() const override { return true; }
+
+    std::optional<WallKind> fallbackAfter(Failure failure) const override {
+        // Some systems let Bubblewrap, and no other program, make a user namespace.
+        return failure == Failure::NoFuse || failure == Failure::NoUserNamespaces
+                   ? std::optional(WallKind::Plain)
+                   : std::nullopt;
+    }
+};
+
+class PlainWall final : public Wall {
+public:
+    void probe() const override {}
+
+    MountPlan plan(const Policy& policy) const override {
+        constexpr std::size_t argumentLimit = 8850; // Bubblewrap takes 9,000, and a mount needs three or more
+        MountPlan planned = planMounts(policy);
+        if (bubblewrapMountArguments(planned).size() > argumentLimit)
+            refuseTooManyMounts(policy, planned, "about 2,900 without FUSE");
+        for (const Mount& mount : planned.mounts)
+            if (mount.file == FileKind::Link && policy.writeRuleOver(mount.path) != nullptr)
+                planned.notices.push_back(
+                    {.path = mount.path,
+                     .message = fmt::format("the fallback cannot keep the run from replacing the link {}, "
+                                            "through which a denial resolves",
+                                            policy.host().abbreviate(mount.path))});
+        return planned;
+    }
+
+    Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts) const override {
+        Construction construction{.launch = {.bubblewrap = bubblewrapMountArguments(plan)}};
+        std::vector<std::string>& arguments = construction.launch.bubblewrap;
+        for (const Graft& graft : grafts) {
+            if (graft.kind == Graft::Kind::Writable)
+                arguments.insert(arguments.end(), {"--bind", graft.source, graft.target});
+            else if (graft.kind == Graft::Kind::Unreadable)
+                arguments.insert(arguments.end(),
+                                 {"--perms", "0000", "--tmpfs", graft.target, "--remount-ro", graft.target});
+            else
+                construction.unlayered.push_back(graft.source);
+        }
+        return construction;
+    }
+
+    bool seesRefusals() const override { return false; }
+    std::optional<WallKind> fallbackAfter(Failure /*failure*/) const override { return std::nullopt; }
+};
+
+} // namespace
+
+const Wall& wallOf(WallKind kind) {
+    static const SkeletonWall skeleton;
+    static const PlainWall plain;
+    return kind == WallKind::Skeleton ? static_cast<const Wall&>(skeleton) : plain;
+}
+
+} // namespace grantscope
