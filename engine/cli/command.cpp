@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/completion.h"
 #include "engine/cli/output.h"
+#include "engine/review/team_policy.h"
 
 #include <CLI/CLI.hpp>
 
@@ -28,8 +29,9 @@ struct CommandLine::SharedOptions {
         };
         single("--workspace", "DIR", "The project's directory (default: the current one)",
                [this](const std::string& path) { options.workspace = path; });
-        single("--policy", "FILE", "Use this policy in place of the config home's files",
-               [this](const std::string& file) { options.policyFile = file; });
+        single(
+            "--policy", "FILE|NAME", "Use this file or team policy in place of the config home's files",
+            [this](const std::string& file) { options.policyFile = policyFileNamed(Host::current(), file); });
         repeated("--preset", "NAME|FILE", "Use just the presets named this way; `none` for no preset",
                  [this](const std::string& name) { addPreset(name); });
         repeated("--grant", "PATH", "Admit reading", entry(RootList::Read));

@@ -12,5 +12,6 @@ void addCensusCommands(CommandLine& line);
 void addPolicyShowCommand(CommandLine& line);
 void addGrantCommands(CommandLine& line);
 void addReviewCommands(CommandLine& line);
+void addReportCommands(CommandLine& line);
 
 } // namespace grantscope::cli

@@ -2,6 +2,7 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/policy/explanation.h"
+#include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -38,7 +39,7 @@ Json decisionToJson(const Host& host, const Decision& decision) {
 
 void printDecision(const Host& host, const Decision& decision) {
     printLine(fmt::format("{}: {} {} ({})", host.abbreviate(decision.path), nameOf(decision.access),
-                          nameOf(decision.verdict), nameOf(decision.reason)));
+                          wordsFor(decision.verdict), wordsFor(decision.reason)));
     printLine("  " + decision.message);
     const auto describe = [&host](const Rule& rule) {
         return fmt::format("{} {} ({})", nameOf(rule.kind), host.abbreviate(rule.path),

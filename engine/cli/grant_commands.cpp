@@ -3,6 +3,7 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
+#include "engine/policy/words.h"
 #include "engine/review/grant_preview.h"
 #include "engine/review/policy_store.h"
 
@@ -87,7 +88,7 @@ void printPreview(const Policy& policy, const GrantPreview& preview) {
     for (const ExposedPath& secret : preview.secrets)
         secrets.push_back({"", shown(secret), std::string(secret.holds)});
     for (const Decision& refusal : preview.stillRefused)
-        refused.push_back({"", host.abbreviate(refusal.path), std::string(nameOf(refusal.reason))});
+        refused.push_back({"", host.abbreviate(refusal.path), std::string(wordsFor(refusal.reason))});
     for (const ExposedPath& path : preview.exposed)
         exposed.push_back({"", std::string(nameOf(path.after)), shown(path)});
     printPreviewSection("Look like secrets; `grant add --deny-secrets` denies them", std::move(secrets),

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     addPolicyShowCommand(line);
     addGrantCommands(line);
     addReviewCommands(line);
+    addReportCommands(line);
     addDoctorCommand(line);
     return line.run(argc, argv);
 }

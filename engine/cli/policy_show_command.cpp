@@ -1,6 +1,8 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/policy/kept_specifications.h"
+#include "engine/policy/words.h"
 
 namespace grantscope::cli {
 namespace {
@@ -12,6 +14,7 @@ Json policyToJson(const Policy& policy) {
               {"presets", Json::array()},
               {"layers", Json::array()},
               {"restrict", Json::array()},
+              {"toolchain_specs", specificationsInUse(inputs, {})},
               {"warnings", policy.warnings()},
               {"rules", Json::array()}};
     for (const Preset& preset : inputs.presets)
@@ -51,6 +54,8 @@ void printPolicy(const Policy& policy) {
             head.push_back({layer.harn ? "Harn policy" : "Policy file", host.abbreviate(layer.source)});
         if (!layer.ignoredKeys.empty())
             head.push_back({"Ignored keys", joinText(layer.ignoredKeys, ", ")});
+        for (const std::string& file : keptSpecifications(host, layer))
+            head.push_back({"Specification", host.abbreviate(file)});
     }
     for (const Restriction& restriction : policy.inputs().restrictions) {
         head.push_back({"Restrict file", host.abbreviate(restriction.layer.source)});
@@ -66,7 +71,7 @@ void printPolicy(const Policy& policy) {
     for (const Rule& rule : policy.rules())
         if (rule.kind != RuleKind::Remark)
             rows.push_back({std::string(nameOf(rule.kind)), host.abbreviate(rule.path),
-                            host.abbreviate(rule.source), std::string(nameOf(rule.state)),
+                            host.abbreviate(rule.source), std::string(wordsFor(rule.state)),
                             rule.inForce() ? rule.note : rule.whyIgnored});
     printTable(std::move(rows));
 }

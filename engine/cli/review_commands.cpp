@@ -24,14 +24,7 @@ int lintCommand(const Invocation& call) {
     const std::vector<Finding> findings = lintPolicy(*call.policy(), call.options.toolchainSpecs);
     const std::size_t toMend = countToMend(findings);
     if (call.json) {
-        Json json = Json::array();
-        for (const Finding& finding : findings)
-            json.push_back({{"severity", nameOf(finding.severity)},
-                            {"check", finding.check},
-                            {"path", finding.path},
-                            {"source", finding.source},
-                            {"message", finding.message}});
-        printJson(json);
+        printJson(toJson(findings));
     } else {
         for (const Finding& finding : findings) {
             printLine(fmt::format(

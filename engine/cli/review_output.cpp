@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
+#include "engine/policy/words.h"
 
 #include <fmt/format.h>
 
@@ -29,7 +30,7 @@ void printToolChanges(const std::vector<ToolChange>& changes) {
     rows.reserve(changes.size());
     for (const ToolChange& change : changes)
         rows.push_back({change.gains() ? "  +" : "  -", change.tool, change.path,
-                        fmt::format("{} -> {}", nameOf(change.before), nameOf(change.after))});
+                        fmt::format("{} -> {}", wordsFor(change.before), wordsFor(change.after))});
     printTable(std::move(rows));
 }
 
@@ -41,8 +42,8 @@ void printPathChanges(const Host& host, const std::vector<PathChange>& changes) 
             if (fileKind(path) != FileKind::Absent)
                 except.push_back(host.abbreviate(path));
         rows.push_back({change.gains() ? "  +" : "  -", host.abbreviate(change.path),
-                        fmt::format("{} -> {}", nameOf(change.before), nameOf(change.after)),
-                        !change.exists   ? "(absent here)"
+                        fmt::format("{} -> {}", wordsFor(change.before), wordsFor(change.after)),
+                        !change.exists   ? "(not found here)"
                         : except.empty() ? ""
                                          : "except " + joinText(except, ", ")});
     }

@@ -3,6 +3,7 @@
 #include "engine/census/path_table.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
+#include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -63,14 +64,13 @@ void printTablesAsText(const std::vector<ToolTable>& tables, CensusMode observed
             "{}: {} admitted, {} partial, {} refused{}", table.tool, table.admitted, table.partial,
             table.refused,
             table.dependence == Dependence::Dependent ? "; fails without ~/.config and ~/.cache" : ""));
-        std::vector<TableRow> rows{{"  PATH", "OBSERVED", "VERDICT", "REASON"}};
+        std::vector<TableRow> rows{{"  PATH", "WHEN MEASURED", "VERDICT", "WHY"}};
         for (const PathRow& row : table.rows) {
-            const std::string outcomes = outcomeText(row.outcomes.of(observed));
-            rows.push_back(
-                {"  " + row.path, outcomes.empty() ? "-" : outcomes,
-                 std::string(nameOf(row.decision.verdict)),
-                 std::string(nameOf(row.decision.reason)) +
-                     (row.relocatedBy.empty() ? "" : "; a run relocates it with " + row.relocatedBy)});
+            const std::string outcomes = outcomeWords(row.outcomes.of(observed));
+            rows.push_back({"  " + row.path, outcomes.empty() ? "-" : outcomes,
+                            std::string(wordsFor(row.decision.verdict)),
+                            std::string(wordsFor(row.decision.reason)) +
+                                (row.relocatedBy.empty() ? "" : "; a run moves it with " + row.relocatedBy)});
         }
         printTable(std::move(rows));
         printLine();

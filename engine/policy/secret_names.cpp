@@ -20,6 +20,10 @@ struct SecretLists {
     Json data = Json::parse(resource("policy/secrets.json"), nullptr, true, true);
     RE2 harmless{data.at("harmless").get<std::string>(), wholeNameOptions()};
     RE2 packages{data.at("packages").get<std::string>(), wholeNameOptions()};
+    RE2 settings{data.at("settings").get<std::string>(), wholeNameOptions()};
+    std::vector<std::string> settingsFiles = data.at("settings_files");
+    std::vector<std::string> stores = data.at("stores");
+    std::vector<std::string> system = data.at("system");
     std::deque<RE2> patterns;
     std::vector<std::string> holds;
     std::vector<SecretHolder> files;
@@ -56,6 +60,22 @@ std::optional<std::string_view> secretInName(std::string_view name) {
 
 bool holdsPackages(std::string_view name) {
     return isNamedLike(name, secretLists().packages);
+}
+
+bool namesSettings(std::string_view name) {
+    return isNamedLike(name, secretLists().settings);
+}
+
+const std::vector<std::string>& settingsFiles() {
+    return secretLists().settingsFiles;
+}
+
+const std::vector<std::string>& packageStores() {
+    return secretLists().stores;
+}
+
+const std::vector<std::string>& systemDirectories() {
+    return secretLists().system;
 }
 
 const std::vector<SecretHolder>& secretHolders() {

@@ -27,6 +27,8 @@ std::string purposeByName(const std::string& path, XdgHome kind) {
         return "The file as it was before the last save";
     if (directory == "projects")
         return "Another project's grants";
+    if (directory == "policies")
+        return "A team policy";
     return directory == "presets" ? "A custom preset" : "";
 }
 

@@ -1,8 +1,9 @@
 #include "engine/review/lint.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/kept_specifications.h"
 #include "engine/policy/policy.h"
-#include "engine/policy/secret_names.h"
+#include "engine/review/secrets.h"
 #include "engine/sandbox/walls/mount_plan.h"
 
 #include <algorithm>
@@ -26,8 +27,9 @@ public:
                 customPresets_.insert(preset.name);
     }
 
-    std::vector<Finding> lint(const std::vector<std::string>& specifications) {
-        checkRewritableFiles(specifications);
+    std::vector<Finding> lint(const std::vector<std::string>& specifications, const WalkProgress& progress) {
+        checkRewritableFiles(specificationsInUse(policy_.inputs(), specifications));
+        checkKeptSpecifications();
         for (const std::string& obstacle : policy_.obstacles())
             findings_.push_back({Severity::Error, "unenforceable", policy_.inputs().workspace,
                                  policy_.inputs().workspace, "Nothing can run: " + obstacle + '.'});
@@ -42,7 +44,7 @@ public:
             if (rule.kind == RuleKind::Write && rule.inForce())
                 checkWriteRoot(rule);
         }
-        checkSecretHolders();
+        checkSecrets(progress);
         std::ranges::stable_sort(findings_, {}, &Finding::severity);
         return std::move(findings_);
     }
@@ -173,18 +175,32 @@ private:
                 "rename any.");
     }
 
-    void checkSecretHolders() {
-        for (const SecretHolder& holder : secretHolders()) {
-            const std::string path = host_.locateForTool(holder.path);
-            const Ruling ruling = policy_.judge(path, Access::Read);
-            if (ruling.admitted() && targetKind(path) != FileKind::Absent)
+    // A name alone is too weak a sign to fail a build on, so those files are left to the report.
+    void checkSecrets(const WalkProgress& progress) {
+        for (const ReachableSecret& secret : findSecrets(policy_, SecretScope::Workspace, progress).secrets) {
+            const bool holds = secret.certainty == Certainty::Holds;
+            if (holds || secret.knownFile)
                 findings_.push_back(
-                    {.check = "secret-file",
-                     .path = path,
-                     .source = ruling.rule->source,
-                     .message = "A run can read this file, which can hold " + holder.holds + '.',
+                    {.severity = holds ? Severity::Error : Severity::Warning,
+                     .check = "secret-file",
+                     .path = secret.path,
+                     .source = secret.source,
+                     .message = holds
+                                    ? fmt::format("A run can read this file, which holds {}.", secret.what())
+                                    : fmt::format("A run can read this file, which may hold {}. No secret "
+                                                  "was seen in it.",
+                                                  secret.holds),
                      .deniable = true});
         }
+    }
+
+    void checkKeptSpecifications() {
+        for (const Layer& layer : policy_.inputs().layers)
+            for (const std::string& file : keptSpecifications(host_, layer))
+                if (targetKind(file) == FileKind::Absent)
+                    findings_.push_back({Severity::Error, "missing-specification", file, layer.source,
+                                         "It is listed in toolchain_specs but is not there, so no tool can "
+                                         "run by name."});
     }
 
     void checkMasks() {
@@ -204,10 +220,10 @@ private:
             findings_.push_back(
                 {notice.routine ? Severity::Note : Severity::Warning, masked ? "masked" : "unenforced",
                  notice.path, rule != nullptr ? rule->source : std::string(),
-                 masked
-                     ? "The denial is only a mask: if the host replaces the path during a run, the new "
-                       "content is readable."
-                     : "Nothing is there to mask, so the path is not refused if it appears during a run."});
+                 masked ? "It is hidden only while it is not replaced: if the host replaces it during a run, "
+                          "the "
+                          "new content is readable."
+                        : "It does not exist yet, so it is not hidden if it appears during a run."});
         }
     }
 
@@ -247,8 +263,9 @@ std::string_view nameOf(Severity severity) {
     return names.at(static_cast<std::size_t>(severity));
 }
 
-std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::string>& specifications) {
-    return Linter(policy).lint(specifications);
+std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::string>& specifications,
+                                const WalkProgress& progress) {
+    return Linter(policy).lint(specifications, progress);
 }
 
 std::size_t countToMend(const std::vector<Finding>& findings) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/base/json.h"
 #include "engine/policy/policy.h"
+#include "engine/review/reach_walk.h"
 
 namespace grantscope {
 
@@ -20,12 +22,19 @@ struct Finding {
     std::string message;
     std::optional<LayerEntry> removal; ///< taking this out of `source` mends it
     bool deniable = false;             ///< denying `path` mends it
+    int line = 0;                      ///< in `source`, where it is known
 
     bool operator==(const Finding&) const = default;
 };
 
-/// The findings, gravest first. `specifications` are the toolchain specification files in use.
-std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::string>& specifications);
+/// The findings, gravest first. `specifications` are those named besides the ones that the policy keeps.
+std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::string>& specifications,
+                                const WalkProgress& progress = {});
+
+/// A check's name for people, such as `adds nothing`.
+std::string checkWords(std::string_view check);
+
+Json toJson(const std::vector<Finding>& findings);
 
 /// Of errors and warnings.
 std::size_t countToMend(const std::vector<Finding>& findings);

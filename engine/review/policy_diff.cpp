@@ -1,6 +1,7 @@
 #include "engine/review/policy_diff.h"
 
 #include "engine/base/paths.h"
+#include "engine/review/team_policy.h"
 
 #include <algorithm>
 #include <set>
@@ -63,8 +64,8 @@ PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const
     return {comparePaths(before, after), compareTools(before, after, census)};
 }
 
-PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, std::string file) {
-    options.policyFile = std::move(file);
+PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, const std::string& file) {
+    options.policyFile = policyFileNamed(host, file);
     return loadPolicy(host, options);
 }
 

@@ -38,6 +38,6 @@ struct PolicyDiff {
 PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const CensusReport& census);
 
 /// The policy of the options with `file` in place of the config home's files, to compare with another.
-PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, std::string file);
+PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, const std::string& file);
 
 } // namespace grantscope

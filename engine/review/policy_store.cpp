@@ -35,26 +35,46 @@ std::string entryText(const LayerEntry& entry) {
                               : fmt::format(R"({{"path": {}, "note": {}}})", path, dumpJson(entry.note));
 }
 
+// Makes the list first if the file has none.
+std::string withItemsIn(std::string text, const std::string& file, std::string_view key,
+                        const std::vector<std::string>& items) {
+    for (;;) {
+        const JsonSource source(text, file);
+        const JsonNode& object = objectWithLists(source);
+        const JsonNode* array = object.member(key);
+        if (object.type == JsonNode::Type::Null)
+            text.replace(object.begin, object.end - object.begin, "{}");
+        else if (array == nullptr)
+            text = withJsonItems(std::move(text), object, {fmt::format("\"{}\": []", key)});
+        else if (array->type == JsonNode::Type::Null)
+            text.replace(array->begin, array->end - array->begin, "[]");
+        else
+            return items.empty() ? text : withJsonItems(std::move(text), *array, items);
+    }
+}
+
+std::string withoutItemsIn(std::string text, const std::string& file, std::string_view key,
+                           const std::set<std::size_t>& indexes) {
+    if (indexes.empty())
+        return text;
+    const JsonSource source(text, file);
+    return withoutJsonItems(std::move(text), *objectWithLists(source).member(key), indexes);
+}
+
+std::string withoutKey(std::string text, const std::string& file, std::string_view key) {
+    JsonNode object = objectWithLists(JsonSource(text, file));
+    const auto index = static_cast<std::size_t>(object.member(key) - object.children.data());
+    object.children[index].begin = object.children[index].keyBegin; // so that the key goes with its value
+    return withoutJsonItems(std::move(text), object, {index});
+}
+
 std::string withEntriesIn(std::string text, const std::string& file, RootList list,
                           const std::vector<LayerEntry>& entries) {
     std::vector<std::string> items;
     for (const LayerEntry& entry : entries)
         if (entry.list == list)
             items.push_back(entryText(entry));
-    while (!items.empty()) {
-        const JsonSource source(text, file);
-        const JsonNode& object = objectWithLists(source);
-        const JsonNode* array = object.member(keyOf(list));
-        if (object.type == JsonNode::Type::Null)
-            text.replace(object.begin, object.end - object.begin, "{}");
-        else if (array == nullptr)
-            text = withJsonItems(std::move(text), object, {fmt::format("\"{}\": []", keyOf(list))});
-        else if (array->type == JsonNode::Type::Null)
-            text.replace(array->begin, array->end - array->begin, "[]");
-        else
-            return withJsonItems(std::move(text), *array, items);
-    }
-    return text;
+    return items.empty() ? text : withItemsIn(std::move(text), file, keyOf(list), items);
 }
 
 // `positions` count in layer.entries, which holds the lists one after another.
@@ -65,13 +85,20 @@ std::string withoutEntriesIn(std::string text, const Layer& layer, RootList list
     for (const std::size_t position : positions)
         if (layer.entries[position].list == list)
             indexes.insert(position - static_cast<std::size_t>(first));
-    if (indexes.empty())
-        return text;
-    const JsonSource source(text, layer.source);
-    return withoutJsonItems(std::move(text), *objectWithLists(source).member(keyOf(list)), indexes);
+    return withoutItemsIn(std::move(text), layer.source, keyOf(list), indexes);
 }
 
 } // namespace
+
+bool PolicyEdit::empty() const {
+    return removed.empty() && added.empty() && !presets && removedSpecs.empty() && addedSpecs.empty();
+}
+
+PolicyEdit PolicyEdit::inverse() const {
+    return {added, removed,
+            presets ? std::optional(PresetChange{presets->after, presets->before}) : std::nullopt, addedSpecs,
+            removedSpecs};
+}
 
 PolicyStore::PolicyStore(PolicyPtr policy, std::string file)
     : policy_(std::move(policy)), file_(std::move(file)) {}
@@ -115,6 +142,7 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
     for (const RootList list : {RootList::Read, RootList::Write, RootList::Deny})
         text =
             withEntriesIn(withoutEntriesIn(std::move(text), layer, list, leaving), file_, list, done.added);
+    text = withSpecs(withPresets(std::move(text), layer, edit, done), layer, edit, done);
     if (text.size() > policySizeLimit)
         throw Error(fmt::format("cannot save {}: it would pass the limit of {} MiB", file_,
                                 policySizeLimit / mebibyte));
@@ -122,8 +150,68 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
     return text;
 }
 
+// Names that stay keep their places and comments.
+std::string PolicyStore::withPresets(std::string text, const Layer& layer, const PolicyEdit& edit,
+                                     PolicyEdit& done) const {
+    if (!edit.presets)
+        return text;
+    const JsonSource source(text, file_);
+    const JsonNode* listed = objectWithLists(source).member("presets");
+    const bool chooses = listed != nullptr && listed->type == JsonNode::Type::Array;
+    const PresetChange change{chooses ? layer.presets : std::nullopt, edit.presets->after};
+    if (change.before == change.after)
+        return text;
+    done.presets = change;
+    if (!change.after)
+        return withoutKey(std::move(text), file_, "presets");
+
+    const std::vector<std::string> before = change.before.value_or(std::vector<std::string>());
+    std::set<std::size_t> leaving;
+    for (std::size_t index = 0; index < before.size(); ++index)
+        if (std::ranges::count(*change.after, before[index]) == 0)
+            leaving.insert(index);
+    std::vector<std::string> arriving;
+    for (const std::string& name : *change.after)
+        if (std::ranges::count(before, name) == 0)
+            arriving.push_back(entryText({.path = name}));
+    return withItemsIn(withoutItemsIn(std::move(text), file_, "presets", leaving), file_, "presets",
+                       arriving);
+}
+
+std::string PolicyStore::withSpecs(std::string text, const Layer& layer, const PolicyEdit& edit,
+                                   PolicyEdit& done) const {
+    if (layer.harn && !edit.addedSpecs.empty())
+        throw Error(file_ + " is a Harn policy, which cannot name a toolchain specification");
+    const auto locate = [this](const std::string& spec) {
+        return realPath(policy_->host().expand(spec, parentPath(file_)));
+    };
+    std::set<std::string> unwanted;
+    for (const std::string& spec : edit.removedSpecs)
+        unwanted.insert(locate(spec));
+    std::set<std::size_t> leaving;
+    std::set<std::string> kept;
+    for (std::size_t index = 0; index < layer.toolchainSpecs.size(); ++index) {
+        const std::string& spec = layer.toolchainSpecs[index];
+        if (unwanted.contains(locate(spec))) {
+            leaving.insert(index);
+            done.removedSpecs.push_back(spec);
+        } else {
+            kept.insert(locate(spec));
+        }
+    }
+    std::vector<std::string> arriving;
+    for (const std::string& spec : edit.addedSpecs)
+        if (kept.insert(locate(spec)).second) {
+            arriving.push_back(entryText({.path = spec}));
+            done.addedSpecs.push_back(spec);
+        }
+    text = withoutItemsIn(std::move(text), file_, "toolchain_specs", leaving);
+    return arriving.empty() ? text : withItemsIn(std::move(text), file_, "toolchain_specs", arriving);
+}
+
 PolicyEdit PolicyStore::apply(const PolicyEdit& edit) const {
-    if (edit.added.empty() && fileKind(file_) == FileKind::Absent)
+    const bool onlyRemoves = edit.added.empty() && edit.addedSpecs.empty() && !edit.presets;
+    if (onlyRemoves && fileKind(file_) == FileKind::Absent)
         return {};
     const OperatorFile file(*policy_, file_);
     const Descriptor lock = file.lock();

@@ -4,13 +4,24 @@
 
 namespace grantscope {
 
-/// Entries to take out of a policy file, and then entries to put in.
+/// The presets that a file names; nothing where it leaves the choice to the layers before it.
+using PresetChoice = std::optional<std::vector<std::string>>;
+
+struct PresetChange {
+    PresetChoice before; ///< filled in by PolicyStore::apply
+    PresetChoice after;
+};
+
+/// What to take out of a policy file, and then what to put in.
 struct PolicyEdit {
     std::vector<LayerEntry> removed; ///< matched by list and path, however the path is spelt
     std::vector<LayerEntry> added;   ///< one that is there already only takes a new note
+    std::optional<PresetChange> presets;
+    std::vector<std::string> removedSpecs; ///< of `toolchain_specs`, matched as entries are
+    std::vector<std::string> addedSpecs;
 
-    bool empty() const { return removed.empty() && added.empty(); }
-    PolicyEdit inverse() const { return {added, removed}; }
+    bool empty() const;
+    PolicyEdit inverse() const;
 };
 
 /// A policy file that people and other processes may be writing too.
@@ -28,6 +39,10 @@ public:
 
 private:
     std::string edited(std::string text, const PolicyEdit& edit, PolicyEdit& done) const;
+    std::string withPresets(std::string text, const Layer& layer, const PolicyEdit& edit,
+                            PolicyEdit& done) const;
+    std::string withSpecs(std::string text, const Layer& layer, const PolicyEdit& edit,
+                          PolicyEdit& done) const;
 
     PolicyPtr policy_;
     std::string file_;

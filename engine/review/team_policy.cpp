@@ -1,0 +1,90 @@
+#include "engine/review/team_policy.h"
+
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+#include "engine/policy/kept_specifications.h"
+#include "engine/policy/operator_file.h"
+
+#include <algorithm>
+#include <re2/re2.h>
+
+namespace grantscope {
+namespace {
+
+constexpr std::string_view teamPolicySuffix = ".json";
+
+bool isTeamPolicyName(const std::string& name) {
+    static const RE2 pattern("[A-Za-z0-9_][A-Za-z0-9_-]{0,63}");
+    return RE2::FullMatch(name, pattern);
+}
+
+std::string teamPolicyDirectory(const Host& host) {
+    return joinPath(host.ownHome(XdgHome::Config), "policies");
+}
+
+} // namespace
+
+std::string teamPolicyFile(const Host& host, const std::string& name) {
+    if (!isTeamPolicyName(name))
+        throw Error("a team policy's name has up to 64 letters, digits, - and _, unlike \"" + name + '"');
+    return joinPath(teamPolicyDirectory(host), name + std::string(teamPolicySuffix));
+}
+
+std::vector<std::string> teamPolicyNames(const Host& host) {
+    std::vector<std::string> names;
+    for (const DirectoryEntry& entry : visibleEntries(teamPolicyDirectory(host))) {
+        std::string name = entry.name.substr(0, entry.name.rfind('.'));
+        if (entry.name.ends_with(teamPolicySuffix) && isTeamPolicyName(name))
+            names.push_back(std::move(name));
+    }
+    return names;
+}
+
+std::string policyFileNamed(const Host& host, const std::string& nameOrFile) {
+    const bool named =
+        isTeamPolicyName(nameOrFile) && fileKind(teamPolicyFile(host, nameOrFile)) != FileKind::Absent;
+    return named ? teamPolicyFile(host, nameOrFile) : nameOrFile;
+}
+
+std::string presetReference(const Host& host, const Preset& preset) {
+    const std::string file = baseName(preset.file);
+    const std::string name = file.substr(0, file.rfind('.'));
+    const bool goesByName =
+        preset.file == joinPath(host.ownHome(XdgHome::Config), "presets/" + name + ".json") &&
+        std::ranges::count(builtInPresets(), name, &Preset::name) == 0;
+    return preset.file.empty() ? preset.name : goesByName ? name : host.abbreviate(preset.file);
+}
+
+Layer mergedLayer(const Policy& policy, const std::vector<std::string>& specifications) {
+    const Host& host = policy.host();
+    Layer merged{.presets = std::vector<std::string>()};
+    for (const Preset& preset : policy.inputs().presets)
+        merged.presets->push_back(presetReference(host, preset));
+    for (const Layer& layer : policy.inputs().layers)
+        for (LayerEntry entry : layer.entries) {
+            if (entry.path.starts_with('/'))
+                entry.path = host.abbreviate(entry.path);
+            if (std::ranges::find(merged.entries, entry) == merged.entries.end())
+                merged.entries.push_back(std::move(entry));
+        }
+    for (const std::string& file : specificationsInUse(policy.inputs(), specifications))
+        merged.toolchainSpecs.push_back(host.abbreviate(file));
+    return merged;
+}
+
+std::string saveTeamPolicy(const Policy& policy, const std::vector<std::string>& specifications,
+                           const std::string& name) {
+    const std::string path = teamPolicyFile(policy.host(), name);
+    const Layer layer = mergedLayer(policy, specifications);
+    const std::string text = formatLayer(layer);
+    if (!std::ranges::is_permutation(parseLayer(text, path).entries, layer.entries))
+        throw Error("cannot save " + path + ": a path is not UTF-8, so a policy file cannot name it");
+    const OperatorFile file(policy, path);
+    const Descriptor lock = file.lock();
+    if (const std::optional<std::string> before = readRegularFile(path, policySizeLimit))
+        file.saveBackup(*before);
+    file.save(text);
+    return path;
+}
+
+} // namespace grantscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/policy/policy.h"
+
+// A team policy is one file that holds a whole policy, kept under a name in the config home's `policies/`.
+namespace grantscope {
+
+/// Throws for a name with anything but letters, digits, `-` and `_`.
+std::string teamPolicyFile(const Host& host, const std::string& name);
+
+std::vector<std::string> teamPolicyNames(const Host& host);
+
+/// For `--policy`. A team policy comes before a file of its name, which a run could have made.
+std::string policyFileNamed(const Host& host, const std::string& nameOrFile);
+
+/// How a policy file names the preset.
+std::string presetReference(const Host& host, const Preset& preset);
+
+/// All that the policy's layers say, as one layer that holds on any machine. Restrict files are left out.
+Layer mergedLayer(const Policy& policy, const std::vector<std::string>& specifications);
+
+/// Saves that under the name, keeping any former text as the backup. Gives the file.
+std::string saveTeamPolicy(const Policy& policy, const std::vector<std::string>& specifications,
+                           const std::string& name);
+
+} // namespace grantscope
