@@ -2,23 +2,10 @@
 
 #include "engine/base/paths.h"
 #include "engine/policy/computed_layer.h"
+#include "engine/policy/kept_specifications.h"
 #include "model/common/text.h"
 
-#include <QPointer>
-
 namespace grantscope {
-namespace {
-
-QString describeEntries(const std::vector<LayerEntry>& entries) {
-    const LayerEntry& first = entries.front();
-    const QString text = (first.list == RootList::Deny ? Session::tr("deny %1") : Session::tr("grant %1"))
-                             .arg(displayText(first.path));
-    return entries.size() == 1 ? text
-                               : Session::tr("%1 and %2 more").arg(text, displayCount(entries.size() - 1));
-}
-
-} // namespace
-
 class Session::OptionsCommand : public QUndoCommand {
 public:
     OptionsCommand(Session& session, const QString& description, PolicyOptions before)
@@ -36,47 +23,6 @@ private:
     Session& session_;
     PolicyOptions before_;
     PolicyOptions after_;
-};
-
-// Undone by the inverse edit, not by the old text, so that what others have saved since stays.
-class Session::SaveCommand : public QUndoCommand {
-public:
-    SaveCommand(Session& session, const QString& description, PolicyStore store, PolicyEdit done,
-                std::vector<LayerEntry> moved)
-        : QUndoCommand(description), session_(session), store_(std::move(store)), done_(std::move(done)),
-          moved_(std::move(moved)) {}
-
-    void undo() override {
-        std::vector<LayerEntry>& unsaved = session_.wanted_.entries;
-        unsaved.insert(unsaved.end(), moved_.begin(), moved_.end());
-        write(done_.inverse());
-    }
-
-    void redo() override {
-        if (std::exchange(justSaved_, false))
-            return;
-        for (const LayerEntry& entry : moved_)
-            std::erase(session_.wanted_.entries, entry);
-        write(done_);
-    }
-
-private:
-    void write(const PolicyEdit& edit) {
-        Session* session = &session_;
-        session->saves_.add([store = store_, edit] { return store.apply(edit); },
-                            [session](const PolicyEdit& /*done*/) { session->reload(); },
-                            [session](const QString& message) {
-                                session->reload();
-                                session->saveFailures_ << message;
-                                emit session->problem(message);
-                            });
-    }
-
-    Session& session_;
-    PolicyStore store_;
-    PolicyEdit done_;
-    std::vector<LayerEntry> moved_; ///< from the window to the file
-    bool justSaved_ = true;
 };
 
 Session::Session(Host host, PolicyOptions options, QObject* parent)
@@ -164,71 +110,7 @@ void Session::addEntries(const std::vector<LayerEntry>& entries) {
     for (const LayerEntry& entry : entries)
         if (std::ranges::find(wanted_.entries, entry) == wanted_.entries.end())
             next.entries.push_back(entry);
-    change(describeEntries(entries), std::move(next));
-}
-
-std::vector<SavePlace> Session::savePlaces() const {
-    const auto file = [this](GrantScope scope) { return grantFile(*policy_, wanted_, scope); };
-    if (!policy_ || (wanted_.policyFile && isComputedPolicy(*wanted_.policyFile)))
-        return {};
-    if (wanted_.policyFile)
-        return {{tr("Save in %1").arg(displayText(baseName(*wanted_.policyFile))), file(GrantScope::Global)}};
-    std::vector<SavePlace> places;
-    if (policy_->workspace())
-        places.push_back({tr("Save for this project"), file(GrantScope::Project)});
-    places.push_back({tr("Save for all projects"), file(GrantScope::Global)});
-    return places;
-}
-
-void Session::saveEntries(const std::string& file, const std::vector<LayerEntry>& entries) {
-    if (!entries.empty())
-        save(tr("save: %1").arg(describeEntries(entries)), file, {.added = entries});
-}
-
-void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit) {
-    const PolicyStore store(policy_, file);
-    saves_.add([store, edit] { return store.apply(edit); },
-               [this, description, store, saved = edit.added, home = host_.home()](const PolicyEdit& done) {
-                   if (home != host_.home())
-                       return;
-                   std::vector<LayerEntry> moved;
-                   for (const LayerEntry& entry : saved)
-                       if (std::erase(wanted_.entries, entry) > 0) {
-                           std::erase(loaded_.entries, entry);
-                           moved.push_back(entry);
-                       }
-                   if (!done.empty() || !moved.empty())
-                       undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
-                   reload();
-               },
-               [this](const QString& message) {
-                   saveFailures_ << message;
-                   emit problem(message);
-               });
-}
-
-void Session::afterSaves(QObject* context, std::function<void(const QString& failure)> next) {
-    if (!saves_.busy())
-        return next({});
-    saves_.add([] { return true; },
-               [this, alive = QPointer(context), next = std::move(next),
-                before = saveFailures_.size()](bool /*done*/) {
-                   if (alive)
-                       next(saveFailures_.value(before));
-               });
-}
-
-bool Session::canRemoveFrom(const std::string& source) {
-    return source == unsavedSource || (source.starts_with('/') && !isComputedPolicy(source));
-}
-
-void Session::removeEntry(const LayerEntry& entry, const std::string& source) {
-    const QString description = tr("remove %1").arg(displayText(entry.path));
-    if (source != unsavedSource)
-        return save(description, source, {.removed = {entry}});
-    PolicyOptions next = wanted_;
-    std::erase(next.entries, entry);
-    change(description, std::move(next));
+    change(describe({.added = entries}), std::move(next));
 }
 
 void Session::setPlatform(Platform platform) {
@@ -256,8 +138,41 @@ void Session::setPresetEnabled(const std::string& nameOrFile, bool enabled) {
     std::erase(*next.presets, nameOrFile);
     if (enabled)
         next.presets->push_back(nameOrFile);
+    if (policy_ && std::ranges::is_permutation(presetReferences(*next.presets, host_.currentDirectory()),
+                                               savedPresets()))
+        next.presets.reset(); // switched back, so the files choose again
     change((enabled ? tr("switch on %1") : tr("switch off %1")).arg(displayText(nameOrFile)),
            std::move(next));
+}
+
+std::vector<std::string> Session::specifications() const {
+    return specificationsInUse(policy_ ? policy_->inputs() : PolicyInputs{.host = host_},
+                               wanted_.toolchainSpecs);
+}
+
+void Session::setSpecificationLoaded(const std::string& file, bool loaded) {
+    const auto isIt = [this, real = realPath(file)](const std::string& other) {
+        return realPath(host_.locate(other)) == real;
+    };
+    if (std::ranges::any_of(specifications(), isIt) == loaded)
+        return reload();
+    const QString description = (loaded ? tr("load %1") : tr("unload %1")).arg(displayPath(host_, file));
+    PolicyOptions next = wanted_;
+    std::erase_if(next.toolchainSpecs, isIt);
+    if (loaded)
+        next.toolchainSpecs.push_back(file);
+    change(description, std::move(next));
+    if (loaded || !policy_)
+        return;
+    for (const Layer& layer : policy_->inputs().layers) {
+        if (std::ranges::none_of(keptSpecifications(host_, layer), isIt))
+            continue;
+        if (canRemoveFrom(layer.source))
+            save(description, layer.source, {.removedSpecs = {file}});
+        else
+            emit problem(tr("%1 computes its specifications; take this one out there.")
+                             .arg(displayPath(host_, layer.source)));
+    }
 }
 
 void Session::setWorkspace(const std::string& directory) {

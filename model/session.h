@@ -39,6 +39,12 @@ public:
     /// Null until the first policyChanged.
     const PolicyPtr& policy() const { return policy_; }
 
+    /// What the tables, Exposure, diffs and reports inspect. Null for as long as policy() is.
+    PolicyViewPtr view() const { return policy_; }
+
+    /// Whether grants and denials made here would change what view() shows.
+    bool editable() const { return view() == policy_; }
+
     bool loading() const { return job_.running() || saves_.busy(); }
 
     /// Calls `next` once the saves that are under way have ended, with the failure of one, if any. Whatever
@@ -58,11 +64,31 @@ public:
     /// This project's file and that of all projects, or the file that was opened in their place.
     std::vector<SavePlace> savePlaces() const;
 
-    /// Those that the window held unsaved move to the file. A failure gives a problem, and changes nothing.
-    void saveEntries(const std::string& file, const std::vector<LayerEntry>& entries);
+    /// The grants, denials, preset switches and specifications that only this window has.
+    PolicyEdit unsaved() const;
 
-    /// From the window, or from the file that is its source.
-    void removeEntry(const LayerEntry& entry, const std::string& source);
+    /// The same for people, a line for each.
+    QStringList describeUnsaved() const;
+
+    /// What the window held unsaved of them moves to the file. A failure gives a problem, and changes
+    /// nothing.
+    void saveChanges(const std::string& file, const PolicyEdit& changes);
+    void saveEntries(const std::string& file, const std::vector<LayerEntry>& entries) {
+        saveChanges(file, {.added = entries});
+    }
+
+    /// Saves all that is in force under the name, and goes on with that file.
+    void saveAsTeamPolicy(const std::string& name);
+
+    /// From the window, or from the file that is their source.
+    void removeEntries(const std::vector<LayerEntry>& entries, const std::string& source);
+    void removeEntry(const LayerEntry& entry, const std::string& source) { removeEntries({entry}, source); }
+
+    /// The absolute paths of those that the policy keeps, and of the window's own.
+    std::vector<std::string> specifications() const;
+
+    /// One that is already loaded is read again. Unloading one that a policy file keeps takes it out there.
+    void setSpecificationLoaded(const std::string& file, bool loaded);
 
     /// False for a computed layer or a preset.
     static bool canRemoveFrom(const std::string& source);
@@ -91,6 +117,10 @@ private:
     class SaveCommand;
 
     void save(const QString& description, const std::string& file, const PolicyEdit& edit);
+    PolicyEdit takeOutOfWindow(const std::string& file, const PolicyEdit& saved);
+    std::vector<std::string> savedPresets() const;
+    std::vector<std::string> presetReferences(std::vector<std::string> names, std::string_view base) const;
+    static QString describe(const PolicyEdit& edit);
     void watchFiles();
     void adopt(PolicyPtr policy);
     void loadPresetsAlone();

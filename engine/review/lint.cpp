@@ -212,7 +212,9 @@ private:
                     {Severity::Note, "later-matches", notice.path, notice.path,
                      "Patterns cover what matches when a run starts: " + notice.message + '.'});
             const bool masked = notice.kind == PlanNotice::Kind::Masked;
-            if (!masked && (notice.kind != PlanNotice::Kind::Unenforced || notice.routine))
+            const bool worthTelling =
+                !notice.routine || policy_.judge(notice.path, Access::Read).reason == Reason::Credential;
+            if (!masked && (notice.kind != PlanNotice::Kind::Unenforced || !worthTelling))
                 continue;
             const Rule* rule = policy_.judgeReal(notice.path, Access::Write).rule;
             if (rule != nullptr && !rule->matchOf.empty())
@@ -221,8 +223,7 @@ private:
                 {notice.routine ? Severity::Note : Severity::Warning, masked ? "masked" : "unenforced",
                  notice.path, rule != nullptr ? rule->source : std::string(),
                  masked ? "It is hidden only while it is not replaced: if the host replaces it during a run, "
-                          "the "
-                          "new content is readable."
+                          "the new content is readable."
                         : "It does not exist yet, so it is not hidden if it appears during a run."});
         }
     }

@@ -36,13 +36,23 @@ DocumentSection findingsSection(const Host& host, const std::vector<Finding>& fi
     DocumentSection section{.heading = "Other findings", .columns = {"Path", "Severity", "Finding"}};
     if (findings.empty())
         section.paragraphs.emplace_back("None.");
-    for (const Finding& finding : findings)
+    for (const Finding& finding : findings) {
+        // A note that holds for many paths gets one row.
+        const auto same = std::ranges::find_if(section.rows, [&finding](const std::vector<StyledText>& row) {
+            return finding.severity == Severity::Note && row[1].style == TextStyle::Plain &&
+                   row[2].text == finding.message;
+        });
+        if (same != section.rows.end()) {
+            same->front().text.append(", ").append(host.abbreviate(finding.path));
+            continue;
+        }
         section.rows.push_back({pathText(host, finding.path),
                                 {std::string(nameOf(finding.severity)),
                                  finding.severity == Severity::Error     ? TextStyle::Bad
                                  : finding.severity == Severity::Warning ? TextStyle::Warning
                                                                          : TextStyle::Plain},
                                 {finding.message}});
+    }
     return section;
 }
 

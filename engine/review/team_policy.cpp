@@ -40,6 +40,13 @@ std::vector<std::string> teamPolicyNames(const Host& host) {
     return names;
 }
 
+std::optional<std::string> teamPolicyNameOf(const Host& host, const std::string& file) {
+    for (const std::string& name : teamPolicyNames(host))
+        if (teamPolicyFile(host, name) == file)
+            return name;
+    return std::nullopt;
+}
+
 std::string policyFileNamed(const Host& host, const std::string& nameOrFile) {
     const bool named =
         isTeamPolicyName(nameOrFile) && fileKind(teamPolicyFile(host, nameOrFile)) != FileKind::Absent;

@@ -10,6 +10,9 @@ std::string teamPolicyFile(const Host& host, const std::string& name);
 
 std::vector<std::string> teamPolicyNames(const Host& host);
 
+/// Nothing for a file that is no team policy.
+std::optional<std::string> teamPolicyNameOf(const Host& host, const std::string& file);
+
 /// For `--policy`. A team policy comes before a file of its name, which a run could have made.
 std::string policyFileNamed(const Host& host, const std::string& nameOrFile);
 

@@ -141,7 +141,7 @@ void EditorPane::check() {
     pause_.stop();
     checkedText_ = editor_->exactText();
     checkJob_.start([kind = file_.kind(), bytes = file_.encode(checkedText_), path = file_.path(),
-                     loaded = specificationFiles(session_)](
+                     loaded = session_.specifications()](
                         const std::stop_token& /*stop*/) { return checkSource(kind, bytes, path, loaded); },
                     [this](Specification result) {
                         checked_ = std::move(result);
@@ -231,7 +231,7 @@ void EditorPane::writeTo(const std::string& path, SourceFile::OnConflict onConfl
             return showConflict();
         // Left loaded, the former file would collide with its copy.
         if (!former.empty() && former != file_.path() && file_.kind() == SourceKind::Specification)
-            setSpecificationLoaded(session_, former, false);
+            session_.setSpecificationLoaded(former, false);
         notice_->clear();
         editor_->document()->setModified(editor_->exactText() != text); // typing may have gone on
         emit stateChanged();

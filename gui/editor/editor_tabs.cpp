@@ -165,7 +165,7 @@ EditorPane* EditorTabs::addPane(SourceContents contents) {
 // What is on disk takes effect on every page.
 void EditorTabs::adopt(const SourceFile& file) {
     if (file.kind() == SourceKind::Specification)
-        setSpecificationLoaded(session_, file.path(), true);
+        session_.setSpecificationLoaded(file.path(), true);
     else
         session_.reload();
 }

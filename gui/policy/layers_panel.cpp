@@ -2,6 +2,9 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/review/team_policy.h"
+#include "gui/policy/preset_row.h"
+#include "gui/policy/saving.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
 #include "gui/widgets/empty_state.h"
@@ -11,8 +14,8 @@
 
 #include <QCheckBox>
 #include <QHeaderView>
-#include <QMenu>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QVBoxLayout>
 
 namespace grantscope {
@@ -74,9 +77,9 @@ LayersPanel::LayersPanel(Session& session)
         session_.removeEntry(row.entry, row.source);
     });
 
-    presets_->setSpacing(1);
+    presets_->setSpacing(0);
     entries_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    entries_->setMinimumHeight(5 * CellDelegate::rowHeight(fontMetrics()));
+    entries_->setMinimumHeight(4 * CellDelegate::rowHeight(fontMetrics()));
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(2, 6, 4, 0);
@@ -85,15 +88,19 @@ LayersPanel::LayersPanel(Session& session)
     layout->addWidget(makeHeading(tr("Presets")));
     layout->addLayout(presets_);
     for (const Preset& preset : builtInPresets())
-        switchFor(preset.name, preset);
+        rowFor({preset.name, preset.name, preset.description});
     layout->addSpacing(4);
     layout->addWidget(makeHeading(tr("Grants and denials")));
     layout->addWidget(entries_, 1);
-    layout->addLayout(makeButtons());
-    setWidget(content);
-    setWidgetResizable(true);
-    setFrameShape(QFrame::NoFrame);
-    setFocusPolicy(Qt::NoFocus);
+    auto* scroll = new QScrollArea;
+    scroll->setWidget(content);
+    scroll->setWidgetResizable(true);
+    scroll->setFrameShape(QFrame::NoFrame);
+    scroll->setFocusPolicy(Qt::NoFocus);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addWidget(scroll, 1);
+    column->addLayout(makeButtons()); // outside what scrolls, so that Save is never out of sight
 
     connect(&session, &Session::policyChanged, this, &LayersPanel::showPolicy);
     connect(&session, &Session::problem, this, &LayersPanel::showPolicy); // a switch that failed springs back
@@ -106,19 +113,12 @@ QLayout* LayersPanel::makeButtons() {
     connect(add, &QAction::triggered, this, &LayersPanel::addRequested);
 
     QAction* save = makeAction(this, "saveEntries", tr("Save…"));
-    save->setToolTip(tr("Keep the unsaved grants and denials"));
+    save->setToolTip(tr("Keep the unsaved preset switches, grants and denials"));
     save_ = makeButton(save);
-    connect(save, &QAction::triggered, this, [this] {
-        auto* menu = new QMenu(this);
-        menu->setObjectName("savePlaces");
-        menu->setAttribute(Qt::WA_DeleteOnClose);
-        for (const SavePlace& place : session_.savePlaces())
-            menu->addAction(withoutMnemonics(place.title), this,
-                            [this, place] { session_.saveEntries(place.file, session_.options().entries); });
-        menu->popup(save_->mapToGlobal(save_->rect().bottomLeft()));
-    });
+    connect(save, &QAction::triggered, this, [this] { offerSavePlaces(session_, save_); });
 
     auto* buttons = new QHBoxLayout;
+    buttons->setContentsMargins(2, 0, 4, 0);
     buttons->setSpacing(4);
     for (QPushButton* button : {makeButton(add), makeButton(remove_), save_})
         buttons->addWidget(button);
@@ -163,35 +163,41 @@ void LayersPanel::showPolicy() {
     showPolicyFile();
     showRestrictions();
     entriesModel_->show(*session_.policy());
-    save_->setEnabled(!session_.options().entries.empty() && !session_.savePlaces().empty());
+    save_->setEnabled(!session_.unsaved().empty());
 }
 
-QCheckBox* LayersPanel::switchFor(const std::string& key, const Preset& preset) {
-    QCheckBox*& box = switches_[key];
-    if (box != nullptr)
-        return box;
-    box = new QCheckBox(withoutMnemonics(displayText(preset.name)));
-    box->setObjectName(displayText(preset.name));
-    box->setAccessibleDescription(displayText(preset.description));
-    connect(box, &QCheckBox::clicked, this, [this, key](bool on) { session_.setPresetEnabled(key, on); });
-    Label* description = (new Label(displayText(preset.description), Tone::Muted))->wrapped();
-    description->setContentsMargins(20, 0, 0, 6);
-    presets_->addWidget(box);
-    presets_->addWidget(description);
-    return box;
+PresetRow* LayersPanel::rowFor(const ListedPreset& preset) {
+    PresetRow*& row = presetRows_[preset.key];
+    if (row != nullptr)
+        return row;
+    row = new PresetRow(preset);
+    row->setCompact(isLow());
+    connect(row->box(), &QCheckBox::clicked, this,
+            [this, key = preset.key](bool on) { session_.setPresetEnabled(key, on); });
+    connect(row, &PresetRow::clicked, this, [this, key = preset.key] { emit presetSelected(key); });
+    presets_->addWidget(row);
+    return row;
 }
 
 void LayersPanel::showPresets() {
-    const Host& host = session_.host();
-    for (const std::string& name : availablePresetNames(host))
-        if (!switches_.contains(name)) {
-            const std::string file = joinPath(host.ownHome(XdgHome::Config), "presets/" + name + ".json");
-            switchFor(file, {.name = name, .description = host.abbreviate(file)});
-        }
-    for (const auto& [key, box] : switches_)
-        box->setChecked(false);
-    for (const Preset& preset : session_.policy()->inputs().presets)
-        switchFor(preset.file.empty() ? preset.name : preset.file, preset)->setChecked(true);
+    for (const auto& [key, row] : presetRows_)
+        row->box()->setChecked(false);
+    for (const ListedPreset& preset : listPresets(*session_.policy()))
+        rowFor(preset)->box()->setChecked(preset.on);
+}
+
+void LayersPanel::markPreset(const std::string& key) {
+    for (const auto& [each, row] : presetRows_)
+        row->setSelected(each == key);
+}
+
+bool LayersPanel::isLow() const {
+    return height() < 42 * fontMetrics().height();
+}
+
+void LayersPanel::resizeEvent(QResizeEvent* /*event*/) {
+    for (const auto& [key, row] : presetRows_)
+        row->setCompact(isLow());
 }
 
 void LayersPanel::showPolicyFile() {
@@ -203,8 +209,10 @@ void LayersPanel::showPolicyFile() {
             Tone::Bad, tr("%1 is not loaded").arg(displayText(baseName(*session_.options().policyFile))),
             {closeFile_});
     const Layer& layer = layers.front();
+    const std::optional<std::string> team = teamPolicyNameOf(session_.host(), layer.source);
     QString text =
-        (layer.harn ? tr("Harn policy %1") : tr("Policy %1")).arg(displayText(baseName(layer.source)));
+        team ? tr("Team policy %1").arg(displayText(*team))
+             : (layer.harn ? tr("Harn policy %1") : tr("Policy %1")).arg(displayText(baseName(layer.source)));
     if (!layer.ignoredKeys.empty())
         text += tr("\nIgnored keys: %1").arg(displayText(joinText(layer.ignoredKeys, ", ")));
     policyFile_->showMessage(Tone::Info, text, {closeFile_});

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "model/policy/policy_tables.h"
+#include "model/policy/preset_list.h"
 #include "model/session.h"
 
-#include <QScrollArea>
+#include <QWidget>
 
-class QCheckBox;
 class QPushButton;
 class QTableView;
 class QVBoxLayout;
@@ -13,17 +13,25 @@ class QVBoxLayout;
 namespace grantscope {
 
 class MessageBar;
+class PresetRow;
 
 /// What the policy is made of: the preset switches, the operator's grants and denials, and restrict files.
-class LayersPanel : public QScrollArea {
+class LayersPanel : public QWidget {
     Q_OBJECT
 
 public:
     explicit LayersPanel(Session& session);
 
+    /// Marks the preset that is under review; an empty key marks none.
+    void markPreset(const std::string& key);
+
 signals:
+    void presetSelected(const std::string& key);
     void addRequested();
     void entrySelected(const grantscope::EntryRow& row);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void showPolicy();
@@ -32,12 +40,13 @@ private:
     void showRestrictions();
     void showSelection();
     QLayout* makeButtons();
-    QCheckBox* switchFor(const std::string& key, const Preset& preset);
+    PresetRow* rowFor(const ListedPreset& preset);
+    bool isLow() const;
     const EntryRow* selectedEntry() const;
 
     Session& session_;
     QVBoxLayout* presets_;
-    std::map<std::string, QCheckBox*> switches_; ///< by name, or by file for a custom preset
+    std::map<std::string, PresetRow*> presetRows_; ///< by name, or by file for a custom preset
     MessageBar* policyFile_;
     QVBoxLayout* restrictions_;
     EntriesModel* entriesModel_;

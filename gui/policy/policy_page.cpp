@@ -1,9 +1,12 @@
 #include "gui/policy/policy_page.h"
 
+#include "engine/base/paths.h"
 #include "gui/policy/layers_panel.h"
 #include "gui/policy/tools_tab.h"
 #include "gui/review/compare_dialog.h"
 #include "gui/review/export_dialog.h"
+#include "gui/review/exposure_tab.h"
+#include "gui/review/report_tab.h"
 #include "gui/review/review_tabs.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
@@ -26,13 +29,14 @@
 namespace grantscope {
 
 PolicyPage::PolicyPage(Session& session, OpenReport& report)
-    : session_(session), report_(report), platformNote_(new MessageBar), tabs_(new QTabWidget),
+    : session_(session), report_(report), platformNote_(new MessageBar), layers_(new LayersPanel(session)),
+      tabs_(new QTabWidget),
       details_(new DecisionPane(
           session, tr("Select a row, or ask about any path above, to see why it is admitted or refused."))) {
     connect(details_, &DecisionPane::grantRequested, this, &Page::grantRequested);
-    auto* layers = new LayersPanel(session);
-    connect(layers, &LayersPanel::addRequested, this, [this] { emit grantRequested({}, Access::Read); });
-    connect(layers, &LayersPanel::entrySelected, this, [this](const EntryRow& row) {
+    connect(layers_, &LayersPanel::presetSelected, this, &PolicyPage::reviewPreset);
+    connect(layers_, &LayersPanel::addRequested, this, [this] { emit grantRequested({}, Access::Read); });
+    connect(layers_, &LayersPanel::entrySelected, this, [this](const EntryRow& row) {
         DecisionPane::Facts facts{{tr("Kept in"), row.sourceText}};
         if (!row.entry.note.empty())
             facts.append({tr("Note"), displayText(row.entry.note)});
@@ -45,8 +49,17 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
     connect(tools, &ToolsTab::filled, this, &PolicyPage::countFindings); // no sooner, so that rows come first
     tabs_->setDocumentMode(true);
     tabs_->addTab(tools, tr("Tools"));
+    addLazyTab(tr("Review"), [this] { return makeReportTab(); });
     addLazyTab(tr("Rules"), [this] { return makeRulesTab(); });
     addReviewTabs();
+    const QStringList tips{tr("The paths that each tool tries, with their verdicts"),
+                           tr("What the policy or one preset opens on this machine, and its report"),
+                           tr("Every rule in force"),
+                           tr("The verdict on each file in your home"),
+                           tr("Rules that do nothing, or more than was meant"),
+                           tr("Where Grantscope keeps its own files")};
+    for (int tab = 0; tab < tips.size(); ++tab)
+        tabs_->setTabToolTip(tab, tips[tab]);
     tabs_->setCornerWidget(makePolicyControls());
 
     auto* main = new QWidget;
@@ -56,7 +69,7 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
     column->addWidget(makeAskBar());
     column->addWidget(makeSplitter(Qt::Vertical, "policyDetails", {tabs_, details_}, {78, 22}), 1);
     (new QVBoxLayout(this))
-        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers, main}, {19, 81}));
+        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers_, main}, {19, 81}));
 
     // The rows are moments away, and painting the page without them would only flicker.
     setUpdatesEnabled(false);
@@ -76,6 +89,44 @@ void PolicyPage::addLazyTab(const QString& title, std::function<QWidget*()> make
     });
 }
 
+QWidget* PolicyPage::showTab(Tab tab) {
+    tabs_->setCurrentIndex(tab);
+    return tabs_->currentWidget()->layout()->itemAt(0)->widget();
+}
+
+void PolicyPage::reviewPreset(const std::string& key) {
+    static_cast<ReportTab*>(showTab(Review))->choosePreset(key);
+}
+
+void PolicyPage::showLint() {
+    showTab(Lint);
+}
+
+void PolicyPage::showPath(const std::string& path) {
+    const Host& host = session_.host();
+    const std::string named = host.locate(host.abbreviate(path)); // under $HOME, even if that is a link
+    if (isWithin(named, host.home()) && session_.policy())
+        static_cast<ExposureTab*>(showTab(Exposure))->goTo(named);
+    else
+        ask(path);
+}
+
+void PolicyPage::ask(const std::string& path) {
+    aboutWriting_->setChecked(false);
+    question_->setText(displayPath(session_.host(), path));
+    details_->showPath(path, Access::Read);
+}
+
+QWidget* PolicyPage::makeReportTab() {
+    auto* tab = new ReportTab(session_, *details_);
+    const auto mark = [this, tab] {
+        layers_->markPreset(tabs_->currentIndex() == Review ? tab->preset() : "");
+    };
+    connect(tab, &ReportTab::presetChosen, this, mark);
+    connect(tabs_, &QTabWidget::currentChanged, tab, mark);
+    return tab;
+}
+
 void PolicyPage::addReviewTabs() {
     addLazyTab(tr("Exposure"), [this] {
         auto* tab = new ExposureTab(session_, *details_);
@@ -91,22 +142,18 @@ void PolicyPage::addReviewTabs() {
 }
 
 void PolicyPage::countFindings() {
-    constexpr int lintTab = 3;
     if (session_.policy())
         lintJob_.start(
-            [policy = session_.policy(), specifications = session_.options().toolchainSpecs](
-                const std::stop_token& /*stop*/) { return countToMend(lintPolicy(*policy, specifications)); },
+            [policy = session_.policy(),
+             specifications = session_.options().toolchainSpecs](const std::stop_token& stop) {
+                return countToMend(lintPolicy(*policy, specifications, untilStopped(stop)));
+            },
             [this](std::size_t count) {
-                tabs_->setTabText(lintTab,
-                                  count == 0 ? tr("Lint") : tr("Lint (%1)").arg(displayCount(count)));
+                tabs_->setTabText(Lint, count == 0 ? tr("Lint") : tr("Lint (%1)").arg(displayCount(count)));
             });
 }
 
-QWidget* PolicyPage::makePolicyControls() {
-    auto* controls = new QWidget;
-    auto* row = new QHBoxLayout(controls);
-    row->setContentsMargins(0, 0, 0, 5);
-    row->setSpacing(4);
+QWidget* PolicyPage::makePlatformChoice() {
     platform_ = new QComboBox;
     platform_->setObjectName("platform");
     platform_->setAccessibleName(tr("Platform"));
@@ -119,24 +166,31 @@ QWidget* PolicyPage::makePolicyControls() {
     connect(&session_, &Session::policyChanged, this, &PolicyPage::showPlatform);
     connect(&session_, &Session::problem, this, &PolicyPage::showPlatform);
     showPlatform();
-    row->addWidget(platform_);
+    return platform_;
+}
 
-    const auto addButton = [&](const char* name, const QString& text, const QString& tip,
-                               const QKeySequence& key, auto act) {
-        QAction* action = makeAction(this, name, text, key, [this, act] {
-            if (session_.policy())
-                act();
-        });
-        action->setToolTip(tip);
-        row->addWidget(makeButton(action));
-    };
-    addButton("restrict", tr("Restrict…"), tr("Narrow the policy to what a file admits too"), {},
-              [this] { chooseRestrictFile(); });
-    addButton("comparePolicies", tr("Compare…"), tr("See what gains or loses access against another policy"),
-              QKeySequence(Qt::CTRL | Qt::Key_D),
-              [this] { (new CompareDialog(session_, report_.report(), this))->open(); });
-    addButton("exportPolicy", tr("Export…"), tr("Write the policy for another sandbox"),
-              QKeySequence(Qt::CTRL | Qt::Key_E), [this] { (new ExportDialog(session_, this))->open(); });
+QWidget* PolicyPage::makePolicyButton(const char* name, const QString& text, const QString& tip,
+                                      const QKeySequence& key, const std::function<void()>& act) {
+    QAction* action = makeAction(this, name, text, key, [this, act] {
+        if (session_.policy())
+            act();
+    });
+    action->setToolTip(tip);
+    return makeButton(action);
+}
+
+QWidget* PolicyPage::makePolicyControls() {
+    auto* controls = new QWidget;
+    auto* row = new QHBoxLayout(controls);
+    row->setContentsMargins(0, 0, 0, 5);
+    row->setSpacing(4);
+    row->addWidget(makePolicyButton(
+        "comparePolicies", tr("Compare…"), tr("See what gains or loses access against another policy"),
+        QKeySequence(Qt::CTRL | Qt::Key_D),
+        [this] { (new CompareDialog(session_, report_.report(), this))->open(); }));
+    row->addWidget(makePolicyButton("exportPolicy", tr("Export…"), tr("Write the policy for another sandbox"),
+                                    QKeySequence(Qt::CTRL | Qt::Key_E),
+                                    [this] { (new ExportDialog(session_, this))->open(); }));
     return controls;
 }
 
@@ -181,6 +235,11 @@ QWidget* PolicyPage::makeAskBar() {
     row->setContentsMargins({});
     row->addWidget(question_, 1);
     row->addWidget(aboutWriting_);
+    row->addSpacing(8);
+    row->addWidget(makePlatformChoice());
+    row->addWidget(makePolicyButton("restrict", tr("Restrict…"),
+                                    tr("Narrow the policy to what a file admits too"), {},
+                                    [this] { chooseRestrictFile(); }));
     return bar;
 }
 
@@ -201,11 +260,11 @@ QWidget* PolicyPage::makeRulesTab() {
     rules->setObjectName("rules");
     rules->setContentsMargins(0, 8, 0, 0);
     rules->setModel(model);
-    sizeColumns(rules->view(),
-                {"*deny write", "", "package_manager_config", "matches nothing", "cargo, clippy", ""});
+    sizeColumns(rules->view(), {"*deny write", "", "package_manager_config", "not found here",
+                                "cargo, clippy", "Toolchains installed outside the package manager"});
     const auto show = [this, model] {
         if (session_.policy())
-            model->show(session_.policy());
+            model->show(session_.view());
     };
     show();
     connect(&session_, &Session::policyChanged, this, show);

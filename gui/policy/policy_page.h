@@ -12,6 +12,7 @@ class QTabWidget;
 namespace grantscope {
 
 class DecisionPane;
+class LayersPanel;
 class MessageBar;
 
 /// What does this admit, and why?
@@ -21,7 +22,22 @@ class PolicyPage : public Page {
 public:
     PolicyPage(Session& session, OpenReport& report);
 
+    /// By its key; an empty one stands for the whole policy.
+    void reviewPreset(const std::string& key);
+    void showLint();
+
+    /// Its row in Exposure; for a path outside home, just its verdict.
+    void showPath(const std::string& path);
+    void ask(const std::string& path);
+
 private:
+    enum Tab { Tools, Review, Rules, Exposure, Lint, Homes };
+
+    QWidget* showTab(Tab tab);
+    QWidget* makePlatformChoice();
+    QWidget* makePolicyButton(const char* name, const QString& text, const QString& tip,
+                              const QKeySequence& key, const std::function<void()>& act);
+    QWidget* makeReportTab();
     QWidget* makeAskBar();
     QWidget* makeRulesTab();
     QWidget* makePolicyControls();
@@ -38,6 +54,7 @@ private:
     MessageBar* platformNote_;
     QLineEdit* question_ = nullptr;
     QCheckBox* aboutWriting_ = nullptr;
+    LayersPanel* layers_;
     QTabWidget* tabs_;
     DecisionPane* details_;
     Job lintJob_;

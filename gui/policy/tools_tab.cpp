@@ -6,6 +6,7 @@
 #include "gui/widgets/splitter.h"
 #include "model/common/text.h"
 
+#include <QEvent>
 #include <QPushButton>
 #include <QVBoxLayout>
 
@@ -20,12 +21,13 @@ ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
     tools_->setFirstRowIsSummary();
     tools_->view()->setSelectionMode(QAbstractItemView::SingleSelection);
     sizeColumns(tools_->view(), {"", "0", "0", "0"});
+    tools_->installEventFilter(this);
     paths_->setObjectName("paths");
     paths_->setModel(pathsModel_);
     paths_->setEmptyMessage({}, tr("This tool tried no path under ~/.config or ~/.cache."));
     details.offerGrantIn(paths_->view());
-    sizeColumns(paths_->view(),
-                {"corepack_pnpm", "", "ENOENT, success", "*partly admitted", "ancestor, relocated"});
+    sizeColumns(paths_->view(), {"corepack_pnpm", "", "not found, found", "*partly admitted",
+                                 "only some things inside are admitted"});
 
     connect(tools_, &FilteredView::currentChanged, this, &ToolsTab::showTool);
     connect(paths_->view()->selectionModel(), &QItemSelectionModel::selectionChanged, this,
@@ -39,6 +41,17 @@ ToolsTab::ToolsTab(Session& session, OpenReport& report, DecisionPane& details)
     layout->addLayout(makeSourceLine());
     layout->addWidget(makeSplitter(Qt::Horizontal, "policyTools", {tools_, paths_}, {32, 68}), 1);
     rebuild();
+}
+
+// A narrow list keeps its names and its refusals, and leaves the room to the paths.
+bool ToolsTab::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::Resize) {
+        const bool narrow =
+            tools_->width() < fontMetrics().horizontalAdvance("composer Admitted Partly Refused") + 70;
+        for (const int column : {ToolsModel::Admitted, ToolsModel::Partial})
+            static_cast<QTableView*>(tools_->view())->setColumnHidden(column, narrow);
+    }
+    return false;
 }
 
 QLayout* ToolsTab::makeSourceLine() {
@@ -57,7 +70,7 @@ QLayout* ToolsTab::makeSourceLine() {
     line->addWidget(makeButton(open));
     const auto describe = [this, source, closeButton] {
         QStringList parts{report_.file().empty()
-                              ? tr("Published paths. %1").arg(displayText(publishedCensusCredit))
+                              ? tr("Installed tools first. %1").arg(displayText(publishedCensusCredit))
                               : tr("Paths from %1").arg(displayPath(session_.host(), report_.file()))};
         if (!report_.file().empty())
             for (const std::string& warning : censusWarnings(*report_.report()))
@@ -76,12 +89,14 @@ void ToolsTab::rebuild() {
     if (!session_.policy())
         return;
     job_.start(
-        [policy = session_.policy(), report = report_.report()](const std::stop_token& /*stop*/) {
-            return std::make_shared<const std::vector<ToolTable>>(buildPathTable(*policy, *report));
+        [policy = session_.view(), report = report_.report()](const std::stop_token& /*stop*/) {
+            const ToolTables tables =
+                std::make_shared<const std::vector<ToolTable>>(buildPathTable(*policy, *report));
+            return std::pair(tables, installedTools(policy->host(), *tables));
         },
-        [this](ToolTables tables) {
-            tables_ = std::move(tables);
-            toolsModel_->show(*tables_);
+        [this](const std::pair<ToolTables, std::set<std::string>>& found) {
+            tables_ = found.first;
+            toolsModel_->show(*tables_, found.second);
             if (!tools_->current().isValid())
                 tools_->setCurrent(toolsModel_->index(0, 0));
             emit filled();
@@ -103,11 +118,11 @@ void ToolsTab::showPath() {
         return;
     const ToolPath& entry = pathsModel_->row(paths_->current().row());
     DecisionPane::Facts facts{
-        {tr("Observed"), displayText(entry.table->tool) + ": " + observationText(*entry.row)}};
+        {tr("When measured"), displayText(entry.table->tool) + ": " + observationText(*entry.row)}};
     if (!entry.row->relocatedBy.empty())
         facts.append(
-            {tr("Relocated"), tr("A run points %1 into the workspace, so the tool does not need this path.")
-                                  .arg(displayText(entry.row->relocatedBy))});
+            {tr("Moved"), tr("A run points %1 into the workspace, so the tool does not need this path.")
+                              .arg(displayText(entry.row->relocatedBy))});
     details_.showPath(entry.row->absolute, Access::Read, facts);
 }
 

@@ -22,6 +22,9 @@ signals:
     /// The tables show the present policy and report.
     void filled();
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     QLayout* makeSourceLine();
     void rebuild();

@@ -52,15 +52,15 @@ CompareDialog::CompareDialog(Session& session, ReportPtr report, QWidget* parent
     setWindowTitle(tr("Compare policies by effect"));
     setAttribute(Qt::WA_DeleteOnClose);
     summary_->setObjectName("diffSummary");
-    tables_ = makeSplitter(
-        Qt::Vertical, "diffTables",
-        {makeChangesView("diffPaths", tr("Paths"), paths_,
-                         {"*gains", "~/.config/coursier/credentials.properties", "none → write", ""},
-                         tr("Access changes nowhere.")),
-         makeChangesView("diffTools", tr("Tools"), tools_,
-                         {"*gains", "corepack_pnpm", "", "partly admitted → admitted"},
-                         tr("No tool's row changes."))},
-        {50, 50});
+    tables_ = makeSplitter(Qt::Vertical, "diffTables",
+                           {makeChangesView("diffPaths", tr("Paths"), paths_,
+                                            {"*gains", "~/.config/coursier/credentials.properties",
+                                             "no access → read and write", ""},
+                                            tr("Access changes nowhere.")),
+                            makeChangesView("diffTools", tr("Tools"), tools_,
+                                            {"*gains", "corepack_pnpm", "", "partly admitted → admitted"},
+                                            tr("No tool's row changes."))},
+                           {50, 50});
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* layout = new QVBoxLayout(this);
@@ -107,11 +107,11 @@ void CompareDialog::compareWithFile(const std::string& file) {
 
 void CompareDialog::compare() {
     job_.start(
-        [open = session_.policy(), options = session_.options(), report = report_,
+        [open = session_.policy(), shown = session_.view(), options = session_.options(), report = report_,
          baseline = other_->currentIndex(), file = other_->currentData().toByteArray().toStdString(),
          reversed = reversed_->isChecked()](const std::stop_token& /*stop*/) {
             const PolicyPtr other = loadBaseline(*open, options, baseline, file);
-            return reversed ? diffPolicies(*open, *other, *report) : diffPolicies(*other, *open, *report);
+            return reversed ? diffPolicies(*shown, *other, *report) : diffPolicies(*other, *shown, *report);
         },
         [this](PolicyDiff diff) { showDiff(std::move(diff)); },
         [this](const QString& message) {

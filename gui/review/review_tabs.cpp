@@ -6,9 +6,7 @@
 #include "gui/widgets/item_views.h"
 #include "model/common/text.h"
 
-#include <QCheckBox>
 #include <QPushButton>
-#include <QSortFilterProxyModel>
 
 namespace grantscope {
 
@@ -36,51 +34,11 @@ QAction* ReviewTab::addRowAction(const char* name, const QString& text, std::fun
     QAction* action = makeAction(view(), name, text);
     action->setEnabled(false);
     connect(action, &QAction::triggered, this, [this, act = std::move(act)] {
-        if (current().isValid())
+        if (!selectedRows().isEmpty())
             act();
     });
     addToBar(makeButton(action));
     return action;
-}
-
-ExposureTab::ExposureTab(Session& session, DecisionPane& details)
-    : ReviewTab(makeTree(tr("Exposure of your home")), "exposure", session, details),
-      model_(new ExposureModel(this)) {
-    auto* readable = new QSortFilterProxyModel(this);
-    readable->setSourceModel(model_);
-    readable->setFilterRole(ExposureModel::ReadableRole);
-    setModel(readable, false);
-    setEmptyMessage({}, tr("Nothing in your home to show."));
-    sizeColumns(view(), {"", "*partly admitted", "its entries", "trusted-config",
-                         "looks like a token; package_manager"});
-
-    auto* readableOnly = new QCheckBox(tr("Readable only"));
-    readableOnly->setObjectName("readableOnly");
-    connect(readableOnly, &QCheckBox::toggled, readable,
-            [readable](bool only) { readable->setFilterFixedString(only ? "true" : ""); });
-    addToBar(readableOnly);
-    grant_ = addRowAction("grantExposed", tr("Grant…"), [this] {
-        const bool reads = this->session().policy()->judge(currentPath(), Access::Read).admitted();
-        emit grantRequested(currentPath(), reads ? Access::Write : Access::Read);
-    });
-    deny_ = addRowAction("denyExposed", tr("Deny"), [this] {
-        this->session().addEntry({RootList::Deny, this->session().host().abbreviate(currentPath())});
-    });
-}
-
-void ExposureTab::refresh() {
-    model_->setPolicy(session().policy());
-}
-
-std::string ExposureTab::currentPath() const {
-    return current().data(ExposureModel::PathRole).toByteArray().toStdString();
-}
-
-void ExposureTab::showCurrent() {
-    grant_->setEnabled(current().isValid());
-    deny_->setEnabled(current().data(ExposureModel::ReadableRole).toBool());
-    if (current().isValid())
-        details().showPath(currentPath(), Access::Read);
 }
 
 LintTab::LintTab(Session& session, DecisionPane& details)
@@ -88,45 +46,75 @@ LintTab::LintTab(Session& session, DecisionPane& details)
     setModel(model_);
     setEmptyMessage(tr("Nothing to mend"),
                     tr("Every rule does something, and no run can rewrite the policy."));
-    sizeColumns(view(), {"*warning", "read-cancels-write", "~/.gradle/gradle.properties…", ""});
+    sizeColumns(view(), {"*warning", "a run can rewrite it…", "~/.gradle/gradle.properties…", ""});
     mend_ = addRowAction("mend", tr("Mend"), [this] { mend(); });
 }
 
 void LintTab::refresh() {
-    job_.start([policy = session().policy(), specifications = session().options().toolchainSpecs](
-                   const std::stop_token& /*stop*/) { return lintPolicy(*policy, specifications); },
-               [this](std::vector<Finding> findings) {
-                   if (findings != model_->rows())
-                       model_->show(session().host(), std::move(findings));
-               });
+    job_.start(
+        [policy = session().policy(), specifications = session().options().toolchainSpecs](
+            const std::stop_token& stop) { return lintPolicy(*policy, specifications, untilStopped(stop)); },
+        [this](std::vector<Finding> findings) {
+            if (findings != model_->rows())
+                model_->show(session().host(), std::move(findings));
+        });
+}
+
+std::vector<Finding> LintTab::selectedToMend() const {
+    std::vector<Finding> findings;
+    for (const QModelIndex& index : selectedRows()) {
+        const Finding& finding = model_->row(index.row());
+        if (session().editable() &&
+            (finding.deniable || (finding.removal && Session::canRemoveFrom(finding.source))))
+            findings.push_back(finding);
+    }
+    return findings;
 }
 
 void LintTab::showCurrent() {
-    const Finding* finding = current().isValid() ? &model_->row(current().row()) : nullptr;
-    const bool removable = finding != nullptr && finding->removal && Session::canRemoveFrom(finding->source);
-    const bool deniable = finding != nullptr && finding->deniable;
-    mend_->setEnabled(removable || deniable);
-    mend_->setText(removable ? tr("Remove the rule") : deniable ? tr("Deny the file") : tr("Mend"));
-    if (finding != nullptr)
-        details().showText(tr("%1, from %2: %3")
-                               .arg(displayPath(session().host(), finding->path),
-                                    displayPath(session().host(), finding->source),
-                                    displayText(finding->message)));
+    const std::vector<Finding> findings = selectedToMend();
+    const auto denials = static_cast<std::size_t>(std::ranges::count(findings, true, &Finding::deniable));
+    const QString count = displayCount(findings.size());
+    mend_->setEnabled(!findings.empty());
+    if (findings.size() <= 1)
+        mend_->setText(findings.empty() ? tr("Mend")
+                       : denials == 1   ? tr("Deny the file")
+                                        : tr("Remove the rule"));
+    else
+        mend_->setText((denials == findings.size() ? tr("Deny %1 files")
+                        : denials == 0             ? tr("Remove %1 rules")
+                                                   : tr("Mend %1 findings"))
+                           .arg(count));
+    if (!current().isValid())
+        return;
+    const Finding& finding = model_->row(current().row());
+    details().showText(tr("%1, from %2: %3")
+                           .arg(displayPath(session().host(), finding.path),
+                                displayPath(session().host(), finding.source) +
+                                    (finding.line > 0 ? QStringLiteral(":%1").arg(finding.line) : QString()),
+                                displayText(finding.message)));
 }
 
 void LintTab::mend() {
-    const Finding finding = model_->row(current().row());
-    if (finding.removal)
-        session().removeEntry(*finding.removal, finding.source);
-    else
-        session().addEntry({RootList::Deny, session().host().abbreviate(finding.path), "Can hold secrets"});
+    std::vector<LayerEntry> denials;
+    std::map<std::string, std::vector<LayerEntry>> removals;
+    for (const Finding& finding : selectedToMend())
+        if (finding.deniable)
+            denials.push_back(
+                {RootList::Deny, session().host().abbreviate(finding.path), "Can hold secrets"});
+        else
+            removals[finding.source].push_back(*finding.removal);
+    session().addEntries(denials);
+    for (const auto& [source, entries] : removals)
+        session().removeEntries(entries, source);
 }
 
 HomesTab::HomesTab(Session& session, DecisionPane& details)
     : ReviewTab(makeTable(tr("Grantscope's homes")), "homes", session, details),
       model_(new HomesModel(this)) {
     setModel(model_, false);
-    sizeColumns(view(), {"Config home", "~/.local/state/grantscope (absent)…", "*admitted", "*refused", ""});
+    sizeColumns(view(),
+                {"Config home", "~/.local/state/grantscope (not found)", "*admitted", "*refused", ""});
     edit_ = addRowAction("editHomeFile", tr("Edit"),
                          [this] { emit editRequested(model_->row(current().row()).item.path); });
     connect(view(), &QAbstractItemView::activated, edit_, &QAction::trigger);

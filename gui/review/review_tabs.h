@@ -1,11 +1,10 @@
 #pragma once
 
 #include "gui/widgets/filtered_view.h"
-#include "model/review/exposure_model.h"
 #include "model/review/review_tables.h"
 #include "model/session.h"
 
-// The Exposure, Lint and Homes tabs of the Policy page. Each explains its selected row in the details pane.
+// Tabs of the Policy page. Each explains its selected row in the details pane.
 namespace grantscope {
 
 class DecisionPane;
@@ -33,25 +32,6 @@ private:
     DecisionPane& details_;
 };
 
-class ExposureTab : public ReviewTab {
-    Q_OBJECT
-
-public:
-    ExposureTab(Session& session, DecisionPane& details);
-
-signals:
-    void grantRequested(const std::string& path, grantscope::Access access);
-
-private:
-    void refresh() override;
-    void showCurrent() override;
-    std::string currentPath() const;
-
-    ExposureModel* model_;
-    QAction* grant_;
-    QAction* deny_;
-};
-
 class LintTab : public ReviewTab {
     Q_OBJECT
 
@@ -61,6 +41,7 @@ public:
 private:
     void refresh() override;
     void showCurrent() override;
+    std::vector<Finding> selectedToMend() const;
     void mend();
 
     FindingsModel* model_;

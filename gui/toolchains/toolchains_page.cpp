@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "gui/editor/editor_tabs.h"
+#include "gui/policy/saving.h"
 #include "gui/toolchains/outlines.h"
 #include "gui/toolchains/tool_panel.h"
 #include "gui/widgets/actions.h"
@@ -30,9 +31,11 @@ ToolchainsPage::ToolchainsPage(Session& session)
     : session_(session), providers_(session), preview_(session), table_(makeTable(tr("Providers"))),
       details_(new OutlineView("providerDetails", tr("The provider's details"))),
       editors_(new EditorTabs(session)), tool_(new ToolPanel(session, preview_)) {
-    (new QVBoxLayout(this))
-        ->addWidget(makeSplitter(Qt::Horizontal, "toolchainColumns", {makeProviderColumn(), editors_, tool_},
-                                 {21, 52, 27}));
+    auto* column = new QVBoxLayout(this);
+    column->addWidget(makeKeepSpecificationsBar(session));
+    column->addWidget(makeSplitter(Qt::Horizontal, "toolchainColumns",
+                                   {makeProviderColumn(), editors_, tool_}, {21, 52, 27}),
+                      1);
     details_->setPlaceholderText(tr("Select a provider to see its markers, roots, facts and tools."));
     passFocus(this, table_);
     connect(&providers_, &ProviderTable::surveyed, this, &ToolchainsPage::followSurvey);
@@ -52,9 +55,10 @@ QWidget* ToolchainsPage::makeProviderColumn() {
     connect(table_, &QTableView::activated, edit_, &QAction::trigger);
     connect(edit_, &QAction::triggered, this, &ToolchainsPage::editSelected);
     unload_ = makeAction(table_, "unloadProvider", tr("Unload"));
-    unload_->setToolTip(tr("Stop using this provider's file; the file itself stays"));
+    unload_->setToolTip(
+        tr("Stop using this provider's file, and take it out of the policy; the file itself stays"));
     connect(unload_, &QAction::triggered, this,
-            [this] { setSpecificationLoaded(session_, selectedRow()->file, false); });
+            [this] { session_.setSpecificationLoaded(selectedRow()->file, false); });
     updateRowActions();
 
     auto* top = new QWidget;

@@ -17,7 +17,8 @@ DecisionPane::Facts factsOf(const Host& host, const Decision& decision) {
     const auto describe = [&host](const Rule& rule) {
         return QStringLiteral("%1 %2 (%3)")
             .arg(displayText(nameOf(rule.kind)), displayPath(host, rule.path),
-                 displayPath(host, rule.source));
+                 displayPath(host, rule.source) +
+                     (rule.line > 0 ? QStringLiteral(":%1").arg(rule.line) : QString()));
     };
     DecisionPane::Facts facts;
     for (const FollowedLink& link : decision.links)
@@ -65,11 +66,13 @@ DecisionPane::DecisionPane(Session& session, QString hint, QWidget* parent)
     render();
 }
 
-void DecisionPane::showPath(const std::string& absolutePath, Access access, const Facts& facts) {
-    if (question_ == std::pair(absolutePath, access) && facts_ == facts)
+void DecisionPane::showPath(const std::string& absolutePath, Access access, const Facts& facts,
+                            const PolicyViewPtr& other) {
+    if (question_ == std::pair(absolutePath, access) && facts_ == facts && other_ == other)
         return;
     question_ = {absolutePath, access};
     facts_ = facts;
+    other_ = other;
     grant_->setEnabled(false); // until the answer is this path's
     decide();
 }
@@ -86,7 +89,7 @@ void DecisionPane::decide() {
     if (!question_ || !session_.policy())
         return;
     job_.start(
-        [policy = session_.policy(), question = *question_](const std::stop_token& /*stop*/) {
+        [policy = other_ ? other_ : session_.view(), question = *question_](const std::stop_token& /*stop*/) {
             return policy->decide(question.first, question.second);
         },
         [this](Decision decision) {
@@ -119,7 +122,7 @@ void DecisionPane::resizeEvent(QResizeEvent* event) {
 }
 
 void DecisionPane::render() {
-    grant_->setEnabled(decision_ && decision_->suggestion);
+    grant_->setEnabled(decision_ && decision_->suggestion && session_.editable());
     grantButton_->setVisible(grant_->isEnabled());
     if (!decision_)
         return body_->setHtml(tonedHtml(message_.isEmpty() ? hint_ : message_,

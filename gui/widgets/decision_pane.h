@@ -21,8 +21,9 @@ public:
 
     DecisionPane(Session& session, QString hint, QWidget* parent = nullptr);
 
-    /// `facts` follow those of the decision.
-    void showPath(const std::string& absolutePath, Access access, const Facts& facts = {});
+    /// `facts` follow those of the decision. With `other`, that policy decides in place of the session's.
+    void showPath(const std::string& absolutePath, Access access, const Facts& facts = {},
+                  const PolicyViewPtr& other = {});
 
     /// In place of a decision; with no text, the hint.
     void showText(const QString& text = {});
@@ -51,6 +52,7 @@ private:
     QString message_;
     std::optional<std::pair<std::string, Access>> question_;
     Facts facts_;
+    PolicyViewPtr other_;
     std::optional<Decision> decision_;
     QTextBrowser* body_;
     QAction* grant_;

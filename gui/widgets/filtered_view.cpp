@@ -87,6 +87,15 @@ QModelIndex FilteredView::current() const {
     return proxy_ != nullptr ? proxy_->mapToSource(index) : index;
 }
 
+QModelIndexList FilteredView::selectedRows() const {
+    QModelIndexList rows = view_->selectionModel()->selectedRows();
+    std::ranges::stable_sort(rows, {}, &QModelIndex::row);
+    if (proxy_ != nullptr)
+        for (QModelIndex& row : rows)
+            row = proxy_->mapToSource(row);
+    return rows;
+}
+
 void FilteredView::setCurrent(const QModelIndex& modelIndex) {
     view_->selectionModel()->setCurrentIndex(proxy_ != nullptr ? proxy_->mapFromSource(modelIndex)
                                                                : modelIndex,
@@ -103,6 +112,11 @@ void FilteredView::setEmptyMessage(const QString& title, const QString& text) {
     updateCounts();
 }
 
+void FilteredView::setSearching(bool searching) {
+    searching_ = searching;
+    updateCounts();
+}
+
 void FilteredView::updateCounts() {
     if (!total_)
         return;
@@ -115,7 +129,7 @@ void FilteredView::updateCounts() {
             .arg(displayCount(shown - (summaryShown ? 1 : 0)), displayCount(total - (summed ? 1 : 0))));
     empty_->setVisible(shown == 0);
     if (total > 0 && !filter_->text().isEmpty())
-        empty_->setMessage({}, tr("No row matches the filter."));
+        empty_->setMessage({}, searching_ ? tr("Searching…") : tr("No row matches the filter."));
     else
         empty_->setMessage(emptyTitle_, emptyText_);
 }

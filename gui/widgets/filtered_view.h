@@ -30,6 +30,8 @@ public:
 
     /// The current row's index in the model that was given; invalid unless it is selected.
     QModelIndex current() const;
+    /// The same for each selected row, in the order shown.
+    QModelIndexList selectedRows() const;
     void setCurrent(const QModelIndex& modelIndex);
 
     /// Puts a control in the bar, before the filter if `leading`, else at its end.
@@ -40,6 +42,9 @@ public:
 
     /// The model's first row sums up the others, so the counts leave it out.
     void setFirstRowIsSummary() { firstRowIsSummary_ = true; }
+
+    /// While more rows may yet match the filter, an empty view says so.
+    void setSearching(bool searching);
 
     void updateCounts();
 
@@ -61,6 +66,7 @@ private:
     QSortFilterProxyModel* proxy_ = nullptr;
     std::function<std::size_t()> total_;
     bool firstRowIsSummary_ = false;
+    bool searching_ = false;
     QString emptyTitle_;
     QString emptyText_;
 };

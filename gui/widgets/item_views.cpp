@@ -2,27 +2,13 @@
 
 #include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
+#include "gui/widgets/column_header.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
-#include <QHeaderView>
 
 namespace grantscope {
 namespace {
-
-class ColumnHeader : public QHeaderView {
-public:
-    ColumnHeader() : QHeaderView(Qt::Horizontal) { setSectionsClickable(true); }
-
-    QSet<int> numericColumns;
-
-protected:
-    void initStyleOptionForIndex(QStyleOptionHeader* option, int column) const override {
-        QHeaderView::initStyleOptionForIndex(option, column);
-        option->textAlignment =
-            (numericColumns.contains(column) ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter;
-    }
-};
 
 ColumnHeader* headerOf(const QAbstractItemView* view) {
     const auto* table = qobject_cast<const QTableView*>(view);
@@ -100,21 +86,23 @@ QTreeView* makeTree(const QString& accessibleName) {
 
 void sizeColumns(QAbstractItemView* view, const QStringList& samples) {
     constexpr int padding = 14;
-    ColumnHeader* header = headerOf(view);
-    header->setStretchLastSection(false);
     const QFontMetrics metrics = view->fontMetrics();
+    std::vector<ColumnHeader::Column> columns;
+    columns.reserve(static_cast<std::size_t>(samples.size()));
     for (int column = 0; column < samples.size(); ++column) {
         const QString& sample = samples[column];
         const int heading =
-            metrics.horizontalAdvance(view->model()->headerData(column, Qt::Horizontal).toString());
+            metrics.horizontalAdvance(view->model()->headerData(column, Qt::Horizontal).toString()) + padding;
         const int content = sample.startsWith('*') ? CellDelegate::badgeColumnWidth(metrics, sample.mid(1))
                                                    : metrics.horizontalAdvance(sample) + padding;
-        if (!sample.isEmpty() && sample.front().isDigit())
-            header->numericColumns.insert(column);
-        header->setSectionResizeMode(column,
-                                     sample.isEmpty() ? QHeaderView::Stretch : QHeaderView::Interactive);
-        header->resizeSection(column, std::max(heading + padding, content));
+        using Kind = ColumnHeader::Kind;
+        const Kind kind = sample.isEmpty()            ? Kind::Stretching
+                          : sample.front().isDigit()  ? Kind::Number
+                          : sample.front().isLetter() ? Kind::Words
+                                                      : Kind::Firm;
+        columns.push_back({kind, std::max(heading, content), heading});
     }
+    headerOf(view)->setColumns(std::move(columns));
 }
 
 } // namespace grantscope

@@ -7,7 +7,7 @@
 
 namespace grantscope {
 
-/// One of the four pages. It asks the window for whatever concerns another.
+/// One of the window's pages. It asks the window for whatever concerns another.
 class Page : public QWidget {
     Q_OBJECT
 

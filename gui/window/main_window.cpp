@@ -2,7 +2,9 @@
 
 #include "engine/base/error.h"
 #include "gui/census/census_page.h"
+#include "gui/overview/overview_page.h"
 #include "gui/policy/policy_page.h"
+#include "gui/policy/saving.h"
 #include "gui/review/grant_dialog.h"
 #include "gui/run/run_page.h"
 #include "gui/toolchains/toolchains_page.h"
@@ -21,7 +23,7 @@
 namespace grantscope {
 
 MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
-    : settings_(host), session_(host, options) {
+    : settings_(host), expendable_(options), session_(host, settings_.resumed(options)) {
     applyAppearance(settings_.appearance());
     problems_ = new MessageBar;
     problems_->setObjectName("problems");
@@ -30,6 +32,10 @@ MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
     stack_ = new QStackedWidget;
     connect(&session_, &Session::problem, this, &MainWindow::showProblem);
     connect(&session_, &Session::recovered, problems_, &MessageBar::clear);
+    connect(&session_, &Session::policyChanged, this, [this] {
+        if (!example_)
+            settings_.rememberWork(*session_.policy(), session_.options());
+    });
     connect(&report_, &OpenReport::problem, this, &MainWindow::showProblem);
 
     auto* sideBar = new SideBar;
@@ -54,7 +60,8 @@ MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
     setWindowIcon(themedIcon("grantscope"));
     setAcceptDrops(true);
     settings_.restoreGeometry(*this);
-    showPage(PageId::Policy);
+    // A policy that was named on the command line is what the operator came to see.
+    showPage(options.policyFile ? PageId::Policy : PageId::Overview);
 }
 
 MainWindow::~MainWindow() {
@@ -63,7 +70,28 @@ MainWindow::~MainWindow() {
     delete takeCentralWidget();
 }
 
+PolicyPage& MainWindow::showPolicyPage() {
+    return *static_cast<PolicyPage*>(showPage(PageId::Policy));
+}
+
+Page* MainWindow::makeOverviewPage() {
+    auto* page = new OverviewPage(session_);
+    connect(page, &OverviewPage::exampleRequested, this, &MainWindow::enterExample);
+    connect(page, &OverviewPage::runPageRequested, this, [this] { showPage(PageId::Run); });
+    connect(page, &OverviewPage::censusRequested, this, [this] { showPage(PageId::Census); });
+    connect(page, &OverviewPage::lintRequested, this, [this] { showPolicyPage().showLint(); });
+    connect(page, &OverviewPage::presetRequested, this,
+            [this](const std::string& key) { showPolicyPage().reviewPreset(key); });
+    connect(page, &OverviewPage::pathRequested, this,
+            [this](const std::string& path) { showPolicyPage().showPath(path); });
+    connect(page, &OverviewPage::questionRequested, this,
+            [this](const std::string& path) { showPolicyPage().ask(path); });
+    return page;
+}
+
 Page* MainWindow::makePage(PageId id) {
+    if (id == PageId::Overview)
+        return makeOverviewPage();
     if (id == PageId::Policy)
         return new PolicyPage(session_, report_);
     if (id == PageId::Toolchains)
@@ -169,11 +197,19 @@ void MainWindow::leaveExample() {
     session_.switchTo(session_.realHost(), optionsBeforeExample_);
     example_.reset();
     exampleBar_->clear();
-    showPage(PageId::Policy);
+    showPage(PageId::Overview);
 }
 
 void MainWindow::diagnoseMachine() {
     (new DoctorDialog(session_.host(), session_.options(), this))->open();
+}
+
+bool MainWindow::hasOwnChanges(const PolicyOptions& options) const {
+    const auto changes = [](const PolicyOptions& of) {
+        return std::tie(of.entries, of.presets, of.toolchainSpecs);
+    };
+    const PolicyOptions none;
+    return changes(options) != changes(none) && changes(options) != changes(expendable_);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -182,6 +218,20 @@ void MainWindow::closeEvent(QCloseEvent* event) {
             showPage(static_cast<PageId>(id));
             return event->ignore();
         }
+    }
+    if (example_ && hasOwnChanges(optionsBeforeExample_)) {
+        leaveExample();
+        connect(&session_, &Session::policyChanged, this, &QWidget::close,
+                static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+        return event->ignore();
+    }
+    if (!example_ && hasOwnChanges(session_.options()) && !session_.unsaved().empty()) {
+        askAboutUnsavedChanges(session_, this, [this](bool discarded) {
+            if (discarded)
+                expendable_ = session_.options();
+            close();
+        });
+        return event->ignore();
     }
     settings_.saveSizes(*this);
 }

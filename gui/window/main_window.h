@@ -9,15 +9,19 @@
 #include <QMainWindow>
 #include <array>
 
+class QMenu;
 class QStackedWidget;
+class QToolButton;
 
 namespace grantscope {
 
 class MessageBar;
 class Page;
+class PolicyPage;
 class SideBar;
 
-enum class PageId { Policy, Toolchains, Run, Census };
+enum class PageId { Overview, Policy, Toolchains, Run, Census };
+constexpr std::size_t pageCount = 5;
 
 /// Switches between the pages and carries their requests.
 class MainWindow : public QMainWindow {
@@ -47,11 +51,18 @@ private:
     void makeViewMenu(SideBar& sideBar);
     void makeHelpMenu();
     void makeCornerControls();
+    void listWorkspaces(QMenu& menu);
+    void listTeamPolicies(QMenu& menu);
+    QToolButton* makeSaveButton();
+    void openManual(const QString& link);
     void askForFiles();
     void askForWorkspace();
 
     Page* makePage(PageId id);
+    Page* makeOverviewPage();
+    PolicyPage& showPolicyPage();
     Page& currentPage() const;
+    bool hasOwnChanges(const PolicyOptions& options) const;
     void openOnRequest(const std::vector<std::string>& files);
     void openSorted(const SortedFiles& files);
     void enterExample();
@@ -62,13 +73,14 @@ private:
     WindowSettings settings_;
     std::unique_ptr<ExampleHome> example_;
     PolicyOptions optionsBeforeExample_;
+    PolicyOptions expendable_; ///< as given at the start, or as they were when discarded
     Session session_;
     OpenReport report_;
     MessageBar* problems_;
     MessageBar* exampleBar_;
     QStackedWidget* stack_;
-    std::array<Page*, 4> pages_{};
-    std::array<QAction*, 4> pageActions_{};
+    std::array<Page*, pageCount> pages_{};
+    std::array<QAction*, pageCount> pageActions_{};
     Job openJob_;
 };
 

@@ -1,9 +1,13 @@
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/review/team_policy.h"
+#include "gui/policy/saving.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/page.h"
 #include "gui/window/main_window.h"
+#include "gui/window/manual_dialog.h"
 #include "gui/window/side_bar.h"
 #include "gui/window/undo_keys.h"
 #include "model/common/text.h"
@@ -12,6 +16,7 @@
 #include <QHBoxLayout>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QStackedWidget>
 #include <QToolButton>
 
 namespace grantscope {
@@ -30,12 +35,46 @@ void MainWindow::makeFileMenu() {
     });
     makeAction(menu, "chooseWorkspace", tr("Choose the &workspace…"),
                QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_O), [this] { askForWorkspace(); });
+    QMenu* workspaces = menu->addMenu(tr("Recent wor&kspaces"));
+    workspaces->setObjectName("recentWorkspaces");
+    menu->addSeparator();
+    QMenu* teams = menu->addMenu(tr("&Team policies"));
+    teams->setObjectName("teamPolicies");
+    connect(menu, &QMenu::aboutToShow, this, [this, workspaces, teams] {
+        listWorkspaces(*workspaces);
+        workspaces->setEnabled(!workspaces->isEmpty());
+        listTeamPolicies(*teams);
+    });
     makeAction(menu, "reload", tr("Re&load the policy"), QKeySequence(Qt::Key_F5), [this] {
         problems_->clear();
         session_.reload();
     });
     menu->addSeparator();
     makeAction(menu, "quit", tr("&Quit"), QKeySequence(Qt::CTRL | Qt::Key_Q), [this] { close(); });
+}
+
+void MainWindow::listWorkspaces(QMenu& menu) {
+    menu.clear();
+    if (example_)
+        return;
+    for (const std::string& directory : settings_.recentWorkspaces())
+        if (!session_.policy() || session_.policy()->workspace() != directory)
+            menu.addAction(withoutMnemonics(displayPath(session_.host(), directory)), this,
+                           [this, directory] { openOnRequest({directory}); });
+}
+
+void MainWindow::listTeamPolicies(QMenu& menu) {
+    menu.clear();
+    for (const std::string& name : teamPolicyNames(session_.host())) {
+        const std::string file = teamPolicyFile(session_.host(), name);
+        QAction* action = menu.addAction(displayText(name), this, [this, file](bool on) {
+            session_.setPolicyFile(on ? std::optional(file) : std::nullopt);
+        });
+        action->setCheckable(true);
+        action->setChecked(session_.options().policyFile == file);
+    }
+    menu.addSeparator();
+    menu.addAction(tr("&Save as a team policy…"), this, [this] { askForTeamPolicyName(session_, this); });
 }
 
 void MainWindow::makeEditMenu() {
@@ -65,9 +104,10 @@ void MainWindow::makeEditMenu() {
 
 void MainWindow::makeViewMenu(SideBar& sideBar) {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    const std::array names{"policy", "toolchains", "run", "census"};
-    const std::array titles{tr("&Policy"), tr("&Toolchains"), tr("&Run"), tr("&Census")};
-    const std::array questions{tr("What does this admit, and why?"), tr("Is my specification right?"),
+    const std::array names{"overview", "policy", "toolchains", "run", "census"};
+    const std::array titles{tr("&Overview"), tr("&Policy"), tr("&Toolchains"), tr("&Run"), tr("&Census")};
+    const std::array questions{tr("What can a run reach on this machine?"),
+                               tr("What does this admit, and why?"), tr("Is my specification right?"),
                                tr("What was refused just now?"), tr("What changed?")};
     auto* pages = new QActionGroup(this);
     for (std::size_t id = 0; id < names.size(); ++id) {
@@ -108,6 +148,15 @@ void MainWindow::makeViewMenu(SideBar& sideBar) {
 
 void MainWindow::makeHelpMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Help"));
+    makeAction(menu, "manual", tr("&Manual"), QKeySequence(Qt::Key_F1), [this] {
+        const std::array<const char*, pageCount> links{"docs/overview.md", "docs/review.md",
+                                                       "docs/specifications.md", "docs/running.md",
+                                                       "docs/census.md"};
+        openManual(links.at(
+            static_cast<std::size_t>(std::ranges::find(pages_, stack_->currentWidget()) - pages_.begin())));
+    });
+    makeAction(menu, "glossary", tr("&Glossary"), {}, [this] { openManual("docs/glossary.md"); });
+    menu->addSeparator();
     makeAction(menu, "example", tr("Run the &example"), {}, [this] { enterExample(); });
     makeAction(this, "leaveExample", tr("Leave the example"), {}, [this] { leaveExample(); });
     makeAction(menu, "diagnose", tr("&Check this machine…"), {}, [this] { diagnoseMachine(); });
@@ -125,6 +174,35 @@ void MainWindow::makeHelpMenu() {
     });
 }
 
+void MainWindow::openManual(const QString& link) {
+    auto* manual = findChild<ManualDialog*>();
+    if (manual == nullptr)
+        manual = new ManualDialog(this);
+    manual->show();
+    manual->raise();
+    manual->activateWindow();
+    manual->showLink(link);
+}
+
+// It shows on every page, since a change made on one is easily forgotten on another.
+QToolButton* MainWindow::makeSaveButton() {
+    auto* button = new QToolButton;
+    button->setObjectName("saveChanges");
+    button->setAutoRaise(true);
+    button->setIcon(themedIcon("alert", Tone::Warning));
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    button->hide();
+    connect(button, &QToolButton::clicked, this, [this, button] { offerSavePlaces(session_, button); });
+    connect(&session_, &Session::policyChanged, button, [this, button] {
+        const QStringList changes = example_ ? QStringList() : session_.describeUnsaved();
+        button->setText(
+            tr("Save %1…").arg(displayText(counted(static_cast<std::size_t>(changes.size()), "change"))));
+        button->setToolTip(plainToolTip(changes.mid(0, 20).join('\n')));
+        button->setHidden(changes.isEmpty());
+    });
+    return button;
+}
+
 void MainWindow::makeCornerControls() {
     auto* corner = new QWidget;
     auto* row = new QHBoxLayout(corner);
@@ -136,20 +214,30 @@ void MainWindow::makeCornerControls() {
         row->addWidget(button);
         return button;
     };
+    row->addWidget(makeSaveButton());
     addButton()->setDefaultAction(findChild<QAction*>("undo"));
     addButton()->setDefaultAction(findChild<QAction*>("redo"));
     QToolButton* workspace = addButton();
     workspace->setObjectName("workspace");
     workspace->setIcon(themedIcon("folder"));
     workspace->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    connect(workspace, &QToolButton::clicked, this, &MainWindow::askForWorkspace);
+    auto* choices = new QMenu(workspace);
+    choices->setObjectName("workspaceChoices");
+    connect(workspace, &QToolButton::clicked, this, [this, workspace, choices] {
+        listWorkspaces(*choices);
+        if (choices->isEmpty())
+            return askForWorkspace();
+        choices->addSeparator();
+        choices->addAction(tr("Another…"), this, &MainWindow::askForWorkspace);
+        choices->popup(workspace->mapToGlobal(workspace->rect().bottomLeft()));
+    });
     connect(&session_, &Session::policyChanged, this, [this, workspace, corner] {
         const Policy& policy = *session_.policy();
         const QString path = policy.workspace() ? displayPath(policy.host(), *policy.workspace()) : QString();
         workspace->setText(path.isEmpty() ? tr("No workspace: choose one…")
                                           : tr("Workspace: %1")
                                                 .arg(withoutMnemonics(
-                                                    fontMetrics().elidedText(path, Qt::ElideMiddle, 420))));
+                                                    fontMetrics().elidedText(path, Qt::ElideMiddle, 360))));
         workspace->setToolTip(plainToolTip(path.isEmpty() ? displayText(policy.workspaceRefusal())
                                                           : tr("Choose another workspace")));
         setWindowTitle(path.isEmpty()

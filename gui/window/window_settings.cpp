@@ -1,6 +1,9 @@
 #include "gui/window/window_settings.h"
 
+#include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/policy/operator_file.h"
+#include "engine/review/team_policy.h"
 
 #include <QSplitter>
 
@@ -10,11 +13,20 @@ namespace {
 // In the order of Appearance.
 const QStringList appearanceNames{"system", "light", "dark"};
 
+// QSettings would make the state home open to other users.
+QString settingsFileOf(const Host& host) {
+    const std::string file = joinPath(host.ownHome(XdgHome::State), "window.ini");
+    try {
+        return QString::fromStdString(OperatorFile::inOwnHome(host, file).path());
+    } catch (const Error&) { // the window works without remembering anything
+        return QString::fromStdString(file);
+    }
+}
+
 } // namespace
 
 WindowSettings::WindowSettings(const Host& host)
-    : settings_(QString::fromStdString(joinPath(host.ownHome(XdgHome::State), "window.ini")),
-                QSettings::IniFormat) {}
+    : host_(host), settings_(settingsFileOf(host), QSettings::IniFormat) {}
 
 Appearance WindowSettings::appearance() const {
     return static_cast<Appearance>(
@@ -35,6 +47,55 @@ void WindowSettings::addRecentFile(const QString& file) {
     files.removeAll(file);
     files.prepend(file);
     settings_.setValue("recent", files.mid(0, kept));
+}
+
+// Paths are kept as bytes, since they need not be UTF-8.
+std::string WindowSettings::pathAt(const char* key) const {
+    return settings_.value(key).toByteArray().toStdString();
+}
+
+std::vector<std::string> WindowSettings::recentWorkspaces() const {
+    std::vector<std::string> directories;
+    for (const QByteArray& directory : settings_.value("workspaces/recent").toByteArray().split('\0'))
+        if (directory.startsWith('/') && fileKind(directory.toStdString()) == FileKind::Directory)
+            directories.push_back(directory.toStdString());
+    return directories;
+}
+
+void WindowSettings::rememberWork(const Policy& policy, const PolicyOptions& options) {
+    constexpr qsizetype kept = 10;
+    const auto keep = [this](const char* key, const QByteArray& value) {
+        if (settings_.value(key).toByteArray() != value)
+            settings_.setValue(key, value);
+    };
+    const std::optional<std::string> team = teamPolicyNameOf(host_, options.policyFile.value_or(""));
+    keep("workspaces/team", QByteArray::fromStdString(team.value_or("")));
+    keep("workspaces/last", QByteArray::fromStdString(policy.workspace().value_or("")));
+    keep("workspaces/start", QByteArray::fromStdString(realPath(host_.currentDirectory())));
+    if (!policy.workspace())
+        return;
+    QByteArrayList directories = settings_.value("workspaces/recent").toByteArray().split('\0');
+    directories.removeAll(QByteArray::fromStdString(*policy.workspace()));
+    directories.prepend(QByteArray::fromStdString(*policy.workspace()));
+    keep("workspaces/recent", directories.mid(0, kept).join('\0'));
+}
+
+PolicyOptions WindowSettings::resumed(PolicyOptions options) const {
+    if (options.policyFile)
+        options.policyFile = policyFileNamed(host_, *options.policyFile);
+    const std::string current = realPath(host_.currentDirectory());
+    const std::string last = pathAt("workspaces/last");
+    const bool returns =
+        host_.isHomeOrAbove(current) || current == pathAt("workspaces/start") || current == last;
+    if (options.workspace || !returns)
+        return options;
+    // A run could have put a link in the place of a workspace that lay inside its own.
+    if (!last.empty() && last != current && fileKind(last) == FileKind::Directory && realPath(last) == last)
+        options.workspace = last;
+    const std::string team = pathAt("workspaces/team");
+    if (!options.policyFile && policyFileNamed(host_, team) != team)
+        options.policyFile = policyFileNamed(host_, team);
+    return options;
 }
 
 void WindowSettings::restoreGeometry(QWidget& window) const {

@@ -1,5 +1,6 @@
 #include "model/common/cell.h"
 
+#include "engine/policy/words.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -33,12 +34,11 @@ Tone toneOf(Verdict verdict) {
 }
 
 Cell verdictCell(Verdict verdict) {
-    return {verdict == Verdict::Partial ? "partly admitted" : displayText(nameOf(verdict)), toneOf(verdict),
-            true};
+    return {displayText(wordsFor(verdict)), toneOf(verdict), true};
 }
 
 Cell reasonCell(Reason reason) {
-    return {displayText(nameOf(reason)), reason == Reason::Credential ? Tone::Bad : Tone::Plain};
+    return proseCell(displayText(wordsFor(reason)), reason == Reason::Credential ? Tone::Bad : Tone::Plain);
 }
 
 Cell proseCell(QString text, Tone tone) {

@@ -1,7 +1,10 @@
 #include "model/policy/policy_tables.h"
 
+#include "engine/base/process.h"
 #include "engine/base/text.h"
+#include "engine/census/catalog.h"
 #include "engine/policy/computed_layer.h"
+#include "engine/policy/words.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -25,25 +28,46 @@ Cell accessCell(RuleKind kind) {
 
 } // namespace
 
+std::set<std::string> installedTools(const Host& host, const std::vector<ToolTable>& tables) {
+    std::vector<CensusTool> known;
+    try {
+        known = loadCensusCatalog(host).tools;
+    } catch (const Error&) { // the Census page says what is wrong with the operator's list
+        known.clear();
+    }
+    std::set<std::string> installed;
+    for (const ToolTable& table : tables) {
+        const auto tool = std::ranges::find(known, table.tool, &CensusTool::name);
+        if (findProgram(host, tool != known.end() ? tool->program : table.tool))
+            installed.insert(table.tool);
+    }
+    return installed;
+}
+
 ToolsModel::ToolsModel(QObject* parent)
     : RowTable({tr("Tool"), tr("Admitted"), tr("Partly"), tr("Refused")}, parent) {}
 
-void ToolsModel::show(const std::vector<ToolTable>& tables) {
+void ToolsModel::show(const std::vector<ToolTable>& tables, const std::set<std::string>& installed) {
     std::vector<ToolRow> all(1);
     for (const ToolTable& table : tables) {
-        all.push_back({table.tool, table.admitted, table.partial, table.refused});
+        all.push_back(
+            {table.tool, table.admitted, table.partial, table.refused, installed.contains(table.tool)});
         all.front().admitted += table.admitted;
         all.front().partial += table.partial;
         all.front().refused += table.refused;
     }
+    std::stable_partition(all.begin(), all.end(), std::mem_fn(&ToolRow::installed));
     updateRows(std::move(all), &ToolRow::tool);
 }
 
 Cell ToolsModel::cell(const ToolRow& row, int column) const {
     switch (column) {
     case Tool:
-        return {row.tool.empty() ? tr("All tools") : displayText(row.tool),
-                row.admitted + row.partial + row.refused == 0 ? Tone::Muted : Tone::Plain};
+        if (!row.installed)
+            return {.text = displayText(row.tool),
+                    .tone = Tone::Muted,
+                    .toolTip = tr("%1 is not installed here").arg(displayText(row.tool))};
+        return {row.tool.empty() ? tr("All tools") : displayText(row.tool)};
     case Admitted:
         return countCell(row.admitted, Tone::Good);
     case Partial:
@@ -54,7 +78,7 @@ Cell ToolsModel::cell(const ToolRow& row, int column) const {
 }
 
 PathsModel::PathsModel(QObject* parent)
-    : RowTable({tr("Tool"), tr("Path"), tr("Observed"), tr("Verdict"), tr("Reason")}, parent) {}
+    : RowTable({tr("Tool"), tr("Path"), tr("When measured"), tr("Verdict"), tr("Why")}, parent) {}
 
 void PathsModel::show(const ToolTables& tables, const std::string& tool) {
     std::vector<ToolPath> shown;
@@ -76,7 +100,7 @@ Cell PathsModel::cell(const ToolPath& entry, int column) const {
     case Observed: {
         const std::vector<std::string>& readable = path.outcomes.of(CensusMode::Readable);
         return {.text = displayText(
-                    outcomeText(readable.empty() ? path.outcomes.of(CensusMode::Refused) : readable)),
+                    outcomeWords(readable.empty() ? path.outcomes.of(CensusMode::Refused) : readable)),
                 .tone = Tone::Muted,
                 .prose = true,
                 .toolTip = observationText(path)};
@@ -85,10 +109,9 @@ Cell PathsModel::cell(const ToolPath& entry, int column) const {
         return verdictCell(path.decision.verdict);
     default: {
         Cell reason = reasonCell(path.decision.reason);
-        reason.prose = true;
         reason.toolTip = displayText(path.decision.message);
         if (!path.relocatedBy.empty())
-            reason.text += tr(", relocated");
+            reason.text += tr("; a run moves it");
         return reason;
     }
     }
@@ -98,8 +121,10 @@ QString observationText(const PathRow& row) {
     QStringList parts;
     for (const CensusMode mode : censusModes)
         if (!row.outcomes.of(mode).empty())
-            parts << QObject::tr("%1 in %2 mode")
-                         .arg(displayText(outcomeText(row.outcomes.of(mode))), displayText(nameOf(mode)));
+            parts << (mode == CensusMode::Readable  ? QObject::tr("%1 with its settings open")
+                      : mode == CensusMode::Refused ? QObject::tr("%1 with them closed")
+                                                    : QObject::tr("%1 under the policy"))
+                         .arg(displayText(outcomeWords(row.outcomes.of(mode))));
     return parts.join("; ");
 }
 
@@ -107,13 +132,13 @@ RulesModel::RulesModel(QObject* parent)
     : RowTable({tr("Access"), tr("Path"), tr("Source"), tr("On this machine"), tr("Tools"), tr("Why")},
                parent) {}
 
-void RulesModel::show(PolicyPtr policy) {
+void RulesModel::show(PolicyViewPtr policy) {
     std::vector<const Rule*> shown;
     for (const Rule& rule : policy->rules())
         if (rule.kind != RuleKind::Remark)
             shown.push_back(&rule);
     std::stable_partition(shown.begin(), shown.end(), std::mem_fn(&Rule::admits));
-    const PolicyPtr earlier = std::exchange(policy_, std::move(policy)); // the old rows point into it
+    const PolicyViewPtr earlier = std::exchange(policy_, std::move(policy)); // the old rows point into it
     updateRows(std::move(shown), &Rule::path);
 }
 
@@ -124,11 +149,12 @@ Cell RulesModel::cell(const Rule* const& rule, int column) const {
     case Path:
         return {displayPath(policy_->host(), rule->path)};
     case Source:
-        return {displayPath(policy_->host(), rule->source)};
+        return {displayPath(policy_->host(), rule->source) +
+                (rule->line > 0 ? QStringLiteral(":%1").arg(rule->line) : QString())};
     case State:
-        return {displayText(nameOf(rule->state)), !rule->inForce()                    ? Tone::Warning
-                                                  : rule->state == RuleState::Missing ? Tone::Muted
-                                                                                      : Tone::Plain};
+        return {displayText(wordsFor(rule->state)), !rule->inForce()                    ? Tone::Warning
+                                                    : rule->state == RuleState::Missing ? Tone::Muted
+                                                                                        : Tone::Plain};
     case Tools:
         return proseCell(displayText(joinText(rule->tools, ", ")));
     default:

@@ -3,6 +3,8 @@
 #include "engine/census/path_table.h"
 #include "model/common/row_table.h"
 
+#include <set>
+
 // The tables of the Policy page.
 namespace grantscope {
 
@@ -13,7 +15,11 @@ struct ToolRow {
     std::size_t admitted = 0;
     std::size_t partial = 0;
     std::size_t refused = 0;
+    bool installed = true;
 };
+
+/// Which of the tables' tools this machine has. It looks at the disk.
+std::set<std::string> installedTools(const Host& host, const std::vector<ToolTable>& tables);
 
 class ToolsModel : public RowTable<ToolRow> {
 public:
@@ -21,7 +27,8 @@ public:
 
     explicit ToolsModel(QObject* parent = nullptr);
 
-    void show(const std::vector<ToolTable>& tables);
+    /// The installed ones come first.
+    void show(const std::vector<ToolTable>& tables, const std::set<std::string>& installed);
 
 protected:
     Cell cell(const ToolRow& row, int column) const override;
@@ -51,13 +58,13 @@ public:
 
     explicit RulesModel(QObject* parent = nullptr);
 
-    void show(PolicyPtr policy);
+    void show(PolicyViewPtr policy);
 
 protected:
     Cell cell(const Rule* const& rule, int column) const override;
 
 private:
-    PolicyPtr policy_;
+    PolicyViewPtr policy_;
 };
 
 struct EntryRow {

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/policy/policy.h"
 #include "engine/policy/secret_names.h"
+#include "engine/review/secret_text.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -62,6 +63,12 @@ std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& 
              .write = write,
              .source = read.rule != nullptr ? policy.host().abbreviate(read.rule->source) : std::string(),
              .holds = read.admitted() ? secretInName(found.name).value_or("") : ""});
+        Entry& entry = entries.back();
+        const bool worthReading = !entry.holds.empty() || (read.admitted() && namesSettings(found.name));
+        if (const std::optional<SecretSighting> seen = worthReading ? secretInFile(path) : std::nullopt) {
+            entry.holds = seen->holds;
+            entry.certain = true;
+        }
     }
     std::ranges::sort(entries, {}, &Entry::order);
     return entries;
@@ -82,6 +89,8 @@ void ExposureModel::listWanted() {
             for (auto& [directory, entries] : listings)
                 if (Node* node = find(directory))
                     merge(*node, std::move(entries));
+            if (whenListed_)
+                std::exchange(whenListed_, {})();
         });
 }
 
@@ -92,7 +101,7 @@ void ExposureModel::merge(Node& node, std::vector<Entry> entries) {
     const auto orderAt = [&children](int row) -> const std::string& {
         return children[static_cast<std::size_t>(row)]->entry.order;
     };
-    node.listed = true;
+    node.asked = node.listed = true;
     int row = 0;
     for (auto entry = entries.begin(); entry != entries.end() || row < count();) {
         int kept = row;
@@ -122,15 +131,36 @@ void ExposureModel::merge(Node& node, std::vector<Entry> entries) {
         emit dataChanged(index(0, 0, parent), index(count() - 1, ColumnCount - 1, parent));
 }
 
+void ExposureModel::listWaysTo(const std::vector<std::string>& paths, std::function<void()> listed) {
+    const std::string& home = policy_->host().home();
+    for (const std::string& path : paths)
+        for (std::string above = parentPath(path); isWithin(above, home); above = parentPath(above))
+            wanted_.insert(above);
+    whenListed_ = std::move(listed);
+    listWanted();
+}
+
+QModelIndex ExposureModel::indexOfPath(const std::string& path) {
+    const Node* parent =
+        isWithin(parentPath(path), policy_->host().home()) ? find(parentPath(path)) : nullptr;
+    for (const bool directory : {true, false})
+        if (const Node* node = parent != nullptr ? childOf(*parent, baseName(path), directory) : nullptr)
+            return indexOf(*node);
+    return {};
+}
+
+ExposureModel::Node* ExposureModel::childOf(const Node& node, std::string_view name, bool directory) {
+    const std::string order = orderOfEntry(directory, name);
+    const auto child = std::ranges::lower_bound(node.children, order, {}, orderOf);
+    return child != node.children.end() && (*child)->entry.order == order ? child->get() : nullptr;
+}
+
 ExposureModel::Node* ExposureModel::find(const std::string& directory) {
     Node* node = &root_;
     for (const std::string_view name :
-         pathComponents(std::string_view(directory).substr(policy_->host().home().size()))) {
-        const auto child = std::ranges::lower_bound(node->children, orderOfEntry(true, name), {}, orderOf);
-        if (child == node->children.end() || (*child)->entry.order != orderOfEntry(true, name))
-            return nullptr;
-        node = child->get();
-    }
+         pathComponents(std::string_view(directory).substr(policy_->host().home().size())))
+        if (node != nullptr)
+            node = childOf(*node, name, true);
     return node;
 }
 
@@ -201,8 +231,9 @@ Cell ExposureModel::cell(const Entry& entry, int column) {
         return reasonCell(entry.read);
     default:
         if (!entry.holds.empty())
-            return proseCell(tr("looks like %1; %2").arg(displayText(entry.holds), displayText(entry.source)),
-                             Tone::Bad);
+            return proseCell((entry.certain ? tr("holds %1; %2") : tr("may hold %1; %2"))
+                                 .arg(displayText(entry.holds), displayText(entry.source)),
+                             entry.certain ? Tone::Bad : Tone::Warning);
         return {displayText(entry.source), Tone::Muted};
     }
 }
@@ -213,6 +244,8 @@ QVariant ExposureModel::data(const QModelIndex& index, int role) const {
     const Node& node = nodeAt(index);
     if (role == PathRole)
         return QByteArray::fromStdString(pathOf(node));
+    if (role == ShownPathRole)
+        return displayPath(policy_->host(), pathOf(node));
     if (role == ReadableRole)
         return verdictOf(node.entry.read) != Verdict::Refused;
     return cell(node.entry, index.column()).data(role);
@@ -221,7 +254,7 @@ QVariant ExposureModel::data(const QModelIndex& index, int role) const {
 QVariant ExposureModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
         return {};
-    return QStringList{tr("In your home"), tr("Read"), tr("Write"), tr("Reason"), tr("From")}.value(section);
+    return QStringList{tr("In your home"), tr("Read"), tr("Write"), tr("Why"), tr("From")}.value(section);
 }
 
 } // namespace grantscope

@@ -13,12 +13,19 @@ namespace grantscope {
 class ExposureModel : public QAbstractItemModel {
 public:
     enum Column { Name, Read, Write, Why, Source, ColumnCount };
-    enum Role { PathRole = FirstFreeRole, ReadableRole };
+    enum Role { PathRole = FirstFreeRole, ReadableRole, ShownPathRole };
 
     using QAbstractItemModel::QAbstractItemModel;
 
     /// Lists and judges every open directory again. Rows that remain keep their place in views.
     void setPolicy(PolicyViewPtr policy);
+
+    /// Lists each directory on the way to these paths in home, and then calls `listed`, unless it is asked
+    /// again.
+    void listWaysTo(const std::vector<std::string>& paths, std::function<void()> listed);
+
+    /// Invalid unless its directory has been listed.
+    QModelIndex indexOfPath(const std::string& path);
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& child) const override;
@@ -40,6 +47,7 @@ private:
         Verdict write = Verdict::Refused;
         std::string source;
         std::string_view holds;
+        bool certain = false; ///< that secret was seen in the file, not guessed from its name
     };
 
     struct Node {
@@ -60,6 +68,7 @@ private:
     const Node& nodeAt(const QModelIndex& index) const;
     QModelIndex indexOf(const Node& node) const;
     std::string pathOf(const Node& node) const;
+    static Node* childOf(const Node& node, std::string_view name, bool directory);
     Node* find(const std::string& directory);
     void askAgain(const Node& node);
     void listWanted();
@@ -68,6 +77,7 @@ private:
     PolicyViewPtr policy_;
     Node root_;
     std::set<std::string> wanted_;
+    std::function<void()> whenListed_;
     Job job_;
 };
 

@@ -1,6 +1,7 @@
 #include "model/review/review_tables.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/words.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -113,9 +114,9 @@ Cell cellFor(const Host& host, const PathChange& change, int column) {
     if (column == 1)
         return change.exists
                    ? Cell{displayPath(host, change.path)}
-                   : Cell{QObject::tr("%1 (absent)").arg(displayPath(host, change.path)), Tone::Muted};
+                   : Cell{QObject::tr("%1 (not found)").arg(displayPath(host, change.path)), Tone::Muted};
     if (column == 2)
-        return transitionCell(displayText(nameOf(change.before)), displayText(nameOf(change.after)));
+        return transitionCell(displayText(wordsFor(change.before)), displayText(wordsFor(change.after)));
     Cell why = proseCell(displayText(change.cause));
     if (change.except.empty())
         return why;
@@ -143,7 +144,7 @@ Cell cellFor(const Host& host, const ToolChange& change, int column) {
 }
 
 QStringList headingsFor(const Finding* /*kind*/) {
-    return {QObject::tr("Severity"), QObject::tr("Check"), QObject::tr("Path"), QObject::tr("Finding")};
+    return {QObject::tr("Severity"), QObject::tr("Finding"), QObject::tr("Path"), QObject::tr("Details")};
 }
 
 Cell cellFor(const Host& host, const Finding& finding, int column) {
@@ -152,7 +153,7 @@ Cell cellFor(const Host& host, const Finding& finding, int column) {
         return {displayText(nameOf(finding.severity)), tones.at(static_cast<std::size_t>(finding.severity)),
                 true};
     if (column == 1)
-        return {displayText(finding.check)};
+        return proseCell(displayText(checkWords(finding.check)), Tone::Plain);
     return column == 2 ? Cell{displayPath(host, finding.path)} : proseCell(displayText(finding.message));
 }
 
@@ -179,7 +180,7 @@ Cell cellFor(const Host& host, const HomeRow& row, int column) {
     if (column == 1) {
         const QString name = isHome ? displayPath(host, item.path)
                                     : "    " + displayText(item.path.substr(row.home.size() + 1));
-        return {.text = item.exists ? name : QObject::tr("%1 (absent)").arg(name),
+        return {.text = item.exists ? name : QObject::tr("%1 (not found)").arg(name),
                 .tone = item.exists ? Tone::Plain : Tone::Muted,
                 .toolTip = displayText(item.path)};
     }

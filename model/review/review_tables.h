@@ -47,6 +47,13 @@ public:
         this->setRows(std::move(rows));
     }
 
+    /// As show, but views keep their selection if `key` finds the same rows.
+    template <typename Key>
+    void update(const Host& host, std::vector<Row> rows, Key key) {
+        host_ = std::make_unique<Host>(host);
+        this->updateRows(std::move(rows), key);
+    }
+
 protected:
     const Host& host() const { return *host_; }
     Cell cell(const Row& row, int column) const override { return cellFor(*host_, row, column); }

@@ -21,29 +21,6 @@ SoundCatalog loadWhatIsSound(const std::vector<std::string>& files) {
     return loaded;
 }
 
-std::vector<std::string> specificationFiles(const Session& session) {
-    std::vector<std::string> files = session.options().toolchainSpecs;
-    for (std::string& file : files)
-        file = session.host().locate(file);
-    return files;
-}
-
-void setSpecificationLoaded(Session& session, const std::string& file, bool loaded) {
-    PolicyOptions options = session.options();
-    options.toolchainSpecs = specificationFiles(session);
-    const bool known =
-        std::erase_if(options.toolchainSpecs, [real = realPath(file)](const std::string& other) {
-            return realPath(other) == real;
-        }) > 0;
-    if (known == loaded)
-        return session.reload();
-    if (loaded)
-        options.toolchainSpecs.push_back(file);
-    session.change(
-        (loaded ? QObject::tr("load %1") : QObject::tr("unload %1")).arg(displayPath(session.host(), file)),
-        std::move(options));
-}
-
 Tone toneOf(ProviderStatus status) {
     constexpr std::array tones{Tone::Good, Tone::Muted, Tone::Warning, Tone::Bad};
     return tones.at(static_cast<std::size_t>(status));
@@ -57,7 +34,7 @@ ProviderTable::ProviderTable(Session& session) : RowTable({tr("Provider"), tr("S
 
 void ProviderTable::survey() {
     job_.start(
-        [policy = session_.policy(), files = specificationFiles(session_)](const std::stop_token& /*stop*/) {
+        [policy = session_.policy(), files = session_.specifications()](const std::stop_token& /*stop*/) {
             SoundCatalog loaded = loadWhatIsSound(files);
             std::vector<ProviderRow> found;
             for (Discovered& each : discoverProviders(*policy, loaded.catalog, DiscoveryScope::Tools)) {

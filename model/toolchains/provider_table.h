@@ -23,12 +23,6 @@ struct SoundCatalog {
 /// A window goes on without a bad file, so that the file can be mended in it.
 SoundCatalog loadWhatIsSound(const std::vector<std::string>& files);
 
-/// The absolute paths of the session's specification files.
-std::vector<std::string> specificationFiles(const Session& session);
-
-/// Adds a file to the session's specifications or takes it out. One that is already there is read again.
-void setSpecificationLoaded(Session& session, const std::string& file, bool loaded);
-
 Tone toneOf(ProviderStatus status);
 
 /// Every provider, discovered anew in the background whenever the policy changes.

@@ -36,8 +36,12 @@ void largeReports();
 void refusalToRow();
 void millionRefusals();
 void firstPaint();
+void largeHome();
 
 /// The other half of firstPaint, in a process of its own.
 [[noreturn]] void exitAtFirstPaintedTable();
+
+/// The same for largeHome.
+[[noreturn]] void exitAtPaintedOverview();
 
 } // namespace grantscope::bench

@@ -9,12 +9,15 @@ int main(int argc, char** argv) {
     const QStringList wanted = QCoreApplication::arguments().mid(1);
     if (wanted.contains("--until-painted"))
         exitAtFirstPaintedTable();
+    if (wanted.contains("--until-overview"))
+        exitAtPaintedOverview();
 
     // The million comes first, so that the peak of memory is its own.
     const std::vector<std::pair<const char*, void (*)()>> benchmarks{
-        {"million", millionRefusals}, {"latency", refusalToRow}, {"paint", firstPaint},
-        {"builds", watchedBuilds},    {"search", watchedSearch}, {"start", startOfARun},
-        {"mounts", thousandMounts},   {"rules", manyRules},      {"reports", largeReports}};
+        {"million", millionRefusals}, {"latency", refusalToRow},  {"paint", firstPaint},
+        {"home", largeHome},          {"builds", watchedBuilds},  {"search", watchedSearch},
+        {"start", startOfARun},       {"mounts", thousandMounts}, {"rules", manyRules},
+        {"reports", largeReports}};
     int status = 0;
     for (const auto& [name, run] : benchmarks) {
         try {

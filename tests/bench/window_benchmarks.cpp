@@ -41,6 +41,24 @@ private:
     int paintedRows_ = 0;
 };
 
+void shareDisplay(test::SyntheticHome& home) {
+    const Host machine = Host::current();
+    for (const char* name :
+         {"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "QT_QPA_PLATFORM"})
+        if (const std::optional<std::string> value = machine.variable(name))
+            home.environment[name] = *value;
+}
+
+// In milliseconds.
+double longestStallUntil(const std::function<bool()>& done) {
+    qint64 longest = 0;
+    QTimer pulse;
+    pulse.start(1);
+    for (QElapsedTimer turn; turn.start(), !done(); longest = std::max(longest, turn.nsecsElapsed()))
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    return static_cast<double>(longest) / 1e6;
+}
+
 RunPage& showRunPage(MainWindow& window) {
     window.show();
     return *static_cast<RunPage*>(window.showPage(PageId::Run));
@@ -77,49 +95,86 @@ void millionRefusals() {
     const PaintWatcher watcher(window, "events");
     watcher.waitForRows(1);
 
-    qint64 longestStall = 0;
     QElapsedTimer total;
     total.start();
-    const auto spinUntil = [&longestStall](const std::function<bool()>& done) {
-        QTimer pulse;
-        pulse.start(1);
-        for (QElapsedTimer turn; turn.start(), !done();
-             longestStall = std::max(longestStall, turn.nsecsElapsed()))
-            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    };
-    spinUntil([&page] { return !page.controller().running(); });
+    const double whileRunning = longestStallUntil([&page] { return !page.controller().running(); });
     const double seconds = static_cast<double>(total.elapsed()) / 1000;
     const FilteredView* table = window.findChild<FilteredView*>("events");
     const auto* model = static_cast<const EventsModel*>(table->view()->model());
     const int rows = model->rowCount();
     QTimer::singleShot(0, table, [table] { table->filterEdit()->setText("closed/999"); });
-    spinUntil([&] { return model->rowCount() < rows && !model->filtering(); });
+    const double whileFiltering =
+        longestStallUntil([&] { return model->rowCount() < rows && !model->filtering(); });
 
     rusage usage{};
     ::getrusage(RUSAGE_SELF, &usage);
     report("A million refusals: lost from the count",
            1e6 - static_cast<double>(model->tally()->total(Prominence::Refused)), "", Bound::AtMost, 0,
            fmt::format("{} rows, in {:.0f} s", rows, seconds));
-    report("  longest stall, filtering them included", static_cast<double>(longestStall) / 1e6, " ms",
+    report("  longest stall, filtering them included", std::max(whileRunning, whileFiltering), " ms",
            Bound::AtMost, 50, "");
     report("  peak memory", static_cast<double>(usage.ru_maxrss) / 1024, " MiB", Bound::AtMost, 300, "");
 }
 
 void exitAtFirstPaintedTable() {
     MainWindow window(Host::current(), {});
+    window.showPage(PageId::Policy);
     const PaintWatcher watcher(window, "paths");
     window.show();
     watcher.waitForRows(1);
     std::_Exit(0);
 }
 
+void exitAtPaintedOverview() {
+    class ExitOnPaint : public QObject {
+        bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+            if (event->type() == QEvent::Paint) // once the rest of the window has been painted too
+                QTimer::singleShot(0, [] { std::_Exit(0); });
+            return false;
+        }
+    } watcher;
+    MainWindow window(Host::current(), {});
+    window.findChild<QWidget*>("secretsSummary")->installEventFilter(&watcher);
+    window.show();
+    std::_Exit(QApplication::exec());
+}
+
+void largeHome() {
+    test::SyntheticHome home;
+    shareDisplay(home);
+    for (int folder = 0; folder < 2000; ++folder) {
+        const std::array places{"~/.config", "~/.cargo/registry", "~/Documents", "~/project", "~/.cache/pip"};
+        const std::string directory =
+            home.makeDirectory(fmt::format("{}/{}", places.at(folder % places.size()), folder));
+        for (int file = 0; file < 100; ++file)
+            ::mknod(fmt::format("{}/file-{}.txt", directory, file).c_str(), S_IFREG | S_IRUSR, 0);
+    }
+    test::SyntheticHome empty;
+    shareDisplay(empty);
+    const std::string self = realPath("/proc/self/exe");
+    const std::vector<double> times =
+        race(21, {program(home, {self, "--until-overview"}), program(empty, {self, "--until-painted"}),
+                  program(home, {findProgram(Host::current(), "find").value(), home.home()})});
+    reportRatio("Start to the painted Overview on 200,000 files, over the tool table on none", times[0],
+                times[1], Bound::AtMost, 1);
+
+    MainWindow window(home.host(), {});
+    window.show();
+    QElapsedTimer total;
+    total.start();
+    const auto says = [&window](const char* label, const char* start) {
+        return window.findChild<QLabel*>(label)->text().startsWith(start);
+    };
+    const double stall =
+        longestStallUntil([&] { return says("sharesSummary", "Of ") && !says("secretsSummary", "Looking"); });
+    reportRatio("  until it is filled in, over find", static_cast<double>(total.elapsed()), times[2],
+                Bound::AtMost, 5);
+    report("  longest stall meanwhile", stall, " ms", Bound::AtMost, 50, "");
+}
+
 void firstPaint() {
     test::SyntheticHome home;
-    const Host machine = Host::current();
-    for (const char* name :
-         {"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "QT_QPA_PLATFORM"})
-        if (const std::optional<std::string> value = machine.variable(name))
-            home.environment[name] = *value;
+    shareDisplay(home);
     const std::string self = realPath("/proc/self/exe");
     const std::vector<double> times = race(61, {program(home, {self, "--until-painted"}),
                                                 program(home, {joinPath(parentPath(self), "empty-window")})});

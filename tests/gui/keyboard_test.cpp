@@ -71,7 +71,7 @@ private slots:
         press(Qt::Key_PageUp, Qt::ControlModifier);
         QCOMPARE(app.find<QTabWidget>()->currentIndex(), 0);
 
-        press(Qt::Key_4, Qt::ControlModifier);
+        press(Qt::Key_5, Qt::ControlModifier);
         press(Qt::Key_Tab, Qt::ControlModifier);
         app.trigger("compareExample");
         QTRY_VERIFY(app.view("censusChanges")->hasFocus());
@@ -80,7 +80,7 @@ private slots:
     void tabGoesRoundEachPageThroughNamedControls() {
         const SyntheticHome home;
         WindowFixture app(home);
-        for (const Qt::Key page : {Qt::Key_1, Qt::Key_2, Qt::Key_3, Qt::Key_4}) {
+        for (const Qt::Key page : {Qt::Key_1, Qt::Key_2, Qt::Key_3, Qt::Key_4, Qt::Key_5}) {
             press(page, Qt::ControlModifier);
             QWidgetList visited;
             while (!visited.contains(QApplication::focusWidget())) {

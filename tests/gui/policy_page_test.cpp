@@ -19,10 +19,11 @@ class PolicyPageTest : public QObject {
 
     static void verifyPublishedVerdicts(const WindowFixture& app) {
         app.selectRow("tools", "composer");
-        QVERIFY(app.row("paths", "~/.config/composer/config.json").endsWith("| admitted | preset"));
-        QVERIFY(app.row("paths", "~/.config/composer/auth.json").endsWith("| refused | credential"));
+        QVERIFY(app.row("paths", "~/.config/composer/config.json").endsWith("| admitted | in a preset"));
+        QVERIFY(app.row("paths", "~/.config/composer/auth.json").endsWith("| refused | a credential"));
         app.selectRow("tools", "corepack_pnpm");
-        QVERIFY(app.row("paths", "~/.cache/node").contains("| partly admitted | ancestor"));
+        QVERIFY(app.row("paths", "~/.cache/node")
+                    .contains("| partly admitted | only some things inside are admitted"));
     }
 
 private slots:
@@ -56,20 +57,20 @@ private slots:
         WindowFixture app(home);
         app.selectRow("paths", "~/.config/NuGet");
         app.window.session().addEntry({RootList::Read, "~/.config"});
-        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("| admitted | grant"));
+        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("| admitted | granted"));
         QVERIFY(app.row("paths", "auth.json").endsWith("credential"));
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("Read admitted"));
 
         app.selectRow("entries", "~/.config");
         app.trigger("removeEntry");
-        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("| refused | unlisted"));
+        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("| refused | nothing grants it"));
         app.trigger("undo");
-        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("grant"));
+        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("granted"));
         app.trigger("undo");
-        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("unlisted"));
+        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("nothing grants it"));
 
         app.find<QCheckBox>("package_manager_config")->click();
-        QTRY_VERIFY(app.row("paths", "git/config").endsWith("unlisted"));
+        QTRY_VERIFY(app.row("paths", "git/config").endsWith("nothing grants it"));
         app.trigger("undo");
         QTRY_VERIFY(app.row("paths", "git/config").endsWith("preset"));
         QVERIFY(app.find<QCheckBox>("package_manager_config")->isChecked());
@@ -85,7 +86,7 @@ private slots:
     void filtersAndCopiesRules() {
         const SyntheticHome home;
         WindowFixture app(home);
-        app.find<QTabWidget>()->setCurrentIndex(1);
+        app.find<QTabWidget>()->setCurrentIndex(2);
         auto* rules = app.find<FilteredView>("rules");
         app.screenshot("rules");
         rules->filterEdit()->setText("PGPASS");
@@ -107,10 +108,10 @@ private slots:
             QCoreApplication::sendEvent(&app.window, &release);
         };
         drop(home.write("~/good.json", R"({"read_roots": ["~/.config/NuGet"]})"));
-        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("grant"));
+        QTRY_VERIFY(app.row("paths", "NuGet").endsWith("granted"));
         drop(home.write("~/bad.json", "{\n  \"read_root\": []\n}"));
         QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("bad.json:2:3: unknown key"));
-        QVERIFY(app.row("paths", "NuGet").endsWith("grant"));
+        QVERIFY(app.row("paths", "NuGet").endsWith("granted"));
         app.screenshot("problem");
     }
 

@@ -66,7 +66,7 @@ private slots:
         QTRY_VERIFY(summary(app).endsWith("3 names look like secrets."));
         QVERIFY(app.row("previewRefused", "hosts.yml").contains("credential"));
         QVERIFY(app.row("previewExposed", "gh/config.yml").contains("readable"));
-        QVERIFY(app.row("previewPaths", "~/.config").contains("none → read"));
+        QVERIFY(app.row("previewPaths", "~/.config").contains("no access → read"));
         QTest::keyClicks(app.find<QLineEdit>("grantNote"), "dotnet restore reads its feeds here");
         app.screenshot("grant");
 
@@ -124,7 +124,7 @@ private slots:
         QTRY_COMPARE(app.rows("entries"), QStringList("deny | ~/.config/git | unsaved"));
 
         app.trigger("saveEntries");
-        app.find<QMenu>("savePlaces")->actions().constLast()->trigger();
+        app.find<QMenu>("savePlaces")->actions().constFirst()->trigger();
         app.find<QMenu>("savePlaces")->close();
         QTRY_COMPARE(app.rows("entries"), QStringList("deny | ~/.config/git | all projects"));
         app.selectRow("entries", "git");
@@ -182,13 +182,13 @@ private slots:
         const QPersistentModelIndex config = tree->currentIndex();
         tree->expand(config);
         QTRY_COMPARE(tree->model()->rowCount(config), 6);
-        QVERIFY(app.row("exposure", ".ssh/").contains("refused | – | credential"));
+        QVERIFY(app.row("exposure", ".ssh/").contains("refused | – | a credential"));
         tree->setCurrentIndex(tree->model()->index(0, 0, config));
         tree->expand(tree->currentIndex());
         app.screenshot("exposure");
 
         app.find<QCheckBox>("readableOnly")->click();
-        QCOMPARE(app.rows("exposure").size(), 3);
+        QVERIFY(app.row("exposure", "| refused").isEmpty() && app.rows("exposure").size() >= 3);
         QCOMPARE(tree->model()->rowCount(config), 2);
         app.window.session().addEntry({RootList::Read, "~/.config"});
         QTRY_COMPARE(tree->model()->rowCount(config), 6);
@@ -205,7 +205,7 @@ private slots:
         home.write(globalFileName,
                    "{\"read_roots\": [\"~/.ssh\", \"~/.config/git/ignore\", \"~/.confg/NuGet\"]}");
         WindowFixture app(home);
-        QTRY_COMPARE(app.find<QTabWidget>()->tabText(3), "Lint (5)");
+        QTRY_COMPARE(app.find<QTabWidget>()->tabText(4), "Lint (5)");
         showTab(app, "Lint");
         app.selectRow("lint", "cancelled");
         QVERIFY(app.find<DecisionPane>()->text().contains("No grant can admit it"));
@@ -213,7 +213,7 @@ private slots:
         app.trigger("mend");
         QTRY_VERIFY(app.row("lint", "cancelled").isEmpty());
         QVERIFY(!containsText(home.read(globalFileName), ".ssh"));
-        app.selectRow("lint", "secret-file");
+        app.selectRow("lint", "a readable secret");
         app.trigger("mend");
         QTRY_COMPARE(reason(app, "~/.m2/settings.xml"), Reason::Denied);
     }
@@ -256,7 +256,7 @@ private slots:
         WindowFixture app(home,
                           withRoots(RootList::Deny, {"~/.cargo"}, withRoots(RootList::Read, {"~/.config"})));
         app.trigger("comparePolicies");
-        QTRY_VERIFY(app.row("diffPaths", "~/.config").startsWith("gains | ~/.config | none → read"));
+        QTRY_VERIFY(app.row("diffPaths", "~/.config").startsWith("gains | ~/.config | no access → read"));
         QVERIFY(app.row("diffPaths", "~/.cargo").startsWith("loses"));
         QVERIFY(app.row("diffTools", "NuGet").startsWith("gains | dotnet"));
         app.screenshot("compare");

@@ -42,7 +42,7 @@ private slots:
         start(app, "cat ~/.config/gh/config.yml || sleep 600; cat ~/.config/gh/hosts.yml; true");
         app.selectRow("events", "config.yml");
         QCOMPARE(app.row("events", "config.yml"),
-                 "refused | cat | read | ~/.config/gh/config.yml | 1 | unlisted");
+                 "refused | cat | read | ~/.config/gh/config.yml | 1 | nothing grants it");
         QCOMPARE(status(app), "Running…");
 
         app.trigger("grant");
@@ -59,7 +59,7 @@ private slots:
         QTRY_VERIFY(output(app).contains("editor: ed"));
         QVERIFY(!output(app).contains("dummy-token"));
         QCOMPARE(app.rows("events"),
-                 QStringList("refused | cat | read | ~/.config/gh/hosts.yml | 1 | credential"));
+                 QStringList("refused | cat | read | ~/.config/gh/hosts.yml | 1 | a credential"));
         app.selectRow("events", "hosts.yml");
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("No grant can admit it"));
     }
@@ -101,7 +101,7 @@ private slots:
         QVERIFY(app.find<MessageBar>("runAdvice")->text().contains("only in a trace"));
         app.trigger("runTraced");
         waitForEnd(app);
-        QVERIFY(app.row("events", "pip.conf").endsWith("read-only"));
+        QVERIFY(app.row("events", "pip.conf").endsWith("open for reading only"));
     }
 
     void pastRunsAndTheLastCommandComeBack() {
@@ -118,7 +118,7 @@ private slots:
         app.find<QMenu>("pastRuns")->actions().front()->trigger();
         QTRY_COMPARE(status(app), "Exited with status 1");
         QVERIFY(output(app).startsWith("hello"));
-        QCOMPARE(app.rows("events"), QStringList("refused | cat | read | ~/notes | 2 | unlisted"));
+        QCOMPARE(app.rows("events"), QStringList("refused | cat | read | ~/notes | 2 | nothing grants it"));
     }
 
     void endlessOutputIsBoundedAndTheLossIsCounted() {

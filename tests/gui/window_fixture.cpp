@@ -15,8 +15,11 @@ void waitUntil(const std::function<bool()>& condition, const QString& what) {
         throw Error("gave up waiting for " + what.toStdString());
 }
 
-WindowFixture::WindowFixture(const SyntheticHome& home, const PolicyOptions& options)
+WindowFixture::WindowFixture(const SyntheticHome& home, const PolicyOptions& options,
+                             std::optional<PageId> page)
     : window(home.host(), options) {
+    if (page)
+        window.showPage(*page);
     window.show();
     window.activateWindow();
     waitUntil([this] { return window.session().policy() != nullptr; }, "the policy");

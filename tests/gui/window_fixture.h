@@ -8,10 +8,12 @@
 
 namespace grantscope::test {
 
-/// The real window on a synthetic home, at 1280x720, with its policy loaded.
+/// The real window on a synthetic home, at 1280x720, with its policy loaded. With no page, it is as a user
+/// finds it.
 class WindowFixture {
 public:
-    explicit WindowFixture(const SyntheticHome& home, const PolicyOptions& options = {});
+    explicit WindowFixture(const SyntheticHome& home, const PolicyOptions& options = {},
+                           std::optional<PageId> page = PageId::Policy);
 
     MainWindow window;
 

@@ -42,6 +42,7 @@ private slots:
         home.write(globalFileName, R"({"toolchain_specs": ["specs/kit.yaml"]})");
         VERIFY_CONTAINS(home.cli({"toolchains", "list"}).output, "hello_greet");
         QCOMPARE(home.cli({"toolchains", "list", "--toolchain-spec", file}).exitCode, 0);
+        QCOMPARE(home.cli({"run", "--dry-run", "--tool", "hello_greet"}).exitCode, 0);
 
         home.write(globalFileName, R"({"toolchain_specs": ["gone.yaml"]})");
         VERIFY_CONTAINS(home.cli({"policy", "lint"}).output, "missing-specification");

@@ -1,0 +1,87 @@
+#include "model/overview/overview_tables.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/review/open_paths.h"
+#include "model/common/text.h"
+
+#include <algorithm>
+
+namespace grantscope {
+
+std::vector<PresetSummary> summarizePresets(const Policy& policy, const WalkProgress& progress) {
+    std::vector<PresetSummary> summaries;
+    for (const ListedPreset& listed : listPresets(policy)) {
+        PresetSummary& summary = summaries.emplace_back(PresetSummary{listed});
+        try {
+            const PolicyPtr alone = presetAlone(policy, presetOfKey(policy, listed.key));
+            const SecretSearch search = findSecrets(*alone, SecretScope::Everywhere, progress);
+            summary.paths =
+                static_cast<std::size_t>(std::ranges::count(openPaths(*alone), true, &OpenPath::exists));
+            summary.holding = search.count(Certainty::Holds);
+            summary.mayHold = search.count(Certainty::MayHold);
+        } catch (const Error& error) {
+            summary.error = error.what();
+        }
+    }
+    return summaries;
+}
+
+QStringList headingsFor(const PresetSummary* /*kind*/) {
+    return {QObject::tr("Preset"), QObject::tr("Opens here"), QObject::tr("Secrets")};
+}
+
+Cell cellFor(const Host& /*host*/, const PresetSummary& summary, int column) {
+    const ListedPreset& preset = summary.preset;
+    if (column == 0)
+        return {.text = preset.on ? displayText(preset.name)
+                                  : QObject::tr("%1 (off)").arg(displayText(preset.name)),
+                .tone = preset.on ? Tone::Plain : Tone::Muted,
+                .toolTip = displayText(preset.description)};
+    if (!summary.error.empty())
+        return column == 1 ? Cell{}
+                           : Cell{.text = QObject::tr("cannot be read"),
+                                  .tone = Tone::Bad,
+                                  .badge = true,
+                                  .toolTip = displayLines(summary.error)};
+    if (column == 1)
+        return {.text = displayText(counted(summary.paths, "path")),
+                .tone = Tone::Muted,
+                .number = static_cast<qulonglong>(summary.paths)};
+    if (summary.holding > 0)
+        return {displayText(counted(summary.holding, "secret")), Tone::Bad, true};
+    return summary.mayHold > 0
+               ? Cell{QObject::tr("%1 possible").arg(displayCount(summary.mayHold)), Tone::Warning, true}
+               : Cell{QObject::tr("no secret found"), Tone::Good, true};
+}
+
+QStringList headingsFor(const FolderShare* /*kind*/) {
+    return {QObject::tr("Folder"), QObject::tr("Share"), QObject::tr("Files readable")};
+}
+
+Cell cellFor(const Host& host, const FolderShare& share, int column) {
+    const Tone tone = share.readable == 0 ? Tone::Muted : Tone::Plain;
+    if (column == 0)
+        return {share.path == host.home() ? QObject::tr("Files in ~ itself") : displayPath(host, share.path),
+                tone};
+    const QString whole =
+        QObject::tr("Of %1 files, a run can read %2 and write %3.")
+            .arg(displayCount(share.files), displayCount(share.readable), displayCount(share.writable));
+    if (column == 1) // the view draws a bar in place of this
+        return {whole};
+    return {.text = QObject::tr("%1 of %2").arg(displayCount(share.readable), displayCount(share.files)),
+            .tone = tone,
+            .number = static_cast<qulonglong>(share.readable),
+            .toolTip = whole};
+}
+
+QStringList headingsFor(const CensusFinding* /*kind*/) {
+    return {QObject::tr("Finding")};
+}
+
+Cell cellFor(const Host& /*host*/, const CensusFinding& finding, int /*column*/) {
+    return proseCell(displayText(finding.text),
+                     finding.kind == CensusFinding::Kind::Credential ? Tone::Bad : Tone::Plain);
+}
+
+} // namespace grantscope

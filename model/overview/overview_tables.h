@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/census/last_census.h"
+#include "engine/review/home_shares.h"
+#include "engine/review/secrets.h"
+#include "model/policy/preset_list.h"
+#include "model/review/review_tables.h"
+
+// The small tables of the Overview page.
+namespace grantscope {
+
+/// What one preset opens by itself on this machine.
+struct PresetSummary {
+    ListedPreset preset;
+    std::size_t paths = 0;
+    std::size_t holding = 0;
+    std::size_t mayHold = 0;
+    std::string error; ///< why it could not be loaded
+};
+
+/// Slow.
+std::vector<PresetSummary> summarizePresets(const Policy& policy, const WalkProgress& progress);
+
+QStringList headingsFor(const PresetSummary* kind);
+Cell cellFor(const Host& host, const PresetSummary& summary, int column);
+QStringList headingsFor(const FolderShare* kind);
+Cell cellFor(const Host& host, const FolderShare& share, int column);
+QStringList headingsFor(const CensusFinding* kind);
+Cell cellFor(const Host& host, const CensusFinding& finding, int column);
+
+using PresetSummariesModel = HostTable<PresetSummary>;
+using SharesModel = HostTable<FolderShare>;
+using CensusFindingsModel = HostTable<CensusFinding>;
+
+} // namespace grantscope

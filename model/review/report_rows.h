@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/review/policy_report.h"
+#include "model/review/review_tables.h"
+
+// The tables of secrets and of open paths.
+namespace grantscope {
+
+/// An open path, a secret inside one, or a path that is both.
+struct ReportRow {
+    OpenPath open;
+    std::optional<ReachableSecret> secret;
+};
+
+/// Secrets first, then the paths that exist, then the rest.
+std::vector<ReportRow> reportRows(const PolicyReport& report);
+
+Cell certaintyCell(Certainty certainty);
+Tone toneOf(const SecretSearch& search);
+
+LayerEntry denialOf(const Host& host, const ReachableSecret& secret);
+
+QStringList headingsFor(const ReportRow* kind);
+Cell cellFor(const Host& host, const ReportRow& row, int column);
+QStringList headingsFor(const ReachableSecret* kind);
+Cell cellFor(const Host& host, const ReachableSecret& secret, int column);
+
+using ReportModel = HostTable<ReportRow>;
+using ReachableSecretsModel = HostTable<ReachableSecret>;
+
+} // namespace grantscope
