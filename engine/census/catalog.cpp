@@ -13,8 +13,6 @@
 namespace grantscope {
 namespace {
 
-constexpr std::size_t catalogSizeLimit = 4 * mebibyte;
-
 void expectStaysInside(JsonSource& source, const JsonNode& node, const std::string& path) {
     const std::vector<std::string_view> names = pathComponents(path);
     if (names.empty() || path.find_first_of("/~$") == 0 || std::ranges::count(names, "..") > 0 ||
@@ -47,14 +45,22 @@ CensusFixture readCensusFixture(JsonSource& source, const JsonNode& node) {
 
 CensusTool readCensusTool(JsonSource& source, const JsonNode& node) {
     source.expectKeys(node, {"name", "argv", "program", "version_argv", "optional_part", "artifacts", "home",
-                             "project", "environment"});
+                             "project", "environment", "workspace", "directory", "roots"});
     CensusTool tool{.name = source.stringAt(node, "name"),
                     .argv = source.stringsAt(node, "argv"),
                     .program = source.stringAt(node, "program"),
                     .versionArgv = source.stringsAt(node, "version_argv"),
                     .optionalPart = source.flagAt(node, "optional_part"),
                     .artifacts = source.stringsAt(node, "artifacts"),
-                    .fixture = readCensusFixture(source, node)};
+                    .fixture = readCensusFixture(source, node),
+                    .workspace = source.stringAt(node, "workspace"),
+                    .directory = source.stringAt(node, "directory"),
+                    .roots = readTextsByName<FixtureFiles>(source, node, "roots")};
+    if (!tool.workspace.empty() &&
+        (tool.workspace.find_first_of("/~$") != 0 || pathSpellingProblem(tool.workspace)))
+        source.report(*node.member("workspace"), R"("workspace" must be absolute, or begin with ~/)");
+    if (!tool.directory.empty())
+        expectStaysInside(source, *node.member("directory"), tool.directory);
     if (tool.name.empty() || tool.name.find_first_of(",/ ") != std::string::npos)
         source.report(node, "a tool needs a \"name\" without commas, slashes or spaces");
     if (tool.argv.empty() || tool.argv.front().empty())
@@ -82,12 +88,11 @@ void plantDummyCredentials(FixtureFiles& home) {
     }
 }
 
-// The operator's own commands, in the config home.
+} // namespace
+
 std::string censusToolsFile(const Host& host) {
     return joinPath(host.ownHome(XdgHome::Config), "census.json");
 }
-
-} // namespace
 
 void CensusFixture::overlay(const CensusFixture& other) {
     const auto lay = [](auto& under, const auto& over) {
@@ -103,9 +108,14 @@ void CensusCatalog::add(std::string_view text, const std::string& file) {
     JsonSource source(text, file);
     source.expectVersionOne();
     const JsonNode& root = source.root();
-    source.expectKeys(root, {"version", "inherit", "environment", "home", "project", "tools"});
+    source.expectKeys(root,
+                      {"version", "inherit", "environment", "home", "project", "project_caches", "tools"});
     fixture.overlay(readCensusFixture(source, root));
     std::ranges::copy(source.stringsAt(root, "inherit"), std::back_inserter(inheritedVariables));
+    for (const std::string& cache : source.stringsAt(root, "project_caches")) {
+        expectStaysInside(source, *root.member("project_caches"), cache);
+        projectCaches.push_back(cache);
+    }
 
     const auto earlier = std::ssize(tools);
     std::set<std::string> names;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/files.h"
 #include "engine/base/host.h"
 
 #include <map>
@@ -30,16 +31,27 @@ struct CensusTool {
     bool optionalPart = false;          ///< … and if, besides, its version command passes
     std::vector<std::string> artifacts; ///< directories copied from the home that --sbt-home names
     CensusFixture fixture;
+
+    // For a command that runs on a real project, in place of the fixture's.
+    std::string workspace;
+    std::string directory;                    ///< where it starts, if not at the workspace's top
+    std::map<std::string, std::string> roots; ///< installations, by their mounts under /toolchain
 };
 
 struct CensusCatalog {
     std::vector<CensusTool> tools; ///< the control is the first
     CensusFixture fixture;
     std::vector<std::string> inheritedVariables;
+    std::vector<std::string> projectCaches; ///< directories of the real home that a real project may need
 
     /// Adds a file's tools and fixtures; a tool replaces one of its name. Throws InputError.
     void add(std::string_view text, const std::string& file);
 };
+
+/// The operator's own commands, in the config home.
+std::string censusToolsFile(const Host& host);
+
+constexpr std::size_t catalogSizeLimit = 4 * mebibyte;
 
 /// The built-in commands, then those of `file`, or else of the config home.
 CensusCatalog loadCensusCatalog(const Host& host, const std::optional<std::string>& file = {});

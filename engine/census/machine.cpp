@@ -3,10 +3,10 @@
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/facilities.h"
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/run_cache.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace grantscope {
 namespace {
@@ -39,6 +39,32 @@ PolicyPtr visibleInstallations(const Host& host, const std::vector<std::string>&
     return std::make_shared<const Policy>(std::move(inputs));
 }
 
+Layer denialsOf(const Policy& policy) {
+    Layer layer{.source = std::string(censusSource)};
+    for (const Rule& rule : policy.rules())
+        if (rule.kind == RuleKind::Deny && rule.reason == Reason::Denied && rule.matchOf.empty())
+            layer.entries.push_back({RootList::Deny, rule.path});
+    return layer;
+}
+
+// The operator's options still hold, with that project's own file and all that is denied in it.
+PolicyPtr policyOfProject(const PolicyPtr& current, const std::string& workspace) {
+    if (current->inputs().workspace == workspace)
+        return current;
+    const Host& host = current->host();
+    const Policy own(loadPolicyInputs(host, {.workspace = workspace}));
+    PolicyInputs inputs = current->inputs();
+    std::erase_if(inputs.layers, [file = projectPolicyFile(host, inputs.workspace)](const Layer& layer) {
+        return layer.source == file;
+    });
+    inputs.workspace = workspace;
+    for (const Layer& layer : own.inputs().layers)
+        if (layer.source == projectPolicyFile(host, workspace))
+            inputs.layers.push_back(layer);
+    inputs.layers.push_back(denialsOf(own));
+    return std::make_shared<const Policy>(std::move(inputs));
+}
+
 // Spells a path of the real home so that it follows HOME.
 std::string followingHome(const Host& host, const std::string& path) {
     if (!path.starts_with('/'))
@@ -55,7 +81,8 @@ std::string followingHome(const Host& host, const std::string& path) {
 CensusMachine::CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> toolRoots,
                              const CensusCatalog& catalog)
     : operatorPolicy_(std::move(operatorPolicy)), toolRoots_(std::move(toolRoots)),
-      visible_(visibleInstallations(operatorPolicy_->host(), toolRoots_)) {
+      visible_(visibleInstallations(operatorPolicy_->host(), toolRoots_)),
+      cacheNames_(catalog.projectCaches) {
     const Host& host = visible_->host();
     for (const std::string& name : catalog.inheritedVariables)
         if (const std::optional<std::string> value = host.variable(name))
@@ -74,13 +101,38 @@ CensusMachine::CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> 
                !visible_->judge(entry, Access::Read).admitted();
     });
     environment_["PATH"] = joinText(searchPath, ":");
+}
 
-    bubblewrap_ = bubblewrapMountArguments(planMounts(*visible_));
-    bubblewrap_.insert(bubblewrap_.begin(), findBubblewrap(*operatorPolicy_));
-    std::ranges::copy(bubblewrapIsolationArguments(), std::back_inserter(bubblewrap_));
-    strace_ = findStrace(*visible_).value_or("");
-    if (strace_.empty())
-        throw Error("a census needs strace: " + std::string(remedyFor(Failure::NoStrace)));
+std::optional<CensusMachine> CensusMachine::forProjectOf(const CensusTool& tool) const {
+    const Host& host = operatorPolicy_->host();
+    const std::string named = host.locate(tool.workspace);
+    if (targetKind(joinPath(named, tool.directory)) != FileKind::Directory)
+        return std::nullopt;
+    for (const FollowedLink& link : resolvePath(named).links)
+        if (operatorPolicy_->runCanPlant(link.location))
+            throw Error(
+                fmt::format("{}: its workspace is reached through {}, a link that a run could have planted",
+                            tool.name, link.location));
+
+    CensusMachine machine = *this;
+    machine.operatorPolicy_ = policyOfProject(operatorPolicy_, realPath(named));
+    const Policy& policy = *machine.operatorPolicy_;
+    if (!policy.workspace())
+        throw Error(tool.name + ": " + policy.workspaceRefusal());
+
+    PolicyInputs inputs = visible_->inputs();
+    inputs.workspace = *policy.workspace();
+    inputs.readOnlyWorkspace = true;
+    Layer& layer = inputs.layers.emplace_back(denialsOf(policy));
+    for (const std::string& name : cacheNames_) {
+        const std::string cache = realPath(joinPath(host.home(), name));
+        if (fileKind(cache) != FileKind::Directory || !isWhollyReadable(policy, cache))
+            continue;
+        machine.projectCaches_[name] = cache;
+        layer.entries.push_back({RootList::Read, cache});
+    }
+    machine.visible_ = std::make_shared<const Policy>(std::move(inputs));
+    return machine;
 }
 
 bool CensusMachine::hasProgram(const std::string& name) const {
@@ -96,12 +148,12 @@ std::vector<LayerEntry> CensusMachine::installationEntries() const {
     std::vector<LayerEntry> entries;
     for (const Rule& rule : visible_->rules())
         if (rule.kind == RuleKind::Read && rule.state == RuleState::Active &&
-            rule.reason != Reason::Private &&
+            (rule.reason == Reason::Preset || rule.reason == Reason::Grant) &&
             (rule.source == censusSource || operatorPolicy_->judge(rule.path, Access::Read).admitted()))
             entries.push_back({RootList::Read, rule.path});
     for (const Policy* policy : {visible_.get(), operatorPolicy_.get()})
         for (const Rule& rule : policy->rules())
-            if (rule.kind == RuleKind::Deny)
+            if (rule.kind == RuleKind::Deny && rule.matchOf.empty())
                 entries.push_back({RootList::Deny, rule.path});
     // A grant above the real home must not open it.
     const Host& host = visible_->host();
@@ -127,7 +179,7 @@ PolicyInputs CensusMachine::policyFor(Host synthetic, std::string workspace) con
     PolicyInputs inputs = operatorPolicy_->inputs();
     inputs.host = std::move(synthetic);
     inputs.workspace = std::move(workspace);
-    inputs.readOnlyWorkspace = false;
+    inputs.readOnlyWorkspace = project().has_value();
     std::ranges::for_each(inputs.presets, movePreset);
     std::ranges::for_each(inputs.layers, moveLayer);
     inputs.layers.push_back({.source = std::string(censusSource), .entries = installations});
@@ -150,6 +202,8 @@ FixtureFiles CensusMachine::writableHomeDirectories() const {
 }
 
 std::string CensusMachine::withoutOwnPaths(std::string text) const {
+    if (const std::optional<std::string>& real = project())
+        text = replaceEvery(text, *real, "$PROJECT");
     for (const std::string& root : toolRoots_) {
         const std::string prefix = root + '/';
         text = replaceEvery(text, prefix, "$TOOLS/");

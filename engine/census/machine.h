@@ -9,26 +9,37 @@ namespace grantscope {
 /// none of the real home's configuration.
 class CensusMachine {
 public:
-    /// Throws if a tool root, Bubblewrap or strace is missing.
+    /// Throws if a tool root is missing.
     CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> toolRoots, const CensusCatalog& catalog);
+
+    /// The same machine under the policy of the tool's real project. Nothing if that project has gone.
+    std::optional<CensusMachine> forProjectOf(const CensusTool& tool) const;
 
     bool hasProgram(const std::string& name) const;
 
     /// The variables that lead to the installations.
     const Environment& environment() const { return environment_; }
 
-    /// Bubblewrap and its arguments, short of the fixture's mounts.
-    const std::vector<std::string>& bubblewrap() const { return bubblewrap_; }
-    const std::string& strace() const { return strace_; }
+    const PolicyPtr& operatorPolicy() const { return operatorPolicy_; }
 
-    /// The operator's policy, moved to a synthetic home and a fixture project.
+    /// Admits the installations, and the real project if there is one. It leaves the made-up home to a graft.
+    const Policy& visible() const { return *visible_; }
+
+    /// The real project, which is read-only unless a layer lies over it.
+    const std::optional<std::string>& project() const { return visible_->workspace(); }
+
+    /// The real home's caches that the real project may use, by their places in a home.
+    const std::map<std::string, std::string>& projectCaches() const { return projectCaches_; }
+
+    /// The operator's policy, moved to a synthetic home and that workspace.
     PolicyInputs policyFor(Host synthetic, std::string workspace) const;
 
     /// Empty twins of the real home's directories that are granted for writing: a grant of nothing admits
     /// nothing.
     FixtureFiles writableHomeDirectories() const;
 
-    /// Names the tool roots `$TOOLS` and the real home `$REAL_HOME`, so that a report can be shared.
+    /// Names the tool roots `$TOOLS`, the real project `$PROJECT` and the real home `$REAL_HOME`, so that a
+    /// report can be shared.
     std::string withoutOwnPaths(std::string text) const;
 
 private:
@@ -38,8 +49,8 @@ private:
     std::vector<std::string> toolRoots_;
     PolicyPtr visible_;
     Environment environment_;
-    std::vector<std::string> bubblewrap_;
-    std::string strace_;
+    std::vector<std::string> cacheNames_;
+    std::map<std::string, std::string> projectCaches_;
 };
 
 } // namespace grantscope

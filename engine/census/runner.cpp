@@ -58,7 +58,7 @@ public:
     CensusReport run(const CensusCatalog& catalog, std::vector<const CensusTool*> tools) {
         report_.partial = tools.size() + 1 < catalog.tools.size();
         std::erase_if(tools, [this](const CensusTool* tool) {
-            const bool installed = setting_.machine.hasProgram(tool->program);
+            const bool installed = !tool->workspace.empty() || setting_.machine.hasProgram(tool->program);
             if (!installed)
                 report_.unavailableTools.push_back(tool->name);
             return !installed;
@@ -99,15 +99,17 @@ private:
     }
 
     void measure(const CensusTool& tool) {
-        const std::optional<std::string> version = probeVersion(setting_, tool);
-        if (!version && tool.optionalPart) {
-            const std::scoped_lock lock(mutex_);
-            report_.unavailableTools.push_back(tool.name);
-            report_.pendingRecords -= modes_.size();
-            return publish(nullptr);
-        }
+        const std::optional<CensusMachine> machine =
+            tool.workspace.empty() ? setting_.machine : setting_.machine.forProjectOf(tool);
+        if (!machine)
+            return markUnavailable(tool);
+        const TrialSetting setting{*machine, setting_.fixture, setting_.control, setting_.timeLimit,
+                                   setting_.artifactHome};
+        const std::optional<std::string> version = probeVersion(setting, tool);
+        if (!version && tool.optionalPart)
+            return markUnavailable(tool);
         for (const CensusMode mode : modes_) {
-            std::optional<CensusRecord> record = runTrial(setting_, tool, mode);
+            std::optional<CensusRecord> record = runTrial(setting, tool, mode);
             if (!record)
                 return;
             record->version = version.value_or("");
@@ -116,6 +118,16 @@ private:
             --report_.pendingRecords;
             publish(&*report_.records.insert(place, std::move(*record)));
         }
+    }
+
+    void markUnavailable(const CensusTool& tool) {
+        // A version command that a cancellation stopped says nothing.
+        if (setting_.control.cancelled())
+            return;
+        const std::scoped_lock lock(mutex_);
+        report_.unavailableTools.push_back(tool.name);
+        report_.pendingRecords -= modes_.size();
+        publish(nullptr);
     }
 
     // Saving each step is what leaves a valid report behind a census that is killed.

@@ -11,7 +11,6 @@
 #include <fstream>
 #include <poll.h>
 #include <re2/re2.h>
-#include <sys/wait.h>
 #include <thread>
 
 namespace grantscope {
@@ -32,17 +31,36 @@ void plantFiles(const std::string& directory, const FixtureFiles& files) {
     }
 }
 
-/// One command in a scratch directory that holds `home` and `work`.
+// A census has one control for all of its runs.
+RunResult runUnlessCancelled(const Policy& policy, const RunRequest& request, const RunObserver& observer,
+                             const CensusControl& census) {
+    const RunControl control;
+    Pipe running = makePipe();
+    const std::jthread stopper([&] {
+        std::array<pollfd, 2> watched{{{census.notice(), POLLIN, 0}, {running.reader.get(), POLLIN, 0}}};
+        TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), -1));
+        if (watched[0].revents != 0)
+            control.stop();
+    });
+    RunResult result = runConfined(policy, request, observer, control);
+    running.writer.close();
+    return result;
+}
+
+/// One command, with a scratch directory that holds `home` and, unless it has a real project, `work`.
 class Trial {
 public:
     Trial(const TrialSetting& setting, const CensusTool& tool, CensusMode mode)
-        : setting_(setting), mode_(mode), fixture_(setting.fixture),
+        : setting_(setting), machine_(setting.machine), tool_(tool), mode_(mode), fixture_(setting.fixture),
           root_(mode == CensusMode::Policy ? scratch_.path() : rootInSandbox) {
         fixture_.overlay(tool.fixture);
         if (mode == CensusMode::Policy)
-            fixture_.overlay({.home = setting.machine.writableHomeDirectories()});
+            fixture_.overlay({.home = machine_.writableHomeDirectories()});
+        for (const auto& [name, real] : machine_.projectCaches())
+            fixture_.home[name + '/'];
         plantFiles(scratch_.path() + "/home", fixture_.home);
-        plantFiles(scratch_.path() + "/work", fixture_.project);
+        if (!machine_.project())
+            plantFiles(scratch_.path() + "/work", fixture_.project);
     }
 
     void copyArtifacts(const std::string& home, const std::vector<std::string>& directories) const {
@@ -57,139 +75,120 @@ public:
         }
     }
 
-    /// The exit status, or -1 after the time limit or a cancellation.
-    int run(std::vector<std::string> argv, std::chrono::milliseconds limit) {
-        for (std::string& word : argv)
-            word = replaceEvery(word, "$HOME", home_);
-        Environment environment = setting_.machine.environment();
-        for (const auto& [name, value] : fixture_.environment)
-            environment[name] = replaceEvery(value, "$HOME", home_);
-        environment["HOME"] = home_;
-        return mode_ == CensusMode::Policy ? runUnderPolicy(argv, std::move(environment), limit)
-                                           : runTraced(argv, std::move(environment), limit);
+    /// The exit status, or -1 after the time limit.
+    int run(const std::vector<std::string>& argv, std::chrono::milliseconds limit) {
+        RunRequest request = requestFor(argv);
+        request.timeLimit = limit;
+        const RunResult result = mode_ == CensusMode::Policy ? runUnderPolicy(std::move(request))
+                                                             : runInOpenHome(std::move(request));
+        const std::vector<std::string> causes = adviseOn(result, Watch::Trace).causes;
+        if (result.end == RunResult::End::SetupFailed)
+            throw Error(fmt::format("cannot measure {}: {}", tool_.name, joinText(causes, "\n")));
+        for (const std::string& line : causes)
+            recorder_.addOutput(line + '\n');
+        recorder_.addOutput(joinText(refusals_, ""));
+        return result.end == RunResult::End::TimedOut ? -1 : result.exitStatus();
     }
 
     const CensusRecorder& recorder() const { return recorder_; }
 
     std::string output() const {
-        return setting_.machine.withoutOwnPaths(
+        return machine_.withoutOwnPaths(
             replaceEvery(replaceEvery(recorder_.output(), home_, "$HOME"), root_, "$CENSUS"));
     }
 
 private:
-    std::vector<std::string> tracedCommand(const std::vector<std::string>& argv) const {
-        std::vector<std::string> command = setting_.machine.bubblewrap();
-        command.insert(command.end(), {"--bind", scratch_.path(), root_, "--chdir", work_});
+    RunRequest requestFor(std::vector<std::string> argv) const {
+        const std::optional<std::string>& project = machine_.project();
+        // A command that was typed for a real project means its words as they are.
+        if (!project)
+            for (std::string& word : argv)
+                word = replaceEvery(word, "$HOME", home_);
+        RunRequest request{.commands = {std::move(argv)},
+                           .providerEnvironment = machine_.environment(),
+                           .watch = Watch::Trace,
+                           .leftoverTime = {},
+                           .passesHostVariables = false,
+                           .directory = tidyPath(joinPath(work_, project ? tool_.directory : "")),
+                           .operatorPolicy = machine_.operatorPolicy()};
+        for (const auto& [name, value] : fixture_.environment)
+            request.providerEnvironment[name] = replaceEvery(value, "$HOME", home_);
+        request.providerEnvironment["HOME"] = home_;
+        for (const auto& [mount, path] : tool_.roots)
+            request.toolchainRoots.push_back({tool_.name, mount, machine_.visible().host().locate(path)});
+        if (mode_ != CensusMode::Policy)
+            request.grafts.push_back({Graft::Kind::Writable, root_, scratch_.path()});
+        // Should a layer fail, the project stays as the policy has it, which is read-only.
+        if (project)
+            request.grafts.push_back(
+                {.kind = Graft::Kind::Layered, .target = *project, .source = *project, .keepsMasks = true});
+        for (const auto& [name, real] : machine_.projectCaches())
+            request.grafts.push_back({Graft::Kind::Layered, joinPath(home_, name), real});
+        return request;
+    }
+
+    RunObserver outputObserver() {
+        return {
+            .onOutput = [this](Stream /*stream*/, std::string_view bytes) { recorder_.addOutput(bytes); }};
+    }
+
+    RunResult runInOpenHome(RunRequest request) {
+        request.relocateCaches = false;
+        // Only a layer needs more than Bubblewrap.
+        request.wall = machine_.project() ? WallKind::Skeleton : WallKind::Plain;
         // As mounts, so that a tool cannot change their mode back.
         if (mode_ == CensusMode::Refused)
-            for (const std::string& directory : {home_ + "/.config", home_ + "/.cache"})
-                command.insert(command.end(),
-                               {"--perms", "0000", "--tmpfs", directory, "--remount-ro", directory});
-        command.insert(command.end(), {"--", setting_.machine.strace(), "-o", "/proc/self/fd/3"});
-        std::ranges::copy(straceArguments(), std::back_inserter(command));
-        command.emplace_back("--");
-        command.insert(command.end(), argv.begin(), argv.end());
-        return command;
-    }
-
-    int runTraced(const std::vector<std::string>& argv, Environment environment,
-                  std::chrono::milliseconds limit) {
-        const auto deadline = std::chrono::steady_clock::now() + limit;
-        Pipe output = makePipe();
-        Pipe trace = makePipe();
-        ChildProcess child({tracedCommand(argv),
-                            std::move(environment),
-                            {-1, output.writer.get(), output.writer.get(), trace.writer.get()}});
-        output.writer.close();
-        trace.writer.close();
-        TraceParser parser(work_, [this](const TracedAccess& access) {
-            recorder_.addAccess(access.path, nameOf(access.operation), access.error);
-        });
-
-        std::array<pollfd, 4> watched{{{output.reader.get(), POLLIN, 0},
-                                       {trace.reader.get(), POLLIN, 0},
-                                       {child.endNotice(), POLLIN, 0},
-                                       {setting_.control.notice(), POLLIN, 0}}};
-        std::array<char, 65536> buffer{};
-        const auto take = [&buffer](pollfd& from) {
-            const ssize_t size = from.revents != 0 ? ::read(from.fd, buffer.data(), buffer.size()) : -1;
-            if (size == 0)
-                from.fd = -1;
-            return std::string_view(buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+            for (const char* directory : {".config", ".cache"})
+                request.grafts.push_back({Graft::Kind::Unreadable, joinPath(home_, directory)});
+        RunObserver observer = outputObserver();
+        observer.onTracedAccess = [this](const TracedAccess& access) {
+            record(access.path, access.operation, access.error);
         };
-        // strace would wait for the daemons that a build leaves behind, so the command's own end counts.
-        for (bool ended = false; !ended && !parser.firstExitStatus();) {
-            const auto left =
-                std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-            if (left.count() <= 0 || watched[3].revents != 0)
-                return -1;
-            if (::poll(watched.data(), watched.size(), static_cast<int>(left.count())) <= 0)
-                continue;
-            recorder_.addOutput(take(watched[0]));
-            parser.feed(take(watched[1]));
-            ended = watched[2].revents != 0 && watched[1].revents == 0;
-        }
-        const int status = child.finish();
-        parser.finish();
-        while (::poll(watched.data(), 1, 0) > 0)
-            recorder_.addOutput(take(watched[0]));
-        return parser.firstExitStatus().value_or(WIFEXITED(status) ? WEXITSTATUS(status)
-                                                                   : 128 + WTERMSIG(status));
+        return runUnlessCancelled(machine_.visible(), request, observer, setting_.control);
     }
 
-    int runUnderPolicy(const std::vector<std::string>& argv, Environment environment,
-                       std::chrono::milliseconds limit) {
-        const Policy policy(setting_.machine.policyFor(Host(environment, work_), work_));
-        environment.erase("XDG_CACHE_HOME"); // a real run relocates it
-        const RunRequest request{.commands = {argv},
-                                 .providerEnvironment = std::move(environment),
-                                 .watch = Watch::Trace,
-                                 .timeLimit = limit};
-        std::vector<std::string> refusals; // the latest, which are the likeliest causes of a failure
-        const RunObserver observer{
-            .onOutput = [this](Stream /*stream*/, std::string_view bytes) { recorder_.addOutput(bytes); },
-            .onEvent =
-                [&](const AccessEvent& event) {
-                    recorder_.addAccess(event.path, nameOf(event.operation), event.error);
-                    if (event.outcome != Outcome::Refused || event.narrowed)
-                        return;
-                    const std::string line =
-                        fmt::format("grantscope: refused {} {} ({})\n", nameOf(event.operation),
-                                    event.subject(), nameOf(event.reason));
-                    std::erase(refusals, line);
-                    refusals.push_back(line);
-                    if (refusals.size() > refusalsInDiagnostic)
-                        refusals.erase(refusals.begin());
-                }};
+    RunResult runUnderPolicy(RunRequest request) {
+        const Policy policy(machine_.policyFor(Host(request.providerEnvironment, work_), work_));
+        request.providerEnvironment.erase("XDG_CACHE_HOME"); // a real run relocates it
+        RunObserver observer = outputObserver();
+        observer.onEvent = [this](const AccessEvent& event) {
+            record(event.path, event.operation, event.error);
+            if (event.outcome != Outcome::Refused || event.narrowed)
+                return;
+            const std::string line = fmt::format("grantscope: refused {} {} ({})\n", nameOf(event.operation),
+                                                 event.subject(), nameOf(event.reason));
+            std::erase(refusals_, line);
+            refusals_.push_back(line);
+            if (refusals_.size() > refusalsInDiagnostic)
+                refusals_.erase(refusals_.begin());
+        };
+        return runUnlessCancelled(policy, request, observer, setting_.control);
+    }
 
-        const RunControl control;
-        Pipe running = makePipe();
-        std::jthread stopper([&] {
-            std::array<pollfd, 2> watched{
-                {{setting_.control.notice(), POLLIN, 0}, {running.reader.get(), POLLIN, 0}}};
-            TEMP_FAILURE_RETRY(::poll(watched.data(), watched.size(), -1));
-            if (watched[0].revents != 0)
-                control.stop();
-        });
-        const RunResult result = runConfined(policy, request, observer, control);
-        running.writer.close();
-
-        if (result.end == RunResult::End::SetupFailed)
-            throw Error("cannot run under the policy: " + result.message);
-        if (!result.message.empty())
-            recorder_.addOutput(result.message + '\n');
-        recorder_.addOutput(joinText(refusals, ""));
-        return result.end == RunResult::End::TimedOut ? -1 : result.exitStatus();
+    // Some programs, ssh among them, ask the password file for home. They find nothing there, but trying
+    // counts.
+    void record(const std::string& path, Operation operation, int error) {
+        const Policy& visible = machine_.visible();
+        const std::string& realHome = visible.host().home();
+        const bool triesRealCredential =
+            error != 0 && isWithin(path, realHome) && !isWithin(path, root_) &&
+            visible.judgeReal(normalPath(rebasePath(path, realHome, visible.host().realHome())), Access::Read)
+                    .reason == Reason::Credential;
+        recorder_.addAccess(triesRealCredential ? rebasePath(path, realHome, home_) : path, nameOf(operation),
+                            error);
     }
 
     const TrialSetting& setting_;
+    const CensusMachine& machine_;
+    const CensusTool& tool_;
     CensusMode mode_;
     CensusFixture fixture_;
     ScratchDirectory scratch_{"grantscope-census"};
     std::string root_; ///< the scratch directory, as the command sees it
     std::string home_ = root_ + "/home";
-    std::string work_ = root_ + "/work";
+    std::string work_ = machine_.project().value_or(root_ + "/work");
     CensusRecorder recorder_{home_};
+    std::vector<std::string> refusals_; ///< the latest, which are the likeliest causes of a failure
 };
 
 } // namespace

@@ -60,6 +60,7 @@ void addCensusCommands(CommandLine& line) {
     addCensusDiffCommand(line, census);
     addCensusNeedsCommands(line, census);
     addCensusHistoryCommands(line, census);
+    addCensusOwnCommands(line, census);
 }
 
 } // namespace grantscope::cli

@@ -21,6 +21,7 @@ void addCensusShowCommand(CommandLine& line, CLI::App& census);
 void addCensusDiffCommand(CommandLine& line, CLI::App& census);
 void addCensusNeedsCommands(CommandLine& line, CLI::App& census);
 void addCensusHistoryCommands(CommandLine& line, CLI::App& census);
+void addCensusOwnCommands(CommandLine& line, CLI::App& census);
 
 constexpr const char* censusFileHelp =
     "A report, a baseline, a date of the history, or latest, previous, published or example";

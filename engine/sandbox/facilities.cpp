@@ -23,8 +23,6 @@ std::optional<std::string> findOutOfReach(const Policy& policy, const Policy* al
     });
 }
 
-} // namespace
-
 std::string findBubblewrap(const Policy& policy, const Policy* alsoPolicy) {
     const std::optional<std::string> program =
         findOutOfReach(policy, alsoPolicy, "bwrap", [](const std::string& /*path*/) { return true; });
@@ -35,6 +33,7 @@ std::string findBubblewrap(const Policy& policy, const Policy* alsoPolicy) {
     return *program;
 }
 
+// strace runs inside the sandbox, so the policy must admit it.
 std::optional<std::string> findStrace(const Policy& policy, const Policy* alsoPolicy) {
     const std::optional<std::string> program =
         findOutOfReach(policy, alsoPolicy, "strace", [&policy](const std::string& path) {
@@ -43,6 +42,8 @@ std::optional<std::string> findStrace(const Policy& policy, const Policy* alsoPo
         });
     return program ? std::optional(realPath(*program)) : std::nullopt;
 }
+
+} // namespace
 
 SandboxPrograms findSandboxPrograms(const PreparedRun& run) {
     const RunRequest& request = run.request;

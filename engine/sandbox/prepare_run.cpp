@@ -29,7 +29,7 @@ Environment environmentOfRun(const Policy& policy, const RunRequest& request, co
     for (const std::string& name : passedVariableNames()) {
         const std::optional<std::string> value =
             name.starts_with("XDG_") ? host.pathVariable(name) : host.variable(name);
-        if (value)
+        if (value && request.passesHostVariables)
             environment[name] = *value;
     }
     if (request.streams == Streams::Terminal)
@@ -64,6 +64,14 @@ void noteOpenSockets(const Policy& policy, std::vector<PlanNotice>& notices) {
 void requireHarmless(const Policy& policy, const MountPlan& plan, const Graft& graft) {
     if (graft.kind == Graft::Kind::Unreadable)
         return;
+    if (graft.keepsMasks && graft.kind == Graft::Kind::Layered && graft.target == graft.source &&
+        policy.workspace() == graft.source &&
+        std::ranges::none_of(plan.mounts,
+                             [&graft](const Mount& mount) {
+                                 return mount.kind == MountKind::Split && isWithin(mount.path, graft.source);
+                             }) &&
+        policy.judgeReal(graft.source, Access::Read).admitted())
+        return; // all that is refused there is masked, and the wall lays those masks again
     for (const Mount& mount : plan.mounts) {
         const bool covered = isWithin(mount.path, graft.target) && mount.path != graft.target;
         const bool closed = mount.kind == MountKind::Mask || mount.kind == MountKind::Split;

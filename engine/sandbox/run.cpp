@@ -53,6 +53,7 @@ public:
                 break;
         }
         sayOnce(setAsidePlantedFiles(*run_->policy));
+        std::ranges::copy(run_->request.failureHints, std::back_inserter(last.result.hints));
         last.result.usedFallback = run_->request.wall == WallKind::Plain;
         return last.result;
     }

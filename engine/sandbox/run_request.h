@@ -41,11 +41,14 @@ struct RunRequest {
     std::chrono::milliseconds leftoverTime{2000};
     std::vector<int> keptDescriptors; ///< ours, which the command gets under the same numbers
 
+    std::vector<std::string> failureHints; ///< what the caller knows that may explain a failure
+
     bool readOnlyWorkspace = false;
     bool atWorkspaceTop = false; ///< start there, not in the current directory
     std::vector<ToolchainRoot> toolchainRoots;
 
     // For a run in a made-up home.
+    bool passesHostVariables = true; ///< those of the allowlist
     std::vector<Graft> grafts;
     std::optional<std::string> directory; ///< where it starts; it then needs no workspace
     PolicyPtr

@@ -46,6 +46,13 @@ public:
                 result.commands.push_back(argvOf(command, item));
         for (const std::string& name : tool_.writes)
             result.writes.insert(result.writes.end(), bound_[name].begin(), bound_[name].end());
+        if (const std::string& file = discovered_.provider->source;
+            !tool_.workspaceWrites && file != builtInSource)
+            result.failureHints.push_back(fmt::format(
+                "{} ran in a read-only workspace; if it must write there, add `workspace-writes: true` to "
+                "it{}",
+                tool_.name,
+                file.empty() ? "" : fmt::format(" ({}:{})", policy_.host().abbreviate(file), tool_.line)));
         if (result.commands.empty() && problems_.empty())
             report(
                 fmt::format("there is nothing to run: \"{}\" has no items", tool_.commands.front().forEach));
@@ -236,6 +243,7 @@ RunRequest ToolPlan::appliedTo(RunRequest request) const {
     request.providerEnvironment = environment;
     request.failOnOutput = emptyStdout;
     request.toolchainRoots = roots;
+    request.failureHints = failureHints;
     request.atWorkspaceTop = true;
     request.readOnlyWorkspace = request.readOnlyWorkspace || !workspaceWrites;
     return request;

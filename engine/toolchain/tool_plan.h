@@ -28,6 +28,7 @@ struct ToolPlan {
     std::vector<std::string> writes; ///< the files that it says it changes
     bool workspaceWrites = false;
     bool emptyStdout = false;
+    std::vector<std::string> failureHints;
 
     RunRequest appliedTo(RunRequest request) const;
 };

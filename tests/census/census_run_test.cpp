@@ -106,6 +106,61 @@ private slots:
                         "Read a dummy credential: git (~/.aws/credentials), git");
     }
 
+    void countsATryAtTheRealHomesCredential() {
+        const SyntheticHome home;
+        addScripts(home, {{"own", "! cat " + home.write("~/.ssh/real_key") + ' ' + home.write("~/notes")}});
+        CensusReport report = measure(home, {"--only", "own", "--modes", "readable"});
+        QVERIFY(recordOf(report, "own").passed());
+        VERIFY_CONTAINS(listed(recordOf(report, "own").paths), "$HOME/.ssh/real_key: ENOENT");
+        QVERIFY(!containsText(listed(recordOf(report, "own").paths), "notes"));
+    }
+
+    void runsAnAddedCommandOnItsProjectWithoutChangingIt() {
+        SyntheticHome home;
+        home.shell("git init -q; rm -r .git/hooks");
+        home.write(".env", "a secret\n");
+        home.write("sub/deep/key.pem", "a secret\n");
+        home.write("sub/source", "real\n");
+        home.write("~/.cargo/registry/crate", "warm\n");
+        QCOMPARE(home.cli({"grant", "add", "--global", "--deny", "**/*.pem"}).exitCode, 0);
+        home.write("~/.config/grantscope/census.json", "{\n  // Mine.\n  \"inherit\": []\n}\n");
+        home.writeProgram(
+            "sub/build",
+            "#!/bin/sh -e\n[ \"$1\" = '[a,$HOME]' ]\ngrep -q real source; echo changed > source; mkdir out; "
+            "rm build\n"
+            "grep -q warm ~/.cargo/registry/crate; touch ~/.cargo/registry/new; cat ~/.netrc || true\n"
+            "cat ../.env deep/key.pem || echo refused in $PWD; exit 7\n");
+        QCOMPARE(home.cli({"grant", "add", "--deny", ".env"}).exitCode, 0);
+        home.directory = home.path("sub");
+        std::vector<std::string> add{"census", "add", "--workspace", "..",
+                                     "shop",   "--",  "./build",     "[a,$HOME]"};
+        QCOMPARE(home.cli(add).errors, "");
+        VERIFY_CONTAINS(home.cli(add).errors, "already has \"shop\"");
+        VERIFY_CONTAINS(home.read("~/.config/grantscope/census.json"), "// Mine.");
+
+        const std::string state = "find ~/project ~/.cargo -printf '%p %s %T@ %m\\n' | sort";
+        const std::string before = home.shell(state);
+        home.directory = home.makeDirectory("~/elsewhere");
+        QCOMPARE(
+            home.cli({"census", "run", "out.json", "--only", "shop", "--modes", "readable,refused,policy"})
+                .exitCode,
+            0);
+        CensusReport report = readCensusReport(home.path("~/elsewhere/out.json"));
+        for (const CensusMode mode : censusModes) {
+            const CensusRecord& record = recordOf(report, "shop", mode);
+            QVERIFY2(record.exit == 7 && !containsText(record.diagnostic, "a secret"),
+                     record.diagnostic.c_str());
+            VERIFY_CONTAINS(record.diagnostic, "refused in $PROJECT/sub");
+        }
+        VERIFY_CONTAINS(listed(recordOf(report, "shop").paths), "$HOME/.netrc: success");
+        QCOMPARE(home.shell(state), before);
+
+        home.shell("rm -r ~/project");
+        VERIFY_CONTAINS(home.cli({"census", "run", "--only", "shop"}).output, "Not installed: shop");
+        QCOMPARE(home.cli({"census", "remove", "shop"}).exitCode, 0);
+        VERIFY_CONTAINS(home.cli({"census", "remove", "shop"}).errors, "has no command \"shop\"");
+    }
+
     void plantsEveryCredentialOfHome() {
         const FixtureFiles files = loadCensusCatalog(SyntheticHome().host()).fixture.home;
         for (const Credential& credential : credentialDenylist()) {
@@ -241,7 +296,7 @@ private slots:
     void isVoidWithoutAWorkingTrace() {
         SyntheticHome home;
         home.writeProgram("~/bin/strace",
-                          "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; exec \"$@\"\n");
+                          "#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done; shift 2; exec \"$@\"\n");
         home.environment["PATH"] = home.path("~/bin") + ":/usr/bin:/bin";
         const CapturedProcess run = home.cli({"census", "run", "out.json", "--only", "git"});
         QCOMPARE(run.exitCode, 2);

@@ -43,6 +43,19 @@ class ToolchainsPageTest : public QObject {
     }
 
 private slots:
+    void fitsASmallWindow() {
+        const KitHome home;
+        WindowFixture gui(home);
+        const CodeEditor* editor = openInEditor(gui, home.write("~/kit.yaml", wholeSpec));
+        QTRY_VERIFY(outline(gui, "providerDetails").contains("kit.version = kit 4.2"));
+        for (const QSize size : {QSize(1440, 900), QSize(960, 600)}) {
+            gui.window.resize(size);
+            QTRY_COMPARE(gui.window.size(), size);
+            gui.screenshot(QString("toolchains-%1").arg(size.width()));
+        }
+        QTRY_VERIFY(editor->width() >= 40 * editor->fontMetrics().averageCharWidth());
+    }
+
     void marksAMistakeThenSavesAndRunsTheMendedText() {
         const KitHome home;
         const QByteArray windows = QByteArray(wholeSpec.data(), std::ssize(wholeSpec)).replace("\n", "\r\n");

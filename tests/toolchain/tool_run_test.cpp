@@ -31,6 +31,23 @@ class ToolRunTest : public QObject {
     }
 
 private slots:
+    void namesTheKeyThatAWritingToolLacks() {
+        REQUIRE_SANDBOX();
+        const SyntheticHome home;
+        const auto run = [&home](const std::string& more) {
+            home.write(
+                "~/s.yaml",
+                "version: 1\ntoolchains:\n- name: a\n  description: A\n  sandbox: {programs: [touch]}\n"
+                "  tools:\n  - {name: make, description: M, commands: [{argv: [touch, made]}]" +
+                    more + "}\n");
+            return home.cli({"run", "--toolchain-spec", "~/s.yaml", "--tool", "make"}).errors;
+        };
+        VERIFY_CONTAINS(run(""), "add `workspace-writes: true` to it (~/s.yaml:7)");
+        QVERIFY(!home.exists("made"));
+        QCOMPARE(run(", workspace-writes: true"), "");
+        QVERIFY(home.exists("made"));
+    }
+
     void harnessExampleRunsWithAStandIn() {
         const std::optional<std::string> page = sharedFile("reference/background/harness-toolchains.txt");
         if (!page)

@@ -52,6 +52,8 @@ pid_t forkDependant() {
             for (const Graft& graft : order.grafts)
                 if (!stage.attach(graft))
                     answer.unlayered.push_back(graft.source);
+            for (const Mount& mask : order.masksOnTop)
+                stage.attach(mask);
             supervisor.send(std::move(answer));
         } catch (const std::exception& error) {
             supervisor.send(failureOf(error));

@@ -80,7 +80,8 @@ struct Attach {
     int id = 0;
     std::vector<Mount> mounts;
     std::vector<Graft> grafts;
-    auto fields() { return std::tie(id, mounts, grafts); }
+    std::vector<Mount> masksOnTop; ///< those that a graft would cover
+    auto fields() { return std::tie(id, mounts, grafts, masksOnTop); }
 };
 
 using ToMounter = std::variant<Attach>;

@@ -18,6 +18,8 @@ struct Graft {
     std::string source;  ///< a real path
     std::string layer;   ///< where writes are kept between runs; if empty or in use, they are thrown away
     std::string earlier; ///< if there is such a directory, its files are seen over those of `source`
+    bool keepsMasks =
+        false; ///< for a layer over the workspace itself: what is masked there is masked again on top
 };
 
 } // namespace grantscope

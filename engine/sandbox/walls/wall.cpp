@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <map>
 #include <set>
@@ -65,6 +66,11 @@ public:
                 waits = mounted.contains(above = parentPath(above));
             (waits ? construction.later.mounts : construction.launch.mounts).push_back(mount);
             mounted.insert(mount.path);
+            const auto covers = [&mount](const Graft& graft) {
+                return graft.keepsMasks && isWithin(mount.path, graft.target);
+            };
+            if (mount.kind == MountKind::Mask && std::ranges::any_of(grafts, covers))
+                construction.later.masksOnTop.push_back(mount);
         }
         construction.launch.keepsMounter = !construction.later.mounts.empty() || !grafts.empty();
         return construction;

@@ -98,3 +98,4 @@
     run gradle -g ~/.gradle -q --offline jar
     gradle -g ~/.gradle --status | grep -c "^ *$daemon IDLE"
   ignore: *gradle-state
+  differs: The host's daemon is unregistered.

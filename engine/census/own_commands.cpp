@@ -1,0 +1,110 @@
+#include "engine/census/own_commands.h"
+
+#include "engine/base/json.h"
+#include "engine/base/json_edit.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/operator_file.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace grantscope {
+namespace {
+
+bool catalogHas(const CensusCatalog& catalog, const std::string& name) {
+    return std::ranges::count(catalog.tools, name, &CensusTool::name) > 0;
+}
+
+std::string formatOwnCommand(const CensusTool& tool) {
+    Json json{{"name", tool.name}, {"argv", tool.argv}, {"workspace", tool.workspace}};
+    if (!tool.directory.empty())
+        json["directory"] = tool.directory;
+    if (!tool.fixture.environment.empty())
+        json["environment"] = tool.fixture.environment;
+    if (!tool.roots.empty())
+        json["roots"] = tool.roots;
+    return dumpJson(json, -1);
+}
+
+using CommandsEdit = std::function<std::string(const std::string& text, const JsonNode& root)>;
+
+void editOwnCommands(const Host& host, const CommandsEdit& edit) {
+    const OperatorFile file = OperatorFile::inOwnHome(host, censusToolsFile(host));
+    const Descriptor held = file.lock();
+    const std::string text = fileKind(file.path()) == FileKind::Absent
+                                 ? "{\n  \"tools\": []\n}\n"
+                                 : readFile(file.path(), catalogSizeLimit);
+    CensusCatalog().add(text, file.path()); // a damaged file is the operator's to mend
+    file.save(edit(text, JsonSource(text, file.path()).root()));
+}
+
+} // namespace
+
+std::string suggestCensusName(const CensusCatalog& catalog, std::string_view workspace,
+                              std::string_view commandLine) {
+    static const RE2 word("([A-Za-z0-9][A-Za-z0-9_.]*)", RE2::Latin1);
+    constexpr std::size_t mostWords = 3;
+    constexpr std::size_t longest = 40;
+    const std::string source = fmt::format("{} {}", baseName(workspace), commandLine);
+    std::vector<std::string> words;
+    re2::StringPiece rest(source);
+    for (std::string found; words.size() < mostWords && RE2::FindAndConsume(&rest, word, &found);)
+        words.push_back(found);
+    const std::string stem = words.empty() ? "command" : joinText(words, "-").substr(0, longest);
+    std::string name = stem;
+    for (int number = 2; catalogHas(catalog, name); ++number)
+        name = fmt::format("{}-{}", stem, number);
+    return name;
+}
+
+CensusTool censusToolFor(std::string name, const Policy& policy, const RunRequest& request) {
+    const std::optional<std::string>& workspace = policy.workspace();
+    if (!workspace)
+        throw Error("a command of the census needs a project, and " + policy.workspaceRefusal());
+    if (request.commands.empty() || request.commands.front().empty())
+        throw Error("there is no command to add");
+    CensusTool tool{.name = std::move(name),
+                    .argv = request.commands.front(),
+                    .fixture = {.environment = request.providerEnvironment},
+                    .workspace = policy.host().abbreviate(*workspace)};
+    tool.fixture.environment.erase("HOME");
+    if (request.commands.size() > 1) {
+        std::vector<std::string> lines;
+        std::ranges::transform(request.commands, std::back_inserter(lines), shellJoin);
+        tool.argv = {"/bin/sh", "-c", joinText(lines, " && ")};
+    }
+    if (const std::string start = policy.startDirectory(); !request.atWorkspaceTop && start != *workspace)
+        tool.directory = start.substr(workspace->size() + 1);
+    for (const ToolchainRoot& root : request.toolchainRoots)
+        tool.roots[root.mount] = root.path;
+    return tool;
+}
+
+void addCensusCommand(const Host& host, const CensusTool& tool) {
+    static const RE2 allowed("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}");
+    if (!RE2::FullMatch(tool.name, allowed))
+        throw Error(fmt::format(
+            R"(a command's name has 1 to 64 letters, digits, "_", "-" or ".", unlike "{}")", tool.name));
+    editOwnCommands(host, [&](const std::string& text, const JsonNode& root) {
+        if (catalogHas(loadCensusCatalog(host), tool.name))
+            throw Error(fmt::format("the census already has \"{}\"; choose another name", tool.name));
+        const std::string item = formatOwnCommand(tool);
+        const JsonNode* tools = root.member("tools");
+        return tools != nullptr ? withJsonItems(text, *tools, {item})
+                                : withJsonItems(text, root, {"\"tools\": [" + item + ']'});
+    });
+}
+
+void removeCensusCommand(const Host& host, const std::string& name) {
+    editOwnCommands(host, [&](const std::string& text, const JsonNode& root) {
+        const JsonNode* tools = root.member("tools");
+        for (std::size_t index = 0; tools != nullptr && index < tools->children.size(); ++index)
+            if (tools->children[index].member("name")->text == name)
+                return withoutJsonItems(text, *tools, {index});
+        throw Error(fmt::format("{} has no command \"{}\"", host.abbreviate(censusToolsFile(host)), name));
+    });
+}
+
+} // namespace grantscope
