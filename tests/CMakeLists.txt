@@ -36,7 +36,7 @@ target_compile_options(access-probe PRIVATE -fno-sanitize=all)
 target_link_options(access-probe PRIVATE -fno-sanitize=all -static)
 add_dependencies(grantscope-test-support access-probe)
 
-grantscope_add_tests(engine-tests engine/main.cpp engine sandbox toolchain census everyday review fuzz)
+grantscope_add_tests(engine-tests engine/main.cpp engine sandbox toolchain census everyday dialects review fuzz)
 grantscope_precompile(engine-tests <QTest>)
 
 grantscope_add_tests(gui-tests gui/main.cpp gui model)

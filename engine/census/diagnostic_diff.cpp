@@ -24,8 +24,11 @@ std::vector<std::string_view> diagnosticLines(const CensusRecord* record) {
 } // namespace
 
 std::vector<DiffLine> diffDiagnostics(const CommandDiff& command) {
-    const std::vector<std::string_view> before = diagnosticLines(command.before);
-    const std::vector<std::string_view> after = diagnosticLines(command.after);
+    return diffLines(diagnosticLines(command.before), diagnosticLines(command.after));
+}
+
+std::vector<DiffLine> diffLines(const std::vector<std::string_view>& before,
+                                const std::vector<std::string_view>& after) {
     const bool matches = before.size() <= matchedLineLimit && after.size() <= matchedLineLimit;
 
     // How many lines the two texts have in common from each pair of positions on.

@@ -143,6 +143,9 @@ struct DiffLine {
 };
 
 /// The lines of both texts, in order, with as few as possible marked.
+std::vector<DiffLine> diffLines(const std::vector<std::string_view>& before,
+                                const std::vector<std::string_view>& after);
+
 std::vector<DiffLine> diffDiagnostics(const CommandDiff& command);
 
 /// One page that needs no other file and runs no script.

@@ -2,6 +2,7 @@
 #include "engine/census/needs.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
+#include "engine/cli/sandbox_flags.h"
 #include "engine/policy/explanation.h"
 #include "engine/policy/words.h"
 
@@ -23,8 +24,8 @@ CensusReport openCensusWith(const Invocation& invocation, const std::string& fil
     return report;
 }
 
-int checkCensus(const Invocation& invocation, const std::string& file) {
-    const PolicyPtr policy = invocation.policy();
+int checkCensus(const Invocation& invocation, const std::string& file, const SandboxFlags& sandbox) {
+    const PolicyViewPtr policy = sandbox.view(invocation);
     const CensusReport report = openCensusWith(invocation, file, {CensusMode::Readable, CensusMode::Refused});
     const std::vector<UnmetNeed> unmet = unmetNeeds(*policy, report);
     const std::vector<ToolSummary> tools = summarizeTools(report);
@@ -87,16 +88,17 @@ int deriveFromCensus(const Invocation& invocation, const std::string& file) {
 } // namespace
 
 void addCensusNeedsCommands(CommandLine& line, CLI::App& census) {
-    const auto add = [&](const char* name, const char* description,
-                         int (*action)(const Invocation&, const std::string&)) {
-        auto file = std::make_shared<std::string>();
-        line.add(census, name, description,
-                 [file, action](const Invocation& call) { return action(call, *file); })
-            .add_option("FILE", *file, censusFileHelp)
-            ->required();
-    };
-    add("check", "Fail if the policy refuses a path that a tool cannot work without", checkCensus);
-    add("derive", "Print the narrowest preset that covers a report, and list unused rules", deriveFromCensus);
+    const auto file = std::make_shared<std::string>();
+    const auto sandbox = std::make_shared<SandboxFlags>();
+    CLI::App& check =
+        line.add(census, "check", "Fail if the policy refuses a path that a tool cannot work without",
+                 [file, sandbox](const Invocation& call) { return checkCensus(call, *file, *sandbox); });
+    sandbox->addTo(check);
+    CLI::App& derive =
+        line.add(census, "derive", "Print the narrowest preset that covers a report, and list unused rules",
+                 [file](const Invocation& call) { return deriveFromCensus(call, *file); });
+    for (CLI::App* command : {&check, &derive})
+        command->add_option("FILE", *file, censusFileHelp)->required();
 }
 
 } // namespace grantscope::cli

@@ -1,6 +1,8 @@
 #include "engine/base/error.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/cli/sandbox_flags.h"
+#include "engine/cli/sandbox_output.h"
 #include "engine/policy/explanation.h"
 #include "engine/policy/words.h"
 
@@ -13,6 +15,7 @@ namespace {
 struct ExplainArguments {
     std::vector<std::string> paths;
     bool write = false;
+    SandboxFlags sandbox;
 };
 
 Json decisionToJson(const Host& host, const Decision& decision) {
@@ -63,21 +66,26 @@ int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
     arguments.paths.insert(arguments.paths.end(), invocation.verbatim.begin(), invocation.verbatim.end());
     if (arguments.paths.empty())
         throw Error("give at least one path to explain");
-    const PolicyPtr policy = invocation.policy();
+    const PolicyViewPtr policy = arguments.sandbox.view(invocation);
+    const auto* foreign = dynamic_cast<const ForeignPolicy*>(policy.get());
+    const std::string start = foreign != nullptr ? foreign->startDirectory()
+                                                 : dynamic_cast<const Policy&>(*policy).startDirectory();
     std::vector<Decision> decisions;
     for (const std::string& path : arguments.paths) {
         if (const std::optional<std::string> problem = pathSpellingProblem(path))
             throw Error(*problem);
-        decisions.push_back(policy->decide(invocation.host.expand(path, policy->startDirectory()),
+        decisions.push_back(policy->decide(invocation.host.expand(path, start),
                                            arguments.write ? Access::Write : Access::Read));
     }
     Json json = Json::array();
     int status = exitYes;
     for (const Decision& decision : decisions) {
-        if (invocation.json)
-            json.push_back(decisionToJson(invocation.host, decision));
-        else
-            printDecision(invocation.host, decision);
+        json.push_back(decisionToJson(invocation.host, decision));
+        if (foreign != nullptr)
+            json.back().update(sandboxKeysOf(*foreign, decision));
+        if (!invocation.json)
+            foreign != nullptr ? printSandboxDecision(*foreign, decision)
+                               : printDecision(invocation.host, decision);
         if (decision.verdict != Verdict::Admitted)
             status = exitFinding;
     }
@@ -94,6 +102,7 @@ void addExplainCommand(CommandLine& line) {
         line.add(line.root(), "explain", "Say whether a run may read each path, and why",
                  [arguments](const Invocation& call) { return explainPaths(call, *arguments); });
     command.add_flag("--write", arguments->write, "Ask about writing");
+    arguments->sandbox.addTo(command);
     // CLI11 would read a name in brackets as a list, so all paths but the first come as its leftovers.
     command.allow_extras();
     command.add_option("PATH", arguments->paths, "The paths to ask about")->allow_extra_args(false);

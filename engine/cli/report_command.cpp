@@ -1,7 +1,9 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/cli/sandbox_flags.h"
 #include "engine/policy/operator_file.h"
 #include "engine/review/policy_report.h"
+#include "engine/review/sandbox_review.h"
 #include "engine/review/team_policy.h"
 
 #include <CLI/CLI.hpp>
@@ -13,6 +15,7 @@ struct ReportArguments {
     std::optional<std::string> output;
     std::optional<std::string> only;
     std::string name;
+    SandboxFlags sandbox;
 };
 
 // One that the policy has may go by a name that only its own file gives it.
@@ -25,10 +28,14 @@ Preset presetToReport(const Policy& policy, const std::string& nameOrFile) {
 
 int reportCommand(const Invocation& call, const ReportArguments& arguments) {
     const ReportFormat format = arguments.output ? reportFormatOf(*arguments.output) : ReportFormat::Markdown;
-    const PolicyPtr policy = call.policy();
+    const ForeignPolicyPtr foreign = arguments.sandbox.foreign(call);
+    if (foreign && arguments.only)
+        throw Error("--only names one of Grantscope's own presets, which another sandbox does not have");
+    const PolicyPtr policy = foreign ? SandboxFlags::ownPolicy(call) : call.policy();
     const PolicyReport report =
-        makePolicyReport(arguments.only ? presetSubject(*policy, presetToReport(*policy, *arguments.only))
-                                        : wholePolicySubject(policy, call.options.toolchainSpecs));
+        makePolicyReport(foreign          ? sandboxSubject(foreign)
+                         : arguments.only ? presetSubject(*policy, presetToReport(*policy, *arguments.only))
+                                          : wholePolicySubject(policy, call.options.toolchainSpecs));
     if (arguments.output)
         OperatorFile(*policy, call.locate(*arguments.output)).save(formatPolicyReport(report, format));
     if (call.json)
@@ -61,6 +68,7 @@ void addReportCommands(CommandLine& line) {
         [arguments](const Invocation& call) { return reportCommand(call, *arguments); });
     report.add_option("--output", arguments->output, "Save it as .html or .md (default: print Markdown)")
         ->type_name("FILE");
+    arguments->sandbox.addTo(report);
     report.add_option("--only", arguments->only, "Just what this preset opens by itself")
         ->type_name("PRESET");
 

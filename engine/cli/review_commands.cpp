@@ -3,8 +3,8 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
-#include "engine/dialects/export.h"
-#include "engine/review/lint.h"
+#include "engine/cli/sandbox_flags.h"
+#include "engine/review/sandbox_review.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -16,20 +16,23 @@ struct ReviewArguments {
     std::string oldFile;
     std::string newFile;
     std::string census;
-    std::string format;
-    std::string output;
+    SandboxFlags sandbox;
 };
 
-int lintCommand(const Invocation& call) {
-    const std::vector<Finding> findings = lintPolicy(*call.policy(), call.options.toolchainSpecs);
+int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
+    const ForeignPolicyPtr foreign = arguments.sandbox.foreign(call);
+    const std::vector<Finding> findings =
+        foreign ? lintSandbox(*foreign) : lintPolicy(*call.policy(), call.options.toolchainSpecs);
     const std::size_t toMend = countToMend(findings);
     if (call.json) {
         printJson(toJson(findings));
     } else {
         for (const Finding& finding : findings) {
-            printLine(fmt::format(
-                "{} [{}] {}{}", nameOf(finding.severity), finding.check, call.host.abbreviate(finding.path),
-                finding.source == finding.path ? "" : " (" + call.host.abbreviate(finding.source) + ')'));
+            const std::string place = Place{finding.source, finding.line}.text(call.host);
+            printLine(fmt::format("{} [{}] {}", nameOf(finding.severity), finding.check,
+                                  finding.source == finding.path
+                                      ? place
+                                      : fmt::format("{} ({})", call.host.abbreviate(finding.path), place)));
             printLine("  " + finding.message);
         }
         printLine(toMend == 0 ? "Nothing to mend." : counted(toMend, "finding") + " to review.");
@@ -38,8 +41,13 @@ int lintCommand(const Invocation& call) {
 }
 
 int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) {
-    const PolicyPtr before = loadPolicyFile(call.host, call.options, arguments.oldFile);
-    const PolicyPtr after = loadPolicyFile(call.host, call.options, arguments.newFile);
+    const auto viewOf = [&](const std::string& file) {
+        Invocation own = call;
+        own.options.policyFile = file;
+        return arguments.sandbox.view(own);
+    };
+    const PolicyViewPtr before = viewOf(arguments.oldFile);
+    const PolicyViewPtr after = viewOf(arguments.newFile);
     const PolicyDiff diff = diffPolicies(
         *before, *after, arguments.census.empty() ? publishedCensus() : openCensus(call, arguments.census));
     if (call.json) {
@@ -56,38 +64,14 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
     return diff.empty() ? exitYes : exitFinding;
 }
 
-int exportCommand(const Invocation& call, const ReviewArguments& arguments) {
-    const PolicyPtr policy = call.policy();
-    const Export exported = exportPolicy(*policy, arguments.format);
-    if (!arguments.output.empty()) {
-        saveExport(exported, {*policy, call.locate(arguments.output)});
-        if (policy->runCanChange(call.locate(arguments.output)))
-            printNotice("a run can rewrite " + arguments.output +
-                        "; keep it outside the workspace and every write grant");
-    }
-    if (call.json) {
-        Json json{{"format", arguments.format}, {"text", exported.text}, {"notes", Json::array()}};
-        for (const ExportNote& note : exported.notes)
-            json["notes"].push_back({{"kind", nameOf(note.kind)},
-                                     {"path", note.path.empty() ? Json() : Json(note.path)},
-                                     {"message", note.message}});
-        printJson(json);
-        return exitYes;
-    }
-    if (arguments.output.empty())
-        printText(exported.text);
-    std::fflush(stdout);
-    for (const ExportNote& note : exported.notes)
-        printNotice(note.line(call.host));
-    return exitYes;
-}
-
 } // namespace
 
 void addReviewCommands(CommandLine& line) {
     const auto arguments = std::make_shared<ReviewArguments>();
     CLI::App& policy = line.group("policy", "Review the policy as a whole");
-    line.add(policy, "lint", "Find rules that do nothing, or more than was meant", lintCommand);
+    arguments->sandbox.addTo(
+        line.add(policy, "lint", "Find rules that do nothing, or more than was meant",
+                 [arguments](const Invocation& call) { return lintCommand(call, *arguments); }));
 
     CLI::App& diff =
         line.add(policy, "diff", "Show the paths and tools that gain or lose access",
@@ -96,18 +80,9 @@ void addReviewCommands(CommandLine& line) {
     diff.add_option("NEW", arguments->newFile, "Another")->required()->type_name("");
     diff.add_option("--census", arguments->census, "Take the tools' paths from this report")
         ->type_name("FILE");
-
-    std::vector<std::string> formats;
-    for (const ExportFormat& format : exportFormats())
-        formats.emplace_back(format.name);
-    CLI::App& exporting =
-        line.add(policy, "export", "Write the policy for another sandbox, and list what that loses or widens",
-                 [arguments](const Invocation& call) { return exportCommand(call, *arguments); });
-    exporting.add_option("--format", arguments->format, "The sandbox to write it for")
-        ->required()
-        ->type_name(joinText(formats, "|"));
-    exporting.add_option("--output", arguments->output, "Save it here, not on standard output")
-        ->type_name("FILE");
+    arguments->sandbox.addTo(diff);
+    addExportCommands(line);
+    addAuditCommand(line);
 }
 
 } // namespace grantscope::cli

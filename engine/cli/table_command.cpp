@@ -3,6 +3,7 @@
 #include "engine/census/path_table.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
+#include "engine/cli/sandbox_flags.h"
 #include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>
@@ -15,6 +16,7 @@ struct TableArguments {
     std::optional<std::string> census;
     std::optional<std::string> tool;
     bool csv = false;
+    SandboxFlags sandbox;
 };
 
 void printTablesAsJson(const std::vector<ToolTable>& tables, const std::vector<CensusMode>& modes) {
@@ -82,7 +84,7 @@ void printTablesAsText(const std::vector<ToolTable>& tables, CensusMode observed
 int printPathTables(const Invocation& invocation, const TableArguments& arguments) {
     if (arguments.csv && invocation.json)
         throw Error("give --csv or --json, not both");
-    const PolicyPtr policy = invocation.policy();
+    const PolicyViewPtr policy = arguments.sandbox.view(invocation);
     const CensusReport report =
         arguments.census ? openCensus(invocation, *arguments.census) : publishedCensus();
     const std::vector<ToolTable> tables =
@@ -113,6 +115,7 @@ void addTableCommand(CommandLine& line) {
     command.add_option("--census", arguments->census, "A census report (default: the published paths)")
         ->type_name("FILE");
     command.add_option("--tool", arguments->tool, "Only this tool")->type_name("NAME");
+    arguments->sandbox.addTo(command);
     command.add_flag("--csv", arguments->csv, "Print CSV");
 }
 

@@ -1,7 +1,9 @@
 #include "engine/dialects/export.h"
 
 #include "engine/base/text.h"
+#include "engine/dialects/differences.h"
 #include "engine/dialects/formats.h"
+#include "engine/dialects/sandboxes.h"
 
 #include <algorithm>
 #include <array>
@@ -9,6 +11,45 @@
 #include <sys/stat.h>
 
 namespace grantscope {
+namespace {
+
+const ExportFormat& exportFormatNamed(std::string_view format) {
+    std::vector<std::string> names;
+    for (const ExportFormat& known : exportFormats()) {
+        if (known.name == format)
+            return known;
+        names.emplace_back(known.name);
+    }
+    throw Error(fmt::format("unknown format \"{}\"; the formats are {}", format, joinText(names, ", ")));
+}
+
+void judgeExport(const Policy& policy, SandboxOptions options, Export& exported) {
+    const bool readable = std::ranges::find(dialects(), options.name, &Dialect::name) != dialects().end();
+    if (readable && policy.inputs().platform == Platform::Linux) {
+        options.workspace = policy.workspace().value_or(policy.startDirectory());
+        options.drafts[options.file.value()] = exported.text;
+        try {
+            const ForeignPolicyPtr copy = loadSandbox(policy.host(), options);
+            for (const std::string& warning : copy->warnings())
+                exported.lost({}, warning);
+            noteDifferences(policy, *copy, exported);
+        } catch (const Error& error) {
+            exported.widened(
+                {}, fmt::format("this list may be incomplete, since the text could not be judged: {}",
+                                error.what()));
+        }
+    }
+    std::ranges::stable_sort(exported.notes, {}, &ExportNote::kind);
+}
+
+std::string notesAsComments(const Export& exported, const Host& host, std::string_view marker) {
+    std::string text = fmt::format("{} Exported by Grantscope.\n", marker);
+    for (const ExportNote& note : exported.notes)
+        text += fmt::format("{} {}\n", marker, printable(note.line(host)));
+    return text;
+}
+
+} // namespace
 
 std::string_view nameOf(ExportNote::Kind kind) {
     return kind == ExportNote::Kind::Widened ? "widened" : "lost";
@@ -29,37 +70,44 @@ void Export::lost(std::string path, std::string message) {
 std::span<const ExportFormat> exportFormats() {
     static constexpr std::array<ExportFormat, 6> formats{{
         {"harn", "Harn policy", "harn-policy.json", exportHarn},
-        {"bwrap", "Bubblewrap script", "sandbox.sh", exportBubblewrap, true},
-        {"seatbelt", "macOS Seatbelt profile", "sandbox.sb", exportSeatbelt},
-        {"srt", "Sandbox Runtime settings", "srt-settings.json", exportSandboxRuntime, true},
-        {"claude-code", "Claude Code settings", "claude-settings.json", exportClaudeCode},
-        {"codex", "Codex permissions", "codex-config.toml", exportCodex, true},
+        {"bwrap", "Bubblewrap script", "sandbox.sh", exportBubblewrap, true, "#"},
+        {"seatbelt", "macOS Seatbelt profile", "sandbox.sb", exportSeatbelt, false, ";"},
+        {"srt", "Sandbox Runtime settings", "srt-settings.json", exportSandboxRuntime, true, "",
+         mergeJsonExport},
+        {"claude-code", "Claude Code settings", "claude-settings.json", exportClaudeCode, false, "",
+         mergeJsonExport},
+        {"codex", "Codex permissions", "codex-config.toml", exportCodex, true, "#", mergeCodexExport},
     }};
     return formats;
 }
 
 Export exportPolicy(const Policy& policy, std::string_view format) {
-    std::vector<std::string> names;
-    for (const ExportFormat& known : exportFormats()) {
-        names.emplace_back(known.name);
-        if (known.name != format)
-            continue;
-        Export exported = known.write(policy);
-        std::ranges::stable_sort(exported.notes, {}, &ExportNote::kind);
-        return exported;
+    const ExportFormat& known = exportFormatNamed(format);
+    Export exported = known.write(policy);
+    judgeExport(policy,
+                {.name = std::string(format), .file = policy.host().locate(known.fileName), .alone = true},
+                exported);
+    if (!known.commentMarker.empty()) {
+        const std::size_t top = exported.text.starts_with("#!") ? exported.text.find('\n') + 1 : 0;
+        exported.text.insert(top, notesAsComments(exported, policy.host(), known.commentMarker));
     }
-    throw Error(fmt::format("unknown format \"{}\"; the formats are {}", format, joinText(names, ", ")));
+    return exported;
+}
+
+MergedExport mergeExport(const Policy& policy, std::string_view format, const std::string& file) {
+    const ExportFormat& known = exportFormatNamed(format);
+    if (known.merge == nullptr)
+        throw Error(fmt::format(
+            "only srt, claude-code and codex have settings to merge into; save {} with --output", format));
+    MergedExport merged{beginSettingsChange(file), known.write(policy)};
+    merged.change.after = known.merge(merged.change.after, file, merged.exported.text);
+    merged.exported.text = merged.change.after;
+    judgeExport(policy, {.name = std::string(format), .file = file}, merged.exported);
+    return merged;
 }
 
 void saveExport(const Export& exported, const OperatorFile& file) {
     file.save(exported.text, exported.text.starts_with("#!") ? S_IXUSR : 0);
-}
-
-std::string notesAsComments(const Export& exported, const Host& host, std::string_view marker) {
-    std::string text = fmt::format("{} Exported by Grantscope.\n", marker);
-    for (const ExportNote& note : exported.notes)
-        text += fmt::format("{} {}\n", marker, printable(note.line(host)));
-    return text;
 }
 
 } // namespace grantscope

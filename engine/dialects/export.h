@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dialects/editing/settings_change.h"
 #include "engine/policy/operator_file.h"
 
 #include <span>
@@ -36,13 +37,27 @@ struct ExportFormat {
     std::string_view title;
     std::string_view fileName;
     Export (*write)(const Policy&);
-    bool everRun = false; ///< the tests run it under its real program
+    bool everRun = false;           ///< the tests run it under its real program
+    std::string_view commentMarker; ///< if it has comments, in which the notes then travel with the file
+    /// Puts what `write` gave into the text of a settings file. Null for a format that is a file by itself.
+    std::string (*merge)(std::string settings, const std::string& file,
+                         const std::string& exported) = nullptr;
 };
 
 std::span<const ExportFormat> exportFormats();
 
 /// The policy in another sandbox's format, with what it widened first. Throws for an unknown format.
+/// Where Grantscope reads that format, the text is judged as its program would, and every difference is
+/// noted.
 Export exportPolicy(const Policy& policy, std::string_view format);
+
+struct MergedExport {
+    SettingsChange change;
+    Export exported; ///< of the merged file, with all else that the program would read
+};
+
+/// The same, put into a settings file that keeps its other keys and comments. It saves nothing.
+MergedExport mergeExport(const Policy& policy, std::string_view format, const std::string& file);
 
 /// Saves atomically, and makes a script executable.
 void saveExport(const Export& exported, const OperatorFile& file);

@@ -11,7 +11,7 @@ Export exportSandboxRuntime(const Policy& policy);
 Export exportClaudeCode(const Policy& policy);
 Export exportCodex(const Policy& policy);
 
-/// The notes as comment lines that begin with `marker`, so that they travel with the file.
-std::string notesAsComments(const Export& exported, const Host& host, std::string_view marker);
+std::string mergeJsonExport(std::string settings, const std::string& file, const std::string& exported);
+std::string mergeCodexExport(std::string settings, const std::string& file, const std::string& exported);
 
 } // namespace grantscope

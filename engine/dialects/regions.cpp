@@ -2,6 +2,7 @@
 
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 
 #include <algorithm>
 #include <set>
@@ -90,11 +91,21 @@ void dropAbsentHoles(std::vector<Region>& regions, const std::function<bool(cons
     });
 }
 
-void noteWhatPathsCannotSay(const Policy& policy, Export& exported) {
+std::vector<std::string> carriedPatterns(const Policy& policy, const CanName& canCarry) {
+    std::vector<std::string> patterns;
+    for (const Rule& rule : policy.rules())
+        if (rule.isPattern() && rule.inForce() && rule.patternBase() != "/" &&
+            isLiteralPath(rule.patternBase()) && isLiteralPath(replaceEvery(rule.real, "*", "")) &&
+            canCarry(rule.real))
+            patterns.push_back(rule.real);
+    return patterns;
+}
+
+void noteWhatPathsCannotSay(const Policy& policy, Export& exported, const std::vector<std::string>& carried) {
     exported.widened({}, "the format holds no allowlist of environment variables; withhold tokens yourself");
     exported.lost({}, "the format holds no relocation of caches");
     for (const Rule& rule : policy.rules())
-        if (rule.isPattern())
+        if (rule.isPattern() && std::ranges::find(carried, rule.real) == carried.end())
             exported.widened(rule.path,
                              "written out as the paths that match now; export again when another does");
     for (const Rule& rule : policy.rules())

@@ -39,8 +39,13 @@ std::vector<Region> nameableRegions(const Policy& policy, const CanName& canName
 void dropAbsentHoles(std::vector<Region>& regions, const std::function<bool(const Region&)>& drops,
                      Export& exported);
 
-/// Notes what only Grantscope's own sandbox does, for a format that holds nothing but paths.
-void noteWhatPathsCannotSay(const Policy& policy, Export& exported);
+/// The denials by pattern, as absolute paths, that a format with `*` and `**` can hold as they are.
+std::vector<std::string> carriedPatterns(const Policy& policy, const CanName& canCarry);
+
+/// Notes what only Grantscope's own sandbox does, for a format that holds nothing but paths and the `carried`
+/// patterns.
+void noteWhatPathsCannotSay(const Policy& policy, Export& exported,
+                            const std::vector<std::string>& carried = {});
 
 /// Notes each granted name that is a link outside every admitted directory, and so is missing in a run.
 void noteHiddenLinks(const Policy& policy, Export& exported);

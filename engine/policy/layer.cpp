@@ -113,6 +113,13 @@ std::optional<std::string> lostDenialIn(const Layer& layer) {
             return fmt::format(
                 R"(the key "{}" is ignored, and denies nothing; did you mean "process_sandbox.{}"?)", key,
                 denials);
+    for (const LayerEntry& entry : layer.entries)
+        if (layer.harn && entry.list == RootList::Deny &&
+            (entry.path.starts_with('~') || entry.path.starts_with('$')))
+            return fmt::format(
+                R"(Harn does not expand "{}", so under Harn it denies nothing, although it is )"
+                "refused here; write the absolute path",
+                entry.path);
     return std::nullopt;
 }
 

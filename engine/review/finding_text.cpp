@@ -14,17 +14,21 @@ std::string checkWords(std::string_view check) {
         {"ignored", "not in force"},
         {"ignored-key", "a key is ignored"},
         {"later-matches", "covers today's matches"},
+        {"malformed", "the file is skipped"},
         {"masked", "hidden only while it is not replaced"},
         {"matches-nothing", "matches nothing"},
         {"missing-specification", "a specification is missing"},
         {"no-effect", "has no effect"},
+        {"project-override", "the project overrides you"},
         {"read-cancels-write", "cancels a write grant"},
+        {"remark", "worth knowing"},
         {"rewritable", "a run can rewrite it"},
         {"secret-file", "a readable secret"},
         {"shadowed", "adds nothing"},
         {"split", "takes no new entries"},
         {"unenforceable", "nothing can run"},
         {"unenforced", "not hidden if it appears"},
+        {"way-out", "a way out of the sandbox"},
         {"writable-cache", "a writable cache"}};
     const auto found = words.find(check);
     std::string text(found != words.end() ? found->second : check);

@@ -1,5 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/dialects/bubblewrap/command_line.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
 #include "engine/sandbox/environment_lists.h"
@@ -7,6 +8,7 @@
 #include "engine/sandbox/walls/mount_plan.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace grantscope {
 namespace {
@@ -77,10 +79,8 @@ Export exportBubblewrap(const Policy& policy) {
 
     Export exported;
     noteMountPlan(policy, plan, exported);
-    exported.text = "#!/bin/sh\n" + notesAsComments(exported, policy.host(), "#") +
-                    "[ $# -gt 0 ] || { echo \"usage: $0 COMMAND [ARGUMENT...]\" >&2; exit 2; }\n" +
-                    fmt::format("workspace={}\n", shellQuote(policy.workspace().value_or("/"))) +
-                    "start=$(pwd -P)\ncase $start/ in \"$workspace\"/*) ;; *) start=$workspace ;; esac\n" +
+    exported.text = fmt::format("#!/bin/sh\nworkspace={}\n{}\n", shellQuote(policy.workspace().value_or("/")),
+                                fmt::join(exportedScriptLogic, "\n")) +
                     "exec bwrap" + scriptLines(arguments) + environmentLines(policy) +
                     " \\\n  --chdir \"$start\" -- \"$@\"\n";
     return exported;

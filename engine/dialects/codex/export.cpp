@@ -1,53 +1,142 @@
-#include "engine/base/json.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/dialects/codex/permissions.h"
+#include "engine/dialects/editing/toml_settings.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
+#include "engine/policy/repository.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace grantscope {
 namespace {
 
-// A JSON string in UTF-8 is a TOML string, but for the one control character that JSON leaves bare.
-bool codexCanName(std::string_view path) {
-    return isLiteralPath(path) && path.find('\x7f') == std::string_view::npos;
-}
-
-} // namespace
-
-Export exportCodex(const Policy& policy) {
-    Export exported;
-    std::string paths = "\":minimal\" = \"read\"\n";
-    std::vector<Region> regions = nameableRegions(policy, codexCanName, exported);
-    dropAbsentHoles(
-        regions, [](const Region& region) { return region.outer == Reach::Read || region.isProtected(); },
-        exported);
+std::vector<Region> codexRegions(const Policy& policy, Export& exported) {
+    std::vector<Region> regions = nameableRegions(policy, isLiteralPath, exported);
+    dropAbsentHoles(regions, &Region::isProtected, exported);
     // Codex fails to start if it must deny a link. What the link leads to is denied in its own right.
     std::erase_if(regions, [&exported](const Region& region) {
         const bool link = fileKind(region.path) == FileKind::Link;
         if (link && region.outer == Reach::Write)
             exported.widened(region.path, "a run can replace this link; only its target is denied");
-        return link;
+        return link || region.reach == region.outer;
     });
-    // The narrower path wins there, as it does among regions.
+    for (Region& region : regions)
+        if (region.reach == Reach::Write && fileKind(region.path) == FileKind::Regular) {
+            region.reach = Reach::Read;
+            exported.lost(region.path,
+                          "read-only, because Codex does not start with a write grant of a file");
+        }
+    // Nor does it start with two entries in one absent directory of a write root.
+    std::map<std::string, Region*> firstIn;
+    for (Region& region : regions) {
+        if (region.outer != Reach::Write || fileKind(region.path) != FileKind::Absent)
+            continue;
+        const std::string absent = firstAbsentPart(region.path);
+        if (Region& first = *firstIn.emplace(absent, &region).first->second; &first != &region) {
+            first.path = region.path = absent;
+            first.reach = region.reach = std::min(first.reach, region.reach);
+        }
+    }
+    return regions;
+}
+
+// Codex keeps these from writes unless they are named, and a commit needs them.
+std::vector<std::string> gitDirectoriesToName(const Policy& policy, const std::vector<Region>& regions) {
+    std::vector<std::string> paths;
     for (const Region& region : regions)
-        if (region.reach != region.outer)
-            paths += fmt::format("{} = \"{}\"\n", Json(policy.host().abbreviate(region.path)).dump(),
-                                 region.reach == Reach::None ? "deny" : nameOf(region.reach));
-    if (policy.reachAt("/usr") == Reach::None)
-        exported.widened("/usr", "Codex needs its :minimal system directories readable to start a command");
+        if (region.reach == Reach::Write)
+            paths.push_back(joinPath(region.path, ".git"));
+    if (const auto repository =
+            policy.workspace() ? findRepository(policy.host(), *policy.workspace()) : std::nullopt)
+        paths.push_back(repository->gitDirectory);
+    std::erase_if(paths, [&policy](const std::string& path) {
+        return fileKind(path) != FileKind::Directory || policy.reachAt(path) != Reach::Write ||
+               !isLiteralPath(path);
+    });
+    return paths;
+}
+
+// Its `**` must be a whole name, and a match inside another denial would stop the start.
+bool codexCanCarry(std::string_view pattern, const std::vector<Region>& regions) {
+    const std::string base = Glob::in("/", pattern, GlobSyntax::Ripgrep).base;
+    return pattern.find_first_of("{}\\") == std::string_view::npos &&
+           std::ranges::all_of(pathComponents(pattern),
+                               [](std::string_view name) {
+                                   return name == "**" || name.find("**") == std::string_view::npos;
+                               }) &&
+           std::ranges::none_of(regions, [&base](const Region& region) {
+               return region.reach == Reach::None && region.outer != Reach::Write &&
+                      fileKind(region.path) == FileKind::Directory &&
+                      (isWithin(region.path, base) || isWithin(base, region.path));
+           });
+}
+
+} // namespace
+
+Export exportCodex(const Policy& policy) {
+    const Host& host = policy.host();
+    Export exported;
+    const std::vector<Region> regions = codexRegions(policy, exported);
+    std::map<std::string, Reach> reaches;
+    for (const Region& region : regions)
+        reaches[region.path] = region.reach;
+    for (const std::string& path : gitDirectoriesToName(policy, regions))
+        reaches[path] = Reach::Write;
+    const std::vector<std::string> patterns = carriedPatterns(
+        policy, [&regions](std::string_view pattern) { return codexCanCarry(pattern, regions); });
+    for (const std::string& pattern : patterns)
+        reaches[pattern] = Reach::None;
+
+    if (const std::optional<std::string> program = codexProgram(host); !program) {
+        exported.lost({},
+                      "Codex is not on PATH, so its own program may be unreadable; it then does not start");
+    } else if (!policy.judge(*program, Access::Read).admitted() || policy.isPrivate(*program)) {
+        reaches[*program] = Reach::Read;
+        exported.widened(*program, "Codex runs its own program inside the sandbox");
+    }
+
+    std::string paths = "\":minimal\" = \"read\"\n";
+    if (hasPrivateTemp(policy) && isWithin(host.realHome(), "/tmp")) {
+        exported.lost("/tmp",
+                      "there is no private one, and the host's holds home; point TMPDIR into the workspace");
+    } else if (hasPrivateTemp(policy)) {
+        paths += "\":slash_tmp\" = \"write\"\n";
+        exported.widened("/tmp", "there is no private one, so the host's is shared");
+    }
+    for (const auto& [path, reach] : reaches)
+        paths += fmt::format("{} = \"{}\"\n", quotedSetting(host.abbreviate(path)),
+                             reach == Reach::None ? "deny" : nameOf(reach));
+
     exported.widened({}, "on Linux a denial is a mask: a denied file that the host creates or replaces "
                          "during a run is readable");
-    if (hasPrivateTemp(policy))
-        exported.lost(
-            "/tmp", "there is no private one, and the host's is not shared; point TMPDIR into the workspace");
-    noteWhatPathsCannotSay(policy, exported);
+    noteWhatPathsCannotSay(policy, exported, patterns);
     noteHiddenLinks(policy, exported);
     exported.text =
-        notesAsComments(exported, policy.host(), "#") +
         fmt::format("default_permissions = \"grantscope\"\n\n[permissions.grantscope.filesystem]\n{}\n"
                     "[permissions.grantscope.network]\nenabled = false\n",
                     paths);
     return exported;
+}
+
+// The profile is ours, so what an earlier merge put there and this one lacks is taken out.
+std::string mergeCodexExport(std::string settings, const std::string& file, const std::string& exported) {
+    const Setting own = parseTomlSettings(exported, file);
+    settings = withTomlEntries(settings, file, {}, {{"default_permissions", R"("grantscope")"}});
+    for (const Setting& table : own.itemsAt("permissions.grantscope")) {
+        const TomlKeys keys{"permissions", "grantscope", table.key};
+        std::vector<TomlEntry> entries;
+        entries.reserve(table.children.size());
+        for (const Setting& entry : table.children)
+            entries.push_back(
+                {entry.key, entry.type == Setting::Type::Text ? quotedSetting(entry.text) : entry.text});
+        settings = withoutTomlEntries(settings, file, keys, [&table](const Setting& entry) {
+            return table.member(entry.key) == nullptr;
+        });
+        settings = withTomlEntries(settings, file, keys, entries);
+    }
+    return settings;
 }
 
 } // namespace grantscope

@@ -29,6 +29,9 @@ public:
                 addPreset(preset);
         for (const Region& region : regions_)
             addRegion(region);
+        if (workspaces_.empty())
+            exported_.widened(policy_.workspace().value_or(""),
+                              "with no workspace_roots, Harn makes its own project root writable");
         noteWhatPathsCannotSay(policy_, exported_);
         exported_.text = dumpJson({{"workspace_roots", workspaces_},
                                    {"process_sandbox",

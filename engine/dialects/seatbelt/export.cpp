@@ -91,8 +91,7 @@ Export exportSeatbelt(const Policy& policy) {
     const bool temp = hasPrivateTemp(mac);
     if (temp)
         exported.lost("/tmp", "there is no private one; name a fresh directory with -D TMPDIR=DIR");
-    exported.text = notesAsComments(exported, mac.host(), ";") + std::string(seatbeltBase) +
-                    std::string(temp ? seatbeltTemp : "") + grants + denials;
+    exported.text = std::string(seatbeltBase) + std::string(temp ? seatbeltTemp : "") + grants + denials;
     return exported;
 }
 

@@ -1,8 +1,10 @@
 #include "engine/base/error.h"
-#include "engine/base/json.h"
 #include "engine/base/paths.h"
+#include "engine/dialects/claude_code/spelling.h"
+#include "engine/dialects/editing/json_settings.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
+#include "engine/dialects/srt/path_lists.h"
 
 #include <algorithm>
 
@@ -10,75 +12,114 @@
 namespace grantscope {
 namespace {
 
-using Spelling = std::function<std::string(const std::string&)>;
-
-// Everything is readable there by default, so home is denied and the admitted parts are allowed again.
-Json runtimeFilesystem(const Policy& policy, const Spelling& spell, Export& exported) {
-    const std::string& home = policy.host().realHome();
-    std::vector<std::string> allowRead, denyRead, allowWrite, denyWrite;
-    if (policy.reachAt(home) == Reach::None)
-        denyRead.push_back(spell(home));
-    std::vector<Region> regions = nameableRegions(policy, isLiteralPath, exported);
-    dropAbsentHoles(regions, &Region::isProtected, exported);
-    for (const Region& region : regions) {
-        const std::string path = spell(region.path);
-        const bool inHome = isWithin(region.path, home);
-        if (region.denied || (region.reach == Reach::None && !isWithin(home, region.path)))
-            denyRead.push_back(path);
-        else if (region.outer == Reach::None && inHome)
-            allowRead.push_back(path);
-        if (region.outer == Reach::Write)
-            denyWrite.push_back(path);
-        if (region.reach != Reach::Write)
-            continue;
-        allowWrite.push_back(path);
-        if (std::ranges::any_of(denyWrite,
-                                [&path](const std::string& denied) { return isWithin(path, denied); }))
-            exported.lost(region.path,
-                          "read-only, because denyWrite on a directory above it beats allowWrite");
+// Everything is readable there by default, so the `hidden` directories are denied, and the admitted parts of
+// them are allowed again.
+struct RuntimeExport {
+    RuntimeExport(const Policy& policy, std::vector<std::string> hidden, Export& exported)
+        : regions(nameableRegions(policy, isLiteralPath, exported)),
+          patterns(carriedPatterns(policy, [](std::string_view) { return true; })) {
+        const std::string& home = policy.host().realHome();
+        if (!isLiteralPath(home))
+            throw Error("this format cannot name the home directory, so it could deny nothing in it");
+        if (policy.reachAt(home) == Reach::None)
+            hidden.push_back(home);
+        denyRead = hidden;
+        dropAbsentHoles(regions, &Region::isProtected, exported);
+        for (const Region& region : regions) {
+            const bool inHidden = std::ranges::any_of(
+                hidden, [&](const std::string& root) { return isWithin(region.path, root); });
+            // srt binds what is readable over the write roots in it, unless a root has a denial of its own
+            // to be brought back from.
+            const bool buried = inHidden && region.reach == Reach::Write && region.outer == Reach::Read &&
+                                fileKind(region.path) == FileKind::Directory;
+            if (region.denied || buried || (region.reach == Reach::None && !isWithin(home, region.path)))
+                denyRead.push_back(region.path);
+            else if (region.outer == Reach::None && inHidden)
+                allowRead.push_back(region.path);
+            if (region.outer == Reach::Write)
+                denyWrite.push_back(region.path);
+            if (region.reach == Reach::Write)
+                allowWrite.push_back(region.path);
+        }
+        denyRead.insert(denyRead.end(), patterns.begin(), patterns.end());
+        exported.widened({}, "on Linux a denial is a mask: a denied file that the host creates or replaces "
+                             "during a run is readable");
+        noteWhatPathsCannotSay(policy, exported, patterns);
+        noteHiddenLinks(policy, exported);
     }
-    if (policy.reachAt("/") == Reach::None)
-        exported.widened("/", "everything outside home is readable, but for the listed denials");
-    exported.widened({}, "on Linux a denial is a mask: a denied file that the host creates or replaces "
-                         "during a run is readable");
-    exported.widened("/tmp", "the host's is readable, and /tmp/claude is writable and shared between runs");
-    noteWhatPathsCannotSay(policy, exported);
-    noteHiddenLinks(policy, exported);
-    return {{"allowRead", allowRead},
-            {"denyRead", denyRead},
-            {"allowWrite", allowWrite},
-            {"denyWrite", denyWrite}};
+
+    Json filesystem(const std::function<std::string(const std::string&)>& spell) const {
+        const auto spelt = [&spell](std::vector<std::string> paths) {
+            std::ranges::transform(paths, paths.begin(), spell);
+            return paths;
+        };
+        return {{"allowRead", spelt(allowRead)},
+                {"denyRead", spelt(denyRead)},
+                {"allowWrite", spelt(allowWrite)},
+                {"denyWrite", spelt(denyWrite)}};
+    }
+
+    std::vector<Region> regions;
+    std::vector<std::string> patterns, allowRead, denyRead, allowWrite, denyWrite;
+};
+
+// The file tools ignore `sandbox`, so they need each denial again.
+std::vector<std::string> claudeDenials(const Host& host, const RuntimeExport& lists) {
+    std::vector<std::string> rules;
+    for (const Region& region : lists.regions) {
+        // A rule of these beats every grant beneath it.
+        const bool holdsWider = std::ranges::any_of(lists.regions, [&region](const Region& other) {
+            return other.reach > region.reach && isWithin(other.path, region.path);
+        });
+        if ((region.denied || region.narrows()) && !holdsWider)
+            rules.push_back(claudeRuleFor(region.reach == Reach::None ? "Read" : "Edit", host, region.path));
+    }
+    for (const std::string& pattern : lists.patterns)
+        rules.push_back(claudeRuleFor("Read", host, pattern));
+    return rules;
 }
 
 } // namespace
 
 Export exportSandboxRuntime(const Policy& policy) {
-    if (!isLiteralPath(policy.host().realHome()))
-        throw Error("this format cannot name the home directory, so it could deny nothing in it");
     Export exported;
+    // What is written in a hidden directory is discarded, which makes /tmp as private as ours.
+    RuntimeExport lists(policy, {"/tmp"}, exported);
+    if (const std::optional<std::string> helper = runtimeHelperDirectory(policy.host());
+        helper && policy.reachAt(*helper) == Reach::None) {
+        lists.allowRead.push_back(*helper);
+        exported.widened(*helper, "srt runs a helper from here inside its sandbox");
+    }
+    if (fileKind("/tmp/claude") == FileKind::Absent)
+        exported.lost("/tmp/claude",
+                      "srt points TMPDIR here without making it; begin with `mkdir -p \"$TMPDIR\"`");
     const Json network{{"allowedDomains", Json::array()}, {"deniedDomains", Json::array()}};
-    const Json filesystem = runtimeFilesystem(
-        policy, [](const std::string& path) { return path; }, exported);
-    exported.text = dumpJson({{"network", network}, {"filesystem", filesystem}}) + '\n';
+    exported.text =
+        dumpJson({{"network", network}, {"filesystem", lists.filesystem(std::identity())}}) + '\n';
     return exported;
 }
 
 Export exportClaudeCode(const Policy& policy) {
     Export exported;
-    const auto spell = [&policy](const std::string& path) {
+    const RuntimeExport lists(policy, {}, exported);
+    const Json filesystem = lists.filesystem([&policy](const std::string& path) {
         const std::string shown = policy.host().abbreviate(path);
         return shown == "~" ? "~/" : shown;
-    };
-    const Json filesystem = runtimeFilesystem(policy, spell, exported);
-    exported.widened(
-        {},
-        "it confines shell commands only, leaves the network to Claude Code's own settings, and keeps the "
-        "directory in which Claude Code starts writable");
+    });
+    exported.widened({}, "the file tools ask you about an unlisted path, and commands about each host, where "
+                         "the policy refuses");
+    const Json sandbox{{"enabled", true},
+                       {"failIfUnavailable", true},
+                       {"allowUnsandboxedCommands", false},
+                       {"filesystem", filesystem}};
     exported.text =
-        dumpJson(
-            {{"sandbox", {{"enabled", true}, {"failIfUnavailable", true}, {"filesystem", filesystem}}}}) +
+        dumpJson({{"sandbox", sandbox}, {"permissions", {{"deny", claudeDenials(policy.host(), lists)}}}}) +
         '\n';
     return exported;
+}
+
+std::string mergeJsonExport(std::string settings, const std::string& file, const std::string& exported) {
+    return withJsonMerged(std::move(settings), file, Json::parse(exported));
 }
 
 } // namespace grantscope

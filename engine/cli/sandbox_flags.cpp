@@ -1,0 +1,71 @@
+#include "engine/cli/sandbox_flags.h"
+
+#include "engine/base/text.h"
+#include "engine/cli/output.h"
+#include "engine/dialects/sandboxes.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+namespace grantscope::cli {
+
+void SandboxFlags::addTo(CLI::App& command) {
+    const std::string heading = "Other sandboxes";
+    std::vector<std::string> names;
+    for (const Dialect& dialect : dialects())
+        names.emplace_back(dialect.name);
+    command
+        .add_option_function<std::string>(
+            "--sandbox", [this](const std::string& name) { given_.name = dialectNamed(name).name; },
+            "Read this program's settings; --policy names a file in place of the user's")
+        ->type_name(joinText(names, "|"))
+        ->group(heading);
+    command.add_option("--codex-profile", given_.profile, "As Codex's --profile")
+        ->type_name("NAME")
+        ->group(heading);
+    command
+        .add_option_function<std::string>(
+            "--codex-config", [this](const std::string& setting) { given_.overrides.push_back(setting); },
+            "As Codex's --config")
+        ->type_name("KEY=VALUE")
+        ->group(heading)
+        ->trigger_on_parse();
+}
+
+SandboxOptions SandboxFlags::options(const Invocation& call) const {
+    SandboxOptions options = given_;
+    options.workspace = call.options.workspace;
+    options.file = call.options.policyFile;
+    if (options.name.empty() && options.file) {
+        const std::string file = call.locate(*options.file);
+        if (const std::optional<std::string> text = readRegularFile(file, settingsSizeLimit))
+            if (const Dialect* dialect = dialectOfFile(file, *text))
+                options.name = dialect->name;
+    }
+    if (options.name != "codex" && (options.profile || !options.overrides.empty()))
+        throw Error("--codex-profile and --codex-config need --sandbox codex");
+    if (!options.name.empty() &&
+        call.options != PolicyOptions{.workspace = options.workspace, .policyFile = options.file})
+        throw Error("another sandbox is read as it is, on Linux; of the policy options it takes only "
+                    "--workspace and --policy");
+    return options;
+}
+
+ForeignPolicyPtr SandboxFlags::foreign(const Invocation& call) const {
+    const SandboxOptions asked = options(call);
+    return asked.name.empty() ? nullptr : loadSandbox(call.host, asked);
+}
+
+PolicyViewPtr SandboxFlags::view(const Invocation& call) const {
+    const ForeignPolicyPtr policy = foreign(call);
+    if (!policy)
+        return call.policy();
+    std::ranges::for_each(policy->warnings(), printNotice);
+    return policy;
+}
+
+PolicyPtr SandboxFlags::ownPolicy(const Invocation& call) {
+    return loadPolicy(call.host, {.workspace = call.options.workspace});
+}
+
+} // namespace grantscope::cli

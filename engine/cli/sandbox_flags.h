@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/cli/command.h"
+#include "engine/dialects/foreign_policy.h"
+
+namespace grantscope::cli {
+
+/// `--sandbox` and its companions, for a command that inspects a policy.
+class SandboxFlags {
+public:
+    /// The flags must outlive the command.
+    void addTo(CLI::App& command);
+
+    /// With no name if none was given. Throws for an option that only our own policies take.
+    SandboxOptions options(const Invocation& call) const;
+
+    /// The sandbox that was named, or whose settings `--policy` names. Null for our own policy.
+    ForeignPolicyPtr foreign(const Invocation& call) const;
+
+    /// That sandbox, after printing its warnings, or else our own policy.
+    PolicyViewPtr view(const Invocation& call) const;
+
+    /// Our own policy, which says where a run could have planted a link. A file for the operator needs it.
+    static PolicyPtr ownPolicy(const Invocation& call);
+
+private:
+    SandboxOptions given_;
+};
+
+/// `policy export` and `policy import`.
+void addExportCommands(CommandLine& line);
+void addAuditCommand(CommandLine& line);
+
+} // namespace grantscope::cli

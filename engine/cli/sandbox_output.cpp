@@ -1,0 +1,131 @@
+#include "engine/cli/sandbox_output.h"
+
+#include "engine/base/text.h"
+#include "engine/cli/output.h"
+#include "engine/policy/words.h"
+#include "engine/review/sandbox_review.h"
+
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+namespace {
+
+Json lineOfRule(const std::optional<Rule>& rule) {
+    return rule && rule->line > 0 ? Json(rule->line) : Json();
+}
+
+} // namespace
+
+Json sandboxToJson(const ForeignPolicy& policy) {
+    Json json{{"sandbox", policy.dialect().name},
+              {"basis", policy.dialect().basis()},
+              {"version", policy.dialect().version},
+              {"platform", nameOf(Platform::Linux)},
+              {"workspace", policy.startDirectory()},
+              {"starts", policy.starts()},
+              {"layers", Json::array()},
+              {"facts", Json::object()},
+              {"warnings", policy.warnings()},
+              {"rules", Json::array()}};
+    for (const SettingsFile& file : policy.files())
+        if (file.exists)
+            json["layers"].push_back({{"source", file.path},
+                                      {"scope", file.scope},
+                                      {"skipped", file.whySkipped.empty() ? Json() : Json(file.whySkipped)}});
+    for (const SandboxFact& fact : policy.facts())
+        json["facts"][fact.name] = fact.value;
+    for (const Rule& rule : policy.rules())
+        json["rules"].push_back({{"path", rule.path},
+                                 {"resolved", rule.real},
+                                 {"access", nameOf(rule.kind)},
+                                 {"reason", nameOf(rule.reason)},
+                                 {"source", rule.source},
+                                 {"line", lineOfRule(rule)},
+                                 {"note", rule.note},
+                                 {"tools", rule.tools},
+                                 {"state", nameOf(rule.state)},
+                                 {"why_ignored", rule.whyIgnored}});
+    return json;
+}
+
+void printSandbox(const ForeignPolicy& policy) {
+    const Host& host = policy.host();
+    std::vector<TableRow> head;
+    for (const auto& [label, value] : describeSandbox(policy))
+        head.push_back({label, value});
+    for (const std::string& warning : policy.warnings())
+        head.push_back({"Warning", warning});
+    printTable(std::move(head));
+    printLine();
+
+    std::vector<TableRow> rows{{"ACCESS", "PATH", "SOURCE", "STATE", "RULE"}};
+    for (const Rule& rule : policy.rules())
+        rows.push_back({rule.kind == RuleKind::Remark ? "-" : std::string(nameOf(rule.kind)),
+                        host.abbreviate(rule.path), Place{rule.source, rule.line}.text(host),
+                        std::string(wordsFor(rule.state)),
+                        rule.inForce() ? rule.note : fmt::format("{}: {}", rule.note, rule.whyIgnored)});
+    printTable(std::move(rows));
+}
+
+Json sandboxKeysOf(const ForeignPolicy& policy, const Decision& decision) {
+    Json json{{"line", lineOfRule(decision.rule)},
+              {"written", decision.rule ? Json(decision.rule->note) : Json()},
+              {"sandbox", policy.dialect().name},
+              {"basis", policy.dialect().basis()},
+              {"starts", policy.starts()}};
+    const std::vector<ChannelDecision> channels = policy.decideByChannel(decision.path, decision.access);
+    if (channels.size() == 1)
+        return json;
+    for (const auto& [channel, own] : channels) {
+        json["channels"][std::string(channel)] = nameOf(own.verdict);
+        json["channel_details"][std::string(channel)] = {
+            {"reason", nameOf(own.reason)},
+            {"message", own.message},
+            {"rule", own.rule ? Json(own.rule->path) : Json()},
+            {"source", own.rule ? Json(own.rule->source) : Json()},
+            {"line", lineOfRule(own.rule)}};
+    }
+    return json;
+}
+
+void printSandboxDecision(const ForeignPolicy& policy, const Decision& decision) {
+    const Host& host = policy.host();
+    printLine(fmt::format("{}: {} {}", host.abbreviate(decision.path), nameOf(decision.access),
+                          rulingWords(decision.reason)));
+    std::vector<TableRow> rows;
+    const std::vector<ChannelDecision> channels = policy.decideByChannel(decision.path, decision.access);
+    if (channels.size() == 1)
+        printLine("  " + decision.message);
+    else
+        for (const ChannelDecision& channel : channels)
+            rows.push_back({fmt::format("  {}", channel.title()), channel.decision.message});
+    if (decision.resolved != decision.path)
+        rows.push_back({"  resolves to", host.abbreviate(decision.resolved)});
+    rows.push_back({"  rules", policy.dialect().basis()});
+    printTable(std::move(rows));
+}
+
+void offerChange(const SettingsChange& change, const Policy& own, bool dryRun, bool json) {
+    if (!json)
+        printText(printableLines(change.preview()));
+    if (!dryRun)
+        saveSettingsChange(change, own);
+    if (json)
+        return;
+    const std::string file = own.host().abbreviate(change.file);
+    printLine(change.changesNothing() ? file + " needs no change."
+              : dryRun                ? file + " was not changed; leave out --dry-run to save this."
+              : change.before         ? fmt::format("Saved {}. Its former text is in {}.", file,
+                                                    own.host().abbreviate(change.backupFile()))
+                                      : fmt::format("Saved {}.", file));
+}
+
+Json changeToJson(const SettingsChange& change, bool dryRun) {
+    const bool saved = !dryRun && !change.changesNothing();
+    return {{"file", change.file},
+            {"preview", change.preview()},
+            {"saved", saved},
+            {"backup", saved && change.before ? Json(change.backupFile()) : Json()}};
+}
+
+} // namespace grantscope::cli

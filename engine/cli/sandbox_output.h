@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/base/json.h"
+#include "engine/dialects/editing/settings_change.h"
+#include "engine/dialects/foreign_policy.h"
+
+namespace grantscope::cli {
+
+/// For `policy show`.
+Json sandboxToJson(const ForeignPolicy& policy);
+void printSandbox(const ForeignPolicy& policy);
+
+/// The keys that `explain` adds for another sandbox.
+Json sandboxKeysOf(const ForeignPolicy& policy, const Decision& decision);
+void printSandboxDecision(const ForeignPolicy& policy, const Decision& decision);
+
+/// Prints the preview, saves unless it is a dry run, and says what it did. With `json` it only saves.
+void offerChange(const SettingsChange& change, const Policy& own, bool dryRun, bool json);
+Json changeToJson(const SettingsChange& change, bool dryRun);
+
+} // namespace grantscope::cli

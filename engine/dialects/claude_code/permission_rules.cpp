@@ -1,0 +1,158 @@
+#include "engine/dialects/claude_code/permission_rules.h"
+
+#include "engine/base/paths.h"
+#include "engine/policy/preset.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+using Effect = PermissionRule::Effect;
+
+// Credentials in home that people try to deny by name, besides those of the denylist.
+constexpr std::array usualKeyFiles{"~/.ssh/id_rsa", "~/.ssh/id_ed25519", "~/.ssh/id_ecdsa",
+                                   "~/.aws/credentials"};
+
+class PermissionRuleReader {
+public:
+    explicit PermissionRuleReader(Reading& reading) : reading_(reading) {}
+
+    void read(const ClaudeScope& scope, const Setting& entry, Effect effect) {
+        const std::size_t open = entry.text.find('(');
+        const std::string tool = entry.text.substr(0, open);
+        const bool hasPath = open != std::string::npos && entry.text.ends_with(')');
+        const std::string path = hasPath ? entry.text.substr(open + 1, entry.text.size() - open - 2) : "";
+        const bool unconsulted =
+            tool == "Write" || tool == "MultiEdit" || tool == "NotebookEdit" || tool == "Glob";
+        if (unconsulted && hasPath)
+            reading_.flag(
+                effect == Effect::Allow ? Flaw::Kind::NoEffect : Flaw::Kind::IdleDenial, entry.place,
+                fmt::format(
+                    "{} has no effect: paths are looked up only in Read and Edit rules; write {}({}).",
+                    entry.text, tool == "Glob" ? "Read" : "Edit", path));
+        if ((tool != "Read" && tool != "Edit") || (open != std::string::npos && !hasPath))
+            return;
+
+        PermissionRule rule = anchored(scope, path, effect);
+        rule.edits = tool == "Edit";
+        const RuleKind kind = effect == Effect::Ask     ? RuleKind::Remark
+                              : effect == Effect::Allow ? (rule.edits ? RuleKind::Write : RuleKind::Read)
+                                                        : (rule.edits ? RuleKind::DenyWrite : RuleKind::Deny);
+        const Glob glob = rule.glob();
+        rule.rule = reading_.add(kind, joinPath(glob.base, glob.pattern), entry.place,
+                                 fmt::format("permissions.{} {}",
+                                             effect == Effect::Deny  ? "deny"
+                                             : effect == Effect::Ask ? "ask"
+                                                                     : "allow",
+                                             entry.text));
+        if (const std::optional<std::string> meant = meantAsHome(path))
+            return reading_.ignore(rule.rule,
+                                   fmt::format("only ~/ stands for home; write {}({})", tool, *meant));
+        if (isMeantAsAbsolute(path, rule))
+            return reading_.ignore(rule.rule,
+                                   fmt::format("one slash starts at {}; write {}(/{}) for an absolute path",
+                                               reading_.host.abbreviate(rule.anchor), tool, path));
+        rules.push_back(std::move(rule));
+    }
+
+    // A pattern such as `**/id_rsa` reads as if it covered the whole machine.
+    void reportAimedAtHome() {
+        const Host& host = reading_.host;
+        std::vector<std::string> credentials(usualKeyFiles.begin(), usualKeyFiles.end());
+        for (const Credential& credential : credentialDenylist())
+            if (credential.path.starts_with("~/"))
+                credentials.push_back(credential.path);
+        std::vector<Glob> actual, inHome;
+        std::vector<RuleId> aimed;
+        for (PermissionRule rule : rules) {
+            if (rule.effect != Effect::Deny || rule.edits)
+                continue;
+            actual.push_back(rule.glob());
+            if (rule.anchor != reading_.directory || rule.relative.starts_with("*.") ||
+                rule.relative.starts_with("**/*.") ||
+                rule.relative.find_first_not_of("*/") == std::string::npos)
+                continue;
+            rule.anchor = host.home();
+            inHome.push_back(rule.glob());
+            aimed.push_back(rule.rule);
+        }
+        const GlobSet denied(std::move(actual));
+        const GlobSet meant(std::move(inHome));
+        std::set<RuleId> reported;
+        std::ranges::reverse(credentials); // a directory before the files in it
+        for (const std::string& credential : credentials) {
+            const std::string path = host.locate(credential);
+            bool covered = false;
+            for (std::string step = path; step != "/"; step = parentPath(step))
+                covered = covered || !denied.matching(step).empty();
+            for (const std::size_t index : covered ? std::vector<std::size_t>() : meant.matching(path))
+                if (reported.insert(aimed[index]).second)
+                    reading_.flag(
+                        Flaw::Kind::IdleDenial, reading_.placeOf(aimed[index]),
+                        fmt::format("{0} has no effect on {1}: it reaches only the directory in which "
+                                    "Claude Code starts; write Read({1}).",
+                                    reading_.rules[aimed[index]].note, credential),
+                        path);
+        }
+    }
+
+    std::vector<PermissionRule> rules;
+
+private:
+    PermissionRule anchored(const ClaudeScope& scope, std::string_view path, Effect effect) const {
+        PermissionRule rule{.effect = effect, .anchor = reading_.directory};
+        std::size_t prefix = 0;
+        if (path.empty() || path.starts_with("//"))
+            rule.anchor = "/", prefix = std::min<std::size_t>(2, path.size());
+        else if (path == "~" || path.starts_with("~/"))
+            rule.anchor = reading_.host.home(), prefix = std::min<std::size_t>(2, path.size());
+        else if (path.starts_with('/'))
+            rule.anchor = scope.ruleAnchor, prefix = 1;
+        const bool relative = prefix == 0 && !path.empty();
+        path.remove_prefix(path.starts_with("./") ? 2 : prefix);
+        const bool wholeDirectory = path.ends_with("/**");
+        rule.relative = path == "**" || path == "." ? "" : withoutSubtreeSuffix(path);
+        rule.relative.erase(rule.relative.find_last_not_of('/') + 1);
+        rule.floats = relative && !rule.relative.empty() && rule.relative.find('/') == std::string::npos &&
+                      !(wholeDirectory && effect == Effect::Allow);
+        return rule;
+    }
+
+    static bool isMeantAsAbsolute(const std::string& path, const PermissionRule& rule) {
+        const std::string first = rule.relative.substr(0, rule.relative.find('/'));
+        return path.starts_with('/') && !path.starts_with("//") && !first.empty() &&
+               fileKind(joinPath(rule.anchor, first)) == FileKind::Absent &&
+               fileKind('/' + first) != FileKind::Absent;
+    }
+
+    Reading& reading_;
+};
+
+} // namespace
+
+Glob PermissionRule::glob() const {
+    return Glob::in(anchor, floats ? "**/" + relative : relative, GlobSyntax::Gitignore);
+}
+
+std::vector<PermissionRule> readPermissionRules(Reading& reading, const ClaudeSettings& settings) {
+    const bool managedOnly = settings.isManagedTrue("allowManagedPermissionRulesOnly");
+    PermissionRuleReader reader(reading);
+    for (const ClaudeScope& scope : settings.scopes)
+        for (const auto& [list, effect] : {std::pair("permissions.deny", Effect::Deny),
+                                           {"permissions.ask", Effect::Ask},
+                                           {"permissions.allow", Effect::Allow}}) {
+            if (managedOnly && scope.name != "managed" && !scope.root.itemsAt(list).empty())
+                reading.flag(
+                    Flaw::Kind::NoEffect, scope.root.find(list)->place,
+                    fmt::format("{} has no effect: the managed settings allow only their own rules.", list));
+            else
+                for (const Setting& entry : scope.root.itemsAt(list))
+                    reader.read(scope, entry, effect);
+        }
+    reader.reportAimedAtHome();
+    return std::move(reader.rules);
+}
+
+} // namespace grantscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/base/files.h"
+#include "engine/base/host.h"
+
+namespace grantscope {
+
+/// A permission rule of Claude Code's for a path or a pattern: `Read(~/.ssh/**)`, `Edit(//srv/x)`.
+inline std::string claudeRuleFor(std::string_view tool, const Host& host, const std::string& path) {
+    const std::string shown = host.abbreviate(path);
+    return std::string(tool) + (shown.starts_with('/') ? "(/" : "(") + shown +
+           (fileKind(path) == FileKind::Directory ? "/**)" : ")");
+}
+
+} // namespace grantscope

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "engine/base/host.h"
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// The words that all other sandboxes share. sandboxes.h loads one.
+namespace grantscope {
+
+/// Another sandbox whose settings Grantscope reads.
+struct Dialect {
+    std::string_view name; ///< for --sandbox
+    std::string_view title;
+    std::string_view version; ///< that its rules were checked against
+    bool measured = false;    ///< against the program itself, and not only its documentation
+
+    /// `checked against srt 0.0.78`, or `inferred from the documentation of …`
+    std::string basis() const;
+};
+
+std::span<const Dialect> dialects();
+
+/// Throws for an unknown name.
+const Dialect& dialectNamed(std::string_view name);
+
+/// Which sandbox to read, and how it would be started. Nothing has been read yet.
+struct SandboxOptions {
+    std::string name;
+    std::optional<std::string> workspace; ///< where the program starts; default: the current directory
+    std::optional<std::string> file;      ///< in place of the user's own
+    std::optional<std::string> profile;   ///< Codex's --profile
+    std::vector<std::string> overrides;   ///< Codex's --config KEY=VALUE
+    bool alone = false;                   ///< leave out every file but the user's
+    std::string systemDirectory = "/etc";
+    /// Unsaved texts by absolute path, each read in place of its file.
+    std::map<std::string, std::string> drafts;
+
+    bool operator==(const SandboxOptions&) const = default;
+};
+
+/// Lines and columns count from 1; line 0 means the whole file.
+struct Place {
+    std::string file;
+    int line = 0;
+    int column = 0;
+
+    /// `~/file:4`
+    std::string text(const Host& host) const;
+    bool operator==(const Place&) const = default;
+};
+
+/// A file that the program looks for.
+struct SettingsFile {
+    std::string path;
+    std::string scope; ///< `user`, `project`, `managed`, …
+    bool exists = false;
+    std::string whySkipped; ///< empty unless it exists and does not count
+};
+
+/// Something wrong with a sandbox's settings.
+struct Flaw {
+    enum class Kind {
+        Malformed,       ///< the program skips the file
+        DoesNotStart,    ///< the program refuses to run anything
+        IdleDenial,      ///< a rule that was meant to protect, and does not
+        NoEffect,        ///< any other rule or key that does nothing
+        WayOut,          ///< a command can act outside the sandbox
+        ProjectOverride, ///< a project's file loosens what the user set
+        Remark,          ///< worth knowing, with nothing to mend
+    };
+
+    Kind kind = Kind::Remark;
+    Place place;
+    std::string message;
+    std::string path; ///< that it concerns, if any
+
+    bool operator==(const Flaw&) const = default;
+};
+
+/// A setting that is no path rule, in words: `Network`, `offline`.
+struct SandboxFact {
+    std::string name;
+    std::string value;
+};
+
+} // namespace grantscope

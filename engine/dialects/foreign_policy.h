@@ -1,0 +1,75 @@
+#pragma once
+
+#include "engine/dialects/reading/channel.h"
+#include "engine/policy/policy_view.h"
+
+namespace grantscope {
+
+using Channels = std::vector<std::unique_ptr<const Channel>>;
+
+struct ChannelDecision {
+    std::string_view channel; ///< `shell` or `file_tools`
+    Decision decision;
+
+    /// `Shell commands` or `File tools`
+    std::string_view title() const { return channel == "shell" ? "Shell commands" : "File tools"; }
+};
+
+/// Another sandbox's settings, judged by that sandbox's own rules. With two channels, the wider one answers.
+///
+/// judge and decide say what happens when a name is opened. judgeReal, reachAt and decideFile speak of the
+/// host's file, which a mount may show under another name.
+class ForeignPolicy final : public PolicyView {
+public:
+    ForeignPolicy(Reading reading, Channels channels);
+
+    const Host& host() const override { return reading_.host; }
+    const std::optional<std::string>& workspace() const override { return workspace_; }
+    /// Each has its `line`, and in `note` its text as written.
+    const std::vector<Rule>& rules() const override { return reading_.rules; }
+    Ruling judge(std::string_view absolutePath, Access access) const override;
+    Decision decide(std::string_view absolutePath, Access access) const override;
+    Ruling judgeReal(std::string_view realPath, Access access) const override;
+    Reach reachAt(std::string_view realPath) const override;
+    std::vector<std::string> boundaries() const override { return boundaries_; }
+    bool variesBeneath(std::string_view realPath) const override;
+
+    /// As judgeReal, explained. `resolved` is the name under which the sandbox shows the file.
+    Decision decideFile(std::string_view realPath, Access access) const;
+    /// Each channel's own decision, the shell's first.
+    std::vector<ChannelDecision> decideByChannel(std::string_view absolutePath, Access access) const;
+    /// As reachAt, for shell commands alone.
+    Reach shellReachAt(std::string_view realPath) const;
+
+    const Dialect& dialect() const { return reading_.dialect; }
+    const SandboxOptions& options() const { return reading_.options; }
+    /// Where the program starts, and relative paths with it.
+    const std::string& startDirectory() const { return reading_.directory; }
+    /// All that the program looks for, present or not.
+    const std::vector<SettingsFile>& files() const { return reading_.files; }
+    /// The user's own file, or the one in its place. It may be absent.
+    const std::string& userFile() const;
+    const std::vector<Flaw>& flaws() const { return reading_.flaws; }
+    const std::vector<SandboxFact>& facts() const { return reading_.facts; }
+    /// If not, nothing runs, and the verdicts are those that the settings aim at.
+    bool starts() const;
+    /// What must be said beside any verdict: that it does not start, or skips a file.
+    std::vector<std::string> warnings() const;
+
+private:
+    using Ask = Judgement (Channel::*)(const Reading&, std::string_view, Access) const;
+
+    Ruling widestRuling(Ask ask, std::string_view path, Access access) const;
+    Decision widestDecision(Ask ask, std::string_view path, Access access) const;
+    Decision explain(const Judgement& judgement, std::string_view path, Access access) const;
+    void flagWritableTrustedFiles();
+
+    Reading reading_;
+    Channels channels_;
+    std::optional<std::string> workspace_;
+    std::vector<std::string> boundaries_;
+};
+
+using ForeignPolicyPtr = std::shared_ptr<const ForeignPolicy>;
+
+} // namespace grantscope

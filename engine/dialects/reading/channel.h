@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/dialects/reading/reading.h"
+
+namespace grantscope {
+
+/// A channel's answer for one path.
+struct Judgement {
+    Reason reason = Reason::Unlisted;
+    std::optional<RuleId> rule;
+    /// A sentence, in which `{}` stands for the rule.
+    std::string_view how;
+    Resolution resolution;
+    /// Another name under which the same file is admitted, although this one is not.
+    std::string otherName;
+
+    bool admitted() const { return verdictOf(reason) == Verdict::Admitted; }
+};
+
+/// One way in which an agent reaches files. Each sandbox has its shell; Claude Code also has file tools.
+class Channel {
+public:
+    virtual ~Channel() = default;
+
+    /// `shell` or `file_tools`
+    virtual std::string_view name() const = 0;
+    /// What happens when this name is opened.
+    virtual Judgement judge(const Reading& reading, std::string_view absolutePath, Access access) const = 0;
+    /// Whether the host's file can be reached, under whatever name.
+    virtual Judgement judgeFile(const Reading& reading, std::string_view realPath, Access access) const = 0;
+    /// The real paths at which its answers may change, in no order.
+    virtual std::vector<std::string> edges() const = 0;
+    /// Whether a pattern could match something beneath the path.
+    virtual bool hasPatternBeneath(std::string_view realPath) const = 0;
+};
+
+} // namespace grantscope

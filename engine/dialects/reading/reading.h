@@ -1,0 +1,67 @@
+#pragma once
+
+#include "engine/dialects/dialect.h"
+#include "engine/policy/rule.h"
+
+#include <set>
+
+namespace grantscope {
+
+constexpr std::size_t settingsSizeLimit = mebibyte;
+constexpr std::size_t foreignRuleLimit = 5000;
+
+/// A place in Reading::rules, which grows while they are read.
+using RuleId = std::size_t;
+
+/// What a dialect's reader gathers from the files. Reading executes nothing.
+class Reading {
+public:
+    /// Throws if the workspace is no directory.
+    Reading(const Host& machine, SandboxOptions asked);
+
+    const Dialect& dialect;
+    const Host host;
+    const SandboxOptions options;
+    const std::string directory; ///< real; where the program starts
+
+    std::vector<SettingsFile> files;
+    std::vector<Rule> rules; ///< `note` holds the rule as it is written
+    std::vector<Flaw> flaws;
+    std::vector<SandboxFact> facts;
+
+    /// Lists the file and gives its text, or nothing if it is absent. Throws if it cannot be read, is too
+    /// large, or is absent although the options name it.
+    std::optional<std::string> open(const std::string& path, std::string_view scope);
+    /// Says why the file that was opened last does not count.
+    void skipLastFile(std::string why) { files.back().whySkipped = std::move(why); }
+    /// The file that the options name, or else `usual`.
+    std::string userFile(const std::string& usual) const;
+
+    /// Throws past foreignRuleLimit.
+    RuleId add(RuleKind kind, std::string path, const Place& place, std::string written);
+    /// A rule of the program's own. `what` names it in a sentence, after "It is hidden by".
+    RuleId addBuiltIn(RuleKind kind, std::string path, std::string what);
+    /// Takes the rule out of force, and reports that unless it is built in or quiet.
+    void ignore(RuleId id, const std::string& why);
+    /// For a rule that merely follows from another, whose own faults are reported.
+    void keepQuiet(RuleId id) { quiet_.insert(id); }
+
+    void flag(Flaw::Kind kind, const Place& place, std::string message, std::string path = {});
+    Place placeOf(RuleId id) const { return {rules[id].source, rules[id].line}; }
+    /// `denyRead "~/.ssh" (~/.srt-settings.json:4)`
+    std::string describe(RuleId id) const;
+
+private:
+    std::set<RuleId> quiet_;
+};
+
+/// `~` and `~/…` in home. Unlike Host::expand, `$HOME` stays a name like any other, in `base`.
+std::string expandTilde(const Host& host, std::string_view path, std::string_view base);
+
+/// The `~/…` that was probably meant by `$HOME/…` or `~user/…`, which these programs take literally.
+std::optional<std::string> meantAsHome(std::string_view path);
+
+/// The first directory on the way to the path that is absent, or else the path itself.
+std::string firstAbsentPart(const std::string& path);
+
+} // namespace grantscope

@@ -1,0 +1,157 @@
+#include "engine/dialects/reading/setting.h"
+
+#include "engine/base/json.h"
+#include "engine/base/json_source.h"
+#include "engine/base/text.h"
+
+#include <algorithm>
+#include <re2/re2.h>
+#include <toml++/toml.h>
+
+namespace grantscope {
+namespace {
+
+class JsonSettingBuilder {
+public:
+    JsonSettingBuilder(std::string_view text, const std::string& file) : text_(text), place_{file, 1, 1} {}
+
+    Setting build(const JsonNode& node, bool isMember) {
+        using Type = Setting::Type;
+        constexpr std::array types{Type::Other, Type::Flag, Type::Number,
+                                   Type::Text,  Type::List, Type::Table};
+        Setting setting{types.at(static_cast<std::size_t>(node.type)), node.key, node.text};
+        setting.place = advanceTo(isMember ? node.keyBegin : node.begin);
+        setting.children.reserve(node.children.size());
+        for (const JsonNode& child : node.children)
+            setting.children.push_back(build(child, setting.type == Type::Table));
+        return setting;
+    }
+
+private:
+    // Nodes come in the order of the text, so it is walked only once.
+    const Place& advanceTo(std::size_t offset) {
+        for (; offset_ < offset; ++offset_) {
+            const bool continuesCharacter = (static_cast<unsigned char>(text_[offset_]) & 0xC0U) == 0x80U;
+            place_.line += text_[offset_] == '\n' ? 1 : 0;
+            place_.column = text_[offset_] == '\n' ? 1 : place_.column + (continuesCharacter ? 0 : 1);
+        }
+        return place_;
+    }
+
+    std::string_view text_;
+    Place place_;
+    std::size_t offset_ = 0;
+};
+
+Place placeInToml(const toml::source_region& region, const std::string& file) {
+    return {file, static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
+}
+
+Setting settingOfToml(const toml::node& node, const Place& place, std::size_t depth) {
+    if (depth > JsonSource::depthLimit)
+        throw InputError(place.file,
+                         {{place.line, place.column, "nested deeper than the limit of 32 levels"}});
+    Setting setting{.type = Setting::Type::Other, .place = place};
+    if (const toml::table* table = node.as_table()) {
+        setting.type = Setting::Type::Table;
+        for (const auto& [key, value] : *table) {
+            setting.children.push_back(
+                settingOfToml(value, placeInToml(key.source(), place.file), depth + 1));
+            setting.children.back().key = key.str();
+        }
+        std::ranges::stable_sort(setting.children, {}, [](const Setting& child) { return child.place.line; });
+    } else if (const toml::array* array = node.as_array()) {
+        setting.type = Setting::Type::List;
+        setting.children.reserve(array->size());
+        for (const toml::node& item : *array)
+            setting.children.push_back(
+                settingOfToml(item, placeInToml(item.source(), place.file), depth + 1));
+    } else if (const auto* text = node.as_string()) {
+        setting.type = Setting::Type::Text;
+        setting.text = text->get();
+    } else if (const auto* flag = node.as_boolean()) {
+        setting.type = Setting::Type::Flag;
+        setting.text = flag->get() ? "true" : "false";
+    } else if (const auto* number = node.as_integer()) {
+        setting.type = Setting::Type::Number;
+        setting.text = std::to_string(number->get());
+    }
+    return setting;
+}
+
+// The parser makes a table for each part of a key, and would overflow the stack on thousands.
+void refuseEndlessKeys(std::string_view text, const std::string& file) {
+    static const RE2 endless(R"re(((?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){16}[=\]]))re",
+                             RE2::Latin1);
+    re2::StringPiece found;
+    if (RE2::PartialMatch({text.data(), text.size()}, endless, &found))
+        throw InputError(file, {problemAt(text, static_cast<std::size_t>(found.data() - text.data()),
+                                          "a key has more than the limit of 16 parts")});
+}
+
+} // namespace
+
+const Setting* Setting::member(std::string_view name) const {
+    const auto found = std::ranges::find(children.rbegin(), children.rend(), name, &Setting::key);
+    return type == Type::Table && found != children.rend() ? &*found : nullptr;
+}
+
+const Setting* Setting::find(std::string_view dottedPath) const {
+    const Setting* setting = this;
+    for (const std::string_view name : splitText(dottedPath, '.'))
+        if (setting != nullptr)
+            setting = setting->member(name);
+    return setting;
+}
+
+const std::vector<Setting>& Setting::itemsAt(std::string_view dottedPath) const {
+    static const std::vector<Setting> none;
+    const Setting* setting = find(dottedPath);
+    return setting != nullptr ? setting->children : none;
+}
+
+bool Setting::isTrue(std::string_view dottedPath) const {
+    const Setting* setting = find(dottedPath);
+    return setting != nullptr && setting->type == Type::Flag && setting->text == "true";
+}
+
+Setting parseJsonSettings(std::string_view text, const std::string& file) {
+    text = withoutByteOrderMark(text);
+    JsonSource source(text, file);
+    source.expect(source.root(), JsonNode::Type::Object, "the file");
+    source.throwProblems();
+    return JsonSettingBuilder(text, file).build(source.root(), false);
+}
+
+std::optional<Place> firstJsonComment(std::string_view text, const std::string& file) {
+    bool inString = false;
+    for (std::size_t offset = 0; offset < text.size(); ++offset) {
+        if (text[offset] == '\\') {
+            ++offset;
+        } else if (text[offset] == '"') {
+            inString = !inString;
+        } else if (text[offset] == '/' && !inString) {
+            const Problem found = problemAt(text, offset, {});
+            return Place{file, found.line, found.column};
+        }
+    }
+    return std::nullopt;
+}
+
+Setting parseTomlSettings(std::string_view text, const std::string& file) {
+    refuseEndlessKeys(text, file);
+    try {
+        return settingOfToml(toml::parse(text), {file}, 0);
+    } catch (const toml::parse_error& error) {
+        const Place place = placeInToml(error.source(), file);
+        throw InputError(file,
+                         {{place.line, place.column, "not valid TOML: " + std::string(error.description())}});
+    }
+}
+
+std::string quotedSetting(std::string_view text) {
+    // Not dumpJson, whose surrogate pairs TOML forbids.
+    return replaceEvery(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace), "\x7f", "\\u007f");
+}
+
+} // namespace grantscope

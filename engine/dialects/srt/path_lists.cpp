@@ -1,0 +1,161 @@
+#include "engine/dialects/srt/path_lists.h"
+
+#include "engine/base/paths.h"
+
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+// srt takes the real path only where that is the one named or lies beneath it.
+std::string asRuntimeNames(const std::string& path) {
+    std::string real = realPath(path);
+    return isWithin(real, normalPath(path)) && fileKind(real) != FileKind::Absent ? real : path;
+}
+
+} // namespace
+
+std::vector<RuntimePath>& RuntimeListBuilder::listOf(RuleKind kind) {
+    return kind == RuleKind::Deny    ? lists.denyRead
+           : kind == RuleKind::Read  ? lists.allowRead
+           : kind == RuleKind::Write ? lists.allowWrite
+                                     : lists.denyWrite;
+}
+
+void RuntimeListBuilder::addLiteral(const std::string& path, RuleId rule) {
+    listOf(reading_.rules[rule].kind).push_back({asRuntimeNames(path), rule});
+}
+
+void RuntimeListBuilder::addBuiltIn(RuleKind kind, const std::string& path, std::string what) {
+    addLiteral(path, reading_.addBuiltIn(kind, path, std::move(what)));
+}
+
+RuleId RuntimeListBuilder::add(RuleKind kind, const std::string& spelling, const std::string& base,
+                               const Place& place, std::string written, bool quiet) {
+    const std::string stem = withoutSubtreeSuffix(spelling);
+    const bool isGlob = hasGlobCharacter(stem);
+    const std::string path = expandTilde(reading_.host, isGlob ? spelling : stem, base);
+    const RuleId id = reading_.add(kind, path, place, std::move(written));
+    if (quiet)
+        reading_.keepQuiet(id);
+    rules_.push_back(id);
+
+    const std::optional<std::string> meant = meantAsHome(spelling);
+    if (meant && fileKind(joinPath(base, spelling.substr(0, spelling.find('/')))) == FileKind::Absent) {
+        reading_.ignore(id, fmt::format("{} expands only ~ and ~/, so this names a directory in {}; write {}",
+                                        reading_.dialect.title, reading_.host.abbreviate(base),
+                                        quotedSetting(*meant)));
+    } else if (!isGlob) {
+        addLiteral(path, id);
+    } else if (Glob glob = Glob::in("/", path, GlobSyntax::Runtime);
+               kind == RuleKind::Write || kind == RuleKind::DenyWrite) {
+        reading_.ignore(id,
+                        fmt::format("on Linux a pattern in a write list is dropped; name each path{}",
+                                    kind == RuleKind::Write
+                                        ? ", or all of " + quotedSetting(reading_.host.abbreviate(glob.base))
+                                        : ", or put the pattern in denyRead, which stops writes too"));
+    } else if (glob.base == "/") {
+        reading_.ignore(id, fmt::format("a pattern must begin in a named directory; write {}",
+                                        quotedSetting('~' + path)));
+    } else {
+        (kind == RuleKind::Deny ? denyGlobs_ : allowGlobs_).push_back(std::move(glob));
+        (kind == RuleKind::Deny ? denyGlobRules_ : allowGlobRules_).push_back(id);
+    }
+
+    const bool usesOtherSyntax =
+        spelling.find("[!") != std::string::npos || spelling.find("[^") != std::string::npos ||
+        (spelling.find('{') < spelling.find(',') && spelling.find(',') != std::string::npos);
+    if (usesOtherSyntax && !quiet && reading_.rules[id].state == RuleState::Missing)
+        reading_.flag(reading_.rules[id].denies() ? Flaw::Kind::IdleDenial : Flaw::Kind::NoEffect, place,
+                      fmt::format("{} does not mean what it seems to: {{a,b}}, [!x] and [^x] are neither "
+                                  "choices nor negations here; write one entry for each name.",
+                                  reading_.rules[id].note),
+                      path);
+    return id;
+}
+
+void RuntimeListBuilder::addList(const Setting& parent, std::string_view list, RuleKind kind,
+                                 const std::string& base) {
+    for (const Setting& entry : parent.itemsAt(fmt::format("filesystem.{}", list)))
+        if (!entry.text.empty())
+            add(kind, entry.text, base, entry.place, fmt::format("{} {}", list, quotedSetting(entry.text)));
+}
+
+void RuntimeListBuilder::addCredentials(const Setting& parent, const std::string& base, bool masksCount) {
+    for (const Setting& entry : parent.itemsAt("credentials.files")) {
+        const Setting* path = entry.member("path");
+        const Setting* mode = entry.member("mode");
+        if (path == nullptr || mode == nullptr || path->text.empty())
+            continue;
+        std::string written = fmt::format("credentials.files {} {}", mode->text, quotedSetting(path->text));
+        if (mode->text == "deny") {
+            add(RuleKind::Deny, path->text, base, path->place, std::move(written));
+        } else if (mode->text == "mask") {
+            const std::string file = expandTilde(reading_.host, path->text, base);
+            const RuleId id = reading_.add(RuleKind::Deny, file, path->place, std::move(written));
+            if (!masksCount)
+                reading_.ignore(id, "a project's file cannot mask a credential; use the mode \"deny\"");
+            else if (targetKind(file) == FileKind::Directory)
+                reading_.ignore(id, "only a single file can be masked; use the mode \"deny\"");
+            else
+                lists.standIns.push_back({file, id});
+        }
+    }
+}
+
+void RuntimeListBuilder::expandPatterns(ShellChannel& shell) {
+    const auto addMatch = [this](const std::string& path, RuleId rule) {
+        reading_.rules[rule].state = RuleState::Active;
+        addLiteral(path, rule);
+    };
+    const std::vector<std::vector<GlobMatch>> allowed = GlobSet(allowGlobs_).expand(false);
+    for (std::size_t index = 0; index < allowed.size(); ++index)
+        for (const GlobMatch& match : allowed[index])
+            addMatch(match.path, allowGlobRules_[index]);
+
+    const std::vector<std::vector<GlobMatch>> denied = GlobSet(denyGlobs_).expand(true);
+    for (std::size_t index = 0; index < denied.size(); ++index) {
+        // `**/d/**` hides each such directory that holds anything, and then everything in it.
+        const Glob& glob = denyGlobs_[index];
+        const GlobSet holders({{glob.base, withoutSubtreeSuffix(glob.pattern), glob.syntax}});
+        std::set<std::string> paths;
+        for (const GlobMatch& match : denied[index]) {
+            if (targetKind(match.path) != FileKind::Absent && realPath(match.path) != "/")
+                paths.insert(realPath(match.path));
+            if (glob.pattern.ends_with("/**") && !holders.matching(parentPath(match.path)).empty())
+                paths.insert(realPath(parentPath(match.path)));
+        }
+        for (const std::string& path : paths)
+            addMatch(path, denyGlobRules_[index]);
+    }
+    shell.whenMatched(denyGlobs_, denyGlobRules_, true);
+}
+
+std::unique_ptr<ShellChannel> RuntimeListBuilder::finish() {
+    auto shell = std::make_unique<ShellChannel>(reading_.host);
+    expandPatterns(*shell);
+    mountAsRuntime(reading_, std::move(lists), *shell);
+    shell->ignoreOverruled(reading_, rules_);
+    return shell;
+}
+
+std::vector<std::string> reviewRuntimeNetwork(Reading& reading, const Setting& parent) {
+    const auto wayOut = [&](std::string_view key, std::string_view effect) {
+        if (parent.isTrue(key))
+            reading.flag(Flaw::Kind::WayOut, parent.find(key)->place,
+                         fmt::format("With {}, {}.", key, effect));
+    };
+    wayOut("network.allowAllUnixSockets",
+           "a command can reach every socket that it sees, such as Docker's or an SSH agent's");
+    wayOut("enableWeakerNestedSandbox", "a command sees the host's /proc, and so its processes");
+    if (!parent.itemsAt("network.allowUnixSockets").empty())
+        reading.flag(Flaw::Kind::NoEffect, parent.find("network.allowUnixSockets")->place,
+                     "allowUnixSockets has no effect on Linux, where sockets are all refused or, with "
+                     "allowAllUnixSockets, all allowed.");
+    std::vector<std::string> hosts;
+    for (const Setting& domain : parent.itemsAt("network.allowedDomains"))
+        hosts.push_back(domain.text);
+    return hosts;
+}
+
+} // namespace grantscope

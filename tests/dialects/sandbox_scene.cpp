@@ -1,0 +1,51 @@
+#include "tests/dialects/sandbox_scene.h"
+
+#include "engine/base/json.h"
+#include "engine/base/paths.h"
+
+#include <cstdlib>
+
+namespace grantscope::test {
+
+void keepHomesOutOfTmp() {
+    ::setenv("TMPDIR", "/var/tmp", 1);
+}
+
+SandboxScene::SandboxScene(std::string name)
+    : options{.name = std::move(name), .systemDirectory = joinPath(outside(), "etc")} {}
+
+std::string SandboxScene::flaws(Flaw::Kind kind) const {
+    std::string lines;
+    const ForeignPolicyPtr policy = load();
+    for (const Flaw& flaw : policy->flaws())
+        if (flaw.kind == kind)
+            lines.append(flaw.place.text(host())).append(": ").append(flaw.message).append("\n");
+    return lines;
+}
+
+bool SandboxScene::borrowProgram() {
+    return borrow(options.name) && (options.name == "bwrap" || borrow("node"));
+}
+
+CapturedProcess SandboxScene::runReal(const std::string& file, const std::string& script) const {
+    const std::string program = findProgram(host(), options.name).value();
+    SpawnRequest request{.environment = environment, .directory = directory};
+    if (options.name == "srt") {
+        request.argv = {program, "-s", file, "-c", script};
+    } else if (options.name == "codex") {
+        request.environment["CODEX_HOME"] = parentPath(file);
+        request.argv = {program, "sandbox", "--", "/bin/sh", "-c", script};
+    } else {
+        request.argv = {"/bin/sh", file, "/bin/sh", "-c", script};
+    }
+    return captureProcess(std::move(request), {}, std::chrono::minutes(2));
+}
+
+std::string runtimeSettings(std::string_view filesystem) {
+    Json settings = Json::parse(R"({"network": {"allowedDomains": [], "deniedDomains": []},
+                                    "filesystem": {"denyRead": [], "allowWrite": [], "denyWrite": []}})");
+    settings["filesystem"].update(Json::parse('{' + std::string(filesystem) + '}'));
+    return dumpJson(settings) + '\n';
+}
+
+} // namespace grantscope::test
