@@ -1,6 +1,7 @@
 #include "engine/review/lint.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/policy/kept_specifications.h"
 #include "engine/policy/policy.h"
 #include "engine/review/secrets.h"
@@ -206,15 +207,17 @@ private:
     void checkMasks() {
         if (policy_.inputs().platform != Platform::Linux || !policy_.obstacles().empty())
             return;
+        std::vector<std::string> absentCredentials;
         for (const PlanNotice& notice : planMounts(policy_).notices) {
             if (notice.kind == PlanNotice::Kind::LaterMatches)
                 findings_.push_back(
                     {Severity::Note, "later-matches", notice.path, notice.path,
                      "Patterns cover what matches when a run starts: " + notice.message + '.'});
             const bool masked = notice.kind == PlanNotice::Kind::Masked;
-            const bool worthTelling =
-                !notice.routine || policy_.judge(notice.path, Access::Read).reason == Reason::Credential;
-            if (!masked && (notice.kind != PlanNotice::Kind::Unenforced || !worthTelling))
+            if (notice.kind == PlanNotice::Kind::Unenforced && notice.routine &&
+                policy_.judge(notice.path, Access::Read).reason == Reason::Credential)
+                absentCredentials.push_back(notice.path);
+            if (!masked && (notice.kind != PlanNotice::Kind::Unenforced || notice.routine))
                 continue;
             const Rule* rule = policy_.judgeReal(notice.path, Access::Write).rule;
             if (rule != nullptr && !rule->matchOf.empty())
@@ -226,6 +229,12 @@ private:
                           "the new content is readable."
                         : "It does not exist yet, so it is not hidden if it appears during a run."});
         }
+        if (!absentCredentials.empty()) // every machine has dozens, so they share one note
+            findings_.push_back({Severity::Note, "unenforced", absentCredentials.front(),
+                                 std::string(builtInSource),
+                                 fmt::format("It is one of {} that would not be hidden if made during a run. "
+                                             "`grantscope doctor` lists them.",
+                                             counted(absentCredentials.size(), "absent credential"))});
     }
 
     void checkRewritableFiles(const std::vector<std::string>& specifications) {
