@@ -5,6 +5,7 @@
 #include "engine/cli/review_output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/review/sandbox_review.h"
+#include "engine/review/team_policy.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -43,7 +44,7 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
 int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) {
     const auto viewOf = [&](const std::string& file) {
         Invocation own = call;
-        own.options.policyFile = file;
+        own.options.policyFile = policyFileNamed(call.host, file);
         return arguments.sandbox.view(own);
     };
     const PolicyViewPtr before = viewOf(arguments.oldFile);
