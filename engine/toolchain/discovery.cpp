@@ -178,7 +178,7 @@ std::string_view nameOf(ProviderStatus status) {
 }
 
 std::string_view wordsFor(ProviderStatus status) {
-    constexpr std::array<std::string_view, 4> words{"available", "not used here", "cannot run", "conflict"};
+    constexpr std::array<std::string_view, 4> words{"available", "not used", "cannot run", "conflict"};
     return words.at(static_cast<std::size_t>(status));
 }
 

@@ -15,7 +15,7 @@ enum class ProviderStatus {
 
 std::string_view nameOf(ProviderStatus status);
 
-/// For people, such as `not used here`.
+/// For people, such as `not used`.
 std::string_view wordsFor(ProviderStatus status);
 
 struct Fact {

@@ -1,5 +1,6 @@
 #include "gui/census/census_page.h"
 
+#include "engine/census/own_commands.h"
 #include "engine/census/stored.h"
 #include "gui/census/diff_view.h"
 #include "gui/census/measure_dialog.h"
@@ -11,6 +12,7 @@
 #include "model/census/census_sources.h"
 #include "model/common/text.h"
 
+#include <QInputDialog>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -143,11 +145,63 @@ void CensusPage::askWhatToMeasure() {
     auto* dialog = new MeasureDialog(session_.host(), lastRequest_, this);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         lastRequest_ = dialog->request();
-        messages_->clear();
-        setMeasuring(true);
-        measurement_.start(session_, lastRequest_);
+        startMeasuring(lastRequest_);
     });
     dialog->open();
+}
+
+void CensusPage::addCommand(const RunOrder& order) {
+    commandJob_.start(
+        [host = session_.host(), policy = session_.policy(),
+         title = order.title.toStdString()](const std::stop_token& /*stop*/) {
+            return suggestCensusName(loadCensusCatalog(host), policy ? policy->inputs().workspace : "",
+                                     title);
+        },
+        [this, order](const std::string& name) { askForCommandName(order, name); },
+        [this](const QString& message) { showProblem(message); });
+}
+
+void CensusPage::askForCommandName(const RunOrder& order, const std::string& proposed) {
+    auto* dialog = new QInputDialog(this);
+    dialog->setObjectName("commandName");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Add to the census"));
+    dialog->setLabelText(tr("Every census will run this command on this project, with a made-up home.\n"
+                            "Whatever it writes is thrown away.\n\nIts name in reports:"));
+    dialog->setTextValue(displayText(proposed));
+    dialog->setOkButtonText(tr("Add and measure"));
+    connect(dialog, &QInputDialog::textValueSelected, this, [this, order](const QString& typed) {
+        commandJob_.start(
+            [host = session_.host(), options = session_.options(), order,
+             name = typed.trimmed().toStdString()](const std::stop_token& /*stop*/) {
+                const PolicyPtr policy = loadPolicy(host, options);
+                RunRequest request;
+                order.prepare(policy->inputs(), request);
+                addCensusCommand(host, censusToolFor(name, *policy, request));
+                return name;
+            },
+            [this](const std::string& name) {
+                reportView_->wantTool(name);
+                if (measure_->isEnabled())
+                    startMeasuring({.only = {name}});
+                else
+                    messages_->showMessage(
+                        Tone::Good, tr("Added %1. The next census will run it.").arg(displayText(name)));
+            },
+            [this](const QString& message) { showProblem(displaySentence(message.toStdString())); });
+    });
+    dialog->open();
+}
+
+void CensusPage::startMeasuring(const CensusRequest& request) {
+    messages_->clear();
+    setMeasuring(true);
+    session_.afterSaves(this, [this, request](const QString& failure) {
+        if (failure.isEmpty())
+            return measurement_.start(session_, request);
+        setMeasuring(false);
+        showProblem(failure);
+    });
 }
 
 void CensusPage::setMeasuring(bool measuring) {
@@ -176,8 +230,11 @@ void CensusPage::compare(const std::string& file, const std::string& otherFile) 
 }
 
 void CensusPage::showLatest(const std::string& tool) {
+    const std::string latest = storedCensusFile(session_.host(), StoredCensus::Latest);
+    if (fileKind(latest) == FileKind::Absent)
+        return;
     reportView_->wantTool(tool);
-    report_.open(storedCensusFile(session_.host(), StoredCensus::Latest));
+    report_.open(latest);
 }
 
 void CensusPage::compareSides(const ComparedSide& before, const ComparedSide& after) {

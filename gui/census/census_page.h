@@ -23,14 +23,19 @@ public:
     /// The older is shown as the old side.
     void compare(const std::string& file, const std::string& otherFile);
 
-    /// This machine's latest census, with that tool selected if it is named.
+    /// This machine's latest census, if it has one, with that tool selected if it is named.
     void showLatest(const std::string& tool = {});
+
+    /// Asks for a name, adds the command to every census, and measures it.
+    void addCommand(const RunOrder& order);
 
 private:
     QWidget* makeChangesTab();
     QWidget* makeProgressLine();
     void offerLatest();
     void askWhatToMeasure();
+    void askForCommandName(const RunOrder& order, const std::string& proposed);
+    void startMeasuring(const CensusRequest& request);
     void setMeasuring(bool measuring);
     void showMeasured(const ReportPtr& report, const std::string& file, const QString& notice);
     void compareSides(const ComparedSide& before, const ComparedSide& after);
@@ -49,6 +54,7 @@ private:
     QProgressBar* progress_ = nullptr;
     Label* progressText_ = nullptr;
     CensusMeasurement measurement_;
+    Job commandJob_;
 };
 
 } // namespace grantscope

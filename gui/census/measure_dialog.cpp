@@ -73,20 +73,21 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
     tools_->setResizeMode(QListView::Adjust);
     tools_->setGridSize({fontMetrics().averageCharWidth() * 23, fontMetrics().height() + 7});
     connect(tools_, &QListWidget::itemChanged, this, &MeasureDialog::checkChoices);
-    catalogJob_.start([host = host_](const std::stop_token& /*stop*/) { return loadCensusCatalog(host); },
-                      [this, only](const CensusCatalog& catalog) {
-                          for (const CensusTool& tool : catalog.tools) {
-                              if (tool.name == censusControl)
-                                  continue;
-                              auto* item = new QListWidgetItem(displayText(tool.name), tools_);
-                              item->setData(Qt::UserRole, QString::fromStdString(tool.name));
-                              item->setToolTip(plainToolTip(displayText(shellJoin(tool.argv))));
-                              item->setCheckState(only.empty() || std::ranges::count(only, tool.name) > 0
-                                                      ? Qt::Checked
-                                                      : Qt::Unchecked);
-                          }
-                      },
-                      [this](const QString& message) { problem_->showMessage(Tone::Bad, message); });
+    catalogJob_.start(
+        [host = host_](const std::stop_token& /*stop*/) { return loadCensusCatalog(host); },
+        [this, only](const CensusCatalog& catalog) {
+            for (const CensusTool& tool : catalog.tools) {
+                if (tool.name == censusControl)
+                    continue;
+                auto* item = new QListWidgetItem(displayText(tool.name), tools_);
+                item->setData(Qt::UserRole, QString::fromStdString(tool.name));
+                item->setToolTip(plainToolTip(displayText(
+                    shellJoin(tool.argv) + (tool.workspace.empty() ? "" : ", on " + tool.workspace))));
+                item->setCheckState(only.empty() || std::ranges::count(only, tool.name) > 0 ? Qt::Checked
+                                                                                            : Qt::Unchecked);
+            }
+        },
+        [this](const QString& message) { problem_->showMessage(Tone::Bad, message); });
 
     auto* line = new QHBoxLayout;
     line->addWidget(makeHeading(tr("Tools")), 1);

@@ -4,6 +4,7 @@
 #include "engine/census/history.h"
 #include "engine/census/last_census.h"
 #include "engine/census/stored.h"
+#include "engine/census/words.h"
 #include "engine/policy/operator_file.h"
 #include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
@@ -222,10 +223,14 @@ void CensusReportView::showTool() {
 }
 
 void CensusReportView::showPath() {
-    if (const QModelIndex current = paths_->current(); current.isValid())
-        details_->showPath(pathsModel_->row(current.row()).absolute, Access::Read);
-    else
-        details_->showText();
+    const QModelIndex current = paths_->current();
+    if (!current.isValid())
+        return details_->showText();
+    const PathRow& row = pathsModel_->row(current.row());
+    DecisionPane::Facts outcomes; // a narrow table leaves some out
+    for (const CensusMode mode : overview_.modes)
+        outcomes.append({displaySentence(wordsFor(mode)), censusOutcomesCell(row.outcomes.of(mode)).text});
+    details_->showPath(row.absolute, Access::Read, outcomes);
 }
 
 void CensusReportView::askForBaselineName() {

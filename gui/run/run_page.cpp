@@ -93,6 +93,11 @@ void RunPage::makeActions() {
         watch_->setCurrentIndex(static_cast<int>(Watch::Trace));
         runChosen();
     });
+    addToCensus_ = makeAction(this, "addToCensus", tr("Add to census…"), {}, [this] {
+        if (const std::optional<RunOrder> order = requested_ ? requested_ : command_->order())
+            emit censusRequested(*order);
+    });
+    addToCensus_->setToolTip(tr("Have every census run this command on this project, without changing it"));
     example_ = makeAction(this, "runExample", tr("Try an example on a synthetic home"));
     connect(example_, &QAction::triggered, this, &RunPage::exampleRequested);
     diagnose_ = makeAction(this, "diagnoseRun", tr("Check this machine…"));
@@ -136,6 +141,7 @@ QLayout* RunPage::makeStatusRow() {
     row->addWidget(readOnly_);
     row->addWidget(watch_);
     row->addWidget(past);
+    row->addWidget(makeButton(addToCensus_));
     return row;
 }
 
@@ -163,6 +169,7 @@ void RunPage::updateActions() {
     run_->setText(requested_ ? tr("Run %1 again").arg(withoutMnemonics(requested_->title.section(' ', 0, 0)))
                              : tr("Run"));
     runTraced_->setEnabled(ready);
+    addToCensus_->setEnabled(requested_ || command_->order());
     stop_->setEnabled(controller_.running());
     for (QAction* action : pastRuns_->actions())
         action->setEnabled(!controller_.running() && !controller_.pastRuns().empty());

@@ -33,6 +33,7 @@ public:
 signals:
     void exampleRequested();
     void diagnosisRequested();
+    void censusRequested(const grantscope::RunOrder& order);
 
 private:
     void makeActions();
@@ -64,6 +65,7 @@ private:
     QAction* run_ = nullptr;
     QAction* stop_ = nullptr;
     QAction* runTraced_ = nullptr;
+    QAction* addToCensus_ = nullptr;
     QAction* example_ = nullptr;
     QAction* diagnose_ = nullptr;
     QAction* chooseWorkspace_ = nullptr;

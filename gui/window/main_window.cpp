@@ -78,7 +78,8 @@ Page* MainWindow::makeOverviewPage() {
     auto* page = new OverviewPage(session_);
     connect(page, &OverviewPage::exampleRequested, this, &MainWindow::enterExample);
     connect(page, &OverviewPage::runPageRequested, this, [this] { showPage(PageId::Run); });
-    connect(page, &OverviewPage::censusRequested, this, [this] { showPage(PageId::Census); });
+    connect(page, &OverviewPage::censusRequested, this,
+            [this] { static_cast<CensusPage*>(showPage(PageId::Census))->showLatest(); });
     connect(page, &OverviewPage::lintRequested, this, [this] { showPolicyPage().showLint(); });
     connect(page, &OverviewPage::presetRequested, this,
             [this](const std::string& key) { showPolicyPage().reviewPreset(key); });
@@ -101,6 +102,9 @@ Page* MainWindow::makePage(PageId id) {
     auto* page = new RunPage(session_);
     connect(page, &RunPage::exampleRequested, this, &MainWindow::enterExample);
     connect(page, &RunPage::diagnosisRequested, this, &MainWindow::diagnoseMachine);
+    connect(page, &RunPage::censusRequested, this, [this](const RunOrder& order) {
+        static_cast<CensusPage*>(showPage(PageId::Census))->addCommand(order);
+    });
     return page;
 }
 

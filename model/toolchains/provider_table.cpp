@@ -56,7 +56,7 @@ Cell ProviderTable::cell(const ProviderRow& row, int column) const {
     if (!row.discovered)
         return {
             .text = tr("refused"), .tone = Tone::Bad, .badge = true, .toolTip = displayLines(row.refusal)};
-    return {.text = displayText(nameOf(row.discovered->status)),
+    return {.text = displayText(wordsFor(row.discovered->status)),
             .tone = toneOf(row.discovered->status),
             .badge = true,
             .toolTip = displaySentence(row.discovered->message())};

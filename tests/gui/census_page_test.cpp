@@ -1,4 +1,5 @@
 #include "engine/census/stored.h"
+#include "gui/run/command_bar.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/message_bar.h"
@@ -246,6 +247,26 @@ private slots:
         app.screenshot("census-wrapped");
     }
 
+    void addsACommandFromTheRunPage() {
+        REQUIRE_SANDBOX();
+        const SyntheticHome home;
+        home.writeProgram("build", "#!/bin/sh -e\necho made > out; cat ~/.aws/credentials\n");
+        WindowFixture app(home);
+        app.trigger("runPage");
+        app.find<CommandBar>()->setCommandLine("./build");
+        app.trigger("addToCensus");
+        waitUntil([&] { return app.window.findChild<QInputDialog*>("commandName") != nullptr; },
+                  "the question");
+        app.screenshot("census-add");
+        app.find<QInputDialog>("commandName")->accept();
+        waitUntil([&] { return app.find<MessageBar>("censusMessages")->text().contains("finished"); },
+                  "the census");
+        QTRY_COMPARE(text(app, "credentialReaders"), "project-build (~/.aws/credentials)");
+        QVERIFY(app.row("censusMatrix", "project-build").startsWith("project-build | pass | pass"));
+        QVERIFY(!home.exists("out"));
+        app.screenshot("census-added");
+    }
+
     void theOlderReportIsTheOldSide() {
         const SyntheticHome home;
         CensusReport undated = publishedCensus();
@@ -258,6 +279,29 @@ private slots:
         QVERIFY(app.rows("censusChanges").last().contains("swift"));
         app.trigger("swapSides");
         QTRY_COMPARE(app.find<QPushButton>("oldSource")->text(), "a.json");
+    }
+
+    void pathsKeepTheMostRoomInASmallWindow() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        const auto verify = [&app](const char* name) {
+            for (const QSize size : {QSize(1440, 900), QSize(960, 600)}) {
+                app.window.resize(size);
+                QTRY_COMPARE(app.window.size(), size);
+                app.screenshot(QString("%1-%2").arg(name).arg(size.width()));
+            }
+            const QAbstractItemView* view = app.view(name);
+            QTRY_VERIFY(view->visualRect(view->currentIndex().siblingAtColumn(0)).width() >=
+                        app.window.fontMetrics().horizontalAdvance("~/.config/composer/config.json"));
+        };
+        app.trigger("censusPage");
+        chooseSource(app, "censusSource", "Example");
+        QTRY_VERIFY(app.row("censusMatrix", "swift").contains("not installed"));
+        app.selectRow("censusMatrix", "uv |");
+        app.selectRow("censusPaths", "uv.toml");
+        verify("censusPaths");
+        openPlantedChanges(app, home);
+        verify("censusChanges");
     }
 
     void aCancelledCensusShowsWhatItHas() {

@@ -108,7 +108,7 @@ private slots:
             {.toolchainSpecs = {home.write("~/bad.yaml", replaced(wholeSpec, "mount: kit", "mount: go"))}});
         gui.trigger("toolchainsPage");
         QTRY_VERIFY(outline(gui, "providerDetails").contains("$RUSTUP_HOME: not set"));
-        QCOMPARE(gui.row("providers", "rust"), "rust | unavailable");
+        QCOMPARE(gui.row("providers", "rust"), "rust | cannot run");
         gui.screenshot("toolchains-empty");
         gui.selectRow("providers", "bad.yaml | refused");
         QVERIFY(outline(gui, "providerDetails").contains("collides with mount \"go\""));
@@ -193,6 +193,8 @@ private slots:
         QVERIFY(!gui.window.close());
         QCOMPARE(home.read("~/kit.yaml"), std::string(wholeSpec));
         answer(gui, QMessageBox::Save);
+        QTRY_VERIFY(gui.window.findChild<QMessageBox*>("unsavedChanges")); // no policy keeps the file
+        answer(gui, QMessageBox::Discard);
         QTRY_VERIFY(!gui.window.isVisible());
         QCOMPARE(home.read("~/kit.yaml"), "# " + std::string(wholeSpec));
     }

@@ -96,7 +96,7 @@ private slots:
         QCOMPARE(chosen("fmt_check"), "kit_all");
         VERIFY_CONTAINS(chosen("kit_al"), "did you mean \"kit_all\"?");
         VERIFY_CONTAINS(chosen("test"),
-                        "go_test: provider go is not used here: the workspace has no go.mod or go.work");
+                        "go_test: provider go is not used: the workspace has no go.mod or go.work");
         home.writeProgram("~/go1/bin/go", "");
         home.writeProgram("~/go1/bin/gofmt", "");
         home.write("~/go1/VERSION");
