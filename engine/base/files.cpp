@@ -218,9 +218,14 @@ std::string ScratchDirectory::write(std::string_view name, std::string_view byte
 }
 
 ScratchDirectory::~ScratchDirectory() {
-    makeRemovable(path_);
+    removeTree(path_);
+}
+
+void removeTree(const std::string& directory) {
+    if (fileKind(directory) == FileKind::Directory)
+        makeRemovable(directory);
     std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
+    std::filesystem::remove_all(directory, ignored);
 }
 
 } // namespace grantscope

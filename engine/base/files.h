@@ -72,6 +72,9 @@ bool replaceEntry(int directory, const std::string& name, std::string_view bytes
 
 void createDirectories(const std::string& path);
 
+/// Removes a directory with all that can be removed of its content. It follows no link.
+void removeTree(const std::string& directory);
+
 /// A new directory under $TMPDIR, removed with its content.
 class ScratchDirectory {
 public:

@@ -101,7 +101,7 @@ int CommandLine::run(int argc, char** argv) {
         }
         // CLI11 would take words such as `[a,b]` apart, so those after the mark are kept from it.
         char** const end = argv + argc;
-        const bool takesWords = first == "run" || first == "explain" ||
+        const bool takesWords = first == "run" || first == "learn" || first == "explain" ||
                                 (first == "census" && argc > 2 && std::string_view(argv[2]) == "add");
         char** const mark = takesWords ? std::find(argv, end, std::string_view("--")) : end;
         root_->parse(static_cast<int>(mark - argv), argv);

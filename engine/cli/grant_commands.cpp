@@ -6,6 +6,7 @@
 #include "engine/policy/words.h"
 #include "engine/review/grant_preview.h"
 #include "engine/review/policy_store.h"
+#include "engine/sandbox/variables.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -17,6 +18,8 @@ constexpr std::size_t previewLinesShown = 40;
 
 struct GrantArguments {
     std::optional<std::string> path;
+    std::vector<std::string> variables;
+    std::vector<std::string> expected;
     std::string note;
     bool write = false;
     bool global = false;
@@ -119,13 +122,14 @@ int previewCommand(const Invocation& call, const GrantArguments& arguments) {
     return preview.obstacle ? exitFinding : exitYes;
 }
 
-// The paths named with --deny, which these two commands keep or take out along with the grant.
-std::vector<LayerEntry> namedDenials(const Invocation& call, const Policy& policy,
+// The entries named with --deny, --env and --expect, which these two commands keep or take out along with the
+// grant.
+std::vector<LayerEntry> namedEntries(const Invocation& call, const Policy& policy,
                                      const GrantArguments& arguments) {
-    std::vector<LayerEntry> denials;
+    std::vector<LayerEntry> entries;
     for (const LayerEntry& entry : call.options.entries)
         if (entry.list == RootList::Deny)
-            denials.push_back(
+            entries.push_back(
                 {RootList::Deny,
                  call.host.abbreviate(withoutParentSteps(call.host.expand(
                      fromWorkspace(entry.path).value_or(entry.path), policy.inputs().workspace))),
@@ -133,16 +137,21 @@ std::vector<LayerEntry> namedDenials(const Invocation& call, const Policy& polic
     // `--deny *.pem` reaches us as `--deny a.pem b.pem`, which would grant the second.
     if (arguments.pathFollowsDenial) {
         const std::string path = locateGrant(policy, *arguments.path);
-        const std::string denied = call.locate(denials.back().path);
+        const std::string denied = call.locate(entries.back().path);
         if (denied == path || !isWithin(denied, path))
             throw Error(
                 fmt::format("nothing was changed: {} follows a --deny, as when the shell expands a pattern. "
                             "To deny both, quote the pattern or repeat --deny; to grant it, put it first",
                             *arguments.path));
     }
-    if (denials.empty() && !arguments.path)
-        throw Error("give the PATH to grant, or --deny PATH");
-    return denials;
+    for (const std::string& name : arguments.variables)
+        entries.push_back({RootList::Variable, name, arguments.note});
+    for (const std::string& path : arguments.expected)
+        entries.push_back(
+            {RootList::Expected, call.host.abbreviate(locateGrant(policy, path)), arguments.note});
+    if (entries.empty() && !arguments.path)
+        throw Error("give the PATH to grant, --deny PATH or --env NAME");
+    return entries;
 }
 
 PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantScope scope,
@@ -170,13 +179,20 @@ PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantS
 
 int addCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
-    PolicyEdit edit{.added = namedDenials(call, *policy, arguments)};
+    PolicyEdit edit{.added = namedEntries(call, *policy, arguments)};
     for (const Rule& rule : policy->rules())
         if (rule.kind == RuleKind::Deny && rule.source == call.options.entrySource && rule.matchOf.empty() &&
             rule.state == RuleState::Missing)
             printNotice(call.host.abbreviate(withoutParentSteps(rule.path)) +
                         (rule.isPattern() ? " matches nothing yet"
                                           : " does not exist, so its denial matches nothing yet"));
+    for (const std::string& name : arguments.variables)
+        if (!arguments.yes && !LayerEntry{RootList::Variable, name}.spellingProblem() &&
+            looksLikeToken(call.host, name)) {
+            printNotice("not granted: " + name +
+                        " looks like a token, which everything in a run could then use; confirm with --yes");
+            return exitFinding;
+        }
     if (arguments.path) {
         const std::string path = locateGrant(*policy, *arguments.path);
         const std::string shown = call.host.abbreviate(path);
@@ -204,7 +220,7 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
 
 int removeCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
-    PolicyEdit edit{.removed = namedDenials(call, *policy, arguments)};
+    PolicyEdit edit{.removed = namedEntries(call, *policy, arguments)};
     const std::string path = arguments.path ? locateGrant(*policy, *arguments.path) : std::string();
     if (arguments.path)
         edit.removed.push_back({RootList::Write, path});
@@ -242,11 +258,21 @@ void addGrantCommands(CommandLine& line) {
         added.add_flag("--global", arguments->global, "For all projects, not just this one");
         return added;
     };
-    CLI::App& add = command("add", "Keep a grant, and each --deny PATH, in the config home", addCommand);
+    const auto withOtherLists = [arguments](CLI::App& app) -> CLI::App& {
+        app.add_option("--env", arguments->variables, "A variable to pass on to runs; repeats")
+            ->type_name("NAME")
+            ->allow_extra_args(false);
+        app.add_option("--expect", arguments->expected, "A path whose refusals stay folded away; repeats")
+            ->type_name("PATH")
+            ->allow_extra_args(false);
+        return app;
+    };
+    CLI::App& add =
+        withOtherLists(command("add", "Keep a grant, and each --deny PATH, in the config home", addCommand));
     add.add_option("--note", arguments->note, "Why, for the next reviewer");
     add.add_flag("--deny-secrets", arguments->denySecrets, "Deny the names in it that look like secrets");
-    add.add_flag("--yes", arguments->yes, "Confirm a grant of home or above");
-    command("remove", "Take a kept grant, and each --deny PATH, out again", removeCommand);
+    add.add_flag("--yes", arguments->yes, "Confirm a grant of home or above, or of a token");
+    withOtherLists(command("remove", "Take a kept grant, and each --deny PATH, out again", removeCommand));
     CLI::App& preview =
         command("preview", "Show what a grant would open, and change nothing", previewCommand);
     preview.get_option("PATH")->required();

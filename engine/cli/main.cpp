@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
     CommandLine line;
     addExplainCommand(line);
     addRunCommand(line);
+    addLearnCommand(line);
     addToolchainCommands(line);
     addCensusCommands(line);
     addPolicyShowCommand(line);

@@ -3,6 +3,7 @@
 #include "engine/cli/output.h"
 #include "engine/policy/kept_specifications.h"
 #include "engine/policy/words.h"
+#include "engine/sandbox/variables.h"
 
 namespace grantscope::cli {
 namespace {
@@ -23,6 +24,12 @@ Json policyToJson(const Policy& policy) {
         json["layers"].push_back({{"source", layer.source}, {"ignored_keys", layer.ignoredKeys}});
     for (const Restriction& restriction : inputs.restrictions)
         json["restrict"].push_back(restriction.layer.source);
+    json["variables"] = Json::array();
+    for (const VariableRuling& variable : describeVariables(policy))
+        json["variables"].push_back({{"name", variable.name},
+                                     {"passed", variable.passes()},
+                                     {"set", variable.isSet},
+                                     {"source", variable.source.empty() ? Json() : Json(variable.source)}});
     for (const Rule& rule : policy.rules())
         if (rule.kind != RuleKind::Remark)
             json["rules"].push_back({{"path", rule.path},
@@ -74,6 +81,14 @@ void printPolicy(const Policy& policy) {
                             host.abbreviate(rule.source), std::string(wordsFor(rule.state)),
                             rule.inForce() ? rule.note : rule.whyIgnored});
     printTable(std::move(rows));
+
+    std::vector<std::string> passed;
+    std::vector<std::string> withheld;
+    for (const VariableRuling& variable : describeVariables(policy))
+        (variable.passes() ? passed : withheld).push_back(variable.name);
+    printLine();
+    printTable({{"Variables passed", joinText(passed, " ")},
+                {"Variables withheld", withheld.empty() ? "none" : joinText(withheld, " ")}});
 }
 
 } // namespace

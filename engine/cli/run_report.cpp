@@ -96,8 +96,10 @@ void printDryRun(const PreparedRun& run, bool json) {
         printLine("  " + notice.message);
 }
 
-void printRunSummary(const PreparedRun& run, const RunResult& result, const AccessTally& tally, bool json) {
-    const RunAdvice advice = adviseOn(result, run.request.watch);
+void printRunSummary(const PreparedRun& run, const RunResult& result, const AccessTally& tally,
+                     const std::vector<std::string>& outputAdvice, bool json) {
+    RunAdvice advice = adviseOn(result, run.request.watch);
+    advice.causes.insert(advice.causes.end(), outputAdvice.begin(), outputAdvice.end());
     if (json) {
         std::fputs((dumpJson(runSummaryToJson(*run.policy, result, advice, tally), -1) + '\n').c_str(),
                    stderr);
@@ -111,7 +113,7 @@ void printRunSummary(const PreparedRun& run, const RunResult& result, const Acce
         for (const std::string_view line : splitText(cause, '\n'))
             printNotice(line);
     if (!advice.blindSpot.empty())
-        printNotice(advice.blindSpot + "; try --watch trace");
+        printNotice(advice.blindSpot + "; try --watch trace, or `grantscope learn`");
 }
 
 } // namespace grantscope::cli

@@ -10,6 +10,7 @@ namespace grantscope::cli {
 void printDryRun(const PreparedRun& run, bool json);
 
 /// On standard error: how the run ended, what was refused and what would admit it.
-void printRunSummary(const PreparedRun& run, const RunResult& result, const AccessTally& tally, bool json);
+void printRunSummary(const PreparedRun& run, const RunResult& result, const AccessTally& tally,
+                     const std::vector<std::string>& outputAdvice, bool json);
 
 } // namespace grantscope::cli

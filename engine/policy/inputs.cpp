@@ -40,7 +40,10 @@ Layer layerOfFlags(const PolicyOptions& options) {
     for (const LayerEntry& entry : options.entries)
         if (const std::optional<std::string> problem = entry.spellingProblem())
             throw Error(*problem);
-    return {.source = options.entrySource, .presets = options.presets, .entries = options.entries};
+    Layer layer{.source = options.entrySource, .presets = options.presets};
+    for (const LayerEntry& entry : options.entries)
+        layer.add(entry);
+    return layer;
 }
 
 // The presets that the layer names, with relative files beside the layer's own.

@@ -8,28 +8,28 @@
 #include <algorithm>
 #include <array>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace grantscope {
 namespace {
 
-constexpr std::array rootLists{RootList::Read, RootList::Write, RootList::Deny};
-
 void readLayerEntry(JsonSource& source, const JsonNode& node, RootList list, Layer& layer) {
     const JsonNode* path = &node;
     LayerEntry entry{.list = list};
+    const std::string key = entry.namesPath() ? "path" : "name";
     if (node.type == JsonNode::Type::Object) {
-        source.expectKeys(node, {"path", "note"});
+        source.expectKeys(node, {key, "note"});
         entry.note = source.stringAt(node, "note");
-        path = node.member("path");
+        path = node.member(key);
     }
     if (path == nullptr)
-        return source.report(node, "the entry has no \"path\"");
-    if (!source.expect(*path, JsonNode::Type::String, "a path"))
+        return source.report(node, "the entry has no \"" + key + '"');
+    if (!source.expect(*path, JsonNode::Type::String, "a " + key))
         return;
     entry.path = path->text;
     if (const std::optional<std::string> problem = entry.spellingProblem())
         return source.report(*path, *problem);
-    layer.entries.push_back(std::move(entry));
+    layer.add(std::move(entry));
 }
 
 void readLayerKeys(JsonSource& source, const JsonNode& object, Layer& layer) {
@@ -41,9 +41,11 @@ void readLayerKeys(JsonSource& source, const JsonNode& object, Layer& layer) {
         layer.presets = source.stringsAt(object, "presets");
     layer.hasReadRoots = has(keyOf(RootList::Read));
     layer.hasWriteRoots = has(keyOf(RootList::Write));
-    for (const RootList list : rootLists)
-        for (const JsonNode& node : source.listAt(object, keyOf(list)))
-            readLayerEntry(source, node, list, layer);
+    layer.hasVariables = !layer.harn && has(keyOf(RootList::Variable));
+    for (const RootList list : everyRootList)
+        if (!layer.harn || decidesPaths(list))
+            for (const JsonNode& node : source.listAt(object, keyOf(list)))
+                readLayerEntry(source, node, list, layer);
 }
 
 void readSpecificationList(JsonSource& source, Layer& layer) {
@@ -77,18 +79,27 @@ void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std
 } // namespace
 
 std::optional<std::string> LayerEntry::spellingProblem() const {
+    if (list == RootList::Variable) {
+        static const RE2 name("[A-Za-z_][A-Za-z0-9_.-]*");
+        if (RE2::FullMatch(path, name))
+            return std::nullopt;
+        return path.find('=') != std::string::npos
+                   ? "a policy keeps a variable's name, never a value"
+                   : "\"" + path + "\" is not a variable's name; write it without $, spaces or *";
+    }
     return list == RootList::Deny ? denialSpellingProblem(path) : pathSpellingProblem(path);
 }
 
 std::string_view keyOf(RootList list) {
-    constexpr std::array keys{"read_roots", "write_roots", "read_deny_roots"};
+    constexpr std::array keys{"read_roots", "write_roots", "read_deny_roots", "env", "expected_refusals"};
     return keys.at(static_cast<std::size_t>(list));
 }
 
 Layer parseLayer(std::string_view text, const std::string& file) {
     std::vector<std::string> known{"presets"};
-    for (const RootList list : rootLists)
-        known.emplace_back(keyOf(list));
+    for (const RootList list : everyRootList)
+        if (decidesPaths(list))
+            known.emplace_back(keyOf(list));
 
     JsonSource source(text, file);
     Layer layer{.source = file};
@@ -97,6 +108,9 @@ Layer parseLayer(std::string_view text, const std::string& file) {
     } else {
         source.expectVersionOne();
         known.insert(known.end(), {"version", "toolchain_specs"});
+        for (const RootList list : everyRootList)
+            if (!decidesPaths(list))
+                known.emplace_back(keyOf(list));
         source.expectKeys(source.root(), known);
         readLayerKeys(source, source.root(), layer);
         readSpecificationList(source, layer);
@@ -135,9 +149,13 @@ std::string formatLayer(const Layer& layer) {
         file[std::string(keyOf(RootList::Read))] = Json::array();
     if (layer.hasWriteRoots)
         file[std::string(keyOf(RootList::Write))] = Json::array();
-    for (const LayerEntry& entry : layer.entries)
+    if (layer.hasVariables)
+        file[std::string(keyOf(RootList::Variable))] = Json::array();
+    for (const LayerEntry& entry : layer.allEntries())
         file[std::string(keyOf(entry.list))].push_back(
-            entry.note.empty() ? Json(entry.path) : Json{{"path", entry.path}, {"note", entry.note}});
+            entry.note.empty()
+                ? Json(entry.path)
+                : Json{{entry.namesPath() ? "path" : "name", entry.path}, {"note", entry.note}});
     if (!layer.toolchainSpecs.empty())
         file["toolchain_specs"] = layer.toolchainSpecs;
     return dumpJson(file) + '\n';

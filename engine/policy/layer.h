@@ -2,6 +2,7 @@
 
 #include "engine/base/files.h"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,16 +11,32 @@ namespace grantscope {
 
 constexpr std::size_t policySizeLimit = 4 * mebibyte;
 
-enum class RootList { Read, Write, Deny };
+/// The lists of a policy file.
+enum class RootList {
+    Read,
+    Write,
+    Deny,
+    Variable, ///< names to pass on to a run
+    Expected, ///< paths whose refusal is no news
+};
 
-/// `read_roots`, `write_roots` or `read_deny_roots`
+inline constexpr std::array everyRootList{RootList::Read, RootList::Write, RootList::Deny, RootList::Variable,
+                                          RootList::Expected};
+
+/// Whether the list's entries decide paths.
+constexpr bool decidesPaths(RootList list) {
+    return list == RootList::Read || list == RootList::Write || list == RootList::Deny;
+}
+
+/// Such as `read_roots`.
 std::string_view keyOf(RootList list);
 
 struct LayerEntry {
     RootList list = RootList::Read;
-    std::string path; ///< as written
+    std::string path; ///< as written; for a variable, its name
     std::string note;
 
+    bool namesPath() const { return decidesPaths(list) || list == RootList::Expected; }
     /// Why its path cannot be taken as written, if it cannot.
     std::optional<std::string> spellingProblem() const;
 
@@ -30,12 +47,23 @@ struct LayerEntry {
 struct Layer {
     std::string source; ///< the file's absolute path, or what stands for it
     std::optional<std::vector<std::string>> presets;
-    std::vector<LayerEntry> entries;
-    bool hasReadRoots = false; ///< even an empty list counts in a restrict file
+    std::vector<LayerEntry> entries; ///< grants and denials of paths
+    bool hasReadRoots = false;       ///< even an empty list counts in a restrict file
     bool hasWriteRoots = false;
     bool harn = false;
     std::vector<std::string> ignoredKeys;    ///< of a Harn policy
     std::vector<std::string> toolchainSpecs; ///< as written
+
+    std::vector<LayerEntry> others; ///< of the lists that decide no path
+    bool hasVariables = false;
+
+    void add(LayerEntry entry) { (decidesPaths(entry.list) ? entries : others).push_back(std::move(entry)); }
+    /// Those of paths first.
+    std::vector<LayerEntry> allEntries() const {
+        std::vector<LayerEntry> all = entries;
+        all.insert(all.end(), others.begin(), others.end());
+        return all;
+    }
 
     bool operator==(const Layer&) const = default;
 };

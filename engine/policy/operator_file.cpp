@@ -30,6 +30,12 @@ void makeOwnHomeFor(const Host& host, const std::string& file) {
     }
 }
 
+void refusePlantedLinks(const Policy& policy, const Resolution& way) {
+    for (const FollowedLink& link : way.links)
+        if (policy.runCanPlant(link.location))
+            throw Error("will not write through " + link.location + ", a link that a run could have planted");
+}
+
 void removeAbandonedDrafts(const std::string& path, const Descriptor& directory) {
     static const RE2 draft(R"(\.grantscope-(\d+)-\d+\.tmp)");
     for (const DirectoryEntry& entry : visibleEntries(path))
@@ -54,12 +60,11 @@ OperatorFile::OperatorFile(const Host& host, std::string path, const Policy* pol
     : path_(std::move(path)) {
     const Resolution resolution = resolvePath(path_);
     target_ = resolution.path;
-    bool namesDescriptor = false;
-    for (const FollowedLink& link : resolution.links) {
-        if (policy != nullptr && policy->runCanPlant(link.location))
-            throw Error("will not write through " + link.location + ", a link that a run could have planted");
-        namesDescriptor = namesDescriptor || (isWithin(link.location, "/proc") && link.last);
-    }
+    if (policy != nullptr)
+        refusePlantedLinks(*policy, resolution);
+    const bool namesDescriptor = std::ranges::any_of(resolution.links, [](const FollowedLink& link) {
+        return isWithin(link.location, "/proc") && link.last;
+    });
     if (namesDescriptor && fileKind(target_) != FileKind::Regular)
         return;
     makeOwnHomeFor(host, path_);
@@ -125,6 +130,19 @@ Descriptor OperatorFile::lock() const {
     }
     removeAbandonedDrafts(parentPath(target_), held);
     return held;
+}
+
+std::vector<std::string> createOperatorDirectories(const Policy& policy, const std::string& absolutePath) {
+    const Resolution way = resolvePath(absolutePath);
+    refusePlantedLinks(policy, way);
+    std::vector<std::string> missing;
+    for (std::string path = way.path; fileKind(path) == FileKind::Absent; path = parentPath(path))
+        missing.insert(missing.begin(), path);
+    for (const std::string& path : missing)
+        if (const Descriptor above = openRealDirectory(parentPath(path));
+            !above || ::mkdirat(above.get(), baseName(path).c_str(), ACCESSPERMS) != 0)
+            throwSystemError("cannot create " + path);
+    return missing;
 }
 
 } // namespace grantscope

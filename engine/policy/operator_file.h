@@ -43,4 +43,8 @@ private:
     std::shared_ptr<const Descriptor> directory_; ///< null for one of our descriptors, such as /dev/stderr
 };
 
+/// Makes the directory and those missing above it, through no link that a run could have planted. Gives those
+/// that it made, outermost first.
+std::vector<std::string> createOperatorDirectories(const Policy& policy, const std::string& absolutePath);
+
 } // namespace grantscope

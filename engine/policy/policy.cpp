@@ -17,6 +17,10 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     for (const Layer* layer : inputs_.everyLayer())
         if (const std::optional<std::string> warning = lostDenialIn(*layer))
             warnings_.push_back(host().abbreviate(layer->source) + ": " + *warning);
+    for (const Layer& layer : inputs_.layers)
+        for (const LayerEntry& entry : layer.others)
+            if (entry.list == RootList::Expected)
+                expected_.insert(realPath(host().expand(entry.path, inputs_.workspace)));
     obstacles_ = std::move(collected.obstacles);
     workspaceRefusal_ = std::move(collected.workspaceRefusal);
     if (workspaceRefusal_.empty())
@@ -135,6 +139,14 @@ void Policy::requireEnforceable() const {
     shown.resize(std::min(shown.size(), mostShown));
     if (!shown.empty())
         throw Error(joinText(shown, "\n"));
+}
+
+bool Policy::expects(std::string_view realPath) const {
+    for (std::string_view path = realPath; !expected_.empty() && !path.empty();
+         path = path.substr(0, path.rfind('/')))
+        if (expected_.contains(path))
+            return true;
+    return false;
 }
 
 bool Policy::runCanPlant(std::string_view realPath) const {

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ public:
     std::vector<const Rule*> coversOf(const Rule& rule) const { return tree_.coversOf(rule); }
     /// The read-only rule that macOS lets win over this write rule. Null if there is none.
     const Rule* cancellerOf(const Rule& rule) const { return tree_.nearest(rule.real).cancelsWrites; }
+
+    /// Whether the operator has marked refusals at the real path as expected. It changes no verdict.
+    bool expects(std::string_view realPath) const;
 
     /// Whether some run under this policy could have made or repointed a link at this real path.
     bool runCanPlant(std::string_view realPath) const;
@@ -82,6 +86,7 @@ private:
     std::map<std::string, std::string> aliases_;
     std::vector<std::string> warnings_;
     std::vector<std::string> obstacles_;
+    std::set<std::string, std::less<>> expected_;
     RuleTree tree_;
 };
 

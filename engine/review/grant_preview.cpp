@@ -153,7 +153,9 @@ std::vector<GrantChoice> grantChoices(const Policy& policy, std::string_view abs
 
 PolicyPtr withEntries(const Policy& policy, std::vector<LayerEntry> entries) {
     PolicyInputs inputs = policy.inputs();
-    inputs.layers.push_back({.source = std::string(previewSource), .entries = std::move(entries)});
+    Layer& layer = inputs.layers.emplace_back(Layer{.source = std::string(previewSource)});
+    for (LayerEntry& entry : entries)
+        layer.add(std::move(entry));
     return std::make_shared<const Policy>(std::move(inputs));
 }
 

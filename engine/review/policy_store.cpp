@@ -32,7 +32,8 @@ std::string entryText(const LayerEntry& entry) {
         throw Error(entry.path +
                     " is not UTF-8, so a policy file cannot name it; use its directory or a flag");
     return entry.note.empty() ? path
-                              : fmt::format(R"({{"path": {}, "note": {}}})", path, dumpJson(entry.note));
+                              : fmt::format(R"({{"{}": {}, "note": {}}})",
+                                            entry.namesPath() ? "path" : "name", path, dumpJson(entry.note));
 }
 
 // Makes the list first if the file has none.
@@ -104,9 +105,12 @@ PolicyStore::PolicyStore(PolicyPtr policy, std::string file)
     : policy_(std::move(policy)), file_(std::move(file)) {}
 
 std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, PolicyEdit& done) const {
-    const Layer layer = parseLayer(text, file_);
+    Layer layer = parseLayer(text, file_);
+    layer.entries = layer.allEntries(); // here every list is edited alike
     using Key = std::pair<RootList, std::string>;
     const auto keyFor = [this](const LayerEntry& entry) {
+        if (!entry.namesPath())
+            return Key(entry.list, entry.path);
         return Key(entry.list,
                    withoutParentSteps(policy_->host().expand(entry.path, policy_->inputs().workspace)));
     };
@@ -127,6 +131,8 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
         if (const std::optional<std::string> problem = entry.spellingProblem())
             throw Error(*problem);
         const Key key = keyFor(entry);
+        if (layer.harn && !decidesPaths(entry.list))
+            throw Error(fmt::format("{} is a Harn policy, which has no \"{}\"", file_, keyOf(entry.list)));
         if (layer.harn) // it takes absolute paths and no notes
             entry = {entry.list, key.second};
         const auto held = present.find(key);
@@ -139,7 +145,7 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
 
     for (const std::size_t position : leaving)
         done.removed.push_back(layer.entries[position]);
-    for (const RootList list : {RootList::Read, RootList::Write, RootList::Deny})
+    for (const RootList list : everyRootList)
         text =
             withEntriesIn(withoutEntriesIn(std::move(text), layer, list, leaving), file_, list, done.added);
     text = withSpecs(withPresets(std::move(text), layer, edit, done), layer, edit, done);

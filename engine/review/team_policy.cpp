@@ -68,11 +68,11 @@ Layer mergedLayer(const Policy& policy, const std::vector<std::string>& specific
     for (const Preset& preset : policy.inputs().presets)
         merged.presets->push_back(presetReference(host, preset));
     for (const Layer& layer : policy.inputs().layers)
-        for (LayerEntry entry : layer.entries) {
+        for (LayerEntry entry : layer.allEntries()) {
             if (entry.path.starts_with('/'))
                 entry.path = host.abbreviate(entry.path);
-            if (std::ranges::find(merged.entries, entry) == merged.entries.end())
-                merged.entries.push_back(std::move(entry));
+            if (std::ranges::count(decidesPaths(entry.list) ? merged.entries : merged.others, entry) == 0)
+                merged.add(std::move(entry));
         }
     for (const std::string& file : specificationsInUse(policy.inputs(), specifications))
         merged.toolchainSpecs.push_back(host.abbreviate(file));

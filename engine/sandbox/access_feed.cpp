@@ -27,6 +27,7 @@ void AccessFeed::take(protocol::Attempted attempt) const {
     const Ruling ruling = policy_.judgeReal(event.path, event.access);
     event.reason = ruling.reason;
     event.rule = ruling.rule != nullptr ? ruling.rule->path : std::string();
+    event.expected = policy_.expects(event.path);
     observer_.onEvent(event);
 }
 
@@ -40,8 +41,10 @@ void AccessFeed::takeTraced(const TracedAccess& access) const {
     if (observer_.onTracedAccess)
         observer_.onTracedAccess(access);
     if (observer_.onEvent)
-        if (const std::optional<AccessEvent> event = tracedEvent(policy_, access))
+        if (std::optional<AccessEvent> event = tracedEvent(policy_, access)) {
+            event->expected = policy_.expects(event->path);
             observer_.onEvent(*event);
+        }
 }
 
 void AccessFeed::finish() {

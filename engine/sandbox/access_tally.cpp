@@ -1,5 +1,6 @@
 #include "engine/sandbox/access_tally.h"
 
+#include "engine/base/paths.h"
 #include "engine/policy/explanation.h"
 
 namespace grantscope {
@@ -20,9 +21,10 @@ void AccessTally::addWithoutRow(Prominence prominence, std::uint64_t times) {
 
 void AccessTally::add(const AccessEvent& event, std::uint64_t times) {
     constexpr std::size_t textLimit = 96 * mebibyte;
-    const Prominence prominence = event.outcome == Outcome::Admitted                   ? Prominence::Admitted
-                                  : event.outcome == Outcome::Absent || event.narrowed ? Prominence::Quiet
-                                                                                       : Prominence::Refused;
+    const Prominence prominence = event.outcome == Outcome::Admitted ? Prominence::Admitted
+                                  : event.outcome == Outcome::Absent || event.narrowed || event.expected
+                                      ? Prominence::Quiet
+                                      : Prominence::Refused;
     // Half the room is kept for refusals, so that noise cannot crowd them out.
     const std::size_t share = prominence == Prominence::Refused ? 1 : 2;
     const bool full = rows_.size() >= rowLimit_ / share || textSize_ >= textLimit / share;
@@ -67,6 +69,8 @@ std::string adviceFor(const Policy& policy, const TallyRow& row) {
         return grantFlag(policy.host(), *decision.suggestion, row.access);
     if (decision.verdict == Verdict::Admitted)
         return "admitted, but it did not exist when the run began";
+    if (isDenial(decision.reason) && *row.program == "git" && isWithin(row.path, policy.inputs().workspace))
+        return "Git tracks or would add it: ignore it, or git update-index --skip-worktree";
     if (decision.reason == Reason::Split)
         return "do that before the run";
     if (grantCanHelp(decision.reason) && fileKind(decision.resolved) == FileKind::Absent)

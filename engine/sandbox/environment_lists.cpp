@@ -10,6 +10,8 @@ namespace {
 struct EnvironmentLists {
     std::vector<std::string> passed;
     std::vector<CacheRelocation> relocated;
+    std::string tokenNames;
+    std::string tokenValues;
 };
 
 const EnvironmentLists& environmentLists() {
@@ -20,6 +22,8 @@ const EnvironmentLists& environmentLists() {
         for (const JsonNode& node : source.listAt(source.root(), "relocated"))
             read.relocated.push_back({source.stringAt(node, "variable"), source.stringAt(node, "directory"),
                                       source.stringAt(node, "replaces")});
+        read.tokenNames = source.stringAt(source.root(), "token_names");
+        read.tokenValues = source.stringAt(source.root(), "token_values");
         source.throwProblems();
         return read;
     }();
@@ -30,6 +34,14 @@ const EnvironmentLists& environmentLists() {
 
 const std::vector<std::string>& passedVariableNames() {
     return environmentLists().passed;
+}
+
+const std::string& tokenNamePattern() {
+    return environmentLists().tokenNames;
+}
+
+const std::string& tokenValuePattern() {
+    return environmentLists().tokenValues;
 }
 
 const std::vector<CacheRelocation>& cacheRelocations() {

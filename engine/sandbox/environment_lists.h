@@ -17,6 +17,10 @@ struct CacheRelocation {
 /// The variables that pass from the operator's environment to a run.
 const std::vector<std::string>& passedVariableNames();
 
+/// Regular expressions for part of a name, and part of a value, that make a variable look like a token.
+const std::string& tokenNamePattern();
+const std::string& tokenValuePattern();
+
 const std::vector<CacheRelocation>& cacheRelocations();
 
 /// The most specific relocation that takes a run away from the path; null if none does.

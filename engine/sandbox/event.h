@@ -43,6 +43,8 @@ struct AccessEvent {
     Reason reason = Reason::Unlisted;
     std::string rule; ///< the deciding rule's path, if there is one
 
+    bool expected = false; ///< the operator has marked such a refusal as no news
+
     /// The path, or the endpoint as text.
     std::string subject() const { return endpoint ? endpoint->text() : path; }
 };

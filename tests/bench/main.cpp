@@ -14,10 +14,10 @@ int main(int argc, char** argv) {
 
     // The million comes first, so that the peak of memory is its own.
     const std::vector<std::pair<const char*, void (*)()>> benchmarks{
-        {"million", millionRefusals}, {"latency", refusalToRow},  {"paint", firstPaint},
-        {"home", largeHome},          {"builds", watchedBuilds},  {"search", watchedSearch},
-        {"start", startOfARun},       {"mounts", thousandMounts}, {"rules", manyRules},
-        {"reports", largeReports}};
+        {"million", millionRefusals}, {"latency", refusalToRow},   {"paint", firstPaint},
+        {"home", largeHome},          {"builds", watchedBuilds},   {"search", watchedSearch},
+        {"start", startOfARun},       {"patterns", patternSearch}, {"mounts", thousandMounts},
+        {"rules", manyRules},         {"reports", largeReports}};
     int status = 0;
     for (const auto& [name, run] : benchmarks) {
         try {

@@ -96,6 +96,19 @@ void startOfARun() {
     reportRatio("srt with the same policy, over run -- true", against[0], against[1], Bound::AtLeast, 20);
 }
 
+void patternSearch() {
+    SyntheticHome home;
+    furnish(home);
+    home.shell("for d in $(seq 100); do for e in $(seq 20); do mkdir -p $d/$e; (cd $d/$e; touch $(seq -f "
+               "%g.js 100)); done;"
+               "touch $d/.env $d/1/key.pem; done");
+    const std::vector<double> times =
+        race(9, {program(home, confined({"true"}, {"--deny", "**/.env", "--deny", "**/*.pem"})),
+                 program(home, confined({"true"})), program(home, {"find", ".", "-name", ".env"})});
+    report("Two patterns among 200,000 files add to a run's start", times[0] - times[1], " ms", Bound::AtMost,
+           1000, fmt::format("{:.2f}x the time of find", (times[0] - times[1]) / times[2]));
+}
+
 void thousandMounts() {
     SyntheticHome home;
     furnish(home);

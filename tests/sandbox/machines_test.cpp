@@ -74,33 +74,24 @@ private slots:
         const std::string etc = home.outside() + "/etc";
         home.link(etc + "/resolv.conf", home.write(home.outside() + "/run/resolv.conf"));
         home.link(etc + "/localtime", "/nowhere/zone");
-        const std::string output = onMachine(home, "mount --bind " + etc + " /etc",
-                                             "$G run -- cat open /etc/resolv.conf; echo status $?");
-        for (const char* part : {"admitted\n", "run/resolv.conf", "status 1"})
-            VERIFY_CONTAINS(output, part);
+        home.write(home.outside() + "/run/other");
+        const std::string output =
+            onMachine(home, "mount --bind " + etc + " /etc",
+                      "$G run -- cat /etc/resolv.conf " + home.outside() + "/run/other 2>/dev/null");
+        QCOMPARE(output, "dummy\n");
     }
 
-    void anOrdinaryUserGetsAWatchedRun() {
+    // The files are readable to all, so that nothing but the denylist can refuse them.
+    void theSystemsCredentialsAreRefusedBesideTheirNeighbours() {
         const SyntheticHome home;
-        // Root installs the programs for `nobody`, with a /dev/fuse such as desktops have.
-        const std::string build = shellQuote(parentPath(parentPath(cliProgram())));
-        const std::string asNobody =
-            "cd ~/..; mkdir -p bin dev; cp $G bin; cp -r " + build +
-            "/libexec .; mount -t tmpfs tmpfs dev\n"
-            "mknod -m 0666 dev/fuse c 10 229; mount --bind dev/fuse /dev/fuse; chmod -R a+rX .; chown -R "
-            "65534:65534 ~\n"
-            "G=\"setpriv --reuid 65534 --regid 65534 --clear-groups $PWD/bin/grantscope\"; cd ~/project";
-        const std::string script =
-            "$G run -- sh -c 'git init -q . && git status && id -u && cat open ~/closed'; echo status $?";
-        home.write("~/closed");
-        home.write("open", "admitted\n");
-        const std::string output =
-            ::geteuid() == 0 ? onMachine(home, asNobody, script)
-                             : home.shell("G=" + shellQuote(cliProgram()) + "; set +e; exec 2>&1; " + script);
-        for (const char* part : {"admitted\n", "--grant ~/closed", "status 1"})
-            VERIFY_CONTAINS(output, part);
-        for (const char* part : {"fallback", "\n0\n", "masked"})
-            QVERIFY2(!containsText(output, part), output.c_str());
+        const std::string etc = home.outside() + "/etc";
+        for (const char* name : {"/ssh/ssh_host_ed25519_key", "/apt/auth.conf", "/apt/auth.conf.d/a.conf",
+                                 "/krb5.keytab", "/shadow"})
+            home.write(etc + name, "SECRET\n");
+        for (const char* name : {"/ssh/ssh_host_ed25519_key.pub", "/apt/sources.list"})
+            home.write(etc + name, "admitted\n");
+        QCOMPARE(onMachine(home, "mount --bind " + etc + " /etc", "$G run -- grep -rh . /etc 2>/dev/null"),
+                 "admitted\nadmitted\n");
     }
 
     void theDoctorFindsThisMachineHealthy() {

@@ -1,0 +1,252 @@
+#include "engine/review/learning.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/operator_file.h"
+#include "engine/sandbox/variables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+constexpr std::size_t learntAttemptLimit = 20'000;
+constexpr std::size_t learntOutputLimit = std::size_t{64} * 1024;
+
+bool isAmong(const Proposal& proposal, const std::vector<Proposal>& list) {
+    return std::ranges::any_of(list, [&proposal](const Proposal& other) { return other.isSameAs(proposal); });
+}
+
+/// What one run of the command did.
+struct LearningRun {
+    PolicyPtr policy;
+    Evidence evidence;
+    std::size_t programsStarted = 0;
+    bool passed = false;
+
+    bool wasRefused(const Proposal& grant) const {
+        return std::ranges::any_of(evidence.attempts, [&grant](const Attempted& attempt) {
+            return isWithin(attempt.path, grant.subject) ||
+                   (attempt.makesDirectory && isWithin(grant.subject, attempt.path));
+        });
+    }
+};
+
+class Learner {
+public:
+    Learner(const LearnRequest& request, const LearnObserver& observer, const RunControl& control)
+        : request_(request), observer_(observer), control_(control), base_(request.inputs) {
+        result_.withheld = request.declined;
+    }
+
+    LearnResult learn() {
+        try {
+            accept(request_.approved.value_or(std::vector<Proposal>()));
+            if (const std::optional<LearningRun> passing = addUntilItPasses())
+                dropTheNeedless(*passing);
+        } catch (const Error& error) {
+            result_.passed = false;
+            result_.verdict = error.what();
+        }
+        removeDirectoriesOutside(result_.passed ? result_.kept : std::vector<Proposal>());
+        if (!result_.passed)
+            return std::move(result_);
+        for (const Proposal& proposal : result_.kept)
+            if (std::optional<LayerEntry> entry =
+                    proposal.entry(base_.host(), "Needed by " + printable(request_.title)))
+                result_.edit.added.push_back(std::move(*entry));
+        return std::move(result_);
+    }
+
+private:
+    LearningRun run(const std::vector<Proposal>& changes, const std::string& purpose) {
+        ++result_.runs;
+        if (observer_.onRun)
+            observer_.onRun(purpose, result_);
+        PolicyInputs inputs = request_.inputs;
+        Layer& learnt = inputs.layers.emplace_back(Layer{.source = "learning"});
+        for (const Proposal& change : changes)
+            if (std::optional<LayerEntry> entry = change.entry(inputs.host))
+                learnt.add(std::move(*entry));
+        RunRequest request = request_.run;
+        request.watch = Watch::Trace;
+        request.streams = Streams::Pipes;
+        const PreparedRun prepared = prepareRun(std::move(inputs), std::move(request));
+
+        LearningRun made{.policy = prepared.policy};
+        std::string& output = result_.output;
+        output.clear();
+        const RunObserver watcher{.onOutput =
+                                      [&output](Stream /*stream*/, std::string_view bytes) {
+                                          output += bytes;
+                                          if (output.size() > 2 * learntOutputLimit)
+                                              output.erase(0, output.size() - learntOutputLimit);
+                                      },
+                                  .onEvent = [&](const AccessEvent& event) { note(event, made); }};
+        result_.last = runConfined(prepared, watcher, control_);
+        if (result_.last.end == RunResult::End::SetupFailed || result_.last.end == RunResult::End::Stopped)
+            throw Error(result_.last.message.empty() ? "It was stopped." : result_.last.message);
+        made.passed = result_.last.succeeded();
+        made.evidence.variables = withheldVariablesIn(output, *made.policy, prepared.plan.environment);
+        return made;
+    }
+
+    void note(const AccessEvent& event, LearningRun& made) {
+        made.evidence.add(event);
+        if (event.outcome != Outcome::Admitted)
+            return;
+        made.programsStarted += event.operation == Operation::Execute ? 1 : 0;
+        if (event.reason == Reason::Grant)
+            used_.insert(event.rule);
+    }
+
+    void accept(const std::vector<Proposal>& proposals) {
+        for (const Proposal& proposal : proposals) {
+            if (!proposal.isPossible() || isAmong(proposal, result_.kept))
+                continue;
+            if (proposal.creates)
+                std::ranges::copy(createOperatorDirectories(base_, proposal.subject),
+                                  std::back_inserter(created_));
+            if (proposal.creates && proposal.kind == Proposal::Kind::Write)
+                createdForWriting_.insert(proposal.subject);
+            result_.kept.push_back(proposal);
+        }
+    }
+
+    std::vector<Proposal> approvedOf(const std::vector<Proposal>& fresh) const {
+        std::vector<Proposal> approved;
+        std::ranges::copy_if(fresh, std::back_inserter(approved),
+                             [](const Proposal& each) { return each.caution == Caution::None; });
+        return observer_.approve ? observer_.approve(fresh) : approved;
+    }
+
+    std::optional<LearningRun> addUntilItPasses() {
+        while (result_.runs < request_.runLimit) {
+            LearningRun made =
+                run(result_.kept,
+                    result_.kept.empty() ? "as it is" : "with " + counted(result_.kept.size(), "change"));
+            if (made.passed)
+                return made;
+            std::vector<Proposal> fresh =
+                propose(*made.policy, made.evidence.attempts, made.evidence.variables);
+            std::erase_if(fresh, [this](const Proposal& each) {
+                return isAmong(each, result_.kept) || isAmong(each, result_.withheld);
+            });
+            const std::size_t before = result_.kept.size();
+            if (std::ranges::any_of(fresh, &Proposal::isPossible))
+                accept(approvedOf(fresh));
+            std::ranges::copy_if(fresh, std::back_inserter(result_.withheld),
+                                 [this](const Proposal& each) { return !isAmong(each, result_.kept); });
+            if (result_.kept.size() == before) {
+                result_.verdict = result_.withheld.empty()
+                                      ? "It still fails, though nothing more is refused: the cause may lie "
+                                        "outside the policy."
+                                      : "It still fails, and all else that it was refused is withheld.";
+                return std::nullopt;
+            }
+        }
+        result_.verdict =
+            fmt::format("It still fails after {}, which is the limit.", counted(result_.runs, "run"));
+        return std::nullopt;
+    }
+
+    static std::vector<Proposal> without(std::vector<Proposal> changes, const Proposal& one) {
+        std::erase_if(changes, [&one](const Proposal& each) { return each.isSameAs(one); });
+        return changes;
+    }
+
+    bool wasNeverUsed(const Proposal& change) const {
+        return change.kind != Proposal::Kind::Variable && !used_.contains(change.subject) &&
+               !used_.contains(base_.host().expand(base_.host().abbreviate(change.subject), "/"));
+    }
+
+    // A build that is up to date passes without its inputs, which proves nothing. So the run must have met
+    // the refusal and got by, or have done as much as the one that passed.
+    bool provesNeedless(const LearningRun& trial, const LearningRun& passing, const Proposal& change) const {
+        if (change.kind == Proposal::Kind::Variable)
+            return trial.programsStarted >= passing.programsStarted;
+        const bool coveredByAnother =
+            trial.policy
+                ->judge(change.subject, change.kind == Proposal::Kind::Read ? Access::Read : Access::Write)
+                .admitted();
+        return trial.wasRefused(change) || wasNeverUsed(change) || coveredByAnother;
+    }
+
+    void dropTheNeedless(const LearningRun& passing) {
+        bool lastRunHadTheseChanges = true;
+        std::size_t untried = 0;
+        for (const Proposal& change : std::vector(result_.kept.rbegin(), result_.kept.rend())) {
+            if (change.kind == Proposal::Kind::Directory)
+                continue;
+            if (result_.runs + 2 > request_.runLimit) {
+                ++untried;
+                continue;
+            }
+            std::vector<Proposal> fewer = without(result_.kept, change);
+            const LearningRun trial = run(fewer, "without \"" + change.title(base_.host()) + '"');
+            lastRunHadTheseChanges = trial.passed && provesNeedless(trial, passing, change);
+            if (lastRunHadTheseChanges) {
+                result_.kept = std::move(fewer);
+                result_.needless.push_back(change);
+            }
+        }
+        const bool removedAny = removeDirectoriesOutside(result_.kept);
+        result_.passed =
+            (lastRunHadTheseChanges && !removedAny) || run(result_.kept, "under the final policy").passed;
+        if (!result_.passed)
+            result_.verdict = "It passed once and then failed under the same policy, so nothing is learnt.";
+        else if (result_.kept.empty())
+            result_.verdict = "It passes as it is.";
+        else
+            result_.verdict = fmt::format(
+                "It passes with {}.{}", counted(result_.kept.size(), "change"),
+                untried == 0 ? "" : fmt::format(" The limit on runs left {} of them untested.", untried));
+    }
+
+    // What a directory of ours holds is from our own runs only if it was one tool's. ~/.cache is everybody's.
+    bool removeDirectoriesOutside(const std::vector<Proposal>& kept) {
+        bool removedAny = false;
+        for (const std::string& directory : std::vector(created_.rbegin(), created_.rend())) {
+            if (std::ranges::any_of(
+                    kept, [&directory](const Proposal& each) { return isWithin(each.subject, directory); }))
+                continue;
+            removedAny = true;
+            std::erase(created_, directory);
+            if (createdForWriting_.contains(directory))
+                removeTree(directory);
+            else
+                ::rmdir(directory.c_str());
+        }
+        return removedAny;
+    }
+
+    const LearnRequest& request_;
+    const LearnObserver& observer_;
+    const RunControl& control_;
+    const Policy base_;
+    LearnResult result_;
+    std::vector<std::string> created_;
+    std::set<std::string> createdForWriting_;
+    std::set<std::string> used_; ///< the paths of the grants that admitted something
+};
+
+} // namespace
+
+void Evidence::add(const AccessEvent& event) {
+    if (event.outcome != Outcome::Refused || event.narrowed || event.endpoint ||
+        attempts.size() >= learntAttemptLimit)
+        return;
+    Attempted attempt{event.program, event.path, event.access,
+                      event.operation == Operation::Create && event.access == Access::Entry};
+    if (attempts.empty() || attempts.back().path != attempt.path || attempts.back().access != attempt.access)
+        attempts.push_back(std::move(attempt));
+}
+
+LearnResult learn(const LearnRequest& request, const LearnObserver& observer, const RunControl& control) {
+    return Learner(request, observer, control).learn();
+}
+
+} // namespace grantscope

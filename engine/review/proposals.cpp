@@ -1,0 +1,274 @@
+#include "engine/review/proposals.h"
+
+#include "engine/base/paths.h"
+#include "engine/policy/installations.h"
+#include "engine/policy/secret_names.h"
+#include "engine/review/grant_preview.h"
+#include "engine/review/secret_text.h"
+#include "engine/sandbox/variables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+constexpr std::size_t proposalLimit = 200;
+constexpr std::size_t filesReadInAGrant = 200;
+
+bool namesACache(std::string_view name) {
+    return name == "cache" || name == "caches" || name == ".cache" || name == "Cache" || name == "Caches" ||
+           name.ends_with("-cache") || name.ends_with("_cache");
+}
+
+class Proposer {
+public:
+    explicit Proposer(const Policy& policy) : policy_(policy), host_(policy.host()) {
+        const Host usual({{"HOME", host_.realHome()}}, "/");
+        for (const Host* host : {&host_, &usual}) {
+            for (const XdgHome kind : {XdgHome::Config, XdgHome::Cache, XdgHome::Data, XdgHome::State})
+                sharedPlaces_.push_back(realPath(host->xdgHome(kind)));
+            cacheHomes_.push_back(realPath(host->xdgHome(XdgHome::Cache)));
+        }
+    }
+
+    std::vector<Proposal> propose(std::vector<Attempted> attempts) {
+        // A write grant reads too, so those go first.
+        std::ranges::stable_partition(attempts,
+                                      [](const Attempted& each) { return each.access != Access::Read; });
+        for (const Attempted& attempt : attempts)
+            attemptsIn_[parentPath(attempt.path)].insert(attempt.path);
+        for (const Attempted& attempt : attempts)
+            if (proposals_.size() < proposalLimit && !isCovered(attempt))
+                consider(attempt);
+        return std::move(proposals_);
+    }
+
+private:
+    bool isCovered(const Attempted& attempt) const {
+        return std::ranges::any_of(proposals_,
+                                   [&attempt](const Proposal& made) {
+                                       const bool suffices = made.kind == Proposal::Kind::Write ||
+                                                             (made.kind == Proposal::Kind::Read &&
+                                                              attempt.access == Access::Read);
+                                       return made.caution == Caution::None && suffices &&
+                                              isWithin(attempt.path, made.subject) &&
+                                              !secretInName(baseName(attempt.path));
+                                   }) &&
+               !isDenial(policy_.judge(attempt.path, attempt.access).reason);
+    }
+
+    void add(Proposal proposal, const Attempted& attempt) {
+        proposal.evidence =
+            fmt::format("{} could not {} {}", attempt.program,
+                        attempt.access == Access::Read ? "read" : "write", host_.abbreviate(attempt.path));
+        if (std::ranges::none_of(proposals_, [&](const Proposal& made) { return made.isSameAs(proposal); }))
+            proposals_.push_back(std::move(proposal));
+    }
+
+    void consider(const Attempted& attempt) {
+        const Decision decision = policy_.decide(attempt.path, attempt.access);
+        const std::string& path = decision.resolved;
+        const auto kind = attempt.access == Access::Read ? Proposal::Kind::Read : Proposal::Kind::Write;
+        if (policy_.expects(path))
+            return;
+        if (const Rule* root = missingWriteRootOf(path, attempt.makesDirectory);
+            root != nullptr && kind == Proposal::Kind::Write)
+            return add({Proposal::Kind::Directory, root->real, true}, attempt);
+        if (decision.verdict == Verdict::Admitted)
+            return;
+        if (attempt.makesDirectory && (isShared(path) || decision.reason == Reason::Split) &&
+            !isWithin(path, policy_.inputs().workspace))
+            return add({Proposal::Kind::Directory, path, true}, attempt);
+        if (!grantCanHelp(decision.reason))
+            return add({kind, path, false, cautionOf(decision.reason)}, attempt);
+        add(kind == Proposal::Kind::Read ? readGrant(path) : writeGrant(path, attempt), attempt);
+    }
+
+    static Caution cautionOf(Reason reason) {
+        return reason == Reason::Credential   ? Caution::Credential
+               : reason == Reason::Denied     ? Caution::Denied
+               : reason == Reason::Restricted ? Caution::Restricted
+                                              : Caution::Protected;
+    }
+
+    // Such as ~/.m2 on a fresh machine: the policy admits it already, but a run cannot make it.
+    const Rule* missingWriteRootOf(const std::string& path, bool makesDirectory) const {
+        const Rule* root = policy_.writeRuleOver(path);
+        const bool missing = root != nullptr && fileKind(root->real) == FileKind::Absent;
+        return missing && (makesDirectory || root->real != path) ? root : nullptr;
+    }
+
+    /// Home, ~/.config and the like hold the files of every tool, so none of them is one tool's directory.
+    bool isShared(const std::string& path) const {
+        return host_.isHomeOrAbove(path) ||
+               std::ranges::any_of(sharedPlaces_,
+                                   [&path](const std::string& place) { return isWithin(place, path); });
+    }
+
+    std::string toolDirectoryOf(const std::string& path) const {
+        if (const std::optional<Installation> whole = installationAround(host_, path))
+            return whole->root;
+        std::string top = path;
+        while (!isShared(parentPath(top)))
+            top = parentPath(top);
+        // ~/.acme and ~/.config/acme are a tool's own. ~/Documents and /srv are not.
+        const bool inHome = parentPath(top) == host_.realHome();
+        if (inHome ? baseName(top).starts_with('.') : !host_.isHomeOrAbove(parentPath(top)))
+            return top;
+        const auto siblings = attemptsIn_.find(parentPath(path));
+        const bool several = siblings != attemptsIn_.end() && siblings->second.size() > 1;
+        return several && path != top && parentPath(parentPath(path)) != "/" ? parentPath(path) : path;
+    }
+
+    /// From the tool's directory down to the path itself.
+    static std::vector<std::string> wayDown(const std::string& top, const std::string& path) {
+        std::vector<std::string> way{path};
+        while (way.back() != top && way.back() != "/")
+            way.push_back(parentPath(way.back()));
+        std::ranges::reverse(way);
+        return way;
+    }
+
+    bool opensASecret(const std::string& path) {
+        const auto [known, fresh] = secrets_.emplace(path, false);
+        if (!fresh || fileKind(path) == FileKind::Absent)
+            return known->second;
+        const GrantPreview preview =
+            previewGrant(policy_, path, Access::Read, {}, {.listLimit = filesReadInAGrant});
+        return known->second = preview.secretCount > 0 ||
+                               std::ranges::any_of(preview.exposed, [](const ExposedPath& file) {
+                                   return file.kind == FileKind::Regular && secretInFile(file.path);
+                               });
+    }
+
+    static bool liesInASecret(const std::vector<std::string>& way) {
+        return std::ranges::any_of(
+            way, [](const std::string& step) { return secretInName(baseName(step)).has_value(); });
+    }
+
+    Proposal readGrant(const std::string& path) {
+        if (isShared(path))
+            return {Proposal::Kind::Read, path, false, Caution::Home};
+        const std::vector<std::string> way = wayDown(toolDirectoryOf(path), path);
+        const bool inInstallation = installationAround(host_, path).has_value();
+        // The widest step that opens no secret along with the file.
+        for (const std::string& step : way)
+            if (!opensASecret(step) && (inInstallation || !liesInASecret(way)))
+                return {Proposal::Kind::Read, step};
+        return {Proposal::Kind::Read, path, false, Caution::Secret};
+    }
+
+    bool holdsADenial(const std::string& directory) const {
+        return std::ranges::any_of(policy_.rules(), [&directory](const Rule& rule) {
+            return rule.denies() && isWithin(rule.real, directory);
+        });
+    }
+
+    bool isCache(const std::string& path) const {
+        const auto holds = [&path](const std::string& home) { return isWithin(path, home); };
+        return std::ranges::any_of(cacheHomes_, holds) ||
+               (isWithin(path, host_.realHome()) && path[host_.realHome().size() + 1] == '.' &&
+                std::ranges::any_of(pathComponents(std::string_view(path).substr(host_.realHome().size())),
+                                    namesACache));
+    }
+
+    Proposal writeGrant(const std::string& path, const Attempted& attempt) {
+        // A new file is made by the directory that holds it.
+        const bool inPlace =
+            attempt.makesDirectory || (attempt.access == Access::Write && fileKind(path) != FileKind::Absent);
+        const std::string needed = inPlace ? path : parentPath(path);
+        if (isShared(needed))
+            return {Proposal::Kind::Write, needed, false, Caution::Home};
+        const std::string tool = toolDirectoryOf(path);
+        std::vector<std::string> way = wayDown(isWithin(needed, tool) ? tool : needed, needed);
+        if (const auto cache =
+                std::ranges::find_if(way, [this](const std::string& step) { return isCache(step); });
+            cache != way.end())
+            way.erase(way.begin(), cache);
+        // Beside a denied file a directory takes no new entries, so a deeper one may have to do.
+        const std::string& chosen =
+            *std::find_if(way.begin(), way.end() - 1, [this](const std::string& step) {
+                return !opensASecret(step) && !holdsADenial(step);
+            });
+        return {Proposal::Kind::Write, chosen, fileKind(chosen) == FileKind::Absent,
+                opensASecret(chosen) ? Caution::Secret
+                : isCache(chosen)    ? Caution::None
+                                     : Caution::WriteOutsideCache};
+    }
+
+    const Policy& policy_;
+    const Host& host_;
+    std::vector<std::string> sharedPlaces_;
+    std::vector<std::string> cacheHomes_;
+    std::map<std::string, std::set<std::string>> attemptsIn_; ///< the refused paths of each directory
+    std::map<std::string, bool> secrets_;
+    std::vector<Proposal> proposals_;
+};
+
+} // namespace
+
+std::string_view nameOf(Caution caution) {
+    constexpr std::array names{"",           "secret", "home",      "write-outside-cache", "token",
+                               "credential", "denied", "protected", "restricted"};
+    return names.at(static_cast<std::size_t>(caution));
+}
+
+std::string_view wordsFor(Caution caution) {
+    constexpr std::array words{"",
+                               "it holds what looks like a secret",
+                               "it opens every tool's files, or all of home",
+                               "it lets runs write outside a cache",
+                               "it looks like a token",
+                               "it is a credential, which no grant admits",
+                               "a rule denies it",
+                               "it is protected from writes",
+                               "it is beyond the restrict file"};
+    return words.at(static_cast<std::size_t>(caution));
+}
+
+bool Proposal::isPossible() const {
+    return caution != Caution::Credential && caution != Caution::Denied && caution != Caution::Protected &&
+           caution != Caution::Restricted;
+}
+
+std::string Proposal::title(const Host& host) const {
+    const std::string shown = host.abbreviate(subject);
+    switch (kind) {
+    case Kind::Read:
+        return "Read " + shown;
+    case Kind::Write:
+        return (creates ? "Create and write " : "Write ") + shown;
+    case Kind::Directory:
+        return "Create " + shown;
+    default:
+        return "Pass the variable " + subject;
+    }
+}
+
+std::optional<LayerEntry> Proposal::entry(const Host& host, const std::string& note) const {
+    if (kind == Kind::Directory)
+        return std::nullopt;
+    if (kind == Kind::Variable)
+        return LayerEntry{RootList::Variable, subject, note};
+    return LayerEntry{kind == Kind::Read ? RootList::Read : RootList::Write, host.abbreviate(subject), note};
+}
+
+std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>& attempts,
+                              const std::vector<std::string>& variables) {
+    std::vector<Proposal> proposals = Proposer(policy).propose(attempts);
+    for (const std::string& name : variables) {
+        const bool restricted = judgeVariable(policy, name).cause == VariableRuling::Cause::Restricted;
+        proposals.push_back({Proposal::Kind::Variable, name, false,
+                             restricted                            ? Caution::Restricted
+                             : looksLikeToken(policy.host(), name) ? Caution::Token
+                                                                   : Caution::None,
+                             "The output mentions it"});
+    }
+    return proposals;
+}
+
+} // namespace grantscope

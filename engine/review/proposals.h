@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/policy/policy.h"
+
+namespace grantscope {
+
+/// Why a change is never made without the operator's own tick, or cannot be made at all.
+enum class Caution {
+    None,
+    Secret,
+    Home,
+    WriteOutsideCache,
+    Token,
+    Credential,
+    Denied,
+    Protected,
+    Restricted
+};
+
+/// The word in JSON, such as `write-outside-cache`.
+std::string_view nameOf(Caution caution);
+std::string_view wordsFor(Caution caution);
+
+/// One line of the checklist that could make a command pass.
+struct Proposal {
+    enum class Kind { Read, Write, Directory, Variable };
+
+    Kind kind = Kind::Read;
+    std::string subject;  ///< a real path, or a variable's name
+    bool creates = false; ///< a directory that does not exist yet
+    Caution caution = Caution::None;
+    std::string evidence; ///< such as `cc read ~/.config/acme/a.toml`
+
+    /// False where no grant would help, as for a credential.
+    bool isPossible() const;
+    bool isSameAs(const Proposal& other) const { return kind == other.kind && subject == other.subject; }
+    /// Such as `Create ~/.cache/acme and admit writing`.
+    std::string title(const Host& host) const;
+    /// Nothing for a directory that only has to exist.
+    std::optional<LayerEntry> entry(const Host& host, const std::string& note = {}) const;
+};
+
+/// A refused attempt of a failed run.
+struct Attempted {
+    std::string program;
+    std::string path;
+    Access access = Access::Read;
+    bool makesDirectory = false;
+};
+
+/// The narrowest changes that would admit the attempts, grouped by each tool's own directory, and that would
+/// pass the named variables. It changes nothing, and reads only the files that it proposes, to see whether
+/// they hold a secret.
+std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>& attempts,
+                              const std::vector<std::string>& variables);
+
+} // namespace grantscope
