@@ -11,8 +11,17 @@ namespace grantscope {
 namespace {
 
 QString describeEntry(const LayerEntry& entry) {
-    return (entry.list == RootList::Deny ? Session::tr("deny %1") : Session::tr("grant %1"))
-        .arg(displayText(entry.path));
+    const QString subject = displayText(entry.path);
+    switch (entry.list) {
+    case RootList::Deny:
+        return Session::tr("deny %1").arg(subject);
+    case RootList::Variable:
+        return Session::tr("pass the variable %1").arg(subject);
+    case RootList::Expected:
+        return Session::tr("expect refusals of %1").arg(subject);
+    default:
+        return Session::tr("grant %1").arg(subject);
+    }
 }
 
 QString describeSpecification(const std::string& file) {

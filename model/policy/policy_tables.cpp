@@ -168,7 +168,7 @@ void EntriesModel::show(const Policy& policy) {
     std::vector<EntryRow> shown;
     for (const Layer& layer : policy.inputs().layers) {
         const QString scope = scopeOfSource(policy, layer.source);
-        for (const LayerEntry& entry : layer.entries)
+        for (const LayerEntry& entry : layer.allEntries())
             shown.push_back({entry, layer.source, displayPath(policy.host(), layer.source), scope});
     }
     updateRows(std::move(shown), &EntryRow::entry);
@@ -176,6 +176,9 @@ void EntriesModel::show(const Policy& policy) {
 
 Cell EntriesModel::cell(const EntryRow& row, int column) const {
     const RootList list = row.entry.list;
+    if (column == Access && !decidesPaths(list))
+        return list == RootList::Variable ? Cell{tr("variable"), Tone::Good, true}
+                                          : Cell{tr("expected"), Tone::Muted, true};
     if (column == Access)
         return accessCell(list == RootList::Read    ? RuleKind::Read
                           : list == RootList::Write ? RuleKind::Write

@@ -42,9 +42,12 @@ std::vector<Suggestion> suggestInPolicy(const QString& before) {
                   {"presets", "The presets to use", "\": "},
                   {std::string(keyOf(RootList::Read)), "Admit reading", "\": "},
                   {std::string(keyOf(RootList::Write)), "Admit reading and writing", "\": "},
-                  {std::string(keyOf(RootList::Deny)), "Refuse, whatever is granted", "\": "}};
+                  {std::string(keyOf(RootList::Deny)), "Refuse, whatever is granted", "\": "},
+                  {std::string(keyOf(RootList::Variable)), "Variables to pass on, by name", "\": "},
+                  {std::string(keyOf(RootList::Expected)), "Paths whose refusals stay folded away", "\": "}};
     } else if (open.last() == u'{') {
-        result = {{"path", "Literal, never a glob", "\": "}, {"note", "Why, for the next reviewer", "\": "}};
+        result = {{"path", "In a denial, * and ** are patterns", "\": "},
+                  {"note", "Why, for the next reviewer", "\": "}};
     }
     return result;
 }
