@@ -1,6 +1,8 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/cli/sandbox_flags.h"
+#include "engine/cli/sandbox_output.h"
 #include "engine/policy/kept_specifications.h"
 #include "engine/policy/words.h"
 #include "engine/sandbox/variables.h"
@@ -91,18 +93,21 @@ void printPolicy(const Policy& policy) {
                 {"Variables withheld", withheld.empty() ? "none" : joinText(withheld, " ")}});
 }
 
+int showCommand(const Invocation& call, const SandboxFlags& sandbox) {
+    if (const ForeignPolicyPtr foreign = sandbox.foreign(call))
+        call.json ? printJson(sandboxToJson(*foreign)) : printSandbox(*foreign);
+    else
+        call.json ? printJson(policyToJson(*call.policy())) : printPolicy(*call.policy());
+    return exitYes;
+}
+
 } // namespace
 
 void addPolicyShowCommand(CommandLine& line) {
-    line.add(line.group("policy", "Review the policy as a whole"), "show", "List every rule in force",
-             [](const Invocation& call) {
-                 const PolicyPtr policy = call.policy();
-                 if (call.json)
-                     printJson(policyToJson(*policy));
-                 else
-                     printPolicy(*policy);
-                 return exitYes;
-             });
+    const auto sandbox = std::make_shared<SandboxFlags>();
+    sandbox->addTo(line.add(line.group("policy", "Review the policy as a whole"), "show",
+                            "List every rule in force",
+                            [sandbox](const Invocation& call) { return showCommand(call, *sandbox); }));
 }
 
 } // namespace grantscope::cli

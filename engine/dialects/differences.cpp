@@ -19,14 +19,29 @@ std::string_view reachInWords(Reach reach) {
     return reach == Reach::Write ? "writable" : reach == Reach::Read ? "read-only" : "refused";
 }
 
-std::string differenceAt(const PolicyView& copy, const std::string& path, Reach was, Reach is) {
-    const Ruling ruling = copy.judgeReal(
-        path, is == Reach::Write || (was > is && is == Reach::Read) ? Access::Write : Access::Read);
-    const bool explains =
-        ruling.rule != nullptr && ruling.rule->source == builtInSource && !ruling.rule->note.empty();
-    return fmt::format("{}, not {}{}",
-                       ruling.reason == Reason::Ancestor ? "listed only in part" : reachInWords(is),
-                       reachInWords(was), explains ? " (" + ruling.rule->note + ')' : "");
+// The program's own rule that narrows access there, in brackets. The operator never wrote it.
+std::string builtInCause(const PolicyView& narrower, const std::string& path) {
+    const auto found = std::ranges::find_if(narrower.rules(), [&path](const Rule& rule) {
+        return rule.real == path && rule.denies() && !rule.note.empty() &&
+               (rule.source == builtInSource || rule.reason == Reason::Credential);
+    });
+    return found == narrower.rules().end()
+               ? ""
+               : fmt::format(" ({})", found->reason == Reason::Credential ? "a credential" : found->note);
+}
+
+struct Enclosing {
+    std::string path;
+    Reach was = Reach::None;
+    Reach is = Reach::None;
+};
+
+// Where nothing exists, what counts is whether it can be made, and whether it is refused once it appears.
+bool mattersWhileAbsent(const Host& host, const Enclosing& here, const Enclosing& outer) {
+    const bool isGrant = here.was > here.is ? here.was > outer.was : here.is > outer.is;
+    const bool aboutWriting = std::max(here.was, here.is) == Reach::Write;
+    return !isGrant && (aboutWriting || (here.is > here.was && outer.was != here.was &&
+                                         isWithin(here.path, host.realHome())));
 }
 
 } // namespace
@@ -41,11 +56,6 @@ void noteDifferences(const PolicyView& original, const PolicyView& copy, Export&
     for (const ExportNote& note : exported.notes)
         noted.emplace(note.kind, note.path);
 
-    struct Enclosing {
-        std::string path;
-        Reach was = Reach::None;
-        Reach is = Reach::None;
-    };
     std::vector<Enclosing> above{{"/"}};
     for (const std::string& path : paths) {
         // What a link leads to is compared under its own name.
@@ -59,12 +69,18 @@ void noteDifferences(const PolicyView& original, const PolicyView& copy, Export&
         if (was == outer.was && is == outer.is)
             continue;
         above.push_back({path, was, is});
-        // Nothing is lost by leaving out a grant of what is absent.
-        const bool idleGrant =
-            fileKind(path) == FileKind::Absent && (was > is ? was > outer.was : is > outer.is);
+        const bool absent = fileKind(path) == FileKind::Absent;
         const auto kind = is > was ? ExportNote::Kind::Widened : ExportNote::Kind::Lost;
-        if (was != is && !idleGrant && noted.emplace(kind, path).second)
-            exported.notes.push_back({kind, path, differenceAt(copy, path, was, is)});
+        if (was == is || (absent && !mattersWhileAbsent(original.host(), above.back(), outer)) ||
+            !noted.emplace(kind, path).second)
+            continue;
+        const bool partly = copy.judgeReal(path, Access::Read).reason == Reason::Ancestor;
+        exported.notes.push_back(
+            {kind, path,
+             fmt::format("{} instead of {}{}{}", partly ? "admitted only in part" : reachInWords(is),
+                         reachInWords(was),
+                         absent && is == Reach::Read && is > was ? ", should it appear" : "",
+                         builtInCause(is > was ? original : copy, path))});
     }
 }
 

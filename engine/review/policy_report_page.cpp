@@ -22,7 +22,9 @@ DocumentSection secretsSection(const Host& host, const SecretSearch& search) {
             ? "None was found."
             : "A file holds a secret if one was seen in it, and may hold one if none was seen but files of "
               "its "
-              "kind often do. No value is shown. To close a file, deny it: grantscope grant add --deny FILE");
+              "kind often do. No value is shown. To close a file, deny it: with grantscope grant add --deny "
+              "FILE in "
+              "Grantscope's own policy, and with grantscope audit --fix in another sandbox's.");
     for (const ReachableSecret& secret : search.secrets)
         section.rows.push_back({pathText(host, secret.path),
                                 {std::string(wordsFor(secret.certainty)),

@@ -33,6 +33,7 @@ void startOfARun();
 void patternSearch();
 void thousandMounts();
 void manyRules();
+void manySandboxPatterns();
 void largeReports();
 void refusalToRow();
 void millionRefusals();

@@ -1,5 +1,6 @@
 #include "engine/base/error.h"
 #include "engine/census/diff.h"
+#include "engine/dialects/sandboxes.h"
 #include "tests/bench/bench.h"
 
 #include <fmt/format.h>
@@ -42,6 +43,22 @@ std::string writeLargeReport(const test::SyntheticHome& home, int paths, bool ch
 }
 
 } // namespace
+
+void manySandboxPatterns() {
+    const test::SyntheticHome home;
+    for (int i = 0; i < 20'000; ++i)
+        home.write(fmt::format("src/{}/{}.txt", i % 200, i));
+    const auto readingWith = [&home](int patterns) -> Work {
+        nlohmann::json settings{{"sandbox", {{"enabled", true}}}};
+        for (int i = 0; i < patterns; ++i)
+            settings["permissions"]["deny"].push_back(fmt::format("Read(**/*.secret{})", i));
+        const std::string file = home.write(fmt::format("~/{}.json", patterns), settings.dump());
+        return [&home, file] { loadSandbox(home.host(), {.name = "claude-code", .file = file}); };
+    };
+    const std::vector<double> times = race(7, {readingWith(100), readingWith(1)});
+    reportRatio("read Claude Code's settings with 100 patterns, over 1", times[0], times[1], Bound::AtMost,
+                2);
+}
 
 void manyRules() {
     const test::SyntheticHome home;

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
         {"million", millionRefusals}, {"latency", refusalToRow},   {"paint", firstPaint},
         {"home", largeHome},          {"builds", watchedBuilds},   {"search", watchedSearch},
         {"start", startOfARun},       {"patterns", patternSearch}, {"mounts", thousandMounts},
-        {"rules", manyRules},         {"reports", largeReports}};
+        {"rules", manyRules},         {"reports", largeReports},   {"sandboxes", manySandboxPatterns}};
     int status = 0;
     for (const auto& [name, run] : benchmarks) {
         try {

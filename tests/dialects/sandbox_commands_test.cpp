@@ -55,6 +55,8 @@ private slots:
             home.write("~/.srt-settings.json", runtimeSettings(R"("denyRead": ["~/.config"])"));
         VERIFY_CONTAINS(home.cli({"table", "--sandbox", "srt", "--tool", "git", "--csv"}).output,
                         ".srt-settings.json:");
+        VERIFY_CONTAINS(home.cli({"policy", "show", "--sandbox", "srt"}).output,
+                        "checked against srt 0.0.78");
         VERIFY_CONTAINS(home.cli({"policy", "report", "--sandbox", "srt"}).output, "the settings of srt");
         QCOMPARE(listed(home, jsonOf(home, {"policy", "diff", "--sandbox", "srt", open, shut}).at("paths")),
                  "~/.config ");
@@ -148,8 +150,8 @@ private slots:
                        R"("allowWrite": [".", "~/out", "*.log"], "denyWrite": ["locked"])"));
         const CapturedProcess result =
             home.cli({"policy", "import", "--sandbox", "srt", "--output", "~/mine.json"});
-        for (const char* note :
-             {"widened: ~/project/locked: writable, not read-only", "lost: /: ", "lost: ~/project/*.log"})
+        for (const char* note : {"widened: ~/project/locked: writable instead of read-only",
+                                 "lost: /: ", "lost: ~/project/*.log"})
             VERIFY_CONTAINS(result.errors, note);
         const PolicyPtr policy = home.policy({.policyFile = home.path("~/mine.json")});
         std::string reaches;
@@ -188,7 +190,7 @@ private slots:
             home.write("~/.claude/settings.json",
                        R"({"model": "m", "sandbox": {"filesystem": {"allowWrite": ["~/theirs"]}}})");
         VERIFY_CONTAINS(home.cli({"policy", "export", "--format", "claude-code", "--merge", file}).errors,
-                        "widened: ~/theirs: writable, not refused");
+                        "widened: ~/theirs: writable instead of refused");
         const Json settings = Json::parse(home.read(file));
         QCOMPARE(settings.at("model"), "m");
         QCOMPARE(settings.at("sandbox").at("allowUnsandboxedCommands"), false);
@@ -201,7 +203,7 @@ private slots:
         const auto notes = [&home](const char* format) {
             return home.cli({"policy", "export", "--format", format}).errors;
         };
-        VERIFY_CONTAINS(notes("srt"), "lost: ~/project/.mcp.json: read-only, not writable");
+        VERIFY_CONTAINS(notes("srt"), "lost: ~/project/.mcp.json: read-only instead of writable");
         VERIFY_CONTAINS(notes("codex"), "lost: ~/project/.agents: ");
         QVERIFY2(!containsText(notes("bwrap"), "could not be judged"), notes("bwrap").c_str());
     }

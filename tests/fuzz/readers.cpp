@@ -131,11 +131,8 @@ bool exerciseTaskfile(std::string_view text) {
 
 bool exerciseReader(std::string_view reader, std::string_view bytes) {
     static const std::map<std::string_view, bool (*)(std::string_view)> readers{
-        {"specification", exerciseSpecification},
-        {"policy", exercisePolicy},
-        {"report", exerciseReport},
-        {"trace", exerciseTrace},
-        {"taskfile", exerciseTaskfile}};
+        {"specification", exerciseSpecification}, {"policy", exercisePolicy}, {"report", exerciseReport},
+        {"sandbox", exerciseSandboxSettings},     {"trace", exerciseTrace},   {"taskfile", exerciseTaskfile}};
     return readers.at(reader)(bytes);
 }
 

@@ -8,4 +8,7 @@ namespace grantscope::test {
 /// back. Returns whether the reader accepted them. Any exception is a finding.
 bool exerciseReader(std::string_view reader, std::string_view bytes);
 
+/// The reader `sandbox`: the text as the settings of each other sandbox.
+bool exerciseSandboxSettings(std::string_view text);
+
 } // namespace grantscope::test

@@ -92,7 +92,7 @@ std::unique_ptr<ShellChannel> unconfinedShell(Reading& reading, const ClaudeSett
     for (RuleId id = first; id < reading.rules.size(); ++id)
         reading.ignore(id, why);
 
-    const std::string written = "the lack of a sandbox, since " + why;
+    const std::string written = fmt::format("the lack of a sandbox: {}", why);
     auto shell = std::make_unique<ShellChannel>(reading.host);
     shell->mountEverything(reading, cause != nullptr
                                         ? reading.add(RuleKind::Write, "/", cause->place, written)

@@ -117,6 +117,15 @@ std::string closedInBubblewrap(const ForeignPolicy& policy, std::string text, co
     return text.insert(text.find_last_not_of(" \t\r\n\\", next - 1) + 1, options);
 }
 
+std::string claudeAdvice(const ForeignPolicy& policy, const std::string& path) {
+    std::string enable = "set sandbox.enabled to true";
+    const bool unconfined = policy.shellReachAt("/") == Reach::Write;
+    if (unconfined && isDenial(policy.decideByChannel(path, Access::Read).back().decision.reason))
+        return enable;
+    return fmt::format("{}add {} to permissions.deny", unconfined ? enable + " and " : "",
+                       claudeRuleFor("Read", policy.host(), path));
+}
+
 RealPaths outermostOf(const std::vector<std::string>& paths) {
     RealPaths reals(paths.size());
     std::ranges::transform(paths, reals.begin(), realPath);
@@ -135,16 +144,13 @@ std::string closingAdvice(const ForeignPolicy& policy, const std::string& path) 
     const std::string real = realPath(path);
     const std::string name = quotedSetting(host.abbreviate(real));
     const std::string_view dialect = policy.dialect().name;
-    const bool unconfined = policy.shellReachAt("/") == Reach::Write;
     return fmt::format(
         "In {}, {}.", host.abbreviate(policy.userFile()),
         dialect == "srt" ? fmt::format("add {} to filesystem.denyRead", name)
         : dialect == "codex"
             ? fmt::format("add {} = \"deny\" to the filesystem table of a selected profile", name)
         : dialect == "bwrap" ? fmt::format("add {} after the other mounts", maskingOption(policy, real))
-                             : fmt::format("{}add {} to permissions.deny",
-                                           unconfined ? "set sandbox.enabled to true and " : "",
-                                           claudeRuleFor("Read", host, real)));
+                             : claudeAdvice(policy, real));
 }
 
 SettingsChange closingChange(const ForeignPolicy& policy, const std::vector<std::string>& paths) {

@@ -57,8 +57,6 @@ RuleId Reading::add(RuleKind kind, std::string path, const Place& place, std::st
 
 RuleId Reading::addBuiltIn(RuleKind kind, std::string path, std::string what) {
     const RuleId id = add(kind, std::move(path), {std::string(builtInSource)}, std::move(what));
-    if (rules[id].reason == Reason::Grant)
-        rules[id].reason = Reason::Preset;
     keepQuiet(id);
     return id;
 }
