@@ -142,12 +142,12 @@ private slots:
         writeJson(scene, userFile,
                   "{'permissions': {'deny': ['Read(**/id_rsa)', 'Read(.aws/**)', 'Write(.env)', "
                   "'Read(/etc/shadow)', "
-                  "'Read($HOME/.kube)', 'Read(**/*.json)']}, "
+                  "'Read($HOME/.kube)', 'read (~/a) ', 'Read(**/*.json)']}, "
                   "'sandbox': {'enabled': true, 'denyRead': ['~/x'], 'filesystem': {'denyRead': ['.env']}}}");
         const std::string flaws = scene.flaws(IdleDenial);
         for (const char* advice :
              {"write Read(~/.ssh/id_rsa)", "write Read(~/.aws)", "write Edit(.env)",
-              "write Read(//etc/shadow)", "write Read(~/.kube)",
+              "write Read(//etc/shadow)", "write Read(~/.kube)", "exactly so: Read(~/a)",
               "it would work as sandbox.filesystem.denyRead", "a relative path lies in ~/.claude"})
             VERIFY_CONTAINS(flaws, advice);
         QVERIFY2(!containsText(flaws, "*.json"), flaws.c_str());

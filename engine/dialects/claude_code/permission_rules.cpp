@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace grantscope {
 namespace {
@@ -33,7 +34,7 @@ public:
                     "{} has no effect: paths are looked up only in Read and Edit rules; write {}({}).",
                     entry.text, tool == "Glob" ? "Read" : "Edit", path));
         if ((tool != "Read" && tool != "Edit") || (open != std::string::npos && !hasPath))
-            return;
+            return reportMisspelt(entry);
 
         PermissionRule rule = anchored(scope, path, effect);
         rule.edits = tool == "Edit";
@@ -101,6 +102,15 @@ public:
     std::vector<PermissionRule> rules;
 
 private:
+    void reportMisspelt(const Setting& entry) {
+        static const RE2 nearly(R"((?is)\s*(read|edit)\s*\((.*?)(?:\)[^)]*)?)", RE2::Latin1);
+        if (std::string tool, path; RE2::FullMatch(entry.text, nearly, &tool, &path))
+            reading_.flag(Flaw::Kind::IdleDenial, entry.place,
+                          fmt::format("{} has no effect: it must be spelt exactly so: {}({}).",
+                                      quotedSetting(entry.text),
+                                      tool[0] == 'r' || tool[0] == 'R' ? "Read" : "Edit", path));
+    }
+
     PermissionRule anchored(const ClaudeScope& scope, std::string_view path, Effect effect) const {
         PermissionRule rule{.effect = effect, .anchor = reading_.directory};
         std::size_t prefix = 0;

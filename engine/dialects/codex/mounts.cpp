@@ -139,26 +139,32 @@ private:
         return false;
     }
 
+    // The file that Codex puts there is deleted at once, and nothing can be mounted on a deleted file.
+    void mountEmptyFile(const CodexEntry& entry, const std::string& point, const ForeignMount& file) {
+        const std::string inside = shell_->mounts.follow(point).path;
+        if (const Landing held = shell_->mounts.at(inside);
+            held.point == inside && held.mount->isFile && fileKind(held.hostPath) == FileKind::Absent)
+            reading_.flag(Flaw::Kind::DoesNotStart, reading_.placeOf(entry.rule),
+                          fmt::format("Codex stops at {}: {} is already blocked by {}; keep one rule for it.",
+                                      reading_.rules[entry.rule].note, reading_.host.abbreviate(inside),
+                                      reading_.describe(held.mount->rule.value())),
+                          entry.path);
+        shell_->mount(reading_, point, file);
+    }
+
     // An absent path is kept from being made by a file in the place of its first absent part.
     void holdAbsent(const CodexEntry& entry, ForeignMount holder) {
         const std::string point = firstAbsentPart(entry.path);
         holder.isFile = true;
         holder.source = point;
-        if (!isInWriteRoot(point))
-            return;
-        // That file is already deleted on the host's side, so nothing more can be mounted on it.
-        if (const Landing held = shell_->mounts.at(point); held.point == point && held.mount->isFile)
-            reading_.flag(
-                Flaw::Kind::DoesNotStart, reading_.placeOf(entry.rule),
-                fmt::format(
-                    "Codex stops at {}: {} is absent and has two rules in it; make it, or name it alone.",
-                    reading_.rules[entry.rule].note, reading_.host.abbreviate(point)),
-                entry.path);
-        shell_->mount(reading_, point, holder);
+        if (isInWriteRoot(point))
+            mountEmptyFile(entry, point, holder);
     }
 
     void mask(const CodexEntry& denial) {
-        if (crossesWritableLink(denial) || fileKind(denial.path) == FileKind::Link) {
+        const bool showsAsLink =
+            std::ranges::any_of(shell_->mounts.follow(denial.path).links, &FollowedLink::last);
+        if (crossesWritableLink(denial) || showsAsLink) {
             // It does not start; the target is masked so that verdicts show what was meant.
             shell_->mount(reading_, denial.path, ForeignMount::mask(denial.rule));
             shell_->mounts.mount(realPath(denial.path), ForeignMount::mask(denial.rule));
@@ -170,7 +176,7 @@ private:
                                           ? ForeignMount::mask(denial.rule)
                                           : ForeignMount::bind(denial.path, false, denial.rule));
         if (kind != FileKind::Directory)
-            return shell_->mount(reading_, denial.path, ForeignMount::mask(denial.rule));
+            return mountEmptyFile(denial, denial.path, ForeignMount::mask(denial.rule));
         shell_->mount(reading_, denial.path, {ForeignMount::Kind::Mask, denial.rule});
         for (const std::string& root : writablePaths_)
             if (isWithin(root, denial.path))
@@ -231,8 +237,15 @@ private:
             else
                 holdAbsent(entry, ForeignMount::bind(entry.path, false, entry.rule));
         }
+        // Only in a write root does Codex leave out a denial that another one covers.
+        std::vector<std::string> masked;
         for (const CodexEntry& denial : inside(root, real, denials_))
-            mask(denial);
+            if (std::ranges::none_of(
+                    masked, [&denial](const std::string& path) { return isWithin(denial.path, path); })) {
+                mask(denial);
+                if (fileKind(denial.path) == FileKind::Directory)
+                    masked.push_back(denial.path);
+            }
     }
 
     void finish() {

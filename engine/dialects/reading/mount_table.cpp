@@ -135,7 +135,7 @@ MountTable::Failure MountTable::mount(const std::string& destination, ForeignMou
 }
 
 MountTable::Failure MountTable::makeDirectory(const std::string& destination) {
-    return make(follow(destination).path, {});
+    return make(withParentFollowed(destination), {});
 }
 
 MountTable::Failure MountTable::makeLink(const std::string& destination, const std::string& target) {
