@@ -72,12 +72,15 @@ bool readsWhatWasThere(const CensusRecord& record, const CensusPath& entry) {
 
 std::vector<std::string> neededPaths(const PolicyView& policy, const CensusRecord& record) {
     std::vector<std::string> needs;
-    for (const CensusPath& entry : record.paths)
-        if (entry.has(censusSuccess) &&
-            (!record.wholeHome || inConfigOrCache(entry.path) || readsWhatWasThere(record, entry)) &&
-            countsAsNeed(policy, entry.path))
-            std::ranges::copy(refinedNeed(record, entry), std::back_inserter(needs));
-    std::erase_if(needs, [&policy](const std::string& path) { return !countsAsNeed(policy, path); });
+    for (const CensusPath& entry : record.paths) {
+        const bool used = record.wholeHome && !inConfigOrCache(entry.path) ? readsWhatWasThere(record, entry)
+                                                                           : entry.has(censusSuccess);
+        if (!used || !countsAsNeed(policy, entry.path))
+            continue;
+        for (std::string& need : refinedNeed(record, entry))
+            if (need == entry.path || countsAsNeed(policy, need))
+                needs.push_back(std::move(need));
+    }
     return needs;
 }
 
@@ -161,7 +164,7 @@ Preset derivePreset(const Policy& policy, const CensusReport& report) {
         for (const std::string& need : needs) {
             const std::string path = plainSpelling(policy.host(), need);
             const std::string root = lastingRoot(path);
-            users[countsAsNeed(policy, root) ? root : path].emplace(tool.name);
+            users[root == path || countsAsNeed(policy, root) ? root : path].emplace(tool.name);
         }
     }
 

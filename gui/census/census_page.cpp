@@ -182,6 +182,8 @@ void CensusPage::askForCommandName(const RunOrder& order, const std::string& pro
             },
             [this](const std::string& name) {
                 reportView_->wantTool(name);
+                if (!lastRequest_.only.empty())
+                    lastRequest_.only.push_back(name);
                 if (measure_->isEnabled())
                     startMeasuring({.only = {name}});
                 else

@@ -1,6 +1,7 @@
 #include "gui/census/measure_dialog.h"
 
 #include "engine/base/text.h"
+#include "engine/census/own_commands.h"
 #include "engine/census/words.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
@@ -14,6 +15,11 @@
 #include <QPushButton>
 
 namespace grantscope {
+namespace {
+
+constexpr int onProjectRole = Qt::UserRole + 1;
+
+} // namespace
 
 MeasureDialog::MeasureDialog(Host host, const CensusRequest& last, QWidget* parent)
     : QDialog(parent), host_(std::move(host)), tools_(new QListWidget),
@@ -81,6 +87,7 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
                     continue;
                 auto* item = new QListWidgetItem(displayText(tool.name), tools_);
                 item->setData(Qt::UserRole, QString::fromStdString(tool.name));
+                item->setData(onProjectRole, !tool.workspace.empty());
                 item->setToolTip(plainToolTip(displayText(
                     shellJoin(tool.argv) + (tool.workspace.empty() ? "" : ", on " + tool.workspace))));
                 item->setCheckState(only.empty() || std::ranges::count(only, tool.name) > 0 ? Qt::Checked
@@ -91,6 +98,13 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
 
     auto* line = new QHBoxLayout;
     line->addWidget(makeHeading(tr("Tools")), 1);
+    QAction* remove = makeAction(this, "removeCommand", tr("Remove"), {}, [this] { removeCurrentCommand(); });
+    remove->setToolTip(tr("Take the selected command, which you added, out of the census"));
+    remove->setEnabled(false);
+    connect(tools_, &QListWidget::currentItemChanged, this, [remove](const QListWidgetItem* item) {
+        remove->setEnabled(item != nullptr && item->data(onProjectRole).toBool());
+    });
+    line->addWidget(makeButton(remove));
     for (const bool all : {true, false}) {
         QAction* tick = makeAction(this, all ? "allTools" : "noTools", all ? tr("All") : tr("None"));
         connect(tick, &QAction::triggered, this, [this, all] {
@@ -100,6 +114,21 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
         line->addWidget(makeButton(tick));
     }
     return line;
+}
+
+void MeasureDialog::removeCurrentCommand() {
+    QListWidgetItem* item = tools_->currentItem();
+    catalogJob_.start(
+        [host = host_,
+         name = item->data(Qt::UserRole).toString().toStdString()](const std::stop_token& /*stop*/) {
+            removeCensusCommand(host, name);
+            return true;
+        },
+        [this, item](bool /*removed*/) {
+            delete item;
+            checkChoices();
+        },
+        [this](const QString& message) { problem_->showMessage(Tone::Bad, message); });
 }
 
 void MeasureDialog::addDirectoryField(QGridLayout& form, QLineEdit* field, bool many) {

@@ -27,6 +27,7 @@ public:
 private:
     QLayout* makeToolChoice(const std::vector<std::string>& only);
     void addDirectoryField(QGridLayout& form, QLineEdit* field, bool many);
+    void removeCurrentCommand();
     void checkChoices();
 
     Host host_;

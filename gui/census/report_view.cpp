@@ -54,8 +54,8 @@ CensusReportView::CensusReportView(Session& session, OpenReport& report)
     layout->addLayout(makeFindings());
     layout->addWidget(
         makeSplitter(Qt::Vertical, "censusReport",
-                     {makeSplitter(Qt::Horizontal, "censusTools", {matrix_, makeToolPane()}, {43, 57}),
-                      makeSplitter(Qt::Horizontal, "censusDetails", {diagnostics_, details_}, {43, 57})},
+                     {makeSplitter(Qt::Horizontal, "censusTools", {matrix_, makeToolPane()}, {46, 54}),
+                      makeSplitter(Qt::Horizontal, "censusDetails", {diagnostics_, details_}, {46, 54})},
                      {76, 24}),
         1);
     passFocus(this, matrix_->view());

@@ -44,6 +44,8 @@ Cell CensusMatrixModel::cell(const ToolSummary& tool, int column) const {
         const Dependence dependence = tool.dependence();
         if (tool.unavailable)
             return proseCell(tr("not installed"));
+        if (tool.brokenByPolicy())
+            return proseCell(tr("fails under the policy"), Tone::Bad);
         return proseCell(displayText(wordsFor(dependence)), tones.at(static_cast<std::size_t>(dependence)));
     }
     const CensusMode mode = censusModes.at(static_cast<std::size_t>(column - FirstMode));

@@ -1,11 +1,13 @@
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/census/own_commands.h"
 #include "engine/census/runner.h"
 #include "engine/census/summary.h"
 #include "tests/census/census_samples.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
+#include "tests/toolchain/sample_specs.h"
 
 #include <csignal>
 #include <sys/wait.h>
@@ -159,6 +161,21 @@ private slots:
         VERIFY_CONTAINS(home.cli({"census", "run", "--only", "shop"}).output, "Not installed: shop");
         QCOMPARE(home.cli({"census", "remove", "shop"}).exitCode, 0);
         VERIFY_CONTAINS(home.cli({"census", "remove", "shop"}).errors, "has no command \"shop\"");
+    }
+
+    void runsAProvidersToolWithItsInstallation() {
+        const KitHome home;
+        home.writeProgram("~/.kit/bin/kit", "#!/bin/sh\necho $0 $1 $KIT_HOME; [ $1 != one ]\n");
+        const Discovered kit = home.discover();
+        const PolicyPtr policy = home.policy();
+        const ToolPlan plan =
+            planTool(*policy, kit, kit.provider->tools.at(0), {{"target", {"web"}}, {"files", {"kit.lock"}}});
+        addCensusCommand(home.host(), censusToolFor("kit", *policy, plan.appliedTo(RunRequest())));
+        CensusReport report = measure(home, {"--only", "kit", "--modes", "readable,policy"});
+        for (const CensusMode mode : {CensusMode::Readable, CensusMode::Policy})
+            VERIFY_CONTAINS(
+                recordOf(report, "kit", mode).diagnostic,
+                "/toolchain/kit/bin/kit 1.10 /toolchain/kit\n/toolchain/kit/bin/kit one /toolchain/kit\n");
     }
 
     void plantsEveryCredentialOfHome() {

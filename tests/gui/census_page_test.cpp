@@ -265,6 +265,14 @@ private slots:
         QVERIFY(app.row("censusMatrix", "project-build").startsWith("project-build | pass | pass"));
         QVERIFY(!home.exists("out"));
         app.screenshot("census-added");
+
+        app.trigger("measure");
+        auto* choice = app.find<QListWidget>("censusToolChoice");
+        QTRY_COMPARE(choice->count(), 35);
+        choice->setCurrentRow(34);
+        app.trigger("removeCommand");
+        QTRY_COMPARE(choice->count(), 34);
+        QVERIFY(!containsText(home.read("~/.config/grantscope/census.json"), "project-build"));
     }
 
     void theOlderReportIsTheOldSide() {

@@ -99,3 +99,33 @@
     gradle -g ~/.gradle --status | grep -c "^ *$daemon IDLE"
   ignore: *gradle-state
   differs: The host's daemon is unregistered.
+- name: cargo-new
+  needs: [cargo, git]
+  script: run sh -ec 'cargo new -q inner; cd inner; cargo metadata -q --offline --format-version 1 --no-deps | wc -l'
+- name: cargo-member-of-a-workspace
+  needs: [cargo, git]
+  setup: |
+    put Cargo.toml '[workspace]\nmembers = ["inner"]\nresolver = "2"'; put inner/src/lib.rs ''
+    put inner/Cargo.toml '[package]\nname = "inner"\nversion = "0.1.0"'; cargo generate-lockfile -q --offline; new_repository
+  script: cd inner; run_with_one_grant cargo check -q --offline
+  ignore: *target
+  differs: The repository above the workspace is read-only, and Cargo builds at its top.
+- name: cargo-dependency-beside-the-project
+  needs: [cargo]
+  setup: |
+    put ~/word/Cargo.toml '[package]\nname = "word"\nversion = "0.1.0"'; put ~/word/src/lib.rs ''; put src/lib.rs ''
+    put Cargo.toml '[package]\nname = "project"\nversion = "0.1.0"\n[dependencies]\nword = { path = "../word" }'
+  script: run_with_one_grant cargo check -q --offline
+  ignore: *target
+  differs: Advice comes one file at a time.
+- name: library-installed-in-local
+  needs: [cc]
+  setup: |
+    put ~/.local/include/seven.h 'int seven(void);'; mkdir ~/.local/lib
+    echo 'int seven(void) { return 7; }' | cc -shared -xc - -o ~/.local/lib/libseven.so
+    put main.c '#include <seven.h>\nint main(void) { return seven() != 7; }'
+  script: run_with_one_grant cc main.c -I ~/.local/include -L ~/.local/lib -lseven -Wl,-rpath,$HOME/.local/lib; run ./a.out
+- name: debugger
+  needs: [gdb, cc]
+  setup: put main.c 'int main(void) { int answer = 42; return answer - 42; }'; cc -g main.c
+  script: run gdb -q -batch -ex 'break main' -ex run -ex next -ex 'print 6 * 7' ./a.out | tail -n 1

@@ -55,7 +55,6 @@
     done
     ls .git/objects/pack/*.pack | wc -l
   ignore: ['\.git/objects/(pack|info)/.*']
-  differs: The detached gc is killed.
 - name: worktree-inside
   needs: [git]
   setup: new_repository
@@ -128,10 +127,63 @@
   setup: new_repository ~/origin; git -C ~/origin branch topic; git clone -q ~/origin .
   script: run git switch -q topic
   explains: 'grantscope: .*\.git/config'
-  differs: Nothing says why it is half done.
 - name: tracked-file-is-denied
   needs: [git]
   setup: put .env KEY=1; new_repository; touch -d '1 minute ago' .env
   script: run --deny .env -- git commit -qa --allow-empty -m second
-  explains: 'grantscope: .*(Git tracks|tracked)'
+  explains: 'grantscope: .*Git tracks'
   differs: Nothing says why Git aborts.
+- name: clean-everything
+  needs: [git]
+  setup: new_repository; put junk/file a
+  script: |
+    run git clean -qxfd; run git stash -qa; git status --short --branch
+  differs: git stash --all takes the run's cache too.
+- name: rename-and-delete-branches
+  needs: [git]
+  setup: new_repository; git branch old; git branch spare
+  script: run sh -ec 'git branch -m old new; git branch -qd spare'; git branch
+  explains: &config-is-protected 'grantscope: .*\.git/config'
+- name: add-a-remote
+  needs: [git]
+  setup: new_repository
+  script: run git remote add origin ../elsewhere; git remote
+  explains: *config-is-protected
+- name: sparse-checkout
+  needs: [git]
+  setup: put a/file a; put b/file b; new_repository
+  script: run git sparse-checkout set a; ls
+  explains: *config-is-protected
+- name: submodule-update
+  needs: [git]
+  setup: |
+    new_repository ~/library; new_repository
+    git -c protocol.file.allow=always submodule -q add ~/library library; git commit -qm submodule; rm library/README
+  script: run git submodule -q update --force; cat library/README
+  explains: 'grantscope: .*config'
+- name: pull-from-a-local-remote
+  needs: [git]
+  setup: new_repository ~/origin; git clone -q ~/origin .; git -C ~/origin commit -q --allow-empty -m second
+  script: run_with_one_grant git pull -q; git log --format=%s
+  differs: Advice comes one file at a time.
+- name: bisect
+  needs: [git]
+  setup: new_repository; for number in 1 2 3 4; do touch $number; git add -A; git commit -qm $number; done
+  script: run sh -ec 'git bisect start HEAD HEAD~4; git bisect run test ! -e 3; git bisect reset' 2>&1 | grep 'first bad'
+- name: separate-git-directory
+  needs: [git]
+  setup: git init -q --separate-git-dir ~/project.git; new_repository
+  script: run_with_one_grant git commit -q --allow-empty -m second; git log --format=%s
+  differs: Advice comes one file at a time.
+- name: settings-linked-from-dotfiles
+  needs: [git]
+  setup: new_repository; mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig
+  script: run git commit -q --allow-empty -m second; git log -1 --format=%an
+- name: init-from-a-template
+  needs: [git]
+  setup: put ~/template/info/exclude '*.log'; git config --global init.templateDir '~/template'
+  script: run git init -q inner; cat inner/.git/info/exclude
+- name: hooks-kept-in-the-project
+  needs: [git]
+  setup: put_program .hooks/pre-commit '#!/bin/sh\necho checked'; new_repository; git config core.hooksPath .hooks
+  script: run git commit -q --allow-empty -m second 2>&1

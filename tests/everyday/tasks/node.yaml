@@ -81,3 +81,26 @@
     put ~/.yarnrc 'disable-self-update-check true'; yarnpkg -s add $SERVER/left.tgz; rm -r node_modules
   script: run yarnpkg -s install --offline --frozen-lockfile; node -p "require('left')"
   differs: The cache is cold.
+- name: npm-workspaces-and-tests
+  needs: [npm]
+  setup: |
+    put package.json '{"name":"project","workspaces":["inner"],"scripts":{"test":"node test.js"}}'
+    put inner/package.json '{"name":"inner","version":"1.0.0"}'; put inner/index.js 'module.exports = 7'
+    put test.js "console.log(require('inner'), require('os').userInfo().username)"
+  script: run sh -ec 'npm install -s --offline; npm test -s'
+- name: npx-from-a-warm-cache
+  needs: [npm]
+  setup: new_tarball left; cp ~/packages/left.tgz .; npx --offline --yes --package ./left.tgz left
+  script: run npx --offline --yes --package ./left.tgz left
+- name: pnpm-global-tool
+  needs: [pnpm]
+  setup: |
+    export PNPM_HOME=~/.local/share/pnpm; PATH=$PNPM_HOME:$PATH
+    new_tarball left; put ~/.config/pnpm/rc 'update-notifier=false'; pnpm add -s -g --offline ~/packages/left.tgz
+  script: PATH=~/.local/share/pnpm:$PATH; run left
+- name: pnpm-add-a-tarball
+  needs: [pnpm]
+  setup: new_tarball left; cp ~/packages/left.tgz .; put package.json '{"name":"project"}'; put ~/.config/pnpm/rc 'update-notifier=false'
+  script: run pnpm add -s --offline ./left.tgz; node -p "require('left')"
+  ignore: *pnpm-state
+  differs: It makes a store in the project.

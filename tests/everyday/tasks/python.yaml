@@ -74,3 +74,17 @@
   needs: [uv, python3]
   setup: *uv-tool
   script: PATH=~/.local/bin:$PATH; run greet
+- name: environment-in-home-named-by-its-path
+  needs: [python3]
+  setup: |
+    new_wheel; python3 -m venv --without-pip ~/.cache/pypoetry/virtualenvs/project
+    python3 -m zipfile -e $WHEEL ~/.cache/pypoetry/virtualenvs/project/lib/python3*/site-packages
+  script: run_with_one_grant ~/.cache/pypoetry/virtualenvs/project/bin/python -c 'import greeter; greeter.main()'
+- name: uv-script-with-dependencies
+  needs: [uv, python3]
+  setup: |
+    new_wheel; serve ~/packages; put ~/.config/uv/uv.toml "[[index]]\nurl = '$SERVER'\ndefault = true"
+    put tool.py '# /// script\n# dependencies = ["greeter"]\n# ///\nimport greeter\ngreeter.main()'
+    uv run -q --python /usr/bin/python3 tool.py
+  script: run uv run -q --offline --python /usr/bin/python3 tool.py
+  differs: The cache is cold.

@@ -4,22 +4,17 @@
     run sh -c 'exit 3' || echo "status $?"
     run sh -c 'echo out > /dev/stdout; echo error > /dev/stderr' 2>&1 | cat
     echo in | run cat /dev/stdin
-  differs: Every run of root's prints a notice.
 - name: redirection-to-files
   script: |
     echo first > log; run sh -c 'echo second; echo third >&2' >> log 2>&1
     run wc -l < log
-  differs: Every run of root's prints a notice.
 - name: process-substitution-inside
   script: run bash -c 'diff <(echo a) <(echo a) && cat <<< here'
 - name: process-substitution-outside
   script: run cat <(echo hi)
-  explains: 'grantscope: .*descriptor'
-  differs: The descriptor is closed in silence.
 - name: extra-descriptor
   script: run sh -c 'echo hi >&3' 3> file; cat file
   explains: 'grantscope: .*descriptor'
-  differs: The descriptor is closed in silence.
 - name: temporary-files
   script: run sh -ec 'file=$(mktemp); echo a > $file; mv $file kept; mkfifo $file; echo b > $file & cat $file; rm $file'
 - name: var-tmp
@@ -51,7 +46,6 @@
   needs: [bwrap]
   script: run bwrap --unshare-user --dev-bind / / echo inside
   explains: 'grantscope: .*nested'
-  differs: Nothing says why it fails.
 - name: zsh-script
   needs: [zsh]
   setup: put a.zsh 'for name in *.zsh(.); print ${name:r:u}; cat =(echo made)'
@@ -81,3 +75,25 @@
   needs: [patch]
   setup: put note 'a\nb'; put change '--- note\n+++ note\n@@ -1,2 +1,2 @@\n-a\n+c\n b'
   script: run sh -ec 'patch -s < change; sed -i.old s/b/d/ note'; cat note
+- name: login-shell
+  setup: put ~/.profile 'true'
+  script: run bash -lc 'echo ready'
+- name: limits-and-mask
+  script: umask 027; ulimit -Sn 512; run bash -c 'umask; ulimit -Sn; touch made'
+- name: jobs-locks-and-signals
+  script: |
+    run bash -ec 'sleep 60 & kill $!; wait $! || echo $?; timeout 0.1 sleep 60 || echo $?; flock lock echo held; yes | head -n 1'
+- name: temporary-directory-in-home
+  setup: mkdir ~/tmp
+  script: export TMPDIR=~/tmp; run sh -ec 'file=$(mktemp); echo a > $file; cat $file; rm $file'
+- name: pseudo-terminal
+  needs: [script]
+  script: run script -qec 'test -t 0 && echo terminal' /dev/null
+- name: disk-and-system-facts
+  script: run sh -ec 'df --output=fstype . | tail -n 1; uname -n; getconf PAGESIZE; grep -c ^MemTotal /proc/meminfo'
+- name: empty-the-workspace
+  setup: put a/b c; put .hidden d
+  script: run find . -mindepth 1 -delete; echo done
+- name: workspace-behind-a-link
+  setup: ln -s project ~/shortcut; put file a
+  script: cd ~/shortcut; run cat file ~/shortcut/file
