@@ -18,6 +18,7 @@ struct Arguments {
     PolicyOptions options;
     std::vector<std::string> optionWords; ///< as `grantscope` takes them
     std::vector<std::string> files;
+    SandboxOptions sandbox;
 };
 
 void applyOption(const std::string& name, const std::string& value, PolicyOptions& options) {
@@ -64,6 +65,7 @@ Arguments parseArguments(const Host& host, int argc, char** argv) {
         {"toolchain-spec", "Add the providers of this specification.", "FILE"},
         {"platform", "Give the verdicts for linux, macos or windows.", "NAME"}};
     parser.addOptions(options);
+    parser.addOption({"sandbox", "Inspect the settings of claude-code, codex, srt or bwrap.", "NAME"});
     parser.addOption({"json", "With no display, print the table as JSON."});
     if (!parser.parse(QCoreApplication::arguments()))
         throw Error(parser.errorText().toStdString());
@@ -76,6 +78,12 @@ Arguments parseArguments(const Host& host, int argc, char** argv) {
             applyOption(name, value.toStdString(), arguments.options);
             arguments.optionWords.insert(arguments.optionWords.end(), {"--" + name, value.toStdString()});
         }
+    if (parser.isSet("sandbox")) {
+        arguments.sandbox.name = dialectNamed(parser.value("sandbox").toStdString()).name;
+        if (const std::optional<std::string> file = std::exchange(arguments.options.policyFile, {}))
+            arguments.sandbox.file = host.locate(*file);
+        arguments.optionWords.insert(arguments.optionWords.end(), {"--sandbox", arguments.sandbox.name});
+    }
     if (parser.isSet("json"))
         arguments.optionWords.emplace_back("--json");
     for (const QString& file : parser.positionalArguments())
@@ -101,6 +109,8 @@ int complain(const std::exception& error) {
         };
         pass("--census", files.reports);
         pass("--policy", files.policies);
+        for (const auto& [dialect, file] : files.sandboxes)
+            pass("--policy", {file});
         pass("--preset", files.presets);
         pass("--workspace", files.directories);
         ::execv(argv.front().c_str(), execArray(argv).data());
@@ -126,6 +136,8 @@ int showWindow(const Host& host, const Arguments& arguments, char* program) {
 
     QuitOnSignal quitting;
     MainWindow window(host, arguments.options);
+    if (!arguments.sandbox.name.empty())
+        window.showPolicyPage(arguments.sandbox);
     window.openFiles(arguments.files);
     window.show();
     return QApplication::exec();

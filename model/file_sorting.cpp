@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/census/report.h"
+#include "engine/dialects/sandboxes.h"
 
 #include <QRegularExpression>
 
@@ -33,10 +34,13 @@ SortedFiles sortFiles(const std::vector<std::string>& paths) {
             sorted.reports.push_back(path);
         else if (hasKey(text, json, "toolchains") || path.ends_with(".yaml") || path.ends_with(".yml"))
             sorted.specifications.push_back(path);
+        else if (const Dialect* dialect = dialectOfFile(path, bytes))
+            sorted.sandboxes.emplace_back(dialect, path);
         else if (json)
             (hasKey(text, json, "entries") ? sorted.presets : sorted.policies).push_back(path);
         else
-            throw Error(path + ": not a census report, a policy, a preset or a toolchain specification");
+            throw Error(path + ": not a census report, a policy, a preset, a toolchain specification or a "
+                               "sandbox's settings");
     }
     return sorted;
 }

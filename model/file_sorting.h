@@ -1,9 +1,12 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace grantscope {
+
+struct Dialect;
 
 /// Files given to the window, told apart by their content.
 struct SortedFiles {
@@ -12,6 +15,7 @@ struct SortedFiles {
     std::vector<std::string> presets;
     std::vector<std::string> specifications;
     std::vector<std::string> directories;
+    std::vector<std::pair<const Dialect*, std::string>> sandboxes; ///< other sandboxes' settings
 };
 
 /// Throws for a file that cannot be read. Whether each is sound is left to its own reader.

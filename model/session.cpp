@@ -1,9 +1,11 @@
 #include "model/session.h"
 
 #include "engine/base/paths.h"
+#include "engine/dialects/sandboxes.h"
 #include "engine/policy/computed_layer.h"
 #include "engine/policy/kept_specifications.h"
 #include "model/common/text.h"
+#include "model/review/inspected.h"
 
 namespace grantscope {
 class Session::OptionsCommand : public QUndoCommand {
@@ -36,6 +38,9 @@ void Session::switchTo(Host host, PolicyOptions options) {
     wanted_ = std::move(options);
     wanted_.entrySource = unsavedSource;
     loaded_ = wanted_;
+    sandbox_ = {};
+    foreign_.reset();
+    foreignJob_.cancel();
     pendingChange_.clear();
     undoStack_.clear();
     reload();
@@ -77,7 +82,47 @@ void Session::adopt(PolicyPtr policy) {
     loaded_ = wanted_;
     policy_ = std::move(policy);
     watchFiles();
+    loadForeign();
     emit policyChanged();
+}
+
+Inspected Session::inspected() const {
+    return {policy_, foreign_, wanted_.toolchainSpecs};
+}
+
+void Session::inspect(SandboxOptions sandbox) {
+    if (std::exchange(sandbox_, std::move(sandbox)) == sandbox_)
+        return;
+    foreignJob_.cancel();
+    loadForeign();
+    if (sandbox_.name.empty() && std::exchange(foreign_, {}))
+        emit policyChanged();
+}
+
+void Session::loadForeign() {
+    if (sandbox_.name.empty() || !policy_)
+        return;
+    SandboxOptions options = sandbox_;
+    options.workspace = options.workspace.value_or(policy_->inputs().workspace);
+    foreignJob_.start(
+        [host = host_, options](const std::stop_token& /*stop*/) { return loadSandbox(host, options); },
+        [this](ForeignPolicyPtr foreign) {
+            foreign_ = std::move(foreign);
+            watchFiles();
+            emit policyChanged();
+            if (std::exchange(foreignBroken_, false) && !filesBroken_)
+                emit recovered();
+        },
+        [this](const QString& message) {
+            foreignBroken_ = true;
+            // What is showing stays, and goes on being followed.
+            if (!foreign_ || foreign_->options().name != sandbox_.name ||
+                foreign_->options().file != sandbox_.file)
+                sandbox_ = foreign_ ? SandboxOptions{.name = foreign_->options().name,
+                                                     .file = foreign_->options().file}
+                                    : SandboxOptions();
+            emit problem(message);
+        });
 }
 
 void Session::watchFiles() {
@@ -95,6 +140,8 @@ void Session::watchFiles() {
     for (const Preset& preset : inputs.presets)
         if (!preset.file.empty())
             files.push_back(preset.file);
+    if (foreign_)
+        std::ranges::transform(foreign_->files(), std::back_inserter(files), &SettingsFile::path);
     watch_.watch(files);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dialects/foreign_policy.h"
 #include "engine/policy/policy.h"
 #include "engine/review/policy_store.h"
 #include "model/common/file_watch.h"
@@ -9,6 +10,8 @@
 #include <QUndoStack>
 
 namespace grantscope {
+
+struct Inspected;
 
 /// Where grants that the operator has not saved are said to come from.
 constexpr std::string_view unsavedSource = "this window";
@@ -40,12 +43,21 @@ public:
     const PolicyPtr& policy() const { return policy_; }
 
     /// What the tables, Exposure, diffs and reports inspect. Null for as long as policy() is.
-    PolicyViewPtr view() const { return policy_; }
+    PolicyViewPtr view() const { return foreign_ ? PolicyViewPtr(foreign_) : policy_; }
+
+    /// The same, for lint and reports.
+    Inspected inspected() const;
 
     /// Whether grants and denials made here would change what view() shows.
-    bool editable() const { return view() == policy_; }
+    bool editable() const { return !foreign_; }
 
-    bool loading() const { return job_.running() || saves_.busy(); }
+    /// The other sandbox that view() shows, if any. Runs never use it.
+    const ForeignPolicyPtr& foreign() const { return foreign_; }
+
+    /// With no name, our own policy returns. One that cannot be read gives a problem, and changes nothing.
+    void inspect(SandboxOptions sandbox);
+
+    bool loading() const { return job_.running() || foreignJob_.running() || saves_.busy(); }
 
     /// Calls `next` once the saves that are under way have ended, with the failure of one, if any. Whatever
     /// is run or exported waits for this and then loads options() afresh, since policy() may lag behind the
@@ -124,12 +136,16 @@ private:
     void watchFiles();
     void adopt(PolicyPtr policy);
     void loadPresetsAlone();
+    void loadForeign();
 
     Host host_;
     Host realHost_;
     PolicyOptions loaded_;
     PolicyOptions wanted_;
     PolicyPtr policy_;
+    SandboxOptions sandbox_; ///< with no name, there is none
+    ForeignPolicyPtr foreign_;
+    bool foreignBroken_ = false;
     QString pendingChange_; ///< the description of a change that is loading
     bool filesBroken_ = false;
     QStringList saveFailures_;
@@ -137,6 +153,7 @@ private:
     FileWatch watch_;
     JobQueue saves_;
     Job job_;
+    Job foreignJob_;
 };
 
 } // namespace grantscope

@@ -2,6 +2,7 @@
 
 #include "engine/base/json.h"
 #include "engine/base/resources.h"
+#include "engine/base/text.h"
 
 #include <deque>
 #include <re2/re2.h>
@@ -25,14 +26,18 @@ struct SecretLists {
     std::vector<std::string> stores = data.at("stores");
     std::vector<std::string> system = data.at("system");
     std::deque<RE2> patterns;
+    std::optional<RE2> anyPattern; ///< one match rules out nearly every name
     std::vector<std::string> holds;
     std::vector<SecretHolder> files;
 
     SecretLists() {
+        std::vector<std::string> alternatives;
         for (const Json& name : data.at("names")) {
+            alternatives.push_back(name.at("pattern"));
             patterns.emplace_back(name.at("pattern").get<std::string>(), wholeNameOptions());
             holds.push_back(name.at("holds"));
         }
+        anyPattern.emplace(joinText(alternatives, "|"), wholeNameOptions());
         for (const Json& file : data.at("files"))
             files.push_back({file.at("path"), file.at("holds")});
     }
@@ -52,6 +57,8 @@ bool isNamedLike(std::string_view name, const RE2& pattern) {
 
 std::optional<std::string_view> secretInName(std::string_view name) {
     const SecretLists& lists = secretLists();
+    if (!isNamedLike(name, *lists.anyPattern))
+        return std::nullopt;
     for (std::size_t kind = 0; kind < lists.patterns.size(); ++kind)
         if (isNamedLike(name, lists.patterns[kind]) && !isNamedLike(name, lists.harmless))
             return lists.holds[kind];

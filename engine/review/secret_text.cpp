@@ -18,7 +18,7 @@ namespace {
 
 // What follows a setting's name: a quoted value, or one word that ends the line. So prose does not count.
 constexpr std::string_view assignedValue =
-    R"re(["']?[ \t]*[:=][ \t]*(?:"([^"\r\n]+)"|'([^'\r\n]+)'|([^\s"'=][^\s"']*)[ \t\r]*(?:$|[ \t][#;])))re";
+    R"re(["']?[ \t]*[:=][ \t]*(?:"([^"\r\n]+)"|'([^'\r\n]+)'|([^\s"'=][^\s"']*)[ \t]*(?:\r|$|[ \t][#;])))re";
 
 struct SecretPattern {
     SecretPattern(std::string what, const std::string& expression)

@@ -58,9 +58,11 @@ CodeEditor::CodeEditor(SourceKind kind, const QString& text, QWidget* parent)
     setLineWrapMode(NoWrap);
     gutter_->installEventFilter(this);
     highlighter_->setDefinition(syntaxRepository().definitionForName(
-        kind == SourceKind::Policy ? "Grantscope Policy" : "Grantscope Toolchain"));
+        kind == SourceKind::Specification ? "Grantscope Toolchain" : "Grantscope Policy"));
     applyTheme();
-    if (kind != SourceKind::PlainText && text.size() <= highlightLimit)
+    const bool knownSyntax =
+        kind == SourceKind::OtherSandbox ? text.startsWith('{') : kind != SourceKind::PlainText;
+    if (knownSyntax && text.size() <= highlightLimit)
         highlighter_->setDocument(document());
     setPlainText(text);
     placeGutter();

@@ -11,6 +11,7 @@
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"
+#include "model/review/sandbox_files.h"
 #include "model/toolchains/provider_table.h"
 
 #include <QHeaderView>
@@ -140,15 +141,22 @@ void EditorPane::find() {
 void EditorPane::check() {
     pause_.stop();
     checkedText_ = editor_->exactText();
-    checkJob_.start([kind = file_.kind(), bytes = file_.encode(checkedText_), path = file_.path(),
-                     loaded = session_.specifications()](
-                        const std::stop_token& /*stop*/) { return checkSource(kind, bytes, path, loaded); },
-                    [this](Specification result) {
-                        checked_ = std::move(result);
-                        showProblems();
-                        emit stateChanged();
-                    },
-                    [this](const QString& message) { notice_->showMessage(Tone::Bad, message); });
+    checkJob_.start(
+        [kind = file_.kind(), bytes = file_.encode(checkedText_), path = file_.path(),
+         loaded = session_.specifications(), dialect = file_.dialect(), host = session_.host(),
+         workspace = session_.policy()
+                         ? session_.policy()->inputs().workspace
+                         : session_.host().currentDirectory()](const std::stop_token& /*stop*/) {
+            return dialect != nullptr
+                       ? Specification{.problems = problemsOfSettings(host, workspace, *dialect, path, bytes)}
+                       : checkSource(kind, bytes, path, loaded);
+        },
+        [this](Specification result) {
+            checked_ = std::move(result);
+            showProblems();
+            emit stateChanged();
+        },
+        [this](const QString& message) { notice_->showMessage(Tone::Bad, message); });
 }
 
 void EditorPane::showProblems() {

@@ -20,7 +20,7 @@ CensusCard::CensusCard(Session& session)
 }
 
 void CensusCard::refresh() {
-    job_.start([policy = session().view()](const std::stop_token& /*stop*/) { return lastCensus(*policy); },
+    job_.start([policy = session().policy()](const std::stop_token& /*stop*/) { return lastCensus(*policy); },
                [this](const std::optional<LastCensus>& census) { showCensus(census); },
                [this](const QString& failure) {
                    showCensus({});

@@ -99,7 +99,7 @@ HomeCard::HomeCard(Session& session)
 }
 
 void HomeCard::refresh() {
-    measurement_.start(session().view());
+    measurement_.start(session().policy());
 }
 
 void HomeCard::showProgress() {

@@ -1,5 +1,6 @@
 #include "gui/overview/overview_page.h"
 
+#include "gui/overview/audit_card.h"
 #include "gui/overview/census_card.h"
 #include "gui/overview/home_card.h"
 #include "gui/overview/presets_card.h"
@@ -72,13 +73,15 @@ QLayout* OverviewPage::makeWelcome() {
 }
 
 QLayout* OverviewPage::makeCards() {
+    auto* audit = new AuditCard(session_);
     auto* secrets = new SecretsCard(session_);
     auto* home = new HomeCard(session_);
     presets_ = new PresetsCard(session_);
     auto* census = new CensusCard(session_);
-    cards_ = {secrets, home, presets_, census};
+    cards_ = {audit, secrets, home, presets_, census};
     for (const OverviewCard* card : cards_)
         connect(card, &OverviewCard::pathRequested, this, &OverviewPage::pathRequested);
+    connect(audit, &AuditCard::inspectionRequested, this, &OverviewPage::inspectionRequested);
     connect(presets_, &PresetsCard::presetRequested, this, &OverviewPage::presetRequested);
     connect(presets_, &PresetsCard::lintRequested, this, &OverviewPage::lintRequested);
     connect(census, &CensusCard::censusRequested, this, &OverviewPage::censusRequested);
@@ -86,10 +89,11 @@ QLayout* OverviewPage::makeCards() {
 
     auto* grid = new QGridLayout;
     grid->setSpacing(cardSpacing);
-    grid->addWidget(secrets, 0, 0, 1, 2);
-    grid->addWidget(home, 1, 0, 2, 1);
-    grid->addWidget(presets_, 1, 1);
-    grid->addWidget(census, 2, 1);
+    grid->addWidget(audit, 0, 0, 1, 2);
+    grid->addWidget(secrets, 1, 0, 1, 2);
+    grid->addWidget(home, 2, 0, 2, 1);
+    grid->addWidget(presets_, 2, 1);
+    grid->addWidget(census, 3, 1);
     grid->setColumnStretch(0, 1);
     grid->setColumnStretch(1, 1);
     return grid;

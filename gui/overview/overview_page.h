@@ -22,6 +22,7 @@ signals:
     void lintRequested();
     void presetRequested(const std::string& key);
     void pathRequested(const std::string& path);
+    void inspectionRequested(const std::string& sandbox, const std::string& path);
     void questionRequested(const std::string& path);
 
 protected:

@@ -8,7 +8,7 @@
 namespace grantscope {
 
 SecretsCard::SecretsCard(Session& session)
-    : OverviewCard("secrets", tr("Secrets within reach of a run"), session),
+    : OverviewCard("secrets", tr("Secrets within reach of a Grantscope run"), session),
       model_(new ReachableSecretsModel(this)),
       show_(addCardAction("showSecret", tr("Show why"),
                           [this] { emit pathRequested(selected().front().path); })),
@@ -33,7 +33,7 @@ SecretsCard::SecretsCard(Session& session)
 
 void SecretsCard::refresh() {
     job_.start(
-        [policy = session().view()](const std::stop_token& stop) {
+        [policy = session().policy()](const std::stop_token& stop) {
             return findSecrets(*policy, SecretScope::Everywhere, untilStopped(stop));
         },
         [this](const SecretSearch& search) { showSearch(search); },
@@ -71,7 +71,7 @@ void SecretsCard::updateActions() {
     for (QAction* action : {show_, deny_})
         action->setVisible(!model_->rows().empty());
     show_->setEnabled(count == 1);
-    deny_->setEnabled(count > 0 && session().editable());
+    deny_->setEnabled(count > 0);
     deny_->setText(count > 1 ? tr("Deny %1").arg(displayCount(count)) : tr("Deny"));
 }
 

@@ -2,12 +2,14 @@
 
 #include "engine/base/paths.h"
 #include "gui/policy/layers_panel.h"
+#include "gui/policy/sandbox_panel.h"
 #include "gui/policy/tools_tab.h"
 #include "gui/review/compare_dialog.h"
 #include "gui/review/export_dialog.h"
 #include "gui/review/exposure_tab.h"
 #include "gui/review/report_tab.h"
 #include "gui/review/review_tabs.h"
+#include "gui/review/variables_tab.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/file_dialogs.h"
@@ -17,6 +19,7 @@
 #include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
+#include "model/review/inspected.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -29,14 +32,21 @@
 namespace grantscope {
 
 PolicyPage::PolicyPage(Session& session, OpenReport& report)
-    : session_(session), report_(report), platformNote_(new MessageBar), layers_(new LayersPanel(session)),
-      tabs_(new QTabWidget),
+    : session_(session), report_(report), platformNote_(new MessageBar), sandboxNote_(new MessageBar),
+      layers_(new LayersPanel(session)), tabs_(new QTabWidget),
       details_(new DecisionPane(
           session, tr("Select a row, or ask about any path above, to see why it is admitted or refused."))) {
+    details_->followView();
+    auto* sandboxes = new SandboxPanel(session, layers_);
+    connect(sandboxes, &SandboxPanel::editRequested, this, &Page::editRequested);
     connect(details_, &DecisionPane::grantRequested, this, &Page::grantRequested);
     connect(layers_, &LayersPanel::presetSelected, this, &PolicyPage::reviewPreset);
     connect(layers_, &LayersPanel::addRequested, this, [this] { emit grantRequested({}, Access::Read); });
     connect(layers_, &LayersPanel::entrySelected, this, [this](const EntryRow& row) {
+        if (!row.entry.namesPath())
+            return details_->showText(
+                tr("%1, kept in %2. %3")
+                    .arg(displayText(row.entry.path), row.sourceText, displayText(row.entry.note)));
         DecisionPane::Facts facts{{tr("Kept in"), row.sourceText}};
         if (!row.entry.note.empty())
             facts.append({tr("Note"), displayText(row.entry.note)});
@@ -57,6 +67,7 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
                            tr("Every rule in force"),
                            tr("The verdict on each file in your home"),
                            tr("Rules that do nothing, or more than was meant"),
+                           tr("Which of your environment variables a run gets"),
                            tr("Where Grantscope keeps its own files")};
     for (int tab = 0; tab < tips.size(); ++tab)
         tabs_->setTabToolTip(tab, tips[tab]);
@@ -65,11 +76,17 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
     auto* main = new QWidget;
     auto* column = new QVBoxLayout(main);
     column->setContentsMargins({});
+    column->addWidget(sandboxNote_);
     column->addWidget(platformNote_);
     column->addWidget(makeAskBar());
     column->addWidget(makeSplitter(Qt::Vertical, "policyDetails", {tabs_, details_}, {78, 22}), 1);
     (new QVBoxLayout(this))
-        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {layers_, main}, {19, 81}));
+        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {sandboxes, main}, {19, 81}));
+
+    sandboxNote_->setObjectName("sandboxNote");
+    sandboxNote_->setClosable(false);
+    connect(&session, &Session::policyChanged, this, &PolicyPage::showSandbox);
+    showSandbox();
 
     // The rows are moments away, and painting the page without them would only flicker.
     setUpdatesEnabled(false);
@@ -133,7 +150,12 @@ void PolicyPage::addReviewTabs() {
         connect(tab, &ExposureTab::grantRequested, this, &Page::grantRequested);
         return tab;
     });
-    addLazyTab(tr("Lint"), [this] { return new LintTab(session_, *details_); });
+    addLazyTab(tr("Lint"), [this] {
+        auto* tab = new LintTab(session_, *details_);
+        connect(tab, &LintTab::editRequested, this, &Page::editRequested);
+        return tab;
+    });
+    addLazyTab(tr("Variables"), [this] { return new VariablesTab(session_, *details_); });
     addLazyTab(tr("Homes"), [this] {
         auto* tab = new HomesTab(session_, *details_);
         connect(tab, &HomesTab::editRequested, this, &Page::editRequested);
@@ -144,9 +166,8 @@ void PolicyPage::addReviewTabs() {
 void PolicyPage::countFindings() {
     if (session_.policy())
         lintJob_.start(
-            [policy = session_.policy(),
-             specifications = session_.options().toolchainSpecs](const std::stop_token& stop) {
-                return countToMend(lintPolicy(*policy, specifications, untilStopped(stop)));
+            [inspected = session_.inspected()](const std::stop_token& stop) {
+                return countToMend(inspected.lint(stop));
             },
             [this](std::size_t count) {
                 tabs_->setTabText(Lint, count == 0 ? tr("Lint") : tr("Lint (%1)").arg(displayCount(count)));
@@ -197,7 +218,7 @@ QWidget* PolicyPage::makePolicyControls() {
 void PolicyPage::showPlatform() {
     const Platform platform = session_.options().platform;
     platform_->setCurrentIndex(static_cast<int>(platform));
-    if (platform == Platform::Linux)
+    if (platform == Platform::Linux || session_.foreign())
         platformNote_->clear();
     else if (platform == Platform::MacOs)
         platformNote_->showMessage(
@@ -206,6 +227,23 @@ void PolicyPage::showPlatform() {
     else
         platformNote_->showMessage(Tone::Warning, tr("Windows confines no child process, so these verdicts "
                                                      "are no boundary there. Runs are Linux only."));
+}
+
+void PolicyPage::showSandbox() {
+    const ForeignPolicyPtr& foreign = session_.foreign();
+    platform_->setEnabled(!foreign);
+    for (const Tab tab : {Variables, Homes})
+        tabs_->setTabVisible(tab, !foreign);
+    for (const char* name : {"restrict", "exportPolicy"})
+        findChild<QAction*>(name, Qt::FindDirectChildrenOnly)->setEnabled(!foreign);
+    if (!foreign)
+        return sandboxNote_->clear();
+    QStringList lines{
+        tr("These are the verdicts of %1, %2. Runs here still use Grantscope's policy.")
+            .arg(displayText(foreign->dialect().title), displayText(foreign->dialect().basis()))};
+    for (const std::string& warning : foreign->warnings())
+        lines << displaySentence(warning);
+    sandboxNote_->showMessage(lines.size() > 1 ? Tone::Warning : Tone::Info, lines.join('\n'));
 }
 
 void PolicyPage::chooseRestrictFile() {
@@ -250,7 +288,9 @@ void PolicyPage::answer() {
     else if (const std::optional<std::string> problem = pathSpellingProblem(typed))
         details_->showText(displayText(*problem));
     else
-        details_->showPath(session_.host().expand(typed, session_.policy()->startDirectory()),
+        details_->showPath(session_.host().expand(typed, session_.foreign()
+                                                             ? session_.foreign()->startDirectory()
+                                                             : session_.policy()->startDirectory()),
                            aboutWriting_->isChecked() ? Access::Write : Access::Read);
 }
 

@@ -31,7 +31,7 @@ public:
     void ask(const std::string& path);
 
 private:
-    enum Tab { Tools, Review, Rules, Exposure, Lint, Homes };
+    enum Tab { Tools, Review, Rules, Exposure, Lint, Variables, Homes };
 
     QWidget* showTab(Tab tab);
     QWidget* makePlatformChoice();
@@ -45,6 +45,7 @@ private:
     void addLazyTab(const QString& title, std::function<QWidget*()> make);
     void chooseRestrictFile();
     void showPlatform();
+    void showSandbox();
     void countFindings();
     void answer();
 
@@ -52,6 +53,7 @@ private:
     OpenReport& report_;
     QComboBox* platform_ = nullptr;
     MessageBar* platformNote_;
+    MessageBar* sandboxNote_;
     QLineEdit* question_ = nullptr;
     QCheckBox* aboutWriting_ = nullptr;
     LayersPanel* layers_;

@@ -89,9 +89,13 @@ void ToolsTab::rebuild() {
     if (!session_.policy())
         return;
     job_.start(
-        [policy = session_.view(), report = report_.report()](const std::stop_token& /*stop*/) {
-            const ToolTables tables =
-                std::make_shared<const std::vector<ToolTable>>(buildPathTable(*policy, *report));
+        [policy = session_.view(), ours = session_.editable(),
+         report = report_.report()](const std::stop_token& /*stop*/) {
+            const auto tables = std::make_shared<std::vector<ToolTable>>(buildPathTable(*policy, *report));
+            if (!ours) // only our runs move a tool's cache
+                for (ToolTable& table : *tables)
+                    for (PathRow& row : table.rows)
+                        row.relocatedBy.clear();
             return std::pair(tables, installedTools(policy->host(), *tables));
         },
         [this](const std::pair<ToolTables, std::set<std::string>>& found) {

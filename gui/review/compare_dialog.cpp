@@ -1,11 +1,13 @@
 #include "gui/review/compare_dialog.h"
 
+#include "engine/dialects/sandboxes.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/splitter.h"
 #include "model/common/text.h"
+#include "model/review/sandbox_files.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -16,20 +18,38 @@
 namespace grantscope {
 namespace {
 
-enum Baseline { SavedFiles, DefaultPresets };
+enum class Baseline { SavedFiles, DefaultPresets, OwnPolicy, Sandbox, File };
+
+constexpr int baselineRole = Qt::UserRole + 1;
+
+void addBaseline(QComboBox& choices, const QString& text, Baseline baseline, std::string_view named = {}) {
+    choices.addItem(text, QByteArray(named.data(), std::ssize(named)));
+    choices.setItemData(choices.count() - 1, static_cast<int>(baseline), baselineRole);
+}
 
 // The other policy has the open one's workspace and platform, and none of the window's changes.
-PolicyPtr loadBaseline(const Policy& open, const PolicyOptions& options, int baseline,
-                       const std::string& file) {
-    const PolicyInputs& inputs = open.inputs();
-    if (baseline == DefaultPresets)
+PolicyViewPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, Baseline baseline,
+                           const std::string& named) {
+    const PolicyInputs& inputs = open->inputs();
+    if (baseline == Baseline::OwnPolicy)
+        return open;
+    if (baseline == Baseline::DefaultPresets)
         return std::make_shared<const Policy>(PolicyInputs{.host = inputs.host,
                                                            .platform = inputs.platform,
                                                            .workspace = inputs.workspace,
                                                            .presets = builtInPresets()});
-    return loadPolicy(inputs.host, {.workspace = options.workspace,
-                                    .policyFile = baseline == SavedFiles ? options.policyFile : file,
-                                    .platform = inputs.platform});
+    if (baseline == Baseline::Sandbox)
+        return loadSandbox(inputs.host, {.name = named, .workspace = inputs.workspace});
+    if (const Dialect* dialect =
+            baseline == Baseline::File ? dialectOfFile(named, readFile(named, policySizeLimit)) : nullptr) {
+        SandboxOptions sandbox = optionsForSettingsFile(inputs.host, *dialect, named);
+        sandbox.workspace = sandbox.workspace.value_or(inputs.workspace);
+        return loadSandbox(inputs.host, sandbox);
+    }
+    return loadPolicy(inputs.host,
+                      {.workspace = options.workspace,
+                       .policyFile = baseline == Baseline::SavedFiles ? options.policyFile : named,
+                       .platform = inputs.platform});
 }
 
 FilteredView* makeChangesView(const char* name, const QString& title, QAbstractItemModel* model,
@@ -80,37 +100,46 @@ CompareDialog::CompareDialog(Session& session, ReportPtr report, QWidget* parent
 QLayout* CompareDialog::makeChoiceRow() {
     other_->setObjectName("diffBaseline");
     other_->setAccessibleName(tr("The policy to compare with"));
-    other_->addItems(
-        {tr("the saved policy, without this window's changes"), tr("the default presets alone")});
-    const PolicyOptions& options = session_.options();
-    if (options.entries.empty() && !options.presets && options.restrictFiles.empty())
-        other_->setCurrentIndex(DefaultPresets);
+    const ForeignPolicyPtr& foreign = session_.foreign();
+    if (foreign)
+        addBaseline(*other_, tr("Grantscope's policy"), Baseline::OwnPolicy);
+    else
+        addBaseline(*other_, tr("the saved policy, without this window's changes"), Baseline::SavedFiles);
+    addBaseline(*other_, tr("the default presets alone"), Baseline::DefaultPresets);
+    for (const Dialect* dialect :
+         sandboxesSetUp(session_.host(), {.workspace = session_.policy()->inputs().workspace}))
+        addBaseline(*other_, tr("the settings of %1 here").arg(displayText(dialect->title)),
+                    Baseline::Sandbox, dialect->name);
+    if (!foreign && session_.unsaved().empty() && session_.options().restrictFiles.empty())
+        other_->setCurrentIndex(1);
     QAction* choose = makeAction(this, "chooseBaseline", tr("A file…"));
     connect(choose, &QAction::triggered, this, [this] {
-        chooseFile(this, tr("Compare with a policy"), tr("Policies (*.json *.jsonnet *.bak)"),
+        chooseFile(this, tr("Compare with a policy"), tr("Policies (*.json *.jsonnet *.toml *.bak)"),
                    [this](const std::string& file) { compareWithFile(file); });
     });
     auto* row = new QHBoxLayout;
     row->addWidget(new Label(tr("From")));
     row->addWidget(other_, 1);
     row->addWidget(makeButton(choose));
-    row->addWidget(new Label(tr("to the open policy")));
+    row->addWidget(new Label(foreign ? tr("to %1").arg(displayText(foreign->dialect().title))
+                                     : tr("to the open policy")));
     row->addSpacing(16);
     row->addWidget(reversed_);
     return row;
 }
 
 void CompareDialog::compareWithFile(const std::string& file) {
-    other_->addItem(displayPath(session_.host(), file), QByteArray::fromStdString(file));
+    addBaseline(*other_, displayPath(session_.host(), file), Baseline::File, file);
     other_->setCurrentIndex(other_->count() - 1);
 }
 
 void CompareDialog::compare() {
     job_.start(
         [open = session_.policy(), shown = session_.view(), options = session_.options(), report = report_,
-         baseline = other_->currentIndex(), file = other_->currentData().toByteArray().toStdString(),
+         baseline = static_cast<Baseline>(other_->currentData(baselineRole).toInt()),
+         file = other_->currentData().toByteArray().toStdString(),
          reversed = reversed_->isChecked()](const std::stop_token& /*stop*/) {
-            const PolicyPtr other = loadBaseline(*open, options, baseline, file);
+            const PolicyViewPtr other = loadBaseline(open, options, baseline, file);
             return reversed ? diffPolicies(*shown, *other, *report) : diffPolicies(*other, *shown, *report);
         },
         [this](PolicyDiff diff) { showDiff(std::move(diff)); },

@@ -1,6 +1,7 @@
 #include "gui/review/export_dialog.h"
 
 #include "engine/base/paths.h"
+#include "gui/review/settings_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/filtered_view.h"
@@ -24,6 +25,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     : QDialog(parent), session_(session), format_(new QComboBox), message_(new MessageBar),
       notes_(new ExportNotesModel(this)), text_(new QPlainTextEdit),
       copy_(makeAction(this, "copyExport", tr("Copy"))),
+      merge_(makeAction(this, "mergeExport", tr("Merge into…"))),
       save_(makeAction(this, "saveExport", tr("Save as…"), QKeySequence::Save)) {
     setWindowTitle(tr("Export the policy"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -47,6 +49,7 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     buttons->button(QDialogButtonBox::Close)->setAutoDefault(false);
     buttons->addButton(makeButton(copy_), QDialogButtonBox::ActionRole);
+    buttons->addButton(makeButton(merge_), QDialogButtonBox::ActionRole);
     buttons->addButton(makeButton(save_, true), QDialogButtonBox::AcceptRole);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(makeSplitter(Qt::Vertical, "exportPanes", {notes, text_}, {45, 55}), 1);
@@ -58,6 +61,13 @@ ExportDialog::ExportDialog(Session& session, QWidget* parent)
     connect(copy_, &QAction::triggered, this, [this] {
         QGuiApplication::clipboard()->setText(QString::fromStdString(exported_.text));
         message_->showMessage(Tone::Good, tr("Copied."));
+    });
+    merge_->setToolTip(
+        tr("Edit an existing settings file, with a preview; its other keys and comments stay"));
+    connect(merge_, &QAction::triggered, this, [this] {
+        chooseFile(this, tr("Choose the settings file"), {}, [this](const std::string& file) {
+            openMergeDialog(session_, format().name, file, this);
+        })->setFilter(QDir::AllEntries | QDir::AllDirs | QDir::Hidden | QDir::NoDotAndDotDot);
     });
     connect(save_, &QAction::triggered, this, &ExportDialog::askWhereToSave);
     connect(format_, &QComboBox::currentIndexChanged, this, &ExportDialog::generate);
@@ -95,6 +105,7 @@ void ExportDialog::showExport(Export exported) {
     notes_->show(session_.host(), exported_.notes);
     text_->setPlainText(displayLines(exported_.text));
     copy_->setEnabled(!exported_.text.empty());
+    merge_->setEnabled(!exported_.text.empty() && format().merge != nullptr);
     save_->setEnabled(!exported_.text.empty());
 }
 

@@ -34,6 +34,7 @@ private:
     ExportNotesModel* notes_;
     QPlainTextEdit* text_;
     QAction* copy_;
+    QAction* merge_;
     QAction* save_;
     Job job_;
     Job saveJob_;

@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/dialects/sandboxes.h"
 #include "engine/policy/operator_file.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
@@ -10,6 +11,7 @@
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"
 #include "model/policy/preset_list.h"
+#include "model/review/inspected.h"
 
 #include <QComboBox>
 #include <QDate>
@@ -19,17 +21,6 @@
 #include <QVBoxLayout>
 
 namespace grantscope {
-namespace {
-
-PolicyReport reportOn(const PolicyPtr& policy, const PolicyOptions& options, const std::string& preset,
-                      const std::stop_token& stop) {
-    return makePolicyReport(preset.empty()
-                                ? wholePolicySubject(policy, options.toolchainSpecs, untilStopped(stop))
-                                : presetSubject(*policy, presetOfKey(*policy, preset)),
-                            untilStopped(stop));
-}
-
-} // namespace
 
 ReportTab::ReportTab(Session& session, DecisionPane& details)
     : ReviewTab(makeTable(tr("Open paths")), "openPaths", session, details), subject_(new QComboBox),
@@ -69,8 +60,10 @@ void ReportTab::choosePreset(const std::string& key) {
 
 void ReportTab::listSubjects() {
     subject_->clear();
-    subject_->addItem(tr("The whole policy"), QByteArray());
-    for (const ListedPreset& preset : listPresets(*session().policy())) {
+    const ForeignPolicyPtr& foreign = session().foreign();
+    subject_->addItem(foreign ? displayText(foreign->dialect().title) : tr("The whole policy"), QByteArray());
+    for (const ListedPreset& preset :
+         foreign ? std::vector<ListedPreset>() : listPresets(*session().policy())) {
         subject_->addItem(displayText(preset.name), QByteArray::fromStdString(preset.key));
         if (preset.key == preset_)
             subject_->setCurrentIndex(subject_->count() - 1);
@@ -81,8 +74,8 @@ void ReportTab::listSubjects() {
 
 void ReportTab::refresh() {
     listSubjects();
-    job_.start([policy = session().policy(), options = session().options(), preset = preset_](
-                   const std::stop_token& stop) { return reportOn(policy, options, preset, stop); },
+    job_.start([inspected = session().inspected(),
+                preset = preset_](const std::stop_token& stop) { return inspected.report(preset, stop); },
                [this](const PolicyReport& report) { showReport(report); },
                [this](const QString& failure) {
                    model_->show(session().host(), {});
@@ -129,8 +122,9 @@ void ReportTab::denySelected() {
 }
 
 void ReportTab::askWhereToSave() {
-    const std::string name =
-        preset_.empty() ? "policy" : subject_->currentText().replace('/', '-').toStdString();
+    const std::string name = session().foreign() ? std::string(session().foreign()->dialect().name)
+                             : preset_.empty()   ? "policy"
+                                                 : subject_->currentText().replace('/', '-').toStdString();
     const std::string day = QDate::currentDate().toString(Qt::ISODate).toStdString();
     chooseFileToSave(this, tr("Save the report, as .html or .md"),
                      joinPath(session().realHost().home(), name + "-review-" + day + ".html"),
@@ -150,13 +144,14 @@ void ReportTab::saveAs(const std::string& file) {
         if (!failure.isEmpty())
             return fail(failure);
         saveJob_.start(
-            [host = session().host(), options = session().options(), preset,
+            [host = session().host(), options = session().options(), foreign = session().foreign(), preset,
              file](const std::stop_token& /*stop*/) {
                 const ReportFormat format = reportFormatOf(file);
-                const PolicyPtr policy = loadPolicy(host, options);
+                const Inspected fresh{loadPolicy(host, options),
+                                      foreign ? loadSandbox(host, foreign->options()) : nullptr,
+                                      options.toolchainSpecs};
                 // With no stop token, since a search that was cut short must not be saved as whole.
-                OperatorFile(*policy, file)
-                    .save(formatPolicyReport(reportOn(policy, options, preset, {}), format));
+                OperatorFile(*fresh.own, file).save(formatPolicyReport(fresh.report(preset, {}), format));
                 return true;
             },
             announce, fail);

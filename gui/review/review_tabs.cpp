@@ -1,14 +1,21 @@
 #include "gui/review/review_tabs.h"
 
 #include "engine/base/paths.h"
+#include "gui/review/settings_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/item_views.h"
 #include "model/common/text.h"
+#include "model/review/inspected.h"
 
 #include <QPushButton>
 
 namespace grantscope {
+namespace {
+
+constexpr std::string_view exposedCheck = "exposed-credential";
+
+} // namespace
 
 ReviewTab::ReviewTab(QAbstractItemView* view, const char* name, Session& session, DecisionPane& details)
     : FilteredView(view), session_(session), details_(details) {
@@ -45,15 +52,20 @@ LintTab::LintTab(Session& session, DecisionPane& details)
     : ReviewTab(makeTable(tr("Lint findings")), "lint", session, details), model_(new FindingsModel(this)) {
     setModel(model_);
     setEmptyMessage(tr("Nothing to mend"),
-                    tr("Every rule does something, and no run can rewrite the policy."));
+                    tr("Every rule does something, and nothing is more open than it seems."));
     sizeColumns(view(), {"*warning", "a run can rewrite it…", "~/.gradle/gradle.properties…", ""});
+    edit_ = addRowAction("editFinding", tr("Edit"), [this] {
+        const Finding& finding = model_->row(current().row());
+        emit editRequested(finding.source, finding.line);
+    });
+    edit_->setToolTip(tr("Open the file that has this rule"));
+    connect(view(), &QAbstractItemView::activated, edit_, &QAction::trigger);
     mend_ = addRowAction("mend", tr("Mend"), [this] { mend(); });
 }
 
 void LintTab::refresh() {
     job_.start(
-        [policy = session().policy(), specifications = session().options().toolchainSpecs](
-            const std::stop_token& stop) { return lintPolicy(*policy, specifications, untilStopped(stop)); },
+        [inspected = session().inspected()](const std::stop_token& stop) { return inspected.lint(stop); },
         [this](std::vector<Finding> findings) {
             if (findings != model_->rows())
                 model_->show(session().host(), std::move(findings));
@@ -64,8 +76,8 @@ std::vector<Finding> LintTab::selectedToMend() const {
     std::vector<Finding> findings;
     for (const QModelIndex& index : selectedRows()) {
         const Finding& finding = model_->row(index.row());
-        if (session().editable() &&
-            (finding.deniable || (finding.removal && Session::canRemoveFrom(finding.source))))
+        const bool removable = finding.removal && Session::canRemoveFrom(finding.source);
+        if (session().foreign() ? finding.check == exposedCheck : finding.deniable || removable)
             findings.push_back(finding);
     }
     return findings;
@@ -76,7 +88,11 @@ void LintTab::showCurrent() {
     const auto denials = static_cast<std::size_t>(std::ranges::count(findings, true, &Finding::deniable));
     const QString count = displayCount(findings.size());
     mend_->setEnabled(!findings.empty());
-    if (findings.size() <= 1)
+    const std::string source = current().isValid() ? model_->row(current().row()).source : std::string();
+    edit_->setEnabled(source.starts_with('/') && targetKind(source) == FileKind::Regular);
+    if (session().foreign())
+        mend_->setText(findings.size() <= 1 ? tr("Close it…") : tr("Close %1…").arg(count));
+    else if (findings.size() <= 1)
         mend_->setText(findings.empty() ? tr("Mend")
                        : denials == 1   ? tr("Deny the file")
                                         : tr("Remove the rule"));
@@ -95,7 +111,21 @@ void LintTab::showCurrent() {
                                 displayText(finding.message)));
 }
 
+void LintTab::closeExposed() {
+    const auto pathsOf = [](const std::vector<Finding>& findings) {
+        std::vector<std::string> paths;
+        for (const Finding& finding : findings)
+            if (finding.check == exposedCheck)
+                paths.push_back(finding.path);
+        return paths;
+    };
+    openClosingDialog(session(), session().foreign(), pathsOf(selectedToMend()), pathsOf(model_->rows()),
+                      window());
+}
+
 void LintTab::mend() {
+    if (session().foreign())
+        return closeExposed();
     std::vector<LayerEntry> denials;
     std::map<std::string, std::vector<LayerEntry>> removals;
     for (const Finding& finding : selectedToMend())
@@ -116,7 +146,7 @@ HomesTab::HomesTab(Session& session, DecisionPane& details)
     sizeColumns(view(),
                 {"Config home", "~/.local/state/grantscope (not found)", "*admitted", "*refused", ""});
     edit_ = addRowAction("editHomeFile", tr("Edit"),
-                         [this] { emit editRequested(model_->row(current().row()).item.path); });
+                         [this] { emit editRequested(model_->row(current().row()).item.path, 0); });
     connect(view(), &QAbstractItemView::activated, edit_, &QAction::trigger);
 }
 

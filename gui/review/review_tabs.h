@@ -38,13 +38,18 @@ class LintTab : public ReviewTab {
 public:
     LintTab(Session& session, DecisionPane& details);
 
+signals:
+    void editRequested(const std::string& file, int line);
+
 private:
     void refresh() override;
     void showCurrent() override;
     std::vector<Finding> selectedToMend() const;
+    void closeExposed();
     void mend();
 
     FindingsModel* model_;
+    QAction* edit_;
     QAction* mend_;
     Job job_;
 };
@@ -56,7 +61,7 @@ public:
     HomesTab(Session& session, DecisionPane& details);
 
 signals:
-    void editRequested(const std::string& file);
+    void editRequested(const std::string& file, int line);
 
 private:
     void refresh() override;

@@ -70,8 +70,8 @@ QWidget* ToolchainsPage::makeProviderColumn() {
     return makeSplitter(Qt::Vertical, "toolchainProviders", {top, details_}, {38, 62});
 }
 
-void ToolchainsPage::openDocument(const std::string& file) {
-    editors_->openFile(file);
+void ToolchainsPage::openDocument(const std::string& file, int line) {
+    editors_->openFile(file, line);
 }
 
 bool ToolchainsPage::mayClose(const std::function<void()>& closeAgain) {

@@ -20,7 +20,7 @@ public:
     explicit ToolchainsPage(Session& session);
 
     /// Opens a specification, or a policy file, in the editor.
-    void openDocument(const std::string& file);
+    void openDocument(const std::string& file, int line = 0);
 
     bool mayClose(const std::function<void()>& closeAgain) override;
     void startFinding() override;

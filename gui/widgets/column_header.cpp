@@ -19,6 +19,8 @@ void ColumnHeader::setColumns(std::vector<Column> columns) {
         setSectionResizeMode(section, column.kind == Kind::Stretching ? Stretch : Interactive);
         resizeSection(section++, column.wanted);
     }
+    if (isVisible())
+        fit();
 }
 
 void ColumnHeader::noteResize(int column, int before, int after) {

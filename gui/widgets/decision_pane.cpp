@@ -1,6 +1,7 @@
 #include "gui/widgets/decision_pane.h"
 
 #include "engine/policy/explanation.h"
+#include "engine/policy/words.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
@@ -34,6 +35,14 @@ DecisionPane::Facts factsOf(const Host& host, const Decision& decision) {
         facts.append({QObject::tr("To admit it"),
                       displayText(grantFlag(host, *decision.suggestion, decision.access))});
     return facts;
+}
+
+// With one channel, the decision says it all.
+DecisionPane::Facts factsOfChannels(const ForeignPolicy& policy, const std::string& path, Access access) {
+    DecisionPane::Facts facts;
+    for (const ChannelDecision& each : policy.decideByChannel(path, access))
+        facts.append({displayText(each.title()), displayText(wordsFor(each.decision.verdict))});
+    return facts.size() > 1 ? facts : DecisionPane::Facts();
 }
 
 QString tonedHtml(const QString& text, Tone tone, const QPalette& palette) {
@@ -89,11 +98,14 @@ void DecisionPane::decide() {
     if (!question_ || !session_.policy())
         return;
     job_.start(
-        [policy = other_ ? other_ : session_.view(), question = *question_](const std::stop_token& /*stop*/) {
-            return policy->decide(question.first, question.second);
+        [policy = other_ ? other_ : session_.policy(), foreign = foreign(),
+         question = *question_](const std::stop_token& /*stop*/) {
+            const auto& [path, access] = question;
+            return foreign ? std::pair(foreign->decide(path, access), factsOfChannels(*foreign, path, access))
+                           : std::pair(policy->decide(path, access), Facts());
         },
-        [this](Decision decision) {
-            decision_ = std::move(decision);
+        [this](std::pair<Decision, Facts> answer) {
+            std::tie(decision_, channelFacts_) = std::move(answer);
             render();
         });
 }
@@ -122,7 +134,7 @@ void DecisionPane::resizeEvent(QResizeEvent* event) {
 }
 
 void DecisionPane::render() {
-    grant_->setEnabled(decision_ && decision_->suggestion && session_.editable());
+    grant_->setEnabled(decision_ && decision_->suggestion && !foreign());
     grantButton_->setVisible(grant_->isEnabled());
     if (!decision_)
         return body_->setHtml(tonedHtml(message_.isEmpty() ? hint_ : message_,
@@ -137,7 +149,7 @@ void DecisionPane::render() {
                        .arg(tonedHtml(outcome, verdict.tone, palette()),
                             displayPath(session_.host(), decision_->path).toHtmlEscaped(),
                             displayText(decision_->message).toHtmlEscaped());
-    for (const auto& [label, value] : factsOf(session_.host(), *decision_) + facts_)
+    for (const auto& [label, value] : channelFacts_ + factsOf(session_.host(), *decision_) + facts_)
         html += QStringLiteral("<tr><td style='padding:0 12px 2px 0;white-space:nowrap'>%1</td>"
                                "<td style='white-space:pre-wrap'>%2</td></tr>")
                     .arg(tonedHtml(label, Tone::Muted, palette()), value.toHtmlEscaped());

@@ -25,6 +25,9 @@ public:
     void showPath(const std::string& absolutePath, Access access, const Facts& facts = {},
                   const PolicyViewPtr& other = {});
 
+    /// It then speaks of another sandbox while the session shows one. Otherwise it keeps to what runs use.
+    void followView() { followsView_ = true; }
+
     /// In place of a decision; with no text, the hint.
     void showText(const QString& text = {});
 
@@ -46,6 +49,7 @@ protected:
 private:
     void decide();
     void render();
+    ForeignPolicyPtr foreign() const { return followsView_ ? session_.foreign() : nullptr; }
 
     Session& session_;
     QString hint_;
@@ -53,7 +57,9 @@ private:
     std::optional<std::pair<std::string, Access>> question_;
     Facts facts_;
     PolicyViewPtr other_;
+    bool followsView_ = false;
     std::optional<Decision> decision_;
+    Facts channelFacts_;
     QTextBrowser* body_;
     QAction* grant_;
     QPushButton* grantButton_;

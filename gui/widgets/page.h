@@ -27,8 +27,8 @@ signals:
     void grantRequested(const std::string& path, grantscope::Access access);
     void runRequested(const grantscope::RunOrder& order);
 
-    /// A specification or policy file, for the editor.
-    void editRequested(const std::string& file);
+    /// A specification or policy file, for the editor. Line 0 is no line.
+    void editRequested(const std::string& file, int line);
 
     /// Asks the operator for files, which then open by their content.
     void openRequested();

@@ -1,6 +1,8 @@
 #include "gui/window/main_window.h"
 
 #include "engine/base/error.h"
+#include "engine/dialects/sandboxes.h"
+#include "engine/review/team_policy.h"
 #include "gui/census/census_page.h"
 #include "gui/overview/overview_page.h"
 #include "gui/policy/policy_page.h"
@@ -12,6 +14,7 @@
 #include "gui/window/doctor_dialog.h"
 #include "gui/window/side_bar.h"
 #include "model/common/text.h"
+#include "model/review/sandbox_files.h"
 
 #include <QAction>
 #include <QCloseEvent>
@@ -21,9 +24,28 @@
 #include <QVBoxLayout>
 
 namespace grantscope {
+namespace {
+
+// `--policy` may name another sandbox's settings, which are then inspected beside our own policy.
+SandboxOptions sandboxNamedIn(const Host& host, const PolicyOptions& options) {
+    if (!options.policyFile)
+        return {};
+    const std::string file = host.locate(policyFileNamed(host, *options.policyFile));
+    const Dialect* dialect = dialectOfFile(file, readRegularFile(file, policySizeLimit).value_or(""));
+    return dialect != nullptr ? SandboxOptions{.name = std::string(dialect->name), .file = file}
+                              : SandboxOptions();
+}
+
+PolicyOptions ownOptionsIn(const Host& host, PolicyOptions options) {
+    if (!sandboxNamedIn(host, options).name.empty())
+        options.policyFile.reset();
+    return options;
+}
+
+} // namespace
 
 MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
-    : settings_(host), expendable_(options), session_(host, settings_.resumed(options)) {
+    : settings_(host), expendable_(options), session_(host, settings_.resumed(ownOptionsIn(host, options))) {
     applyAppearance(settings_.appearance());
     problems_ = new MessageBar;
     problems_->setObjectName("problems");
@@ -60,6 +82,7 @@ MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
     setWindowIcon(themedIcon("grantscope"));
     setAcceptDrops(true);
     settings_.restoreGeometry(*this);
+    session_.inspect(sandboxNamedIn(host, options));
     // A policy that was named on the command line is what the operator came to see.
     showPage(options.policyFile ? PageId::Policy : PageId::Overview);
 }
@@ -70,7 +93,8 @@ MainWindow::~MainWindow() {
     delete takeCentralWidget();
 }
 
-PolicyPage& MainWindow::showPolicyPage() {
+PolicyPage& MainWindow::showPolicyPage(const SandboxOptions& sandbox) {
+    session_.inspect(sandbox);
     return *static_cast<PolicyPage*>(showPage(PageId::Policy));
 }
 
@@ -85,6 +109,10 @@ Page* MainWindow::makeOverviewPage() {
             [this](const std::string& key) { showPolicyPage().reviewPreset(key); });
     connect(page, &OverviewPage::pathRequested, this,
             [this](const std::string& path) { showPolicyPage().showPath(path); });
+    connect(page, &OverviewPage::inspectionRequested, this,
+            [this](const std::string& sandbox, const std::string& path) {
+                showPolicyPage({.name = sandbox}).showPath(path);
+            });
     connect(page, &OverviewPage::questionRequested, this,
             [this](const std::string& path) { showPolicyPage().ask(path); });
     return page;
@@ -121,8 +149,8 @@ Page* MainWindow::showPage(PageId id) {
         });
         connect(page, &Page::runRequested, this,
                 [this](const RunOrder& order) { static_cast<RunPage*>(showPage(PageId::Run))->run(order); });
-        connect(page, &Page::editRequested, this, [this](const std::string& file) {
-            static_cast<ToolchainsPage*>(showPage(PageId::Toolchains))->openDocument(file);
+        connect(page, &Page::editRequested, this, [this](const std::string& file, int line) {
+            static_cast<ToolchainsPage*>(showPage(PageId::Toolchains))->openDocument(file, line);
         });
     }
     stack_->setCurrentWidget(page);
@@ -157,7 +185,8 @@ void MainWindow::openOnRequest(const std::vector<std::string>& files) {
 }
 
 void MainWindow::openSorted(const SortedFiles& files) {
-    if (files.reports.size() > 2 || files.policies.size() > 1 || files.directories.size() > 1)
+    if (files.reports.size() > 2 || files.policies.size() + files.sandboxes.size() > 1 ||
+        files.directories.size() > 1)
         return showProblem(tr("Open at most two reports, one policy and one workspace at a time."));
     for (const std::string& directory : files.directories)
         session_.setWorkspace(directory);
@@ -169,8 +198,12 @@ void MainWindow::openSorted(const SortedFiles& files) {
         report_.open(files.reports.front());
 
     const bool onCensus = stack_->currentWidget() == pages_.at(static_cast<std::size_t>(PageId::Census));
-    if (!files.policies.empty() || !files.presets.empty() || (files.reports.size() == 1 && !onCensus))
+    if (!files.policies.empty() || !files.presets.empty())
+        showPolicyPage();
+    else if (files.reports.size() == 1 && !onCensus)
         showPage(PageId::Policy);
+    for (const auto& [dialect, file] : files.sandboxes)
+        showPolicyPage(optionsForSettingsFile(session_.host(), *dialect, file));
     for (const std::string& specification : files.specifications)
         static_cast<ToolchainsPage*>(showPage(PageId::Toolchains))->openDocument(specification);
     if (files.reports.size() == 2)

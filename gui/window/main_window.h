@@ -37,6 +37,9 @@ public:
     /// A page is made when it is first shown.
     Page* showPage(PageId id);
 
+    /// With our own policy, or else that sandbox's.
+    PolicyPage& showPolicyPage(const SandboxOptions& sandbox = {});
+
     Session& session() { return session_; }
 
 protected:
@@ -60,7 +63,6 @@ private:
 
     Page* makePage(PageId id);
     Page* makeOverviewPage();
-    PolicyPage& showPolicyPage();
     Page& currentPage() const;
     bool hasOwnChanges(const PolicyOptions& options) const;
     void openOnRequest(const std::vector<std::string>& files);

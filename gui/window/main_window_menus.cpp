@@ -250,7 +250,7 @@ void MainWindow::makeCornerControls() {
 
 void MainWindow::askForFiles() {
     chooseFiles(this, tr("Open; two reports open as a diff"),
-                tr("Reports, policies and specifications (*.json *.yaml *.yml)"),
+                tr("Reports, policies and specifications (*.json *.yaml *.yml *.toml *.sh)"),
                 [this](const std::vector<std::string>& files) { openOnRequest(files); });
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/dialects/sandboxes.h"
 #include "engine/policy/layer.h"
 #include "engine/policy/operator_file.h"
 #include "model/file_sorting.h"
@@ -61,7 +62,9 @@ SourceKind sourceKindOf(const std::string& path) {
 
 SourceContents readSource(const std::string& path) {
     std::string bytes = readSourceBytes(path);
-    return {sourceKindOf(path), std::move(bytes), path};
+    const SourceKind kind = sourceKindOf(path);
+    const Dialect* dialect = kind == SourceKind::PlainText ? dialectOfFile(path, bytes) : nullptr;
+    return {dialect != nullptr ? SourceKind::OtherSandbox : kind, std::move(bytes), path, dialect};
 }
 
 SourceFile::SourceFile(SourceContents contents) : contents_(std::move(contents)), onDisk_(contents_) {

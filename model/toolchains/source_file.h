@@ -6,12 +6,15 @@
 
 namespace grantscope {
 
-enum class SourceKind { Specification, Policy, PlainText };
+enum class SourceKind { Specification, Policy, OtherSandbox, PlainText };
+
+struct Dialect;
 
 struct SourceContents {
     SourceKind kind = SourceKind::PlainText;
     std::string bytes;
-    std::string path; ///< empty until it is first saved
+    std::string path;                 ///< empty until it is first saved
+    const Dialect* dialect = nullptr; ///< whose settings it holds, for OtherSandbox
 };
 
 /// Throws unless it is a readable regular file within the size limit. It may be slow: call it in a job.
@@ -28,6 +31,7 @@ public:
     explicit SourceFile(SourceContents contents);
 
     SourceKind kind() const { return contents_.kind; }
+    const Dialect* dialect() const { return contents_.dialect; }
     const std::string& path() const { return contents_.path; }
 
     /// As last read or saved, for an editor.

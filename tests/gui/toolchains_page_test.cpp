@@ -238,7 +238,7 @@ private slots:
             home.write("~/.config/grantscope/policy.json", "{\n  \"read_roots\": [\"~/a\"] /* why */\n}\n");
         WindowFixture gui(home);
         gui.trigger("toolchainsPage");
-        emit gui.find<Page>()->editRequested(file);
+        emit gui.find<Page>()->editRequested(file, 0);
         QTRY_VERIFY(gui.window.findChild<CodeEditor*>() != nullptr);
         auto* editor = gui.find<CodeEditor>();
         select(editor, "read_roots");

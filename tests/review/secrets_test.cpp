@@ -41,6 +41,7 @@ private slots:
         row("machine example.org login me password dummy\n", 1);
         row("{\"auths\": {\"r\": {\"auth\": \"ZHVtbXk=\"}}}", 1);
         row("\n\n-----BEGIN OPENSSH PRIVATE KEY-----\n", 3);
+        row("A=1\rPASSWORD=dummy\rB=2\r", 1);
         row("TOKEN=${A}\nOTHER_TOKEN=dummy\n", 2);
         row("npmAuthToken: \"${NPM_TOKEN}\"\n", 0);
         row("<password>${env.MAVEN_PASSWORD}</password>", 0);

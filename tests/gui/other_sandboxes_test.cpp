@@ -1,0 +1,186 @@
+#include "gui/editor/code_editor.h"
+#include "gui/editor/editor_pane.h"
+#include "gui/widgets/decision_pane.h"
+#include "gui/widgets/message_bar.h"
+#include "tests/gui/furnished_home.h"
+#include "tests/gui/window_fixture.h"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QTabWidget>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class OtherSandboxesTest : public QObject {
+    Q_OBJECT
+
+    static constexpr const char* srtFile = "~/.srt-settings.json";
+
+    static void setUpAgents(const SyntheticHome& home) {
+        furnishLikeADeveloper(home);
+        home.write(srtFile, "{\n"
+                            "  \"network\": {\"allowedDomains\": [], \"deniedDomains\": []},\n"
+                            "  \"filesystem\": {\n"
+                            "    \"denyRead\": [\"~/.ssh\"],\n"
+                            "    \"allowWrite\": [\".\"],\n"
+                            "    \"denyWrite\": []\n"
+                            "  }\n"
+                            "}");
+        home.write("~/.codex/config.toml", "# mine\nsandbox_mode = \"workspace-write\"\n");
+        home.write("~/.claude/settings.json",
+                   "{\n"
+                   "  \"sandbox\": {\"enabled\": true, \"allowUnsandboxedCommands\": false},\n"
+                   "  \"permissions\": {\"deny\": [\"Read(~/.ssh/**)\", \"Read(~/.aws/**)\"]}\n"
+                   "}");
+    }
+
+    static void choose(const WindowFixture& app, const QString& name) {
+        auto* choice = app.find<QComboBox>("sandbox");
+        choice->setCurrentIndex(choice->findData(name));
+        emit choice->activated(choice->currentIndex());
+    }
+
+    static void selectCell(const WindowFixture& app, const QString& secret, const QString& sandbox) {
+        app.selectRow("audit", secret);
+        QAbstractItemView* matrix = app.view("audit");
+        for (int column = 0; column < matrix->model()->columnCount(); ++column)
+            if (matrix->model()->headerData(column, Qt::Horizontal).toString().contains(sandbox))
+                matrix->setCurrentIndex(matrix->currentIndex().siblingAtColumn(column));
+    }
+
+    static QString cell(const WindowFixture& app, const QString& secret, const QString& sandbox) {
+        selectCell(app, secret, sandbox);
+        return app.view("audit")->currentIndex().data().toString();
+    }
+
+private slots:
+    void theAuditSaysWhyAndClosesACell() {
+        const SyntheticHome home;
+        setUpAgents(home);
+        WindowFixture app(home, {}, std::nullopt);
+        QCOMPARE(cell(app, "~/.ssh", "srt"), "closed");
+        QCOMPARE(cell(app, "~/.ssh", "Grantscope"), "closed");
+        QCOMPARE(cell(app, "~/.ssh", "Codex"), "exposed");
+        QCOMPARE(cell(app, "~/.aws", "srt"), "exposed");
+        QVERIFY(app.find<QLabel>("auditWhy")->text().contains("to filesystem.denyRead"));
+        app.screenshot("audit");
+
+        app.trigger("closeSecret");
+        QTRY_VERIFY(app.find<QPlainTextEdit>("settingsPreview")->toPlainText().contains("~/.aws"));
+        QVERIFY(!containsText(home.read(srtFile), ".aws"));
+        app.screenshot("closing");
+        app.trigger("saveSettings");
+        QTRY_COMPARE(cell(app, "~/.aws", "srt"), "closed");
+        QCOMPARE(cell(app, "hosts.yml", "srt"), "exposed");
+        QCOMPARE(home.cli({"explain", "--sandbox", "srt", "~/.aws/credentials"}).exitCode, 1);
+        QVERIFY(home.exists("~/.srt-settings.json.bak"));
+    }
+
+    void anExportMergesIntoTheSettingsThatAreThere() {
+        const SyntheticHome home;
+        setUpAgents(home);
+        WindowFixture app(home);
+        app.trigger("exportPolicy");
+        auto* format = app.find<QComboBox>("exportFormat");
+        format->setCurrentIndex(format->findText("(codex)", Qt::MatchContains));
+        app.trigger("mergeExport");
+        emit app.find<QFileDialog>()->fileSelected(QString::fromStdString(home.path("~/.codex/config.toml")));
+        app.find<QFileDialog>()->close();
+        app.trigger("saveSettings");
+        QTRY_COMPARE(home.cli({"explain", "--sandbox", "codex", "~/.ssh/id_ed25519"}).exitCode, 1);
+        VERIFY_CONTAINS(home.read("~/.codex/config.toml"), "# mine");
+    }
+
+    void aMalformedFileLeavesTheOthersShowing() {
+        const SyntheticHome home;
+        setUpAgents(home);
+        home.write("~/.codex/config.toml", "\nsandbox_mode = ");
+        WindowFixture app(home, {}, std::nullopt);
+        QCOMPARE(cell(app, "~/.ssh", "Codex"), "unknown");
+        QCOMPARE(cell(app, "~/.ssh", "srt"), "closed");
+        QVERIFY(app.find<QLabel>("auditWarnings")->text().contains("config.toml:2:"));
+        app.trigger("policyPage");
+        choose(app, "codex");
+        QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("config.toml:2:"));
+        QCOMPARE(app.find<QComboBox>("sandbox")->currentIndex(), 0);
+    }
+
+    void anotherSandboxWorksOnEveryTab() {
+        const SyntheticHome home;
+        setUpAgents(home);
+        WindowFixture app(home);
+        app.selectRow("tools", "composer");
+        QVERIFY(app.row("paths", "auth.json").contains("| refused |"));
+        choose(app, "srt");
+        QTRY_VERIFY(app.row("paths", "auth.json").contains("| admitted |"));
+        QVERIFY(app.find<MessageBar>("sandboxNote")->text().contains("hecked against"));
+        app.find<QLineEdit>("askPath")->setText("~/.ssh/id_ed25519");
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("~/.srt-settings.json:4"));
+        app.screenshot("sandbox");
+
+        auto* tabs = app.find<QTabWidget>();
+        tabs->setCurrentIndex(3);
+        QTRY_VERIFY(app.row("exposure", ".aws/").contains("| admitted |"));
+        tabs->setCurrentIndex(4);
+        app.selectRow("lint", "~/.aws");
+        app.screenshot("sandbox-lint");
+        tabs->setCurrentIndex(1);
+        QTRY_VERIFY(app.row("openPaths", "~/.aws").contains("holds a secret"));
+        app.trigger("saveReport");
+        emit app.find<QFileDialog>()->fileSelected(QString::fromStdString(home.path("~/srt.md")));
+        app.find<QFileDialog>()->close();
+        QTRY_VERIFY(home.exists("~/srt.md"));
+        VERIFY_CONTAINS(home.read("~/srt.md"), "`~/.aws` | **holds a secret**");
+
+        home.replace(srtFile,
+                     "{\"network\": {\"allowedDomains\": [], \"deniedDomains\": []},\n"
+                     " \"filesystem\": {\"denyRead\": [\"~/.aws\"], \"allowWrite\": [], \"denyWrite\": []}}");
+        QTRY_VERIFY(app.row("openPaths", "~/.aws").isEmpty());
+        app.trigger("comparePolicies");
+        QTRY_VERIFY(app.rows("diffPaths").filter("loses | ~/project |").size() == 1);
+    }
+
+    void claudeCodeGetsTwoVerdictsAndRunsKeepOurPolicy() {
+        const SyntheticHome home;
+        setUpAgents(home);
+        WindowFixture app(home, {}, std::nullopt);
+        selectCell(app, "hosts.yml", "Claude");
+        app.trigger("inspectSandbox");
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("File tools"));
+        QVERIFY(app.find<DecisionPane>()->text().contains("Shell commands"));
+        QVERIFY(app.find<MessageBar>("sandboxNote")->text().contains("nferred"));
+        app.screenshot("claude-code");
+
+        app.trigger("runPage");
+        app.find<DecisionPane>()->showPath(home.path("~/.config/gh/hosts.yml"), Access::Read);
+        QTRY_VERIFY(app.find<DecisionPane>()->text().startsWith("Read refused"));
+    }
+
+    void aFileOpensAsItsSandboxAndTheEditorChecksItAsYouType() {
+        const SyntheticHome home;
+        setUpAgents(home);
+        WindowFixture app(home, {.policyFile = home.path(srtFile)}, std::nullopt);
+        QTRY_VERIFY(app.window.session().foreign() != nullptr);
+        QCOMPARE(app.find<MessageBar>("problems")->text(), "");
+        app.window.openFiles(
+            {home.write(".claude/settings.json", "{\n  \"sandbox\": {\"enabled\": true}\n}\n")});
+        QTRY_COMPARE(app.window.session().foreign()->dialect().name, std::string_view("claude-code"));
+
+        app.trigger("editSettings");
+        QTRY_VERIFY(app.window.findChild<CodeEditor*>() != nullptr);
+        auto* editor = app.find<CodeEditor>();
+        const auto problems = [&app] { return app.find<EditorPane>()->checked().problems; };
+        editor->setPlainText("{\n\n  \"sandbox\": ,\n}");
+        QTRY_VERIFY(!problems().empty() && problems().front().line == 3);
+        editor->setPlainText("{\n  \"sandbox\": {\"filesystem\": {\"denyRead\": [\"~/.aws\"]},\n\n\n    "
+                             "\"enabled\": false}\n}");
+        QTRY_VERIFY(!problems().empty() && problems().front().line != 3);
+        app.screenshot("sandbox-editor");
+    }
+};
+
+GRANTSCOPE_TEST(OtherSandboxesTest)
+#include "other_sandboxes_test.moc"
