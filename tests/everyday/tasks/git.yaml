@@ -132,7 +132,6 @@
   setup: put .env KEY=1; new_repository; touch -d '1 minute ago' .env
   script: run --deny .env -- git commit -qa --allow-empty -m second
   explains: 'grantscope: .*Git tracks'
-  differs: Nothing says why Git aborts.
 - name: clean-everything
   needs: [git]
   setup: new_repository; put junk/file a
