@@ -3,6 +3,7 @@
 #include "engine/base/descriptor.h"
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/policy/words.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -36,7 +37,7 @@ FileKind BoundedDirectory::kind(std::string_view name) const {
 void BoundedDirectory::expectAdmitted(std::string_view name) const {
     const Ruling ruling = policy_.judge(joinPath(path_, name), Access::Read);
     if (!ruling.admitted())
-        throw Error(fmt::format("{} is refused by the policy ({})", name, nameOf(ruling.reason)));
+        throw Error(fmt::format("{} is refused by the policy ({})", name, wordsFor(ruling.reason)));
 }
 
 std::string BoundedDirectory::read(std::string_view name, std::size_t limit) const {

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/repository.h"
+#include "engine/policy/words.h"
 
 #include <fmt/format.h>
 
@@ -25,7 +26,7 @@ void addInstructions(const Host& host, const std::string& file, const std::funct
 // The operator's own file needs no grant, and may be a link into their dotfiles.
 std::string readOperatorInstructions(const Policy& policy, const std::string& file) {
     if (const Reason reason = policy.judge(file, Access::Read).reason; isDenial(reason))
-        throw Error(fmt::format("it is refused by the policy ({})", nameOf(reason)));
+        throw Error(fmt::format("it is refused by the policy ({})", wordsFor(reason)));
     if (targetKind(file) != FileKind::Regular)
         throw Error("it is not a regular file");
     return readFile(file, instructionsSizeLimit);

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
+#include "engine/policy/words.h"
 #include "engine/toolchain/bounded_directory.h"
 
 #include <fmt/format.h>
@@ -65,7 +66,7 @@ PolicyPtr admitRoot(const Policy& policy, const ToolchainRoot& root, const RootS
         if (rule.reason == Reason::Toolchain && !rule.inForce())
             throw Error(shown + " cannot be used: " + rule.whyIgnored);
     if (const Ruling ruling = widened->judge(root.path, Access::Read); !ruling.admitted())
-        throw Error(fmt::format("{} is refused by the policy ({})", shown, nameOf(ruling.reason)));
+        throw Error(fmt::format("{} is refused by the policy ({})", shown, wordsFor(ruling.reason)));
     const BoundedDirectory directory(*widened, root.path, shown);
     for (const RootRequirement& requirement : spec.requirements)
         expectRequirement(directory, requirement, shown);

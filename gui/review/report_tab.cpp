@@ -93,7 +93,10 @@ void ReportTab::showReport(const PolicyReport& report) {
     summary_->setTone(report.search.secrets.empty() ? Tone::Plain : toneOf(report.search));
     setEmptyMessage({}, tr("It opens no path of this machine."));
     shown_ = report.subject.policy;
+    const bool explaining = current().isValid();
     model_->update(session().host(), reportRows(report), [](const ReportRow& row) { return row.open.path; });
+    if (explaining && !current().isValid()) // the details may be of the preset as it was before a denial
+        details().showText();
 }
 
 void ReportTab::showCurrent() {

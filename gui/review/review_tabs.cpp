@@ -53,7 +53,7 @@ LintTab::LintTab(Session& session, DecisionPane& details)
     setModel(model_);
     setEmptyMessage(tr("Nothing to mend"),
                     tr("Every rule does something, and nothing is more open than it seems."));
-    sizeColumns(view(), {"*warning", "a run can rewrite it…", "~/.gradle/gradle.properties…", ""});
+    sizeColumns(view(), {"*warning", "a way out of the sandbox ", "~/.gradle/gradle.properties…", ""});
     edit_ = addRowAction("editFinding", tr("Edit"), [this] {
         const Finding& finding = model_->row(current().row());
         emit editRequested(finding.source, finding.line);

@@ -1,7 +1,6 @@
 #include "gui/widgets/decision_pane.h"
 
 #include "engine/policy/explanation.h"
-#include "engine/policy/words.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
@@ -41,7 +40,7 @@ DecisionPane::Facts factsOf(const Host& host, const Decision& decision) {
 DecisionPane::Facts factsOfChannels(const ForeignPolicy& policy, const std::string& path, Access access) {
     DecisionPane::Facts facts;
     for (const ChannelDecision& each : policy.decideByChannel(path, access))
-        facts.append({displayText(each.title()), displayText(wordsFor(each.decision.verdict))});
+        facts.append({displayText(each.title()), verdictCell(each.decision.reason).text});
     return facts.size() > 1 ? facts : DecisionPane::Facts();
 }
 
@@ -140,7 +139,7 @@ void DecisionPane::render() {
         return body_->setHtml(tonedHtml(message_.isEmpty() ? hint_ : message_,
                                         message_.isEmpty() ? Tone::Muted : Tone::Plain, palette()));
 
-    const Cell verdict = verdictCell(decision_->verdict);
+    const Cell verdict = verdictCell(decision_->reason);
     const QString outcome =
         (decision_->access == Access::Read ? tr("Read %1") : tr("Write %1")).arg(verdict.text);
     QString html = QStringLiteral("<p style='margin:0;white-space:pre-wrap'><b>%1</b>   <b>%2</b></p>"

@@ -2,6 +2,7 @@
 
 #include "engine/policy/words.h"
 #include "model/common/text.h"
+#include <QObject>
 
 namespace grantscope {
 
@@ -35,6 +36,11 @@ Tone toneOf(Verdict verdict) {
 
 Cell verdictCell(Verdict verdict) {
     return {displayText(wordsFor(verdict)), toneOf(verdict), true};
+}
+
+Cell verdictCell(Reason reason) {
+    return reason == Reason::Asks ? Cell{QObject::tr("asks first"), Tone::Warning, true}
+                                  : verdictCell(verdictOf(reason));
 }
 
 Cell reasonCell(Reason reason) {

@@ -34,6 +34,9 @@ Tone toneOf(Verdict verdict);
 
 Cell verdictCell(Verdict verdict);
 
+/// The same, except that an agent's question to its user is not called a partial admission.
+Cell verdictCell(Reason reason);
+
 /// A credential stands out, since no grant will help.
 Cell reasonCell(Reason reason);
 

@@ -106,7 +106,7 @@ Cell PathsModel::cell(const ToolPath& entry, int column) const {
                 .toolTip = observationText(path)};
     }
     case Verdict:
-        return verdictCell(path.decision.verdict);
+        return verdictCell(path.decision.reason);
     default: {
         Cell reason = reasonCell(path.decision.reason);
         reason.toolTip = displayText(path.decision.message);

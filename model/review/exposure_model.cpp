@@ -49,10 +49,10 @@ std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& 
         const std::string path = joinPath(directory, found.name);
         const bool link = found.kind == FileKind::Link;
         const Ruling read = policy.judge(path, Access::Read);
-        Verdict write = policy.judge(path, Access::Write).verdict();
-        if (write == Verdict::Refused && read.admitted() &&
-            policy.reachAt(link ? realPath(path) : joinPath(real, found.name)) == Reach::Write)
-            write = Verdict::Partial; // split: its entries are writable
+        const Reason write = policy.judge(path, Access::Write).reason;
+        const bool entriesWritable =
+            verdictOf(write) == Verdict::Refused && read.admitted() &&
+            policy.reachAt(link ? realPath(path) : joinPath(real, found.name)) == Reach::Write;
         const bool isDirectory = (link ? targetKind(path) : found.kind) == FileKind::Directory;
         entries.push_back(
             {.name = found.name,
@@ -61,6 +61,7 @@ std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& 
              .link = link ? linkTarget(path) : std::nullopt,
              .read = read.reason,
              .write = write,
+             .entriesWritable = entriesWritable,
              .source = read.rule != nullptr ? policy.host().abbreviate(read.rule->source) : std::string(),
              .holds = read.admitted() ? secretInName(found.name).value_or("") : ""});
         Entry& entry = entries.back();
@@ -222,11 +223,15 @@ Cell ExposureModel::cell(const Entry& entry, int column) {
                                            : entry.directory ? "/"
                                                              : "")};
     case Read:
-        return verdictCell(verdictOf(entry.read));
+        return verdictCell(entry.read);
     case Write:
-        if (entry.write == Verdict::Refused)
-            return {.text = QStringLiteral("–"), .tone = Tone::Muted, .toolTip = tr("Not writable")};
-        return {entry.write == Verdict::Partial ? tr("its entries") : tr("writable"), Tone::Warning};
+        if (entry.write == Reason::Asks)
+            return {tr("asks first"), Tone::Muted};
+        if (entry.entriesWritable || verdictOf(entry.write) == Verdict::Partial)
+            return {tr("its entries"), Tone::Warning};
+        if (verdictOf(entry.write) == Verdict::Admitted)
+            return {tr("writable"), Tone::Warning};
+        return {.text = QStringLiteral("–"), .tone = Tone::Muted, .toolTip = tr("Not writable")};
     case Why:
         return reasonCell(entry.read);
     default:

@@ -44,7 +44,8 @@ private:
         bool directory = false;
         std::optional<std::string> link;
         Reason read = Reason::Unlisted;
-        Verdict write = Verdict::Refused;
+        Reason write = Reason::Unlisted;
+        bool entriesWritable = false; ///< though it takes no new ones
         std::string source;
         std::string_view holds;
         bool certain = false; ///< that secret was seen in the file, not guessed from its name

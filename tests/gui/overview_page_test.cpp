@@ -1,3 +1,4 @@
+#include "engine/base/resources.h"
 #include "gui/overview/overview_page.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/filtered_view.h"
@@ -112,6 +113,17 @@ private slots:
         QTRY_VERIFY(app.row("shares", "~/.m2").contains("read 25"));
         clickRow(app, "shares", "~/.m2");
         QTRY_COMPARE(app.view("exposure")->currentIndex().data().toString(), ".m2/");
+    }
+
+    void theLastCensusLeadsToItsPage() {
+        const SyntheticHome home;
+        home.write("~/.cache/grantscope/census.json", resource("census/example.json"));
+        WindowFixture app(home, {.presets = {{"system_runtime"}}}, std::nullopt);
+        QTRY_VERIFY(label(app, "lastCensusSummary").contains(" tools, measured "));
+        QVERIFY(!app.rows("lastCensus").isEmpty());
+        app.screenshot("last-census");
+        clickRow(app, "lastCensus", app.rows("lastCensus").constLast());
+        QVERIFY(!app.find<OverviewPage>()->isVisible());
     }
 
     void theExposureFilterFindsAFileInAClosedFolder() {

@@ -275,7 +275,7 @@ private slots:
         QVERIFY(app.find<MessageBar>("exportMessage")->text().contains("never been run"));
         app.find<QComboBox>("exportFormat")->setCurrentIndex(3);
         QTRY_VERIFY(app.find<QPlainTextEdit>("exportText")->toPlainText().contains("allowRead"));
-        QVERIFY(app.row("exportNotes", "read-only instead of refused").startsWith("widened"));
+        QVERIFY(app.row("exportNotes", "only instead of refused").startsWith("widened"));
         app.screenshot("export");
         app.find<ExportDialog>()->saveAs(home.path("srt.json"));
         QTRY_VERIFY(app.find<MessageBar>("exportMessage")->text().contains("A run can rewrite it"));

@@ -5,6 +5,7 @@
 #include "tests/support/test.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 using namespace grantscope;
 using namespace grantscope::test;
@@ -97,6 +98,19 @@ private slots:
         VERIFY_CONTAINS(found(home, withRoots(RootList::Read, {home.outside() + "/shared"})),
                         "holds " + granted);
         QVERIFY(std::ranges::count(findSecrets(*home.policy()).refusedCredentials, home.path("~/.ssh")) == 1);
+    }
+
+    // Root reads through any mode. Others cannot, but a run of theirs could restore it.
+    void whatCannotBeExaminedIsNotCalledClean() {
+        const SyntheticHome home;
+        home.write("sub/.env", "TOKEN=dummy\n");
+        home.write("locked.env", "TOKEN=dummy\n");
+        home.shell("chmod 0 sub locked.env");
+        const SecretSearch search = findSecrets(*home.policy());
+        const auto named = [](const std::string& gap) { return gap.starts_with("~/project/sub "); };
+        QCOMPARE(std::ranges::any_of(search.gaps, named), ::geteuid() != 0);
+        QCOMPARE(found(home), ::geteuid() != 0 ? "may-hold ~/project/locked.env; "
+                                               : "holds ~/project/locked.env; holds ~/project/sub/.env; ");
     }
 
     void readsOnlyTheStartOfAFile() {

@@ -128,7 +128,7 @@ private slots:
         for (const Discovered& refused :
              {reading(".aws", "credentials"), reading(".cargo", "credentials.toml")}) {
             QCOMPARE(factsOf(refused), "");
-            VERIFY_CONTAINS(refused.message(), "refused by the policy (credential)");
+            VERIFY_CONTAINS(refused.message(), "refused by the policy (a credential)");
         }
         QCOMPARE(factsOf(reading(".cargo", "config.toml")), "k=harmless;");
     }
@@ -140,7 +140,8 @@ private slots:
             return kit.offeredTools().empty() ? kit.message() : "offered";
         };
         QCOMPARE(why(), "offered");
-        VERIFY_CONTAINS(why({.entries = {{RootList::Deny, "kit.json"}}}), "refused by the policy (denied)");
+        VERIFY_CONTAINS(why({.entries = {{RootList::Deny, "kit.json"}}}),
+                        "refused by the policy (denied by a rule)");
         home.write("kit.json", R"({"targets": {}})");
         VERIFY_CONTAINS(why(), "\"target\" has no values");
         home.write("kit.json", R"({"targets": {"a\nb": 1}})");
