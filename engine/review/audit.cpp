@@ -139,8 +139,8 @@ std::vector<AuditedSecret> secretsHere(const Host& host, const std::optional<std
         addRealNames(host, secret, secrets);
     }
     std::ranges::stable_sort(secrets, comesBeforeInTree, &AuditedSecret::path);
-    const auto repeats = std::ranges::unique(secrets, {}, &AuditedSecret::path);
-    secrets.erase(repeats.begin(), repeats.end());
+    const auto samePath = [](const AuditedSecret& a, const AuditedSecret& b) { return a.path == b.path; };
+    secrets.erase(std::unique(secrets.begin(), secrets.end(), samePath), secrets.end());
     if (gaps != nullptr)
         *gaps = std::move(search.gaps);
     return secrets;

@@ -74,6 +74,8 @@ class RealProgramsTest : public QObject {
 
     // Under a mount of something else, the name may lead to no file, or lie in no directory.
     static bool isNoFileInside(const RandomSettings& scene, const Probe& probe) {
+        if (fileKind(probe.expected.resolved) == FileKind::Directory)
+            return true;
         const std::string written = probe.expected.rule ? probe.expected.rule->note : "";
         const std::vector<std::string_view> words = splitText(written, ' ');
         if (scene.options.name != "bwrap" || words.size() != 3 || words[1] == words[2])

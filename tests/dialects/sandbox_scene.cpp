@@ -31,6 +31,8 @@ CapturedProcess SandboxScene::runReal(const std::string& file, const std::string
     const std::string program = findProgram(host(), options.name).value();
     SpawnRequest request{.environment = environment, .directory = directory};
     if (options.name == "srt") {
+        // srt leaves a socket named by its process id there, on which a later run could trip.
+        request.environment["TMPDIR"] = makeDirectory(outside() + "/t");
         request.argv = {program, "-s", file, "-c", script};
     } else if (options.name == "codex") {
         request.environment["CODEX_HOME"] = parentPath(file);

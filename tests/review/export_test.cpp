@@ -33,9 +33,10 @@ class ExportTest : public QObject {
         const std::string file = joinPath(directory, "config.toml");
         saveExport(exportPolicy(*home.policy(options), format), {*home.policy(options), file});
         return home.shell(format == "bwrap" ? shellJoin({file, "sh", "-c", script})
-                          : format == "srt" ? shellJoin({program, "-s", file, "-c", script})
-                                            : shellJoin({"env", "CODEX_HOME=" + directory, program, "sandbox",
-                                                         "--", "sh", "-c", script}));
+                          : format == "srt"
+                              ? shellJoin({"env", "TMPDIR=" + directory, program, "-s", file, "-c", script})
+                              : shellJoin({"env", "CODEX_HOME=" + directory, program, "sandbox", "--", "sh",
+                                           "-c", script}));
     }
 
     static std::string notesOf(const SyntheticHome& home, const Export& exported) {
@@ -68,9 +69,7 @@ private slots:
         QFETCH(QString, name);
         const std::string format = name.toStdString();
         const std::optional<std::string> program = findProgram(Host::current(), format);
-        REQUIRE_OR_SKIP(program || format != "bwrap", "bubblewrap is not installed");
-        if (!program)
-            QSKIP("this optional program is not on PATH");
+        REQUIRE_OR_SKIP(program, "the program is not on PATH");
         SyntheticHome home;
         home.environment["PATH"] += ':' + parentPath(*program);
         if (const std::optional<std::string> node = findProgram(Host::current(), "node"))

@@ -227,6 +227,7 @@ private:
                                              reading_.host.abbreviate(parentPath(real))),
                                  root.path);
         std::vector<CodexEntry> readOnly = inside(root, real, readRoots_);
+        std::erase_if(readOnly, [&real](const CodexEntry& entry) { return entry.path == real; });
         std::ranges::move(protectedIn(root, real), std::back_inserter(readOnly));
         sortByDepth(readOnly);
         for (const CodexEntry& entry : readOnly) {

@@ -88,6 +88,14 @@ std::string MountTable::withParentFollowed(const std::string& destination) const
                                                  : joinPath(follow(parentPath(path)).path, baseName(path));
 }
 
+MountTable::Failure MountTable::danglingLinkOnTheWayTo(const std::string& destination) const {
+    for (const FollowedLink& link : follow(parentPath(tidyPath(destination))).links)
+        if (kindAt(follow(link.location).path) == FileKind::Absent)
+            return fmt::format("the link {} leads nowhere inside the sandbox",
+                               host_.abbreviate(link.location));
+    return std::nullopt;
+}
+
 MountTable::Failure MountTable::make(const std::string& path, const Made& made) {
     const FileKind present = kindAt(path);
     if (present == FileKind::Unknown)
@@ -120,6 +128,8 @@ MountTable::Failure MountTable::make(const std::string& path, const Made& made) 
 }
 
 MountTable::Failure MountTable::mount(const std::string& destination, ForeignMount mount) {
+    if (Failure failure = danglingLinkOnTheWayTo(destination))
+        return failure;
     const std::string point = withParentFollowed(destination);
     if (kindAt(point) == FileKind::Link)
         return fmt::format("Bubblewrap cannot mount on the link {}", host_.abbreviate(point));
@@ -135,7 +145,8 @@ MountTable::Failure MountTable::mount(const std::string& destination, ForeignMou
 }
 
 MountTable::Failure MountTable::makeDirectory(const std::string& destination) {
-    return make(withParentFollowed(destination), {});
+    const Failure failure = danglingLinkOnTheWayTo(destination);
+    return failure ? failure : make(withParentFollowed(destination), {});
 }
 
 MountTable::Failure MountTable::makeLink(const std::string& destination, const std::string& target) {

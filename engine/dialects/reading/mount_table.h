@@ -66,6 +66,7 @@ private:
 
     FileKind kindAt(const std::string& path) const;
     std::optional<std::string> linkAt(const std::string& path) const;
+    Failure danglingLinkOnTheWayTo(const std::string& destination) const;
     Failure make(const std::string& path, const Made& made);
     std::string withParentFollowed(const std::string& destination) const;
 
