@@ -7,6 +7,7 @@ namespace grantscope::cli {
 void addExplainCommand(CommandLine& line);
 void addRunCommand(CommandLine& line);
 void addLearnCommand(CommandLine& line);
+void addCacheCommand(CommandLine& line);
 void addDoctorCommand(CommandLine& line);
 void addToolchainCommands(CommandLine& line);
 void addCensusCommands(CommandLine& line);

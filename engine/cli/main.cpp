@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     addGrantCommands(line);
     addReviewCommands(line);
     addReportCommands(line);
+    addCacheCommand(line);
     addDoctorCommand(line);
     return line.run(argc, argv);
 }

@@ -4,6 +4,7 @@
 #include "engine/cli/output.h"
 #include "engine/cli/output_tail.h"
 #include "engine/cli/run_descriptors.h"
+#include "engine/cli/run_questions.h"
 #include "engine/cli/run_report.h"
 #include "engine/cli/run_signals.h"
 #include "engine/cli/run_subject.h"
@@ -22,6 +23,7 @@ struct RunArguments {
     std::vector<int> keptDescriptors;
     std::optional<std::string> eventFile;
     std::string watch = "skeleton";
+    bool ask = false;
     bool readOnly = false;
     bool keepCaches = false;
     bool dryRun = false;
@@ -35,6 +37,7 @@ RunRequest requestOf(const RunArguments& arguments) {
             .relocateCaches = !arguments.keepCaches,
             .watch = *watch,
             .streams = Streams::Inherit,
+            .askFor = arguments.ask ? std::optional(usualAskingTime) : std::nullopt,
             .readOnlyWorkspace = arguments.readOnly};
 }
 
@@ -46,19 +49,21 @@ int runAndReport(const Invocation& invocation, const RunArguments& arguments, co
     if (arguments.eventFile)
         log.emplace(*run.policy, invocation.locate(*arguments.eventFile));
     OutputTail tail;
-    const RunObserver observer{
-        .onNotice = printNotice,
-        .onOutput = [&tail](Stream /*stream*/, std::string_view bytes) { tail.add(bytes); },
-        .onEvent =
-            [&](const AccessEvent& event) {
-                if (event.outcome == Outcome::Refused)
-                    tally.add(event);
-                if (log)
-                    log->add(event);
-            }};
+    RunControl control;
+    TerminalQuestions questions(invocation, control);
+    RunObserver observer{.onNotice = printNotice,
+                         .onOutput = [&tail](Stream /*stream*/, std::string_view bytes) { tail.add(bytes); },
+                         .onEvent =
+                             [&](const AccessEvent& event) {
+                                 if (event.outcome == Outcome::Refused)
+                                     tally.add(event);
+                                 if (log)
+                                     log->add(event);
+                             }};
+    observer.onQuestion = [&questions](const Question* question) { questions.show(question); };
+    observer.onQuestionKey = [&questions](char key) { questions.takeKey(key); };
     RunResult result;
     {
-        const RunControl control;
         const SignalForwarding forwarding(control);
         result = runConfined(run, observer, control);
     }
@@ -99,6 +104,8 @@ void addRunCommand(CommandLine& line) {
         ->type_name("FILE");
     command.add_option("--watch", arguments->watch, "What to report (default: skeleton)")
         ->type_name("skeleton|trace|off");
+    command.add_flag("--ask", arguments->ask,
+                     "Have what nothing grants wait, and ask at the terminal whether to admit it");
     command.add_flag("--read-only", arguments->readOnly, "Mount the workspace read-only");
     command.add_flag("--no-relocate", arguments->keepCaches, "Leave tools' caches at their usual places");
     command.add_option("--env", arguments->variables, "Pass a variable on, or set one; repeats")

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
 #include "engine/policy/words.h"
+#include "engine/sandbox/refusal_table.h"
 
 #include <fmt/format.h>
 
@@ -25,6 +26,10 @@ Json dryRunToJson(const RunRequest& request, const RunPlan& plan) {
     }
     for (const PlannedLink& alias : plan.mounts.aliases)
         json["mounts"].push_back({{"kind", "link"}, {"target", alias.path}, {"source", alias.target}});
+    for (const Graft& graft : plan.grafts)
+        json["mounts"].push_back({{"kind", nameOf(graft.kind)},
+                                  {"target", graft.target},
+                                  {"source", graft.source.empty() ? Json() : Json(graft.source)}});
     for (const PlanNotice& notice : plan.mounts.notices)
         json["notices"].push_back(notice.message);
     return json;
@@ -40,7 +45,7 @@ void printRefusals(const Policy& policy, const AccessTally& tally) {
         if (row.prominence != Prominence::Refused || rows.size() == summaryRows)
             continue;
         unlisted -= row.count;
-        rows.push_back({"", *row.program, std::string(nameOf(row.operation)),
+        rows.push_back({"", programsOf(row), std::string(nameOf(row.operation)),
                         policy.host().abbreviate(row.path) +
                             (row.count > 1 ? fmt::format(" (x{})", row.count.load()) : ""),
                         std::string(wordsFor(row.reason)), adviceFor(policy, row)});
@@ -56,12 +61,7 @@ Json runSummaryToJson(const Policy& policy, const RunResult& result, const RunAd
     Json refusals = Json::array();
     for (const TallyRow& row : tally.rows())
         if (row.prominence == Prominence::Refused)
-            refusals.push_back({{"program", *row.program},
-                                {"operation", nameOf(row.operation)},
-                                {"path", row.path},
-                                {"count", row.count.load()},
-                                {"reason", nameOf(row.reason)},
-                                {"advice", adviceFor(policy, row)}});
+            refusals.push_back(rowToJson(policy, row));
     return {{"end", nameOf(result.end)},
             {"status", result.exitStatus()},
             {"message",
@@ -90,6 +90,10 @@ void printDryRun(const PreparedRun& run, bool json) {
         printLine(fmt::format("  {:9}  {}", nameOf(mount.kind), mount.path));
     for (const PlannedLink& alias : plan.mounts.aliases)
         printLine(fmt::format("  {:9}  {} -> {}", "link", alias.path, alias.target));
+    for (const Graft& graft : plan.grafts)
+        printLine(fmt::format(
+            "  {:9}  {}{}", nameOf(graft.kind), graft.target,
+            graft.source.empty() || graft.source == graft.target ? "" : ", from " + graft.source));
     if (!plan.mounts.notices.empty())
         printLine("Notices");
     for (const PlanNotice& notice : plan.mounts.notices)

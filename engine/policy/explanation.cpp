@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/caches.h"
 #include "engine/policy/installations.h"
 
 #include <algorithm>
@@ -129,6 +130,10 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
     if (decision.access != Access::Read && grantCanHelp(decision.reason) && !decision.suggestion &&
         fileKind(decision.resolved) == FileKind::Absent)
         decision.message += " Create it first; then it can be granted by itself.";
+    if (decision.rule && decision.rule->admits() && policy.inputs().platform == Platform::Linux &&
+        isInWarmCache(policy, decision.path))
+        decision.message +=
+            " A run sees this cache warm, and its tools write to a private layer, not to your copy.";
     if (!policy.obstacles().empty())
         decision.message += " But nothing can run yet: " + policy.obstacles().front() + '.';
     if (policy.inputs().platform == Platform::Windows)

@@ -7,12 +7,10 @@
 namespace grantscope {
 
 AccessFeed::AccessFeed(const PreparedRun& run, const RunObserver& observer)
-    : policy_(*run.policy), observer_(observer),
+    : policy_(run.policy), observer_(observer),
       parser_(run.plan.directory, [this](const TracedAccess& access) { takeTraced(access); }) {}
 
-void AccessFeed::take(protocol::Attempted attempt) const {
-    if (!observer_.onEvent)
-        return;
+AccessEvent AccessFeed::eventOf(protocol::Attempted attempt) const {
     const bool absent = attempt.operation == Operation::Lookup && attempt.error != EACCES;
     AccessEvent event{.time = std::chrono::system_clock::now(),
                       .pid = attempt.pid,
@@ -22,13 +20,19 @@ void AccessFeed::take(protocol::Attempted attempt) const {
                       .path = std::move(attempt.path),
                       .outcome = absent ? Outcome::Absent : Outcome::Refused,
                       .error = attempt.error,
-                      .narrowed = attempt.error == 0};
+                      .narrowed = attempt.error == 0,
+                      .startedBy = std::move(attempt.startedBy)};
     // The kernel has followed the links already.
-    const Ruling ruling = policy_.judgeReal(event.path, event.access);
+    const Ruling ruling = policy_->judgeReal(event.path, event.access);
     event.reason = ruling.reason;
     event.rule = ruling.rule != nullptr ? ruling.rule->path : std::string();
-    event.expected = policy_.expects(event.path);
-    observer_.onEvent(event);
+    event.expected = policy_->expects(event.path);
+    return event;
+}
+
+void AccessFeed::take(protocol::Attempted attempt) const {
+    if (observer_.onEvent)
+        observer_.onEvent(eventOf(std::move(attempt)));
 }
 
 Descriptor AccessFeed::openTrace() {
@@ -41,8 +45,8 @@ void AccessFeed::takeTraced(const TracedAccess& access) const {
     if (observer_.onTracedAccess)
         observer_.onTracedAccess(access);
     if (observer_.onEvent)
-        if (std::optional<AccessEvent> event = tracedEvent(policy_, access)) {
-            event->expected = policy_.expects(event->path);
+        if (std::optional<AccessEvent> event = tracedEvent(*policy_, access)) {
+            event->expected = policy_->expects(event->path);
             observer_.onEvent(*event);
         }
 }

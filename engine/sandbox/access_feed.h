@@ -12,7 +12,11 @@ class AccessFeed {
 public:
     AccessFeed(const PreparedRun& run, const RunObserver& observer);
 
+    AccessEvent eventOf(protocol::Attempted attempt) const;
     void take(protocol::Attempted attempt) const;
+
+    /// After a grant during the run.
+    void judgeBy(PolicyPtr policy) { policy_ = std::move(policy); }
 
     /// Gives the descriptor to which strace is to write.
     Descriptor openTrace();
@@ -23,7 +27,7 @@ public:
 private:
     void takeTraced(const TracedAccess& access) const;
 
-    const Policy& policy_;
+    PolicyPtr policy_;
     const RunObserver& observer_;
     TraceParser parser_;
     ByteSource trace_;

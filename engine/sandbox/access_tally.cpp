@@ -1,22 +1,33 @@
 #include "engine/sandbox/access_tally.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/policy/explanation.h"
+
+#include <algorithm>
 
 namespace grantscope {
 
 std::size_t AccessTally::SameAttempt::operator()(const TallyRow* row) const {
-    return std::hash<std::string>()(row->path) ^ std::hash<const void*>()(row->program);
+    return std::hash<std::string>()(row->path) ^ static_cast<std::size_t>(row->operation);
 }
 
 bool AccessTally::SameAttempt::operator()(const TallyRow* a, const TallyRow* b) const {
-    return a->program == b->program && a->operation == b->operation && a->outcome == b->outcome &&
-           a->prominence == b->prominence && a->path == b->path;
+    return a->operation == b->operation && a->outcome == b->outcome && a->prominence == b->prominence &&
+           a->path == b->path;
 }
 
 void AccessTally::addWithoutRow(Prominence prominence, std::uint64_t times) {
     totals_.at(static_cast<std::size_t>(prominence)) += times;
     withoutRow_ += times;
+}
+
+const ProgramNames* AccessTally::keep(ProgramNames names) {
+    const auto [kept, added] = names_.insert(std::move(names));
+    if (added)
+        for (const std::string& name : *kept)
+            textSize_ += sizeof name + name.size();
+    return &*kept;
 }
 
 void AccessTally::add(const AccessEvent& event, std::uint64_t times) {
@@ -28,26 +39,34 @@ void AccessTally::add(const AccessEvent& event, std::uint64_t times) {
     // Half the room is kept for refusals, so that noise cannot crowd them out.
     const std::size_t share = prominence == Prominence::Refused ? 1 : 2;
     const bool full = rows_.size() >= rowLimit_ / share || textSize_ >= textLimit / share;
-    if (full && !words_.contains(event.program))
-        return addWithoutRow(prominence, times);
 
     TallyRow& row = rows_.emplace_back();
     row.path = event.subject();
     row.isEndpoint = event.endpoint.has_value();
-    row.program = &*words_.insert(event.program).first;
     row.operation = event.operation;
     row.access = event.access;
     row.outcome = event.outcome;
     row.reason = event.reason;
     row.prominence = prominence;
     if (const auto known = index_.find(&row); known != index_.end()) {
+        constexpr std::size_t programLimit = 16;
         (*known)->count += times;
+        const ProgramNames& programs = *(*known)->programs.load();
+        if (!full && programs.size() < programLimit &&
+            std::ranges::find(programs, event.program) == programs.end()) {
+            ProgramNames more = programs;
+            more.push_back(event.program);
+            (*known)->programs = keep(std::move(more));
+        }
         rows_.pop_back();
     } else if (full) {
         rows_.pop_back();
         return addWithoutRow(prominence, times);
     } else {
         row.count = times;
+        row.programs = keep({event.program});
+        row.startedBy = keep(event.startedBy);
+        row.time = event.time;
         textSize_ += row.path.size();
         index_.insert(&row);
         const std::scoped_lock lock(newRowsLock_);
@@ -61,6 +80,12 @@ std::vector<const TallyRow*> AccessTally::takeNewRows() {
     return std::exchange(newRows_, {});
 }
 
+std::string programsOf(const TallyRow& row) {
+    const ProgramNames& programs = *row.programs.load();
+    return programs.size() <= 2 ? joinText(programs, ", ")
+                                : programs.front() + " and " + std::to_string(programs.size() - 1) + " more";
+}
+
 std::string adviceFor(const Policy& policy, const TallyRow& row) {
     if (row.operation == Operation::Connect)
         return row.isEndpoint ? "the network is off" : "a host socket needs --grant-write";
@@ -69,7 +94,8 @@ std::string adviceFor(const Policy& policy, const TallyRow& row) {
         return grantFlag(policy.host(), *decision.suggestion, row.access);
     if (decision.verdict == Verdict::Admitted)
         return "admitted, but it did not exist when the run began";
-    if (isDenial(decision.reason) && *row.program == "git" && isWithin(row.path, policy.inputs().workspace))
+    if (isDenial(decision.reason) && row.programs.load()->front() == "git" &&
+        isWithin(row.path, policy.inputs().workspace))
         return "Git tracks or would add it: ignore it, or git update-index --skip-worktree";
     if (decision.reason == Reason::Split)
         return "do that before the run";

@@ -15,10 +15,14 @@ namespace grantscope {
 /// How an event is listed. Quiet ones, absent paths and narrowed listings, are noise until a run fails.
 enum class Prominence : std::uint8_t { Refused, Quiet, Admitted };
 
-/// The attempts of one program with one operation on one path. Only the count ever changes.
+using ProgramNames = std::vector<std::string>;
+
+/// The attempts with one operation on one path. Only the count and the programs ever change.
 struct TallyRow {
-    std::string path; ///< or an endpoint, as text
-    const std::string* program = nullptr;
+    std::string path;                                            ///< or an endpoint, as text
+    mutable std::atomic<const ProgramNames*> programs = nullptr; ///< the first few that tried, in order
+    const ProgramNames* startedBy = nullptr;                     ///< above the first attempt, outermost first
+    std::chrono::system_clock::time_point time;                  ///< of the first attempt
     Operation operation = Operation::Read;
     bool isEndpoint = false;
     Access access = Access::Read;
@@ -58,16 +62,21 @@ private:
         bool operator()(const TallyRow* a, const TallyRow* b) const;
     };
 
+    const ProgramNames* keep(ProgramNames names);
+
     std::size_t rowLimit_;
     std::size_t textSize_ = 0;
     std::deque<TallyRow> rows_;
     std::unordered_set<const TallyRow*, SameAttempt, SameAttempt> index_;
-    std::set<std::string> words_;
+    std::set<ProgramNames> names_;
     std::array<std::atomic<std::uint64_t>, 3> totals_{};
     std::atomic<std::uint64_t> withoutRow_ = 0;
     std::mutex newRowsLock_;
     std::vector<const TallyRow*> newRows_;
 };
+
+/// `go, compile and 3 more`
+std::string programsOf(const TallyRow& row);
 
 /// What the operator can do about a refusal, in a few words: the flag that admits it, or why none does.
 std::string adviceFor(const Policy& policy, const TallyRow& row);

@@ -1,7 +1,7 @@
 #include "engine/sandbox/environment_lists.h"
 
+#include "engine/base/files.h"
 #include "engine/base/json_source.h"
-#include "engine/base/paths.h"
 #include "engine/base/resources.h"
 
 namespace grantscope {
@@ -9,7 +9,7 @@ namespace {
 
 struct EnvironmentLists {
     std::vector<std::string> passed;
-    std::vector<CacheRelocation> relocated;
+    Environment fixed;
     std::string tokenNames;
     std::string tokenValues;
 };
@@ -19,9 +19,8 @@ const EnvironmentLists& environmentLists() {
         constexpr std::string_view file = "policy/environment.json";
         JsonSource source(resource(file), file);
         EnvironmentLists read{source.stringsAt(source.root(), "passed")};
-        for (const JsonNode& node : source.listAt(source.root(), "relocated"))
-            read.relocated.push_back({source.stringAt(node, "variable"), source.stringAt(node, "directory"),
-                                      source.stringAt(node, "replaces")});
+        for (const JsonNode& node : source.listAt(source.root(), "fixed"))
+            read.fixed[source.stringAt(node, "variable")] = source.stringAt(node, "value");
         read.tokenNames = source.stringAt(source.root(), "token_names");
         read.tokenValues = source.stringAt(source.root(), "token_values");
         source.throwProblems();
@@ -44,17 +43,15 @@ const std::string& tokenValuePattern() {
     return environmentLists().tokenValues;
 }
 
-const std::vector<CacheRelocation>& cacheRelocations() {
-    return environmentLists().relocated;
-}
-
-const CacheRelocation* relocationOf(const Host& host, std::string_view absolutePath) {
-    const CacheRelocation* best = nullptr;
-    for (const CacheRelocation& relocation : cacheRelocations())
-        if ((best == nullptr || relocation.replaces.size() > best->replaces.size()) &&
-            isWithin(absolutePath, host.locateForTool(relocation.replaces)))
-            best = &relocation;
-    return best;
+Environment fixedVariables(const Host& host) {
+    Environment variables;
+    for (const auto& [name, value] : environmentLists().fixed) {
+        if (!value.starts_with("~/"))
+            variables[name] = value;
+        else if (const std::string file = host.locateForTool(value); targetKind(file) == FileKind::Regular)
+            variables[name] = file;
+    }
+    return variables;
 }
 
 } // namespace grantscope

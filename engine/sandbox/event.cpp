@@ -43,18 +43,18 @@ void judgeEvent(const Policy& policy, AccessEvent& event) {
     event.rule = ruling.rule != nullptr ? ruling.rule->path : std::string();
 }
 
+std::string timeStamp(std::chrono::system_clock::time_point time) {
+    const auto sinceEpoch = std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch());
+    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(time)),
+                       sinceEpoch.count() % 1000);
+}
+
 Json toJson(const AccessEvent& event) {
-    const auto sinceEpoch =
-        std::chrono::duration_cast<std::chrono::milliseconds>(event.time.time_since_epoch());
-    const std::tm utc = fmt::gmtime(std::chrono::system_clock::to_time_t(event.time));
-    Json json{{"time", fmt::format("{:%FT%T}.{:03}Z", utc, sinceEpoch.count() % 1000)},
-              {"pid", event.pid},
-              {"program", event.program},
-              {"operation", nameOf(event.operation)},
-              {"path", event.subject()},
-              {"outcome", nameOf(event.outcome)},
-              {"reason", nameOf(event.reason)},
-              {"rule", event.rule.empty() ? Json() : Json(event.rule)}};
+    Json json{{"time", timeStamp(event.time)},  {"pid", event.pid},
+              {"program", event.program},       {"operation", nameOf(event.operation)},
+              {"path", event.subject()},        {"outcome", nameOf(event.outcome)},
+              {"reason", nameOf(event.reason)}, {"rule", event.rule.empty() ? Json() : Json(event.rule)},
+              {"started_by", event.startedBy}};
     if (event.endpoint)
         json.update({{"host", event.endpoint->host}, {"port", event.endpoint->port}});
     return json;

@@ -38,6 +38,7 @@ struct AccessEvent {
     Outcome outcome = Outcome::Refused;
     int error = 0;         ///< the errno that the process got
     bool narrowed = false; ///< a listing that succeeded with fewer names; noise until a run fails
+    std::vector<std::string> startedBy; ///< the programs above it, outermost first
 
     // From the policy.
     Reason reason = Reason::Unlisted;
@@ -54,6 +55,9 @@ Access accessOf(Operation operation);
 
 /// Fills in the reason and the rule.
 void judgeEvent(const Policy& policy, AccessEvent& event);
+
+/// In UTC, to the millisecond, as ISO 8601 has it.
+std::string timeStamp(std::chrono::system_clock::time_point time);
 
 /// The object that is one line of `run --events`.
 Json toJson(const AccessEvent& event);

@@ -6,6 +6,9 @@
 
 namespace grantscope {
 
+/// How many of the programs above a process are recorded with its attempts.
+constexpr std::size_t chainLimit = 12;
+
 /// What a process tried to do.
 enum class Operation : std::uint8_t {
     Lookup, ///< it only asked about a name, as `stat` does

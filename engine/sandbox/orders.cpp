@@ -10,6 +10,8 @@ Construction constructionFor(const Attempt& attempt) {
         wallOf(request.wall).construct(attempt.run.plan.mounts, attempt.run.plan.grafts);
     protocol::Launch& launch = construction.launch;
     launch.reportsAttempts = request.watch != Watch::Off && !attempt.programs.strace;
+    launch.holdsRefusals = request.askFor && launch.buildsStage;
+    launch.keepsMounter = launch.keepsMounter || launch.holdsRefusals;
     if (attempt.deadline) {
         const auto left =
             std::chrono::ceil<std::chrono::seconds>(*attempt.deadline - std::chrono::steady_clock::now());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <optional>
@@ -9,6 +10,10 @@
 namespace grantscope {
 
 using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+inline Deadline earlierOf(const Deadline& one, const Deadline& other) {
+    return one && other ? std::min(one, other) : one ? one : other;
+}
 
 /// One round of waiting: each part of the supervisor adds what it waits for, and what to do then.
 class PollSet {

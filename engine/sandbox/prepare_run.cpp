@@ -1,10 +1,13 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/caches.h"
+#include "engine/sandbox/accounts.h"
 #include "engine/sandbox/environment_lists.h"
 #include "engine/sandbox/landlock.h"
 #include "engine/sandbox/run.h"
 #include "engine/sandbox/run_cache.h"
+#include "engine/sandbox/variables.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <set>
@@ -12,35 +15,34 @@
 namespace grantscope {
 namespace {
 
-void passVariable(const Host& host, const std::string& request, Environment& environment) {
+void passVariable(const Policy& policy, const std::string& request, RunPlan& plan) {
+    const Host& host = policy.host();
+    Environment& environment = plan.environment;
     const std::size_t equals = request.find('=');
     const std::string name = request.substr(0, equals);
     if (name.empty() || name.find_first_of(" \t\n") != std::string::npos)
         throw Error("--env takes NAME or NAME=VALUE, not \"" + request + '"');
-    if (equals != std::string::npos)
+    if (const VariableRuling ruling = judgeVariable(policy, name, true); !ruling.passes())
+        plan.mounts.notices.push_back({.message = name + " is withheld: it is " + ruling.why(host)});
+    else if (equals != std::string::npos)
         environment[name] = request.substr(equals + 1);
     else if (const auto found = host.environment().find(name); found != host.environment().end())
         environment[name] = found->second;
 }
 
-Environment environmentOfRun(const Policy& policy, const RunRequest& request, const RunPlan& plan) {
-    const Host& host = policy.host();
-    Environment environment{{"PATH", defaultSearchPath}, {"TMPDIR", "/tmp"}, {"PWD", plan.directory}};
+Environment usualEnvironment(const Host& host, const RunRequest& request, const std::string& directory) {
+    Environment environment = request.passesHostVariables ? fixedVariables(host) : Environment();
+    environment.insert({{"PATH", defaultSearchPath}, {"TMPDIR", "/tmp"}, {"PWD", directory}});
     for (const std::string& name : passedVariableNames()) {
         const std::optional<std::string> value =
             name.starts_with("XDG_") ? host.pathVariable(name) : host.variable(name);
         if (value && request.passesHostVariables)
             environment[name] = *value;
     }
-    if (request.streams == Streams::Terminal)
+    if (request.streams == Streams::Terminal) {
         environment["TERM"] = "xterm-256color";
-    if (request.relocateCaches)
-        for (const CacheRelocation& cache : cacheRelocations())
-            environment[cache.variable] = joinPath(plan.cacheDirectory, cache.directory);
-    for (const auto& [name, value] : request.providerEnvironment)
-        environment[name] = value;
-    for (const std::string& variable : request.passedVariables)
-        passVariable(host, variable, environment);
+        environment["COLORTERM"] = "truecolor";
+    }
     return environment;
 }
 
@@ -62,7 +64,7 @@ void noteOpenSockets(const Policy& policy, std::vector<PlanNotice>& notices) {
 
 // A graft shows all of its source, and covers all that is mounted beneath its target.
 void requireHarmless(const Policy& policy, const MountPlan& plan, const Graft& graft) {
-    if (graft.kind == Graft::Kind::Unreadable)
+    if (graft.kind == Graft::Kind::Unreadable || graft.kind == Graft::Kind::Text)
         return;
     if (graft.keepsMasks && graft.kind == Graft::Kind::Layered && graft.target == graft.source &&
         policy.workspace() == graft.source &&
@@ -87,9 +89,18 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
     RunPlan plan{.mounts = wallOf(request.wall).plan(policy),
                  .grafts = request.grafts,
                  .directory = request.directory.value_or(policy.startDirectory())};
+    plan.environment = usualEnvironment(policy.host(), request, plan.directory);
     if (request.relocateCaches)
-        plan.cacheDirectory = chooseCacheDirectory(policy, plan.mounts.notices);
-    plan.environment = environmentOfRun(policy, request, plan);
+        planCaches(policy, request, plan);
+    for (const auto& [name, value] : request.providerEnvironment)
+        plan.environment[name] = value;
+    for (const Layer& layer : policy.inputs().layers)
+        for (const LayerEntry& entry : layer.others)
+            if (entry.list == RootList::Variable && judgeVariable(policy, entry.path).passes())
+                passVariable(policy, entry.path, plan);
+    for (const std::string& variable : request.passedVariables)
+        passVariable(policy, variable, plan);
+    std::ranges::move(accountGrafts(policy), std::back_inserter(plan.grafts));
     for (const Graft& graft : plan.grafts)
         requireHarmless(policy, plan.mounts, graft);
     if (!kernelGuardsSockets())

@@ -39,7 +39,7 @@ public:
 
     RunResult run() {
         if (makePlaceholdersFor(*run_->policy))
-            replan(run_->request.wall);
+            replan(run_->request.wall, run_->policy->inputs());
         sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
         if (run_->request.wall == WallKind::Plain)
             announceFallback("it was not asked for");
@@ -47,6 +47,8 @@ public:
         AttemptResult last{.result = {.end = RunResult::End::Exited}};
         const std::vector<std::vector<std::string>> commands = run_->request.commands;
         for (const std::vector<std::string>& argv : commands) {
+            if (last.widened)
+                replan(run_->request.wall, last.widened->inputs());
             last = last.interrupted ? AttemptResult{.result = {.end = RunResult::End::Stopped}}
                                     : runCommand(argv);
             if (!last.result.succeeded())
@@ -72,12 +74,14 @@ private:
         sayOnce({fmt::format("no FUSE skeleton ({}), so this run uses the plain Bubblewrap fallback: what "
                              "nothing grants is absent{}",
                              cause, watching)});
+        if (run_->request.askFor)
+            sayOnce({"the fallback cannot make an access wait, so nothing is asked"});
     }
 
-    void replan(WallKind wall) {
+    void replan(WallKind wall, PolicyInputs inputs) {
         RunRequest request = run_->request;
         request.wall = wall;
-        replanned_ = prepareRun(run_->policy->inputs(), std::move(request));
+        replanned_ = prepareRun(std::move(inputs), std::move(request));
         run_ = &*replanned_;
         programs_ = findSandboxPrograms(*run_);
     }
@@ -85,7 +89,7 @@ private:
     void fallBack(WallKind wall, const RunResult& failed) {
         if (observer_.onFallback)
             observer_.onFallback(SetupError(failed.failure, failed.message));
-        replan(wall);
+        replan(wall, run_->policy->inputs());
         announceFallback(failed.message);
         sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
     }

@@ -9,6 +9,7 @@
 
 namespace grantscope {
 
+struct Question;
 struct TracedAccess;
 
 /// What a run would do.
@@ -39,6 +40,9 @@ struct RunObserver {
     std::function<void(const AccessEvent&)> onEvent;
     std::function<void(const TracedAccess&)> onTracedAccess; ///< every call of a traced command, unjudged
     std::function<void(const SetupError&)> onFallback;       ///< why the wall that was asked for is not used
+    /// With RunRequest::askFor: the question that is now open, and null once it is closed.
+    std::function<void(const Question*)> onQuestion;
+    std::function<void(char)> onQuestionKey; ///< with Streams::Inherit, a key pressed meanwhile
 };
 
 /// Blocks until every process of the run has ended. It never runs anything unconfined, and throws nothing:

@@ -1,20 +1,21 @@
 #pragma once
 
-#include "engine/policy/policy.h"
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/run.h"
 
+// The cache in which a workspace's runs write, in place of the host's.
 namespace grantscope {
 
 constexpr const char* cacheInRunsTemp = "/tmp/.grantscope-cache";
 
-/// Whether a run can read all that lies at and beneath this real path of the host's.
-bool isWhollyReadable(const Policy& policy, const std::string& path);
-
-/// Where a run's caches go: `.grantscope-cache` in the workspace, or the run's /tmp where that is not
-/// writable.
-std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices);
+/// Chooses the plan's cache directory, points tools at it, and lays it over the host's caches that are
+/// admitted. It is `.grantscope-cache` in the workspace, or in the run's /tmp where that is not writable.
+void planCaches(const Policy& policy, const RunRequest& request, RunPlan& plan);
 
 /// Makes a cache directory in the workspace, with a `.gitignore` for everything, through no link of a run's.
 void prepareCacheDirectory(const Policy& policy, const std::string& directory);
+
+/// Removes all that the workspace's runs have cached, and gives its size in bytes. Throws while a run uses
+/// it.
+std::uint64_t clearRunCache(const std::string& workspace);
 
 } // namespace grantscope

@@ -37,6 +37,17 @@ void RunControl::resize(TerminalSize size) {
         forward(LookAgain);
 }
 
+void RunControl::answer(Answer answer) {
+    const std::scoped_lock guard(lock_);
+    answer_ = answer;
+    forward(LookAgain);
+}
+
+std::optional<Answer> RunControl::takeAnswer() const {
+    const std::scoped_lock guard(lock_);
+    return std::exchange(answer_, std::nullopt);
+}
+
 std::string RunControl::takeKeys() const {
     const std::scoped_lock guard(lock_);
     return std::exchange(keys_, {});

@@ -13,6 +13,11 @@ struct TerminalSize {
     bool operator==(const TerminalSize&) const = default;
 };
 
+struct Answer {
+    int question = 0;
+    std::optional<std::size_t> choice; ///< of the question's; nothing refuses
+};
+
 /// Reaches a run from another thread. Use one for each run.
 class RunControl {
 public:
@@ -28,6 +33,9 @@ public:
     void type(std::string_view keys);
     void resize(TerminalSize size);
 
+    /// One to a question that is no longer open is ignored.
+    void answer(Answer answer);
+
     // For the supervisor.
 
     /// A byte for each request: a signal's number, or one of these.
@@ -36,11 +44,13 @@ public:
 
     std::string takeKeys() const;
     TerminalSize size() const;
+    std::optional<Answer> takeAnswer() const;
 
 private:
     Pipe pipe_;
     mutable std::mutex lock_;
     mutable std::string keys_;
+    mutable std::optional<Answer> answer_;
     TerminalSize size_;
 };
 

@@ -26,6 +26,8 @@ enum class Streams {
     Terminal, ///< a terminal whose screen is the observer and whose keyboard is the RunControl
 };
 
+constexpr std::chrono::seconds usualAskingTime{60};
+
 /// Every option of a run, whether it comes from the command line, the window or the census.
 struct RunRequest {
     std::vector<std::vector<std::string>> commands; ///< run in turn, until one fails
@@ -39,6 +41,8 @@ struct RunRequest {
     std::optional<std::chrono::milliseconds> timeLimit; ///< for all the commands together
     /// How long processes that outlive a command get between SIGTERM and SIGKILL.
     std::chrono::milliseconds leftoverTime{2000};
+    /// Given, what a grant could admit waits this long for RunControl::answer before it is refused.
+    std::optional<std::chrono::seconds> askFor;
     std::vector<int> keptDescriptors; ///< ours, which the command gets under the same numbers
 
     std::vector<std::string> failureHints; ///< what the caller knows that may explain a failure

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/sandbox/access_feed.h"
+#include "engine/sandbox/ask/asking.h"
 #include "engine/sandbox/diagnosis.h"
 #include "engine/sandbox/notices.h"
 #include "engine/sandbox/orders.h"
@@ -28,19 +29,23 @@ Descriptor openChannel(Channel& channel) {
 class Supervisor {
 public:
     Supervisor(const Attempt& attempt, const RunObserver& observer, const RunControl& control)
-        : attempt_(attempt), control_(control), deadline_(attempt.deadline),
+        : attempt_(attempt), observer_(observer), control_(control), deadline_(attempt.deadline),
           construction_(constructionFor(attempt)), accesses_(attempt.run, observer),
           streams_(makeCommandStreams(attempt.run.request, observer, control)) {}
 
     AttemptResult run() {
         ChildProcess launcher = startLauncher();
         awaitsMounter_ = construction_.launch.keepsMounter;
+        if (construction_.launch.holdsRefusals)
+            asking_.emplace(attempt_.run, observer_, control_, *streams_, launcher_, mounter_);
         launcher_.send(std::move(construction_.launch));
         if (awaitsTerminal_)
             init_.send(protocol::OpenTerminal{});
         while (!over_)
             attend(launcher.endNotice());
         launcher.finish();
+        if (asking_)
+            asking_->stop();
         while (hear(init_) || hear(launcher_) || hear(mounter_)) {
         }
         accesses_.finish();
@@ -85,7 +90,9 @@ private:
         set.add(init_.descriptor(), [this] { hear(init_); });
         set.add(control_.requests(), [this] { takeRequests(); });
         set.add(launcherEnd, [this] { over_ = true; });
-        set.serve(deadline_);
+        set.serve(earlierOf(deadline_, asking_ ? asking_->deadline() : std::nullopt));
+        if (asking_ && !over_)
+            advanceQuestions();
         if (!over_)
             beginOnceReady();
         if (const auto news = std::exchange(suspended_, std::nullopt);
@@ -112,7 +119,22 @@ private:
     }
     void take(protocol::Attempted& attempted) { accesses_.take(std::move(attempted)); }
     void take(const protocol::ServedToTheEnd& /*news*/) { servedToTheEnd_ = true; }
+    void take(protocol::Held& held) {
+        // Before the command has begun, it is our own programs that wait.
+        if (asking_ && phase_ == Phase::Begun)
+            asking_->hold(held.id, accesses_.eventOf(std::move(held.attempt)));
+        else
+            launcher_.send(protocol::Release{held.id, false});
+    }
+    void take(const protocol::Abandoned& news) {
+        if (asking_)
+            asking_->forget(news.id);
+    }
     void take(const protocol::Attached& attached) {
+        if (attached.id != 0 && asking_)
+            return asking_->takeAttached(attached);
+        if (protocol::Failed failed{Failure::Other, attached.problem}; !attached.problem.empty())
+            take(failed);
         construction_.unlayered = attached.unlayered;
         awaitsMounter_ = false;
     }
@@ -141,6 +163,12 @@ private:
     void take(const protocol::Suspended& news) { suspended_ = news; }
     void take(const protocol::TriedNamespace& news) { triedNamespace_ = news.program; }
     void take(const protocol::Ended& news) { ended_ = news; }
+
+    void advanceQuestions() {
+        cutShort_ || ended_ ? asking_->stop() : asking_->advance();
+        if (asking_->policy() != attempt_.run.policy)
+            accesses_.judgeBy(outcome_.widened = asking_->policy());
+    }
 
     void beginOnceReady() {
         if (phase_ != Phase::InitReady || awaitsMounter_ || awaitsTerminal_ || failed_)
@@ -230,6 +258,7 @@ private:
     }
 
     const Attempt& attempt_;
+    const RunObserver& observer_;
     const RunControl& control_;
     Deadline deadline_;
     Construction construction_;
@@ -238,6 +267,7 @@ private:
     protocol::Channel<protocol::ToLauncher, protocol::FromLauncher> launcher_;
     protocol::Channel<protocol::ToMounter, protocol::FromMounter> mounter_;
     protocol::Channel<protocol::ToInit, protocol::FromInit> init_;
+    std::optional<Asking> asking_;
     ByteSource setupErrors_;
     std::string setupErrorText_;
 

@@ -25,6 +25,7 @@ struct AttemptResult {
     RunResult result;
     bool started = false;     ///< if not, nothing of the command has run
     bool interrupted = false; ///< it was asked to end
+    PolicyPtr widened;        ///< with what the operator admitted meanwhile, if anything
 };
 
 /// Starts the launcher and attends to it until every process has ended.

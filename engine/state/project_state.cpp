@@ -30,7 +30,11 @@ Json readStateFile(const std::string& file) {
 }
 
 Json tallyRowToJson(const TallyRow& row) {
-    return {{"program", *row.program},
+    return {{"program", row.programs.load()->front()},
+            {"programs", *row.programs.load()},
+            {"started_by", *row.startedBy},
+            {"time_us",
+             std::chrono::duration_cast<std::chrono::microseconds>(row.time.time_since_epoch()).count()},
             {"operation", nameOf(row.operation)},
             {"path", row.path},
             {"access", row.access == Access::Entry ? "entry" : nameOf(row.access)},
@@ -40,7 +44,8 @@ Json tallyRowToJson(const TallyRow& row) {
             {"count", row.count.load()}};
 }
 
-AccessEvent storedEvent(const Json& row) {
+// Older logs lack a row's time, chain and other programs.
+void addStoredRow(const Json& row, std::int64_t runStart, AccessTally& tally) {
     AccessEvent event{.program = row.at("program"),
                       .operation = storedValue(row.at("operation"), Operation::Connect),
                       .access = row.at("access") == "entry" ? Access::Entry
@@ -51,7 +56,14 @@ AccessEvent storedEvent(const Json& row) {
                       .reason = storedValue(row.at("reason"), Reason::Unlisted)};
     if (!event.path.starts_with('/'))
         event.endpoint = Endpoint::parse(std::exchange(event.path, {}));
-    return event;
+    event.time =
+        std::chrono::system_clock::time_point(std::chrono::microseconds(row.value("time_us", runStart)));
+    event.startedBy = row.value("started_by", ProgramNames());
+    tally.add(event, row.at("count"));
+    for (const std::string& program : row.value("programs", ProgramNames())) {
+        event.program = program;
+        tally.add(event, 0);
+    }
 }
 
 } // namespace
@@ -66,7 +78,8 @@ void ProjectState::save(const std::string& name, const Json& content) const {
 LastChoices ProjectState::lastChoices() const {
     try {
         const Json state = readStateFile(joinPath(directory_, "state.json"));
-        return {state.at("command"), storedValue(state.at("watch"), Watch::Off), state.at("read_only")};
+        return {state.at("command"), storedValue(state.at("watch"), Watch::Off), state.at("read_only"),
+                state.value("ask", false)};
     } catch (const std::exception&) {
         return {};
     }
@@ -76,7 +89,8 @@ void ProjectState::saveChoices(const LastChoices& choices) const {
     save("state.json", {{"version", 1},
                         {"command", choices.command},
                         {"watch", nameOf(choices.watch)},
-                        {"read_only", choices.readOnly}});
+                        {"read_only", choices.readOnly},
+                        {"ask", choices.ask}});
 }
 
 std::vector<std::string> ProjectState::runFiles() const {
@@ -127,7 +141,7 @@ RunRecord ProjectState::readRun(const std::string& file, AccessTally& tally) {
     try {
         const Json run = readStateFile(file);
         for (const Json& row : run.at("rows"))
-            tally.add(storedEvent(row), row.at("count"));
+            addStoredRow(row, run.at("started_us"), tally);
         for (std::size_t i = 0; i < prominences.size(); ++i)
             tally.addWithoutRow(prominences[i], run.at("omitted").at(i));
         const std::chrono::microseconds started(run.at("started_us").get<std::int64_t>());

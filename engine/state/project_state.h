@@ -10,6 +10,7 @@ struct LastChoices {
     std::string command;
     Watch watch = Watch::Skeleton;
     bool readOnly = false;
+    bool ask = false;
 };
 
 /// A finished run. Its events are in a tally beside it.

@@ -1,6 +1,13 @@
 #include "gui/run/events_panel.h"
 
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/operator_file.h"
+#include "engine/sandbox/refusal_table.h"
+#include "gui/run/selection_dialog.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
+#include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/splitter.h"
@@ -8,25 +15,36 @@
 
 #include <QAction>
 #include <QCheckBox>
+#include <QPushButton>
 #include <QScrollBar>
 #include <QVBoxLayout>
 
 namespace grantscope {
 
 EventsPanel::EventsPanel(Session& session, EventsModel& model)
-    : model_(model), table_(new FilteredView(makeTable(tr("Refusals")))),
+    : session_(session), model_(model), table_(new FilteredView(makeTable(tr("Refusals")))),
       details_(new DecisionPane(session, tr("Select a row to see why, and what would admit it."))),
       refused_(makeHeading({})), quiet_(makeSwitch("showQuiet", Prominence::Quiet)),
       admitted_(makeSwitch("showAdmitted", Prominence::Admitted)) {
     table_->setObjectName("events");
     table_->setSelfFilteringModel(&model, [&model] { return model.unfilteredCount(); });
-    sizeColumns(table_->view(), {"*now granted", "python3.11", "test-write", "", "99,999", "trusted-config"});
+    sizeColumns(table_->view(), {"*now granted", " 00:00:00", "compile, link", "test-write", "", "9,999",
+                                 "nothing grants it"});
     refused_->setObjectName("refusedCount");
     table_->addToBar(refused_, true);
     table_->addToBar(quiet_);
     table_->addToBar(admitted_);
     quiet_->setToolTip(tr("Paths that do not exist, and listings that showed only admitted names"));
     details_->offerGrantIn(table_->view());
+    save_ = makeAction(table_->view(), "saveRows", tr("Save…"), {}, [this] {
+        chooseFileToSave(this, tr("Save the rows that are shown, as .csv or .json"),
+                         joinPath(session_.host().home(), "refusals.csv"),
+                         [this](const std::string& file) { saveRows(file); });
+    });
+    save_->setToolTip(tr("Save the rows that are shown, as CSV or JSON"));
+    table_->addToBar(makeButton(save_));
+    connect(table_->view()->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &EventsPanel::explainCurrent);
 
     connect(table_, &FilteredView::filterChanged, &model, &EventsModel::setFilter);
     connect(table_, &FilteredView::currentChanged, this, &EventsPanel::explainCurrent);
@@ -43,8 +61,31 @@ EventsPanel::EventsPanel(Session& session, EventsModel& model)
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(makeSplitter(Qt::Horizontal, "runDetails", {table_, details_}, {68, 32}));
+    layout->addWidget(makeSplitter(Qt::Horizontal, "runDetails", {table_, makeDetailsColumn()}, {68, 32}));
     showCounts();
+}
+
+QWidget* EventsPanel::makeDetailsColumn() {
+    QAbstractItemView* view = table_->view();
+    grantSelected_ = makeAction(view, "grantSelected", tr("Grant all selected…"),
+                                details_->grantAction()->shortcut(), [this] { changeSelected(false); });
+    denySelected_ = makeAction(view, "denySelected", tr("Deny…"), {}, [this] { changeSelected(true); });
+    expect_ = makeAction(view, "markExpected", tr("Mark as expected"), {}, [this] { expectSelected(); });
+    expect_->setToolTip(tr("It stays refused, and later runs fold it away"));
+    connect(view, &QAbstractItemView::activated, grantSelected_, &QAction::trigger);
+    selectionButtons_ = new QWidget;
+    auto* row = new QHBoxLayout(selectionButtons_);
+    row->setContentsMargins({});
+    row->addStretch();
+    row->addWidget(makeButton(grantSelected_));
+    row->addWidget(makeButton(denySelected_));
+    auto* column = new QWidget;
+    auto* layout = new QVBoxLayout(column);
+    layout->setContentsMargins({});
+    layout->addWidget(details_, 1);
+    layout->addWidget(selectionButtons_);
+    explainCurrent();
+    return column;
 }
 
 QCheckBox* EventsPanel::makeSwitch(const char* name, Prominence prominence) {
@@ -84,13 +125,69 @@ void EventsPanel::showCounts() {
     if (tally != nullptr && tally->withoutRow() > 0)
         heading += tr(" (%1 attempts counted but not listed)").arg(displayCount(tally->withoutRow()));
     refused_->setText(heading);
-    quiet_->setText(tr("Absent and narrowed (%1)").arg(displayCount(total(Prominence::Quiet))));
+    quiet_->setText(tr("Not found, or listed in part (%1)").arg(displayCount(total(Prominence::Quiet))));
     admitted_->setText(tr("Admitted (%1)").arg(displayCount(total(Prominence::Admitted))));
     admitted_->setHidden(total(Prominence::Admitted) == 0);
+    save_->setEnabled(model_.rowCount() > 0);
     table_->updateCounts();
 }
 
+// From the ranges, since a million rows may be selected.
+std::size_t EventsPanel::selectedCount() const {
+    std::size_t count = 0;
+    for (const QItemSelectionRange& range : table_->view()->selectionModel()->selection())
+        count += static_cast<std::size_t>(range.height());
+    return count;
+}
+
+void EventsPanel::changeSelected(bool deny) {
+    PathAttempts attempts;
+    for (const QModelIndex& index : table_->selectedRows())
+        if (const TallyRow& row = *model_.row(index.row()); !row.isEndpoint)
+            attempts.emplace_back(row.path, row.access);
+    openSelectionDialog(session_, this, attempts, deny);
+}
+
+void EventsPanel::expectSelected() {
+    std::vector<LayerEntry> entries;
+    for (const QModelIndex& index : table_->selectedRows())
+        if (const TallyRow& row = *model_.row(index.row()); !row.isEndpoint)
+            entries.push_back({RootList::Expected, session_.host().abbreviate(row.path)});
+    if (!entries.empty())
+        session_.addEntries(entries);
+}
+
+void EventsPanel::saveRows(const std::string& file) {
+    saveJob_.start(
+        [policy = session_.policy(), owner = model_.sharedTally(), rows = model_.rows(),
+         file](const std::stop_token& /*stop*/) {
+            OperatorFile(*policy, file).save(rowsAsFile(*policy, rows, file));
+            return rows.size();
+        },
+        [this, file](std::size_t count) {
+            emit message(Tone::Good,
+                         tr("Saved %1 in %2.")
+                             .arg(displayText(counted(count, "row")), displayPath(session_.host(), file)));
+        },
+        [this](const QString& failure) { emit message(Tone::Bad, failure); });
+}
+
 void EventsPanel::explainCurrent() {
+    constexpr std::size_t mostAtOnce = 200;
+    const std::size_t selected = selectedCount();
+    grantSelected_->setEnabled(selected > 1 && selected <= mostAtOnce);
+    grantSelected_->setVisible(selected > 1);
+    denySelected_->setEnabled(selected > 0 && selected <= mostAtOnce);
+    expect_->setEnabled(denySelected_->isEnabled());
+    selectionButtons_->setVisible(selected > 1);
+    if (selected > 1)
+        return details_->showText(
+            selected <= mostAtOnce
+                ? tr("%1 rows are selected. You will see what each change does before it is made.")
+                      .arg(selected)
+                : tr("Up to %1 rows can be granted or denied at once. Select one, and grant a directory "
+                     "above it.")
+                      .arg(mostAtOnce));
     if (!table_->current().isValid())
         return details_->showText();
     const TallyRow& row = *model_.row(table_->current().row());
@@ -98,6 +195,11 @@ void EventsPanel::explainCurrent() {
         return details_->showText(
             tr("The network is off in every run, so no grant admits %1.").arg(displayText(row.path)));
     DecisionPane::Facts facts;
+    if (const ProgramNames& programs = *row.programs.load(); programs.size() > 1)
+        facts.append({tr("Tried by"), displayText(joinText(programs, ", "))});
+    if (!row.startedBy->empty())
+        facts.append({tr("Started by"),
+                      displayText(joinText(*row.startedBy, " → ") + " → " + row.programs.load()->front())});
     if (row.outcome == Outcome::Absent)
         facts.append({tr("In the run"), tr("It does not exist, so a grant would change nothing.")});
     else if (row.outcome == Outcome::Refused && verdictOf(row.reason) == Verdict::Admitted)

@@ -29,19 +29,32 @@ public:
 
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);
+    void message(grantscope::Tone tone, const QString& text);
 
 private:
     QCheckBox* makeSwitch(const char* name, Prominence prominence);
     void showCounts();
+    QWidget* makeDetailsColumn();
+    std::size_t selectedCount() const;
     void explainCurrent();
+    void changeSelected(bool deny);
+    void expectSelected();
+    void saveRows(const std::string& file);
 
+    Session& session_;
     EventsModel& model_;
     FilteredView* table_;
     DecisionPane* details_;
     Label* refused_;
     QCheckBox* quiet_;
     QCheckBox* admitted_;
+    QAction* grantSelected_ = nullptr;
+    QAction* denySelected_ = nullptr;
+    QAction* expect_ = nullptr;
+    QAction* save_ = nullptr;
+    QWidget* selectionButtons_ = nullptr;
     bool following_ = true;
+    Job saveJob_;
 };
 
 } // namespace grantscope

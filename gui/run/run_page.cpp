@@ -1,8 +1,10 @@
 #include "gui/run/run_page.h"
 
+#include "gui/review/checklist_dialog.h"
 #include "gui/run/command_bar.h"
 #include "gui/run/events_panel.h"
-#include "gui/run/output_view.h"
+#include "gui/run/question_bar.h"
+#include "gui/run/terminal_view.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/empty_state.h"
 #include "gui/widgets/focus.h"
@@ -30,17 +32,18 @@ QString startTimeOf(const RunRecord& record) {
 
 RunPage::RunPage(Session& session)
     : session_(session), controller_(session), command_(new CommandBar(session)), watch_(new QComboBox),
-      readOnly_(new QCheckBox(tr("Read-only workspace"))), status_(makeHeading({})),
-      title_((new Label({}, Tone::Muted))->elided()), dropped_(new Label({}, Tone::Warning)),
-      pastRuns_(new QMenu(this)), advice_(new MessageBar), notices_(new MessageBar), output_(new OutputView),
+      readOnly_(new QCheckBox(tr("Read-only workspace"))), ask_(new QCheckBox(tr("Ask before refusing"))),
+      status_(makeHeading({})), title_((new Label({}, Tone::Muted))->elided()),
+      dropped_((new Label({}, Tone::Muted))->elided()), pastRuns_(new QMenu(this)), advice_(new MessageBar),
+      notices_(new MessageBar), question_(new QuestionBar(session)), output_(new TerminalView),
       events_(new EventsPanel(session, controller_.events())) {
     makeActions();
     advice_->setObjectName("runAdvice");
     notices_->setObjectName("runNotices");
     welcome_ = new EmptyState(
         tr("Run a tool in the sandbox"),
-        tr("Type a command above. Its output appears here, and each refused read below, as it happens."),
-        {example_});
+        tr("Type a command above. It runs in a terminal here, and each refusal appears below as it happens."),
+        {example_, shell_});
     welcome_->cover(output_);
     events_->setEmptyMessage({}, tr("Nothing has run yet."));
     passFocus(this, command_);
@@ -50,6 +53,7 @@ RunPage::RunPage(Session& session)
     layout->addLayout(makeStatusRow());
     layout->addWidget(notices_);
     layout->addWidget(advice_);
+    layout->addWidget(question_);
     layout->addWidget(makeSplitter(Qt::Vertical, "runOutput", {output_, events_}, {48, 52}), 1);
 
     connect(events_, &EventsPanel::grantRequested, this, &Page::grantRequested);
@@ -59,10 +63,7 @@ RunPage::RunPage(Session& session)
     connect(&controller_, &RunController::pastRunsChanged, this, &RunPage::showPastRuns);
     connect(&controller_, &RunController::problem, this,
             [this](const QString& text) { advice_->showMessage(Tone::Bad, text); });
-    connect(&controller_, &RunController::output, this, [this](const QByteArray& bytes) {
-        output_->appendOutput(bytes);
-        showDropped();
-    });
+    connectTerminal();
     connect(&controller_, &RunController::noticesChanged, this, [this] {
         QStringList lines;
         for (const std::string& notice : controller_.record().notices)
@@ -75,13 +76,40 @@ RunPage::RunPage(Session& session)
         command_->setCommandLine(QString::fromStdString(choices.command));
         watch_->setCurrentIndex(static_cast<int>(choices.watch));
         readOnly_->setChecked(choices.readOnly);
+        ask_->setChecked(choices.ask);
     });
     showWorkspaceState();
     showPastRuns();
     updateActions();
 }
 
+void RunPage::connectTerminal() {
+    connect(output_, &TerminalView::terminalSizeChanged, &controller_, &RunController::setTerminalSize);
+    connect(&controller_, &RunController::screenChanged, this, [this] {
+        output_->refresh();
+        showDropped();
+    });
+    connect(&controller_, &RunController::questionChanged, this,
+            [this] { question_->ask(controller_.question()); });
+    connect(question_, &QuestionBar::answered, &controller_, &RunController::answer);
+    connect(&controller_, &RunController::cacheCleared, this, [this](std::uint64_t bytes) {
+        advice_->showMessage(Tone::Good, tr("Cleared %1 that runs had cached. Your own caches are unchanged.")
+                                             .arg(locale().formattedDataSize(static_cast<qint64>(bytes), 1)));
+    });
+    connect(events_, &EventsPanel::message, this,
+            [this](Tone tone, const QString& text) { advice_->showMessage(tone, text); });
+}
+
 void RunPage::makeActions() {
+    shell_ = makeAction(this, "openShell", tr("Open a confined shell"),
+                        QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_T),
+                        [this] { start(interactiveShellOrder(), false); });
+    makeItPass_ = makeAction(this, "makeItPass", tr("Make it pass…"), {}, [this] { openChecklist(); });
+    makeItPass_->setToolTip(tr("Find the least changes with which this command passes"));
+    clearCache_ =
+        makeAction(this, "clearCache", tr("Clear the cache"), {}, [this] { controller_.clearCache(); });
+    clearCache_->setToolTip(
+        tr("Remove what this workspace's runs have added to their caches. Your own are never changed."));
     run_ = makeAction(this, "run", tr("Run"), QKeySequence(Qt::CTRL | Qt::Key_R));
     run_->setIcon(themedIcon("play"));
     connect(run_, &QAction::triggered, this, &RunPage::runChosen);
@@ -112,10 +140,15 @@ QLayout* RunPage::makeCommandRow() {
         requested_.reset();
         updateActions();
     });
+    auto* past = new QPushButton(themedIcon("history"), tr(" Past runs"));
+    past->setMenu(pastRuns_);
+    pastRuns_->setObjectName("pastRuns");
     auto* row = new QHBoxLayout;
     row->addWidget(command_, 1);
     row->addWidget(makeButton(run_, true), 0, Qt::AlignTop);
     row->addWidget(makeButton(stop_), 0, Qt::AlignTop);
+    row->addWidget(makeButton(shell_), 0, Qt::AlignTop);
+    row->addWidget(past, 0, Qt::AlignTop);
     return row;
 }
 
@@ -123,25 +156,33 @@ QLayout* RunPage::makeStatusRow() {
     status_->setObjectName("runStatus");
     dropped_->setObjectName("droppedOutput");
     readOnly_->setObjectName("readOnly");
+    ask_->setObjectName("ask");
+    ask_->setToolTip(
+        tr("What nothing grants waits while you decide. Credentials and denials are never asked about."));
     watch_->setObjectName("watch");
     watch_->setAccessibleName(tr("What to watch"));
     // In the order of Watch.
     watch_->addItems({tr("Watch refusals"), tr("Trace everything"), tr("Do not watch")});
     watch_->setToolTip(
         tr("A trace also shows admitted paths, writes to read-only mounts and sockets, but slows the run."));
-    auto* past = new QPushButton(themedIcon("history"), tr(" Past runs"));
-    past->setMenu(pastRuns_);
-    pastRuns_->setObjectName("pastRuns");
+    auto* more = new QPushButton(tr("More"));
+    more->setMenu(new QMenu(more));
+    more->menu()->setToolTipsVisible(true);
+    more->menu()->addActions({addToCensus_, clearCache_});
+    QPushButton* makeItPass = makeButton(makeItPass_);
+    makeItPass->hide();
+    connect(makeItPass_, &QAction::enabledChanged, makeItPass, &QWidget::setVisible);
 
     auto* row = new QHBoxLayout;
     row->setSpacing(10);
     row->addWidget(status_);
+    row->addWidget(makeItPass);
     row->addWidget(title_, 1);
     row->addWidget(dropped_);
+    row->addWidget(ask_);
     row->addWidget(readOnly_);
     row->addWidget(watch_);
-    row->addWidget(past);
-    row->addWidget(makeButton(addToCensus_));
+    row->addWidget(more);
     return row;
 }
 
@@ -158,8 +199,31 @@ void RunPage::runCommandLine(const QString& line) {
 
 void RunPage::runChosen() {
     if (const std::optional<RunOrder> order = requested_ ? requested_ : command_->order())
-        controller_.start(*order, {command_->commandLine().toStdString(),
-                                   static_cast<Watch>(watch_->currentIndex()), readOnly_->isChecked()});
+        start(*order, true);
+}
+
+void RunPage::openChecklist() {
+    session_.afterSaves(this, [this](const QString& failure) {
+        if (!failure.isEmpty())
+            return advice_->showMessage(Tone::Bad, failure);
+        if (!makeItPass_->isEnabled())
+            return;
+        auto* dialog = new ChecklistDialog(session_, *shown_, readOnly_->isChecked(), controller_.evidence(),
+                                           output_->text().right(65536).toStdString(), this);
+        connect(dialog, &ChecklistDialog::passed, this,
+                [this](const QString& summary) { advice_->showMessage(Tone::Good, summary, {run_}); });
+        dialog->open();
+    });
+}
+
+void RunPage::start(const RunOrder& order, bool repeatable) {
+    controller_.setTerminalSize(output_->terminalSize());
+    controller_.start(order,
+                      {command_->commandLine().toStdString(), static_cast<Watch>(watch_->currentIndex()),
+                       readOnly_->isChecked(), ask_->isChecked()});
+    if (repeatable)
+        shown_ = order;
+    output_->setFocus();
 }
 
 void RunPage::updateActions() {
@@ -169,19 +233,24 @@ void RunPage::updateActions() {
     run_->setText(requested_ ? tr("Run %1 again").arg(withoutMnemonics(requested_->title.section(' ', 0, 0)))
                              : tr("Run"));
     runTraced_->setEnabled(ready);
+    makeItPass_->setEnabled(shown_ && !controller_.running() && controller_.record().result.commandFailed());
     addToCensus_->setEnabled(requested_ || command_->order());
     stop_->setEnabled(controller_.running());
+    for (QAction* action : {shell_, clearCache_})
+        action->setEnabled(!controller_.running());
+    output_->setLive(controller_.running());
     for (QAction* action : pastRuns_->actions())
         action->setEnabled(!controller_.running() && !controller_.pastRuns().empty());
 }
 
 void RunPage::showBeginning() {
     const RunRecord& record = controller_.record();
+    shown_.reset();
     welcome_->hide();
-    output_->reset();
+    output_->setScreen(controller_.screen());
     advice_->clear();
     notices_->clear();
-    dropped_->clear();
+    showDropped();
     status_->setText(tr("Running…"));
     status_->setTone(Tone::Info);
     title_->setText(displayText(record.title) + " · " + startTimeOf(record));
@@ -222,13 +291,8 @@ void RunPage::showEnd() {
 }
 
 void RunPage::showDropped() {
-    QStringList parts;
-    if (output_->droppedLines() > 0)
-        parts << tr("%1 earlier lines").arg(displayCount(output_->droppedLines()));
-    if (controller_.droppedBytes() > 0)
-        parts << tr("%1 bytes").arg(displayCount(controller_.droppedBytes()));
-    if (!parts.isEmpty())
-        dropped_->setText(tr("%1 dropped").arg(parts.join(tr(" and "))));
+    const auto lines = static_cast<std::uint64_t>(controller_.screen()->extent().droppedLines);
+    dropped_->setText(lines > 0 ? tr("%1 earlier lines not kept").arg(displayCount(lines)) : QString());
 }
 
 void RunPage::showPastRuns() {

@@ -14,7 +14,8 @@ class EmptyState;
 class EventsPanel;
 class Label;
 class MessageBar;
-class OutputView;
+class QuestionBar;
+class TerminalView;
 
 /// What was refused just now?
 class RunPage : public Page {
@@ -39,7 +40,10 @@ private:
     void makeActions();
     QLayout* makeCommandRow();
     QLayout* makeStatusRow();
+    void connectTerminal();
     void runChosen();
+    void start(const RunOrder& order, bool repeatable);
+    void openChecklist();
     void updateActions();
     void showBeginning();
     void showEnd();
@@ -50,20 +54,27 @@ private:
     Session& session_;
     RunController controller_;
     std::optional<RunOrder> requested_;
+    std::optional<RunOrder>
+        shown_; ///< what the run shown was started from, if it can be run again unattended
     CommandBar* command_;
     QComboBox* watch_;
     QCheckBox* readOnly_;
+    QCheckBox* ask_;
     Label* status_;
     Label* title_;
     Label* dropped_;
     QMenu* pastRuns_;
     MessageBar* advice_;
     MessageBar* notices_;
-    OutputView* output_;
+    QuestionBar* question_;
+    TerminalView* output_;
     EmptyState* welcome_ = nullptr;
     EventsPanel* events_;
     QAction* run_ = nullptr;
     QAction* stop_ = nullptr;
+    QAction* makeItPass_ = nullptr;
+    QAction* shell_ = nullptr;
+    QAction* clearCache_ = nullptr;
     QAction* runTraced_ = nullptr;
     QAction* addToCensus_ = nullptr;
     QAction* example_ = nullptr;

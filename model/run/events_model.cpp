@@ -2,12 +2,14 @@
 
 #include "model/common/text.h"
 
+#include <QDateTime>
 #include <QDeadlineTimer>
 
 namespace grantscope {
 
 EventsModel::EventsModel(Session& session)
-    : RowTable({tr("Outcome"), tr("Program"), tr("Operation"), tr("Path"), tr("Count"), tr("Reason")}),
+    : RowTable(
+          {tr("Outcome"), tr("Time"), tr("Program"), tr("Operation"), tr("Path"), tr("Count"), tr("Reason")}),
       session_(session) {
     scanTimer_.setSingleShot(true);
     connect(&scanTimer_, &QTimer::timeout, this, &EventsModel::scanSome);
@@ -93,8 +95,12 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
     switch (column) {
     case Outcome: {
         if (row->prominence == Prominence::Quiet)
-            return {row->outcome == grantscope::Outcome::Absent ? tr("absent") : tr("narrowed"), Tone::Muted,
-                    true};
+            return {row->outcome == grantscope::Outcome::Absent ? tr("not found")
+                    : row->operation == grantscope::Operation::List &&
+                            row->reason == grantscope::Reason::Ancestor
+                        ? tr("listed in part")
+                        : tr("expected"),
+                    Tone::Muted, true};
         const bool refused = row->prominence == Prominence::Refused;
         const PolicyPtr& policy = session_.policy();
         if (refused && verdictOf(row->reason) != Verdict::Admitted && policy && row->path.starts_with('/') &&
@@ -102,8 +108,12 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
             return {tr("now granted"), Tone::Info, true};
         return verdictCell(refused ? Verdict::Refused : Verdict::Admitted);
     }
+    case Time:
+        return {QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(row->time))
+                    .toString("HH:mm:ss"),
+                Tone::Muted};
     case Program:
-        return {displayText(*row->program)};
+        return {displayText(programsOf(*row))};
     case Operation:
         return {displayText(nameOf(row->operation))};
     case Path:

@@ -13,7 +13,7 @@ class EventsModel : public RowTable<const TallyRow*> {
     Q_OBJECT
 
 public:
-    enum Column { Outcome, Program, Operation, Path, Count, Reason };
+    enum Column { Outcome, Time, Program, Operation, Path, Count, Reason };
 
     explicit EventsModel(Session& session);
 
@@ -31,6 +31,8 @@ public:
 
     /// Null before the first run.
     const AccessTally* tally() const { return tally_.get(); }
+    /// Keeps the rows alive for a background job.
+    std::shared_ptr<const AccessTally> sharedTally() const { return tally_; }
 
     /// How many rows the filter chooses from.
     std::size_t unfilteredCount() const;

@@ -1,54 +1,66 @@
 #include "model/run/run_controller.h"
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/sandbox/output_advice.h"
+#include "engine/sandbox/run_cache.h"
 
 namespace grantscope {
 namespace {
 
 constexpr std::size_t liveRowLimit = 1'000'000;
-constexpr std::size_t outputBacklog = 2 * mebibyte;
-constexpr std::size_t outputBatch = 12 * 1024; // what the text view takes in well under a frame or two
 constexpr std::chrono::milliseconds batchInterval{15};
 
-// Gives the number of bytes dropped from the front.
-std::size_t appendKeepingEnd(std::string& text, std::string_view more, std::size_t kept) {
+void appendKeepingEnd(std::string& text, std::string_view more, std::size_t kept) {
     text += more;
-    const std::size_t dropped = text.size() > kept ? text.size() - kept / 2 : 0;
-    text.erase(0, dropped);
-    return dropped;
+    if (text.size() > 2 * kept)
+        text.erase(0, text.size() - kept);
 }
 
 } // namespace
 
 // Shared between the run's thread and the window's.
 struct RunController::Feed {
-    RunControl control;
+    explicit Feed(TerminalSize size)
+        : screen(std::make_shared<TerminalScreen>(
+              size, [keyboard = control](std::string_view keys) { keyboard->type(keys); })) {
+        control->resize(size);
+    }
+
+    std::shared_ptr<RunControl> control = std::make_shared<RunControl>(); // the screen may outlive us
+    std::shared_ptr<TerminalScreen> screen;
     AccessTally tally{liveRowLimit};
     std::mutex lock;
-    std::string unshownOutput;
-    std::uint64_t droppedBytes = 0;
+    std::optional<Question> question;
     std::vector<std::string> notices;
 
     RunRecord run(const Host& host, const PolicyOptions& options, const RunOrder& order,
                   const LastChoices& choices, RunRecord record) {
-        const RunObserver observer{
-            .onNotice = [this](const std::string& notice) { addNotice(notice); },
-            .onOutput =
-                [&](Stream /*stream*/, std::string_view bytes) {
-                    appendKeepingEnd(record.output, bytes, 2 * ProjectState::keptOutput);
-                    const std::scoped_lock guard(lock);
-                    droppedBytes += appendKeepingEnd(unshownOutput, bytes, outputBacklog);
-                },
-            .onEvent = [this](const AccessEvent& event) { tally.add(event); }};
+        const RunObserver observer{.onNotice = [this](const std::string& notice) { addNotice(notice); },
+                                   .onOutput =
+                                       [&](Stream /*stream*/, std::string_view bytes) {
+                                           appendKeepingEnd(record.output, bytes, ProjectState::keptOutput);
+                                           screen->feed(bytes);
+                                       },
+                                   .onEvent = [this](const AccessEvent& event) { tally.add(event); },
+                                   .onQuestion =
+                                       [this](const Question* open) {
+                                           const std::scoped_lock guard(lock);
+                                           question = open != nullptr ? std::optional(*open) : std::nullopt;
+                                       }};
         // Read afresh, so that the mounts follow the files and links as they are now.
         PolicyInputs inputs = loadPolicyInputs(host, options);
         inputs.platform = Platform::Linux;
-        RunRequest request{
-            .watch = choices.watch, .streams = Streams::Terminal, .readOnlyWorkspace = choices.readOnly};
+        RunRequest request{.watch = choices.watch,
+                           .streams = Streams::Terminal,
+                           .askFor = choices.ask ? std::optional(usualAskingTime) : std::nullopt,
+                           .readOnlyWorkspace = choices.readOnly};
         order.prepare(inputs, request);
         const PreparedRun run = prepareRun(std::move(inputs), std::move(request));
         const Policy& policy = *run.policy;
-        record.result = runConfined(run, observer, control);
+        record.result = runConfined(run, observer, *control);
+        for (const std::string& advice : adviceFromOutput(run, record.result, record.output))
+            record.result.commandFailed() ? record.result.hints.push_back(advice) : addNotice(advice);
         record.notices = notices;
         try {
             if (policy.workspace()) {
@@ -89,7 +101,6 @@ RunController::~RunController() {
 void RunController::begin(std::shared_ptr<Feed> feed, RunRecord record) {
     feed_ = std::move(feed);
     record_ = std::move(record);
-    droppedBytes_ = 0;
     events_.follow({feed_, &feed_->tally});
     batchTimer_.start();
     emit began();
@@ -98,7 +109,7 @@ void RunController::begin(std::shared_ptr<Feed> feed, RunRecord record) {
 void RunController::start(const RunOrder& order, const LastChoices& choices) {
     stop();
     running_ = true;
-    begin(std::make_shared<Feed>(),
+    begin(std::make_shared<Feed>(terminalSize_),
           {order.title.toStdString(), std::chrono::system_clock::now(), choices.watch});
     const auto finish = [this](RunResult result) {
         record_.result = std::move(result);
@@ -125,17 +136,21 @@ void RunController::start(const RunOrder& order, const LastChoices& choices) {
 
 void RunController::stop() {
     if (running_)
-        feed_->control.stop();
+        feed_->control->stop();
 }
 
 void RunController::reopen(const std::string& file) {
     if (running_)
         return;
-    auto feed = std::make_shared<Feed>();
+    auto feed = std::make_shared<Feed>(terminalSize_);
     runJob_.start(
-        [feed, file](const std::stop_token& /*stop*/) { return ProjectState::readRun(file, feed->tally); },
+        [feed, file](const std::stop_token& /*stop*/) {
+            RunRecord record = ProjectState::readRun(file, feed->tally);
+            feed->screen->feed(replaceEvery(std::exchange(record.output, {}), "\n",
+                                            "\r\n")); // older logs have bare line feeds
+            return record;
+        },
         [this, feed](RunRecord record) {
-            feed->unshownOutput = std::exchange(record.output, {});
             feed->notices = std::exchange(record.notices, {});
             begin(feed, std::move(record));
             deliver();
@@ -144,24 +159,64 @@ void RunController::reopen(const std::string& file) {
         [this](const QString& message) { emit problem(message); });
 }
 
+std::shared_ptr<TerminalScreen> RunController::screen() const {
+    return feed_ ? feed_->screen : nullptr;
+}
+
+void RunController::setTerminalSize(TerminalSize size) {
+    terminalSize_ = size;
+    if (feed_)
+        feed_->control->resize(size);
+}
+
+void RunController::answer(const Answer& answer) {
+    if (running_)
+        feed_->control->answer(answer);
+}
+
+Evidence RunController::evidence() const {
+    Evidence evidence;
+    for (const TallyRow& row : feed_->tally.rows())
+        if (row.prominence == Prominence::Refused && !row.isEndpoint)
+            evidence.add({.program = row.programs.load()->front(),
+                          .operation = row.operation,
+                          .access = row.access,
+                          .path = row.path});
+    return evidence;
+}
+
+void RunController::clearCache() {
+    if (workspace_)
+        cacheJob_.start(
+            [workspace = *workspace_](const std::stop_token& /*stop*/) { return clearRunCache(workspace); },
+            [this](std::uint64_t bytes) { emit cacheCleared(bytes); },
+            [this](const QString& message) { emit problem(message); });
+}
+
 void RunController::deliver() {
-    QByteArray bytes;
+    const auto idOf = [](const std::optional<Question>& question) { return question ? question->id : 0; };
     bool noticed = false;
+    bool asked = false;
     {
         const std::scoped_lock guard(feed_->lock);
-        bytes = QByteArray::fromStdString(feed_->unshownOutput.substr(0, outputBatch));
-        feed_->unshownOutput.erase(0, outputBatch);
-        droppedBytes_ = feed_->droppedBytes;
         noticed = record_.notices.size() != feed_->notices.size();
         if (noticed)
             record_.notices = feed_->notices;
+        if (!running_)
+            feed_->question.reset();
+        asked = idOf(question_) != idOf(feed_->question);
+        if (asked)
+            question_ = feed_->question;
     }
     events_.catchUp();
     if (noticed)
         emit noticesChanged();
-    if (!bytes.isEmpty())
-        emit output(bytes);
-    else if (!running_)
+    if (asked)
+        emit questionChanged();
+    if (const std::uint64_t version = feed_->screen->version();
+        std::exchange(shownVersion_, version) != version)
+        emit screenChanged();
+    if (!running_)
         batchTimer_.stop();
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "engine/review/learning.h"
+#include "engine/sandbox/ask/question.h"
 #include "engine/state/project_state.h"
 #include "model/run/events_model.h"
 #include "model/run/run_order.h"
+#include "model/run/terminal_screen.h"
 #include "model/session.h"
 
 #include <QTimer>
@@ -30,12 +33,25 @@ public:
 
     const std::vector<PastRun>& pastRuns() const { return pastRuns_; }
 
-    /// Output that came faster than it could be shown.
-    std::uint64_t droppedBytes() const { return droppedBytes_; }
+    /// The terminal of the run shown; null before the first.
+    std::shared_ptr<TerminalScreen> screen() const;
+    void setTerminalSize(TerminalSize size);
+
+    /// What the run is waiting for the operator to decide.
+    const std::optional<Question>& question() const { return question_; }
+    void answer(const Answer& answer);
+
+    /// The refusals of the run shown, once it has ended.
+    Evidence evidence() const;
+
+    /// Removes what the workspace's runs have cached.
+    void clearCache();
 
 signals:
     void began();
-    void output(const QByteArray& bytes);
+    void screenChanged();
+    void questionChanged();
+    void cacheCleared(std::uint64_t bytes);
     void noticesChanged();
     void ended();
     void pastRunsChanged();
@@ -55,9 +71,12 @@ private:
     std::shared_ptr<Feed> feed_;
     RunRecord record_;
     std::vector<PastRun> pastRuns_;
-    std::uint64_t droppedBytes_ = 0;
+    TerminalSize terminalSize_;
+    std::uint64_t shownVersion_ = 0;
+    std::optional<Question> question_;
     bool running_ = false;
     QTimer batchTimer_;
+    Job cacheJob_;
     Job recallJob_;
     Job runJob_;
 };

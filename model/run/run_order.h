@@ -18,4 +18,7 @@ struct RunOrder {
 /// A line for /bin/sh.
 RunOrder shellOrder(const QString& commandLine);
 
+/// The operator's own shell, interactive.
+RunOrder interactiveShellOrder();
+
 } // namespace grantscope

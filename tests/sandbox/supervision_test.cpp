@@ -144,6 +144,39 @@ private slots:
         VERIFY_CONTAINS(script(home, "$G run --keep-fd 9 -- true 9<&-"), "not open");
     }
 
+    void oneRefusalOfManyProgramsIsOneRowWithItsChain() {
+        const SyntheticHome home;
+        home.makeDirectory("~/.config");
+        home.write(
+            "Makefile",
+            "all:\n\t@for p in asm asm link; do cp /bin/mkdir $$p; ./$$p ~/.config/go; done 2>&-; true\n");
+        for (const char* watch : {"skeleton", "trace"}) {
+            const std::string report = home.cli({"run", "--json", "--watch", watch, "--", "make"}).errors;
+            Json rows = Json::parse(report).at("refusals");
+            rows.erase(std::remove_if(rows.begin(), rows.end(),
+                                      [](const Json& row) { return row.at("operation") != "create"; }),
+                       rows.end());
+            QVERIFY2(rows.size() == 1 && rows[0].at("count") == 3, report.c_str());
+            QCOMPARE(rows[0].at("programs").dump(), R"(["asm","link"])");
+            QCOMPARE(rows[0].at("started_by").dump(), R"(["make","sh"])");
+        }
+    }
+
+    void aUserKnownOnlyToANameServiceHasAName() {
+        if (::geteuid() != 0)
+            QSKIP("only root can stage a name service");
+        REQUIRE_OR_SKIP(fileKind("/var/lib/extrausers") == FileKind::Directory,
+                        "libnss-extrausers is not installed");
+        const SyntheticHome home;
+        home.write("~/service/passwd", "remote:x:4321:4321::/nowhere:/bin/sh\n");
+        home.write("~/service/group", "remotes:x:4321:\n");
+        home.write("~/nsswitch.conf", "passwd: files extrausers\ngroup: files extrausers\n");
+        QCOMPARE(script(home, "unshare -m sh -ec 'mount --bind ~/service /var/lib/extrausers\n"
+                              "mount --bind ~/nsswitch.conf /etc/nsswitch.conf\n"
+                              "unshare --map-user 4321 --map-group 4321 $G run -- sh -c \"id -un; id -gn\"'"),
+                 "remote\nremotes\n");
+    }
+
     void saysThatNestedNamespacesAreOff() {
         const SyntheticHome home;
         for (const char* watch : {"skeleton", "trace"}) {

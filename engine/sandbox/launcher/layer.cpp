@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 namespace grantscope {
 namespace {
@@ -15,13 +16,27 @@ std::string descriptorPath(const Descriptor& directory) {
     return "/proc/self/fd/" + std::to_string(directory.get());
 }
 
+// The kernel leaves a directory of mode 0 here, over which a search of the workspace would trip, and a mark
+// that would stop the next mount.
+void tidyWorkDirectory(const Descriptor& work) {
+    const Descriptor inner = openPlanned(work, "/work");
+    ::chmod(descriptorPath(inner).c_str(), S_IRWXU);
+    for (const std::string mark : {"/incompat/volatile/dirty", "/incompat/volatile", "/incompat"})
+        ::unlinkat(openPlanned(inner, parentPath(mark)).get(), baseName(mark).c_str(),
+                   mark.ends_with("dirty") ? 0 : AT_REMOVEDIR);
+}
+
 Descriptor mountOverlay(const std::string& lower, const Descriptor& layer) {
     const Descriptor upper = makePlanned(layer, "/files");
     const Descriptor work = makePlanned(layer, "/work");
-    return newFileSystem("overlay", {{"lowerdir", lower},
-                                     {"upperdir", descriptorPath(upper)},
-                                     {"workdir", descriptorPath(work)},
-                                     {"userxattr", ""}});
+    // Unless it is volatile, the end of each run would wait for the whole disk to be written out.
+    Descriptor overlay = newFileSystem("overlay", {{"lowerdir", lower},
+                                                   {"upperdir", descriptorPath(upper)},
+                                                   {"workdir", descriptorPath(work)},
+                                                   {"userxattr", ""},
+                                                   {"volatile", ""}});
+    tidyWorkDirectory(work);
+    return overlay;
 }
 
 // The kernel would let two runs mount one layer, with undefined results.

@@ -17,6 +17,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -43,21 +44,27 @@ pid_t forkDependant() {
 [[noreturn]] void becomeMounter(Stage& stage) {
     protocol::Channel<protocol::FromMounter, protocol::ToMounter> supervisor(
         Descriptor(protocol::MounterSocket), protocol::orderSizeLimit);
+    rlimit files{}; // each covered directory takes one
+    ::getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
     while (const std::optional<protocol::ToMounter> message = supervisor.receive()) {
+        const auto& order = std::get<protocol::Attach>(*message);
+        protocol::Attached answer{order.id};
         try {
-            const auto& order = std::get<protocol::Attach>(*message);
-            protocol::Attached answer{order.id};
             for (const Mount& mount : order.mounts)
-                stage.attach(mount);
+                order.id == 0 ? stage.attach(mount) : stage.cover(mount);
             for (const Graft& graft : order.grafts)
                 if (!stage.attach(graft))
                     answer.unlayered.push_back(graft.source);
             for (const Mount& mask : order.masksOnTop)
                 stage.attach(mask);
-            supervisor.send(std::move(answer));
+            for (const Mount& mount : order.beneathCovers)
+                stage.attachBeneathCover(mount);
         } catch (const std::exception& error) {
-            supervisor.send(failureOf(error));
+            answer.problem = error.what();
         }
+        supervisor.send(std::move(answer));
     }
     ::_exit(0);
 }
@@ -97,20 +104,34 @@ void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, pid_t ch
     if (!childEnd)
         throwSystemError("pidfd_open");
     std::array<pollfd, 3> watched{
-        {{device.get(), POLLIN, 0}, {childEnd.get(), POLLIN, 0}, {supervisor.descriptor(), POLLRDHUP, 0}}};
+        {{device.get(), POLLIN, 0}, {childEnd.get(), POLLIN, 0}, {supervisor.descriptor(), POLLIN, 0}}};
     std::optional<Skeleton> skeleton;
     if (device)
         skeleton.emplace(std::move(device), order, supervisor);
     // Requests come in bursts, and waking from sleep takes longer than serving one.
     constexpr std::chrono::microseconds staysAwake{60};
     std::chrono::steady_clock::time_point lastServed;
-    while (watched[1].revents == 0 && watched[2].revents == 0) {
-        const bool sleeps = std::chrono::steady_clock::now() - lastServed > staysAwake;
-        if (::poll(watched.data(), watched.size(), sleeps ? -1 : 0) <= 0 || watched[0].revents == 0) {
+    std::chrono::steady_clock::time_point lastChecked;
+    while (watched[1].revents == 0 && supervisor) {
+        constexpr std::chrono::milliseconds betweenChecks{50};
+        const auto now = std::chrono::steady_clock::now();
+        const bool holds = skeleton && !skeleton->holds().empty();
+        if (holds && now - lastChecked >= betweenChecks) {
+            skeleton->holds().releaseTheSignalled();
+            lastChecked = now;
+        }
+        const int wait = now - lastServed <= staysAwake ? 0
+                         : holds                        ? static_cast<int>(betweenChecks.count())
+                                                        : -1;
+        if (::poll(watched.data(), watched.size(), wait) <= 0) {
             ::sched_yield();
             continue;
         }
-        if (!skeleton->serveOne())
+        if (watched[2].revents != 0 && supervisor.fill())
+            while (const std::optional<protocol::ToLauncher> message = supervisor.next())
+                if (skeleton)
+                    skeleton->obey(*message);
+        if (watched[0].revents != 0 && !skeleton->serveOne())
             watched[0].fd = -1;
         lastServed = std::chrono::steady_clock::now();
     }

@@ -38,27 +38,52 @@ std::string programOf(pid_t process) {
     return baseName(name);
 }
 
+pid_t numberInStatus(pid_t pid, std::string_view label, pid_t otherwise) {
+    const std::string status = headOf(procFile(pid, "status"));
+    if (const std::size_t at = status.find(label); at != std::string::npos)
+        std::from_chars(status.data() + at + label.size(), status.data() + status.size(), otherwise);
+    return otherwise;
+}
+
+// Up to the command, whose parent is init.
+std::vector<std::string> programsAbove(pid_t process) {
+    std::vector<std::string> programs;
+    for (pid_t above = process; programs.size() < chainLimit;) {
+        above = numberInStatus(above, "\nPPid:\t", 0);
+        std::string program = programOf(above);
+        if (above <= 1 || above == ::getpid() || program.starts_with(baseName(protocol::initPath)))
+            break;
+        programs.push_back(std::move(program));
+    }
+    return {programs.rbegin(), programs.rend()};
+}
+
 } // namespace
 
-pid_t Reporter::processOf(pid_t thread) {
+Reporter::Caller& Reporter::callerOf(pid_t thread) {
     constexpr std::size_t remembered = 1024;
-    if (processes_.size() > remembered)
-        processes_.clear();
-    const auto [known, added] = processes_.emplace(thread, thread);
-    if (added) {
-        constexpr std::string_view label = "\nTgid:\t";
-        const std::string status = headOf(procFile(thread, "status"));
-        if (const std::size_t at = status.find(label); at != std::string::npos)
-            std::from_chars(status.data() + at + label.size(), status.data() + status.size(), known->second);
-    }
+    if (callers_.size() > remembered)
+        callers_.clear();
+    const auto [known, added] = callers_.try_emplace(thread);
+    if (added)
+        known->second.process = numberInStatus(thread, "\nTgid:\t", thread);
     return known->second;
 }
 
+protocol::Attempted Reporter::describe(pid_t thread, Operation operation, int error,
+                                       const std::string& path) {
+    Caller& caller = callerOf(thread);
+    // Nearly every process looks for something that is not there, and must not pay for a chain.
+    if (!caller.startedBy && operation != Operation::Lookup)
+        caller.startedBy = programsAbove(caller.process);
+    return {operation,      error,
+            caller.process, programOf(caller.process),
+            path,           caller.startedBy.value_or(std::vector<std::string>())};
+}
+
 void Reporter::report(pid_t thread, Operation operation, int error, const std::string& path) {
-    if (supervisor_ == nullptr)
-        return;
-    const pid_t process = processOf(thread);
-    supervisor_->send(protocol::Attempted{operation, error, process, programOf(process), path});
+    if (supervisor_ != nullptr)
+        supervisor_->send(describe(thread, operation, error, path));
 }
 
 } // namespace grantscope

@@ -21,7 +21,8 @@ Operation operationOfOpen(int flags) {
 } // namespace
 
 Skeleton::Skeleton(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor)
-    : view_(order.layout), reporter_(order.reportsAttempts ? &supervisor : nullptr) {
+    : view_(order.layout), reporter_(order.reportsAttempts ? &supervisor : nullptr),
+      holds_(supervisor, order.holdsRefusals) {
     nodes_[FUSE_ROOT_ID] = {"/", 1};
     std::string name = "grantscope";
     char* argv = name.data();
@@ -65,11 +66,7 @@ fuse_lowlevel_ops Skeleton::operations() {
     table.getattr = [](fuse_req_t r, fuse_ino_t node, auto...) { of(r).getAttributes(r, node); };
     table.readlink = [](fuse_req_t r, fuse_ino_t node) { of(r).readLink(r, node); };
     table.access = [](fuse_req_t r, fuse_ino_t node, int mask) { of(r).testAccess(r, node, mask); };
-    // Tools open a directory just to walk through it, so only reading one is refused.
-    table.opendir = [](fuse_req_t r, fuse_ino_t /*node*/, fuse_file_info* file) {
-        file->fh = ++of(r).lastNumber_;
-        fuse_reply_open(r, file);
-    };
+    table.opendir = [](fuse_req_t r, fuse_ino_t node, auto...) { of(r).openDirectory(r, node); };
     table.readdir = [](fuse_req_t r, fuse_ino_t node, std::size_t size, off_t offset, fuse_file_info* file) {
         of(r).readDirectory(r, node, size, offset, file->fh);
     };
@@ -78,9 +75,10 @@ fuse_lowlevel_ops Skeleton::operations() {
         fuse_reply_err(r, 0);
     };
     table.open = [](fuse_req_t r, fuse_ino_t node, fuse_file_info* file) {
-        of(r).refuse(r, operationOfOpen(file->flags), node);
+        of(r).refuseUse(r, operationOfOpen(file->flags), node);
     };
 
+    // These hold the lock of the very file that would be mounted, so they cannot wait for an answer.
     const auto refuseChange = [](fuse_req_t r, fuse_ino_t node, auto...) {
         of(r).refuse(r, Operation::Write, node);
     };
@@ -88,22 +86,22 @@ fuse_lowlevel_ops Skeleton::operations() {
     table.setxattr = refuseChange;
     table.removexattr = refuseChange;
     const auto refuseCreation = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
-        of(r).refuse(r, Operation::Create, parent, name);
+        of(r).refuseEntry(r, Operation::Create, parent, name);
     };
     table.create = refuseCreation;
     table.mknod = refuseCreation;
     table.mkdir = refuseCreation;
     table.symlink = [](fuse_req_t r, const char* /*target*/, fuse_ino_t parent, const char* name) {
-        of(r).refuse(r, Operation::Create, parent, name);
+        of(r).refuseEntry(r, Operation::Create, parent, name);
     };
     table.link = [](fuse_req_t r, fuse_ino_t /*node*/, fuse_ino_t parent, const char* name) {
-        of(r).refuse(r, Operation::Create, parent, name);
+        of(r).refuseEntry(r, Operation::Create, parent, name);
     };
     table.unlink = table.rmdir = [](fuse_req_t r, fuse_ino_t parent, const char* name) {
-        of(r).refuse(r, Operation::Remove, parent, name);
+        of(r).refuseEntry(r, Operation::Remove, parent, name);
     };
     table.rename = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
-        of(r).refuse(r, Operation::Rename, parent, name);
+        of(r).refuseEntry(r, Operation::Rename, parent, name);
     };
     return table;
 }
@@ -121,8 +119,46 @@ void Skeleton::refuse(fuse_req_t request, Operation operation, fuse_ino_t node, 
     fuse_reply_err(request, EACCES);
 }
 
+void Skeleton::obey(const protocol::ToLauncher& message) {
+    if (const auto* release = std::get_if<protocol::Release>(&message))
+        holds_.release(release->id, release->admitted);
+    else if (const auto* widen = std::get_if<protocol::Widen>(&message))
+        view_.add(widen->layout);
+}
+
+void Skeleton::hold(fuse_req_t request, Operation operation, const std::string& path, Holds::Finish finish) {
+    const pid_t thread = fuse_req_ctx(request)->pid;
+    holds_.add(thread, reporter_.describe(thread, operation, EACCES, path), std::move(finish));
+}
+
+void Skeleton::refuseUse(fuse_req_t request, Operation operation, fuse_ino_t node) {
+    if (!holds_.hasRoom())
+        return refuse(request, operation, node);
+    hold(request, operation, pathOf(node), [this, request, operation, node](bool admitted) {
+        if (admitted)
+            fuse_reply_err(request, ESTALE); // the kernel walks the path again, and finds the new mount
+        else
+            refuse(request, operation, node);
+    });
+}
+
+void Skeleton::refuseEntry(fuse_req_t request, Operation operation, fuse_ino_t parent, const char* name) {
+    if (holds_.turnsBack(fuse_req_ctx(request)->pid, operation, pathOf(parent, name)))
+        fuse_reply_err(request, ESTALE);
+    else
+        refuse(request, operation, parent, name);
+}
+
 void Skeleton::lookUp(fuse_req_t request, fuse_ino_t parent, const char* name) {
     const std::string path = pathOf(parent, name);
+    if (const auto change = holds_.awaitsLookup(fuse_req_ctx(request)->pid, path))
+        hold(request, change->first, change->second,
+             [this, request, path](bool /*admitted*/) { answerLookUp(request, path); });
+    else
+        answerLookUp(request, path);
+}
+
+void Skeleton::answerLookUp(fuse_req_t request, const std::string& path) {
     fuse_entry_param entry{.attr_timeout = cacheSeconds, .entry_timeout = cacheSeconds};
     const int error = view_.describe(path, entry.attr);
     if (error != 0 || view_.isHidden(path)) {
@@ -164,16 +200,36 @@ void Skeleton::readLink(fuse_req_t request, fuse_ino_t node) {
 void Skeleton::testAccess(fuse_req_t request, fuse_ino_t node, int mask) {
     const std::string path = pathOf(node);
     if ((mask & W_OK) != 0)
-        return refuse(request, Operation::TestWrite, node);
+        return refuseUse(request, Operation::TestWrite, node);
     const bool passesThrough = mask == X_OK && fileKind(path) == FileKind::Directory;
     if (mask != F_OK && !passesThrough && !view_.mayList(path))
-        return refuse(request, Operation::TestRead, node);
+        return refuseUse(request, Operation::TestRead, node);
     fuse_reply_err(request, 0);
+}
+
+// Tools open a directory just to walk through it, so only reading one is refused.
+void Skeleton::openDirectory(fuse_req_t request, fuse_ino_t node) {
+    const auto open = [this, request](bool nowMounted) {
+        fuse_file_info file{};
+        file.fh = ++lastNumber_;
+        nowMounted ? fuse_reply_err(request, ESTALE) : fuse_reply_open(request, &file);
+    };
+    // A walk that began before its grant leaves the skeleton here, or each file beneath would need a mount.
+    const std::string path = pathOf(node);
+    if (holds_.hasRoom() && !view_.mayList(path) && view_.listsWhole(parentPath(path)))
+        hold(request, Operation::Read, path, open);
+    else
+        open(false);
 }
 
 void Skeleton::readDirectory(fuse_req_t request, fuse_ino_t node, std::size_t size, off_t offset,
                              std::uint64_t handle) {
     const std::string path = pathOf(node);
+    if (!view_.mayList(path) && holds_.hasRoom())
+        return hold(request, Operation::List, path, [=, this](bool /*admitted*/) {
+            view_.mayList(path) ? readDirectory(request, node, size, offset, handle)
+                                : refuse(request, Operation::List, node);
+        });
     if (!view_.mayList(path))
         return refuse(request, Operation::List, node);
     std::vector<DirectoryEntry>& entries = openListings_[handle];

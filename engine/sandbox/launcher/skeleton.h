@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/descriptor.h"
-#include "engine/sandbox/launcher/reporter.h"
+#include "engine/sandbox/launcher/holds.h"
 #include "engine/sandbox/launcher/skeleton_view.h"
 
 #include <cstdint>
@@ -21,6 +21,9 @@ public:
     /// Answers one request. False once the file system is gone.
     bool serveOne();
 
+    void obey(const protocol::ToLauncher& message);
+    Holds& holds() { return holds_; }
+
 private:
     struct Node {
         std::string path;
@@ -34,16 +37,24 @@ private:
     void report(fuse_req_t request, Operation operation, int error, const std::string& path);
     void refuse(fuse_req_t request, Operation operation, fuse_ino_t node, const char* name = "");
 
+    void hold(fuse_req_t request, Operation operation, const std::string& path, Holds::Finish finish);
+    /// These two refuse, unless the run asks first and the answer is to admit.
+    void refuseUse(fuse_req_t request, Operation operation, fuse_ino_t node);
+    void refuseEntry(fuse_req_t request, Operation operation, fuse_ino_t parent, const char* name);
+
+    void answerLookUp(fuse_req_t request, const std::string& path);
     void lookUp(fuse_req_t request, fuse_ino_t parent, const char* name);
     void forget(fuse_ino_t node, std::uint64_t lookups);
     void getAttributes(fuse_req_t request, fuse_ino_t node);
     void readLink(fuse_req_t request, fuse_ino_t node);
     void testAccess(fuse_req_t request, fuse_ino_t node, int mask);
+    void openDirectory(fuse_req_t request, fuse_ino_t node);
     void readDirectory(fuse_req_t request, fuse_ino_t node, std::size_t size, off_t offset,
                        std::uint64_t handle);
 
     SkeletonView view_;
     Reporter reporter_;
+    Holds holds_;
     // A node keeps its number while the kernel knows it. With a new one, the mounts beneath would be
     // detached.
     std::unordered_map<fuse_ino_t, Node> nodes_;

@@ -7,11 +7,19 @@
 
 namespace grantscope {
 
-SkeletonView::SkeletonView(const protocol::SkeletonLayout& layout)
-    : denied_(layout.denied.begin(), layout.denied.end()),
-      hidden_(layout.hidden.begin(), layout.hidden.end()), user_(::geteuid()), group_(::getegid()) {
-    for (const Listing& listing : layout.listings)
-        listings_.emplace(listing.path, listing);
+SkeletonView::SkeletonView(const protocol::SkeletonLayout& layout) : user_(::geteuid()), group_(::getegid()) {
+    add(layout);
+}
+
+void SkeletonView::add(const protocol::SkeletonLayout& layout) {
+    denied_.insert(layout.denied.begin(), layout.denied.end());
+    hidden_.insert(layout.hidden.begin(), layout.hidden.end());
+    for (const Listing& listing : layout.listings) {
+        Listing& known = listings_[listing.path];
+        known.whole = known.whole || listing.whole;
+        if (!listing.names.empty())
+            known.names = listing.names;
+    }
     for (const PlannedLink& alias : layout.aliases) {
         aliases_.emplace(alias.path, alias.target);
         for (std::string parent = parentPath(alias.path); parent != "/"; parent = parentPath(parent))

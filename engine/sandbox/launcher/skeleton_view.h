@@ -14,6 +14,8 @@ class SkeletonView {
 public:
     explicit SkeletonView(const protocol::SkeletonLayout& layout);
 
+    void add(const protocol::SkeletonLayout& layout);
+
     /// 0, or the errno. Hidden paths are described too.
     int describe(const std::string& path, struct stat& status) const;
 
@@ -23,6 +25,7 @@ public:
     std::optional<std::string> readLink(const std::string& path) const;
 
     bool mayList(const std::string& path) const { return listings_.contains(path); }
+    bool listsWhole(const std::string& path) const { return mayList(path) && listings_.at(path).whole; }
 
     struct Entries {
         std::vector<DirectoryEntry> shown;

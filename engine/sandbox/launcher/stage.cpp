@@ -53,6 +53,17 @@ void makeMountPoint(const Descriptor& stage, const Mount& mount) {
         throwSystemError("cannot make a mount point for " + mount.path);
 }
 
+Descriptor textAsMount(const std::string& text) {
+    static int made = 0;
+    const std::string name = "text" + std::to_string(++made);
+    const Descriptor workshop(::open(protocol::workshopPath, O_PATH | O_CLOEXEC));
+    const Descriptor file(
+        ::openat(workshop.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+    if (!file || !writeAll(file.get(), text))
+        throwSystemError("cannot write a file for the run");
+    return cloneTree(workshop, '/' + name, true);
+}
+
 } // namespace
 
 SkeletonMount mountSkeletonPrivately() {
@@ -96,6 +107,25 @@ void Stage::attach(const Mount& mount) {
         throw Error(mount.path + " changed while the run was being set up; try again");
 }
 
+void Stage::cover(const Mount& mount) {
+    if (mount.file == FileKind::Directory && !covered_.contains(mount.path))
+        covered_[mount.path] = openPlanned(root_, mount.path);
+    attach(mount);
+}
+
+void Stage::attachBeneathCover(const Mount& mount) {
+    const auto directory = covered_.find(parentPath(mount.path));
+    if (directory == covered_.end() || mount.file == FileKind::Link ||
+        !attachedBeneath_.insert(mount.path).second)
+        return;
+    const Descriptor tree = cloneTree(host_, mount.path, mount.kind == MountKind::ReadOnly);
+    Descriptor target = openPlanned(directory->second, '/' + baseName(mount.path));
+    if (tree && target)
+        attachTree(tree, target, mount.path);
+    if (mount.file == FileKind::Directory)
+        covered_.emplace(mount.path, std::move(target));
+}
+
 bool Stage::attach(const Graft& graft) {
     if (graft.kind == Graft::Kind::Layered) {
         try {
@@ -104,6 +134,10 @@ bool Stage::attach(const Graft& graft) {
         } catch (const Error&) {
             return false;
         }
+        return true;
+    }
+    if (graft.kind == Graft::Kind::Text) {
+        attachTree(textAsMount(graft.text), openPlanned(root_, graft.target), graft.target);
         return true;
     }
     const Descriptor tree = graft.kind == Graft::Kind::Writable

@@ -4,6 +4,9 @@
 #include "engine/sandbox/walls/graft.h"
 #include "engine/sandbox/walls/mount_plan.h"
 
+#include <map>
+#include <set>
+
 namespace grantscope {
 
 struct SkeletonMount {
@@ -24,6 +27,11 @@ public:
 
     void attach(const Mount& mount);
 
+    /// As attach, but keeps a way to what it covers, in which a process may have its current directory.
+    void cover(const Mount& mount);
+    /// Into its parent directory as it was before `cover`.
+    void attachBeneathCover(const Mount& mount);
+
     /// False for a layered graft where no overlay can be mounted.
     bool attach(const Graft& graft);
 
@@ -31,6 +39,8 @@ private:
     Descriptor host_;
     Descriptor bareSkeleton_; ///< nothing is mounted on it, so every node can be taken for a mask
     Descriptor root_;
+    std::map<std::string, Descriptor> covered_;
+    std::set<std::string> attachedBeneath_;
     bool hasOwnTemp_ = false;
     std::vector<Descriptor> layerLocks_;
 };

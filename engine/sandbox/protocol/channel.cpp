@@ -46,7 +46,7 @@ bool FrameSocket::sendFrame(const Frame& frame, bool mayWait) const {
 }
 
 bool FrameSocket::fill() {
-    if (!socket_)
+    if (!*this)
         return false;
     std::array<char, 65536> buffer;
     iovec space{buffer.data(), buffer.size()};
@@ -57,8 +57,7 @@ bool FrameSocket::fill() {
                    .msg_controllen = room.bytes.size()};
     const ssize_t size =
         TEMP_FAILURE_RETRY(::recvmsg(socket_.get(), &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
-    if (size == 0 || (size < 0 && errno != EAGAIN))
-        close();
+    ended_ = size == 0 || (size < 0 && errno != EAGAIN);
     if (size <= 0)
         return false;
     received_.erase(0, std::exchange(consumed_, 0));
@@ -90,12 +89,12 @@ std::optional<Reader> FrameSocket::nextFrame() {
 }
 
 bool FrameSocket::awaitMore() {
-    while (socket_ && !fill()) {
+    while (*this && !fill()) {
         pollfd watched{socket_.get(), POLLIN, 0};
-        if (socket_)
+        if (*this)
             ::poll(&watched, 1, -1);
     }
-    return static_cast<bool>(socket_);
+    return static_cast<bool>(*this);
 }
 
 } // namespace grantscope::protocol

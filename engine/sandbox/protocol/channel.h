@@ -15,9 +15,9 @@ public:
     FrameSocket(Descriptor socket, std::size_t frameLimit)
         : socket_(std::move(socket)), frameLimit_(frameLimit) {}
 
-    /// -1 once the other end has gone.
-    int descriptor() const { return socket_.get(); }
-    explicit operator bool() const { return static_cast<bool>(socket_); }
+    /// -1 once the other end has no more to say.
+    int descriptor() const { return ended_ ? -1 : socket_.get(); }
+    explicit operator bool() const { return descriptor() >= 0; }
     void close() { socket_.close(); }
 
     /// Takes in what has arrived, without waiting. False if nothing had.
@@ -32,6 +32,7 @@ protected:
 
 private:
     Descriptor socket_;
+    bool ended_ = false;
     std::size_t frameLimit_ = 0;
     std::string received_;
     std::size_t consumed_ = 0;

@@ -17,7 +17,7 @@ inline auto fieldsOf(PlannedLink& link) {
     return std::tie(link.path, link.target);
 }
 inline auto fieldsOf(Graft& graft) {
-    return std::tie(graft.kind, graft.target, graft.source, graft.layer, graft.earlier);
+    return std::tie(graft.kind, graft.target, graft.source, graft.layer, graft.earlier, graft.text);
 }
 
 } // namespace grantscope
@@ -48,14 +48,28 @@ struct Launch {
     std::vector<Mount> mounts; ///< attached before Bubblewrap starts
     bool keepsMounter = false; ///< more will be attached later
     bool reportsAttempts = false;
+    bool holdsRefusals = false;
     int secondsToLive = 0; ///< a limit that holds while the supervisor is suspended; 0 for none
     auto fields() {
-        return std::tie(bubblewrap, buildsStage, layout, mounts, keepsMounter, reportsAttempts,
+        return std::tie(bubblewrap, buildsStage, layout, mounts, keepsMounter, reportsAttempts, holdsRefusals,
                         secondsToLive);
     }
 };
 
-using ToLauncher = std::variant<Launch>;
+/// Answers Held.
+struct Release {
+    int id = 0;
+    bool admitted = false; ///< it is now mounted, or listed
+    auto fields() { return std::tie(id, admitted); }
+};
+
+/// Adds to what the skeleton shows.
+struct Widen {
+    SkeletonLayout layout;
+    auto fields() { return std::tie(layout); }
+};
+
+using ToLauncher = std::variant<Launch, Release, Widen>;
 
 // From the launcher.
 
@@ -65,23 +79,39 @@ struct Attempted {
     int pid = 0;
     std::string program;
     std::string path;
-    auto fields() { return std::tie(operation, error, pid, program, path); }
+    std::vector<std::string> startedBy; ///< the programs above it, outermost first; not for a lookup
+    auto fields() { return std::tie(operation, error, pid, program, path, startedBy); }
+};
+
+/// The attempt waits for a Release of the same id.
+struct Held {
+    int id = 0;
+    Attempted attempt;
+    auto fields() { return std::tie(id, attempt); }
+};
+
+/// It waits no longer, since its process has been asked to end.
+struct Abandoned {
+    int id = 0;
+    auto fields() { return std::tie(id); }
 };
 
 /// The skeleton outlived the command, so a failure of the command's is its own.
 struct ServedToTheEnd {};
 
-using FromLauncher = std::variant<Failed, Attempted, ServedToTheEnd>;
+using FromLauncher = std::variant<Failed, Attempted, Held, Abandoned, ServedToTheEnd>;
 
 // To the mounter, which adds to a sandbox that has started.
 
-/// Answered with Attached of the same id, or with Failed.
+/// Answered with Attached of the same id.
 struct Attach {
-    int id = 0;
+    int id = 0; ///< 0 for the rest of the first plan
     std::vector<Mount> mounts;
     std::vector<Graft> grafts;
     std::vector<Mount> masksOnTop; ///< those that a graft would cover
-    auto fields() { return std::tie(id, mounts, grafts, masksOnTop); }
+    std::vector<Mount>
+        beneathCovers; ///< each goes into a directory as it was before a later mount covered it
+    auto fields() { return std::tie(id, mounts, grafts, masksOnTop, beneathCovers); }
 };
 
 using ToMounter = std::variant<Attach>;
@@ -89,9 +119,10 @@ using ToMounter = std::variant<Attach>;
 struct Attached {
     int id = 0;
     std::vector<std::string> unlayered; ///< the sources of layered grafts that had to be left out
-    auto fields() { return std::tie(id, unlayered); }
+    std::string problem;                ///< empty if it worked
+    auto fields() { return std::tie(id, unlayered, problem); }
 };
 
-using FromMounter = std::variant<Failed, Attached>;
+using FromMounter = std::variant<Attached>;
 
 } // namespace grantscope::protocol

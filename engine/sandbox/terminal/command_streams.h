@@ -32,6 +32,10 @@ public:
     /// Takes the keyboard if it is ours and wanted. Gives whether the command is then in the foreground.
     virtual bool claimForeground() { return true; }
 
+    /// Until returnKeyboard, keys answer the question. False if there is nobody to ask.
+    virtual bool lendKeyboard(Question& /*question*/) { return true; }
+    virtual void returnKeyboard() {}
+
     /// After the last process has ended.
     virtual void finish(RunResult& result);
 
@@ -41,6 +45,7 @@ protected:
     virtual void deliver(Stream stream, std::string_view bytes);
 
     const RunRequest& request() const { return request_; }
+    const RunObserver& observer() const { return observer_; }
 
 private:
     const RunRequest& request_;

@@ -1,5 +1,7 @@
 #include "engine/sandbox/terminal/inherited_streams.h"
 
+#include "engine/sandbox/ask/question.h"
+
 #include <csignal>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -48,7 +50,10 @@ InheritedStreams::InheritedStreams(const RunRequest& request, const RunObserver&
 void InheritedStreams::attachTerminal(Descriptor master) {
     // In the background, the settings are those of the shell's line editor.
     terminal_.attach(std::move(master), operator_->isForeground() ? operator_->settings() : std::nullopt,
-                     [this](std::string_view bytes) { operator_->show(bytes); });
+                     [this](std::string_view bytes) {
+                         operator_->show(bytes);
+                         CommandStreams::deliver(Stream::Output, bytes);
+                     });
 }
 
 void InheritedStreams::connect(protocol::Begin& order) {
@@ -71,8 +76,9 @@ void InheritedStreams::deliver(Stream /*stream*/, std::string_view bytes) {
 
 void InheritedStreams::watch(PollSet& set) {
     CommandStreams::watch(set);
-    terminal_.watch(set);
-    if (operator_ && operator_->isHeld() && terminal_.takesKeys())
+    if (!lent_) // the command must not write over a question
+        terminal_.watch(set);
+    if (operator_ && operator_->isHeld() && (lent_ || terminal_.takesKeys()))
         set.add(operator_->descriptor(), [this] { relayKeys(); });
 }
 
@@ -82,21 +88,51 @@ void InheritedStreams::relayKeys() {
     if (!operator_->isHeld())
         return;
     const std::optional<std::string> keys = operator_->readKeys();
+    if (lent_)
+        passQuestionKey(keys.value_or("\x04"));
     if (!keys)
-        return terminal_.hangUp();
+        terminal_.hangUp();
+    if (lent_ || !keys)
+        return;
     relayedInterrupt_ = relayedInterrupt_ || terminal_.interrupts(*keys);
     terminal_.type(*keys);
+}
+
+// Only a key by itself counts. More is a paste, or the terminal's reply to something that the command sent.
+void InheritedStreams::passQuestionKey(std::string_view keys) const {
+    if (observer().onQuestionKey &&
+        (keys.size() == 1 || (keys.size() == 2 && (keys[1] == '\r' || keys[1] == '\n'))))
+        observer().onQuestionKey(keys.front());
+}
+
+bool InheritedStreams::lendKeyboard(Question& question) {
+    if (!operator_ || !operator_->isForeground())
+        return false;
+    terminal_.drain();
+    // What has been typed so far was meant for the command.
+    terminal_.type(operator_->hold(sharesOutput_));
+    if (!operator_->isHeld())
+        return false;
+    relayKeys();
+    question.show = [this](std::string_view text) { operator_->show(text); };
+    lent_ = true;
+    return true;
+}
+
+void InheritedStreams::returnKeyboard() {
+    lent_ = false;
+    claimForeground();
 }
 
 bool InheritedStreams::claimForeground() {
     if (!operator_)
         return false;
     terminal_.resize(operator_->size());
-    if (wantsKeys_ && operator_->isForeground())
+    if ((wantsKeys_ || lent_) && operator_->isForeground())
         terminal_.type(operator_->hold(sharesOutput_));
     else
         operator_->release();
-    return operator_->isHeld();
+    return wantsKeys_ && operator_->isHeld();
 }
 
 bool InheritedStreams::passesSignal(int signal) {

@@ -23,16 +23,20 @@ public:
     bool passesSignal(int signal) override;
     bool followSuspension(int signal) override;
     bool claimForeground() override;
+    bool lendKeyboard(Question& question) override;
+    void returnKeyboard() override;
     void finish(RunResult& result) override;
 
 private:
     void deliver(Stream stream, std::string_view bytes) override;
     void relayKeys();
+    void passQuestionKey(std::string_view keys) const;
 
     std::unique_ptr<OperatorTerminal> operator_;
     RunTerminal terminal_;
     bool sharesOutput_ = false;
     bool wantsKeys_ = false;
+    bool lent_ = false;
     bool askedToSuspend_ = false;
     bool relayedInterrupt_ = false;
 };

@@ -249,7 +249,8 @@ void TraceParser::reportPaths(int pid, const TracedCall& call) {
                             .access = where->access,
                             .error = call.error,
                             .creates = where->creates,
-                            .firstProcess = pid == firstPid_};
+                            .firstProcess = pid == firstPid_,
+                            .startedBy = process.startedBy};
         std::optional<std::string> path = pathOfCall(call, *where, *process.directory);
         if (!path && call.name == "connect") {
             path = tracedNetworkAddress(call.argument(1));
@@ -279,7 +280,14 @@ void TraceParser::reportPaths(int pid, const TracedCall& call) {
 void TraceParser::addProcess(int pid, const Process& parent, std::string_view call) {
     Process child{traceMentions(call, "CLONE_FS") ? parent.directory
                                                   : std::make_shared<std::string>(*parent.directory),
-                  parent.program};
+                  parent.program, parent.startedBy};
+    if (!parent.program.empty() && !traceMentions(call, "CLONE_THREAD")) {
+        std::vector<std::string> chain = parent.startedBy ? *parent.startedBy : std::vector<std::string>();
+        if (chain.size() == chainLimit)
+            chain.erase(chain.begin());
+        chain.push_back(parent.program);
+        child.startedBy = std::make_shared<const std::vector<std::string>>(std::move(chain));
+    }
     // Only deaths that strace did not report can pile up like this.
     if (processes_.size() >= tracedProcessLimit)
         forget(processes_.begin()->first);

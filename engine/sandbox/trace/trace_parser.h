@@ -33,6 +33,7 @@ struct TracedAccess {
     bool creates = false;      ///< the call would have made the path if it were absent
     bool isAddress = false;    ///< a socket without a path
     bool firstProcess = false; ///< by the program that strace started
+    std::shared_ptr<const std::vector<std::string>> startedBy; ///< outermost first; may be null
 };
 
 /// Reads strace's output as it comes, in bounded memory. It passes over whatever it does not understand.
@@ -52,6 +53,7 @@ private:
     struct Process {
         std::shared_ptr<std::string> directory; ///< threads share one
         std::string program;
+        std::shared_ptr<const std::vector<std::string>> startedBy;
         std::string unfinished; ///< the start of a call that another process's line interrupted
         int earlyChild = 0;     ///< seen before the call that made it returned
     };

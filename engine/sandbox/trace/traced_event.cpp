@@ -48,6 +48,8 @@ std::optional<AccessEvent> tracedEvent(const Policy& policy, const TracedAccess&
                       .access = access.access,
                       .path = access.path,
                       .error = access.error};
+    if (access.startedBy && access.error != 0)
+        event.startedBy = *access.startedBy;
     if (access.isAddress) {
         event.endpoint = Endpoint::parse(std::exchange(event.path, {}));
         return isBlockedConnection(access.error) ? std::optional(event) : std::nullopt;

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 namespace grantscope {
 
-/// A directory that a run sees in another place, or in another way, than the host has it. Grafts lie over the
+/// Something that a run sees in another place, or in another way, than the host has it. Grafts lie over the
 /// plan's mounts, in order. A target in the run's own /tmp is made as needed.
 struct Graft {
     enum class Kind {
         Writable,   ///< `source`
         Unreadable, ///< an empty directory that nobody can enter
         Layered,    ///< `source`, with every write going to `layer`
+        Text,       ///< a read-only file that holds `text`
     };
 
     Kind kind = Kind::Writable;
@@ -20,6 +22,12 @@ struct Graft {
     std::string earlier; ///< if there is such a directory, its files are seen over those of `source`
     bool keepsMasks =
         false; ///< for a layer over the workspace itself: what is masked there is masked again on top
+    std::string text;
 };
+
+constexpr std::string_view nameOf(Graft::Kind kind) {
+    constexpr std::array names{"write", "mask", "layer", "text"};
+    return names.at(static_cast<std::size_t>(kind));
+}
 
 } // namespace grantscope

@@ -114,7 +114,7 @@ public:
             else if (graft.kind == Graft::Kind::Unreadable)
                 arguments.insert(arguments.end(),
                                  {"--perms", "0000", "--tmpfs", graft.target, "--remount-ro", graft.target});
-            else
+            else if (graft.kind == Graft::Kind::Layered)
                 construction.unlayered.push_back(graft.source);
         }
         return construction;

@@ -1,0 +1,78 @@
+#include "engine/cli/run_questions.h"
+
+#include "engine/base/text.h"
+#include "engine/review/brief_preview.h"
+#include "engine/review/policy_store.h"
+#include "engine/sandbox/notices.h"
+
+#include <csignal>
+#include <fmt/format.h>
+
+namespace grantscope::cli {
+
+void TerminalQuestions::print(std::string_view line) const {
+    question_->show("grantscope: " + printable(line) + "\r\n");
+}
+
+void TerminalQuestions::show(const Question* question) {
+    if (question == nullptr) {
+        if (question_)
+            print("  refused, with no answer");
+        return question_.reset();
+    }
+    question_ = *question;
+    choice_ = 0;
+    question_->show("\x1b[0m\r\n"); // the command may have left its text invisible
+    print(question_->headline());
+    offerChoice();
+}
+
+void TerminalQuestions::offerChoice() const {
+    const Question& question = *question_;
+    const std::vector<std::string> grants = question.grantsOf(choice_);
+    print(fmt::format("  To admit {} {}: {}", question.access == Access::Read ? "reading" : "writing",
+                      listedPaths(question.policy->host(), grants, grants.size()),
+                      previewBriefly(*question.policy, grants, question.access).text));
+    const std::string_view other = choice_ + 1 < question.choices() ? "[p] its parent instead  "
+                                   : choice_ > 0                    ? "[p] the narrowest again  "
+                                                                    : "";
+    print(fmt::format("  [y] for this run  [a] for good  {}[n] refuse (as after {} s)", other,
+                      question.patience.count()));
+}
+
+void TerminalQuestions::takeKey(char key) {
+    if (!question_)
+        return;
+    if (key == 'y' || key == 'Y') {
+        answer(true, "admitted for this run");
+    } else if (key == 'a' || key == 'A') {
+        keep();
+        answer(true, "admitted");
+    } else if ((key == 'p' || key == 'P') && question_->choices() > 1) {
+        choice_ = (choice_ + 1) % question_->choices();
+        offerChoice();
+    } else if (key == 'n' || key == 'N' || key == '\x03' || key == '\x04') {
+        if (key == '\x03')
+            control_.forward(SIGINT);
+        answer(false, "refused");
+    }
+}
+
+void TerminalQuestions::keep() const {
+    const PolicyPtr& policy = question_->policy;
+    try {
+        const PolicyStore store(policy, grantFile(*policy, invocation_.options, GrantScope::Project));
+        store.apply({.added = question_->entriesFor(choice_)});
+        print("  saved in " + policy->host().abbreviate(store.file()));
+    } catch (const Error& error) {
+        print(fmt::format("  not saved, so only for this run: {}", error.what()));
+    }
+}
+
+void TerminalQuestions::answer(bool admit, std::string_view outcome) {
+    print(fmt::format("  {}", outcome));
+    control_.answer({question_->id, admit ? std::optional(choice_) : std::nullopt});
+    question_.reset();
+}
+
+} // namespace grantscope::cli

@@ -1,0 +1,34 @@
+#include "engine/sandbox/ask/question.h"
+
+#include "engine/base/text.h"
+#include "engine/sandbox/notices.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace grantscope {
+
+std::vector<LayerEntry> Question::entriesFor(std::size_t choice) const {
+    std::vector<LayerEntry> entries;
+    for (const std::string& path : grantsOf(choice))
+        entries.push_back({access == Access::Read ? RootList::Read : RootList::Write,
+                           policy->host().abbreviate(path),
+                           "Asked for by " + printable(attempts.front().program)});
+    return entries;
+}
+
+std::string Question::headline() const {
+    const AccessEvent& first = attempts.front();
+    std::vector<std::string> subjects;
+    for (const AccessEvent& attempt : attempts)
+        if (std::ranges::find(subjects, attempt.subject()) == subjects.end())
+            subjects.push_back(attempt.subject());
+    const std::string_view verb = first.operation == Operation::TestRead    ? "read"
+                                  : first.operation == Operation::TestWrite ? "write"
+                                                                            : nameOf(first.operation);
+    return fmt::format("{}{} wants to {} {}", first.program,
+                       first.startedBy.empty() ? "" : " (from " + joinText(first.startedBy, " > ") + ')',
+                       verb, listedPaths(policy->host(), subjects, subjects.size()));
+}
+
+} // namespace grantscope

@@ -1,0 +1,153 @@
+#include "gui/run/selection_dialog.h"
+
+#include "engine/base/paths.h"
+#include "engine/review/brief_preview.h"
+#include "gui/widgets/item_views.h"
+#include "model/common/row_table.h"
+#include "model/common/text.h"
+
+#include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QPushButton>
+#include <QTableView>
+#include <QVBoxLayout>
+
+namespace grantscope {
+namespace {
+
+struct ProposedEntry {
+    LayerEntry entry;
+    BriefPreview effect;
+    bool possible = true;
+};
+
+ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access access, bool deny) {
+    const Host& host = policy.host();
+    const Decision decision = policy.decide(path, access);
+    if (deny) {
+        LayerEntry entry{RootList::Deny, host.abbreviate(path)};
+        if (host.isHomeOrAbove(path) || (policy.workspace() && isWithin(*policy.workspace(), path)))
+            return {std::move(entry), {"It holds home or the workspace, which a denial would close."}, false};
+        if (path.find('*') != std::string::npos)
+            return {std::move(entry), {"Its name would be taken for a pattern."}, false};
+        return {std::move(entry), {"No grant or preset will admit it."}};
+    }
+    LayerEntry entry{access == Access::Read ? RootList::Read : RootList::Write,
+                     host.abbreviate(decision.suggestion.value_or(path))};
+    if (!decision.suggestion)
+        return {std::move(entry), {decision.message}, false};
+    return {std::move(entry),
+            previewBriefly(policy, {*decision.suggestion}, access == Access::Read ? access : Access::Write)};
+}
+
+class ProposedEntriesModel : public RowTable<ProposedEntry> {
+public:
+    ProposedEntriesModel() : RowTable({tr("Change"), tr("Path"), tr("What it does")}) {}
+
+    using RowTable::setRows;
+
+protected:
+    Cell cell(const ProposedEntry& row, int column) const override {
+        const RootList list = row.entry.list;
+        if (column == 0 && !row.possible)
+            return {tr("left out"), Tone::Muted, true};
+        if (column == 0)
+            return {list == RootList::Deny    ? tr("deny")
+                    : list == RootList::Write ? tr("write")
+                                              : tr("read"),
+                    list == RootList::Deny ? Tone::Bad : Tone::Good, true};
+        if (column == 1)
+            return {displayText(row.entry.path)};
+        Cell effect{displayText(row.effect.text), row.effect.needsCare ? Tone::Warning : Tone::Plain};
+        effect.prose = true;
+        return effect;
+    }
+};
+
+class SelectionDialog : public QDialog {
+public:
+    SelectionDialog(Session& session, QWidget* parent, const PathAttempts& attempts, bool deny)
+        : QDialog(parent), session_(session), places_(session.savePlaces()) {
+        setObjectName("selectionDialog");
+        setWindowTitle(deny ? tr("Deny the selected paths") : tr("Grant the selected paths"));
+        setAttribute(Qt::WA_DeleteOnClose);
+        QTableView* table = makeTable(tr("The changes"));
+        table->setObjectName("selectionEntries");
+        table->setModel(&model_);
+        sizeColumns(table, {"*left out", "", ""});
+        place_->setAccessibleName(tr("Where to keep them"));
+        for (const SavePlace& place : places_)
+            place_->addItem(place.title);
+        place_->addItem(tr("Just in this window"));
+        if (session.options().policyFile) // a file that was opened to be inspected is changed only on request
+            place_->setCurrentIndex(place_->count() - 1);
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+        ok_ = buttons->button(QDialogButtonBox::Ok);
+        ok_->setObjectName("selectionOk");
+        ok_->setText(tr("Looking…"));
+        ok_->setEnabled(false);
+        connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+        auto* row = new QHBoxLayout;
+        row->addStretch(1);
+        row->addWidget(place_);
+        row->addWidget(buttons);
+        auto* layout = new QVBoxLayout(this);
+        layout->addWidget(table, 1);
+        layout->addLayout(row);
+        resize(900, 380);
+        propose(attempts, deny);
+    }
+
+    void accept() override {
+        if (entries_.empty())
+            return;
+        if (const auto row = static_cast<std::size_t>(place_->currentIndex()); row < places_.size())
+            session_.saveEntries(places_[row].file, entries_);
+        else
+            session_.addEntries(entries_);
+        QDialog::accept();
+    }
+
+private:
+    void propose(const PathAttempts& attempts, bool deny) {
+        job_.start(
+            [policy = session_.policy(), attempts, deny](const std::stop_token& stop) {
+                std::vector<ProposedEntry> rows;
+                for (const auto& [path, access] : attempts) {
+                    if (stop.stop_requested())
+                        break;
+                    ProposedEntry row = proposeEntry(*policy, path, access, deny);
+                    if (std::ranges::find(rows, row.entry, &ProposedEntry::entry) == rows.end())
+                        rows.push_back(std::move(row));
+                }
+                return rows;
+            },
+            [this, deny](std::vector<ProposedEntry> rows) {
+                for (const ProposedEntry& row : rows)
+                    if (row.possible)
+                        entries_.push_back(row.entry);
+                model_.setRows(std::move(rows));
+                ok_->setText((deny ? tr("Deny %1") : tr("Grant %1")).arg(displayCount(entries_.size())));
+                ok_->setEnabled(!entries_.empty());
+            });
+    }
+
+    Session& session_;
+    std::vector<SavePlace> places_;
+    std::vector<LayerEntry> entries_;
+    ProposedEntriesModel model_;
+    QComboBox* place_ = new QComboBox;
+    QPushButton* ok_ = nullptr;
+    Job job_;
+};
+
+} // namespace
+
+void openSelectionDialog(Session& session, QWidget* parent, const PathAttempts& attempts, bool deny) {
+    if (session.policy())
+        (new SelectionDialog(session, parent, attempts, deny))->open();
+}
+
+} // namespace grantscope
