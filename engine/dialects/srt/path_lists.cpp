@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace grantscope {
@@ -112,6 +113,8 @@ void RuntimeListBuilder::expandPatterns(ShellChannel& shell) {
     for (std::size_t index = 0; index < allowed.size(); ++index)
         for (const GlobMatch& match : allowed[index])
             addMatch(match.path, allowGlobRules_[index]);
+    // Matches take their pattern's place in the list, whose order is that of the mounts.
+    std::ranges::stable_sort(lists.allowRead, {}, &RuntimePath::rule);
 
     const std::vector<std::vector<GlobMatch>> denied = GlobSet(denyGlobs_).expand(true);
     for (std::size_t index = 0; index < denied.size(); ++index) {
