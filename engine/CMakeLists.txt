@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 pkg_check_modules(EngineLibraries REQUIRED IMPORTED_TARGET yaml-cpp re2 tomlplusplus libmd)
 
 # A folder sees the headers of those that it links and no others, so a cycle cannot build.
@@ -34,6 +35,11 @@ grantscope_add_layer(dialects grantscope-census)
 grantscope_add_layer(review grantscope-dialects)
 grantscope_add_layer(state grantscope-review)
 add_library(grantscope-engine ALIAS grantscope-state)
+
+# Beast's headers are slow to compile, so the one file that has them is no part of its folder's unit.
+target_link_libraries(grantscope-sandbox PRIVATE Boost::headers)
+set_source_files_properties(sandbox/network/http_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 grantscope_embed(grantscope-base census example policy presets toolchains)
 target_compile_definitions(grantscope-base PUBLIC GRANTSCOPE_VERSION="${PROJECT_VERSION}"

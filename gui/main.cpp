@@ -35,9 +35,11 @@ void applyOption(const std::string& name, const std::string& value, PolicyOption
     } else if (name == "toolchain-spec") {
         options.toolchainSpecs.push_back(value);
     } else if (name != "platform") {
-        options.entries.push_back({name == "grant"  ? RootList::Read
-                                   : name == "deny" ? RootList::Deny
-                                                    : RootList::Write,
+        options.entries.push_back({name == "grant"        ? RootList::Read
+                                   : name == "deny"       ? RootList::Deny
+                                   : name == "allow-host" ? RootList::AllowHost
+                                   : name == "deny-host"  ? RootList::DenyHost
+                                                          : RootList::Write,
                                    value});
     } else if (const std::optional<Platform> platform = platformNamed(value)) {
         options.platform = *platform;
@@ -61,6 +63,8 @@ Arguments parseArguments(const Host& host, int argc, char** argv) {
         {"grant", "Admit reading.", "PATH"},
         {"grant-write", "Admit reading and writing.", "PATH"},
         {"deny", "Refuse, whatever is granted.", "PATH"},
+        {"allow-host", "Let a run connect there.", "HOST[:PORT]"},
+        {"deny-host", "Refuse a host, whatever is allowed.", "HOST[:PORT]"},
         {"restrict", "Narrow the policy to what this file admits too.", "FILE"},
         {"toolchain-spec", "Add the providers of this specification.", "FILE"},
         {"platform", "Give the verdicts for linux, macos or windows.", "NAME"}};

@@ -15,6 +15,10 @@ QString describeEntry(const LayerEntry& entry) {
     switch (entry.list) {
     case RootList::Deny:
         return Session::tr("deny %1").arg(subject);
+    case RootList::AllowHost:
+        return Session::tr("allow the host %1").arg(subject);
+    case RootList::DenyHost:
+        return Session::tr("deny the host %1").arg(subject);
     case RootList::Variable:
         return Session::tr("pass the variable %1").arg(subject);
     case RootList::Expected:

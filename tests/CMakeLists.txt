@@ -20,7 +20,7 @@ function(grantscope_add_tests target main)
       cmake_path(GET test STEM name)
       add_test(NAME ${folder}/${name} COMMAND ${target} ${name})
       set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
-      if(folder STREQUAL sandbox)
+      if(folder STREQUAL sandbox OR name STREQUAL network_run_test)
         add_test(NAME ${folder}/${name}:user
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/as_ordinary_user $<TARGET_FILE:${target}> ${name})
         set_tests_properties(${folder}/${name}:user PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
@@ -36,7 +36,7 @@ target_compile_options(access-probe PRIVATE -fno-sanitize=all)
 target_link_options(access-probe PRIVATE -fno-sanitize=all -static)
 add_dependencies(grantscope-test-support access-probe)
 
-grantscope_add_tests(engine-tests engine/main.cpp engine sandbox toolchain census everyday dialects review fuzz)
+grantscope_add_tests(engine-tests engine/main.cpp engine sandbox network toolchain census everyday dialects review fuzz)
 grantscope_precompile(engine-tests <QTest>)
 
 grantscope_add_tests(gui-tests gui/main.cpp gui model)

@@ -111,6 +111,7 @@ private:
                            .passesHostVariables = false,
                            .directory = tidyPath(joinPath(work_, project ? tool_.directory : "")),
                            .operatorPolicy = machine_.operatorPolicy()};
+        request.offline = true;
         for (const auto& [name, value] : fixture_.environment)
             request.providerEnvironment[name] = replaceEvery(value, "$HOME", home_);
         request.providerEnvironment["HOME"] = home_;

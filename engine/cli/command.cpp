@@ -37,6 +37,9 @@ struct CommandLine::SharedOptions {
         repeated("--grant", "PATH", "Admit reading", entry(RootList::Read));
         repeated("--grant-write", "PATH", "Admit reading and writing", entry(RootList::Write));
         repeated("--deny", "PATH", "Refuse, whatever is granted", entry(RootList::Deny));
+        repeated("--allow-host", "HOST[:PORT]", "Let a run connect there", entry(RootList::AllowHost));
+        repeated("--deny-host", "HOST[:PORT]", "Refuse a host, whatever is allowed",
+                 entry(RootList::DenyHost));
         repeated("--restrict", "FILE", "Narrow the policy to what this file admits too",
                  [this](const std::string& file) { options.restrictFiles.push_back(file); });
         repeated("--toolchain-spec", "FILE", "Add the providers of this specification",

@@ -1,5 +1,6 @@
 #include "engine/base/error.h"
 #include "engine/cli/commands.h"
+#include "engine/cli/host_output.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
@@ -14,6 +15,7 @@ namespace {
 
 struct ExplainArguments {
     std::vector<std::string> paths;
+    std::vector<std::string> hosts;
     bool write = false;
     SandboxFlags sandbox;
 };
@@ -64,8 +66,12 @@ void printDecision(const Host& host, const Decision& decision) {
 
 int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
     arguments.paths.insert(arguments.paths.end(), invocation.verbatim.begin(), invocation.verbatim.end());
-    if (arguments.paths.empty())
-        throw Error("give at least one path to explain");
+    if (arguments.paths.empty() && arguments.hosts.empty())
+        throw Error("give at least one path to explain, or --host HOST");
+    std::vector<Endpoint> endpoints;
+    endpoints.reserve(arguments.hosts.size());
+    for (const std::string& host : arguments.hosts)
+        endpoints.push_back(readEndpoint(host, 443));
     const PolicyViewPtr policy = arguments.sandbox.view(invocation);
     const auto* foreign = dynamic_cast<const ForeignPolicy*>(policy.get());
     const std::string start = foreign != nullptr ? foreign->startDirectory()
@@ -89,6 +95,14 @@ int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
         if (decision.verdict != Verdict::Admitted)
             status = exitFinding;
     }
+    for (const Endpoint& endpoint : endpoints) {
+        const HostDecision decision = decideHost(*policy, endpoint);
+        json.push_back(toJson(decision));
+        if (!invocation.json)
+            printHostDecision(invocation.host, decision);
+        if (decision.verdict() != Verdict::Admitted)
+            status = exitFinding;
+    }
     if (invocation.json)
         printJson(json);
     return status;
@@ -102,6 +116,9 @@ void addExplainCommand(CommandLine& line) {
         line.add(line.root(), "explain", "Say whether a run may read each path, and why",
                  [arguments](const Invocation& call) { return explainPaths(call, *arguments); });
     command.add_flag("--write", arguments->write, "Ask about writing");
+    command.add_option("--host", arguments->hosts, "Ask about connecting there (default port: 443); repeats")
+        ->type_name("HOST[:PORT]")
+        ->allow_extra_args(false);
     arguments->sandbox.addTo(command);
     // CLI11 would read a name in brackets as a list, so all paths but the first come as its leftovers.
     command.allow_extras();

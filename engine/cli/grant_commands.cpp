@@ -3,6 +3,7 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
+#include "engine/policy/host_explanation.h"
 #include "engine/policy/words.h"
 #include "engine/review/grant_preview.h"
 #include "engine/review/policy_store.h"
@@ -19,6 +20,7 @@ constexpr std::size_t previewLinesShown = 40;
 struct GrantArguments {
     std::optional<std::string> path;
     std::vector<std::string> variables;
+    std::vector<std::string> hosts;
     std::vector<std::string> expected;
     std::string note;
     bool write = false;
@@ -149,8 +151,13 @@ std::vector<LayerEntry> namedEntries(const Invocation& call, const Policy& polic
     for (const std::string& path : arguments.expected)
         entries.push_back(
             {RootList::Expected, call.host.abbreviate(locateGrant(policy, path)), arguments.note});
+    for (const std::string& host : arguments.hosts)
+        entries.push_back({RootList::AllowHost, HostPattern::parse(host).text(), arguments.note});
+    for (const LayerEntry& entry : call.options.entries)
+        if (entry.namesHost())
+            entries.push_back({entry.list, HostPattern::parse(entry.path).text(), arguments.note});
     if (entries.empty() && !arguments.path)
-        throw Error("give the PATH to grant, --deny PATH or --env NAME");
+        throw Error("give the PATH to grant, --deny PATH, --env NAME or --host HOST");
     return entries;
 }
 
@@ -180,6 +187,14 @@ PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantS
 int addCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
     PolicyEdit edit{.added = namedEntries(call, *policy, arguments)};
+    for (const LayerEntry& entry : edit.added)
+        if (const auto obstacle =
+                entry.list == RootList::AllowHost ? hostObstacle(*policy, entry.path) : std::nullopt) {
+            printNotice("not granted: " + *obstacle);
+            return exitFinding;
+        }
+    if (std::ranges::count(edit.added, RootList::AllowHost, &LayerEntry::list) > 0)
+        printNotice(hostWarning);
     for (const Rule& rule : policy->rules())
         if (rule.kind == RuleKind::Deny && rule.source == call.options.entrySource && rule.matchOf.empty() &&
             rule.state == RuleState::Missing)
@@ -259,6 +274,9 @@ void addGrantCommands(CommandLine& line) {
         return added;
     };
     const auto withOtherLists = [arguments](CLI::App& app) -> CLI::App& {
+        app.add_option("--host", arguments->hosts, "A host that runs may connect to; repeats")
+            ->type_name("HOST[:PORT]")
+            ->allow_extra_args(false);
         app.add_option("--env", arguments->variables, "A variable to pass on to runs; repeats")
             ->type_name("NAME")
             ->allow_extra_args(false);

@@ -83,15 +83,17 @@ private:
 };
 
 Json learntToJson(const LearnResult& result, const std::optional<std::string>& file) {
-    Json json{{"passed", result.passed},    {"runs", result.runs},
-              {"grants", Json::array()},    {"withheld", Json::array()},
-              {"variables", Json::array()}, {"directories", Json::array()},
-              {"message", result.verdict},  {"file", file ? Json(*file) : Json()}};
+    Json json{
+        {"passed", result.passed},      {"runs", result.runs},        {"grants", Json::array()},
+        {"withheld", Json::array()},    {"variables", Json::array()}, {"hosts", Json::array()},
+        {"directories", Json::array()}, {"message", result.verdict},  {"file", file ? Json(*file) : Json()}};
     for (const Proposal& change : result.passed ? result.kept : std::vector<Proposal>()) {
         if (change.creates)
             json["directories"].push_back(change.subject);
         if (change.kind == Proposal::Kind::Variable)
             json["variables"].push_back(change.subject);
+        else if (change.kind == Proposal::Kind::Host)
+            json["hosts"].push_back(change.subject);
         else if (change.kind != Proposal::Kind::Directory)
             json["grants"].push_back({{"path", change.subject},
                                       {"access", change.kind == Proposal::Kind::Read ? "read" : "write"}});
@@ -202,7 +204,8 @@ void addLearnCommand(CommandLine& line) {
         line.add(line.root(), "learn", "Find and keep the least changes that make a command pass",
                  [arguments](const Invocation& call) { return learnCommand(call, *arguments); });
     arguments->subject.addOptionsTo(command);
-    command.add_flag("--yes", arguments->yes, "Accept all but a secret, home, or a write outside a cache");
+    command.add_flag("--yes", arguments->yes,
+                     "Accept all but a secret, home, a host, or a write outside a cache");
     CLI::Option* output =
         command
             .add_option("--output", arguments->output, "Save the whole policy here, for use with --policy")

@@ -1,5 +1,6 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
+#include "engine/cli/host_output.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
@@ -26,6 +27,7 @@ Json policyToJson(const Policy& policy) {
         json["layers"].push_back({{"source", layer.source}, {"ignored_keys", layer.ignoredKeys}});
     for (const Restriction& restriction : inputs.restrictions)
         json["restrict"].push_back(restriction.layer.source);
+    json["hosts"] = hostRulesToJson(policy.hosts());
     json["variables"] = Json::array();
     for (const VariableRuling& variable : describeVariables(policy))
         json["variables"].push_back({{"name", variable.name},
@@ -83,6 +85,7 @@ void printPolicy(const Policy& policy) {
                             host.abbreviate(rule.source), std::string(wordsFor(rule.state)),
                             rule.inForce() ? rule.note : rule.whyIgnored});
     printTable(std::move(rows));
+    printHostRules(policy);
 
     std::vector<std::string> passed;
     std::vector<std::string> withheld;

@@ -1,6 +1,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/commands.h"
+#include "engine/cli/host_output.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
 #include "engine/cli/sandbox_flags.h"
@@ -61,6 +62,7 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
         printLine();
         printLine(fmt::format("Tools' rows ({})", diff.tools.size()));
         printToolChanges(diff.tools);
+        printHostChanges(diff.hosts);
     }
     return diff.empty() ? exitYes : exitFinding;
 }

@@ -9,7 +9,12 @@
 namespace grantscope::cli {
 
 Json toJson(const PolicyDiff& diff) {
-    Json json{{"paths", Json::array()}, {"tools", Json::array()}};
+    Json json{{"paths", Json::array()}, {"tools", Json::array()}, {"hosts", Json::array()}};
+    for (const HostChange& change : diff.hosts)
+        json["hosts"].push_back({{"host", change.pattern.text()},
+                                 {"old", nameOf(change.before)},
+                                 {"new", nameOf(change.after)},
+                                 {"except", change.except}});
     for (const PathChange& change : diff.paths)
         json["paths"].push_back({{"path", change.path},
                                  {"old", nameOf(change.before)},

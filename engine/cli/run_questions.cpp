@@ -1,6 +1,7 @@
 #include "engine/cli/run_questions.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/host_explanation.h"
 #include "engine/review/brief_preview.h"
 #include "engine/review/policy_store.h"
 #include "engine/sandbox/notices.h"
@@ -30,9 +31,12 @@ void TerminalQuestions::show(const Question* question) {
 void TerminalQuestions::offerChoice() const {
     const Question& question = *question_;
     const std::vector<std::string> grants = question.grantsOf(choice_);
-    print(fmt::format("  To admit {} {}: {}", question.access == Access::Read ? "reading" : "writing",
-                      listedPaths(question.policy->host(), grants, grants.size()),
-                      previewBriefly(*question.policy, grants, question.access).text));
+    if (question.isAboutHost())
+        print(fmt::format("  To allow {}. {}", grants.front(), hostWarning));
+    else
+        print(fmt::format("  To admit {} {}: {}", question.access == Access::Read ? "reading" : "writing",
+                          listedPaths(question.policy->host(), grants, grants.size()),
+                          previewBriefly(*question.policy, grants, question.access).text));
     const std::string_view other = choice_ + 1 < question.choices() ? "[p] its parent instead  "
                                    : choice_ > 0                    ? "[p] the narrowest again  "
                                                                     : "";

@@ -1,6 +1,7 @@
 #include "engine/cli/sandbox_output.h"
 
 #include "engine/base/text.h"
+#include "engine/cli/host_output.h"
 #include "engine/cli/output.h"
 #include "engine/policy/words.h"
 #include "engine/review/sandbox_review.h"
@@ -25,6 +26,7 @@ Json sandboxToJson(const ForeignPolicy& policy) {
               {"starts", policy.starts()},
               {"layers", Json::array()},
               {"facts", Json::object()},
+              {"hosts", hostRulesToJson(policy.hosts())},
               {"warnings", policy.warnings()},
               {"rules", Json::array()}};
     for (const SettingsFile& file : policy.files())
@@ -65,6 +67,7 @@ void printSandbox(const ForeignPolicy& policy) {
                         std::string(wordsFor(rule.state)),
                         rule.inForce() ? rule.note : fmt::format("{}: {}", rule.note, rule.whyIgnored)});
     printTable(std::move(rows));
+    printHostRules(policy);
 }
 
 Json sandboxKeysOf(const ForeignPolicy& policy, const Decision& decision) {

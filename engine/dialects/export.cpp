@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/dialects/differences.h"
 #include "engine/dialects/formats.h"
+#include "engine/dialects/hosts.h"
 #include "engine/dialects/sandboxes.h"
 
 #include <algorithm>
@@ -33,11 +34,15 @@ void judgeExport(const Policy& policy, SandboxOptions options, Export& exported)
             for (const std::string& warning : copy->warnings())
                 exported.lost({}, warning);
             noteDifferences(policy, *copy, exported);
+            noteHostDifferences(policy.hosts(), copy->hosts(), exported);
         } catch (const Error& error) {
             exported.widened(
                 {}, fmt::format("this list may be incomplete, since the text could not be judged: {}",
                                 error.what()));
         }
+    } else {
+        for (const HostRule& rule : policy.hosts().allowedHosts())
+            exported.lost(rule.pattern.text(), "this host is not carried over, or not checked to be");
     }
     std::ranges::stable_sort(exported.notes, {}, &ExportNote::kind);
 }

@@ -27,6 +27,7 @@ public:
     const std::optional<std::string>& workspace() const override { return workspace_; }
     /// Each has its `line`, and in `note` its text as written.
     const std::vector<Rule>& rules() const override { return reading_.rules; }
+    const HostRules& hosts() const override { return reading_.hosts; }
     Ruling judge(std::string_view absolutePath, Access access) const override;
     Decision decide(std::string_view absolutePath, Access access) const override;
     Ruling judgeReal(std::string_view realPath, Access access) const override;

@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/dialects/differences.h"
+#include "engine/dialects/hosts.h"
 #include "engine/dialects/reading/glob.h"
 
 #include <algorithm>
@@ -24,11 +25,10 @@ public:
             if (rule.source != builtInSource && rule.kind != RuleKind::Remark)
                 convertRule(rule);
         std::ranges::stable_sort(layer_.entries, {}, &LayerEntry::list);
+        importHosts(foreign_.hosts(), host_, layer_);
         inputs_.layers.push_back(layer_);
         noteDifferences(foreign_, Policy(inputs_), result_);
-        for (const SandboxFact& fact : foreign_.facts())
-            if (fact.name == "Network" && fact.value != "offline")
-                result_.lost({}, "the network settings are not carried over: " + fact.value);
+        noteHostDifferences(foreign_.hosts(), collectHostRules(inputs_), result_);
         result_.lost({}, "a run gets only the listed environment variables");
         std::ranges::stable_sort(result_.notes, {}, &ExportNote::kind);
         result_.text = formatLayer(layer_);

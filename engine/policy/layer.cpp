@@ -3,6 +3,7 @@
 #include "engine/base/host.h"
 #include "engine/base/json.h"
 #include "engine/base/json_source.h"
+#include "engine/policy/host_pattern.h"
 #include "engine/policy/path_pattern.h"
 
 #include <algorithm>
@@ -42,6 +43,7 @@ void readLayerKeys(JsonSource& source, const JsonNode& object, Layer& layer) {
     layer.hasReadRoots = has(keyOf(RootList::Read));
     layer.hasWriteRoots = has(keyOf(RootList::Write));
     layer.hasVariables = !layer.harn && has(keyOf(RootList::Variable));
+    layer.hasAllowedHosts = !layer.harn && has(keyOf(RootList::AllowHost));
     for (const RootList list : everyRootList)
         if (!layer.harn || decidesPaths(list))
             for (const JsonNode& node : source.listAt(object, keyOf(list)))
@@ -79,6 +81,8 @@ void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std
 } // namespace
 
 std::optional<std::string> LayerEntry::spellingProblem() const {
+    if (namesHost())
+        return hostSpellingProblem(path);
     if (list == RootList::Variable) {
         static const RE2 name("[A-Za-z_][A-Za-z0-9_.-]*");
         if (RE2::FullMatch(path, name))
@@ -91,7 +95,8 @@ std::optional<std::string> LayerEntry::spellingProblem() const {
 }
 
 std::string_view keyOf(RootList list) {
-    constexpr std::array keys{"read_roots", "write_roots", "read_deny_roots", "env", "expected_refusals"};
+    constexpr std::array keys{"read_roots",        "write_roots", "read_deny_roots", "env",
+                              "expected_refusals", "allow_hosts", "deny_hosts"};
     return keys.at(static_cast<std::size_t>(list));
 }
 
@@ -151,6 +156,8 @@ std::string formatLayer(const Layer& layer) {
         file[std::string(keyOf(RootList::Write))] = Json::array();
     if (layer.hasVariables)
         file[std::string(keyOf(RootList::Variable))] = Json::array();
+    if (layer.hasAllowedHosts)
+        file[std::string(keyOf(RootList::AllowHost))] = Json::array();
     for (const LayerEntry& entry : layer.allEntries())
         file[std::string(keyOf(entry.list))].push_back(
             entry.note.empty()

@@ -18,10 +18,13 @@ enum class RootList {
     Deny,
     Variable, ///< names to pass on to a run
     Expected, ///< paths whose refusal is no news
+    AllowHost,
+    DenyHost,
 };
 
-inline constexpr std::array everyRootList{RootList::Read, RootList::Write, RootList::Deny, RootList::Variable,
-                                          RootList::Expected};
+inline constexpr std::array everyRootList{RootList::Read,     RootList::Write,    RootList::Deny,
+                                          RootList::Variable, RootList::Expected, RootList::AllowHost,
+                                          RootList::DenyHost};
 
 /// Whether the list's entries decide paths.
 constexpr bool decidesPaths(RootList list) {
@@ -33,10 +36,11 @@ std::string_view keyOf(RootList list);
 
 struct LayerEntry {
     RootList list = RootList::Read;
-    std::string path; ///< as written; for a variable, its name
+    std::string path; ///< as written; for a variable or a host, its name
     std::string note;
 
     bool namesPath() const { return decidesPaths(list) || list == RootList::Expected; }
+    bool namesHost() const { return list == RootList::AllowHost || list == RootList::DenyHost; }
     /// Why its path cannot be taken as written, if it cannot.
     std::optional<std::string> spellingProblem() const;
 
@@ -56,6 +60,7 @@ struct Layer {
 
     std::vector<LayerEntry> others; ///< of the lists that decide no path
     bool hasVariables = false;
+    bool hasAllowedHosts = false;
 
     void add(LayerEntry entry) { (decidesPaths(entry.list) ? entries : others).push_back(std::move(entry)); }
     /// Those of paths first.

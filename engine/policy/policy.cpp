@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/explanation.h"
+#include "engine/policy/host_rules.h"
 #include "engine/policy/rule_collector.h"
 
 #include <algorithm>
@@ -13,6 +14,7 @@ namespace grantscope {
 Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     CollectedRules collected = collectRules(inputs_);
     rules_ = std::move(collected.rules);
+    hosts_ = std::make_shared<const HostRules>(collectHostRules(inputs_));
     warnings_ = std::move(collected.warnings);
     for (const Layer* layer : inputs_.everyLayer())
         if (const std::optional<std::string> warning = lostDenialIn(*layer))

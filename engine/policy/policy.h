@@ -22,6 +22,7 @@ public:
     /// Nothing where the directory cannot be one; workspaceRefusal() then says why.
     const std::optional<std::string>& workspace() const override { return workspace_; }
     const std::vector<Rule>& rules() const override { return rules_; }
+    const HostRules& hosts() const override { return *hosts_; }
     Ruling judge(std::string_view absolutePath, Access access) const override;
     Decision decide(std::string_view absolutePath, Access access) const override;
     Ruling judgeReal(std::string_view realPath, Access access) const override;
@@ -83,6 +84,7 @@ private:
     std::optional<std::string> workspace_;
     std::string workspaceRefusal_;
     std::vector<Rule> rules_;
+    std::shared_ptr<const HostRules> hosts_;
     std::map<std::string, std::string> aliases_;
     std::vector<std::string> warnings_;
     std::vector<std::string> obstacles_;

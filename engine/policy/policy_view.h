@@ -8,6 +8,8 @@
 
 namespace grantscope {
 
+struct HostRules;
+
 /// A ruling with its explanation. It holds copies, so it may outlive the policy.
 struct Decision {
     std::string path;     ///< as asked, made absolute
@@ -35,6 +37,8 @@ public:
     /// Nothing where there is no project directory.
     virtual const std::optional<std::string>& workspace() const = 0;
     virtual const std::vector<Rule>& rules() const = 0;
+    /// What it says about the network. Unless overridden, that every host is refused.
+    virtual const HostRules& hosts() const;
 
     /// Follows links as the kernel would inside the sandbox.
     virtual Ruling judge(std::string_view absolutePath, Access access) const = 0;

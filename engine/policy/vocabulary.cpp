@@ -15,10 +15,10 @@ std::string_view nameOf(Verdict verdict) {
 }
 
 std::string_view nameOf(Reason reason) {
-    constexpr std::array names{"credential", "denied",     "trusted-config", "protected",
-                               "split",      "restricted", "workspace",      "repository",
-                               "grant",      "preset",     "toolchain",      "private",
-                               "read-only",  "ancestor",   "unlisted",       "asks"};
+    constexpr std::array names{"credential", "denied",          "trusted-config", "protected", "split",
+                               "restricted", "workspace",       "repository",     "grant",     "preset",
+                               "toolchain",  "private",         "read-only",      "ancestor",  "unlisted",
+                               "asks",       "private-address", "offline"};
     return names.at(static_cast<std::size_t>(reason));
 }
 

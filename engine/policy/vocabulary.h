@@ -30,7 +30,9 @@ enum class Reason {
     ReadOnly,
     Ancestor,
     Unlisted,
-    Asks, ///< another sandbox's program asks its user first
+    Asks,           ///< another sandbox's program asks its user first
+    PrivateAddress, ///< an allowed name led to an address that is not public
+    Offline,        ///< a connection that did not go through the proxy
 };
 
 /// How far a run can go at a path and, until a deeper rule says otherwise, beneath it. Each includes the

@@ -46,6 +46,10 @@ std::string_view wordsFor(Reason reason) {
         return "nothing grants it";
     case Reason::Asks:
         return "it asks you first";
+    case Reason::PrivateAddress:
+        return "the name leads to a private address";
+    case Reason::Offline:
+        return "a run has no direct network";
     }
     return nameOf(reason);
 }

@@ -29,6 +29,8 @@ struct LearningRun {
 
     bool wasRefused(const Proposal& grant) const {
         return std::ranges::any_of(evidence.attempts, [&grant](const Attempted& attempt) {
+            if (grant.kind == Proposal::Kind::Host)
+                return attempt.endpoint.has_value();
             return isWithin(attempt.path, grant.subject) ||
                    (attempt.makesDirectory && isWithin(grant.subject, attempt.path));
         });
@@ -236,11 +238,11 @@ private:
 } // namespace
 
 void Evidence::add(const AccessEvent& event) {
-    if (event.outcome != Outcome::Refused || event.narrowed || event.endpoint ||
+    if (event.outcome != Outcome::Refused || event.narrowed || event.reason == Reason::Offline ||
         attempts.size() >= learntAttemptLimit)
         return;
-    Attempted attempt{event.program, event.path, event.access,
-                      event.operation == Operation::Create && event.access == Access::Entry};
+    Attempted attempt{event.program, event.subject(), event.access,
+                      event.operation == Operation::Create && event.access == Access::Entry, event.endpoint};
     if (attempts.empty() || attempts.back().path != attempt.path || attempts.back().access != attempt.access)
         attempts.push_back(std::move(attempt));
 }

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/kept_specifications.h"
 #include "engine/policy/policy.h"
+#include "engine/review/host_lint.h"
 #include "engine/review/secrets.h"
 #include "engine/sandbox/walls/mount_plan.h"
 
@@ -35,6 +36,7 @@ public:
             findings_.push_back({Severity::Error, "unenforceable", policy_.inputs().workspace,
                                  policy_.inputs().workspace, "Nothing can run: " + obstacle + '.'});
         checkMasks();
+        std::ranges::move(lintHosts(policy_), std::back_inserter(findings_));
         for (const Layer* layer : policy_.inputs().everyLayer())
             if (const std::optional<std::string> warning = lostDenialIn(*layer))
                 findings_.push_back({Severity::Error, "ignored-key", layer->source, layer->source,

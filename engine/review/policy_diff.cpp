@@ -61,7 +61,8 @@ std::vector<ToolChange> compareTools(const PolicyView& before, const PolicyView&
 } // namespace
 
 PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const CensusReport& census) {
-    return {comparePaths(before, after), compareTools(before, after, census)};
+    return {comparePaths(before, after), compareTools(before, after, census),
+            compareHosts(before.hosts(), after.hosts())};
 }
 
 PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, const std::string& file) {

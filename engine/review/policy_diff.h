@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/census/path_table.h"
+#include "engine/policy/host_changes.h"
 #include "engine/policy/policy.h"
 
 namespace grantscope {
@@ -30,8 +31,9 @@ struct ToolChange {
 struct PolicyDiff {
     std::vector<PathChange> paths; ///< parents first
     std::vector<ToolChange> tools;
+    std::vector<HostChange> hosts;
 
-    bool empty() const { return paths.empty() && tools.empty(); }
+    bool empty() const { return paths.empty() && tools.empty() && hosts.empty(); }
 };
 
 /// By effect: two policies that admit the same have no difference, however they are written.

@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/host_explanation.h"
 #include "engine/policy/kept_specifications.h"
 
 #include <algorithm>
@@ -96,6 +97,8 @@ ReportSubject presetSubject(const Policy& policy, const Preset& preset) {
 PolicyReport makePolicyReport(ReportSubject subject, const WalkProgress& progress) {
     // Secrets have a section of their own.
     std::erase_if(subject.findings, [](const Finding& finding) { return finding.check == "secret-file"; });
+    if (const std::string hosts = summaryOfHosts(subject.policy->hosts()); !hosts.empty())
+        subject.terms.emplace_back("Can send what it reads to", hosts);
     utsname machine{};
     ::uname(&machine);
     const PolicyViewPtr policy = subject.policy;
@@ -116,6 +119,10 @@ Json toJson(const PolicyReport& report) {
               {"paths", Json::array()},     {"secrets", Json::array()},
               {"closed", Json::array()},    {"refused_credentials", report.search.refusedCredentials},
               {"gaps", report.search.gaps}, {"findings", toJson(report.subject.findings)}};
+    json["hosts"] = Json::array();
+    for (const HostRule& rule : report.subject.policy->hosts().allowedHosts())
+        json["hosts"].push_back(
+            {{"host", rule.pattern.text()}, {"source", rule.source}, {"note", rule.note}});
     for (const OpenPath& open : report.paths)
         if (open.exists)
             json["paths"].push_back({{"path", open.path},

@@ -4,6 +4,7 @@
 #include "engine/base/json_edit.h"
 #include "engine/base/paths.h"
 #include "engine/policy/computed_layer.h"
+#include "engine/policy/host_pattern.h"
 #include "engine/policy/operator_file.h"
 
 #include <algorithm>
@@ -109,6 +110,8 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
     layer.entries = layer.allEntries(); // here every list is edited alike
     using Key = std::pair<RootList, std::string>;
     const auto keyFor = [this](const LayerEntry& entry) {
+        if (entry.namesHost())
+            return Key(entry.list, HostPattern::parse(entry.path).text());
         if (!entry.namesPath())
             return Key(entry.list, entry.path);
         return Key(entry.list,

@@ -1,6 +1,7 @@
 #include "engine/review/proposals.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/host_explanation.h"
 #include "engine/policy/installations.h"
 #include "engine/policy/secret_names.h"
 #include "engine/review/grant_preview.h"
@@ -62,18 +63,31 @@ private:
     }
 
     void add(Proposal proposal, const Attempted& attempt) {
-        proposal.evidence =
-            fmt::format("{} could not {} {}", attempt.program,
-                        attempt.access == Access::Read ? "read" : "write", host_.abbreviate(attempt.path));
+        proposal.evidence = fmt::format("{} could not {} {}", attempt.program,
+                                        attempt.endpoint                 ? "reach"
+                                        : attempt.access == Access::Read ? "read"
+                                                                         : "write",
+                                        host_.abbreviate(attempt.path));
         if (std::ranges::none_of(proposals_, [&](const Proposal& made) { return made.isSameAs(proposal); }))
             proposals_.push_back(std::move(proposal));
     }
 
+    void considerHost(const Endpoint& endpoint, const Attempted& attempt) {
+        const HostDecision decision = decideHost(policy_, endpoint);
+        if (decision.verdict() != Verdict::Admitted)
+            add({Proposal::Kind::Host, decision.suggestion.value_or(endpoint.text()), false,
+                 decision.suggestion ? Caution::Host : cautionOf(decision.reason)},
+                attempt);
+    }
+
     void consider(const Attempted& attempt) {
+        if (attempt.endpoint)
+            return considerHost(*attempt.endpoint, attempt);
         const Decision decision = policy_.decide(attempt.path, attempt.access);
         const std::string& path = decision.resolved;
         const auto kind = attempt.access == Access::Read ? Proposal::Kind::Read : Proposal::Kind::Write;
-        if (policy_.expects(path))
+        // No grant reaches into the run's own /proc, /dev and /tmp.
+        if (policy_.expects(path) || policy_.isPrivate(path))
             return;
         if (const Rule* root = missingWriteRootOf(path, attempt.makesDirectory);
             root != nullptr && kind == Proposal::Kind::Write)
@@ -212,8 +226,8 @@ private:
 } // namespace
 
 std::string_view nameOf(Caution caution) {
-    constexpr std::array names{"",           "secret", "home",      "write-outside-cache", "token",
-                               "credential", "denied", "protected", "restricted"};
+    constexpr std::array names{"",     "secret",     "home",   "write-outside-cache", "token",
+                               "host", "credential", "denied", "protected",           "restricted"};
     return names.at(static_cast<std::size_t>(caution));
 }
 
@@ -223,6 +237,7 @@ std::string_view wordsFor(Caution caution) {
                                "it opens every tool's files, or all of home",
                                "it lets runs write outside a cache",
                                "it looks like a token",
+                               "a host is a way out for whatever a run can read",
                                "it is a credential, which no grant admits",
                                "a rule denies it",
                                "it is protected from writes",
@@ -244,6 +259,8 @@ std::string Proposal::title(const Host& host) const {
         return (creates ? "Create and write " : "Write ") + shown;
     case Kind::Directory:
         return "Create " + shown;
+    case Kind::Host:
+        return "Connect to " + subject;
     default:
         return "Pass the variable " + subject;
     }
@@ -254,6 +271,8 @@ std::optional<LayerEntry> Proposal::entry(const Host& host, const std::string& n
         return std::nullopt;
     if (kind == Kind::Variable)
         return LayerEntry{RootList::Variable, subject, note};
+    if (kind == Kind::Host)
+        return LayerEntry{RootList::AllowHost, subject, note};
     return LayerEntry{kind == Kind::Read ? RootList::Read : RootList::Write, host.abbreviate(subject), note};
 }
 

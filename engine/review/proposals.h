@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/policy/host_endpoint.h"
 #include "engine/policy/policy.h"
 
 namespace grantscope {
@@ -11,6 +12,7 @@ enum class Caution {
     Home,
     WriteOutsideCache,
     Token,
+    Host,
     Credential,
     Denied,
     Protected,
@@ -23,10 +25,10 @@ std::string_view wordsFor(Caution caution);
 
 /// One line of the checklist that could make a command pass.
 struct Proposal {
-    enum class Kind { Read, Write, Directory, Variable };
+    enum class Kind { Read, Write, Directory, Variable, Host };
 
     Kind kind = Kind::Read;
-    std::string subject;  ///< a real path, or a variable's name
+    std::string subject;  ///< a real path, a variable's name, or an entry of allow_hosts
     bool creates = false; ///< a directory that does not exist yet
     Caution caution = Caution::None;
     std::string evidence; ///< such as `cc read ~/.config/acme/a.toml`
@@ -46,6 +48,7 @@ struct Attempted {
     std::string path;
     Access access = Access::Read;
     bool makesDirectory = false;
+    std::optional<Endpoint> endpoint; ///< of a connection, in place of a path
 };
 
 /// The narrowest changes that would admit the attempts, grouped by each tool's own directory, and that would

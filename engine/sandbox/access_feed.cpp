@@ -1,13 +1,14 @@
 #include "engine/sandbox/access_feed.h"
 
+#include "engine/sandbox/network/run_network.h"
 #include "engine/sandbox/trace/traced_event.h"
 
 #include <cerrno>
 
 namespace grantscope {
 
-AccessFeed::AccessFeed(const PreparedRun& run, const RunObserver& observer)
-    : policy_(run.policy), observer_(observer),
+AccessFeed::AccessFeed(const PreparedRun& run, const RunObserver& observer, RunNetwork& network)
+    : policy_(run.policy), observer_(observer), network_(network), offline_(run.request.offline),
       parser_(run.plan.directory, [this](const TracedAccess& access) { takeTraced(access); }) {}
 
 AccessEvent AccessFeed::eventOf(protocol::Attempted attempt) const {
@@ -39,11 +40,23 @@ Descriptor AccessFeed::openTrace() {
     return trace_.openPipe([this](std::string_view bytes) { parser_.feed(bytes); });
 }
 
+void AccessFeed::takeDirectConnection(TracedAccess access) const {
+    if (access.error == EINPROGRESS && network_.missesOurServer(Endpoint::parse(access.path)))
+        access.error = ECONNREFUSED;
+    if (std::optional<AccessEvent> event = tracedEvent(*policy_, access)) {
+        if (offline_)
+            event->reason = Reason::Offline;
+        observer_.onEvent(*event);
+    }
+}
+
 void AccessFeed::takeTraced(const TracedAccess& access) const {
     if (access.firstProcess)
         return; // that is init
     if (observer_.onTracedAccess)
         observer_.onTracedAccess(access);
+    if (observer_.onEvent && access.isAddress)
+        return takeDirectConnection(access);
     if (observer_.onEvent)
         if (std::optional<AccessEvent> event = tracedEvent(*policy_, access)) {
             event->expected = policy_->expects(event->path);

@@ -7,10 +7,12 @@
 
 namespace grantscope {
 
+class RunNetwork;
+
 /// Turns what the skeleton or strace saw into judged events for the observer.
 class AccessFeed {
 public:
-    AccessFeed(const PreparedRun& run, const RunObserver& observer);
+    AccessFeed(const PreparedRun& run, const RunObserver& observer, RunNetwork& network);
 
     AccessEvent eventOf(protocol::Attempted attempt) const;
     void take(protocol::Attempted attempt) const;
@@ -26,9 +28,12 @@ public:
 
 private:
     void takeTraced(const TracedAccess& access) const;
+    void takeDirectConnection(TracedAccess access) const;
 
     PolicyPtr policy_;
     const RunObserver& observer_;
+    RunNetwork& network_;
+    bool offline_;
     TraceParser parser_;
     ByteSource trace_;
 };

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/explanation.h"
+#include "engine/policy/host_explanation.h"
 
 #include <algorithm>
 
@@ -41,7 +42,7 @@ void AccessTally::add(const AccessEvent& event, std::uint64_t times) {
     const bool full = rows_.size() >= rowLimit_ / share || textSize_ >= textLimit / share;
 
     TallyRow& row = rows_.emplace_back();
-    row.path = event.subject();
+    row.path = event.endpoint ? event.endpoint->textWithAddress() : event.path;
     row.isEndpoint = event.endpoint.has_value();
     row.operation = event.operation;
     row.access = event.access;
@@ -87,8 +88,16 @@ std::string programsOf(const TallyRow& row) {
 }
 
 std::string adviceFor(const Policy& policy, const TallyRow& row) {
+    if (row.reason == Reason::Offline)
+        return "only a command that uses the proxy variables gets out";
+    if (row.isEndpoint) {
+        const HostDecision host = decideHost(policy, Endpoint::parse(row.path));
+        return host.suggestion                       ? hostFlag(*host.suggestion)
+               : host.verdict() == Verdict::Admitted ? "allowed by now"
+                                                     : "no grant admits it";
+    }
     if (row.operation == Operation::Connect)
-        return row.isEndpoint ? "the network is off" : "a host socket needs --grant-write";
+        return "a host socket needs --grant-write";
     const Decision decision = policy.decide(row.path, row.access);
     if (decision.suggestion)
         return grantFlag(policy.host(), *decision.suggestion, row.access);

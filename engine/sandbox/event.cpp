@@ -3,7 +3,7 @@
 #include "engine/policy/policy.h"
 
 #include <array>
-#include <charconv>
+
 #include <ctime>
 #include <fmt/chrono.h>
 
@@ -12,23 +12,6 @@ namespace grantscope {
 std::string_view nameOf(Outcome outcome) {
     constexpr std::array names{"refused", "absent", "admitted"};
     return names.at(static_cast<std::size_t>(outcome));
-}
-
-std::string Endpoint::text() const {
-    if (host.starts_with('@'))
-        return host;
-    return host.find(':') != std::string::npos ? fmt::format("[{}]:{}", host, port)
-                                               : fmt::format("{}:{}", host, port);
-}
-
-Endpoint Endpoint::parse(std::string_view text) {
-    const std::size_t colon = text.rfind(':');
-    if (text.starts_with('@') || colon == std::string_view::npos)
-        return {std::string(text)};
-    const bool bracketed = text.starts_with('[') && colon >= 2;
-    Endpoint endpoint{std::string(bracketed ? text.substr(1, colon - 2) : text.substr(0, colon))};
-    std::from_chars(text.data() + colon + 1, text.data() + text.size(), endpoint.port);
-    return endpoint;
 }
 
 Access accessOf(Operation operation) {
@@ -57,6 +40,8 @@ Json toJson(const AccessEvent& event) {
               {"started_by", event.startedBy}};
     if (event.endpoint)
         json.update({{"host", event.endpoint->host}, {"port", event.endpoint->port}});
+    if (event.endpoint && !event.endpoint->address.empty())
+        json["address"] = event.endpoint->address;
     return json;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/json.h"
+#include "engine/policy/host_endpoint.h"
 #include "engine/policy/vocabulary.h"
 #include "engine/sandbox/operation.h"
 
@@ -15,16 +16,6 @@ class Policy;
 enum class Outcome { Refused, Absent, Admitted };
 
 std::string_view nameOf(Outcome outcome);
-
-/// The far end of a connection that has no path.
-struct Endpoint {
-    std::string host; ///< a name or an address; `@name` for an abstract socket, which has no port
-    int port = 0;
-
-    /// `host:port`, with brackets around an IPv6 address.
-    std::string text() const;
-    static Endpoint parse(std::string_view text);
-};
 
 /// One attempt on a path or an endpoint by a confined process.
 struct AccessEvent {

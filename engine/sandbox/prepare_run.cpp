@@ -5,6 +5,7 @@
 #include "engine/sandbox/accounts.h"
 #include "engine/sandbox/environment_lists.h"
 #include "engine/sandbox/landlock.h"
+#include "engine/sandbox/network/run_network.h"
 #include "engine/sandbox/run.h"
 #include "engine/sandbox/run_cache.h"
 #include "engine/sandbox/variables.h"
@@ -92,6 +93,7 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
     plan.environment = usualEnvironment(policy.host(), request, plan.directory);
     if (request.relocateCaches)
         planCaches(policy, request, plan);
+    plan.environment.merge(proxyVariables(request));
     for (const auto& [name, value] : request.providerEnvironment)
         plan.environment[name] = value;
     for (const Layer& layer : policy.inputs().layers)

@@ -10,6 +10,8 @@
 
 namespace grantscope {
 
+class Dialler;
+
 enum class Watch { Skeleton, Trace, Off };
 
 std::string_view nameOf(Watch watch);
@@ -46,6 +48,9 @@ struct RunRequest {
     std::vector<int> keptDescriptors; ///< ours, which the command gets under the same numbers
 
     std::vector<std::string> failureHints; ///< what the caller knows that may explain a failure
+
+    bool offline = false; ///< no proxy and no carried port, whatever hosts the policy allows
+    std::shared_ptr<const Dialler> dialler; ///< a stand-in for the network outside, in tests
 
     bool readOnlyWorkspace = false;
     bool atWorkspaceTop = false; ///< start there, not in the current directory

@@ -42,7 +42,7 @@ RunAdvice adviseOn(const RunResult& result, Watch watch) {
     if (result.commandFailed() && result.message.empty() && !traced && !interrupted)
         advice.blindSpot = watch == Watch::Off
                                ? "the run was not watched"
-                               : "writes to read-only places and blocked connections show only in a trace";
+                               : "writes to read-only places and direct connections show only in a trace";
     return advice;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/sandbox/access_feed.h"
 #include "engine/sandbox/ask/asking.h"
 #include "engine/sandbox/diagnosis.h"
+#include "engine/sandbox/network/run_network.h"
 #include "engine/sandbox/notices.h"
 #include "engine/sandbox/orders.h"
 #include "engine/sandbox/terminal/command_streams.h"
@@ -30,17 +31,21 @@ class Supervisor {
 public:
     Supervisor(const Attempt& attempt, const RunObserver& observer, const RunControl& control)
         : attempt_(attempt), observer_(observer), control_(control), deadline_(attempt.deadline),
-          construction_(constructionFor(attempt)), accesses_(attempt.run, observer),
+          construction_(constructionFor(attempt)), network_(attempt.run, observer),
+          accesses_(attempt.run, observer, network_),
           streams_(makeCommandStreams(attempt.run.request, observer, control)) {}
 
     AttemptResult run() {
         ChildProcess launcher = startLauncher();
         awaitsMounter_ = construction_.launch.keepsMounter;
         if (construction_.launch.holdsRefusals)
-            asking_.emplace(attempt_.run, observer_, control_, *streams_, launcher_, mounter_);
+            asking_.emplace(attempt_.run, observer_, control_, *streams_, launcher_, mounter_,
+                            network_.proxy());
         launcher_.send(std::move(construction_.launch));
         if (awaitsTerminal_)
             init_.send(protocol::OpenTerminal{});
+        if (std::optional<protocol::OpenSockets> order = network_.order())
+            init_.send(std::move(*order));
         while (!over_)
             attend(launcher.endNotice());
         launcher.finish();
@@ -49,6 +54,7 @@ public:
         while (hear(init_) || hear(launcher_) || hear(mounter_)) {
         }
         accesses_.finish();
+        network_.finish(outcome_.result);
         setupErrors_.drain();
         conclude();
         streams_->finish(outcome_.result);
@@ -84,6 +90,7 @@ private:
         PollSet set;
         streams_->watch(set);
         accesses_.watch(set);
+        network_.watch(set);
         setupErrors_.watch(set);
         set.add(launcher_.descriptor(), [this] { hear(launcher_); });
         set.add(mounter_.descriptor(), [this] { hear(mounter_); });
@@ -151,6 +158,7 @@ private:
         if (std::exchange(awaitsTerminal_, false))
             streams_->attachTerminal(std::move(opened.master));
     }
+    void take(protocol::SocketsOpened& opened) { network_.attach(std::move(opened)); }
     void take(const protocol::Started& /*news*/) { outcome_.started = true; }
     void take(const protocol::CannotExecute& news) {
         const std::string& program = attempt_.argv.front();
@@ -171,7 +179,8 @@ private:
     }
 
     void beginOnceReady() {
-        if (phase_ != Phase::InitReady || awaitsMounter_ || awaitsTerminal_ || failed_)
+        if (phase_ != Phase::InitReady || awaitsMounter_ || awaitsTerminal_ || network_.awaitsSockets() ||
+            failed_)
             return;
         phase_ = Phase::Begun;
         protocol::Begin order = beginningOf(attempt_);
@@ -262,6 +271,7 @@ private:
     const RunControl& control_;
     Deadline deadline_;
     Construction construction_;
+    RunNetwork network_;
     AccessFeed accesses_;
     std::unique_ptr<CommandStreams> streams_;
     protocol::Channel<protocol::ToLauncher, protocol::FromLauncher> launcher_;

@@ -53,7 +53,7 @@ void addStoredRow(const Json& row, std::int64_t runStart, AccessTally& tally) {
                       .path = row.at("path"),
                       .outcome = storedValue(row.at("outcome"), Outcome::Admitted),
                       .narrowed = row.at("quiet"),
-                      .reason = storedValue(row.at("reason"), Reason::Unlisted)};
+                      .reason = storedValue(row.at("reason"), Reason::Offline)};
     if (!event.path.starts_with('/'))
         event.endpoint = Endpoint::parse(std::exchange(event.path, {}));
     event.time =

@@ -245,6 +245,7 @@ RunRequest ToolPlan::appliedTo(RunRequest request) const {
     request.toolchainRoots = roots;
     request.failureHints = failureHints;
     request.atWorkspaceTop = true;
+    request.offline = true;
     request.readOnlyWorkspace = request.readOnlyWorkspace || !workspaceWrites;
     return request;
 }

@@ -19,8 +19,8 @@ ChecklistDialog::ChecklistDialog(Session& session, const RunOrder& order, bool r
                                  Evidence evidence, std::string output, QWidget* parent)
     : QDialog(parent), model_(session, order, readOnlyWorkspace, std::move(evidence), std::move(output)),
       places_(session.savePlaces()), status_(new MessageBar), output_(new QPlainTextEdit),
-      acceptsHarmless_(new QCheckBox(
-          tr("Also add what the reruns need, unless it is a secret, home, or a write outside a cache"))),
+      acceptsHarmless_(new QCheckBox(tr(
+          "Also add what the reruns need, unless it is a secret, home, a host, or a write outside a cache"))),
       place_(new QComboBox),
       start_(makeAction(this, "startLearning", tr("Make it pass"), {}, [this] { start(); })),
       stop_(makeAction(this, "stopLearning", tr("Stop"), {}, [this] { model_.stop(); })) {

@@ -72,15 +72,18 @@ CompareDialog::CompareDialog(Session& session, ReportPtr report, QWidget* parent
     setWindowTitle(tr("Compare policies by effect"));
     setAttribute(Qt::WA_DeleteOnClose);
     summary_->setObjectName("diffSummary");
+    hostsView_ = makeChangesView("diffHosts", tr("Hosts"), hosts_,
+                                 {"*gains", "~/.config/coursier/credentials.properties", ""}, {});
     tables_ = makeSplitter(Qt::Vertical, "diffTables",
-                           {makeChangesView("diffPaths", tr("Paths"), paths_,
+                           {hostsView_,
+                            makeChangesView("diffPaths", tr("Paths"), paths_,
                                             {"*gains", "~/.config/coursier/credentials.properties",
                                              "no access → read and write", ""},
                                             tr("Access changes nowhere.")),
                             makeChangesView("diffTools", tr("Tools"), tools_,
                                             {"*gains", "corepack_pnpm", "", "partly admitted → admitted"},
                                             tr("No tool's row changes."))},
-                           {50, 50});
+                           {26, 37, 37});
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* layout = new QVBoxLayout(this);
@@ -157,6 +160,11 @@ void CompareDialog::showDiff(PolicyDiff diff) {
                      : tr("Paths that gain access: %1. Paths that lose it: %2. Tools' rows that change: %3.")
                            .arg(displayCount(gains), displayCount(diff.paths.size() - gains),
                                 displayCount(diff.tools.size())));
+    if (!diff.hosts.empty())
+        summary_->setText(
+            tr("Hosts that change: %1. %2").arg(displayCount(diff.hosts.size()), summary_->text()));
+    hostsView_->setVisible(!diff.hosts.empty());
+    hosts_->setRows(std::move(diff.hosts));
     summary_->setTone(Tone::Plain);
     paths_->show(session_.host(), std::move(diff.paths));
     tools_->show(session_.host(), std::move(diff.tools));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/open_report.h"
+#include "model/policy/host_tables.h"
 #include "model/review/review_tables.h"
 #include "model/session.h"
 
@@ -35,6 +36,8 @@ private:
     QWidget* tables_;
     PathChangesModel* paths_;
     ToolChangesModel* tools_;
+    HostChangesModel* hosts_ = new HostChangesModel(this);
+    QWidget* hostsView_ = nullptr;
     Job job_;
 };
 

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/operator_file.h"
 #include "engine/sandbox/refusal_table.h"
+#include "gui/policy/host_dialog.h"
 #include "gui/run/selection_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
@@ -49,6 +50,8 @@ EventsPanel::EventsPanel(Session& session, EventsModel& model)
     connect(table_, &FilteredView::filterChanged, &model, &EventsModel::setFilter);
     connect(table_, &FilteredView::currentChanged, this, &EventsPanel::explainCurrent);
     connect(details_, &DecisionPane::grantRequested, this, &EventsPanel::grantRequested);
+    connect(details_, &DecisionPane::hostRequested, this,
+            [this](const std::string& entry) { openHostDialog(session_, this, entry); });
     connect(&model, &EventsModel::countsChanged, this, &EventsPanel::showCounts);
 
     QScrollBar* bar = table_->view()->verticalScrollBar();
@@ -191,9 +194,12 @@ void EventsPanel::explainCurrent() {
     if (!table_->current().isValid())
         return details_->showText();
     const TallyRow& row = *model_.row(table_->current().row());
-    if (!row.path.starts_with('/'))
-        return details_->showText(
-            tr("The network is off in every run, so no grant admits %1.").arg(displayText(row.path)));
+    if (row.reason == Reason::Offline)
+        return details_->showText(tr("%1 tried to reach %2 directly. A run's one way out is the proxy that "
+                                     "HTTPS_PROXY names, and a provider's tool has none.")
+                                      .arg(displayText(programsOf(row)), displayText(row.path)));
+    if (row.isEndpoint)
+        return details_->showHost(Endpoint::parse(row.path));
     DecisionPane::Facts facts;
     if (const ProgramNames& programs = *row.programs.load(); programs.size() > 1)
         facts.append({tr("Tried by"), displayText(joinText(programs, ", "))});

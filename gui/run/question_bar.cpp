@@ -1,5 +1,6 @@
 #include "gui/run/question_bar.h"
 
+#include "engine/policy/host_explanation.h"
 #include "engine/review/brief_preview.h"
 #include "engine/sandbox/notices.h"
 #include "gui/widgets/actions.h"
@@ -61,8 +62,10 @@ void QuestionBar::ask(const std::optional<Question>& question) {
         const QString paths =
             displayText(listedPaths(question->policy->host(), question->grantsOf(choice), 8));
         const QString what = choice == 0 ? paths : tr("all of %1").arg(paths);
-        choice_->addItem(
-            (question->access == Access::Read ? tr("Read %1") : tr("Read and write %1")).arg(what));
+        choice_->addItem((question->isAboutHost()            ? tr("Connect to %1")
+                          : question->access == Access::Read ? tr("Read %1")
+                                                             : tr("Read and write %1"))
+                             .arg(what));
     }
     const std::vector<SavePlace> places = session_.savePlaces();
     keep_->setEnabled(!places.empty());
@@ -85,6 +88,10 @@ void QuestionBar::showExposure() {
     exposure_->setTone(Tone::Muted);
     if (!question_ || choice_->currentIndex() < 0)
         return;
+    if (question_->isAboutHost()) {
+        exposure_->setTone(Tone::Plain);
+        return exposure_->setText(displayText(hostWarning));
+    }
     job_.start(
         [question = *question_,
          choice = static_cast<std::size_t>(choice_->currentIndex())](const std::stop_token& /*stop*/) {

@@ -62,9 +62,13 @@ DecisionPane::DecisionPane(Session& session, QString hint, QWidget* parent)
     body_->setAccessibleName(tr("Details of the decision"));
     body_->setTabChangesFocus(true);
     body_->setMinimumHeight(fontMetrics().height() * 3);
-    grant_->setToolTip(tr("Grant this path or a parent of it"));
-    connect(grant_, &QAction::triggered, this,
-            [this] { emit grantRequested(*decision_->suggestion, decision_->access); });
+
+    connect(grant_, &QAction::triggered, this, [this] {
+        if (hostDecision_)
+            emit hostRequested(hostDecision_->suggestion.value_or(""));
+        else
+            emit grantRequested(*decision_->suggestion, decision_->access);
+    });
     connect(&session, &Session::policyChanged, this, &DecisionPane::decide);
 
     auto* layout = new QBoxLayout(QBoxLayout::LeftToRight, this);
@@ -79,14 +83,23 @@ void DecisionPane::showPath(const std::string& absolutePath, Access access, cons
     if (question_ == std::pair(absolutePath, access) && facts_ == facts && other_ == other)
         return;
     question_ = {absolutePath, access};
+    hostDecision_.reset();
     facts_ = facts;
     other_ = other;
     grant_->setEnabled(false); // until the answer is this path's
     decide();
 }
 
+void DecisionPane::showHost(const Endpoint& endpoint, const Facts& facts) {
+    showText();
+    facts_ = facts;
+    hostDecision_ = {endpoint};
+    decide();
+}
+
 void DecisionPane::showText(const QString& text) {
     job_.cancel();
+    hostDecision_.reset();
     question_.reset();
     decision_.reset();
     message_ = text;
@@ -94,6 +107,11 @@ void DecisionPane::showText(const QString& text) {
 }
 
 void DecisionPane::decide() {
+    if (hostDecision_ && session_.policy()) {
+        hostDecision_ =
+            decideHost(foreign() ? *session_.view() : *session_.policy(), hostDecision_->endpoint);
+        render();
+    }
     if (!question_ || !session_.policy())
         return;
     job_.start(
@@ -133,8 +151,19 @@ void DecisionPane::resizeEvent(QResizeEvent* event) {
 }
 
 void DecisionPane::render() {
-    grant_->setEnabled(decision_ && decision_->suggestion && !foreign());
+    grant_->setText(hostDecision_ ? tr("Allow…") : tr("Grant…"));
+    grant_->setToolTip(hostDecision_ ? tr("Allow this host") : tr("Grant this path or a parent of it"));
+    grant_->setEnabled(
+        ((decision_ && decision_->suggestion) || (hostDecision_ && hostDecision_->suggestion)) && !foreign());
     grantButton_->setVisible(grant_->isEnabled());
+    if (hostDecision_) {
+        const Cell verdict = verdictCell(hostDecision_->verdict());
+        Facts facts = facts_;
+        if (hostDecision_->suggestion && !foreign())
+            facts.prepend({tr("To admit it"), displayText(hostFlag(*hostDecision_->suggestion))});
+        return renderVerdict(tr("Connection %1").arg(verdict.text), verdict.tone,
+                             displayText(hostDecision_->endpoint.text()), hostDecision_->message, facts);
+    }
     if (!decision_)
         return body_->setHtml(tonedHtml(message_.isEmpty() ? hint_ : message_,
                                         message_.isEmpty() ? Tone::Muted : Tone::Plain, palette()));
@@ -142,13 +171,18 @@ void DecisionPane::render() {
     const Cell verdict = verdictCell(decision_->reason);
     const QString outcome =
         (decision_->access == Access::Read ? tr("Read %1") : tr("Write %1")).arg(verdict.text);
+    renderVerdict(outcome, verdict.tone, displayPath(session_.host(), decision_->path), decision_->message,
+                  channelFacts_ + factsOf(session_.host(), *decision_) + facts_);
+}
+
+void DecisionPane::renderVerdict(const QString& outcome, Tone tone, const QString& subject,
+                                 const std::string& message, const Facts& facts) {
     QString html = QStringLiteral("<p style='margin:0;white-space:pre-wrap'><b>%1</b>   <b>%2</b></p>"
                                   "<p style='margin:4px 0 0;white-space:pre-wrap'>%3</p><table cellspacing=0 "
                                   "style='margin-top:5px'>")
-                       .arg(tonedHtml(outcome, verdict.tone, palette()),
-                            displayPath(session_.host(), decision_->path).toHtmlEscaped(),
-                            displayText(decision_->message).toHtmlEscaped());
-    for (const auto& [label, value] : channelFacts_ + factsOf(session_.host(), *decision_) + facts_)
+                       .arg(tonedHtml(outcome, tone, palette()), subject.toHtmlEscaped(),
+                            displayText(message).toHtmlEscaped());
+    for (const auto& [label, value] : facts)
         html += QStringLiteral("<tr><td style='padding:0 12px 2px 0;white-space:nowrap'>%1</td>"
                                "<td style='white-space:pre-wrap'>%2</td></tr>")
                     .arg(tonedHtml(label, Tone::Muted, palette()), value.toHtmlEscaped());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/policy/host_explanation.h"
 #include "model/session.h"
 
 #include <QFrame>
@@ -28,6 +29,9 @@ public:
     /// It then speaks of another sandbox while the session shows one. Otherwise it keeps to what runs use.
     void followView() { followsView_ = true; }
 
+    /// The same for a connection.
+    void showHost(const Endpoint& endpoint, const Facts& facts = {});
+
     /// In place of a decision; with no text, the hint.
     void showText(const QString& text = {});
 
@@ -41,6 +45,8 @@ public:
 
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);
+    /// For an entry of allow_hosts.
+    void hostRequested(const std::string& entry);
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -49,6 +55,8 @@ protected:
 private:
     void decide();
     void render();
+    void renderVerdict(const QString& outcome, Tone tone, const QString& subject, const std::string& message,
+                       const Facts& facts);
     ForeignPolicyPtr foreign() const { return followsView_ ? session_.foreign() : nullptr; }
 
     Session& session_;
@@ -59,6 +67,7 @@ private:
     PolicyViewPtr other_;
     bool followsView_ = false;
     std::optional<Decision> decision_;
+    std::optional<HostDecision> hostDecision_;
     Facts channelFacts_;
     QTextBrowser* body_;
     QAction* grant_;

@@ -6,6 +6,7 @@
 #include "engine/policy/computed_layer.h"
 #include "engine/policy/words.h"
 #include "model/common/text.h"
+#include "model/policy/host_tables.h"
 
 namespace grantscope {
 namespace {
@@ -176,6 +177,8 @@ void EntriesModel::show(const Policy& policy) {
 
 Cell EntriesModel::cell(const EntryRow& row, int column) const {
     const RootList list = row.entry.list;
+    if (column == Access && row.entry.namesHost())
+        return hostAccessCell(list == RootList::AllowHost ? HostRule::Kind::Allow : HostRule::Kind::Deny);
     if (column == Access && !decidesPaths(list))
         return list == RootList::Variable ? Cell{tr("variable"), Tone::Good, true}
                                           : Cell{tr("expected"), Tone::Muted, true};

@@ -1,5 +1,6 @@
 #include "model/run/events_model.h"
 
+#include "engine/policy/host_explanation.h"
 #include "model/common/text.h"
 
 #include <QDateTime>
@@ -8,8 +9,8 @@
 namespace grantscope {
 
 EventsModel::EventsModel(Session& session)
-    : RowTable(
-          {tr("Outcome"), tr("Time"), tr("Program"), tr("Operation"), tr("Path"), tr("Count"), tr("Reason")}),
+    : RowTable({tr("Outcome"), tr("Time"), tr("Program"), tr("Operation"), tr("Path or host"), tr("Count"),
+                tr("Reason")}),
       session_(session) {
     scanTimer_.setSingleShot(true);
     connect(&scanTimer_, &QTimer::timeout, this, &EventsModel::scanSome);
@@ -105,6 +106,9 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
         const PolicyPtr& policy = session_.policy();
         if (refused && verdictOf(row->reason) != Verdict::Admitted && policy && row->path.starts_with('/') &&
             policy->judgeReal(row->path, row->access).admitted() && !refusedByReadOnlyRun(*row))
+            return {tr("now granted"), Tone::Info, true};
+        if (refused && policy && row->isEndpoint && row->reason != grantscope::Reason::Offline &&
+            decideHost(*policy, Endpoint::parse(row->path)).verdict() == Verdict::Admitted)
             return {tr("now granted"), Tone::Info, true};
         return verdictCell(refused ? Verdict::Refused : Verdict::Admitted);
     }

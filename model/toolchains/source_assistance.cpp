@@ -43,6 +43,8 @@ std::vector<Suggestion> suggestInPolicy(const QString& before) {
                   {std::string(keyOf(RootList::Read)), "Admit reading", "\": "},
                   {std::string(keyOf(RootList::Write)), "Admit reading and writing", "\": "},
                   {std::string(keyOf(RootList::Deny)), "Refuse, whatever is granted", "\": "},
+                  {std::string(keyOf(RootList::AllowHost)), "Hosts that runs may connect to", "\": "},
+                  {std::string(keyOf(RootList::DenyHost)), "Hosts to refuse, whatever is allowed", "\": "},
                   {std::string(keyOf(RootList::Variable)), "Variables to pass on, by name", "\": "},
                   {std::string(keyOf(RootList::Expected)), "Paths whose refusals stay folded away", "\": "}};
     } else if (open.last() == u'{') {

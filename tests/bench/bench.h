@@ -33,6 +33,8 @@ void startOfARun();
 void patternSearch();
 void thousandMounts();
 void manyRules();
+void largeDownload();
+void manyConnections();
 void manySandboxPatterns();
 void largeReports();
 void refusalToRow();

@@ -13,11 +13,20 @@ int main(int argc, char** argv) {
         exitAtPaintedOverview();
 
     // The million comes first, so that the peak of memory is its own.
-    const std::vector<std::pair<const char*, void (*)()>> benchmarks{
-        {"million", millionRefusals}, {"latency", refusalToRow},   {"paint", firstPaint},
-        {"home", largeHome},          {"builds", watchedBuilds},   {"search", watchedSearch},
-        {"start", startOfARun},       {"patterns", patternSearch}, {"mounts", thousandMounts},
-        {"rules", manyRules},         {"reports", largeReports},   {"sandboxes", manySandboxPatterns}};
+    const std::vector<std::pair<const char*, void (*)()>> benchmarks{{"million", millionRefusals},
+                                                                     {"latency", refusalToRow},
+                                                                     {"paint", firstPaint},
+                                                                     {"home", largeHome},
+                                                                     {"builds", watchedBuilds},
+                                                                     {"search", watchedSearch},
+                                                                     {"start", startOfARun},
+                                                                     {"patterns", patternSearch},
+                                                                     {"mounts", thousandMounts},
+                                                                     {"rules", manyRules},
+                                                                     {"reports", largeReports},
+                                                                     {"download", largeDownload},
+                                                                     {"connections", manyConnections},
+                                                                     {"sandboxes", manySandboxPatterns}};
     int status = 0;
     for (const auto& [name, run] : benchmarks) {
         try {

@@ -10,6 +10,7 @@
 #include "engine/toolchain/completion.h"
 #include "engine/toolchain/specification.h"
 #include "engine/toolchain/taskfile.h"
+#include "tests/fuzz/proxy_reader.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -131,8 +132,13 @@ bool exerciseTaskfile(std::string_view text) {
 
 bool exerciseReader(std::string_view reader, std::string_view bytes) {
     static const std::map<std::string_view, bool (*)(std::string_view)> readers{
-        {"specification", exerciseSpecification}, {"policy", exercisePolicy}, {"report", exerciseReport},
-        {"sandbox", exerciseSandboxSettings},     {"trace", exerciseTrace},   {"taskfile", exerciseTaskfile}};
+        {"specification", exerciseSpecification},
+        {"policy", exercisePolicy},
+        {"report", exerciseReport},
+        {"sandbox", exerciseSandboxSettings},
+        {"trace", exerciseTrace},
+        {"proxy", exerciseProxy},
+        {"taskfile", exerciseTaskfile}};
     return readers.at(reader)(bytes);
 }
 

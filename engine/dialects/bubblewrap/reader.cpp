@@ -158,6 +158,8 @@ private:
         const bool offline = unshares("--unshare-net") && !given_.contains("--share-net");
         reading_.facts.push_back({"Network", offline ? "offline" : "open"});
         if (!offline)
+            reading_.hosts = HostRules::open();
+        if (!offline)
             reading_.flag(Flaw::Kind::WayOut, given_.contains("--share-net") ? given_["--share-net"] : place_,
                           "The host's network is shared, with its local services and abstract sockets; add "
                           "--unshare-net.");

@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/dialects/claude_code/file_tools.h"
 #include "engine/dialects/claude_code/shell.h"
+#include "engine/dialects/hosts.h"
 #include "engine/dialects/readers.h"
 #include "engine/dialects/srt/path_lists.h"
 
@@ -47,6 +48,25 @@ void reviewClaudeWaysOut(Reading& reading, const ClaudeSettings& settings) {
                  "established, so no verdict here counts on it.");
 }
 
+// The sandbox adds the hosts of WebFetch's rules to its own lists.
+void readClaudeHosts(Reading& reading, const ClaudeSettings& settings) {
+    if (!settings.isTrue("sandbox.enabled")) {
+        reading.hosts = HostRules::open();
+        return;
+    }
+    const bool managedOnly = settings.isManagedTrue("sandbox.network.allowManagedDomainsOnly");
+    if (!managedOnly && !settings.isTrue("sandbox.network.strictAllowlist", false))
+        reading.hosts.unlisted = Reason::Asks;
+    for (const ClaudeScope& scope : settings.scopes) {
+        const bool mayAllow = !managedOnly || scope.name == "managed";
+        if (const Setting* sandbox = scope.root.member("sandbox"))
+            readRuntimeHosts(reading, *sandbox, mayAllow);
+        if (mayAllow)
+            readFetchRules(reading, HostRule::Kind::Allow, scope.root.itemsAt("permissions.allow"));
+        readFetchRules(reading, HostRule::Kind::Deny, scope.root.itemsAt("permissions.deny"));
+    }
+}
+
 void reviewClaudeProject(Reading& reading, const ClaudeSettings& settings, const ClaudeScope& scope) {
     for (const auto& [key, loose] : {std::pair("sandbox.enabled", "false"),
                                      {"sandbox.failIfUnavailable", "false"},
@@ -80,6 +100,7 @@ Channels readClaudeCode(Reading& reading) {
     const ClaudeSettings settings = readClaudeScopes(reading);
     const std::vector<PermissionRule> rules = readPermissionRules(reading, settings);
     auto fileTools = std::make_unique<FileToolsChannel>(reading, settings, rules);
+    readClaudeHosts(reading, settings);
     reading.facts.push_back({"Shell sandbox", settings.isTrue("sandbox.enabled") ? "on" : "off"});
     Channels channels;
     channels.push_back(confineClaudeShell(reading, settings, rules, fileTools->workingDirectories()));

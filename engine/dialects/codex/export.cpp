@@ -3,6 +3,7 @@
 #include "engine/dialects/codex/permissions.h"
 #include "engine/dialects/editing/toml_settings.h"
 #include "engine/dialects/formats.h"
+#include "engine/dialects/hosts.h"
 #include "engine/dialects/regions.h"
 #include "engine/policy/repository.h"
 
@@ -115,8 +116,8 @@ Export exportCodex(const Policy& policy) {
     noteHiddenLinks(policy, exported);
     exported.text =
         fmt::format("default_permissions = \"grantscope\"\n\n[permissions.grantscope.filesystem]\n{}\n"
-                    "[permissions.grantscope.network]\nenabled = false\n",
-                    paths);
+                    "[permissions.grantscope.network]\n{}",
+                    paths, codexHostTables(policy.hosts(), "permissions.grantscope.network"));
     return exported;
 }
 
@@ -124,18 +125,23 @@ Export exportCodex(const Policy& policy) {
 std::string mergeCodexExport(std::string settings, const std::string& file, const std::string& exported) {
     const Setting own = parseTomlSettings(exported, file);
     settings = withTomlEntries(settings, file, {}, {{"default_permissions", R"("grantscope")"}});
-    for (const Setting& table : own.itemsAt("permissions.grantscope")) {
-        const TomlKeys keys{"permissions", "grantscope", table.key};
+    for (const TomlKeys& keys : {TomlKeys{"permissions", "grantscope", "filesystem"},
+                                 TomlKeys{"permissions", "grantscope", "network"},
+                                 TomlKeys{"permissions", "grantscope", "network", "domains"}}) {
         std::vector<TomlEntry> entries;
-        entries.reserve(table.children.size());
-        for (const Setting& entry : table.children)
-            entries.push_back(
-                {entry.key, entry.type == Setting::Type::Text ? quotedSetting(entry.text) : entry.text});
-        settings = withoutTomlEntries(settings, file, keys, [&table](const Setting& entry) {
-            return table.member(entry.key) == nullptr;
+        for (const Setting& entry : own.itemsAt(joinText(keys, ".")))
+            if (entry.type != Setting::Type::Table)
+                entries.push_back(
+                    {entry.key, entry.type == Setting::Type::Text ? quotedSetting(entry.text) : entry.text});
+        settings = withoutTomlEntries(settings, file, keys, [&entries](const Setting& entry) {
+            return entry.type != Setting::Type::Table &&
+                   std::ranges::count(entries, entry.key, &TomlEntry::key) == 0;
         });
         settings = withTomlEntries(settings, file, keys, entries);
     }
+    if (own.isTrue("features.network_proxy") &&
+        !parseTomlSettings(settings, file).isTrue("features.network_proxy.enabled"))
+        settings = withTomlEntries(settings, file, {"features"}, {{"network_proxy", "true"}});
     return settings;
 }
 

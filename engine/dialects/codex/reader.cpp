@@ -2,6 +2,7 @@
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/dialects/codex/permissions.h"
+#include "engine/dialects/hosts.h"
 #include "engine/dialects/readers.h"
 
 #include <fmt/format.h>
@@ -24,6 +25,10 @@ void reviewCodexNetwork(Reading& reading, const CodexSettings& settings,
         for (const Setting& domain : permissions.domains->children)
             if (domain.text == "allow")
                 hosts.push_back(domain.key);
+    if (permissions.networkEnabledBy != nullptr && !proxied)
+        reading.hosts = HostRules::open();
+    else if (permissions.networkEnabledBy != nullptr && permissions.domains != nullptr)
+        readCodexHosts(reading, *permissions.domains);
     if (permissions.networkEnabledBy != nullptr && !proxied)
         reading.flag(
             Flaw::Kind::WayOut, permissions.networkEnabledBy->place,
@@ -78,6 +83,7 @@ Channels readCodex(Reading& reading) {
 
     if (settings.selector && settings.selector->text.ends_with("danger-full-access")) {
         reading.facts.push_back({"Network", "open"});
+        reading.hosts = HostRules::open();
         reading.flag(Flaw::Kind::WayOut, place, "With full access there is no sandbox at all.");
     } else {
         reviewCodexNetwork(reading, settings, permissions);

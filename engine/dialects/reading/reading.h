@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/dialects/dialect.h"
+#include "engine/policy/host_rules.h"
 #include "engine/policy/rule.h"
 
 #include <set>
@@ -26,6 +27,7 @@ public:
 
     std::vector<SettingsFile> files;
     std::vector<Rule> rules; ///< `note` holds the rule as it is written
+    HostRules hosts;
     std::vector<Flaw> flaws;
     std::vector<SandboxFact> facts;
 

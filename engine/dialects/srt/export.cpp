@@ -3,6 +3,7 @@
 #include "engine/dialects/claude_code/spelling.h"
 #include "engine/dialects/editing/json_settings.h"
 #include "engine/dialects/formats.h"
+#include "engine/dialects/hosts.h"
 #include "engine/dialects/regions.h"
 #include "engine/dialects/srt/path_lists.h"
 
@@ -84,7 +85,11 @@ std::vector<std::string> claudeDenials(const Host& host, const RuntimeExport& li
 Export exportSandboxRuntime(const Policy& policy) {
     Export exported;
     // What is written in a hidden directory is discarded, which makes /tmp as private as ours.
-    RuntimeExport lists(policy, {"/tmp"}, exported);
+    // But the sockets of srt's proxy lie there, so it stays in sight once a host is allowed.
+    const Json network = runtimeHostLists(policy.hosts());
+    const bool online = !network["allowedDomains"].empty();
+    RuntimeExport lists(policy, online ? std::vector<std::string>() : std::vector<std::string>{"/tmp"},
+                        exported);
     if (const std::optional<std::string> helper = runtimeHelperDirectory(policy.host());
         helper && policy.reachAt(*helper) == Reach::None) {
         lists.allowRead.push_back(*helper);
@@ -93,7 +98,7 @@ Export exportSandboxRuntime(const Policy& policy) {
     if (fileKind("/tmp/claude") == FileKind::Absent)
         exported.lost("/tmp/claude",
                       "srt points TMPDIR here without making it; begin with `mkdir -p \"$TMPDIR\"`");
-    const Json network{{"allowedDomains", Json::array()}, {"deniedDomains", Json::array()}};
+
     exported.text =
         dumpJson({{"network", network}, {"filesystem", lists.filesystem(std::identity())}}) + '\n';
     return exported;
@@ -106,12 +111,12 @@ Export exportClaudeCode(const Policy& policy) {
         const std::string shown = policy.host().abbreviate(path);
         return shown == "~" ? "~/" : shown;
     });
-    exported.widened({}, "the file tools ask you about an unlisted path, and commands about each host, where "
-                         "the policy refuses");
+    exported.widened({}, "the file tools ask you about an unlisted path, where the policy refuses");
     const Json sandbox{{"enabled", true},
                        {"failIfUnavailable", true},
                        {"allowUnsandboxedCommands", false},
-                       {"filesystem", filesystem}};
+                       {"filesystem", filesystem},
+                       {"network", runtimeHostLists(policy.hosts())}};
     exported.text =
         dumpJson({{"sandbox", sandbox}, {"permissions", {{"deny", claudeDenials(policy.host(), lists)}}}}) +
         '\n';

@@ -1,6 +1,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
+#include "engine/dialects/hosts.h"
 #include "engine/dialects/readers.h"
 #include "engine/dialects/reading/shapes.h"
 #include "engine/dialects/srt/path_lists.h"
@@ -152,6 +153,7 @@ std::vector<SettingsFile> sandboxRuntimeFiles(const Reading& reading) {
 
 Channels readSandboxRuntime(Reading& reading) {
     const Setting root = readRuntimeFile(reading);
+    readRuntimeHosts(reading, root);
     const std::vector<std::string> hosts = reviewRuntimeNetwork(reading, root);
     reading.facts.push_back({"Network", hosts.empty() ? "offline" : "only " + joinText(hosts, ", ")});
 

@@ -1,6 +1,8 @@
 #include "engine/sandbox/ask/asking.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/host_explanation.h"
+#include "engine/sandbox/network/proxy.h"
 #include "engine/sandbox/terminal/command_streams.h"
 
 #include <algorithm>
@@ -27,10 +29,13 @@ std::vector<std::string> commonParents(const Host& host, const std::vector<std::
 } // namespace
 
 Asking::Asking(const PreparedRun& run, const RunObserver& observer, const RunControl& control,
-               CommandStreams& streams, const Launcher& launcher, const Mounter& mounter)
+               CommandStreams& streams, const Launcher& launcher, const Mounter& mounter, Proxy& proxy)
     : observer_(observer), control_(control), streams_(streams), launcher_(launcher), mounter_(mounter),
-      patience_(run.request.askFor.value_or(std::chrono::seconds(0))), grants_(run),
-      stopped_(!observer.onQuestion) {}
+      proxy_(proxy), patience_(run.request.askFor.value_or(std::chrono::seconds(0))), grants_(run),
+      stopped_(!observer.onQuestion) {
+    proxy.holdRefusals([this](int id, AccessEvent attempt) { hold(id, std::move(attempt)); },
+                       [this](int id) { forget(id); });
+}
 
 void Asking::say(const std::string& notice) const {
     if (observer_.onNotice)
@@ -39,9 +44,22 @@ void Asking::say(const std::string& notice) const {
 
 // What lies directly in home has nothing to do with its neighbours.
 Asking::Topic Asking::topicOf(const Hold& hold) const {
+    if (hold.attempt.endpoint)
+        return {hold.attempt.endpoint->textWithAddress(), Access::Write};
     const std::string directory = parentPath(hold.attempt.path);
     return {policy()->host().isHomeOrAbove(directory) ? hold.attempt.path : directory,
             hold.attempt.access == Access::Read ? Access::Read : Access::Write};
+}
+
+bool Asking::admits(const AccessEvent& attempt) const {
+    return attempt.endpoint ? decideHost(*policy(), *attempt.endpoint).verdict() == Verdict::Admitted
+                            : grants_.admits(attempt.path, attempt.access);
+}
+
+std::string Asking::suggestionFor(const AccessEvent& attempt) const {
+    return (attempt.endpoint ? decideHost(*policy(), *attempt.endpoint).suggestion
+                             : policy()->decide(attempt.path, attempt.access).suggestion)
+        .value_or("");
 }
 
 void Asking::hold(int id, AccessEvent attempt) {
@@ -55,6 +73,8 @@ void Asking::forget(int id) {
 
 void Asking::release(int id, bool admitted) {
     auto released = holds_.extract(id);
+    if (released.mapped().attempt.endpoint)
+        return proxy_.release(id, admitted ? policy() : nullptr); // it reports either outcome itself
     launcher_.send(protocol::Release{id, admitted});
     if (!admitted || !observer_.onEvent)
         return; // the launcher reports a refusal as it does any other
@@ -73,11 +93,13 @@ void Asking::settle(LiveGrants::Change change) {
         const AccessEvent& attempt = hold.attempt;
         if (hold.attachment != 0)
             continue;
-        if (!grants_.admits(attempt.path, attempt.access)) {
+        if (!admits(attempt)) {
             if (hold.suggestion.empty() && !stopped_ && !refused_.contains(topicOf(hold)))
-                hold.suggestion = policy()->decide(attempt.path, attempt.access).suggestion.value_or("");
+                hold.suggestion = suggestionFor(attempt);
             if (hold.suggestion.empty() || stopped_ || refused_.contains(topicOf(hold)))
                 decided.emplace_back(id, false);
+        } else if (attempt.endpoint) {
+            decided.emplace_back(id, true);
         } else if (attempt.operation == Operation::List) {
             // It holds its directory's lock, which a mount there needs, so the skeleton gives the names at
             // once.
@@ -122,7 +144,8 @@ void Asking::ask(const Topic& topic) {
         if (std::ranges::find(question.narrowest, hold.suggestion) == question.narrowest.end())
             question.narrowest.push_back(hold.suggestion);
     }
-    question.parents = commonParents(policy()->host(), question.narrowest);
+    if (!question.isAboutHost())
+        question.parents = commonParents(policy()->host(), question.narrowest);
     if (!streams_.lendKeyboard(question)) {
         say("there is no terminal in the foreground to ask at, so what nothing grants is refused");
         return stop();
@@ -138,15 +161,16 @@ void Asking::close(std::optional<std::size_t> choice) {
     streams_.returnKeyboard();
     LiveGrants::Change change;
     try {
-        if (choice)
+        if (choice && question.isAboutHost())
+            grants_.allowHost(question.narrowest.front());
+        else if (choice)
             grants_.grant(question.grantsOf(*choice), question.access, change);
     } catch (const Error& error) {
         say(fmt::format("that cannot be admitted: {}", error.what()));
     }
     // Also where a grant did not help, or the same question would come again.
-    if (std::ranges::none_of(question.attempts, [this](const AccessEvent& attempt) {
-            return grants_.admits(attempt.path, attempt.access);
-        }))
+    if (std::ranges::none_of(question.attempts,
+                             [this](const AccessEvent& attempt) { return admits(attempt); }))
         refused_.insert(topic_);
     settle(std::move(change));
 }

@@ -7,16 +7,18 @@
 namespace grantscope {
 
 class CommandStreams;
+class Proxy;
 
-/// Decides the attempts that the launcher holds: it refuses at once what no grant could admit, asks about the
-/// rest one directory at a time, and has what the operator admits mounted. None waits without a limit.
+/// Decides the attempts that the launcher and the proxy hold: it refuses at once what no grant could admit,
+/// asks about the rest one directory at a time, and has what the operator admits mounted. None waits without
+/// a limit.
 class Asking {
 public:
     using Launcher = protocol::Channel<protocol::ToLauncher, protocol::FromLauncher>;
     using Mounter = protocol::Channel<protocol::ToMounter, protocol::FromMounter>;
 
     Asking(const PreparedRun& run, const RunObserver& observer, const RunControl& control,
-           CommandStreams& streams, const Launcher& launcher, const Mounter& mounter);
+           CommandStreams& streams, const Launcher& launcher, const Mounter& mounter, Proxy& proxy);
 
     void hold(int id, AccessEvent attempt);
     /// The launcher has let it go, since its process is ending.
@@ -45,6 +47,8 @@ private:
     using Topic = std::pair<std::string, Access>;
 
     Topic topicOf(const Hold& hold) const;
+    bool admits(const AccessEvent& attempt) const;
+    std::string suggestionFor(const AccessEvent& attempt) const;
     void settle(LiveGrants::Change change);
     void release(int id, bool admitted);
     void ask(const Topic& topic);
@@ -56,6 +60,7 @@ private:
     CommandStreams& streams_;
     const Launcher& launcher_;
     const Mounter& mounter_;
+    Proxy& proxy_;
     std::chrono::seconds patience_;
     LiveGrants grants_;
     std::map<int, Hold> holds_;

@@ -53,6 +53,12 @@ void LiveGrants::grant(const std::vector<std::string>& paths, Access access, Cha
     }
 }
 
+void LiveGrants::allowHost(const std::string& entry) {
+    PolicyInputs inputs = policy_->inputs();
+    inputs.layers.emplace_back(Layer{.source = std::string(liveSource)}).add({RootList::AllowHost, entry});
+    policy_ = std::make_shared<const Policy>(std::move(inputs));
+}
+
 Mount LiveGrants::mountOf(const std::string& path) const {
     return {policy_->judgeReal(path, Access::Write).admitted() ? MountKind::Writable : MountKind::ReadOnly,
             path, fileKind(path)};

@@ -27,6 +27,9 @@ public:
     /// Throws, and changes nothing, if the policy would then be one that cannot be enforced.
     void grant(const std::vector<std::string>& paths, Access access, Change& change);
 
+    /// For an entry of allow_hosts. It needs no mount.
+    void allowHost(const std::string& entry);
+
     /// Whether a grant made here admits it.
     bool admits(const std::string& path, Access access) const;
 

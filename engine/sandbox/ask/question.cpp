@@ -11,7 +11,9 @@ namespace grantscope {
 std::vector<LayerEntry> Question::entriesFor(std::size_t choice) const {
     std::vector<LayerEntry> entries;
     for (const std::string& path : grantsOf(choice))
-        entries.push_back({access == Access::Read ? RootList::Read : RootList::Write,
+        entries.push_back({isAboutHost()            ? RootList::AllowHost
+                           : access == Access::Read ? RootList::Read
+                                                    : RootList::Write,
                            policy->host().abbreviate(path),
                            "Asked for by " + printable(attempts.front().program)});
     return entries;
@@ -23,7 +25,8 @@ std::string Question::headline() const {
     for (const AccessEvent& attempt : attempts)
         if (std::ranges::find(subjects, attempt.subject()) == subjects.end())
             subjects.push_back(attempt.subject());
-    const std::string_view verb = first.operation == Operation::TestRead    ? "read"
+    const std::string_view verb = isAboutHost()                             ? "connect to"
+                                  : first.operation == Operation::TestRead  ? "read"
                                   : first.operation == Operation::TestWrite ? "write"
                                                                             : nameOf(first.operation);
     return fmt::format("{}{} wants to {} {}", first.program,

@@ -7,7 +7,7 @@
 
 namespace grantscope {
 
-/// Attempts in one directory, which wait while the operator decides.
+/// Attempts in one directory, or connections to one host, which wait while the operator decides.
 struct Question {
     int id = 0;
     PolicyPtr policy; ///< with what has been admitted so far
@@ -17,6 +17,9 @@ struct Question {
     std::vector<std::string> parents;           ///< each admits them by itself; nearest first, and never home
     std::chrono::seconds patience{};            ///< after which no answer means refused
     std::function<void(std::string_view)> show; ///< with Streams::Inherit, writes to the operator's terminal
+
+    /// If so, `narrowest` holds an entry of allow_hosts.
+    bool isAboutHost() const { return attempts.front().endpoint.has_value(); }
 
     /// Choice 0 is `narrowest`, and each further one a parent.
     std::size_t choices() const { return parents.size() + 1; }

@@ -4,6 +4,7 @@
 
 #include "engine/sandbox/init/command_job.h"
 #include "engine/sandbox/init/guards.h"
+#include "engine/sandbox/init/sockets.h"
 
 #include <array>
 #include <chrono>
@@ -31,6 +32,8 @@ public:
         while (std::optional<protocol::ToInit> message = supervisor_.receive()) {
             if (std::holds_alternative<protocol::OpenTerminal>(*message))
                 supervisor_.send(protocol::TerminalOpened{job_.openTerminal()});
+            else if (const auto* wanted = std::get_if<protocol::OpenSockets>(&*message))
+                supervisor_.send(openSockets(*wanted));
             else if (auto* order = std::get_if<protocol::Begin>(&*message))
                 return begin(std::move(*order));
         }

@@ -34,6 +34,12 @@ struct Failed {
 /// Answered with TerminalOpened.
 struct OpenTerminal {};
 
+/// Answered with SocketsOpened.
+struct OpenSockets {
+    std::vector<int> families;
+    auto fields() { return std::tie(families); }
+};
+
 struct GivenDescriptor {
     int number = 0; ///< the command's
     Descriptor descriptor;
@@ -68,7 +74,7 @@ struct Resume {
     auto fields() { return std::tie(foreground); }
 };
 
-using ToInit = std::variant<OpenTerminal, Begin, SendSignal, Resume>;
+using ToInit = std::variant<OpenTerminal, OpenSockets, Begin, SendSignal, Resume>;
 
 // From init.
 
@@ -80,6 +86,13 @@ struct Ready {};
 struct TerminalOpened {
     Descriptor master;
     auto fields() { return std::tie(master); }
+};
+
+struct SocketsOpened {
+    std::vector<GivenDescriptor>
+        sockets;          ///< numbered as in the order; a family that the kernel lacks has none
+    Descriptor processes; ///< the run's /proc
+    auto fields() { return std::tie(sockets, processes); }
 };
 
 struct Started {};
@@ -107,7 +120,7 @@ struct Ended {
     auto fields() { return std::tie(bySignal, code); }
 };
 
-using FromInit = std::variant<Failed, StartingTracer, Ready, TerminalOpened, Started, CannotExecute,
-                              Suspended, TriedNamespace, Ended>;
+using FromInit = std::variant<Failed, StartingTracer, Ready, TerminalOpened, SocketsOpened, Started,
+                              CannotExecute, Suspended, TriedNamespace, Ended>;
 
 } // namespace grantscope::protocol

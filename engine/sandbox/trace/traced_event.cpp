@@ -1,6 +1,8 @@
 #include "engine/sandbox/trace/traced_event.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/host_address.h"
+#include "engine/policy/host_rules.h"
 
 #include <cerrno>
 
@@ -11,6 +13,12 @@ namespace {
 bool isBlockedConnection(int error) {
     return error == ENETUNREACH || error == EHOSTUNREACH || error == EADDRNOTAVAIL || error == ECONNREFUSED ||
            error == EACCES || error == EPERM;
+}
+
+// Allowing the host would help only on loopback, where the port is then carried into the run.
+Reason reasonOfDirectConnection(const Policy& policy, const Endpoint& endpoint) {
+    const HostRuling ruling = policy.hosts().judge(endpoint);
+    return isLocalhost(endpoint.host) && !ruling.admitted() ? ruling.reason : Reason::Offline;
 }
 
 // Nothing for a call that says nothing about the policy, such as `mkdir` on what exists.
@@ -52,6 +60,7 @@ std::optional<AccessEvent> tracedEvent(const Policy& policy, const TracedAccess&
         event.startedBy = *access.startedBy;
     if (access.isAddress) {
         event.endpoint = Endpoint::parse(std::exchange(event.path, {}));
+        event.reason = reasonOfDirectConnection(policy, *event.endpoint);
         return isBlockedConnection(access.error) ? std::optional(event) : std::nullopt;
     }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/base/json.h"
+#include "engine/policy/host_changes.h"
+#include "engine/policy/host_explanation.h"
+
+namespace grantscope::cli {
+
+/// With the keys of a path's decision, and `host` and `port`.
+Json toJson(const HostDecision& decision);
+void printHostDecision(const Host& host, const HostDecision& decision);
+
+Json hostRulesToJson(const HostRules& hosts);
+void printHostRules(const PolicyView& policy);
+
+/// Nothing if there are none.
+void printHostChanges(const std::vector<HostChange>& changes);
+
+} // namespace grantscope::cli

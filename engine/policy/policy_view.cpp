@@ -1,0 +1,12 @@
+#include "engine/policy/policy_view.h"
+
+#include "engine/policy/host_rules.h"
+
+namespace grantscope {
+
+const HostRules& PolicyView::hosts() const {
+    static const HostRules none;
+    return none;
+}
+
+} // namespace grantscope

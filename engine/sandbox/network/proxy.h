@@ -1,0 +1,85 @@
+#pragma once
+
+#include "engine/base/process.h"
+#include "engine/sandbox/event.h"
+#include "engine/sandbox/network/proxy_connection.h"
+#include "engine/sandbox/poll_set.h"
+
+#include <list>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+
+namespace grantscope {
+
+/// Accepts connections and gives each a thread. Until one comes, it has no thread and opens nothing.
+/// All of its functions, and `onEvent`, are called on one thread.
+class Proxy {
+public:
+    struct Setup {
+        PolicyViewPtr policy;
+        std::shared_ptr<const Dialler> dialler; ///< null for the real network
+        std::function<void(const AccessEvent&)> onEvent;
+        ProxyLimits limits;
+    };
+
+    explicit Proxy(Setup setup) : setup_(std::move(setup)) {}
+    Proxy(const Proxy&) = delete;
+    Proxy& operator=(const Proxy&) = delete;
+    ~Proxy() { endConnections(); }
+
+    /// The socket listens, and does not block. It is the proxy's, unless it stands for a port of our
+    /// loopback.
+    void serve(Descriptor listener, std::optional<int> carriedPort = {});
+    /// The run's /proc, from which events get their program.
+    void findProgramsIn(int processes) { processes_ = processes; }
+
+    /// From now on a refused connection waits for `release`, unless its tool hangs up first. The ids are
+    /// below zero, and so never those of the launcher's holds.
+    void holdRefusals(std::function<void(int id, AccessEvent)> onHold,
+                      std::function<void(int id)> onAbandoned);
+    /// With a policy, that one judges it again, and every later connection. Without, it is refused.
+    void release(int id, PolicyViewPtr wider);
+
+    void watch(PollSet& set);
+    /// Gives the last bytes a moment to leave, ends every connection, and reports what is left.
+    void finish();
+
+    /// The first few sentences on why an allowed host was not reached.
+    const std::set<std::string>& troubles() const { return troubles_; }
+
+private:
+    struct Listener {
+        Descriptor socket;
+        std::optional<int> carriedPort;
+    };
+    using Threads = std::list<std::thread>;
+
+    bool accept(const Listener& listener);
+    void attend(int client, std::optional<int> carriedPort);
+    bool appeal(int client, AccessEvent attempt);
+    PolicyViewPtr policy() const;
+    AccessEvent eventOf(int client, const Endpoint& endpoint, const HostRuling& ruling) const;
+    void post(std::function<void()> errand);
+    void runErrands();
+    void endConnections();
+
+    Setup setup_;
+    std::list<Listener> listeners_;
+    int processes_ = -1;
+    Threads threads_;
+    bool lacksRoom_ = false; ///< for another descriptor or thread, until a connection ends
+    std::set<std::string> troubles_;
+
+    std::function<void(int, AccessEvent)> onHold_;
+    std::function<void(int)> onAbandoned_;
+    std::map<int, std::shared_ptr<Descriptor>> held_; ///< an eventfd each, on which its thread waits
+
+    Descriptor ending_;       ///< an eventfd that tells every connection to stop
+    Descriptor errandNotice_; ///< an eventfd by which a connection's thread wakes ours
+    mutable std::mutex lock_; ///< of the errands and the policy
+    std::vector<std::function<void()>> errands_;
+};
+
+} // namespace grantscope

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/base/host.h"
+#include "engine/policy/host_endpoint.h"
+
+namespace grantscope {
+
+/// The operator's own proxy, through which allowed connections leave.
+struct UpstreamProxy {
+    Endpoint endpoint;
+    std::string fields; ///< Proxy-Authorization as a whole line, if its URL has a user
+};
+
+/// What the operator's `https_proxy` (for a tunnel) or `http_proxy`, `all_proxy` and `no_proxy` choose, in
+/// either case of letters. Throws Error, without the variable's value, for a proxy that we cannot use.
+std::optional<UpstreamProxy> upstreamFor(const Host& operatorHost, const Endpoint& target, bool isTunnel);
+
+} // namespace grantscope

@@ -1,0 +1,43 @@
+#include "model/policy/host_tables.h"
+
+#include "model/common/text.h"
+
+namespace grantscope {
+
+Cell hostAccessCell(HostRule::Kind kind) {
+    return {displayText(nameOf(kind)), kind == HostRule::Kind::Deny ? Tone::Bad : Tone::Warning, true};
+}
+
+HostRulesModel::HostRulesModel(QObject* parent)
+    : RowTable({tr("Access"), tr("Host"), tr("Source"), tr("Why")}, parent) {}
+
+void HostRulesModel::show(PolicyViewPtr policy) {
+    policy_ = std::move(policy);
+    updateRows(policy_->hosts().rules, &HostRule::written);
+}
+
+Cell HostRulesModel::cell(const HostRule& rule, int column) const {
+    switch (column) {
+    case Access:
+        return hostAccessCell(rule.kind);
+    case Pattern:
+        return {displayText(rule.pattern.text())};
+    case Source:
+        return {displayPath(policy_->host(), rule.source)};
+    default:
+        return proseCell(displayText(rule.note));
+    }
+}
+
+HostChangesModel::HostChangesModel(QObject* parent)
+    : RowTable({tr("Change"), tr("Host"), tr("Verdict")}, parent) {}
+
+Cell HostChangesModel::cell(const HostChange& change, int column) const {
+    if (column == Direction)
+        return {change.gains() ? tr("gains") : tr("loses"), change.gains() ? Tone::Warning : Tone::Info,
+                true};
+    return {column == Pattern ? displayText(change.pattern.text())
+                              : displayText(change.words()).replace("->", "→")};
+}
+
+} // namespace grantscope
