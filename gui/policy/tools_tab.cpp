@@ -124,9 +124,9 @@ void ToolsTab::showPath() {
     DecisionPane::Facts facts{
         {tr("When measured"), displayText(entry.table->tool) + ": " + observationText(*entry.row)}};
     if (!entry.row->relocatedBy.empty())
-        facts.append(
-            {tr("Moved"), tr("A run points %1 into the workspace, so the tool does not need this path.")
-                              .arg(displayText(entry.row->relocatedBy))});
+        facts.append({tr("Moved"), tr("A run points %1 at a cache of its own. That starts warm if all of "
+                                      "this one is admitted, and else cold.")
+                                       .arg(displayText(entry.row->relocatedBy))});
     details_.showPath(entry.row->absolute, Access::Read, facts);
 }
 

@@ -29,7 +29,7 @@ EventsPanel::EventsPanel(Session& session, EventsModel& model)
       admitted_(makeSwitch("showAdmitted", Prominence::Admitted)) {
     table_->setObjectName("events");
     table_->setSelfFilteringModel(&model, [&model] { return model.unfilteredCount(); });
-    sizeColumns(table_->view(), {"*now granted", " 00:00:00", "compile, link", "test-write", "", "9,999",
+    sizeColumns(table_->view(), {"*now granted", "HH:mm:ss", "compile, link", "test-write", "", "9,999",
                                  "nothing grants it"});
     refused_->setObjectName("refusedCount");
     table_->addToBar(refused_, true);

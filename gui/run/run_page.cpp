@@ -32,7 +32,7 @@ QString startTimeOf(const RunRecord& record) {
 
 RunPage::RunPage(Session& session)
     : session_(session), controller_(session), command_(new CommandBar(session)), watch_(new QComboBox),
-      readOnly_(new QCheckBox(tr("Read-only workspace"))), ask_(new QCheckBox(tr("Ask before refusing"))),
+      readOnly_(new QCheckBox(tr("Read-only workspace"))), ask_(new QCheckBox(tr("Ask first"))),
       status_(makeHeading({})), title_((new Label({}, Tone::Muted))->elided()),
       dropped_((new Label({}, Tone::Muted))->elided()), pastRuns_(new QMenu(this)), advice_(new MessageBar),
       notices_(new MessageBar), question_(new QuestionBar(session)), output_(new TerminalView),

@@ -39,6 +39,8 @@ void manySandboxPatterns();
 void largeReports();
 void refusalToRow();
 void millionRefusals();
+void outputFlood();
+void answerToProgress();
 void firstPaint();
 void largeHome();
 

@@ -12,8 +12,10 @@ int main(int argc, char** argv) {
     if (wanted.contains("--until-overview"))
         exitAtPaintedOverview();
 
-    // The million comes first, so that the peak of memory is its own.
-    const std::vector<std::pair<const char*, void (*)()>> benchmarks{{"million", millionRefusals},
+    // These two come first, the smaller before the larger, so that each peak of memory is its own.
+    const std::vector<std::pair<const char*, void (*)()>> benchmarks{{"flood", outputFlood},
+                                                                     {"million", millionRefusals},
+                                                                     {"ask", answerToProgress},
                                                                      {"latency", refusalToRow},
                                                                      {"paint", firstPaint},
                                                                      {"home", largeHome},

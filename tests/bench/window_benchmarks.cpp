@@ -116,6 +116,29 @@ void millionRefusals() {
     report("  peak memory", static_cast<double>(usage.ru_maxrss) / 1024, " MiB", Bound::AtMost, 300, "");
 }
 
+void outputFlood() {
+    const test::SyntheticHome home;
+    const std::string line = "\033[1msrc/module/file.cpp:120:17: \033[35mwarning: \033[0munused variable "
+                             "‘count’ [-Wunused-variable]";
+    home.write("flood", "yes '" + line + "' | head -c 200M; echo; echo the end");
+    MainWindow window(home.host(), {});
+    RunPage& page = showRunPage(window);
+    QCoreApplication::processEvents();
+    page.runCommandLine("sh flood");
+
+    QElapsedTimer total;
+    total.start();
+    const double stall = longestStallUntil([&page] { return !page.controller().running(); });
+    const double seconds = static_cast<double>(total.elapsed()) / 1000;
+    if (!page.controller().screen()->text().endsWith("the end"))
+        throw Error("the output did not arrive whole");
+    rusage usage{};
+    ::getrusage(RUSAGE_SELF, &usage);
+    report("200 MiB of output on the Run page: longest stall", stall, " ms", Bound::AtMost, 50,
+           fmt::format("in {:.0f} s", seconds));
+    report("  peak memory", static_cast<double>(usage.ru_maxrss) / 1024, " MiB", Bound::AtMost, 300, "");
+}
+
 void exitAtFirstPaintedTable() {
     MainWindow window(Host::current(), {});
     window.showPage(PageId::Policy);

@@ -67,8 +67,7 @@
 - name: ccache
   needs: [ccache, cc]
   setup: put a.c 'int a;'; put ~/.config/ccache/ccache.conf 'max_size = 7G'; ccache cc -c a.c; rm a.o
-  script: run sh -ec 'ccache cc -c a.c; ccache -k max_size; ccache --print-stats | grep ^direct_cache_hit'
-  differs: The cache is cold, and its settings are lost.
+  script: run --grant ~/.config/ccache --grant ~/.cache/ccache -- sh -ec 'ccache cc -c a.c; ccache -k max_size; ccache --print-stats | grep ^direct_cache_hit'
 - name: javac-and-jar
   needs: [javac]
   setup: put Main.java 'class Main { public static void main(String[] words) { System.out.println("hello"); } }'
@@ -98,7 +97,7 @@
     run gradle -g ~/.gradle -q --offline jar
     gradle -g ~/.gradle --status | grep -c "^ *$daemon IDLE"
   ignore: *gradle-state
-  differs: The host's daemon is unregistered.
+  differs: The confined build cannot start while the host's daemon is alive.
 - name: cargo-new
   needs: [cargo, git]
   script: run sh -ec 'cargo new -q inner; cd inner; cargo metadata -q --offline --format-version 1 --no-deps | wc -l'

@@ -17,7 +17,6 @@
     new_tarball left; serve ~/packages; put package.json '{"name":"project"}'
     npm install -s --no-audit --no-update-notifier $SERVER/left.tgz
   script: run npm ci -s --offline; node -p "require('left')"
-  differs: The cache is cold.
 - name: npm-pack
   needs: [npm]
   setup: put package.json '{"name":"project","version":"1.0.0"}'; put index.js ''
@@ -41,7 +40,6 @@
     put package.json '{"packageManager":"pnpm@9.0.0"}'
     COREPACK_NPM_REGISTRY=$SERVER COREPACK_INTEGRITY_KEYS=0 corepack install
   script: run env COREPACK_ENABLE_NETWORK=0 corepack pnpm
-  differs: The cache is cold.
 - name: browser-in-a-granted-cache
   # This is where Playwright looks.
   needs: [node]
@@ -50,7 +48,6 @@
     put launch.js "const cache = process.env.XDG_CACHE_HOME || process.env.HOME + '/.cache';
       require('child_process').execFileSync(cache + '/ms-playwright/chromium-1/chrome', {stdio: 'inherit'})"
   script: run --grant ~/.cache/ms-playwright -- node launch.js
-  differs: The cache is cold.
 - name: pnpm-up-to-date
   needs: [pnpm, python3]
   setup: &pnpm |
@@ -60,7 +57,6 @@
     export CI=true
     run pnpm install -s --offline --frozen-lockfile; run pnpm -s start
   ignore: &pnpm-state ['node_modules/\.(modules\.yaml|pnpm-workspace-state.*)']
-  differs: The cache is cold.
 - name: pnpm-from-a-warm-store
   needs: [pnpm, python3]
   setup: *pnpm
@@ -69,7 +65,6 @@
     run pnpm install -s --offline --frozen-lockfile
     CI=true pnpm install -s --offline --frozen-lockfile; pnpm -s start
   ignore: *pnpm-state
-  differs: The cache is cold.
 - name: yarn-run
   needs: [yarnpkg]
   setup: put package.json '{"license":"MIT","scripts":{"build":"echo yes > built"}}'; put ~/.npmrc 'fund=false'
@@ -78,9 +73,9 @@
   needs: [yarnpkg, python3]
   setup: |
     new_tarball left; serve ~/packages; put package.json '{"license":"MIT"}'
+    export XDG_CACHE_HOME=~/.cache # root's Yarn would otherwise cache in /usr/local
     put ~/.yarnrc 'disable-self-update-check true'; yarnpkg -s add $SERVER/left.tgz; rm -r node_modules
-  script: run yarnpkg -s install --offline --frozen-lockfile; node -p "require('left')"
-  differs: The cache is cold.
+  script: export XDG_CACHE_HOME=~/.cache; run yarnpkg -s install --offline --frozen-lockfile; node -p "require('left')"
 - name: npm-workspaces-and-tests
   needs: [npm]
   setup: |
@@ -103,4 +98,3 @@
   setup: new_tarball left; cp ~/packages/left.tgz .; put package.json '{"name":"project"}'; put ~/.config/pnpm/rc 'update-notifier=false'
   script: run pnpm add -s --offline ./left.tgz; node -p "require('left')"
   ignore: *pnpm-state
-  differs: It makes a store in the project.

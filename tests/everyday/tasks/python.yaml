@@ -59,7 +59,6 @@
     uv sync -q --python /usr/bin/python3
   script: rm -r .venv; run uv sync -q --offline --python /usr/bin/python3; .venv/bin/greet
   ignore: *uv-state
-  differs: The cache is cold.
 - name: uv-run
   needs: [uv, python3]
   setup: *uv-project
@@ -69,7 +68,6 @@
   needs: [uv, python3]
   setup: &uv-tool new_wheel; uv tool install -q --offline --python /usr/bin/python3 $WHEEL
   script: run uv tool run -q --offline --from greeter greet
-  differs: It cannot take its lock.
 - name: uv-tool-on-the-path
   needs: [uv, python3]
   setup: *uv-tool
@@ -87,4 +85,3 @@
     put tool.py '# /// script\n# dependencies = ["greeter"]\n# ///\nimport greeter\ngreeter.main()'
     uv run -q --python /usr/bin/python3 tool.py
   script: run uv run -q --offline --python /usr/bin/python3 tool.py
-  differs: The cache is cold.

@@ -35,7 +35,6 @@
   script: |
     with_own_etc 'mount -t tmpfs none /var/lib/extrausers; put /var/lib/extrausers/passwd "remote:x:1500:1500::$HOME:/bin/sh"
       put /etc/nsswitch.conf "passwd: files extrausers"; unshare --map-user=1500 --map-group=1500 bash -c "run id -un"'
-  differs: The user database is refused.
 - name: resolver-settings-in-run
   needs: [unshare]
   script: |
@@ -56,8 +55,11 @@
   script: run fish a.fish
 - name: screen
   needs: [screen]
-  script: run screen -Dm sh -c 'echo inside > made'; cat made
-  differs: It cannot make its socket.
+  # Not as root, for whom screen insists on giving its terminal to a group that no run has.
+  script: |
+    export SCREENDIR=$SCRATCH/screens SHELL=/bin/sh
+    unshare --map-user=65534 --map-group=65534 bash -c "$(declare -f run); run screen -Dm sh -c 'echo inside > made'"
+    cat made
 - name: tmux
   needs: [tmux]
   script: |
