@@ -120,7 +120,8 @@ void outputFlood() {
     const test::SyntheticHome home;
     const std::string line = "\033[1msrc/module/file.cpp:120:17: \033[35mwarning: \033[0munused variable "
                              "‘count’ [-Wunused-variable]";
-    home.write("flood", "yes '" + line + "' | head -c 200M; echo; echo the end");
+    home.write("flood", fmt::format("yes '{}' | head -n {}; echo the end", line,
+                                    200 * mebibyte / (line.size() + 1) + 1));
     MainWindow window(home.host(), {});
     RunPage& page = showRunPage(window);
     QCoreApplication::processEvents();
