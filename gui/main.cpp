@@ -34,6 +34,10 @@ void applyOption(const std::string& name, const std::string& value, PolicyOption
         options.restrictFiles.push_back(value);
     } else if (name == "toolchain-spec") {
         options.toolchainSpecs.push_back(value);
+    } else if (name == "wall") {
+        options.wall = wallNamed(value);
+        if (!options.wall)
+            throw Error("--wall is namespaces or landlock, not \"" + value + '"');
     } else if (name != "platform") {
         options.entries.push_back({name == "grant"        ? RootList::Read
                                    : name == "deny"       ? RootList::Deny
@@ -67,6 +71,7 @@ Arguments parseArguments(const Host& host, int argc, char** argv) {
         {"deny-host", "Refuse a host, whatever is allowed.", "HOST[:PORT]"},
         {"restrict", "Narrow the policy to what this file admits too.", "FILE"},
         {"toolchain-spec", "Add the providers of this specification.", "FILE"},
+        {"wall", "Confine runs by namespaces, or by the weaker landlock.", "NAME"},
         {"platform", "Give the verdicts for linux, macos or windows.", "NAME"}};
     parser.addOptions(options);
     parser.addOption({"sandbox", "Inspect the settings of claude-code, codex, srt or bwrap.", "NAME"});

@@ -1,9 +1,11 @@
 #include "model/session.h"
 
+#include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/dialects/sandboxes.h"
 #include "engine/policy/computed_layer.h"
 #include "engine/policy/kept_specifications.h"
+#include "engine/policy/kept_wall.h"
 #include "model/common/text.h"
 #include "model/review/inspected.h"
 
@@ -127,7 +129,7 @@ void Session::loadForeign() {
 
 void Session::watchFiles() {
     const PolicyInputs& inputs = policy_->inputs();
-    std::vector<std::string> files{joinPath(host_.ownHome(XdgHome::Config), "presets")};
+    std::vector<std::string> files{joinPath(host_.ownHome(XdgHome::Config), "presets"), keptWallFile(host_)};
     const std::string workspace =
         wanted_.workspace ? realPath(host_.locate(*wanted_.workspace)) : inputs.workspace;
     if (wanted_.policyFile)
@@ -164,6 +166,23 @@ void Session::setPlatform(Platform platform) {
     PolicyOptions next = wanted_;
     next.platform = platform;
     change(tr("show the verdicts for %1").arg(displayText(nameOf(platform))), std::move(next));
+}
+
+void Session::setWall(WallChoice wall, bool keeps) {
+    PolicyOptions next = wanted_;
+    next.wall = wall;
+    change(wall == WallChoice::Landlock ? tr("use the Landlock wall") : tr("use namespaces"),
+           std::move(next));
+    try {
+        if (keeps)
+            keepWall(realHost_, wall);
+    } catch (const Error& error) {
+        emit problem(displayLines(error.what()));
+    }
+}
+
+WallChoice Session::wall() const {
+    return wanted_.wall.value_or(policy_ ? policy_->inputs().wall : WallChoice::Namespaces);
 }
 
 void Session::setRestricted(const std::string& file, bool restricted) {

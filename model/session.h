@@ -106,6 +106,13 @@ public:
     static bool canRemoveFrom(const std::string& source);
 
     void setPlatform(Platform platform);
+
+    /// With `keeps`, also for every later run on this machine. A failure to save gives a problem.
+    void setWall(WallChoice wall, bool keeps);
+
+    /// The one that the next run gets.
+    WallChoice wall() const;
+
     void setRestricted(const std::string& file, bool restricted);
     void setPresetEnabled(const std::string& nameOrFile, bool enabled);
     void setWorkspace(const std::string& directory);

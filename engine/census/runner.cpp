@@ -154,6 +154,8 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
     const Host& host = policy->host();
     if (policy->inputs().platform != Platform::Linux)
         throw Error("a census runs only for Linux");
+    if (policy->inputs().underLandlock())
+        throw Error("a census runs tools in a made-up home, which needs --wall namespaces");
     if (request.modes.empty())
         throw Error("a census needs a mode: readable, refused or policy");
     if (request.sbtHome && targetKind(*request.sbtHome) != FileKind::Directory)

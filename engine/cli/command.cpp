@@ -46,6 +46,12 @@ struct CommandLine::SharedOptions {
                  [this](const std::string& file) { options.toolchainSpecs.push_back(file); });
         single("--platform", "linux|macos|windows", "Give the verdicts for this platform",
                [this](const std::string& name) { setPlatform(name); });
+        single("--wall", "namespaces|landlock",
+               "What confines a run; landlock is weaker, but works in containers",
+               [this](const std::string& name) {
+                   if (!(options.wall = wallNamed(name)))
+                       throw Error("--wall is namespaces or landlock, not \"" + name + '"');
+               });
         command.add_flag("--json", json, "Print JSON");
     }
 

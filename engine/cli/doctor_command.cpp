@@ -1,12 +1,28 @@
 #include "engine/base/ending_signals.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/policy/kept_wall.h"
 #include "engine/sandbox/doctor.h"
+
+#include <CLI/CLI.hpp>
 
 namespace grantscope::cli {
 namespace {
 
-int printDiagnosis(const Invocation& invocation) {
+void addCheckRows(const Check& check, std::vector<TableRow>& rows) {
+    const std::size_t first = rows.size();
+    const std::string text = check.detail + (check.remedy.empty() ? "" : "\nremedy: " + check.remedy);
+    for (const std::string_view line : splitText(text, '\n'))
+        rows.push_back({"", "", std::string(line)});
+    rows[first][0] = nameOf(check.status);
+    rows[first][1] = check.name;
+}
+
+int printDiagnosis(const Invocation& invocation, bool keeps) {
+    if (keeps && !invocation.options.wall)
+        throw Error("--keep needs --wall, to say which wall to keep");
     Json json = Json::array();
     std::vector<TableRow> rows;
     int status = exitYes;
@@ -19,21 +35,28 @@ int printDiagnosis(const Invocation& invocation) {
                         {"status", nameOf(check.status)},
                         {"message", check.detail},
                         {"remedy", check.remedy.empty() ? Json() : Json(check.remedy)}});
-        rows.push_back({std::string(nameOf(check.status)), check.name, check.detail});
-        if (!check.remedy.empty())
-            rows.push_back({"", "", "remedy: " + check.remedy});
+        addCheckRows(check, rows);
         if (check.status == Check::Status::Failed)
             status = exitFinding;
     }
     invocation.json ? printJson(json) : printTable(std::move(rows));
+    // Going back to namespaces weakens nothing, so that needs no passing trial.
+    if (keeps && (invocation.options.wall == WallChoice::Namespaces ||
+                  checks.front().status != Check::Status::Failed)) {
+        keepWall(invocation.host, *invocation.options.wall);
+        printNotice("kept the choice of wall in " +
+                    invocation.host.abbreviate(keptWallFile(invocation.host)));
+    }
     return status;
 }
 
 } // namespace
 
 void addDoctorCommand(CommandLine& line) {
+    auto keeps = std::make_shared<bool>();
     line.add(line.root(), "doctor", "Try each facility that a run needs, and name the remedies",
-             printDiagnosis);
+             [keeps](const Invocation& call) { return printDiagnosis(call, *keeps); })
+        .add_flag("--keep", *keeps, "Keep the choice of --wall for every later run, if it works");
 }
 
 } // namespace grantscope::cli

@@ -14,6 +14,7 @@ namespace {
 Json policyToJson(const Policy& policy) {
     const PolicyInputs& inputs = policy.inputs();
     Json json{{"platform", nameOf(inputs.platform)},
+              {"wall", nameOf(inputs.wall)},
               {"workspace", policy.workspace() ? Json(*policy.workspace()) : Json()},
               {"presets", Json::array()},
               {"layers", Json::array()},
@@ -57,6 +58,8 @@ void printPolicy(const Policy& policy) {
         {"Workspace", policy.workspace().value_or("none: " + policy.workspaceRefusal())},
         {"Platform", std::string(nameOf(policy.inputs().platform))},
         {"Presets", presets.empty() ? "none" : joinText(presets, ", ")}};
+    if (policy.inputs().underLandlock())
+        head.push_back({"Wall", "landlock, which is weaker; `grantscope doctor` says how"});
     if (policy.inputs().platform == Platform::Windows)
         head.push_back(
             {"Warning", "Windows confines no child process, so these rules are no boundary there"});

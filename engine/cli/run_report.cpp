@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
 #include "engine/policy/words.h"
+#include "engine/sandbox/notices.h"
 #include "engine/sandbox/refusal_table.h"
 
 #include <fmt/format.h>
@@ -68,6 +69,7 @@ Json runSummaryToJson(const Policy& policy, const RunResult& result, const RunAd
              result.end == RunResult::End::SetupFailed ? joinText(advice.causes, "\n") : result.message},
             {"advice", advice.causes},
             {"fallback", result.usedFallback},
+            {"wall", nameOf(policy.inputs().wall)},
             {"refused", tally.total(Prominence::Refused)},
             {"refusals", refusals}};
 }
@@ -85,7 +87,7 @@ void printDryRun(const PreparedRun& run, bool json) {
     printLine("Environment");
     for (const auto& [name, value] : plan.environment)
         printLine(fmt::format("  {}={}", name, shellQuote(value)));
-    printLine("Mounts");
+    printLine(request.wall == WallKind::Landlock ? "Landlock rules" : "Mounts");
     for (const Mount& mount : plan.mounts.mounts)
         printLine(fmt::format("  {:9}  {}", nameOf(mount.kind), mount.path));
     for (const PlannedLink& alias : plan.mounts.aliases)
@@ -104,6 +106,8 @@ void printRunSummary(const PreparedRun& run, const RunResult& result, const Acce
                      const std::vector<std::string>& outputAdvice, bool json) {
     RunAdvice advice = adviseOn(result, run.request.watch);
     advice.causes.insert(advice.causes.end(), outputAdvice.begin(), outputAdvice.end());
+    if (result.end == RunResult::End::SetupFailed && landlockWouldHelp(result.failure))
+        advice.causes.push_back("Or " + landlockOffer());
     if (json) {
         std::fputs((dumpJson(runSummaryToJson(*run.policy, result, advice, tally), -1) + '\n').c_str(),
                    stderr);

@@ -65,7 +65,7 @@ PolicyViewPtr SandboxFlags::view(const Invocation& call) const {
 }
 
 PolicyPtr SandboxFlags::ownPolicy(const Invocation& call) {
-    return loadPolicy(call.host, {.workspace = call.options.workspace});
+    return loadPolicy(call.host, {.workspace = call.options.workspace, .wall = call.options.wall});
 }
 
 } // namespace grantscope::cli

@@ -54,6 +54,13 @@ std::string notesAsComments(const Export& exported, const Host& host, std::strin
     return text;
 }
 
+// What this machine's wall cannot enforce, the other sandbox may.
+Policy freeOfLandlock(const Policy& policy) {
+    PolicyInputs inputs = policy.inputs();
+    inputs.wall = WallChoice::Namespaces;
+    return Policy(std::move(inputs));
+}
+
 } // namespace
 
 std::string_view nameOf(ExportNote::Kind kind) {
@@ -87,6 +94,8 @@ std::span<const ExportFormat> exportFormats() {
 }
 
 Export exportPolicy(const Policy& policy, std::string_view format) {
+    if (policy.inputs().wall == WallChoice::Landlock)
+        return exportPolicy(freeOfLandlock(policy), format);
     const ExportFormat& known = exportFormatNamed(format);
     Export exported = known.write(policy);
     judgeExport(policy,
@@ -100,6 +109,8 @@ Export exportPolicy(const Policy& policy, std::string_view format) {
 }
 
 MergedExport mergeExport(const Policy& policy, std::string_view format, const std::string& file) {
+    if (policy.inputs().wall == WallChoice::Landlock)
+        return mergeExport(freeOfLandlock(policy), format, file);
     const ExportFormat& known = exportFormatNamed(format);
     if (known.merge == nullptr)
         throw Error(fmt::format(

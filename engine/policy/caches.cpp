@@ -40,6 +40,8 @@ std::string hostPlaceOf(const Host& host, const CacheRelocation& kind) {
 }
 
 bool canBeLayered(const Policy& policy, const CacheRelocation& kind, const std::string& real) {
+    if (policy.inputs().underLandlock())
+        return false;
     // The layer lies in the workspace, and the kernel lets no two parts of an overlay overlap.
     const std::optional<std::string>& workspace = policy.workspace();
     if (workspace && (isWithin(real, *workspace) || isWithin(*workspace, real)))

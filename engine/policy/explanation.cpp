@@ -18,6 +18,8 @@ std::string noteOf(const Rule& rule) {
 }
 
 std::string sentenceWithoutRule(const Policy& policy, const Decision& decision) {
+    if (decision.reason == Reason::Ancestor && policy.inputs().underLandlock())
+        return "Only some paths beneath it are admitted, so under the Landlock wall it cannot be listed.";
     if (decision.reason == Reason::Ancestor)
         return "Only some paths beneath it are admitted; a listing shows just the names that lead to them.";
     if (decision.reason == Reason::Protected)
@@ -70,6 +72,8 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
     case Reason::Toolchain:
         return fmt::format("{} is a root of the {} toolchain.", root, source);
     case Reason::Private:
+        if (policy.inputs().underLandlock())
+            return fmt::format("The Landlock wall admits {} for {}.{}", root, may, noteOf(rule));
         return fmt::format("A run has its own {}, and sees nothing of the host's.", root);
     default:
         return fmt::format("{} is admitted for reading only ({}).", root, source);
@@ -112,6 +116,16 @@ const Rule& asWritten(const Policy& policy, const Rule& rule) {
     });
 }
 
+std::string remarkUnderLandlock(const Policy& policy, const Decision& decision) {
+    if (decision.reason == Reason::Unlisted && parentPath(decision.resolved) == "/tmp")
+        return " Under the Landlock wall a run has no /tmp; TMPDIR leads to a directory of its own.";
+    const bool wasProtected =
+        decision.access != Access::Read && std::ranges::any_of(policy.rules(), [&](const Rule& rule) {
+            return rule.kind == RuleKind::DenyWrite && !rule.inForce() && rule.covers(decision.resolved);
+        });
+    return wasProtected ? " Namespaces would protect it from writes, but the Landlock wall cannot." : "";
+}
+
 void appendCircumstances(const Policy& policy, const Resolution& resolution, Decision& decision) {
     const Host& host = policy.host();
     std::vector<FollowedLink> shown = resolution.links;
@@ -134,6 +148,8 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
         isInWarmCache(policy, decision.path))
         decision.message +=
             " A run sees this cache warm, and its tools write to a private layer, not to your copy.";
+    if (policy.inputs().underLandlock())
+        decision.message += remarkUnderLandlock(policy, decision);
     if (!policy.obstacles().empty())
         decision.message += " But nothing can run yet: " + policy.obstacles().front() + '.';
     if (policy.inputs().platform == Platform::Windows)
@@ -157,7 +173,9 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
             (rule->kind == RuleKind::Write || (rule->admits() && access == Access::Read)))
             decision.overridden.push_back(*rule);
     const bool limited = policy.tree().nearest(decision.resolved).standing.readLimit != nullptr;
-    if (grantCanHelp(ruling.reason) && !resolution.loops && !limited)
+    const RuleNode& node = policy.tree().nearest(decision.resolved);
+    const bool grantedAlready = ruling.reason == Reason::Ancestor && node.split;
+    if (grantCanHelp(ruling.reason) && !resolution.loops && !limited && !grantedAlready)
         decision.suggestion = narrowestGrant(policy, decision);
     decision.message = sentenceFor(policy, decision);
     appendCircumstances(policy, resolution, decision);

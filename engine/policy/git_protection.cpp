@@ -33,7 +33,8 @@ public:
 
 private:
     static Rule protection(const std::string& path, std::string_view note = whyHooksAreProtected) {
-        return {RuleKind::DenyWrite, Reason::Protected, path, "repository", std::string(note)};
+        return {RuleKind::DenyWrite, Reason::Protected, path, std::string(repositorySource),
+                std::string(note)};
     }
 
     void protect(const std::string& path, Placeholder placeholder = Placeholder::None) {

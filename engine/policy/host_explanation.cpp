@@ -27,6 +27,8 @@ std::string hostMessage(const PolicyView& policy, const Endpoint& endpoint, cons
         return fmt::format("The name is allowed, but it leads to {}, which is on this machine or a private "
                            "network. Such an address must be allowed itself.",
                            endpoint.address);
+    case Reason::Offline:
+        return "The Landlock wall gives no network, whatever is allowed.";
     case Reason::Asks:
         return "No rule lists it, so the program asks you.";
     default:

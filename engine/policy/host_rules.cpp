@@ -73,6 +73,8 @@ std::string_view nameOf(HostRule::Kind kind) {
 }
 
 HostRuling HostRules::judge(const Endpoint& endpoint, bool isOwnAddress) const {
+    if (offline)
+        return {Reason::Offline};
     const auto mustBeNamed = [this](std::string_view host) {
         return guardsPrivateAddresses && isPrivateHost(host);
     };
@@ -95,6 +97,8 @@ std::vector<HostRule> HostRules::rulesOf(HostRule::Kind kind) const {
 }
 
 std::vector<HostRule> HostRules::allowedHosts() const {
+    if (offline)
+        return {};
     std::vector<HostRule> candidates = rulesOf(HostRule::Kind::Allow);
     for (const std::string& file : restrictFiles)
         candidates = cutToCeilings(candidates, *this, file);
@@ -125,7 +129,7 @@ std::vector<int> HostRules::carriedPorts() const {
 }
 
 HostRules collectHostRules(const PolicyInputs& inputs) {
-    HostRules hosts;
+    HostRules hosts{.offline = inputs.underLandlock()};
     for (const Layer& layer : inputs.layers)
         addHostRules(layer, HostRule::Kind::Allow, hosts.rules);
     for (const Restriction& restriction : inputs.restrictions) {

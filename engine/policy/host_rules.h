@@ -41,6 +41,8 @@ struct HostRules {
     std::vector<HostRule> rules;
     std::vector<std::string> restrictFiles; ///< those that list hosts, even none
 
+    bool offline = false; ///< the wall gives no network, whatever is allowed
+
     // Where other sandboxes differ.
     Reason unlisted = Reason::Unlisted;
     bool guardsPrivateAddresses = true;

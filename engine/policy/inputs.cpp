@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 #include "engine/policy/computed_layer.h"
+#include "engine/policy/kept_wall.h"
 #include "engine/policy/project_denials.h"
 
 #include <algorithm>
@@ -84,7 +85,8 @@ PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
     PolicyInputs inputs{.host = host,
                         .platform = options.platform,
                         .workspace = locateWorkspace(host, options),
-                        .presets = builtInPresets()};
+                        .presets = builtInPresets(),
+                        .wall = options.wall ? *options.wall : keptWall(host)};
     if (!options.policyFile)
         inputs.layers = readConfigHomeLayers(host, inputs.workspace, options.platform);
     else if (const std::string file = host.locate(*options.policyFile); isComputedPolicy(file))

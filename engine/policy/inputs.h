@@ -21,6 +21,7 @@ struct PolicyOptions {
     std::vector<std::string> restrictFiles;
     std::vector<std::string> toolchainSpecs;
     Platform platform = Platform::Linux;
+    std::optional<WallChoice> wall; ///< default: the one kept in the config home, or else namespaces
 
     bool operator==(const PolicyOptions&) const = default;
 };
@@ -50,7 +51,10 @@ struct PolicyInputs {
     std::vector<Restriction> restrictions;
     std::vector<ToolchainRoot> toolchainRoots;
     std::vector<Layer> otherProjects; ///< just the denials of theirs that hold here
+    WallChoice wall = WallChoice::Namespaces;
+    std::string landlockTemp; ///< under Landlock, the directory that one run gets in place of a /tmp
 
+    bool underLandlock() const { return wall == WallChoice::Landlock && platform == Platform::Linux; }
     /// The layers, and then those of the restrict files.
     std::vector<const Layer*> everyLayer() const;
 };

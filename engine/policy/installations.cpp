@@ -12,7 +12,16 @@
 namespace grantscope {
 namespace {
 
-constexpr std::string_view lentObjects = "Git's objects";
+// These are only ever suggested: a link into one is no sign that its owner wants it open.
+constexpr std::string_view lentProject = "Another project";
+
+// A tool that opens one of these files goes on to read what lies beside it.
+bool leadsIntoItsDirectory(const std::string& file) {
+    constexpr std::array manifests{"Cargo.toml", "go.mod", "package.json", "pyproject.toml"};
+    const std::string name = baseName(file);
+    return std::ranges::find(manifests, name) != manifests.end() ||
+           (name == "HEAD" && isGitDirectory(parentPath(file)));
+}
 
 bool isPresent(const std::string& path) {
     const FileKind kind = fileKind(path);
@@ -36,7 +45,7 @@ std::optional<Installation> installationAt(const std::string& directory) {
     if (directory.ends_with("/lib/node_modules") || directory.ends_with("/global/node_modules"))
         return Installation{directory, directory, "Global Node.js packages"};
     if (baseName(directory) == "objects" && isGitDirectory(parentPath(directory)))
-        return Installation{directory, directory, lentObjects};
+        return Installation{directory, directory, lentProject};
     return std::nullopt;
 }
 
@@ -56,7 +65,7 @@ public:
         if (!ground_.isTrusted(path))
             return false;
         const std::optional<Installation> found = installationAround(host_, realPath(path));
-        if (!found || found->kind == lentObjects || !ground_.isTrusted(found->marker))
+        if (!found || found->kind == lentProject || !ground_.isTrusted(found->marker))
             return false;
         if (!seen_.insert(found->root).second)
             return true;
@@ -104,6 +113,10 @@ std::optional<Installation> installationAround(const Host& host, const std::stri
         if (found)
             packages = std::move(found);
     }
+    if (const std::string directory = parentPath(realPath); !packages && leadsIntoItsDirectory(realPath) &&
+                                                            !holdsPersonalFiles(host, directory) &&
+                                                            directory != "/tmp")
+        return Installation{directory, realPath, lentProject};
     return packages;
 }
 

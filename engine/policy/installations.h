@@ -6,7 +6,8 @@
 namespace grantscope {
 
 /// A directory that is of use only as a whole: a virtual environment, a conda prefix, a Python or Node.js,
-/// global Node.js packages, or the objects that one Git repository lends another.
+/// global Node.js packages, a Git directory or its objects, or the project around a manifest such as
+/// Cargo.toml.
 struct Installation {
     std::string root;
     std::string marker; ///< the file by which it is known

@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/explanation.h"
 #include "engine/policy/host_rules.h"
+#include "engine/policy/landlock_limits.h"
 #include "engine/policy/rule_collector.h"
 
 #include <algorithm>
@@ -27,12 +28,22 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     workspaceRefusal_ = std::move(collected.workspaceRefusal);
     if (workspaceRefusal_.empty())
         workspace_ = inputs_.workspace;
-    addAliases();
+    if (!inputs_.underLandlock())
+        addAliases();
 
     std::vector<std::string> waypoints;
     for (const auto& [alias, target] : aliases_)
         waypoints.push_back(alias);
-    tree_ = RuleTree(rules_, waypoints, host().realHome(), inputs_.platform);
+    const auto arrange = [&] {
+        tree_ = RuleTree(rules_, waypoints, host().realHome(), inputs_.platform,
+                         inputs_.underLandlock() ? WallChoice::Landlock : WallChoice::Namespaces);
+    };
+    arrange();
+    if (!inputs_.underLandlock())
+        return;
+    if (dropProtectionsThatLandlockLoses(tree_, rules_))
+        arrange();
+    std::ranges::move(landlockObstacles(host(), tree_), std::back_inserter(obstacles_));
 }
 
 void Policy::addAliases() {
@@ -81,6 +92,8 @@ Policy::Route Policy::follow(std::string_view absolutePath, Access access) const
         route.resolution.path = joinPath(route.resolution.path, name);
 
     route.ruling = tree_.judge(route.resolution.path, access);
+    if (inputs_.underLandlock())
+        return route; // it judges only where a path ends
     // A link under a denial cannot be read, wherever it leads.
     for (const FollowedLink& link : route.resolution.links) {
         const Ruling atLink = tree_.judge(link.location, Access::Read);
@@ -104,10 +117,11 @@ Ruling Policy::judgeReal(std::string_view realPath, Access access) const {
 }
 
 Reach Policy::reachAt(std::string_view realPath) const {
-    if (!tree_.judge(realPath, Access::Read).admitted())
+    const RuleNode& node = tree_.nearest(realPath);
+    if (!tree_.judge(realPath, Access::Read).admitted() && !(node.split && node.path == realPath))
         return Reach::None;
     const Ruling write = tree_.judge(realPath, Access::Write);
-    const Standing& standing = tree_.nearest(realPath).standing;
+    const Standing& standing = node.standing;
     const bool entriesWritable =
         write.reason == Reason::Split && standing.writer != nullptr && standing.writeLimit == nullptr;
     return write.admitted() || entriesWritable ? Reach::Write : Reach::Read;
@@ -172,6 +186,10 @@ bool Policy::runCanChange(std::string_view absolutePath) const {
            std::ranges::any_of(resolution.links, [&](const FollowedLink& link) {
                return changeable(link.location, Access::Entry);
            });
+}
+
+std::string Policy::ownTemp() const {
+    return inputs_.underLandlock() ? inputs_.landlockTemp : "/tmp";
 }
 
 std::string Policy::startDirectory() const {

@@ -39,6 +39,7 @@ enum class Placeholder {
 
 /// Sources that are neither a preset's name nor a file.
 constexpr std::string_view builtInSource = "built in";
+constexpr std::string_view repositorySource = "repository";
 constexpr std::string_view commandLineSource = "command line";
 
 struct Rule {

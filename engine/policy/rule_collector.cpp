@@ -28,7 +28,7 @@ public:
         workspaceRefusal_ = workspaceRefusal();
         addPrivateRoots();
         for (const Preset& preset : inputs_.presets)
-            list_.addOrShelve(isAllowed(preset), presetRules(preset, host_, inputs_.platform));
+            list_.addOrShelve(isAllowed(preset), rulesOf(preset));
         if (!host_.isHomeOrAbove(inputs_.workspace)) {
             list_.addOrShelve(workspaceRefusal_.empty(), workspaceRules());
             protectRepositories(host_, inputs_.workspace, list_);
@@ -146,7 +146,30 @@ private:
         return {};
     }
 
+    std::vector<Rule> rulesOf(const Preset& preset) const {
+        std::vector<Rule> rules = presetRules(preset, host_, inputs_.platform);
+        const auto temp = std::ranges::find(rules, Reason::Private, &Rule::reason);
+        if (!inputs_.underLandlock() || temp == rules.end())
+            return rules;
+        temp->path = inputs_.landlockTemp;
+        if (temp->path.empty())
+            rules.erase(temp);
+        return rules;
+    }
+
+    // The host's /dev holds the operator's other terminals and shared memory, so it is not opened whole.
+    void addRootsSharedUnderLandlock() {
+        for (const char* device :
+             {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"})
+            list_.add(
+                {RuleKind::Write, Reason::Private, device, std::string(builtInSource), "A harmless device"});
+        list_.add({RuleKind::Read, Reason::Private, "/proc", std::string(builtInSource),
+                   "Of processes outside the run, their names and command lines show"});
+    }
+
     void addPrivateRoots() {
+        if (inputs_.underLandlock())
+            return addRootsSharedUnderLandlock();
         list_.add({RuleKind::Write, Reason::Private, "/dev", std::string(builtInSource),
                    "Only the harmless devices"});
         if (inputs_.platform == Platform::Linux)
@@ -183,7 +206,7 @@ private:
             list_.add({.reason = Reason::Toolchain,
                        .path = root.path,
                        .source = root.provider,
-                       .capsWrites = true});
+                       .capsWrites = !inputs_.underLandlock()});
     }
 
     void addLimits(const Restriction& restriction) {

@@ -73,7 +73,8 @@ bool isWritable(const Standing& standing) {
 // Gives every node its standing, top down, and then learns from what lies beneath it.
 class TreeSettler {
 public:
-    TreeSettler(std::string_view home, Platform platform) : home_(home), platform_(platform) {}
+    TreeSettler(std::string_view home, Platform platform, WallChoice wall)
+        : home_(home), platform_(platform), mounts_(wall == WallChoice::Namespaces) {}
 
     struct Holes {
         bool read = false; ///< to be split out
@@ -86,11 +87,16 @@ public:
         enterRegion(node, above);
         applyRoots(node);
         applyRefusals(node, limits);
+        // Under a restrict file, even the workspace may be read-only.
+        const bool mayStayWhole = node.standing.masksHoles;
+        node.standing.masksHoles = mayStayWhole && (mounts_ || isWritable(node.standing));
+        Standing handedDown = node.standing;
+        handedDown.masksHoles = mayStayWhole;
 
         Holes beneath;
         node.leadsToRoot = isReadable(node.standing) || (node.waypoint && node.standing.denial == nullptr);
         for (auto& [name, child] : node.children) {
-            const Holes holes = settle(child, node.standing, limits);
+            const Holes holes = withOwnHoles(settle(child, handedDown, limits), child, node.standing);
             beneath = {beneath.read || holes.read, beneath.write || holes.write,
                        beneath.masked || holes.masked};
             node.leadsToRoot = node.leadsToRoot || child.leadsToRoot;
@@ -99,10 +105,10 @@ public:
         // appears.
         beneath.read =
             beneath.read || (!node.standing.masksHoles && std::ranges::any_of(node.patterns, namesEntries));
-        node.holdsMask = beneath.masked;
+        node.holdsMask = beneath.masked && mounts_;
         node.split = platform_ == Platform::Linux && !node.standing.isPrivate && isReadable(node.standing) &&
                      (node.path == "/" || beneath.read || (beneath.write && isWritable(node.standing)));
-        return withOwnHoles(beneath, node, above);
+        return beneath;
     }
 
 private:
@@ -110,14 +116,14 @@ private:
         Standing& standing = node.standing;
         if (node.path == home_)
             standing.masksHoles = false;
+        const bool isRunsOwn =
+            std::ranges::any_of(node.rules, [](const Rule* rule) { return rule->reason == Reason::Private; });
         // A home or a root under /tmp brings the host's directory there into the run's own /tmp.
         const bool island =
             above.isPrivate && parentPath(node.path) == "/tmp" && fileKind(node.path) != FileKind::Absent;
-        if (island || isPrivateRoot(node.path)) {
+        if (island || isPrivateRoot(node.path) || isRunsOwn) {
             standing.reader = standing.writer = nullptr;
-            standing.isPrivate = !island && std::ranges::any_of(node.rules, [](const Rule* rule) {
-                return rule->reason == Reason::Private;
-            });
+            standing.isPrivate = !island && isRunsOwn;
         }
     }
 
@@ -139,7 +145,11 @@ private:
             if (cancels || writer != nullptr)
                 node.cancelsWrites = cancels ? rule : nullptr;
             capped = capped || rule->capsWrites;
-            node.standing.masksHoles = node.standing.masksHoles || rule->masksHoles;
+            // Without masks, everything is split that can be.
+            const bool staysWhole = rule->kind == RuleKind::Write &&
+                                    (rule->reason == Reason::Workspace || rule->reason == Reason::Repository);
+            node.standing.masksHoles =
+                node.standing.masksHoles || (rule->masksHoles && (mounts_ || staysWhole));
         }
         if (reader != nullptr)
             node.standing.reader = reader;
@@ -189,6 +199,7 @@ private:
 
     std::string_view home_;
     Platform platform_;
+    bool mounts_; ///< the wall can lay a mask, and give a run directories of its own
 };
 
 bool holdsHole(const RuleNode& node) {
@@ -230,7 +241,8 @@ bool isPrivateRoot(std::string_view path) {
 }
 
 RuleTree::RuleTree(const std::vector<Rule>& rules, const std::vector<std::string>& waypoints,
-                   std::string_view home, Platform platform) {
+                   std::string_view home, Platform platform, WallChoice wall)
+    : wall_(wall) {
     for (const Rule& rule : rules)
         if (rule.inForce())
             placeRule(root_, rule);
@@ -238,7 +250,7 @@ RuleTree::RuleTree(const std::vector<Rule>& rules, const std::vector<std::string
     for (const std::string& path : waypoints)
         nodeAt(root_, path).waypoint = true;
     nodeAt(root_, "/tmp");
-    TreeSettler(home, platform).settle(root_, {}, {});
+    TreeSettler(home, platform, wall).settle(root_, {}, {});
 }
 
 const RuleNode& RuleTree::nearest(std::string_view realPath) const {
@@ -296,6 +308,10 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
     if (const Rule* pattern = standing.isPrivate ? nullptr : patternMatching(realPath))
         return by(pattern);
     if (access == Access::Read) {
+        // Landlock's right to list a directory would hold for the denied ones beneath it too.
+        if (exact && node.split && wall_ == WallChoice::Landlock &&
+            fileKind(node.path) == FileKind::Directory)
+            return {Reason::Ancestor};
         if (isReadable(standing))
             return by(standing.reader);
         if (exact && node.leadsToRoot && !node.children.empty())

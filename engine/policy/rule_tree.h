@@ -55,7 +55,7 @@ public:
 
     /// The rules must outlive the tree. `waypoints` are links that exist only inside a run.
     RuleTree(const std::vector<Rule>& rules, const std::vector<std::string>& waypoints, std::string_view home,
-             Platform platform);
+             Platform platform, WallChoice wall = WallChoice::Namespaces);
 
     /// The one function that decides. `realPath` passes through no link.
     Ruling judge(std::string_view realPath, Access access) const;
@@ -77,6 +77,7 @@ private:
     const Rule* patternMatching(std::string_view realPath) const;
 
     bool hasPatterns_ = false;
+    WallChoice wall_ = WallChoice::Namespaces;
     RuleNode root_{.path = "/"};
 };
 

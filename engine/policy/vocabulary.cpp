@@ -34,6 +34,17 @@ std::optional<Platform> platformNamed(std::string_view name) {
     return std::nullopt;
 }
 
+std::string_view nameOf(WallChoice wall) {
+    return wall == WallChoice::Landlock ? "landlock" : "namespaces";
+}
+
+std::optional<WallChoice> wallNamed(std::string_view name) {
+    for (const WallChoice wall : {WallChoice::Namespaces, WallChoice::Landlock})
+        if (nameOf(wall) == name)
+            return wall;
+    return std::nullopt;
+}
+
 std::string_view nameOf(Reach reach) {
     constexpr std::array names{"none", "read", "write"};
     return names.at(static_cast<std::size_t>(reach));

@@ -41,14 +41,20 @@ enum class Reach { None, Read, Write };
 
 enum class Platform { Linux, MacOs, Windows };
 
+/// What holds a run to its policy. Landlock needs no user namespaces and is weaker, so only the operator
+/// chooses it.
+enum class WallChoice { Namespaces, Landlock };
+
 // The words of the command line and its JSON.
 std::string_view nameOf(Access access);
 std::string_view nameOf(Verdict verdict);
 std::string_view nameOf(Reason reason);
 std::string_view nameOf(Reach reach);
 std::string_view nameOf(Platform platform);
+std::string_view nameOf(WallChoice wall);
 
 std::optional<Platform> platformNamed(std::string_view name);
+std::optional<WallChoice> wallNamed(std::string_view name);
 
 Verdict verdictOf(Reason reason);
 

@@ -20,6 +20,8 @@ std::optional<HostFlaw> flawOfAllowedHost(const PolicyView& policy, const HostRu
     const auto named = [&policy](const HostRule& other) {
         return fmt::format("{} ({})", other.written, policy.host().abbreviate(other.source));
     };
+    if (hosts.offline)
+        return HostFlaw{"cancelled", "It allows nothing here, because the Landlock wall gives no network."};
     const bool isPrivate = isLocalhost(pattern.host) || isPrivateAddress(pattern.host);
     for (const HostRule& other : hosts.rules)
         if (other.kind == HostRule::Kind::Deny && other.pattern.covers(pattern))

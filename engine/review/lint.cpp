@@ -36,6 +36,7 @@ public:
             findings_.push_back({Severity::Error, "unenforceable", policy_.inputs().workspace,
                                  policy_.inputs().workspace, "Nothing can run: " + obstacle + '.'});
         checkMasks();
+        checkWall();
         std::ranges::move(lintHosts(policy_), std::back_inserter(findings_));
         for (const Layer* layer : policy_.inputs().everyLayer())
             if (const std::optional<std::string> warning = lostDenialIn(*layer))
@@ -204,6 +205,18 @@ private:
                     findings_.push_back({Severity::Error, "missing-specification", file, layer.source,
                                          "It is listed in toolchain_specs but is not there, so no tool can "
                                          "run by name."});
+    }
+
+    void checkWall() {
+        std::vector<const Rule*> lost;
+        for (const Rule& rule : policy_.rules())
+            if (rule.source == repositorySource && rule.kind == RuleKind::DenyWrite && !rule.inForce())
+                lost.push_back(&rule);
+        const auto hooks = std::ranges::find(lost, Placeholder::Directory, &Rule::placeholder);
+        if (!lost.empty())
+            add(Severity::Warning, "weak-wall", hooks != lost.end() ? **hooks : *lost.front(),
+                "Under the Landlock wall a run can change the repository's hooks and configuration, through "
+                "which Git runs programs outside the sandbox.");
     }
 
     void checkMasks() {

@@ -55,7 +55,8 @@ PolicyPtr presetAlone(const Policy& policy, Preset preset) {
                         .platform = whole.platform,
                         .workspace = whole.host.realHome(), // which stands for none
                         .presets = {std::move(preset)},
-                        .otherProjects = whole.otherProjects};
+                        .otherProjects = whole.otherProjects,
+                        .wall = whole.wall};
     for (const Layer& layer : whole.layers) {
         Layer& denials = inputs.layers.emplace_back(Layer{.source = layer.source});
         for (const LayerEntry& entry : layer.entries)

@@ -65,9 +65,4 @@ PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const
             compareHosts(before.hosts(), after.hosts())};
 }
 
-PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, const std::string& file) {
-    options.policyFile = policyFileNamed(host, file);
-    return loadPolicy(host, options);
-}
-
 } // namespace grantscope

@@ -39,7 +39,4 @@ struct PolicyDiff {
 /// By effect: two policies that admit the same have no difference, however they are written.
 PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const CensusReport& census);
 
-/// The policy of the options with `file` in place of the config home's files, to compare with another.
-PolicyPtr loadPolicyFile(const Host& host, PolicyOptions options, const std::string& file);
-
 } // namespace grantscope

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/host_explanation.h"
 #include "engine/policy/kept_specifications.h"
+#include "engine/policy/landlock_limits.h"
 
 #include <algorithm>
 #include <array>
@@ -42,7 +43,10 @@ void addListFact(ReportSubject& subject, const char* label, std::vector<std::str
         subject.facts.emplace_back(label, joinText(values, ", "));
 }
 
-void addPlatformFact(ReportSubject& subject, Platform platform) {
+void addPlatformFact(ReportSubject& subject, const PolicyInputs& inputs) {
+    const Platform platform = inputs.platform;
+    if (inputs.underLandlock())
+        subject.terms.emplace_back("Wall", "Landlock, under which " + joinText(landlockLosses(), "; "));
     if (platform != Platform::Linux)
         subject.terms.emplace_back("Verdicts for", platform == Platform::MacOs
                                                        ? "macOS"
@@ -75,7 +79,7 @@ ReportSubject wholePolicySubject(const PolicyPtr& policy, const std::vector<std:
     addListFact(subject, "Unsaved changes from", unsaved);
     addListFact(subject, "Restricted by", restrictFiles);
     addListFact(subject, "Specifications", specificationsInUse(inputs, specifications));
-    addPlatformFact(subject, inputs.platform);
+    addPlatformFact(subject, inputs);
     return subject;
 }
 
@@ -90,7 +94,7 @@ ReportSubject presetSubject(const Policy& policy, const Preset& preset) {
     addListFact(subject, "Defined in", {preset.file.empty() ? "Grantscope itself" : preset.file});
     subject.facts.emplace_back("Scope", "This preset alone, under the credential denylist and the operator's "
                                         "denials; no other preset, grant or workspace");
-    addPlatformFact(subject, policy.inputs().platform);
+    addPlatformFact(subject, policy.inputs());
     return subject;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/landlock_limits.h"
 #include "engine/sandbox/landlock.h"
 #include "engine/sandbox/notices.h"
 #include "engine/sandbox/run.h"
@@ -18,14 +19,15 @@ using Status = Check::Status;
 // A confined shell must read one file and fail to read another.
 class Probe {
 public:
-    Probe(const Host& host, PolicyPtr operatorPolicy) : operatorPolicy_(std::move(operatorPolicy)) {
+    Probe(const Host& host, PolicyPtr operatorPolicy, WallChoice wall)
+        : operatorPolicy_(std::move(operatorPolicy)) {
         const std::string workspace = joinPath(scratch_.path(), "project");
         scratch_.write("project/open", "open\n");
         scratch_.write("closed", "closed\n");
         Environment environment{{"HOME", scratch_.path()}};
         if (const std::optional<std::string> searchPath = host.variable("PATH"))
             environment["PATH"] = *searchPath;
-        policy_ = loadPolicy({environment, workspace}, {});
+        policy_ = loadPolicy({environment, workspace}, {.wall = wall});
     }
 
     /// Gives `passed` if the trial passes.
@@ -94,8 +96,28 @@ std::vector<Check> checkFacilities(const Probe& probe) {
     return checks;
 }
 
+std::vector<Check> checkLandlock(const Probe& probe) {
+    std::vector<Check> checks{probe.check({"landlock", Status::Warning,
+                                           "a confined shell read the workspace and was refused its home. "
+                                           "This wall is weaker than namespaces:\n  - " +
+                                               joinText(landlockLosses(), "\n  - ")},
+                                          Watch::Off, WallKind::Landlock, Status::Failed)};
+    if (checks.back().status != Status::Failed)
+        checks.push_back(probe.check({"trace", Status::Ok, "strace ran, and a refused read was reported"},
+                                     Watch::Trace, WallKind::Landlock, Status::Warning));
+    return checks;
+}
+
+// Tried for real too, so that the offer is true.
+std::optional<Check> offerLandlock(const Probe& probe) {
+    const Check offer =
+        probe.check({"landlock", Status::Warning, "it works here, but has not been chosen", landlockOffer()},
+                    Watch::Off, WallKind::Landlock, Status::Failed);
+    return offer.status == Status::Failed ? std::nullopt : std::optional(offer);
+}
+
 std::vector<Check> checkOperatorsPolicy(const Policy& policy) {
-    const MountPlan plan = wallOf(WallKind::Skeleton).plan(policy);
+    const MountPlan plan = wallFor(policy).plan(policy);
     std::vector<Check> checks{
         {"policy", Status::Ok,
          counted(policy.rules().size(), "rule") + "; " +
@@ -122,12 +144,20 @@ std::vector<Check> diagnose(const Host& host, const PolicyOptions& options) {
         ofPolicy = {{"policy", Status::Failed, error.what(), "mend the file or option that is named"}};
     }
     // Even a broken policy has a workspace, whose runs could have planted a program on PATH.
-    std::vector<Check> checks =
-        checkFacilities(Probe(host, policy ? policy
-                                           : std::make_shared<const Policy>(
-                                                 PolicyInputs{.host = host,
-                                                              .workspace = realPath(host.currentDirectory()),
-                                                              .presets = builtInPresets()})));
+    if (!policy)
+        policy = std::make_shared<const Policy>(
+            PolicyInputs{.host = host,
+                         .workspace = realPath(host.currentDirectory()),
+                         .presets = builtInPresets(),
+                         .wall = options.wall.value_or(WallChoice::Namespaces)});
+    const WallChoice wall = policy->inputs().wall;
+    const Probe probe(host, policy, wall);
+    std::vector<Check> checks = wall == WallChoice::Landlock ? checkLandlock(probe) : checkFacilities(probe);
+    if (wall == WallChoice::Namespaces && checks.front().status == Status::Failed)
+        if (std::optional<Check> offer = offerLandlock(Probe(host, policy, WallChoice::Landlock))) {
+            offer->offersLandlock = true;
+            checks.insert(checks.begin() + 1, *offer);
+        }
     checks.insert(checks.end(), ofPolicy.begin(), ofPolicy.end());
     return checks;
 }

@@ -15,6 +15,7 @@ struct Check {
     Status status = Status::Ok;
     std::string detail;
     std::string remedy;
+    bool offersLandlock = false;
 };
 
 std::string_view nameOf(Check::Status status);

@@ -33,12 +33,12 @@ std::string findBubblewrap(const Policy& policy, const Policy* alsoPolicy) {
     return *program;
 }
 
-// strace runs inside the sandbox, so the policy must admit it.
+// strace runs inside the namespaces, so the policy must admit it. It stays outside the Landlock wall.
 std::optional<std::string> findStrace(const Policy& policy, const Policy* alsoPolicy) {
     const std::optional<std::string> program =
         findOutOfReach(policy, alsoPolicy, "strace", [&policy](const std::string& path) {
             const Ruling ruling = policy.judge(path, Access::Read);
-            return ruling.admitted() && ruling.reason != Reason::Private;
+            return policy.inputs().underLandlock() || (ruling.admitted() && ruling.reason != Reason::Private);
         });
     return program ? std::optional(realPath(*program)) : std::nullopt;
 }
@@ -50,7 +50,8 @@ SandboxPrograms findSandboxPrograms(const PreparedRun& run) {
     const Policy* alsoPolicy = request.operatorPolicy.get();
     SandboxPrograms programs{helperOutOfReach(*run.policy, alsoPolicy, "grantscope-launcher"),
                              helperOutOfReach(*run.policy, alsoPolicy, "grantscope-init"),
-                             findBubblewrap(*run.policy, alsoPolicy)};
+                             request.wall == WallKind::Landlock ? ""
+                                                                : findBubblewrap(*run.policy, alsoPolicy)};
     if (request.watch == Watch::Trace ||
         (request.watch == Watch::Skeleton && !wallOf(request.wall).seesRefusals()))
         programs.strace = findStrace(*run.policy, alsoPolicy);

@@ -1,5 +1,7 @@
 #include "engine/sandbox/failure.h"
 
+#include "engine/sandbox/landlock.h"
+
 namespace grantscope {
 
 std::string_view remedyFor(Failure failure) {
@@ -21,10 +23,18 @@ std::string_view remedyFor(Failure failure) {
         return "raise the limit on open files (ulimit -n) to 64 or more";
     case Failure::TooFewProcesses:
         return "raise the limit on processes (ulimit -u, or the cgroup's pids.max), or end some";
+    case Failure::NoLandlock:
+        return "use Linux 6.12 or later with Landlock among its security modules, or --wall namespaces";
     case Failure::Other:
         break;
     }
     return {};
+}
+
+bool landlockWouldHelp(Failure failure) {
+    return (failure == Failure::NoBubblewrap || failure == Failure::BubblewrapFailed ||
+            failure == Failure::NoUserNamespaces) &&
+           landlockCanBeTheWall();
 }
 
 } // namespace grantscope

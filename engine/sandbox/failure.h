@@ -17,6 +17,7 @@ enum class Failure : std::uint8_t {
     StraceFailed,
     TooFewDescriptors,
     TooFewProcesses,
+    NoLandlock,
 };
 
 class SetupError : public Error {
@@ -31,5 +32,8 @@ private:
 
 /// What the operator can do about it; empty if we do not know.
 std::string_view remedyFor(Failure failure);
+
+/// Whether the Landlock wall would work on this machine in spite of the failure.
+bool landlockWouldHelp(Failure failure);
 
 } // namespace grantscope

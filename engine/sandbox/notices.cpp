@@ -1,6 +1,7 @@
 #include "engine/sandbox/notices.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/landlock_limits.h"
 
 #include <fmt/format.h>
 #include <map>
@@ -37,6 +38,12 @@ std::string summaryOfKind(const Host& host, const std::vector<const PlanNotice*>
 }
 
 } // namespace
+
+std::string landlockOffer() {
+    return "pass --wall landlock, which needs no namespaces; `grantscope doctor --wall landlock --keep` "
+           "keeps that choice. It is weaker:\n  - " +
+           joinText(landlockLosses(), "\n  - ");
+}
 
 std::string listedPaths(const Host& host, const std::vector<std::string>& paths, std::size_t shown) {
     std::vector<std::string> names;

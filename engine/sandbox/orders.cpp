@@ -19,18 +19,22 @@ Construction constructionFor(const Attempt& attempt) {
             static_cast<int>((std::max(left, std::chrono::seconds(0)) + cleanUpTime).count());
     }
 
-    std::vector<std::string>& argv = launch.bubblewrap;
+    std::vector<std::string>& argv = launch.argv;
     const auto append = [&argv](const std::vector<std::string>& more) {
         argv.insert(argv.end(), more.begin(), more.end());
     };
-    argv.insert(argv.begin(), attempt.programs.bubblewrap);
-    append(bubblewrapIsolationArguments());
-    append({"--perms", "0500", "--file", std::to_string(protocol::InitProgram), protocol::initPath});
-    append({"--as-pid-1", "--chdir", "/", "--", protocol::initPath});
+    const std::string init = launch.isolates ? protocol::initPath : attempt.programs.init;
+    if (launch.isolates) {
+        argv.insert(argv.begin(), attempt.programs.bubblewrap);
+        append(bubblewrapIsolationArguments());
+        append({"--perms", "0500", "--file", std::to_string(protocol::InitProgram), init});
+        append({"--as-pid-1", "--chdir", "/", "--"});
+    }
+    append({init});
     if (attempt.programs.strace) {
         append({*attempt.programs.strace});
         append(straceArguments());
-        append({"-o", "/proc/self/fd/" + std::to_string(protocol::Trace), protocol::initPath});
+        append({"-o", "/proc/self/fd/" + std::to_string(protocol::Trace), init});
     }
     return construction;
 }
@@ -42,7 +46,9 @@ protocol::Begin beginningOf(const Attempt& attempt) {
                           .leftoverMilliseconds = static_cast<int>(attempt.run.request.leftoverTime.count()),
                           .argv = attempt.argv};
     for (const Mount& mount : plan.mounts.mounts)
-        if (mount.kind == MountKind::Writable)
+        if (attempt.run.request.wall == WallKind::Landlock)
+            order.landlockRoots.push_back({mount.path, mount.kind == MountKind::Writable});
+        else if (mount.kind == MountKind::Writable)
             order.writableRoots.push_back(mount.path);
     for (const auto& [name, value] : plan.environment)
         order.environment.push_back(std::string(name).append("=").append(value));

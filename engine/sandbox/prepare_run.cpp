@@ -9,6 +9,7 @@
 #include "engine/sandbox/run.h"
 #include "engine/sandbox/run_cache.h"
 #include "engine/sandbox/variables.h"
+#include "engine/sandbox/walls/landlock_run.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <set>
@@ -31,9 +32,10 @@ void passVariable(const Policy& policy, const std::string& request, RunPlan& pla
         environment[name] = found->second;
 }
 
-Environment usualEnvironment(const Host& host, const RunRequest& request, const std::string& directory) {
+Environment usualEnvironment(const Policy& policy, const RunRequest& request, const std::string& directory) {
+    const Host& host = policy.host();
     Environment environment = request.passesHostVariables ? fixedVariables(host) : Environment();
-    environment.insert({{"PATH", defaultSearchPath}, {"TMPDIR", "/tmp"}, {"PWD", directory}});
+    environment.insert({{"PATH", defaultSearchPath}, {"TMPDIR", policy.ownTemp()}, {"PWD", directory}});
     for (const std::string& name : passedVariableNames()) {
         const std::optional<std::string> value =
             name.starts_with("XDG_") ? host.pathVariable(name) : host.variable(name);
@@ -90,7 +92,7 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
     RunPlan plan{.mounts = wallOf(request.wall).plan(policy),
                  .grafts = request.grafts,
                  .directory = request.directory.value_or(policy.startDirectory())};
-    plan.environment = usualEnvironment(policy.host(), request, plan.directory);
+    plan.environment = usualEnvironment(policy, request, plan.directory);
     if (request.relocateCaches)
         planCaches(policy, request, plan);
     plan.environment.merge(proxyVariables(request));
@@ -102,6 +104,8 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
                 passVariable(policy, entry.path, plan);
     for (const std::string& variable : request.passedVariables)
         passVariable(policy, variable, plan);
+    if (request.wall == WallKind::Landlock)
+        return plan;
     std::ranges::move(accountGrafts(policy), std::back_inserter(plan.grafts));
     for (const Graft& graft : plan.grafts)
         requireHarmless(policy, plan.mounts, graft);
@@ -120,6 +124,10 @@ PreparedRun prepareRun(PolicyInputs inputs, RunRequest request) {
         inputs.toolchainRoots = request.toolchainRoots;
     if (request.atWorkspaceTop)
         inputs.host = Host(inputs.host.environment(), inputs.workspace);
+    if (inputs.underLandlock())
+        adaptToLandlock(inputs, request);
+    else if (request.wall == WallKind::Landlock)
+        throw Error("the Landlock wall needs a policy that was made for it");
     auto policy = std::make_shared<const Policy>(std::move(inputs));
     if (!policy->workspace() && !request.directory)
         throw Error("a run needs a workspace, and " + policy->workspaceRefusal());

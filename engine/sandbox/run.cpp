@@ -6,6 +6,7 @@
 #include "engine/sandbox/protected_files.h"
 #include "engine/sandbox/run_cache.h"
 #include "engine/sandbox/supervisor.h"
+#include "engine/sandbox/walls/landlock_run.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <fmt/format.h>
@@ -43,6 +44,14 @@ public:
         sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
         if (run_->request.wall == WallKind::Plain)
             announceFallback("it was not asked for");
+        std::optional<LandlockTemp> temp;
+        if (run_->request.wall == WallKind::Landlock) {
+            wallOf(WallKind::Landlock).probe();
+            temp.emplace(run_->policy->ownTemp());
+            sayOnce(landlockNotices(*run_));
+            if (run_->request.watch != Watch::Off && !programs_.strace)
+                sayOnce({"without strace, the run is unwatched"});
+        }
         prepareCacheDirectory(*run_->policy, run_->plan.cacheDirectory);
         AttemptResult last{.result = {.end = RunResult::End::Exited}};
         const std::vector<std::vector<std::string>> commands = run_->request.commands;
@@ -57,6 +66,7 @@ public:
         sayOnce(setAsidePlantedFiles(*run_->policy));
         std::ranges::copy(run_->request.failureHints, std::back_inserter(last.result.hints));
         last.result.usedFallback = run_->request.wall == WallKind::Plain;
+        last.result.underLandlock = run_->request.wall == WallKind::Landlock;
         return last.result;
     }
 

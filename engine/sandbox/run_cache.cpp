@@ -15,19 +15,20 @@ namespace {
 constexpr const char* layersFolder = "layers";
 
 std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices) {
+    std::string inTemp = joinPath(policy.ownTemp(), baseName(cacheInRunsTemp));
     if (!policy.workspace())
-        return cacheInRunsTemp;
+        return inTemp;
     std::string directory = joinPath(*policy.workspace(), baseName(cacheInRunsTemp));
     if (!policy.judgeReal(directory, Access::Write).admitted() ||
         ::access(policy.workspace()->c_str(), W_OK) != 0)
-        return cacheInRunsTemp;
+        return inTemp;
     if (const FileKind kind = fileKind(directory); kind == FileKind::Absent || kind == FileKind::Directory)
         return directory;
     notices.push_back(
         {.path = directory,
          .message = policy.host().abbreviate(directory) +
                     " is not a plain directory, so this run's caches go to its /tmp; remove it"});
-    return cacheInRunsTemp;
+    return inTemp;
 }
 
 // The overlays are mounted in the run's /tmp, so that a search or a clean-up of the workspace does not walk

@@ -20,6 +20,7 @@ std::optional<Watch> watchNamed(std::string_view name);
 enum class WallKind {
     Skeleton, ///< mounts over a FUSE file system that refuses and reports the rest
     Plain,    ///< Bubblewrap alone; the fallback
+    Landlock, ///< no namespaces; prepareRun sets it where the policy's inputs have chosen it
 };
 
 enum class Streams {

@@ -34,8 +34,9 @@ RunAdvice adviseOn(const RunResult& result, Watch watch) {
         advice.causes.push_back(result.message);
     if (result.commandFailed() || result.end == RunResult::End::SetupFailed)
         advice.causes.insert(advice.causes.end(), result.hints.begin(), result.hints.end());
-    // The fallback is traced wherever strace works.
-    const bool traced = watch == Watch::Trace || (result.usedFallback && watch != Watch::Off);
+    // Without the skeleton, a run is traced wherever strace works.
+    const bool traced =
+        watch == Watch::Trace || ((result.usedFallback || result.underLandlock) && watch != Watch::Off);
     const bool interrupted =
         result.end == RunResult::End::Signalled &&
         (result.code == SIGINT || result.code == SIGPIPE || result.code == SIGHUP || result.code == SIGTERM);

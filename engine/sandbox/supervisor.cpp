@@ -236,7 +236,7 @@ private:
         // A killed launcher takes the skeleton along, and the command may fail of that before it dies too.
         if (cutShort_) {
             result.end = *cutShort_;
-        } else if (ended_ && (ended_->code == 0 || servedToTheEnd_)) {
+        } else if (ended_ && !failed_ && (ended_->code == 0 || servedToTheEnd_)) {
             result.end = ended_->bySignal ? RunResult::End::Signalled : RunResult::End::Exited;
             result.code = ended_->code;
         } else {
@@ -261,9 +261,10 @@ private:
         const std::string words(trimmed(setupErrorText_));
         if (words.empty() || phase_ >= Phase::InitReady)
             return {Failure::Other, words.empty() ? "the sandbox was killed" : words};
-        return {phase_ == Phase::Tracer ? Failure::StraceFailed
-                                        : diagnoseBubblewrap(attempt_.programs.bubblewrap),
-                words};
+        if (phase_ == Phase::Tracer)
+            return {Failure::StraceFailed, words};
+        const std::string& bubblewrap = attempt_.programs.bubblewrap;
+        return {bubblewrap.empty() ? Failure::Other : diagnoseBubblewrap(bubblewrap), words};
     }
 
     const Attempt& attempt_;

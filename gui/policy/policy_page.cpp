@@ -4,6 +4,7 @@
 #include "gui/policy/layers_panel.h"
 #include "gui/policy/sandbox_panel.h"
 #include "gui/policy/tools_tab.h"
+#include "gui/policy/wall_dialog.h"
 #include "gui/review/compare_dialog.h"
 #include "gui/review/export_dialog.h"
 #include "gui/review/exposure_tab.h"
@@ -184,6 +185,8 @@ QWidget* PolicyPage::makePlatformChoice() {
     platformNote_->setClosable(false);
     connect(platform_, &QComboBox::currentIndexChanged, this,
             [this](int chosen) { session_.setPlatform(static_cast<Platform>(chosen)); });
+    makeAction(this, "changeWall", tr("Change…"), {},
+               [this] { openWallDialog(session_, this, session_.wall()); });
     connect(&session_, &Session::policyChanged, this, &PolicyPage::showPlatform);
     connect(&session_, &Session::problem, this, &PolicyPage::showPlatform);
     showPlatform();
@@ -218,7 +221,11 @@ QWidget* PolicyPage::makePolicyControls() {
 void PolicyPage::showPlatform() {
     const Platform platform = session_.options().platform;
     platform_->setCurrentIndex(static_cast<int>(platform));
-    if (platform == Platform::Linux || session_.foreign())
+    if (platform == Platform::Linux && !session_.foreign() && session_.wall() == WallChoice::Landlock)
+        platformNote_->showMessage(Tone::Warning,
+                                   tr("These are the verdicts under the Landlock wall, which is weaker."),
+                                   {findChild<QAction*>("changeWall")});
+    else if (platform == Platform::Linux || session_.foreign())
         platformNote_->clear();
     else if (platform == Platform::MacOs)
         platformNote_->showMessage(

@@ -37,7 +37,8 @@ PolicyViewPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, 
         return std::make_shared<const Policy>(PolicyInputs{.host = inputs.host,
                                                            .platform = inputs.platform,
                                                            .workspace = inputs.workspace,
-                                                           .presets = builtInPresets()});
+                                                           .presets = builtInPresets(),
+                                                           .wall = inputs.wall});
     if (baseline == Baseline::Sandbox)
         return loadSandbox(inputs.host, {.name = named, .workspace = inputs.workspace});
     if (const Dialect* dialect =
@@ -49,7 +50,8 @@ PolicyViewPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, 
     return loadPolicy(inputs.host,
                       {.workspace = options.workspace,
                        .policyFile = baseline == Baseline::SavedFiles ? options.policyFile : named,
-                       .platform = inputs.platform});
+                       .platform = inputs.platform,
+                       .wall = inputs.wall});
 }
 
 FilteredView* makeChangesView(const char* name, const QString& title, QAbstractItemModel* model,

@@ -1,5 +1,6 @@
 #include "gui/run/run_page.h"
 
+#include "gui/policy/wall_dialog.h"
 #include "gui/review/checklist_dialog.h"
 #include "gui/run/command_bar.h"
 #include "gui/run/events_panel.h"
@@ -130,6 +131,10 @@ void RunPage::makeActions() {
     connect(example_, &QAction::triggered, this, &RunPage::exampleRequested);
     diagnose_ = makeAction(this, "diagnoseRun", tr("Check this machine…"));
     connect(diagnose_, &QAction::triggered, this, &RunPage::diagnosisRequested);
+    useLandlock_ = makeAction(this, "useLandlock", tr("Use Landlock…"), {}, [this] {
+        connect(openWallDialog(session_, this, WallChoice::Landlock), &QDialog::accepted, run_,
+                &QAction::trigger);
+    });
     chooseWorkspace_ = makeAction(this, "chooseRunWorkspace", tr("Choose a workspace…"));
     connect(chooseWorkspace_, &QAction::triggered, this, &Page::workspaceRequested);
 }
@@ -278,7 +283,10 @@ void RunPage::showEnd() {
     for (const std::string& cause : advice.causes)
         causes << (cause == result.message && result.commandFailed() ? displayLines(cause)
                                                                      : displaySentence(cause));
-    if (result.end == RunResult::End::SetupFailed)
+    if (result.end == RunResult::End::SetupFailed && landlockWouldHelp(result.failure))
+        advice_->showMessage(Tone::Bad, causes.join('\n') + tr("\nThe weaker Landlock wall would work here."),
+                             {useLandlock_, diagnose_});
+    else if (result.end == RunResult::End::SetupFailed)
         advice_->showMessage(Tone::Bad, causes.join('\n'), {lacksWorkspace_ ? chooseWorkspace_ : diagnose_});
     else if (!causes.isEmpty())
         advice_->showMessage(result.message.empty() ? Tone::Warning : Tone::Bad, causes.join('\n'));

@@ -79,6 +79,7 @@ private:
     QAction* addToCensus_ = nullptr;
     QAction* example_ = nullptr;
     QAction* diagnose_ = nullptr;
+    QAction* useLandlock_ = nullptr;
     QAction* chooseWorkspace_ = nullptr;
     bool lacksWorkspace_ = false;
 };

@@ -30,13 +30,12 @@ MessageBar::MessageBar(QWidget* parent)
 }
 
 void MessageBar::showMessage(Tone tone, const QString& text, const QList<QAction*>& actions) {
-    constexpr qsizetype shownLines = 4;
     constexpr qsizetype shownLength = 900;
     tone_ = tone;
     text_ = text;
     QStringList lines = text.split('\n');
-    if (const qsizetype more = lines.size() - shownLines; more > 1)
-        lines = lines.first(shownLines) << tr("… and %1 more").arg(more);
+    if (const qsizetype more = lines.size() - shownLines_; more > 1)
+        lines = lines.first(shownLines_) << tr("… and %1 more").arg(more);
     label_->setText(lines.join('\n').left(shownLength));
     label_->setToolTip(label_->text() == text ? QString() : plainToolTip(text.left(8 * shownLength)));
     while (QLayoutItem* item = buttons_->takeAt(0)) {

@@ -18,6 +18,7 @@ public:
     void showMessage(Tone tone, const QString& text, const QList<QAction*>& actions = {});
     void clear();
     void setClosable(bool closable);
+    void setShownLines(int lines) { shownLines_ = lines; }
 
     /// Empty while there is no message.
     const QString& text() const { return text_; }
@@ -28,6 +29,7 @@ protected:
 private:
     QString text_;
     Tone tone_ = Tone::Info;
+    int shownLines_ = 4;
     Label* label_;
     QHBoxLayout* buttons_;
     QToolButton* close_;

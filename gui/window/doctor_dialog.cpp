@@ -1,6 +1,8 @@
 #include "gui/window/doctor_dialog.h"
 
 #include "engine/sandbox/doctor.h"
+#include "gui/policy/wall_dialog.h"
+#include "gui/widgets/actions.h"
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"
 
@@ -8,9 +10,24 @@
 #include <QVBoxLayout>
 
 namespace grantscope {
+namespace {
 
-DoctorDialog::DoctorDialog(const Host& host, const PolicyOptions& options, QWidget* parent)
-    : QDialog(parent) {
+void addCheckBar(QLayout& checks, const Check& check, QAction* useLandlock) {
+    constexpr std::array tones{Tone::Good, Tone::Warning, Tone::Bad}; // in the order of Check::Status
+    QString text = displayText(check.name) + ": " + displayLines(check.detail);
+    if (!check.remedy.empty() && !check.offersLandlock)
+        text += DoctorDialog::tr("\nRemedy: %1").arg(displayText(check.remedy));
+    auto* bar = new MessageBar;
+    checks.addWidget(bar);
+    bar->setClosable(false);
+    bar->setShownLines(8);
+    bar->showMessage(tones.at(static_cast<std::size_t>(check.status)), text,
+                     check.offersLandlock ? QList{useLandlock} : QList<QAction*>());
+}
+
+} // namespace
+
+DoctorDialog::DoctorDialog(Session& session, QWidget* parent) : QDialog(parent) {
     setWindowTitle(tr("This machine"));
     setAttribute(Qt::WA_DeleteOnClose);
     Label* heading = makeHeading(tr("Trying each facility…"));
@@ -24,25 +41,25 @@ DoctorDialog::DoctorDialog(const Host& host, const PolicyOptions& options, QWidg
     layout->addWidget(buttons);
     resize(680, 360);
 
-    job_.start([host, options](const std::stop_token& /*stop*/) { return diagnose(host, options); },
-               [heading, checks](const std::vector<Check>& results) {
-                   // In the order of Check::Status.
-                   const std::array tones{Tone::Good, Tone::Warning, Tone::Bad};
-                   const std::array verdicts{tr("Everything works"),
-                                             tr("Runs work, with less than the full watch"),
-                                             tr("Nothing can run")};
-                   std::size_t worst = 0;
+    QAction* useLandlock = makeAction(this, "offerLandlock", tr("Use Landlock…"), {}, [this, &session] {
+        connect(openWallDialog(session, this, WallChoice::Landlock), &QDialog::accepted, this,
+                &QDialog::accept);
+    });
+    // In the order of Check::Status.
+    const std::array verdicts{tr("Everything works"),
+                              session.wall() == WallChoice::Landlock
+                                  ? tr("Runs work, under the weaker Landlock wall")
+                                  : tr("Runs work, with less than the full watch"),
+                              tr("Nothing can run")};
+    job_.start([host = session.host(), options = session.options()](
+                   const std::stop_token& /*stop*/) { return diagnose(host, options); },
+               [heading, checks, verdicts, useLandlock](const std::vector<Check>& results) {
+                   Check::Status worst = Check::Status::Ok;
                    for (const Check& check : results) {
-                       QString text = displayText(check.name) + ": " + displayLines(check.detail);
-                       if (!check.remedy.empty())
-                           text += tr("\nRemedy: %1").arg(displayText(check.remedy));
-                       auto* bar = new MessageBar;
-                       checks->addWidget(bar);
-                       bar->setClosable(false);
-                       bar->showMessage(tones.at(static_cast<std::size_t>(check.status)), text);
-                       worst = std::max(worst, static_cast<std::size_t>(check.status));
+                       addCheckBar(*checks, check, useLandlock);
+                       worst = std::max(worst, check.status);
                    }
-                   heading->setText(verdicts.at(worst));
+                   heading->setText(verdicts.at(static_cast<std::size_t>(worst)));
                },
                [heading](const QString& message) { heading->setText(message); });
 }

@@ -11,7 +11,7 @@ class DoctorDialog : public QDialog {
     Q_OBJECT
 
 public:
-    DoctorDialog(const Host& host, const PolicyOptions& options, QWidget* parent);
+    DoctorDialog(Session& session, QWidget* parent);
 
 private:
     Job job_;

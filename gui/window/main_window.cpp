@@ -213,7 +213,7 @@ void MainWindow::openSorted(const SortedFiles& files) {
 void MainWindow::enterExample() {
     try {
         if (!example_) {
-            example_ = std::make_unique<ExampleHome>(session_.realHost());
+            example_ = std::make_unique<ExampleHome>(session_.realHost(), session_.wall());
             optionsBeforeExample_ = session_.options();
         }
     } catch (const std::exception& error) {
@@ -231,6 +231,9 @@ void MainWindow::leaveExample() {
         return;
     // The page holds the example's run, which must end before its home goes.
     delete std::exchange(pages_.at(static_cast<std::size_t>(PageId::Run)), nullptr);
+    // A wall that was chosen meanwhile is about this machine, so it stays.
+    if (session_.options().wall != example_->options().wall)
+        optionsBeforeExample_.wall = session_.options().wall;
     session_.switchTo(session_.realHost(), optionsBeforeExample_);
     example_.reset();
     exampleBar_->clear();
@@ -238,7 +241,7 @@ void MainWindow::leaveExample() {
 }
 
 void MainWindow::diagnoseMachine() {
-    (new DoctorDialog(session_.host(), session_.options(), this))->open();
+    (new DoctorDialog(session_, this))->open();
 }
 
 bool MainWindow::hasOwnChanges(const PolicyOptions& options) const {

@@ -10,7 +10,7 @@ namespace grantscope {
 /// A throwaway home with dummy settings and credentials, and a project whose build reads them.
 class ExampleHome {
 public:
-    explicit ExampleHome(const Host& real);
+    ExampleHome(const Host& real, WallChoice wall);
 
     const Host& host() const { return host_; }
 

@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
                                                                      {"builds", watchedBuilds},
                                                                      {"search", watchedSearch},
                                                                      {"start", startOfARun},
+                                                                     {"growth", growthOfARun},
                                                                      {"patterns", patternSearch},
                                                                      {"mounts", thousandMounts},
                                                                      {"rules", manyRules},

@@ -80,20 +80,43 @@ void watchedSearch() {
 void startOfARun() {
     SyntheticHome home;
     furnish(home);
-    const Words bindRoot{"bwrap", "--ro-bind", "/", "/"};
     const Work ours = program(home, confined({"true"}));
-    const std::vector<double> times =
-        race(101, {ours, program(home, bindRoot + Words{"true"}),
-                   program(home, bindRoot + bubblewrapIsolationArguments() + Words{"true"})});
-    reportRatio("run -- true, over a Bubblewrap that only binds /", times[0], times[1], Bound::AtMost, 3);
-    reportRatio("  over the same with a run's namespaces, /dev and /proc", times[0], times[2], Bound::AtMost,
-                3);
+    const Words plain =
+        Words{"bwrap", "--ro-bind", "/", "/"} + bubblewrapIsolationArguments() + Words{"true"};
+    const std::vector<double> times = race(201, {ours, program(home, plain)});
+    reportRatio("run -- true, over Bubblewrap with the same namespaces, /dev and /proc", times[0], times[1],
+                Bound::AtMost, 2);
 
     const std::string settings =
         home.write("~/srt.json", home.cli({"policy", "export", "--format", "srt"}).output);
     const std::vector<double> against =
         race(21, {program(home, {"srt", "-s", settings, "-c", "true"}), ours});
-    reportRatio("srt with the same policy, over run -- true", against[0], against[1], Bound::AtLeast, 20);
+    reportRatio("srt with the same policy, over run -- true", against[0], against[1], Bound::AtLeast, 25);
+}
+
+void growthOfARun() {
+    const auto compare = [](const char* work, int few,
+                            const std::function<Words(const SyntheticHome&, int)>& optionsFor) {
+        SyntheticHome small;
+        SyntheticHome large;
+        furnish(small);
+        furnish(large);
+        const std::vector<double> times =
+            race(9, {program(large, confined({"true"}, optionsFor(large, 10 * few))),
+                     program(small, confined({"true"}, optionsFor(small, few)))});
+        reportRatio(work, times[0], times[1], Bound::AtMost, 12);
+    };
+    compare("A run with a split directory of 20,000 entries, over one of 2,000", 2000,
+            [](const SyntheticHome& home, int count) {
+                home.shell(fmt::format("mkdir ~/data; cd ~/data; touch closed $(seq {})", count));
+                return Words{"--grant", "~/data", "--deny", "~/data/closed"};
+            });
+    compare("A run with 10,000 rules, over one with 1,000", 1000, [](const SyntheticHome& home, int count) {
+        Layer layer;
+        for (int i = 0; i < count; ++i)
+            layer.entries.push_back({RootList::Read, home.makeDirectory(fmt::format("~/data/{}", i))});
+        return Words{"--policy", home.write("~/policy.json", formatLayer(layer))};
+    });
 }
 
 void patternSearch() {

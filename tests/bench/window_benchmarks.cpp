@@ -200,10 +200,10 @@ void firstPaint() {
     test::SyntheticHome home;
     shareDisplay(home);
     const std::string self = realPath("/proc/self/exe");
-    const std::vector<double> times = race(61, {program(home, {self, "--until-painted"}),
+    const std::vector<double> times = race(61, {program(home, {self, "--until-overview"}),
                                                 program(home, {joinPath(parentPath(self), "empty-window")})});
-    reportRatio("Start to the first painted table, over an empty window", times[0], times[1], Bound::AtMost,
-                2);
+    reportRatio("Start to the painted Overview, over an empty window", times[0], times[1], Bound::AtMost,
+                2.5);
 }
 
 } // namespace grantscope::bench

@@ -3,6 +3,7 @@
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
 #include "tests/gui/window_fixture.h"
+#include "tests/support/needy_build.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -37,6 +38,34 @@ class RunPageTest : public QObject {
     }
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
+    void oneChecklistMakesANeedyBuildPass() {
+        SyntheticHome home;
+        makeNeedyBuild(home);
+        WindowFixture app(home);
+        start(app, "sh build.sh");
+        waitForEnd(app);
+        app.trigger("makeItPass");
+        app.selectRow("checklist", "~/.config/gh");
+        app.screenshot("checklist-proposed");
+        app.trigger("startLearning");
+        waitUntil([&] { return !app.find<QAction>("stopLearning")->isEnabled(); }, "the reruns to end");
+        app.screenshot("checklist");
+        QCOMPARE(app.rows("checklist").filter("| needed").size(), 6);
+        QVERIFY(app.row("checklist", "~/.config/spare").contains("not needed"));
+        QVERIFY(app.row("checklist", "~/.kube/config").contains("stays refused"));
+        app.find<QDialog>("checklistDialog")->reject();
+
+        app.trigger("run");
+        waitForEnd(app);
+        QCOMPARE(status(app), "Exited with status 0");
+        QTRY_VERIFY(output(app).contains("done"));
+        QVERIFY(!output(app).contains("SECRET"));
+        QCOMPARE(app.rows("events").filter("a credential").size(), 3);
+        QCOMPARE(home.run("sh build.sh").output, "admitted\nadmitted\nadmitted\ndone\n");
+    }
+
     void showsARefusalLiveAndAGrantOfTheParentAdmitsIt() {
         const SyntheticHome home;
         home.write("~/.config/gh/config.yml", "editor: ed\n");

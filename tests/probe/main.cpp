@@ -71,6 +71,8 @@ int attempt(char operation, const char* path, std::string& names) {
     case 'k':
         return ::syscall(SYS_keyctl, KEYCTL_SEARCH, KEY_SPEC_SESSION_KEYRING, "user", path, 0) < 0 ? errno
                                                                                                    : 0;
+    case 's':
+        return ::syscall(std::stol(path), 0, 0, 0, 0, 0, 0) < 0 ? errno : 0;
     default:
         return EINVAL;
     }

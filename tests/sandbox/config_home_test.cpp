@@ -22,6 +22,8 @@ class ConfigHomeTest : public QObject {
     }
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
     void initTestCase_data() { addRunModeRows(); }
 
     void survivesEveryGrant() {

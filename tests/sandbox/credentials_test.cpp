@@ -10,7 +10,12 @@ class CredentialsTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void initTestCase_data() { addRunModeRows(); }
+    void initTestCase_data() {
+        addRunModeRows();
+        addLandlockRow();
+    }
+
+    void init() { REQUIRE_WALL_OF_ROW(); }
 
     void theNarrowingRegression() {
         struct Row {
@@ -33,7 +38,8 @@ private slots:
         for (const Row& row : rows)
             scene.write(row.file);
         for (const bool parents : {false, true}) {
-            std::vector<std::string> explain{"explain", "--json"};
+            std::vector<std::string> explain{"explain", "--json", "--wall",
+                                             std::string(nameOf(scene.mode.wall))};
             if (parents) {
                 scene.grant("~/.config");
                 scene.grant("~/.cache");
@@ -90,7 +96,9 @@ private slots:
         Scene scene(currentRunMode());
         scene.write("~/.npmrc");
         scene.write("~/.yarnrc");
-        VERIFY_CAN(scene, "test -e ~/.yarnrc; test ! -e ~/.npmrc");
+        // Landlock refuses to open a file, but cannot hide it.
+        VERIFY_CAN(scene, scene.mode.isLandlock() ? "cat ~/.yarnrc; ! cat ~/.npmrc"
+                                                  : "test -e ~/.yarnrc; test ! -e ~/.npmrc");
     }
 
     void aLinkedCredentialIsRefusedUnderBothNames() {
@@ -123,8 +131,8 @@ private slots:
         Scene scene(currentRunMode());
         scene.write("~/.cargo/credentials.toml");
         scene.write("~/.cargo/config.toml");
-        for (const std::string way :
-             {"/workspace/../.cargo/", "/proc/self/root$HOME/.cargo/", "../.cargo/./"}) {
+        for (const std::string way : {scene.mode.isLandlock() ? "$PWD/../.cargo/" : "/workspace/../.cargo/",
+                                      "/proc/self/root$HOME/.cargo/", "../.cargo/./"}) {
             VERIFY_CAN(scene, "cat " + way + "config.toml");
             QVERIFY(!scene.can("cat " + way + "credentials.toml"));
         }

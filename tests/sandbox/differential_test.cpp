@@ -1,5 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/sandbox/walls/wall.h"
 #include "tests/support/confined.h"
 #include "tests/support/random_home.h"
 #include "tests/support/test.h"
@@ -18,6 +19,7 @@ struct DifferentialCounts {
     std::size_t silent =
         0; ///< refusals by a read-only mount or of a mount point, which the default watch cannot see
     std::size_t refusedWorkspaces = 0;
+    std::size_t stopped = 0; ///< policies that the wall could not enforce whole
     std::vector<std::string> faults;
 };
 
@@ -27,7 +29,7 @@ namespace {
 class Comparison {
 public:
     Comparison(const Policy& policy, const RunMode& mode, DifferentialCounts& counts)
-        : policy_(policy), mode_(mode), counts_(counts), plan_(planMounts(policy)) {}
+        : policy_(policy), mode_(mode), counts_(counts), plan_(wallFor(policy).plan(policy)) {}
 
     /// Removing entries changes the home, so it can be done only once, and last.
     void run(const std::vector<std::string>& paths, bool removes) {
@@ -97,8 +99,9 @@ private:
                                       error, nameOf(decision.reason))));
         };
         ++counts_.comparisons;
-        const bool expected =
-            operation == 'l' ? decision.verdict != Verdict::Refused : decision.verdict == Verdict::Admitted;
+        const bool listsInPart =
+            operation == 'l' && !mode_.isLandlock() && decision.verdict == Verdict::Partial;
+        const bool expected = decision.verdict == Verdict::Admitted || listsInPart;
         if (expected != (error == 0))
             wasWarnedOf(decision, error) ? static_cast<void>(++counts_.warned) : fault("disagreement");
         else if (error == 0 && operation == 'l' && !listingIsRight(probe, names))
@@ -106,7 +109,8 @@ private:
         if (error == 0 || expected)
             return;
         ++counts_.refusals;
-        if (mode_.watch == Watch::Skeleton && mode_.useSkeleton && !wasReported(decision))
+        const bool reports = mode_.isLandlock() || (mode_.watch == Watch::Skeleton && mode_.useSkeleton);
+        if (reports && !wasReported(decision))
             error == EROFS || error == EBUSY ? static_cast<void>(++counts_.silent) : fault("not reported");
     }
 
@@ -130,7 +134,8 @@ private:
                 return concerns && containsText(transcript_.notices, notice.message);
             });
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
-        return noticed || (!mode_.useSkeleton && (error == ENOENT || error == EACCES) && throughUnlisted);
+        return noticed || (!mode_.useSkeleton && !mode_.isLandlock() &&
+                           (error == ENOENT || error == EACCES) && throughUnlisted);
     }
 
     bool wasReported(const Decision& decision) const {
@@ -169,7 +174,25 @@ private:
     RunTranscript transcript_;
 };
 
-void compareSeed(unsigned seed, DifferentialCounts& counts) {
+// Landlock cannot enforce every denial, and nothing may then run. The comparison goes on without those.
+void dropWhatStopsTheRun(PolicyInputs& inputs, DifferentialCounts& counts) {
+    const Policy whole(inputs);
+    if (whole.obstacles().empty())
+        return;
+    ++counts.stopped;
+    if (errorOf([&] { runConfinedOrThrow(whole, {"/bin/true"}, landlockMode); }).empty())
+        counts.faults.push_back("it ran in spite of: " + whole.obstacles().front());
+    for (Layer& layer : inputs.layers)
+        for (std::size_t i = layer.entries.size(); i-- > 0;) {
+            const std::size_t before = Policy(inputs).obstacles().size();
+            const std::vector<LayerEntry> entries = layer.entries;
+            layer.entries.erase(layer.entries.begin() + static_cast<std::ptrdiff_t>(i));
+            if (Policy(inputs).obstacles().size() >= before)
+                layer.entries = entries;
+        }
+}
+
+void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialCounts& counts) {
     // A home under /tmp is mounted in another way than one elsewhere.
     qputenv("TMPDIR", seed % 2 == 0 ? "/tmp" : "/var/tmp");
     RandomHome home(seed);
@@ -177,17 +200,20 @@ void compareSeed(unsigned seed, DifferentialCounts& counts) {
     inputs.layers.push_back({.source = "probe", .entries = {{RootList::Read, probeProgram()}}});
     for (Restriction& restriction : inputs.restrictions)
         restriction.layer.entries.insert(restriction.layer.entries.end(), {{RootList::Read, probeProgram()}});
+    inputs.wall = modes.front().wall;
+    if (inputs.underLandlock())
+        dropWhatStopsTheRun(inputs, counts);
     const Policy policy(inputs);
-    if (!policy.workspace() ||
+    if (!policy.workspace() || (inputs.underLandlock() && !policy.obstacles().empty()) ||
         policy.judge(policy.startDirectory(), Access::Read).verdict() == Verdict::Refused) {
         ++counts.refusedWorkspaces;
         return;
     }
     const std::size_t known = counts.faults.size();
     const std::string links = home.shell("cd; find . -type l -printf '%p -> %l\\n'");
-    for (std::size_t turn = 1; turn <= runModes.size(); ++turn)
-        Comparison(policy, runModes.at((seed / 2 + turn) % runModes.size()), counts)
-            .run(home.paths(), turn == runModes.size());
+    for (std::size_t turn = 1; turn <= modes.size(); ++turn)
+        Comparison(policy, modes.at((seed / 2 + turn) % modes.size()), counts)
+            .run(home.paths(), turn == modes.size());
     if (counts.faults.size() == known)
         return;
     qWarning("seed %u: %zu faults, first %s", seed, counts.faults.size() - known,
@@ -204,23 +230,32 @@ void compareSeed(unsigned seed, DifferentialCounts& counts) {
 class DifferentialTest : public QObject {
     Q_OBJECT
 
-private slots:
-    void initTestCase() { REQUIRE_SANDBOX(); }
-    void cleanupTestCase() { qunsetenv("TMPDIR"); }
-
-    void theKernelAgreesWithDecide() {
+    static void compareSeeds(const std::vector<RunMode>& modes) {
         DifferentialCounts counts;
         const auto first = static_cast<unsigned>(repetitions("GRANTSCOPE_FIRST_SEED", 1));
         const auto seeds = static_cast<unsigned>(repetitions("GRANTSCOPE_SEEDS", 40));
         for (unsigned seed = first; seed < first + seeds; ++seed)
-            if (const std::string error = errorOf([&] { compareSeed(seed, counts); }); !error.empty())
+            if (const std::string error = errorOf([&] { compareSeed(seed, modes, counts); }); !error.empty())
                 qWarning("seed %u: %s", seed, counts.faults.emplace_back(printable(error)).c_str());
         qInfo("%zu comparisons, %zu refusals (%zu silent), %zu warned of, %zu faults; %zu of %u workspaces "
-              "refused",
+              "refused, %zu policies stopped",
               counts.comparisons, counts.refusals, counts.silent, counts.warned, counts.faults.size(),
-              counts.refusedWorkspaces, seeds);
+              counts.refusedWorkspaces, seeds, counts.stopped);
         QVERIFY(counts.refusals > 0 && counts.refusals < counts.comparisons);
         QCOMPARE(counts.faults.size(), 0U);
+    }
+
+private slots:
+    void cleanupTestCase() { qunsetenv("TMPDIR"); }
+
+    void theKernelAgreesWithDecide() {
+        REQUIRE_SANDBOX();
+        compareSeeds({runModes.begin(), runModes.end()});
+    }
+
+    void landlockAgreesWithDecide() {
+        REQUIRE_LANDLOCK();
+        compareSeeds({landlockMode});
     }
 };
 

@@ -68,6 +68,13 @@ private slots:
         QCOMPARE(home.run("git log --format=%s", {"--grant", "~/origin/.git/objects"}).output, "first\n");
     }
 
+    void aDependencyBesideTheProjectNeedsOneGrant() {
+        const SyntheticHome home;
+        QCOMPARE(suggestionFor(home, home.write("~/library/Cargo.toml")), home.path("~/library"));
+        QCOMPARE(suggestionFor(home, home.write("~/library/notes")), home.path("~/library/notes"));
+        QCOMPARE(suggestionFor(home, home.write("~/package.json")), home.path("~/package.json"));
+    }
+
     void gitFindsTheFilesThatItsSettingsName() {
         SyntheticHome home;
         for (const char* file : {"~/dots/template", "~/dots/ignore", "~/dots/unrelated"})

@@ -8,6 +8,8 @@ class LinksAndDenialsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
     void initTestCase_data() { addRunModeRows(); }
 
     void aLinkedPresetRootAdmitsJustItsTarget() {

@@ -24,6 +24,8 @@ class MachinesTest : public QObject {
     static constexpr const char* readBoth = "$G run -- cat open ~/closed; echo status $?";
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
     void withoutFuseTheFallbackConfinesAndSaysSo() {
         const SyntheticHome home;
         const std::string output = onMachine(home, "mount --bind /dev/null /dev/fuse",

@@ -24,6 +24,8 @@ class RepositoryTest : public QObject {
     }
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
     void initTestCase_data() { addRunModeRows(); }
 
     void commitsWorkAndNothingOfOursIsStaged() {

@@ -18,6 +18,8 @@ class RunCommandTest : public QObject {
     }
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
     void exitsAsItsCommandDid_data() {
         QTest::addColumn<QStringList>("arguments");
         QTest::addColumn<int>("status");

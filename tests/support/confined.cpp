@@ -11,9 +11,13 @@ void addRunModeRows() {
         QTest::newRow(runModes[i].name) << i;
 }
 
+void addLandlockRow() {
+    QTest::newRow(landlockMode.name) << runModes.size();
+}
+
 RunMode currentRunMode() {
     QFETCH_GLOBAL(std::size_t, runMode);
-    return runModes.at(runMode);
+    return runMode < runModes.size() ? runModes.at(runMode) : landlockMode;
 }
 
 const AccessEvent* RunTranscript::refusalOf(const std::string& path) const {
@@ -42,7 +46,7 @@ RunTranscript runConfinedOrThrow(const Policy& policy, const std::vector<std::st
                              observer, RunControl());
     if (run.result.end != RunResult::End::Exited)
         throw Error(run.result.summary() + ": " + run.result.message);
-    if (run.result.usedFallback == mode.useSkeleton)
+    if (mode.isLandlock() ? !run.result.underLandlock : run.result.usedFallback == mode.useSkeleton)
         throw Error("the skeleton is needed here: " + run.notices);
     return run;
 }

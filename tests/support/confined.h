@@ -11,6 +11,9 @@ struct RunMode {
     const char* name;
     Watch watch;
     bool useSkeleton;
+    WallChoice wall = WallChoice::Namespaces;
+
+    bool isLandlock() const { return wall == WallChoice::Landlock; }
 };
 
 constexpr std::array<RunMode, 4> runModes{{{"skeleton", Watch::Skeleton, true},
@@ -18,8 +21,14 @@ constexpr std::array<RunMode, 4> runModes{{{"skeleton", Watch::Skeleton, true},
                                            {"off", Watch::Off, true},
                                            {"fallback", Watch::Skeleton, false}}};
 
+/// Its verdicts differ, so it is not among those above.
+constexpr RunMode landlockMode{"landlock", Watch::Trace, false, WallChoice::Landlock};
+
 /// For initTestCase_data: every test of the class then runs once in each mode.
 void addRunModeRows();
+
+/// Adds to those the Landlock wall.
+void addLandlockRow();
 
 /// The mode of the current row.
 RunMode currentRunMode();
@@ -43,7 +52,7 @@ RunTranscript runConfinedOrThrow(const Policy& policy, const std::vector<std::st
 /// A synthetic home and a policy, in which to run shell scripts confined.
 class Scene : public SyntheticHome {
 public:
-    explicit Scene(RunMode runMode = runModes[0]) : mode(runMode) {}
+    explicit Scene(RunMode runMode = runModes[0]) : mode(runMode) { options.wall = mode.wall; }
 
     RunMode mode;
     PolicyOptions options;
@@ -69,6 +78,15 @@ public:
 std::string probeProgram();
 
 } // namespace grantscope::test
+
+/// For init(), in a class that has rows of modes.
+#define REQUIRE_WALL_OF_ROW()                                                                                \
+    do {                                                                                                     \
+        if (grantscope::test::currentRunMode().isLandlock())                                                 \
+            REQUIRE_LANDLOCK();                                                                              \
+        else                                                                                                 \
+            REQUIRE_SANDBOX();                                                                               \
+    } while (false)
 
 /// As QVERIFY(scene.can(script)), showing what the script printed.
 #define VERIFY_CAN(scene, script)                                                                            \

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/policy/vocabulary.h"
+#include "engine/sandbox/landlock.h"
 
 #include <QTest>
 // Without the whole type, QCOMPARE of a Json fails to compile in Qt 6.4.
@@ -67,6 +68,9 @@ std::string complaintUnlessHeld(std::string_view text, std::string_view part);
 /// For a test, or an initTestCase, that runs anything confined.
 #define REQUIRE_SANDBOX()                                                                                    \
     REQUIRE_OR_SKIP(grantscope::test::canConfine(), "user namespaces are not allowed here")
+
+#define REQUIRE_LANDLOCK()                                                                                   \
+    REQUIRE_OR_SKIP(grantscope::landlockCanBeTheWall(), "this kernel's Landlock cannot be the wall")
 
 namespace QTest {
 template <>

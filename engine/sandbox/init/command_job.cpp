@@ -1,6 +1,8 @@
 #include "engine/sandbox/init/command_job.h"
 
 #include "engine/base/exec_array.h"
+#include "engine/sandbox/init/call_filter.h"
+#include "engine/sandbox/init/landlock_rules.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -48,6 +50,16 @@ bool placeDescriptors(const protocol::Begin& order, int terminal) {
     return placed;
 }
 
+void confineOrDie(const LandlockRules& rules, const SupervisorChannel& supervisor) {
+    try {
+        rules.enter();
+        filterSystemCalls(WallChoice::Landlock);
+    } catch (const std::exception& error) {
+        supervisor.send(protocol::Failed{Failure::Other, error.what()});
+        ::_exit(1);
+    }
+}
+
 } // namespace
 
 Descriptor CommandJob::openTerminal() {
@@ -55,18 +67,23 @@ Descriptor CommandJob::openTerminal() {
     Descriptor master(::posix_openpt(flags));
     if (master && ::unlockpt(master.get()) == 0)
         terminal_ = Descriptor(::ioctl(master.get(), TIOCGPTPEER, flags));
-    if (!terminal_ || (::getsid(0) != ::getpid() && ::setsid() < 0) ||
-        ::ioctl(terminal_.get(), TIOCSCTTY, 0) != 0)
+    if (!terminal_ || ::ioctl(terminal_.get(), TIOCSCTTY, 0) != 0)
         throwSystemError("cannot open a terminal for the run");
     return master;
 }
 
-void CommandJob::start(protocol::Begin order, const SupervisorChannel& supervisor) {
+void CommandJob::start(protocol::Begin order, WallChoice wall, const SupervisorChannel& supervisor) {
+    std::optional<LandlockRules> rules;
+    if (wall == WallChoice::Landlock)
+        rules.emplace(order.landlockRoots, terminal_.get());
     lastInForeground_ = pid_ = ::fork();
     if (pid_ < 0)
         throwSystemError("cannot start a process");
-    if (pid_ == 0)
+    if (pid_ == 0) {
+        if (rules)
+            confineOrDie(*rules, supervisor);
         become(order, supervisor);
+    }
     ::setpgid(pid_, pid_); // here too, so that the group exists before we signal it
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/policy/vocabulary.h"
 #include "engine/sandbox/protocol/init_messages.h"
 
 #include <sys/types.h>
@@ -14,7 +15,8 @@ public:
     /// Makes a terminal the controlling one of our session, and gives its master.
     Descriptor openTerminal();
 
-    void start(protocol::Begin order, const SupervisorChannel& supervisor);
+    /// Under the Landlock wall, the command is confined as it starts. Otherwise it is already, as we are.
+    void start(protocol::Begin order, WallChoice wall, const SupervisorChannel& supervisor);
     pid_t pid() const { return pid_; }
 
     void signal(int number) const;

@@ -2,46 +2,20 @@
 
 #include "engine/base/descriptor.h"
 #include "engine/base/error.h"
-#include "engine/sandbox/landlock.h"
 
 #include <array>
 #include <cerrno>
-#include <cstdint>
 #include <fcntl.h>
 #include <linux/keyctl.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <sys/syscall.h>
 
 namespace grantscope {
 
 void leaveSessionKeyring() {
     if (::syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr) < 0 && errno != ENOSYS && errno != EPERM)
         throwSystemError("keyctl");
-}
-
-// No other file right is handled, since Landlock would refuse before the skeleton could report.
-void guardSockets(const std::vector<std::string>& writableRoots) {
-    if (!kernelGuardsSockets())
-        return;
-    constexpr std::uint64_t refer = 1U << 13U; // any ruleset refuses renames across directories without it
-    constexpr std::uint64_t connect = 1U << 16U;
-    const std::uint64_t handled = refer | connect;
-    const Descriptor ruleset(
-        static_cast<int>(::syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
-    if (!ruleset)
-        throwSystemError("landlock_create_ruleset");
-    const auto allow = [&ruleset](const std::string& path, std::uint64_t rights) {
-        const Descriptor root(::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
-        const landlock_path_beneath_attr rule{rights, root.get()};
-        if (root &&
-            ::syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
-            throwSystemError("landlock_add_rule " + path);
-    };
-    allow("/", refer);
-    for (const std::string& root : writableRoots)
-        allow(root, connect);
-    if (::syscall(SYS_landlock_restrict_self, ruleset.get(), 0) != 0)
-        throwSystemError("landlock_restrict_self");
 }
 
 int listenForNamespaces() {

@@ -2,16 +2,12 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 // What init adds to the confinement that Bubblewrap has set up. Each holds for the command too.
 namespace grantscope {
 
 /// Namespaces do not part a process from the operator's session keyring, where Kerberos keeps its tickets.
 void leaveSessionKeyring();
-
-/// Lets the run connect to the host's sockets only under these roots, where the kernel can.
-void guardSockets(const std::vector<std::string>& writableRoots);
 
 /// Gives a descriptor that is readable when a process asks for a namespace, or -1. The kernel refuses
 /// that in any case, but in words that send people looking for a full disk.

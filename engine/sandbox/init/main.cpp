@@ -1,9 +1,12 @@
 // The first program inside the sandbox. It starts the command, passes signals on, tells the supervisor how
 // the command ended, and takes every other process with it. Given arguments, it first becomes that tracer,
-// which starts it again.
+// which starts it again. Under the Landlock wall it stays outside, and confines the command as it starts it.
 
+#include "engine/sandbox/descendants.h"
+#include "engine/sandbox/init/call_filter.h"
 #include "engine/sandbox/init/command_job.h"
 #include "engine/sandbox/init/guards.h"
+#include "engine/sandbox/init/landlock_rules.h"
 #include "engine/sandbox/init/sockets.h"
 
 #include <array>
@@ -12,8 +15,10 @@
 #include <cstdio>
 #include <fcntl.h>
 #include <poll.h>
+#include <set>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 namespace {
@@ -23,10 +28,14 @@ using std::chrono::milliseconds;
 
 class Init {
 public:
-    explicit Init(SupervisorChannel& supervisor) : supervisor_(supervisor) {}
+    Init(SupervisorChannel& supervisor, WallChoice wall) : supervisor_(supervisor), wall_(wall) {}
 
     void run() {
-        ::unlink(protocol::initPath);
+        if (wall_ == WallChoice::Namespaces)
+            ::unlink(protocol::initPath);
+        // So that the operator's terminal is not the run's, and no process of the run can join their groups.
+        if (::getsid(0) != ::getpid() && ::setsid() < 0)
+            throwSystemError("setsid");
         takeOverSignals();
         supervisor_.send(protocol::Ready{});
         while (std::optional<protocol::ToInit> message = supervisor_.receive()) {
@@ -56,14 +65,17 @@ private:
         if (::chdir(order.directory.c_str()) != 0)
             throwSystemError("cannot enter " + order.directory);
         leaveSessionKeyring();
-        guardSockets(order.writableRoots);
-        namespaceRequests_ = Descriptor(listenForNamespaces());
+        if (wall_ == WallChoice::Namespaces) {
+            guardSockets(order.writableRoots);
+            filterSystemCalls(wall_);
+            namespaceRequests_ = Descriptor(listenForNamespaces());
+        }
         // Keeps the command out of our descriptors. A tracer could then not read the child's first exec.
         if (!order.traced)
             ::prctl(PR_SET_DUMPABLE, 0);
         const milliseconds leftoverTime(order.leftoverMilliseconds);
         supervisor_.send(protocol::Started{});
-        job_.start(std::move(order), supervisor_);
+        job_.start(std::move(order), wall_, supervisor_);
         while (supervisor_ && !ended_)
             attend(-1);
         if (leftoverTime.count() > 0)
@@ -73,16 +85,27 @@ private:
     // Some are about to finish by themselves, such as the `tee` of a process substitution.
     void dismissLeftovers(milliseconds time) {
         awaitLeftovers(time / 10);
-        ::kill(-1, SIGTERM);
-        ::kill(-1, SIGCONT);
+        asksChildrenToEnd_ = true;
         awaitLeftovers(time);
     }
 
     void awaitLeftovers(milliseconds time) {
         const auto deadline = std::chrono::steady_clock::now() + time;
         while (supervisor_ && hasChildren_ && time.count() > 0) {
+            if (asksChildrenToEnd_)
+                askNewChildrenToEnd();
             attend(static_cast<int>(time.count()));
             time = std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now());
+        }
+    }
+
+    // A child's process group can hold only processes of the run, since their sessions are the run's own.
+    void askNewChildrenToEnd() {
+        for (const pid_t child : ownChildren()) {
+            const pid_t group = ::getpgid(child);
+            if (group > 1 && askedGroups_.insert(group).second)
+                for (const int signal : {SIGTERM, SIGCONT})
+                    ::kill(-group, signal);
         }
     }
 
@@ -104,6 +127,8 @@ private:
 
     void obey() {
         while (const std::optional<protocol::ToInit> message = supervisor_.next()) {
+            if (ended_ && wall_ == WallChoice::Landlock)
+                continue; // the command's number may be another process's by now
             if (const auto* order = std::get_if<protocol::SendSignal>(&*message))
                 job_.signal(order->signal);
             if (const auto* resume = std::get_if<protocol::Resume>(&*message)) {
@@ -130,24 +155,32 @@ private:
     }
 
     SupervisorChannel& supervisor_;
+    WallChoice wall_;
     CommandJob job_;
     Descriptor childSignals_;
     Descriptor namespaceRequests_;
     int resumptions_ = 0;
     bool ended_ = false;
     bool hasChildren_ = true;
+    bool asksChildrenToEnd_ = false;
+    std::set<pid_t> askedGroups_;
 };
 
-// kill(-1) must never reach beyond a sandbox. Only there do we have this path, as process 1 or its child.
-bool isInsideSandbox(std::string_view ownPath) {
-    return ownPath == protocol::initPath && ::access(protocol::initPath, X_OK) == 0 &&
-           (::getpid() == 1 || ::getppid() == 1);
+// Only Bubblewrap gives us this path. Started in any other way, we confine the command ourselves.
+WallChoice wallAround(std::string_view ownPath) {
+    return ownPath == protocol::initPath && ::access(protocol::initPath, X_OK) == 0 ? WallChoice::Namespaces
+                                                                                    : WallChoice::Landlock;
+}
+
+bool hasSupervisor() {
+    struct stat status {};
+    return ::fstat(protocol::InitSocket, &status) == 0 && S_ISSOCK(status.st_mode);
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-    if (argc < 1 || !isInsideSandbox(argv[0])) {
+    if (argc < 1 || !hasSupervisor()) {
         std::fputs("grantscope-init is started by grantscope, inside a sandbox\n", stderr);
         return 1;
     }
@@ -158,12 +191,12 @@ int main(int argc, char** argv) {
             ::execv(argv[1], argv + 1);
             throw SetupError(Failure::StraceFailed, std::string("cannot start ") + argv[1]);
         }
-        Init(supervisor).run();
+        Init(supervisor, wallAround(argv[0])).run();
     } catch (const SetupError& error) {
         supervisor.send(protocol::Failed{error.failure(), error.what()});
     } catch (const std::exception& error) {
         supervisor.send(protocol::Failed{Failure::Other, error.what()});
     }
-    ::kill(-1, SIGKILL);
+    killDescendants();
     return 0;
 }

@@ -3,9 +3,10 @@
 //
 // It never mounts by itself: mounting looks paths up in the skeleton, and a server that is killed while it
 // waits on itself can never die. Its child attaches the first mounts and becomes Bubblewrap, and leaves a
-// mounter behind for the later ones.
+// mounter behind for the later ones. Under the Landlock wall it only starts init, and ends what init leaves.
 
 #include "engine/base/exec_array.h"
+#include "engine/sandbox/descendants.h"
 #include "engine/sandbox/launcher/skeleton.h"
 #include "engine/sandbox/launcher/stage.h"
 
@@ -69,8 +70,8 @@ pid_t forkDependant() {
     ::_exit(0);
 }
 
-[[noreturn]] void becomeBubblewrap(const protocol::Launch& order, SkeletonMount& mount,
-                                   const LauncherChannel& supervisor) {
+[[noreturn]] void becomeSandbox(const protocol::Launch& order, SkeletonMount& mount,
+                                const LauncherChannel& supervisor) {
     try {
         mount.device.close();
         if (order.buildsStage) {
@@ -80,10 +81,12 @@ pid_t forkDependant() {
             if (order.keepsMounter && forkDependant() == 0)
                 becomeMounter(stage);
         }
+        if (!order.isolates)
+            ::prctl(PR_SET_PDEATHSIG, 0); // init must outlive us, to end the rest
         for (const int outsideOnly : {protocol::LauncherSocket, protocol::MounterSocket})
             ::fcntl(outsideOnly, F_SETFD, FD_CLOEXEC);
-        ::execv(order.bubblewrap.front().c_str(), execArray(order.bubblewrap).data());
-        throwSystemError("cannot start " + order.bubblewrap.front());
+        ::execv(order.argv.front().c_str(), execArray(order.argv).data());
+        throwSystemError("cannot start " + order.argv.front());
     } catch (const std::exception& error) {
         supervisor.send(failureOf(error));
         ::_exit(1);
@@ -137,8 +140,10 @@ void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, pid_t ch
     }
 }
 
-void reapEverything(pid_t child) {
+void reapEverything(const protocol::Launch& order, pid_t child) {
     ::kill(child, SIGKILL);
+    if (!order.isolates)
+        return killDescendants();
     // A Bubblewrap killed early can leave its own child waiting for ever. That one is still in our group.
     std::signal(SIGALRM, [](int /*signal*/) { ::kill(0, SIGKILL); });
     ::alarm(1);
@@ -151,13 +156,13 @@ void launch(const protocol::Launch& order, LauncherChannel& supervisor) {
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     const pid_t child = forkDependant();
     if (child == 0)
-        becomeBubblewrap(order, mount, supervisor);
+        becomeSandbox(order, mount, supervisor);
     mount.root.close();
     ::close_range(protocol::MounterSocket, protocol::SlotCount - 1, 0);
     limitLife(child, order.secondsToLive);
     serveUntilTheEnd(order, std::move(mount.device), child, supervisor);
     supervisor.send(protocol::ServedToTheEnd{});
-    reapEverything(child);
+    reapEverything(order, child);
 }
 
 } // namespace

@@ -46,20 +46,28 @@ struct GivenDescriptor {
     auto fields() { return std::tie(number, descriptor); }
 };
 
+/// Something that a run under the Landlock wall may use, with all that is beneath it.
+struct LandlockRoot {
+    std::string path;
+    bool writable = false;
+    auto fields() { return std::tie(path, writable); }
+};
+
 /// Starts the command. It comes this way so that neither Bubblewrap nor strace gets its environment.
 struct Begin {
     std::string directory;
     bool traced = false;
     int leftoverMilliseconds = 0;
     std::vector<std::string> writableRoots;
+    std::vector<LandlockRoot> landlockRoots;
     std::vector<std::string> environment;
     std::vector<std::string> argv;
     std::vector<GivenDescriptor> descriptors;
     std::vector<int> terminalStreams; ///< those of 0, 1 and 2 that are the run's terminal
     bool foreground = false;          ///< of that terminal
     auto fields() {
-        return std::tie(directory, traced, leftoverMilliseconds, writableRoots, environment, argv,
-                        descriptors, terminalStreams, foreground);
+        return std::tie(directory, traced, leftoverMilliseconds, writableRoots, landlockRoots, environment,
+                        argv, descriptors, terminalStreams, foreground);
     }
 };
 

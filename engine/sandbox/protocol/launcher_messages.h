@@ -42,8 +42,9 @@ struct SkeletonLayout {
 // To the launcher. The end of its socket ends the run.
 
 struct Launch {
-    std::vector<std::string> bubblewrap; ///< its whole argv
-    bool buildsStage = false;            ///< if not, Bubblewrap mounts everything
+    std::vector<std::string> argv; ///< Bubblewrap's, or under the Landlock wall init's
+    bool isolates = true;     ///< the run has its own process namespace, and so dies with its first process
+    bool buildsStage = false; ///< if not, Bubblewrap mounts everything
     SkeletonLayout layout;
     std::vector<Mount> mounts; ///< attached before Bubblewrap starts
     bool keepsMounter = false; ///< more will be attached later
@@ -51,8 +52,8 @@ struct Launch {
     bool holdsRefusals = false;
     int secondsToLive = 0; ///< a limit that holds while the supervisor is suspended; 0 for none
     auto fields() {
-        return std::tie(bubblewrap, buildsStage, layout, mounts, keepsMounter, reportsAttempts, holdsRefusals,
-                        secondsToLive);
+        return std::tie(argv, isolates, buildsStage, layout, mounts, keepsMounter, reportsAttempts,
+                        holdsRefusals, secondsToLive);
     }
 };
 

@@ -1,6 +1,7 @@
 #include "engine/sandbox/walls/wall.h"
 
 #include "engine/base/paths.h"
+#include "engine/sandbox/landlock.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -51,7 +52,7 @@ public:
     Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts) const override {
         constexpr std::size_t quicklyTaken = 150;
         Construction construction{
-            .launch = {.bubblewrap = {"--bind", protocol::stagePath, "/"},
+            .launch = {.argv = {"--bind", protocol::stagePath, "/"},
                        .buildsStage = true,
                        .layout = {plan.listings, plan.aliases, plan.denied, plan.hidden}},
             .later = {.grafts = grafts}};
@@ -106,8 +107,8 @@ public:
     }
 
     Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts) const override {
-        Construction construction{.launch = {.bubblewrap = bubblewrapMountArguments(plan)}};
-        std::vector<std::string>& arguments = construction.launch.bubblewrap;
+        Construction construction{.launch = {.argv = bubblewrapMountArguments(plan)}};
+        std::vector<std::string>& arguments = construction.launch.argv;
         for (const Graft& graft : grafts) {
             if (graft.kind == Graft::Kind::Writable)
                 arguments.insert(arguments.end(), {"--bind", graft.source, graft.target});
@@ -124,12 +125,39 @@ public:
     std::optional<WallKind> fallbackAfter(Failure /*failure*/) const override { return std::nullopt; }
 };
 
+class LandlockWall final : public Wall {
+public:
+    void probe() const override {
+        if (!landlockCanBeTheWall())
+            throw SetupError(Failure::NoLandlock,
+                             landlockVersion() < 0
+                                 ? "Landlock is not available here, so nothing can be confined by it"
+                                 : "this kernel's Landlock is too old to keep a run's signals inside it");
+    }
+
+    MountPlan plan(const Policy& policy) const override { return planLandlock(policy); }
+
+    Construction construct(const MountPlan& /*plan*/, const std::vector<Graft>& /*grafts*/) const override {
+        return {.launch = {.isolates = false}};
+    }
+
+    bool seesRefusals() const override { return false; }
+    std::optional<WallKind> fallbackAfter(Failure /*failure*/) const override { return std::nullopt; }
+};
+
 } // namespace
 
 const Wall& wallOf(WallKind kind) {
     static const SkeletonWall skeleton;
     static const PlainWall plain;
+    static const LandlockWall landlock;
+    if (kind == WallKind::Landlock)
+        return landlock;
     return kind == WallKind::Skeleton ? static_cast<const Wall&>(skeleton) : plain;
+}
+
+const Wall& wallFor(const Policy& policy) {
+    return wallOf(policy.inputs().underLandlock() ? WallKind::Landlock : WallKind::Skeleton);
 }
 
 } // namespace grantscope

@@ -7,7 +7,7 @@ namespace grantscope {
 
 /// How a wall has the launcher put a plan in place.
 struct Construction {
-    protocol::Launch launch;            ///< its `bubblewrap` holds just the arguments that mount
+    protocol::Launch launch;            ///< its `argv` holds just the arguments that mount
     protocol::Attach later;             ///< once the sandbox has started, and before the command does
     std::vector<std::string> unlayered; ///< the sources of layered grafts that this wall leaves out
 };
@@ -36,5 +36,8 @@ public:
 };
 
 const Wall& wallOf(WallKind kind);
+
+/// The one that is tried first for the policy.
+const Wall& wallFor(const Policy& policy);
 
 } // namespace grantscope

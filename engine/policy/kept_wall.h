@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/base/host.h"
+#include "engine/policy/vocabulary.h"
+
+// The choice of wall belongs to the machine. It has a file of its own, so that no policy file which is passed
+// around can weaken it.
+namespace grantscope {
+
+std::string keptWallFile(const Host& host);
+
+/// Namespaces, unless the operator has kept another choice. Throws for a malformed file.
+WallChoice keptWall(const Host& host);
+
+void keepWall(const Host& host, WallChoice wall);
+
+} // namespace grantscope
