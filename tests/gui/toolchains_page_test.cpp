@@ -1,5 +1,6 @@
 #include "gui/editor/code_editor.h"
 #include "gui/editor/editor_pane.h"
+#include "gui/run/terminal_view.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/page.h"
 #include "tests/gui/window_fixture.h"
@@ -94,9 +95,10 @@ private slots:
         QTRY_VERIFY(outline(gui, "toolPlan").contains("kit hello no null kit.json web hello"));
         QTRY_COMPARE(gui.row("providers", "kit"), "kit | available");
 
+        REQUIRE_SANDBOX();
         gui.trigger("runTool");
         QTRY_VERIFY_WITH_TIMEOUT(
-            gui.find<QPlainTextEdit>()->toPlainText().startsWith("hello no null kit.json web hello"), 30'000);
+            gui.find<TerminalView>()->text().startsWith("hello no null kit.json web hello"), 30'000);
         QVERIFY(gui.window.findChild<QAction*>("run")->text().startsWith("Run kit_"));
     }
 
@@ -251,6 +253,7 @@ private slots:
     }
 
     void runPageRunsAToolFromItsForm() {
+        REQUIRE_SANDBOX();
         const KitHome home;
         WindowFixture gui(home, {.toolchainSpecs = {home.write("~/kit.yaml", wholeSpec)}});
         gui.trigger("runPage");
@@ -265,7 +268,7 @@ private slots:
         QTest::keyClicks(gui.find<QLineEdit>("parameter:files"), "'a b' c");
         QTRY_VERIFY(gui.find<QLabel>("toolCommand")->text().endsWith("# changes 'a b' c"));
         gui.trigger("run");
-        QTRY_COMPARE_WITH_TIMEOUT(gui.find<QPlainTextEdit>()->toPlainText().trimmed(),
+        QTRY_COMPARE_WITH_TIMEOUT(gui.find<TerminalView>()->text().trimmed(),
                                   "1.10 no null kit.json app --fast a b c\none a b\none c", 30'000);
         gui.screenshot("run-tool");
     }

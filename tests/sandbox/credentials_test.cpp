@@ -143,9 +143,9 @@ private slots:
     void aCredentialCannotBeHardLinked() {
         Scene scene(currentRunMode());
         scene.write("~/.m2/settings-security.xml");
-        scene.write("~/.m2/toolchains.xml");
-        VERIFY_CAN(scene, "ln ~/.m2/toolchains.xml ~/.m2/twin; cat ~/.m2/twin");
-        QVERIFY(!scene.can("ln ~/.m2/settings-security.xml ~/.m2/stolen"));
+        scene.write("~/.m2/repository/index");
+        VERIFY_CAN(scene, "ln ~/.m2/repository/index ~/.m2/repository/twin; cat ~/.m2/repository/twin");
+        QVERIFY(!scene.can("ln ~/.m2/settings-security.xml ~/.m2/repository/stolen"));
     }
 
     void credentialsInAdmittedDirectoriesAreRefusedBesideTheirNeighbours() {
@@ -158,7 +158,8 @@ private slots:
             VERIFY_CAN(scene, fmt::format("cat {0}.neighbour; ! cat {0}", file));
             QVERIFY2(scene.reported(file, Reason::Credential), file.c_str());
         }
-        VERIFY_CAN(scene, "mkdir ~/.m2/repository ~/.gradle/caches");
+        // Landlock has no masks, so there these two are split and take no new entries.
+        QCOMPARE(scene.can("mkdir ~/.m2/repository ~/.gradle/caches"), !scene.mode.isLandlock());
     }
 
     void grantsAndCredentialsFollowAnAbsoluteXdgHome() {
