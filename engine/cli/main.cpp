@@ -3,6 +3,11 @@
 int main(int argc, char** argv) {
     using namespace grantscope::cli;
     CommandLine line;
+    // Describing the other commands would add a millisecond to every run.
+    if (argc > 1 && std::string_view(argv[1]) == "run") {
+        addRunCommand(line);
+        return line.run(argc, argv);
+    }
     addExplainCommand(line);
     addRunCommand(line);
     addLearnCommand(line);

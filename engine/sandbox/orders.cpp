@@ -7,7 +7,8 @@ namespace grantscope {
 Construction constructionFor(const Attempt& attempt) {
     const RunRequest& request = attempt.run.request;
     Construction construction =
-        wallOf(request.wall).construct(attempt.run.plan.mounts, attempt.run.plan.grafts);
+        wallOf(request.wall)
+            .construct(attempt.run.plan.mounts, attempt.run.plan.grafts, attempt.programs.strace.has_value());
     protocol::Launch& launch = construction.launch;
     launch.reportsAttempts = request.watch != Watch::Off && !attempt.programs.strace;
     launch.holdsRefusals = request.askFor && launch.buildsStage;
@@ -37,6 +38,12 @@ Construction constructionFor(const Attempt& attempt) {
         append({"-o", "/proc/self/fd/" + std::to_string(protocol::Trace), init});
     }
     return construction;
+}
+
+protocol::Prepare preparationFor(const protocol::Attach& later) {
+    constexpr std::ptrdiff_t most = 48; // each holds a descriptor, and few more would be done in time
+    return {{later.mounts.begin(), later.mounts.begin() + std::min(most, std::ssize(later.mounts))},
+            later.grafts};
 }
 
 protocol::Begin beginningOf(const Attempt& attempt) {

@@ -15,4 +15,7 @@ Construction constructionFor(const Attempt& attempt);
 /// Without the descriptors.
 protocol::Begin beginningOf(const Attempt& attempt);
 
+/// What the mounter can get ready while Bubblewrap starts.
+protocol::Prepare preparationFor(const protocol::Attach& later);
+
 } // namespace grantscope

@@ -42,6 +42,8 @@ public:
             asking_.emplace(attempt_.run, observer_, control_, *streams_, launcher_, mounter_,
                             network_.proxy());
         launcher_.send(std::move(construction_.launch));
+        if (awaitsMounter_)
+            mounter_.send(preparationFor(construction_.later));
         if (awaitsTerminal_)
             init_.send(protocol::OpenTerminal{});
         if (std::optional<protocol::OpenSockets> order = network_.order())

@@ -38,6 +38,12 @@ public:
             throwSystemError("setsid");
         takeOverSignals();
         supervisor_.send(protocol::Ready{});
+        // The mounts are being attached meanwhile.
+        leaveSessionKeyring();
+        if (wall_ == WallChoice::Namespaces) {
+            filterSystemCalls(wall_);
+            namespaceRequests_ = Descriptor(listenForNamespaces());
+        }
         while (std::optional<protocol::ToInit> message = supervisor_.receive()) {
             if (std::holds_alternative<protocol::OpenTerminal>(*message))
                 supervisor_.send(protocol::TerminalOpened{job_.openTerminal()});
@@ -64,12 +70,8 @@ private:
     void begin(protocol::Begin order) {
         if (::chdir(order.directory.c_str()) != 0)
             throwSystemError("cannot enter " + order.directory);
-        leaveSessionKeyring();
-        if (wall_ == WallChoice::Namespaces) {
+        if (wall_ == WallChoice::Namespaces)
             guardSockets(order.writableRoots);
-            filterSystemCalls(wall_);
-            namespaceRequests_ = Descriptor(listenForNamespaces());
-        }
         // Keeps the command out of our descriptors. A tracer could then not read the child's first exec.
         if (!order.traced)
             ::prctl(PR_SET_DUMPABLE, 0);

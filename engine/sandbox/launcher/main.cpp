@@ -50,6 +50,10 @@ pid_t forkDependant() {
     files.rlim_cur = files.rlim_max;
     ::setrlimit(RLIMIT_NOFILE, &files);
     while (const std::optional<protocol::ToMounter> message = supervisor.receive()) {
+        if (const auto* coming = std::get_if<protocol::Prepare>(&*message)) {
+            stage.prepare(coming->mounts, coming->grafts);
+            continue;
+        }
         const auto& order = std::get<protocol::Attach>(*message);
         protocol::Attached answer{order.id};
         try {

@@ -5,6 +5,7 @@
 #include "engine/sandbox/launcher/mount_calls.h"
 #include "engine/sandbox/protocol/launcher_messages.h"
 
+#include <algorithm>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
@@ -89,13 +90,43 @@ Stage::Stage(Descriptor skeleton)
         throwSystemError("cannot share the stage");
 }
 
-void Stage::attach(const Mount& mount) {
+Descriptor Stage::treeFor(const Mount& mount) {
+    if (auto prepared = preparedTrees_.extract({mount.kind, mount.path}))
+        return std::move(prepared.mapped());
+    if (mount.kind == MountKind::Temporary)
+        return newFileSystem("tmpfs", {{"mode", "1777"}});
     // The skeleton's nodes stay writable, so that a write reaches it and is reported.
     const bool fromSkeleton = mount.kind == MountKind::Mask || mount.kind == MountKind::Split;
-    const Descriptor tree =
-        mount.kind == MountKind::Temporary
-            ? newFileSystem("tmpfs", {{"mode", "1777"}})
-            : cloneTree(fromSkeleton ? bareSkeleton_ : host_, mount.path, mount.kind == MountKind::ReadOnly);
+    return cloneTree(fromSkeleton ? bareSkeleton_ : host_, mount.path, mount.kind == MountKind::ReadOnly);
+}
+
+Descriptor Stage::overlayFor(const Graft& graft) {
+    auto prepared = preparedOverlays_.extract(graft.target);
+    return prepared ? std::move(prepared.mapped()) : mountLayered(host_, graft, layerLocks_.emplace_back());
+}
+
+void Stage::prepare(const std::vector<Mount>& mounts, const std::vector<Graft>& grafts) {
+    try {
+        for (const Graft& graft : grafts)
+            if (graft.kind == Graft::Kind::Layered)
+                preparedOverlays_.emplace(graft.target, overlayFor(graft));
+        for (const Mount& mount : mounts) {
+            if (Descriptor tree = treeFor(mount))
+                preparedTrees_.emplace(std::pair(mount.kind, mount.path), std::move(tree));
+            // The kernel remembers the skeleton's answers, which saves asking when the mount is attached.
+            const auto holdsIt = [&mount](const Mount& other) {
+                return isWithin(parentPath(mount.path), other.path);
+            };
+            if (std::ranges::none_of(mounts, holdsIt))
+                openPlanned(root_, mount.path);
+        }
+    } catch (const Error&) {
+        preparedTrees_.clear(); // in case descriptors have run out
+    }
+}
+
+void Stage::attach(const Mount& mount) {
+    const Descriptor tree = treeFor(mount);
     if (tree && hasOwnTemp_ && parentPath(mount.path) == "/tmp")
         makeMountPoint(root_, mount);
     hasOwnTemp_ = hasOwnTemp_ || mount.kind == MountKind::Temporary;
@@ -129,8 +160,7 @@ void Stage::attachBeneathCover(const Mount& mount) {
 bool Stage::attach(const Graft& graft) {
     if (graft.kind == Graft::Kind::Layered) {
         try {
-            attachTree(mountLayered(host_, graft, layerLocks_.emplace_back()),
-                       makePlanned(root_, graft.target), graft.target);
+            attachTree(overlayFor(graft), makePlanned(root_, graft.target), graft.target);
         } catch (const Error&) {
             return false;
         }

@@ -25,6 +25,10 @@ public:
     /// Another process must be serving the skeleton.
     explicit Stage(Descriptor skeleton);
 
+    /// Does ahead of time all of `attach` that does not show in the run. What fails here is tried again
+    /// there.
+    void prepare(const std::vector<Mount>& mounts, const std::vector<Graft>& grafts);
+
     void attach(const Mount& mount);
 
     /// As attach, but keeps a way to what it covers, in which a process may have its current directory.
@@ -36,10 +40,15 @@ public:
     bool attach(const Graft& graft);
 
 private:
+    Descriptor treeFor(const Mount& mount);
+    Descriptor overlayFor(const Graft& graft);
+
     Descriptor host_;
     Descriptor bareSkeleton_; ///< nothing is mounted on it, so every node can be taken for a mask
     Descriptor root_;
     std::map<std::string, Descriptor> covered_;
+    std::map<std::pair<MountKind, std::string>, Descriptor> preparedTrees_;
+    std::map<std::string, Descriptor> preparedOverlays_; ///< by target
     std::set<std::string> attachedBeneath_;
     bool hasOwnTemp_ = false;
     std::vector<Descriptor> layerLocks_;

@@ -115,7 +115,14 @@ struct Attach {
     auto fields() { return std::tie(id, mounts, grafts, masksOnTop, beneathCovers); }
 };
 
-using ToMounter = std::variant<Attach>;
+/// Work for the time in which Bubblewrap starts. It changes nothing in the run, and is not answered.
+struct Prepare {
+    std::vector<Mount> mounts;
+    std::vector<Graft> grafts;
+    auto fields() { return std::tie(mounts, grafts); }
+};
+
+using ToMounter = std::variant<Attach, Prepare>;
 
 struct Attached {
     int id = 0;

@@ -47,9 +47,11 @@ public:
         return planned;
     }
 
-    // Bubblewrap's time grows with the square of the mounts that it finds, so of many it gets only the
-    // outermost, which strace needs to start.
-    Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts) const override {
+    // Bubblewrap reads the whole mount table again for each mount that it makes or finds. So it starts on the
+    // bare skeleton, unless strace needs its libraries, and even then it gets only the outermost of many
+    // mounts.
+    Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts,
+                           bool traced) const override {
         constexpr std::size_t quicklyTaken = 150;
         Construction construction{
             .launch = {.argv = {"--bind", protocol::stagePath, "/"},
@@ -61,8 +63,9 @@ public:
         for (const Mount& mount : plan.mounts)
             ++siblings[parentPath(mount.path)];
         for (const Mount& mount : plan.mounts) {
-            bool waits = plan.mounts.size() > quicklyTaken &&
-                         siblings[parentPath(mount.path)] > quicklyTaken / 2 && parentPath(mount.path) != "/";
+            bool waits = !traced || (plan.mounts.size() > quicklyTaken &&
+                                     siblings[parentPath(mount.path)] > quicklyTaken / 2 &&
+                                     parentPath(mount.path) != "/");
             for (std::string above = mount.path; plan.mounts.size() > quicklyTaken && !waits && above != "/";)
                 waits = mounted.contains(above = parentPath(above));
             (waits ? construction.later.mounts : construction.launch.mounts).push_back(mount);
@@ -106,7 +109,8 @@ public:
         return planned;
     }
 
-    Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts) const override {
+    Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts,
+                           bool /*traced*/) const override {
         Construction construction{.launch = {.argv = bubblewrapMountArguments(plan)}};
         std::vector<std::string>& arguments = construction.launch.argv;
         for (const Graft& graft : grafts) {
@@ -137,7 +141,8 @@ public:
 
     MountPlan plan(const Policy& policy) const override { return planLandlock(policy); }
 
-    Construction construct(const MountPlan& /*plan*/, const std::vector<Graft>& /*grafts*/) const override {
+    Construction construct(const MountPlan& /*plan*/, const std::vector<Graft>& /*grafts*/,
+                           bool /*traced*/) const override {
         return {.launch = {.isolates = false}};
     }
 

@@ -26,7 +26,9 @@ public:
     /// What to mount, with a notice for all that this wall cannot enforce. Throws past its limit.
     virtual MountPlan plan(const Policy& policy) const = 0;
 
-    virtual Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts) const = 0;
+    /// `traced`: strace will start inside the wall, before init is ready.
+    virtual Construction construct(const MountPlan& plan, const std::vector<Graft>& grafts,
+                                   bool traced) const = 0;
 
     /// If not, only a trace sees refusals.
     virtual bool seesRefusals() const = 0;
