@@ -244,7 +244,7 @@ private:
         std::ranges::stable_sort(diff_.changes, {}, [](const CensusChange& change) {
             return std::pair(change.command == nullptr, change.risk);
         });
-        std::ranges::stable_partition(diff_.unmeasured, &CensusChange::isUnmeasuredCredential);
+        std::ranges::stable_sort(diff_.unmeasured, std::greater(), &CensusChange::isUnmeasuredCredential);
     }
 
     CensusJudge judge_;

@@ -53,6 +53,8 @@ public:
         return approved;
     }
 
+    bool canAsk() const { return canAsk_; }
+
     bool unapproved = false;
 
 private:
@@ -180,6 +182,9 @@ int learnCommand(const Invocation& call, const LearnArguments& arguments) {
 
     if (checklist.unapproved)
         result.verdict = "It fails, and the changes were not approved; --yes accepts the ticked ones.";
+    else if (!result.passed && !checklist.canAsk() &&
+             std::ranges::any_of(result.withheld, &Proposal::isPossible))
+        result.verdict += " To approve those one by one, learn at a terminal without --yes.";
     std::optional<std::string> saved;
     if (result.passed && (arguments.output || !result.edit.empty())) {
         PolicyStore(before, file)

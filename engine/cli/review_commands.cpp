@@ -19,6 +19,7 @@ struct ReviewArguments {
     std::string newFile;
     std::string census;
     SandboxFlags sandbox;
+    bool errorsOnly = false;
 };
 
 int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
@@ -39,7 +40,10 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
         }
         printLine(toMend == 0 ? "Nothing to mend." : counted(toMend, "finding") + " to review.");
     }
-    return toMend == 0 ? exitYes : exitFinding;
+    const bool fails = arguments.errorsOnly
+                           ? std::ranges::count(findings, Severity::Error, &Finding::severity) > 0
+                           : toMend > 0;
+    return fails ? exitFinding : exitYes;
 }
 
 int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) {
@@ -72,9 +76,11 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
 void addReviewCommands(CommandLine& line) {
     const auto arguments = std::make_shared<ReviewArguments>();
     CLI::App& policy = line.group("policy", "Review the policy as a whole");
-    arguments->sandbox.addTo(
-        line.add(policy, "lint", "Find rules that do nothing, or more than was meant",
-                 [arguments](const Invocation& call) { return lintCommand(call, *arguments); }));
+    CLI::App& lint = line.add(policy, "lint", "Find rules that do nothing, or more than was meant",
+                              [arguments](const Invocation& call) { return lintCommand(call, *arguments); });
+    lint.add_flag("--fail-on-errors", arguments->errorsOnly,
+                  "Exit with 1 just for an error, and not for a warning");
+    arguments->sandbox.addTo(lint);
 
     CLI::App& diff =
         line.add(policy, "diff", "Show the paths and tools that gain or lose access",

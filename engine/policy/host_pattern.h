@@ -34,6 +34,7 @@ struct HostPattern {
     /// What both match, if anything.
     std::optional<HostPattern> sharedWith(const HostPattern& other) const;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 takes the comparison with 0 for a pointer
     auto operator<=>(const HostPattern&) const = default;
 };
 

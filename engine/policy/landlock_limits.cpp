@@ -44,8 +44,7 @@ void findObstacles(const Host& host, const RuleTree& tree, const RuleNode& node,
 
 const std::vector<std::string>& landlockLosses() {
     static const std::vector<std::string> losses{
-        "nothing inside the workspace can be protected: Git's hooks and configuration are writable, and a "
-        "denial there stops the run",
+        "Git's hooks and configuration are writable, and a denial inside the workspace stops the run",
         "a run can change the modes and times of your other files, and see your processes' command lines",
         "there is no network, not even allowed hosts or a loopback",
         "there is no private /tmp (TMPDIR leads to a new directory), no /dev/shm and no new terminal",

@@ -38,8 +38,8 @@ public:
 
     std::vector<Proposal> propose(std::vector<Attempted> attempts) {
         // A write grant reads too, so those go first.
-        std::ranges::stable_partition(attempts,
-                                      [](const Attempted& each) { return each.access != Access::Read; });
+        std::stable_partition(attempts.begin(), attempts.end(),
+                              [](const Attempted& each) { return each.access != Access::Read; });
         for (const Attempted& attempt : attempts)
             attemptsIn_[parentPath(attempt.path)].insert(attempt.path);
         for (const Attempted& attempt : attempts)

@@ -27,7 +27,7 @@ const ProgramNames* AccessTally::keep(ProgramNames names) {
     const auto [kept, added] = names_.insert(std::move(names));
     if (added)
         for (const std::string& name : *kept)
-            textSize_ += sizeof name + name.size();
+            textSize_ += sizeof(std::string) + name.size();
     return &*kept;
 }
 

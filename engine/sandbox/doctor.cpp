@@ -123,7 +123,7 @@ std::vector<Check> checkOperatorsPolicy(const Policy& policy) {
          counted(policy.rules().size(), "rule") + "; " +
              (policy.workspace() ? "the workspace is " + *policy.workspace() : policy.workspaceRefusal())}};
     if (const std::vector<std::string> notices = standingNotices(policy, plan); !notices.empty())
-        checks.push_back({"built-in denials", Status::Ok, joinText(notices, "; ")});
+        checks.push_back({"built-in denials", Status::Ok, joinText(notices, "\n")});
     return checks;
 }
 

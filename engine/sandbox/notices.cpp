@@ -82,7 +82,7 @@ std::vector<std::string> standingNotices(const Policy& policy, const MountPlan& 
     std::vector<std::string> lines;
     lines.reserve(kinds.size());
     for (const auto& [kind, notices] : kinds)
-        lines.push_back(summaryOfKind(policy.host(), notices, 20));
+        lines.push_back(summaryOfKind(policy.host(), notices, notices.size()));
     return lines;
 }
 

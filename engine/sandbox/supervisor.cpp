@@ -117,7 +117,7 @@ private:
     bool hear(Channel& channel) {
         const bool arrived = channel.fill();
         while (auto message = channel.next())
-            std::visit([this](auto& content) { take(content); }, *message);
+            std::visit([this](auto& content) { this->take(content); }, *message);
         return arrived;
     }
 

@@ -125,8 +125,10 @@ QLayout* CensusDiffView::makeCountsLine() {
     total_ = makeHeading({});
     total_->setObjectName("changeTotal");
     line->addWidget(total_);
-    for (std::size_t kind = 0; kind < counts_.size(); ++kind)
-        line->addWidget(counts_.at(kind) = new Label({}, Tone::Muted));
+    for (Label*& count : counts_) {
+        count = new Label({}, Tone::Muted);
+        line->addWidget(count);
+    }
     risks_ = (new Label({}, Tone::Bad))->bold()->elided();
     risks_->setObjectName("changeRisks");
     risks_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);

@@ -56,7 +56,7 @@ QDialog* openWallDialog(Session& session, QWidget* parent, WallChoice proposed) 
         session.setWall(landlock->isChecked() ? WallChoice::Landlock : WallChoice::Namespaces,
                         keeps->isChecked());
     });
-    dialog->resize(640, 340);
+    dialog->resize(680, 300);
     dialog->open();
     return dialog;
 }

@@ -38,6 +38,12 @@ void VariablesTab::showCurrent() {
                        row->why));
 }
 
+// The other tabs share the pane, and a note on variables means nothing there.
+void VariablesTab::hideEvent(QHideEvent* event) {
+    details().showText();
+    ReviewTab::hideEvent(event);
+}
+
 void VariablesTab::passOrWithhold() {
     const VariableRow row = model_->row(current().row());
     const std::string name = row.ruling.name;

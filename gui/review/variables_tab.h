@@ -15,6 +15,7 @@ public:
 private:
     void refresh() override;
     void showCurrent() override;
+    void hideEvent(QHideEvent* event) override;
     void passOrWithhold();
     void pass(const std::string& name);
 

@@ -3,6 +3,7 @@
 #include "gui/widgets/actions.h"
 
 #include <QAbstractScrollArea>
+#include <QApplication>
 #include <QPushButton>
 #include <QVBoxLayout>
 
@@ -39,6 +40,10 @@ void EmptyState::cover(QAbstractScrollArea* view) {
     auto* layout = new QVBoxLayout(view->viewport());
     layout->setContentsMargins({});
     layout->addWidget(this);
+    // Not the view's own, which may be a terminal's.
+    QFont usual = QApplication::font();
+    usual.setFamilies(usual.families());
+    setFont(usual);
 }
 
 } // namespace grantscope

@@ -59,6 +59,17 @@ void drawCheckBox(const QStyleOption* option, QPainter* painter) {
             .paint(painter, option->rect.adjusted(1, 1, -1, -1), Qt::AlignCenter, QIcon::Selected);
 }
 
+void drawRadioButton(const QStyleOption* option, QPainter* painter) {
+    const bool on = option->state.testFlag(QStyle::State_On);
+    const QColor accent = option->palette.color(QPalette::Highlight);
+    const qreal radius = option->rect.width() / 2.0;
+    drawBox(painter, option->rect, on ? accent : option->palette.color(QPalette::Base),
+            on ? accent : toneColour(Tone::Muted, option->palette), radius);
+    if (on)
+        drawBox(painter, option->rect.adjusted(4, 4, -4, -4),
+                option->palette.color(QPalette::HighlightedText), accent, radius);
+}
+
 void drawLineAlong(QPainter* painter, const QRect& rect, const QColor& colour, int thickness = 1) {
     painter->fillRect(rect.left(), rect.bottom() - thickness + 1, rect.width(), thickness, colour);
 }
@@ -107,6 +118,8 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_IndicatorCheckBox:
     case PE_IndicatorItemViewItemCheck:
         return drawCheckBox(option, painter);
+    case PE_IndicatorRadioButton:
+        return drawRadioButton(option, painter);
     case PE_PanelItemViewRow: // shows in the indent of a tree
         if (option->state.testFlag(State_Selected))
             return painter->fillRect(option->rect, selectionFill(option->palette));
@@ -257,6 +270,8 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
         return 11;
     case PM_SplitterWidth:
         return 8;
+    case PM_TabBarTabHSpace: // so that the Policy page's tabs fit the smallest window
+        return 14;
     case PM_MenuPanelWidth:
         return 1;
     case PM_MenuHMargin:

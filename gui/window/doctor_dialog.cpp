@@ -39,7 +39,7 @@ DoctorDialog::DoctorDialog(Session& session, QWidget* parent) : QDialog(parent) 
     layout->addLayout(checks);
     layout->addStretch();
     layout->addWidget(buttons);
-    resize(680, 360);
+    resize(780, 360);
 
     QAction* useLandlock = makeAction(this, "offerLandlock", tr("Use Landlock…"), {}, [this, &session] {
         connect(openWallDialog(session, this, WallChoice::Landlock), &QDialog::accepted, this,
@@ -53,13 +53,14 @@ DoctorDialog::DoctorDialog(Session& session, QWidget* parent) : QDialog(parent) 
                               tr("Nothing can run")};
     job_.start([host = session.host(), options = session.options()](
                    const std::stop_token& /*stop*/) { return diagnose(host, options); },
-               [heading, checks, verdicts, useLandlock](const std::vector<Check>& results) {
+               [this, heading, checks, verdicts, useLandlock](const std::vector<Check>& results) {
                    Check::Status worst = Check::Status::Ok;
                    for (const Check& check : results) {
                        addCheckBar(*checks, check, useLandlock);
                        worst = std::max(worst, check.status);
                    }
                    heading->setText(verdicts.at(static_cast<std::size_t>(worst)));
+                   resize(width(), std::max(height(), heightForWidth(width())));
                },
                [heading](const QString& message) { heading->setText(message); });
 }

@@ -50,6 +50,7 @@ struct TerminalPlace {
     std::int64_t line = 0;
     int column = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 takes the comparison with 0 for a pointer
     auto operator<=>(const TerminalPlace&) const = default;
 };
 

@@ -123,8 +123,8 @@ private slots:
         openPlantedChanges(app, home);
         app.screenshot("census-diff");
         const QStringList expected{
-            "yarn | +  ~/.config/gh/hosts.yml | with settings | – | found | refused | credential newly "
-            "touched",
+            QString("yarn | +  ~/.config/gh/hosts.yml | with settings | – | found | refused | ") +
+                "credential newly touched",
             "ruff | +  ~/.config/newtool/settings | with settings | – | found | refused | newly refused path",
             "git | ≠  result | without settings | pass | fail (exit 128) | newly fails",
             "gem | ≠  ~/.config/gem/gemrc | with settings | not found | found | admitted",

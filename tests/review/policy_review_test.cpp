@@ -123,6 +123,15 @@ private slots:
         QCOMPARE(home.cli({"policy", "lint"}).exitCode, expected.isEmpty() ? 0 : 1);
     }
 
+    void aGateCanFailOnErrorsAlone() {
+        const SyntheticHome home;
+        home.makeDirectory("~/.cargo/registry");
+        QCOMPARE(home.cli({"policy", "lint"}).exitCode, 1);
+        QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors"}).exitCode, 0);
+        home.write(".env", "TOKEN=abcdef0123456789abcdef\n");
+        QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors"}).exitCode, 1);
+    }
+
     void offersNoRemovalThatWouldChangeAVerdict() {
         const SyntheticHome home;
         home.write("~/a/b");

@@ -119,6 +119,14 @@ private slots:
         QVERIFY(!scene.can("ls /tmp"));
     }
 
+    void aRefusalNamesTheProgramsThatLedToIt() {
+        Scene scene(landlockMode);
+        VERIFY_CAN(scene, "! cat " + scene.write("~/closed"));
+        const AccessEvent* event = scene.last.refusalOf(scene.path("~/closed"));
+        QVERIFY(event != nullptr);
+        QCOMPARE(joinText(event->startedBy, " ") + ' ' + event->program, "sh cat");
+    }
+
     void noSignalLeavesTheRun() {
         const SyntheticHome home;
         const std::string run = shellQuote(cliProgram()) + " run --wall landlock -- sh -c ";

@@ -49,7 +49,7 @@ public:
     template <typename Struct>
     void put(Struct& value) {
         if constexpr (!std::is_empty_v<Struct>)
-            std::apply([this](auto&... field) { (put(field), ...); }, fieldsOf(value));
+            std::apply([&](auto&... field) { (put(field), ...); }, fieldsOf(value));
     }
     void putSize(std::size_t size) { put(size); }
 
@@ -85,7 +85,7 @@ public:
     template <typename Struct>
     void take(Struct& value) {
         if constexpr (!std::is_empty_v<Struct>)
-            std::apply([this](auto&... field) { (take(field), ...); }, fieldsOf(value));
+            std::apply([&](auto&... field) { (take(field), ...); }, fieldsOf(value));
     }
     std::size_t takeSize() {
         std::uint32_t size = 0;

@@ -281,7 +281,8 @@ void TraceParser::addProcess(int pid, const Process& parent, std::string_view ca
     Process child{traceMentions(call, "CLONE_FS") ? parent.directory
                                                   : std::make_shared<std::string>(*parent.directory),
                   parent.program, parent.startedBy};
-    if (!parent.program.empty() && !traceMentions(call, "CLONE_THREAD")) {
+    const bool isOurs = parent.program.empty() || parent.program == baseName(protocol::initPath);
+    if (!isOurs && !traceMentions(call, "CLONE_THREAD")) {
         std::vector<std::string> chain = parent.startedBy ? *parent.startedBy : std::vector<std::string>();
         if (chain.size() == chainLimit)
             chain.erase(chain.begin());
