@@ -74,6 +74,7 @@ private slots:
         QTest::newRow("fallback") << false;
     }
     void judgesARealRun() {
+        REQUIRE_SANDBOX();
         QFETCH(bool, skeleton);
         const SyntheticHome home;
         REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");

@@ -190,6 +190,7 @@ private slots:
     }
 
     void measuresThisMachineAndComparesWithTheTimeBefore() {
+        REQUIRE_SANDBOX();
         const SyntheticHome home;
         REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
         WindowFixture app(home);
@@ -313,6 +314,7 @@ private slots:
     }
 
     void aCancelledCensusShowsWhatItHas() {
+        REQUIRE_SANDBOX();
         const SyntheticHome home;
         REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
         home.write("~/.config/grantscope/census.json",

@@ -70,7 +70,10 @@ class KillTest : public QObject {
     }
 
 private slots:
-    void initTestCase() { QCOMPARE(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0); }
+    void initTestCase() {
+        REQUIRE_SANDBOX();
+        QCOMPARE(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    }
 
     void aDetachedProcessEndsWithTheRun() {
         for (const RunMode& mode : runModes) {

@@ -66,6 +66,7 @@ private slots:
     }
 
     void holdsUnderTheRealProgram() {
+        REQUIRE_SANDBOX();
         QFETCH(QString, name);
         const std::string format = name.toStdString();
         const std::optional<std::string> program = findProgram(Host::current(), format);
@@ -99,6 +100,7 @@ private slots:
     }
 
     void theScriptQuotesNamesAndWithholdsTheEnvironment() {
+        REQUIRE_SANDBOX();
         SyntheticHome home;
         REQUIRE_OR_SKIP(findProgram(home.host(), "bwrap"), "bubblewrap is not installed");
         const std::string odd = "~/it's $(touch pwned)\n\xE9";

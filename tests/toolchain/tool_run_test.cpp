@@ -31,8 +31,9 @@ class ToolRunTest : public QObject {
     }
 
 private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
     void namesTheKeyThatAWritingToolLacks() {
-        REQUIRE_SANDBOX();
         const SyntheticHome home;
         const auto run = [&home](const std::string& more) {
             home.write(
