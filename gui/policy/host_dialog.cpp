@@ -3,6 +3,7 @@
 #include "engine/policy/host_address.h"
 #include "engine/policy/host_explanation.h"
 #include "gui/widgets/labels.h"
+#include "gui/widgets/place_box.h"
 #include "model/common/text.h"
 
 #include <QBoxLayout>
@@ -30,7 +31,7 @@ QString reachOfHostEntry(const HostPattern& pattern) {
 class HostDialog : public QDialog {
 public:
     HostDialog(Session& session, QWidget* parent, const std::string& entry)
-        : QDialog(parent), session_(session), places_(session.savePlaces()) {
+        : QDialog(parent), session_(session), place_(new PlaceBox(session, "hostPlace")) {
         setObjectName("hostDialog");
         setWindowTitle(tr("Allow or deny a host"));
         setAttribute(Qt::WA_DeleteOnClose);
@@ -54,10 +55,7 @@ public:
         const LayerEntry entry{denies() ? RootList::DenyHost : RootList::AllowHost,
                                HostPattern::parse(host_->text().toStdString()).text(),
                                note_->text().trimmed().toStdString()};
-        if (const auto place = static_cast<std::size_t>(place_->currentIndex()); place < places_.size())
-            session_.saveEntries(places_[place].file, {entry});
-        else
-            session_.addEntry(entry);
+        place_->keep({entry});
         QDialog::accept();
     }
 
@@ -79,14 +77,6 @@ private:
     QLayout* makeKeepRow() {
         note_->setAccessibleName(tr("Note"));
         note_->setPlaceholderText(tr("Note: why, for the next reviewer"));
-        place_->setObjectName("hostPlace");
-        place_->setAccessibleName(tr("Where to keep it"));
-        for (const SavePlace& place : places_)
-            place_->addItem(place.title);
-        place_->addItem(tr("Just in this window"));
-        // A file that was opened to be inspected, or the policy of all projects, is changed only on request.
-        if (session_.options().policyFile || !session_.policy()->workspace())
-            place_->setCurrentIndex(place_->count() - 1);
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
         ok_ = buttons->button(QDialogButtonBox::Ok);
         ok_->setObjectName("hostOk");
@@ -129,12 +119,11 @@ private:
     }
 
     Session& session_;
-    std::vector<SavePlace> places_;
+    PlaceBox* place_;
     QComboBox* list_ = new QComboBox;
     QLineEdit* host_ = new QLineEdit;
     Label* effect_ = (new Label)->wrapped();
     QLineEdit* note_ = new QLineEdit;
-    QComboBox* place_ = new QComboBox;
     QPushButton* ok_ = nullptr;
 };
 

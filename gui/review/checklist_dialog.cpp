@@ -5,11 +5,11 @@
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/message_bar.h"
+#include "gui/widgets/place_box.h"
 #include "gui/widgets/theme.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
-#include <QComboBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
@@ -18,10 +18,10 @@ namespace grantscope {
 ChecklistDialog::ChecklistDialog(Session& session, const RunOrder& order, bool readOnlyWorkspace,
                                  Evidence evidence, std::string output, QWidget* parent)
     : QDialog(parent), model_(session, order, readOnlyWorkspace, std::move(evidence), std::move(output)),
-      places_(session.savePlaces()), status_(new MessageBar), output_(new QPlainTextEdit),
+      status_(new MessageBar), output_(new QPlainTextEdit),
       acceptsHarmless_(new QCheckBox(tr(
           "Also add what the reruns need, unless it is a secret, home, a host, or a write outside a cache"))),
-      place_(new QComboBox),
+      place_(new PlaceBox(session, "learnPlace")),
       start_(makeAction(this, "startLearning", tr("Make it pass"), {}, [this] { start(); })),
       stop_(makeAction(this, "stopLearning", tr("Stop"), {}, [this] { model_.stop(); })) {
     setObjectName("checklistDialog");
@@ -63,9 +63,6 @@ ChecklistDialog::ChecklistDialog(Session& session, const RunOrder& order, bool r
     layout->addWidget(status_);
     layout->addWidget(output_, 1);
     layout->addLayout(makeButtonRow());
-    // A file that was opened to be inspected is changed only on request.
-    if (session.options().policyFile)
-        place_->setCurrentIndex(place_->count() - 1);
     resize(900, 500);
 
     connect(&model_, &ChecklistModel::proposed, this, [this] { setBusy(false); });
@@ -78,11 +75,6 @@ ChecklistDialog::ChecklistDialog(Session& session, const RunOrder& order, bool r
 }
 
 QLayout* ChecklistDialog::makeButtonRow() {
-    place_->setObjectName("learnPlace");
-    place_->setAccessibleName(tr("Where to keep the changes"));
-    for (const SavePlace& place : places_)
-        place_->addItem(place.title);
-    place_->addItem(tr("Just in this window"));
     close_ = new QPushButton(tr("Close"));
     close_->setAutoDefault(false);
     connect(close_, &QPushButton::clicked, this, &QDialog::reject);
@@ -98,9 +90,8 @@ QLayout* ChecklistDialog::makeButtonRow() {
 }
 
 void ChecklistDialog::start() {
-    const auto place = static_cast<std::size_t>(place_->currentIndex());
     output_->hide();
-    model_.start(acceptsHarmless_->isChecked(), place < places_.size() ? places_[place].file : std::string());
+    model_.start(acceptsHarmless_->isChecked(), place_->file());
     setBusy(true);
 }
 

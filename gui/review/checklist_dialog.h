@@ -5,13 +5,13 @@
 #include <QDialog>
 
 class QCheckBox;
-class QComboBox;
 class QPlainTextEdit;
 class QPushButton;
 
 namespace grantscope {
 
 class MessageBar;
+class PlaceBox;
 
 /// "Make it pass": one checklist of what a failed run needs, and the reruns that prove it.
 class ChecklistDialog : public QDialog {
@@ -32,11 +32,10 @@ private:
     void setBusy(bool busy);
 
     ChecklistModel model_;
-    std::vector<SavePlace> places_;
     MessageBar* status_;
     QPlainTextEdit* output_;
     QCheckBox* acceptsHarmless_;
-    QComboBox* place_;
+    PlaceBox* place_;
     QAction* start_;
     QAction* stop_;
     QPushButton* close_ = nullptr;

@@ -4,6 +4,7 @@
 #include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
 #include "gui/widgets/file_dialogs.h"
+#include "gui/widgets/place_box.h"
 #include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
@@ -23,7 +24,7 @@ namespace {
 class GrantDialog : public QDialog {
 public:
     GrantDialog(Session& session, QWidget* parent, const std::string& path, Access access, ReportPtr report)
-        : QDialog(parent), session_(session), places_(session.savePlaces()),
+        : QDialog(parent), session_(session), place_(new PlaceBox(session, "grantPlace")),
           preview_(new PreviewPanel(std::move(report))) {
         setObjectName("grantDialog");
         setWindowTitle(tr("Preview and grant"));
@@ -43,7 +44,6 @@ public:
         connect(&session, &Session::policyChanged, this, &GrantDialog::showChoice);
         connect(preview_, &PreviewPanel::changed, this, &GrantDialog::showButton);
         connect(confirm_, &QCheckBox::toggled, this, &GrantDialog::showButton);
-        connect(place_, &QComboBox::currentIndexChanged, this, &GrantDialog::showButton);
         offerPath(path);
         path.empty() ? path_->setFocus() : choicesView_->setFocus();
     }
@@ -58,10 +58,7 @@ public:
         std::vector<LayerEntry> entries = preview_->denials();
         entries.insert(entries.begin(), {chosenList(), session_.host().abbreviate(choice()->path),
                                          note_->text().trimmed().toStdString()});
-        if (const SavePlace* place = chosenPlace())
-            session_.saveEntries(place->file, entries);
-        else
-            session_.addEntries(entries);
+        place_->keep(entries);
         QDialog::accept();
     }
 
@@ -104,14 +101,6 @@ private:
         note_->setObjectName("grantNote");
         note_->setAccessibleName(tr("Note"));
         note_->setPlaceholderText(tr("Note: why, for the next reviewer"));
-        place_->setObjectName("grantPlace");
-        place_->setAccessibleName(tr("Where to keep it"));
-        for (const SavePlace& place : places_)
-            place_->addItem(place.title);
-        place_->addItem(tr("Just in this window"));
-        // A file that was opened to be inspected, or the policy of all projects, is changed only on request.
-        if (session_.options().policyFile || !session_.policy()->workspace())
-            place_->setCurrentIndex(place_->count() - 1);
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
         ok_ = buttons->button(QDialogButtonBox::Ok);
         ok_->setObjectName("grantOk");
@@ -129,11 +118,6 @@ private:
     const GrantChoice* choice() const {
         const auto row = static_cast<std::size_t>(choicesView_->currentRow());
         return row < choices_.size() ? &choices_[row] : nullptr;
-    }
-
-    const SavePlace* chosenPlace() const {
-        const auto row = static_cast<std::size_t>(place_->currentIndex());
-        return row < places_.size() ? &places_[row] : nullptr;
     }
 
     void offerPath(const std::string& path) {
@@ -198,13 +182,10 @@ private:
         ok_->setText(chosenList() == RootList::Deny ? tr("Deny")
                      : denials == 0                 ? tr("Grant")
                                                     : tr("Grant, and deny %1").arg(displayCount(denials)));
-        place_->setToolTip(plainToolTip(chosenPlace() != nullptr
-                                            ? displayPath(session_.host(), chosenPlace()->file)
-                                            : tr("Nothing is saved")));
     }
 
     Session& session_;
-    std::vector<SavePlace> places_;
+    PlaceBox* place_;
     std::vector<GrantChoice> choices_;
     QLineEdit* path_ = new QLineEdit;
     QComboBox* list_ = new QComboBox;
@@ -212,7 +193,6 @@ private:
     PreviewPanel* preview_;
     QCheckBox* confirm_ = new QCheckBox;
     QLineEdit* note_ = new QLineEdit;
-    QComboBox* place_ = new QComboBox;
     QPushButton* ok_ = nullptr;
 };
 

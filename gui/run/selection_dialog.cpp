@@ -3,10 +3,10 @@
 #include "engine/base/paths.h"
 #include "engine/review/brief_preview.h"
 #include "gui/widgets/item_views.h"
+#include "gui/widgets/place_box.h"
 #include "model/common/row_table.h"
 #include "model/common/text.h"
 
-#include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QPushButton>
@@ -68,7 +68,7 @@ protected:
 class SelectionDialog : public QDialog {
 public:
     SelectionDialog(Session& session, QWidget* parent, const PathAttempts& attempts, bool deny)
-        : QDialog(parent), session_(session), places_(session.savePlaces()) {
+        : QDialog(parent), session_(session), place_(new PlaceBox(session, "selectionPlace")) {
         setObjectName("selectionDialog");
         setWindowTitle(deny ? tr("Deny the selected paths") : tr("Grant the selected paths"));
         setAttribute(Qt::WA_DeleteOnClose);
@@ -76,12 +76,6 @@ public:
         table->setObjectName("selectionEntries");
         table->setModel(&model_);
         sizeColumns(table, {"*left out", "", ""});
-        place_->setAccessibleName(tr("Where to keep them"));
-        for (const SavePlace& place : places_)
-            place_->addItem(place.title);
-        place_->addItem(tr("Just in this window"));
-        if (session.options().policyFile) // a file that was opened to be inspected is changed only on request
-            place_->setCurrentIndex(place_->count() - 1);
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
         ok_ = buttons->button(QDialogButtonBox::Ok);
         ok_->setObjectName("selectionOk");
@@ -103,10 +97,7 @@ public:
     void accept() override {
         if (entries_.empty())
             return;
-        if (const auto row = static_cast<std::size_t>(place_->currentIndex()); row < places_.size())
-            session_.saveEntries(places_[row].file, entries_);
-        else
-            session_.addEntries(entries_);
+        place_->keep(entries_);
         QDialog::accept();
     }
 
@@ -135,10 +126,9 @@ private:
     }
 
     Session& session_;
-    std::vector<SavePlace> places_;
+    PlaceBox* place_;
     std::vector<LayerEntry> entries_;
     ProposedEntriesModel model_;
-    QComboBox* place_ = new QComboBox;
     QPushButton* ok_ = nullptr;
     Job job_;
 };
