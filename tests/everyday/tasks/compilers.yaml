@@ -116,7 +116,6 @@
     put Cargo.toml '[package]\nname = "project"\nversion = "0.1.0"\n[dependencies]\nword = { path = "../word" }'
   script: run_with_one_grant cargo check -q --offline
   ignore: *target
-  differs: Advice comes one file at a time.
 - name: library-installed-in-local
   needs: [cc]
   setup: |

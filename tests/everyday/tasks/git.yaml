@@ -164,7 +164,6 @@
   needs: [git]
   setup: new_repository ~/origin; git clone -q ~/origin .; git -C ~/origin commit -q --allow-empty -m second
   script: run_with_one_grant git pull -q; git log --format=%s
-  differs: Advice comes one file at a time.
 - name: bisect
   needs: [git]
   setup: new_repository; for number in 1 2 3 4; do touch $number; git add -A; git commit -qm $number; done

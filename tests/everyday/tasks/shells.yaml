@@ -40,7 +40,6 @@
   script: |
     with_own_etc 'put /run/systemd/resolve/stub-resolv.conf "search example.invalid"
       ln -sf ../run/systemd/resolve/stub-resolv.conf /etc/resolv.conf; run cat /etc/resolv.conf'
-  differs: The link's target is refused.
 - name: nested-sandbox
   needs: [bwrap]
   script: run bwrap --unshare-user --dev-bind / / echo inside
