@@ -39,7 +39,9 @@ PatternParts splitPattern(std::string_view written) {
     std::vector<std::string> names;
     for (const std::string_view name : pathComponents(written.substr(cut)))
         names.emplace_back(name);
-    while (!names.empty() && names.back() == "**")
+    // A final `**`, with however many stars, means the directory itself.
+    while (!names.empty() && names.back().size() > 1 &&
+           names.back().find_first_not_of('*') == std::string::npos)
         names.pop_back();
     return {cut == 0 ? "." : std::string(written.substr(0, cut)), joinText(names, "/")};
 }

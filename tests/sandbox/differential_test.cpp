@@ -1,5 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/sandbox/protected_files.h"
 #include "engine/sandbox/walls/wall.h"
 #include "tests/support/confined.h"
 #include "tests/support/random_home.h"
@@ -29,7 +30,9 @@ namespace {
 class Comparison {
 public:
     Comparison(const Policy& policy, const RunMode& mode, DifferentialCounts& counts)
-        : policy_(policy), mode_(mode), counts_(counts), plan_(wallFor(policy).plan(policy)) {}
+        : policy_(policy), mode_(mode), counts_(counts),
+          plan_((mode.useSkeleton || mode.isLandlock() ? wallFor(policy) : wallOf(WallKind::Plain))
+                    .plan(policy)) {}
 
     /// Removing entries changes the home, so it can be done only once, and last.
     void run(const std::vector<std::string>& paths, bool removes) {
@@ -41,7 +44,8 @@ public:
             } else if (targetKind(path) == FileKind::Directory) {
                 plan('l', path);
                 plan('c', path + "/fresh");
-                plan('c', path + "/missing");
+                if (fileKind(path + "/missing") == FileKind::Absent) // it may be a placeholder by now
+                    plan('c', path + "/missing");
             }
             if (realPath(parentPath(path)) == parentPath(path) && baseName(path) != "..")
                 entries.insert(path);
@@ -120,22 +124,30 @@ private:
         const bool laterMatch = error == 0 && decision.rule && decision.rule->isPattern() &&
                                 (decision.path.ends_with(".moved") || decision.path.ends_with("/fresh") ||
                                  decision.path.ends_with("/missing"));
-        const bool unpinnedLink =
-            error == 0 && !mode_.useSkeleton && decision.access == Access::Entry &&
-            std::ranges::any_of(plan_.mounts,
-                                [&](const Mount& mount) {
-                                    return mount.path == decision.resolved && mount.file == FileKind::Link;
-                                }) &&
-            containsText(transcript_.notices, "replacing the link");
-        const bool noticed =
-            unpinnedLink || std::ranges::any_of(plan_.notices, [&](const PlanNotice& notice) {
-                const bool concerns = laterMatch ? notice.kind == PlanNotice::Kind::LaterMatches
-                                                 : notice.kind == kind && notice.path == decision.resolved;
-                return concerns && containsText(transcript_.notices, notice.message);
-            });
+        const bool noticed = std::ranges::any_of(plan_.notices, [&](const PlanNotice& notice) {
+            const auto isOnTheWay = [&notice](const FollowedLink& link) {
+                return link.location == notice.path;
+            };
+            // The fallback cannot mount over a link.
+            if (error == 0 && containsText(notice.message, "replacing the link") &&
+                (notice.path == decision.resolved || std::ranges::any_of(decision.links, isOnTheWay)))
+                return wasSaid(notice);
+            const bool concerns = (laterMatch && notice.kind == PlanNotice::Kind::LaterMatches) ||
+                                  (notice.kind == kind && notice.path == decision.resolved);
+            return concerns && wasSaid(notice);
+        });
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
         return noticed || (!mode_.useSkeleton && !mode_.isLandlock() &&
                            (error == ENOENT || error == EACCES) && throughUnlisted);
+    }
+
+    // A routine one shows only in --dry-run, and more than three of a kind share a line.
+    bool wasSaid(const PlanNotice& notice) const {
+        const auto alike = std::ranges::count_if(plan_.notices, [&notice](const PlanNotice& other) {
+            return other.kind == notice.kind && !other.routine;
+        });
+        return notice.routine || containsText(transcript_.notices, notice.message) ||
+               (alike > 3 && !transcript_.notices.empty());
     }
 
     bool wasReported(const Decision& decision) const {
@@ -203,8 +215,10 @@ void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialC
     inputs.wall = modes.front().wall;
     if (inputs.underLandlock())
         dropWhatStopsTheRun(inputs, counts);
+    // A run makes them first, and does not start if it cannot.
+    const bool protectable = errorOf([&inputs] { makePlaceholders(Policy(inputs)); }).empty();
     const Policy policy(inputs);
-    if (!policy.workspace() || (inputs.underLandlock() && !policy.obstacles().empty()) ||
+    if (!protectable || !policy.workspace() || (inputs.underLandlock() && !policy.obstacles().empty()) ||
         policy.judge(policy.startDirectory(), Access::Read).verdict() == Verdict::Refused) {
         ++counts.refusedWorkspaces;
         return;
@@ -216,8 +230,8 @@ void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialC
             .run(home.paths(), turn == modes.size());
     if (counts.faults.size() == known)
         return;
-    qWarning("seed %u: %zu faults, first %s", seed, counts.faults.size() - known,
-             counts.faults[known].c_str());
+    for (std::size_t fault = known; fault < std::min(known + 8, counts.faults.size()); ++fault)
+        qWarning("seed %u: %s", seed, counts.faults[fault].c_str());
     std::string scene = links + "in " + policy.startDirectory() + '\n';
     for (const Layer* layer : inputs.everyLayer())
         for (const LayerEntry& entry : layer->entries)

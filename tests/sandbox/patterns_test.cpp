@@ -150,6 +150,26 @@ private slots:
         QCOMPARE(home.cli({"policy", "export", "--format", "harn", "--deny", "**/*.pem"}).exitCode, 2);
         QCOMPARE(home.run("touch ran", {"--deny", "many"}).exitCode, 0);
     }
+
+    void starsAloneDenyTheWholeDirectory() {
+        for (const char* pattern : {"keys/**", "keys/***"}) {
+            Scene scene;
+            scene.write("keys/deep/one");
+            scene.write("open");
+            scene.deny(pattern);
+            VERIFY_CAN(scene, "cat open; ! cat keys/deep/one");
+        }
+    }
+
+    void aProtectedFileThatTheRunCouldMakeIsNamedBeforehand() {
+        Scene scene;
+        scene.shell("git init -q");
+        VERIFY_CAN(scene, "true");
+        QCOMPARE(scene.last.notices, "");
+        scene.link(".git/hooks/pre-commit", "../../check.sh");
+        VERIFY_CAN(scene, "true");
+        VERIFY_CONTAINS(scene.last.notices, "~/project/check.sh does not exist");
+    }
 };
 
 GRANTSCOPE_TEST(PatternsTest)

@@ -19,7 +19,6 @@ bool isHost(Backing backing) {
 }
 
 bool isOperators(const Rule& rule) {
-
     return rule.reason == Reason::Grant || rule.reason == Reason::Restricted ||
            (rule.reason == Reason::Denied && rule.source != builtInSource);
 }
@@ -161,9 +160,11 @@ private:
 
     bool isRoutine(const Rule& denial) const {
         if (!denial.matchOf.empty())
-            return true; // the pattern has one notice for them all
+            return denial.links.empty(); // the pattern has one notice for all that lie beneath it
+        if (denial.kind == RuleKind::DenyWrite)
+            return denial.placeholder == Placeholder::SetAside || denial.source != repositorySource;
         const bool inWorkspace = policy_.workspace() && isWithin(denial.real, *policy_.workspace());
-        return denial.kind == RuleKind::DenyWrite || (!isOperators(denial) && !inWorkspace);
+        return !isOperators(denial) && !inWorkspace;
     }
 
     void noteMask(const RuleNode& node) {
@@ -227,7 +228,7 @@ private:
         const bool writes = rule.kind == RuleKind::Write || rule.kind == RuleKind::CeilingWrite;
         if (rule.state == RuleState::Ignored)
             notice(PlanNotice::Kind::Other, rule.path, routine, "is not admitted: " + rule.whyIgnored);
-        else if (rule.state == RuleState::Missing && (writes || (rule.admits() && !routine)))
+        else if (rule.state == RuleState::Missing && (writes || (rule.widens() && !routine)))
             notice(PlanNotice::Kind::MatchesNothing, rule.real, routine,
                    "does not exist, so its grant matches nothing in this run");
     }
