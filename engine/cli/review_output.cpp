@@ -15,6 +15,9 @@ Json toJson(const PolicyDiff& diff) {
                                  {"old", nameOf(change.before)},
                                  {"new", nameOf(change.after)},
                                  {"except", change.except}});
+    json["variables"] = Json::array();
+    for (const VariableChange& change : diff.variables)
+        json["variables"].push_back({{"name", change.name}, {"passed", change.passes}});
     for (const PathChange& change : diff.paths)
         json["paths"].push_back({{"path", change.path},
                                  {"old", nameOf(change.before)},
@@ -36,6 +39,19 @@ void printToolChanges(const std::vector<ToolChange>& changes) {
     for (const ToolChange& change : changes)
         rows.push_back({change.gains() ? "  +" : "  -", change.tool, change.path,
                         fmt::format("{} -> {}", wordsFor(change.before), wordsFor(change.after))});
+    printTable(std::move(rows));
+}
+
+void printVariableChanges(const std::vector<VariableChange>& changes) {
+    if (changes.empty())
+        return;
+    std::vector<TableRow> rows;
+    rows.reserve(changes.size());
+    for (const VariableChange& change : changes)
+        rows.push_back({change.passes ? "  +" : "  -", change.name,
+                        change.passes ? "withheld -> passed" : "passed -> withheld"});
+    printLine();
+    printLine(fmt::format("Variables ({})", changes.size()));
     printTable(std::move(rows));
 }
 

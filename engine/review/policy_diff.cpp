@@ -1,7 +1,9 @@
 #include "engine/review/policy_diff.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/review/team_policy.h"
+#include "engine/sandbox/variables.h"
 
 #include <algorithm>
 #include <set>
@@ -47,6 +49,74 @@ std::vector<PathChange> comparePaths(const PolicyView& before, const PolicyView&
     return changes;
 }
 
+std::set<std::string> deniedPatterns(const PolicyView& policy) {
+    std::set<std::string> patterns;
+    for (const Rule& rule : policy.rules())
+        if (rule.denies() && rule.inForce() && rule.matchOf.empty() &&
+            rule.real.find('*') != std::string::npos)
+            patterns.insert(rule.real);
+    return patterns;
+}
+
+// Made-up paths that match. A leading `**` is also tried in each directory where access changes.
+std::vector<std::string> samplesOf(const std::string& pattern, const PolicyView& policy) {
+    const PatternParts parts = splitPattern(pattern);
+    const std::string base = tidyPath(parts.base);
+    std::vector<std::string> starts{base};
+    if (parts.pattern.starts_with("**"))
+        for (const std::string& boundary : policy.boundaries())
+            if (isWithin(boundary, base) && fileKind(boundary) == FileKind::Directory)
+                starts.push_back(boundary);
+    std::vector<std::string> samples;
+    for (const std::string& start : starts)
+        for (const char* directories : {"", "any-name/any-name/"})
+            samples.push_back(joinPath(
+                start, replaceEvery(replaceEvery(parts.pattern, "**/", directories), "*", "any-name")));
+    return samples;
+}
+
+// A pattern that matches nothing today makes no boundary, as `**/.env` in a fresh checkout. Yet it decides
+// what happens to tomorrow's file.
+std::vector<PathChange> comparePatterns(const PolicyView& before, const PolicyView& after) {
+    const std::set<std::string> old = deniedPatterns(before);
+    std::vector<std::string> inJustOne;
+    std::ranges::set_symmetric_difference(old, deniedPatterns(after), std::back_inserter(inJustOne));
+    std::vector<PathChange> changes;
+    for (const std::string& pattern : inJustOne) {
+        const bool dropped = old.contains(pattern);
+        const PolicyView& with = dropped ? before : after;
+        const PolicyView& without = dropped ? after : before;
+        const bool matchesNow = std::ranges::any_of(with.rules(), [&pattern](const Rule& rule) {
+            return rule.real == pattern && rule.state == RuleState::Active;
+        });
+        for (const std::string& sample : samplesOf(pattern, with)) {
+            if (with.reachAt(sample) >= without.reachAt(sample))
+                continue;
+            changes.push_back({pattern, before.reachAt(sample), after.reachAt(sample), matchesNow,
+                               dropped ? "What comes to match this pattern is no longer denied."
+                                       : "What comes to match this pattern is denied."});
+            break;
+        }
+    }
+    return changes;
+}
+
+// Only our own policies say which variables a run gets.
+std::vector<VariableChange> compareVariables(const PolicyView& before, const PolicyView& after) {
+    const auto* from = dynamic_cast<const Policy*>(&before);
+    const auto* to = dynamic_cast<const Policy*>(&after);
+    if (from == nullptr || to == nullptr)
+        return {};
+    std::vector<std::string> names;
+    std::ranges::set_symmetric_difference(grantedVariables(*from), grantedVariables(*to),
+                                          std::back_inserter(names));
+    std::vector<VariableChange> changes;
+    changes.reserve(names.size());
+    for (const std::string& name : names)
+        changes.push_back({name, judgeVariable(*to, name).passes()});
+    return changes;
+}
+
 std::vector<ToolChange> compareTools(const PolicyView& before, const PolicyView& after,
                                      const CensusReport& census) {
     std::vector<ToolChange> changes;
@@ -61,8 +131,10 @@ std::vector<ToolChange> compareTools(const PolicyView& before, const PolicyView&
 } // namespace
 
 PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const CensusReport& census) {
-    return {comparePaths(before, after), compareTools(before, after, census),
-            compareHosts(before.hosts(), after.hosts())};
+    std::vector<PathChange> paths = comparePaths(before, after);
+    std::ranges::move(comparePatterns(before, after), std::back_inserter(paths));
+    return {std::move(paths), compareTools(before, after, census),
+            compareHosts(before.hosts(), after.hosts()), compareVariables(before, after)};
 }
 
 } // namespace grantscope

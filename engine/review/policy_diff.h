@@ -28,12 +28,19 @@ struct ToolChange {
     bool gains() const { return after < before; }
 };
 
+/// A variable that runs get under just one of the policies.
+struct VariableChange {
+    std::string name;
+    bool passes = false; ///< under the new one
+};
+
 struct PolicyDiff {
-    std::vector<PathChange> paths; ///< parents first
+    std::vector<PathChange> paths; ///< parents first, and then patterns
     std::vector<ToolChange> tools;
     std::vector<HostChange> hosts;
+    std::vector<VariableChange> variables;
 
-    bool empty() const { return paths.empty() && tools.empty() && hosts.empty(); }
+    bool empty() const { return paths.empty() && tools.empty() && hosts.empty() && variables.empty(); }
 };
 
 /// By effect: two policies that admit the same have no difference, however they are written.

@@ -5,6 +5,7 @@
 #include "engine/policy/host_explanation.h"
 #include "engine/policy/kept_specifications.h"
 #include "engine/policy/landlock_limits.h"
+#include "engine/sandbox/variables.h"
 
 #include <algorithm>
 #include <array>
@@ -79,6 +80,8 @@ ReportSubject wholePolicySubject(const PolicyPtr& policy, const std::vector<std:
     addListFact(subject, "Unsaved changes from", unsaved);
     addListFact(subject, "Restricted by", restrictFiles);
     addListFact(subject, "Specifications", specificationsInUse(inputs, specifications));
+    if (const std::vector<std::string> variables = grantedVariables(*policy); !variables.empty())
+        subject.terms.emplace_back("Gets the variables", joinText(variables, ", "));
     addPlatformFact(subject, inputs);
     return subject;
 }

@@ -69,6 +69,14 @@ std::vector<VariableRuling> describeVariables(const Policy& policy) {
     return rulings;
 }
 
+std::vector<std::string> grantedVariables(const Policy& policy) {
+    std::vector<std::string> names;
+    for (const VariableRuling& ruling : describeVariables(policy))
+        if (ruling.cause == VariableRuling::Cause::Granted)
+            names.push_back(ruling.name);
+    return names;
+}
+
 std::vector<std::string> withheldVariablesIn(std::string_view output, const Policy& policy,
                                              const Environment& ofRun) {
     // A colour code ends in a letter, which would join the name after it.

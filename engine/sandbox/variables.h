@@ -24,6 +24,9 @@ VariableRuling judgeVariable(const Policy& policy, const std::string& name, bool
 /// Every variable that is set or that the policy names, by name.
 std::vector<VariableRuling> describeVariables(const Policy& policy);
 
+/// The names that the policy passes besides those that every run gets, in order.
+std::vector<std::string> grantedVariables(const Policy& policy);
+
 /// The withheld variables that a command's output mentions, the latest first.
 std::vector<std::string> withheldVariablesIn(std::string_view output, const Policy& policy,
                                              const Environment& ofRun);

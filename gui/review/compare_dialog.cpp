@@ -165,6 +165,11 @@ void CompareDialog::showDiff(PolicyDiff diff) {
     if (!diff.hosts.empty())
         summary_->setText(
             tr("Hosts that change: %1. %2").arg(displayCount(diff.hosts.size()), summary_->text()));
+    for (const VariableChange& change : diff.variables)
+        summary_->setText(
+            summary_->text() + ' ' +
+            (change.passes ? tr("Runs gain the variable %1.") : tr("Runs lose the variable %1."))
+                .arg(displayText(change.name)));
     hostsView_->setVisible(!diff.hosts.empty());
     hosts_->setRows(std::move(diff.hosts));
     summary_->setTone(Tone::Plain);

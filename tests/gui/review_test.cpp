@@ -263,6 +263,10 @@ private slots:
         app.find<CompareDialog>()->compareWithFile(home.write(
             "~/same.json", "{\"read_deny_roots\": [\"$HOME/.cargo/\"], \"read_roots\": [\"~/.config\"]}"));
         QTRY_COMPARE(app.find<QLabel>("diffSummary")->text(), "The two policies admit the same.");
+        app.window.session().addEntries({{RootList::Variable, "DEPLOY_TOKEN"}, {RootList::Deny, "*.pem"}});
+        QTRY_VERIFY(app.find<QLabel>("diffSummary")->text().endsWith("Runs gain the variable DEPLOY_TOKEN."));
+        QVERIFY(app.row("diffPaths", "*.pem").startsWith("loses | ~/project/*.pem"));
+        app.screenshot("compare-variables");
         app.find<CompareDialog>()->compareWithFile(home.write("~/bad.json", "["));
         QTRY_VERIFY(app.find<QLabel>("diffSummary")->text().contains("bad.json:1:"));
     }

@@ -29,6 +29,8 @@ class PolicyReviewTest : public QObject {
                     change.at("old").get<std::string>() + '>' + change.at("new").get<std::string>();
         for (const Json& change : diff.at("tools"))
             text += ' ' + change.at("tool").get<std::string>();
+        for (const Json& change : diff.value("variables", Json::array()))
+            text += (change.at("passed").get<bool>() ? " +" : " -") + change.at("name").get<std::string>();
         return text;
     }
 
@@ -185,6 +187,35 @@ private slots:
         VERIFY_CONTAINS(changes(home, "{}", R"({"read_deny_roots": ["~/.config/git"]})"),
                         "1 ~/.config/git:read>none ");
         QCOMPARE(home.cli({"policy", "diff", "~/old.json", "~/missing.json"}).exitCode, 2);
+    }
+
+    void diffsPatternsThatMatchNothingYet() {
+        const SyntheticHome home;
+        const char* everywhere = R"({"read_deny_roots": ["**/.env"]})";
+        QCOMPARE(changes(home, everywhere, "{}"), "1 ~/project/**/.env:none>write");
+        QCOMPARE(changes(home, "{}", everywhere), "1 ~/project/**/.env:write>none");
+        QCOMPARE(changes(home, everywhere, R"({"read_deny_roots": [".env", "*/.env"]})"),
+                 "1 ~/project/**/.env:none>write");
+        QCOMPARE(changes(home, everywhere, R"({"read_deny_roots": ["./**/.env", "a/*/.env"]})"), "0");
+        QCOMPARE(changes(home, R"({"read_deny_roots": ["~/closed/*.pem"]})", "{}"), "0");
+        home.makeDirectory("~/data/open");
+        QCOMPARE(changes(home, R"({"read_roots": ["~/data/open"], "read_deny_roots": ["~/data/**/*.pem"]})",
+                         R"({"read_roots": ["~/data/open"]})"),
+                 "1 ~/data/**/*.pem:none>read");
+    }
+
+    void diffsAndReportsVariables() {
+        const SyntheticHome home;
+        QCOMPARE(changes(home, R"({"env": ["A", "B"]})", R"({"env": ["DEPLOY_TOKEN", "A"]})"),
+                 "1 -B +DEPLOY_TOKEN");
+        VERIFY_CONTAINS(home.cli({"policy", "diff", "~/old.json", "~/new.json"}).output,
+                        "DEPLOY_TOKEN  withheld -> passed");
+        const auto digest = [&home](const char* file) {
+            return Json::parse(home.cli({"policy", "report", "--json", "--policy", file}).output)
+                .at("digest");
+        };
+        QVERIFY(digest("~/old.json") != digest("~/new.json"));
+        QCOMPARE(changes(home, R"({"env": ["A", "B"]})", R"({"env": ["B", "A"]})"), "0");
     }
 
     void describesTheHomesUnderAnyGrant() {
