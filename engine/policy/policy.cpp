@@ -86,14 +86,22 @@ Policy::Route Policy::follow(std::string_view absolutePath, Access access) const
     const std::string path = tidyPath(absolutePath);
     const std::string name = baseName(path);
     const bool keepsLastLink = access == Access::Entry && name != "..";
-    Route route{resolvePath(keepsLastLink ? parentPath(path) : path,
-                            [this](const std::string& step) { return linkInRun(step); })};
+    // A hidden directory is absent in a run, so not even `..` leads out of it.
+    const Rule* hiding = nullptr;
+    Route route{resolvePath(keepsLastLink ? parentPath(path) : path, [&](const std::string& step) {
+        const Standing& standing = tree_.nearest(step).standing;
+        if (standing.denial != nullptr && standing.denial->hidden && !standing.masksHoles)
+            hiding = standing.denial;
+        return linkInRun(step);
+    })};
     if (keepsLastLink)
         route.resolution.path = joinPath(route.resolution.path, name);
 
     route.ruling = tree_.judge(route.resolution.path, access);
     if (inputs_.underLandlock())
         return route; // it judges only where a path ends
+    if (hiding != nullptr && !isDenial(route.ruling.reason))
+        route.ruling = {hiding->reason, hiding};
     // A link under a denial cannot be read, wherever it leads.
     for (const FollowedLink& link : route.resolution.links) {
         const Ruling atLink = tree_.judge(link.location, Access::Read);

@@ -108,6 +108,8 @@ public:
         node.holdsMask = beneath.masked && mounts_;
         node.split = platform_ == Platform::Linux && !node.standing.isPrivate && isReadable(node.standing) &&
                      (node.path == "/" || beneath.read || (beneath.write && isWritable(node.standing)));
+        // Landlock cannot split a directory inside one that it admits whole.
+        beneath.read = beneath.read || (node.split && !mounts_);
         return beneath;
     }
 

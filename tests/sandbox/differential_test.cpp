@@ -129,7 +129,7 @@ private:
                 return link.location == notice.path;
             };
             // The fallback cannot mount over a link.
-            if (error == 0 && containsText(notice.message, "replacing the link") &&
+            if (error == 0 && notice.message.starts_with("the fallback cannot") &&
                 (notice.path == decision.resolved || std::ranges::any_of(decision.links, isOnTheWay)))
                 return wasSaid(notice);
             const bool concerns = (laterMatch && notice.kind == PlanNotice::Kind::LaterMatches) ||
@@ -151,16 +151,16 @@ private:
     }
 
     bool wasReported(const Decision& decision) const {
-        const auto reported = [this](const std::string& path) {
-            return transcript_.refusalOf(path) != nullptr;
-        };
         // The kernel may stop early: at a denied link, or at a hidden directory.
+        const auto reported = [this](const std::string& path) {
+            return transcript_.refusalOf(path) != nullptr ||
+                   std::ranges::any_of(plan_.hidden, [&](const std::string& hidden) {
+                       return isWithin(path, hidden) && transcript_.refusalOf(hidden) != nullptr;
+                   });
+        };
         return reported(decision.resolved) ||
                std::ranges::any_of(decision.links,
-                                   [&](const FollowedLink& link) { return reported(link.location); }) ||
-               std::ranges::any_of(plan_.hidden, [&](const std::string& hidden) {
-                   return isWithin(decision.resolved, hidden) && reported(hidden);
-               });
+                                   [&](const FollowedLink& link) { return reported(link.location); });
     }
 
     // Every name that leads somewhere shows. A narrowed listing shows nothing else but links.
@@ -225,9 +225,13 @@ void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialC
     }
     const std::size_t known = counts.faults.size();
     const std::string links = home.shell("cd; find . -type l -printf '%p -> %l\\n'");
-    for (std::size_t turn = 1; turn <= modes.size(); ++turn)
-        Comparison(policy, modes.at((seed / 2 + turn) % modes.size()), counts)
-            .run(home.paths(), turn == modes.size());
+    const std::string error = errorOf([&] {
+        for (std::size_t turn = 1; turn <= modes.size(); ++turn)
+            Comparison(policy, modes.at((seed / 2 + turn) % modes.size()), counts)
+                .run(home.paths(), turn == modes.size());
+    });
+    if (!error.empty())
+        counts.faults.push_back(printable(error));
     if (counts.faults.size() == known)
         return;
     for (std::size_t fault = known; fault < std::min(known + 8, counts.faults.size()); ++fault)
@@ -244,17 +248,21 @@ void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialC
 class DifferentialTest : public QObject {
     Q_OBJECT
 
-    static void compareSeeds(const std::vector<RunMode>& modes) {
+    /// `rare` seeds make shapes that only the long run has met.
+    static void compareSeeds(const std::vector<RunMode>& modes, std::set<unsigned> rare) {
         DifferentialCounts counts;
         const auto first = static_cast<unsigned>(repetitions("GRANTSCOPE_FIRST_SEED", 1));
-        const auto seeds = static_cast<unsigned>(repetitions("GRANTSCOPE_SEEDS", 40));
-        for (unsigned seed = first; seed < first + seeds; ++seed)
+        const auto count = static_cast<unsigned>(repetitions("GRANTSCOPE_SEEDS", 40));
+        std::set<unsigned> seeds = std::move(rare);
+        for (unsigned seed = first; seed < first + count; ++seed)
+            seeds.insert(seed);
+        for (const unsigned seed : seeds)
             if (const std::string error = errorOf([&] { compareSeed(seed, modes, counts); }); !error.empty())
                 qWarning("seed %u: %s", seed, counts.faults.emplace_back(printable(error)).c_str());
-        qInfo("%zu comparisons, %zu refusals (%zu silent), %zu warned of, %zu faults; %zu of %u workspaces "
+        qInfo("%zu comparisons, %zu refusals (%zu silent), %zu warned of, %zu faults; %zu of %zu workspaces "
               "refused, %zu policies stopped",
               counts.comparisons, counts.refusals, counts.silent, counts.warned, counts.faults.size(),
-              counts.refusedWorkspaces, seeds, counts.stopped);
+              counts.refusedWorkspaces, seeds.size(), counts.stopped);
         QVERIFY(counts.refusals > 0 && counts.refusals < counts.comparisons);
         QCOMPARE(counts.faults.size(), 0U);
     }
@@ -264,12 +272,12 @@ private slots:
 
     void theKernelAgreesWithDecide() {
         REQUIRE_SANDBOX();
-        compareSeeds({runModes.begin(), runModes.end()});
+        compareSeeds({runModes.begin(), runModes.end()}, {405, 772, 1808, 1809, 1875});
     }
 
     void landlockAgreesWithDecide() {
         REQUIRE_LANDLOCK();
-        compareSeeds({landlockMode});
+        compareSeeds({landlockMode}, {94, 228, 1224});
     }
 };
 

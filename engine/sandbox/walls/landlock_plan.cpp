@@ -10,12 +10,17 @@ namespace grantscope {
 MountPlan planLandlock(const Policy& policy) {
     MountPlan mounted = planMounts(policy);
     MountPlan plan{.notices = std::move(mounted.notices)};
+    std::optional<std::string>
+        writable; // the outermost such mount so far; each comes before those beneath it
     for (Mount& mount : mounted.mounts) {
+        const bool inWritable = writable && isWithin(mount.path, *writable);
+        if (mount.kind == MountKind::Writable && !inWritable)
+            writable = mount.path;
         // The policy's obstacles rule this out. Were one missed, leaving the mask out would open what it
         // hides.
-        const bool takesAway = mount.kind == MountKind::Mask || mount.kind == MountKind::Split ||
-                               (mount.kind == MountKind::ReadOnly && mount.file != FileKind::Link &&
-                                policy.judgeReal(parentPath(mount.path), Access::Write).admitted());
+        const bool takesAway =
+            mount.kind == MountKind::Mask || mount.kind == MountKind::Split ||
+            (mount.kind == MountKind::ReadOnly && mount.file != FileKind::Link && inWritable);
         if (takesAway)
             throw Error("the Landlock wall cannot keep " + mount.path + " closed");
         if (mount.file != FileKind::Link)

@@ -90,6 +90,21 @@ public:
     }
 };
 
+// Bubblewrap cannot mount over a link.
+std::optional<std::string> gapAtLink(const Policy& policy, const Mount& mount) {
+    if (mount.file != FileKind::Link)
+        return std::nullopt;
+    const std::string link = policy.host().abbreviate(mount.path);
+    if (policy.writeRuleOver(mount.path) != nullptr)
+        return fmt::format(
+            "the fallback cannot keep the run from replacing the link {}, through which a denial resolves",
+            link);
+    if (isDenial(policy.judgeReal(mount.path, Access::Read).reason) &&
+        policy.judgeReal(realPath(mount.path), Access::Read).admitted())
+        return fmt::format("the fallback cannot hide the link {}, which leads to an admitted place", link);
+    return std::nullopt;
+}
+
 class PlainWall final : public Wall {
 public:
     void probe() const override {}
@@ -100,12 +115,8 @@ public:
         if (bubblewrapMountArguments(planned).size() > argumentLimit)
             refuseTooManyMounts(policy, planned, "about 2,900 without FUSE");
         for (const Mount& mount : planned.mounts)
-            if (mount.file == FileKind::Link && policy.writeRuleOver(mount.path) != nullptr)
-                planned.notices.push_back(
-                    {.path = mount.path,
-                     .message = fmt::format("the fallback cannot keep the run from replacing the link {}, "
-                                            "through which a denial resolves",
-                                            policy.host().abbreviate(mount.path))});
+            if (std::optional<std::string> gap = gapAtLink(policy, mount))
+                planned.notices.push_back({.path = mount.path, .message = std::move(*gap)});
         return planned;
     }
 
