@@ -109,6 +109,10 @@ private slots:
     }
 
     void aLimitIsNamedAsTheCause() {
+#ifdef __SANITIZE_ADDRESS__
+        QSKIP(
+            "UBSan opens a pipe to check an object's type, so with no descriptor left it calls each invalid");
+#endif
         const SyntheticHome home;
         for (int files = 8; files <= 24; files += 2) {
             const std::string output =

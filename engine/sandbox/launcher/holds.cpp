@@ -42,6 +42,11 @@ void Holds::release(int id, bool admitted) {
     released.mapped().finish(admitted);
 }
 
+void Holds::refuseAll() {
+    while (!held_.empty())
+        release(held_.begin()->first, false);
+}
+
 void Holds::releaseTheSignalled() {
     for (auto next = held_.begin(); next != held_.end();) {
         const auto [id, thread] = std::pair(next->first, next->second.thread);

@@ -20,6 +20,7 @@ public:
 
     void add(pid_t thread, protocol::Attempted attempt, Finish finish);
     void release(int id, bool admitted);
+    void refuseAll();
 
     /// A process cannot die, or act on Ctrl+C, while its request is held. This lets such requests go.
     void releaseTheSignalled();

@@ -142,6 +142,8 @@ void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, pid_t ch
             watched[0].fd = -1;
         lastServed = std::chrono::steady_clock::now();
     }
+    if (skeleton)
+        skeleton->holds().refuseAll();
 }
 
 void reapEverything(const protocol::Launch& order, pid_t child) {
