@@ -14,6 +14,15 @@ namespace {
 // Filtering and sorting happen on the window's thread, and stay quick up to here.
 constexpr std::size_t previewRowLimit = 20'000;
 
+GrantPreview previewDenial(const Policy& policy, const std::string& path, const CensusReport& report,
+                           const std::stop_token& stop) {
+    // The search for a pattern's matches cannot be stopped, so it waits for a pause in the typing.
+    std::this_thread::sleep_for(std::chrono::milliseconds(150));
+    if (stop.stop_requested())
+        return {};
+    return {.diff = diffPolicies(policy, *withEntries(policy, {{RootList::Deny, path}}), report)};
+}
+
 } // namespace
 
 PreviewPanel::PreviewPanel(ReportPtr report)
@@ -111,8 +120,7 @@ void PreviewPanel::preview(const PolicyPtr& policy, const std::string& path, Roo
     job_.start(
         [policy, path, list, report = report_, progress = progress_](const std::stop_token& stop) {
             if (list == RootList::Deny)
-                return GrantPreview{
-                    .diff = diffPolicies(*policy, *withEntries(*policy, {{list, path}}), *report)};
+                return previewDenial(*policy, path, *report, stop);
             const auto proceed = [&](std::size_t seen) {
                 progress->seen = seen;
                 return !progress->stopped && !stop.stop_requested();

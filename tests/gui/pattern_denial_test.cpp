@@ -21,10 +21,11 @@ private slots:
         gui.trigger("addEntry");
         gui.find<QComboBox>("grantAccess")->setCurrentIndex(static_cast<int>(RootList::Deny));
         QTest::keyClicks(gui.find<QLineEdit>("grantPath"), "**/.env");
-        QTRY_COMPARE(gui.rows("previewPaths").size(), 2);
+        waitUntil([&] { return !gui.rows("previewPaths").isEmpty(); }, "the preview");
+        QCOMPARE(gui.rows("previewPaths").size(), 2);
         gui.screenshot("pattern-denial");
         gui.find<QPushButton>("grantOk")->click();
-        QTRY_COMPARE(home.cli({"explain", "web/deep/.env"}).exitCode, 1);
+        waitUntil([&] { return home.cli({"explain", "web/deep/.env"}).exitCode == 1; }, "the saved denial");
         QCOMPARE(home.cli({"explain", "web/.env.example"}).exitCode, 0);
     }
 };
