@@ -22,7 +22,10 @@ private slots:
         gui.find<QComboBox>("grantAccess")->setCurrentIndex(static_cast<int>(RootList::Deny));
         QTest::keyClicks(gui.find<QLineEdit>("grantPath"), "**/.env");
         waitUntil([&] { return !gui.rows("previewPaths").isEmpty(); }, "the preview");
-        QCOMPARE(gui.rows("previewPaths").size(), 2);
+        // The two matches, and the pattern itself for those to come.
+        QCOMPARE(gui.rows("previewPaths").size(), 3);
+        for (const char* path : {"api/.env", "web/deep/.env", "**/.env"})
+            QVERIFY2(!gui.row("previewPaths", path).isEmpty(), path);
         gui.screenshot("pattern-denial");
         gui.find<QPushButton>("grantOk")->click();
         waitUntil([&] { return home.cli({"explain", "web/deep/.env"}).exitCode == 1; }, "the saved denial");
