@@ -40,7 +40,7 @@ PreviewPanel::PreviewPanel(ReportPtr report)
            tr("Nothing that exists now."));
     addTab("previewRefused", tr("Stay refused"), refusals_, {"", "trusted-config", ""},
            tr("No credential or denial lies inside it."));
-    addTab("previewPaths", tr("Access"), paths_, {"*gains", "", "none → write", ""},
+    addTab("previewPaths", tr("Access"), paths_, {"*gains", "", "no access → read and write", ""},
            tr("Access changes nowhere."));
     addTab("previewTools", tr("Tools"), tools_, {"*gains", "corepack_pnpm", "", "partly admitted → admitted"},
            tr("No tool's row changes."));
