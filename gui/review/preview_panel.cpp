@@ -14,15 +14,6 @@ namespace {
 // Filtering and sorting happen on the window's thread, and stay quick up to here.
 constexpr std::size_t previewRowLimit = 20'000;
 
-GrantPreview previewDenial(const Policy& policy, const std::string& path, const CensusReport& report,
-                           const std::stop_token& stop) {
-    // The search for a pattern's matches cannot be stopped, so it waits for a pause in the typing.
-    std::this_thread::sleep_for(std::chrono::milliseconds(150));
-    if (stop.stop_requested())
-        return {};
-    return {.diff = diffPolicies(policy, *withEntries(policy, {{RootList::Deny, path}}), report)};
-}
-
 } // namespace
 
 PreviewPanel::PreviewPanel(ReportPtr report)
@@ -51,6 +42,9 @@ PreviewPanel::PreviewPanel(ReportPtr report)
         tabs_->setCurrentIndex(Secrets);
     });
     connect(secrets_, &QAbstractItemModel::dataChanged, this, &PreviewPanel::showDenyButton);
+    typing_.setSingleShot(true);
+    typing_.setInterval(150);
+    connect(&typing_, &QTimer::timeout, this, &PreviewPanel::scan);
     ticker_.setInterval(150);
     connect(&ticker_, &QTimer::timeout, this, [this] {
         summary_->setText(tr("Scanning names: %1 so far…").arg(displayCount(progress_->seen)));
@@ -90,6 +84,7 @@ void PreviewPanel::setScanning(bool scanning) {
 }
 
 void PreviewPanel::showHint(const QString& text) {
+    typing_.stop();
     job_.cancel();
     setScanning(false);
     granted_.reset();
@@ -117,10 +112,18 @@ void PreviewPanel::preview(const PolicyPtr& policy, const std::string& path, Roo
         granted_ = path;
     emit changed();
     progress_ = std::make_shared<Progress>();
+    request_ = {policy, path, list};
+    // The search for a pattern's matches cannot be stopped, so a denial waits for a pause in the typing.
+    list == RootList::Deny ? typing_.start() : scan();
+}
+
+void PreviewPanel::scan() {
     job_.start(
-        [policy, path, list, report = report_, progress = progress_](const std::stop_token& stop) {
+        [request = request_, report = report_, progress = progress_](const std::stop_token& stop) {
+            const auto& [policy, path, list] = request;
             if (list == RootList::Deny)
-                return previewDenial(*policy, path, *report, stop);
+                return GrantPreview{
+                    .diff = diffPolicies(*policy, *withEntries(*policy, {{list, path}}), *report)};
             const auto proceed = [&](std::size_t seen) {
                 progress->seen = seen;
                 return !progress->stopped && !stop.stop_requested();
@@ -128,8 +131,8 @@ void PreviewPanel::preview(const PolicyPtr& policy, const std::string& path, Roo
             return previewGrant(*policy, path, list == RootList::Write ? Access::Write : Access::Read,
                                 *report, {previewRowLimit, proceed});
         },
-        [this, policy, list](GrantPreview found) {
-            showPreview(policy->host(), std::move(found), list == RootList::Deny);
+        [this](GrantPreview found) {
+            showPreview(request_.policy->host(), std::move(found), request_.list == RootList::Deny);
         },
         [this](const QString& message) { showHint(message); });
 }

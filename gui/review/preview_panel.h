@@ -36,6 +36,12 @@ signals:
 private:
     enum Tab { Secrets, Exposed, Refused, Paths, Tools };
 
+    struct Request {
+        PolicyPtr policy;
+        std::string path;
+        RootList list = RootList::Read;
+    };
+
     struct Progress {
         std::atomic<std::size_t> seen = 0;
         std::atomic<bool> stopped = false;
@@ -43,6 +49,7 @@ private:
 
     void addTab(const char* name, const QString& title, QAbstractItemModel* model, const QStringList& samples,
                 const QString& whenEmpty);
+    void scan();
     void setScanning(bool scanning);
     void showPreview(const Host& host, GrantPreview preview, bool denial);
     void showDenyButton();
@@ -61,7 +68,9 @@ private:
     ToolChangesModel* tools_;
     std::optional<std::string> granted_;
     bool blocked_ = false;
+    Request request_;
     std::shared_ptr<Progress> progress_;
+    QTimer typing_;
     QTimer ticker_;
     Job job_;
 };
