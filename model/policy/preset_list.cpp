@@ -24,8 +24,8 @@ std::vector<ListedPreset> listPresets(const Policy& policy) {
     }
     for (const Preset& preset : policy.inputs().presets) {
         const auto known = std::ranges::find(listed, keyOfPreset(preset), &ListedPreset::key);
-        (known != listed.end() ? *known : listed.emplace_back()) = {keyOfPreset(preset), preset.name,
-                                                                    preset.description, true};
+        ListedPreset& entry = known != listed.end() ? *known : listed.emplace_back();
+        entry = {keyOfPreset(preset), preset.name, preset.description, true};
     }
     return listed;
 }
