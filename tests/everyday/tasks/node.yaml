@@ -30,15 +30,15 @@
   setup: new_tarball left; npm install -s -g --offline --prefix ~/.npm-global ~/packages/left.tgz
   script: PATH=~/.npm-global/bin:$PATH; run_with_one_grant left
 - name: corepack-from-a-warm-cache
-  # The package manager that Corepack fetches is a stand-in; finding it again is the point.
-  needs: [corepack, python3]
+  # The package manager is a stand-in; finding it again is the point. It comes in an archive as `corepack pack`
+  # makes them, because Debian's Corepack downloads only over HTTPS.
+  needs: [corepack]
   setup: |
-    put "$SCRATCH/package/bin/pnpm.cjs" "console.log('the cached pnpm')"
-    put "$SCRATCH/package/package.json" '{"name":"pnpm","version":"9.0.0","bin":{"pnpm":"bin/pnpm.cjs"}}'
-    mkdir -p ~/packages/pnpm/-; tar -C "$SCRATCH" -czf ~/packages/pnpm/-/pnpm-9.0.0.tgz package; serve ~/packages
-    put ~/packages/pnpm/9.0.0 "{\"dist\":{\"tarball\":\"$SERVER/pnpm/-/pnpm-9.0.0.tgz\"}}"
+    put "$SCRATCH/pnpm/9.0.0/bin/pnpm.cjs" "console.log('the cached pnpm')"
+    put "$SCRATCH/pnpm/9.0.0/.corepack" '{"bin":{"pnpm":"bin/pnpm.cjs"},"hash":"sha512.00"}'
+    tar -C "$SCRATCH" -czf "$SCRATCH/corepack.tgz" pnpm/9.0.0
     put package.json '{"packageManager":"pnpm@9.0.0"}'
-    COREPACK_NPM_REGISTRY=$SERVER COREPACK_INTEGRITY_KEYS=0 corepack install
+    COREPACK_ENABLE_NETWORK=0 corepack install --global "$SCRATCH/corepack.tgz"
   script: run env COREPACK_ENABLE_NETWORK=0 corepack pnpm
 - name: browser-in-a-granted-cache
   # This is where Playwright looks.
