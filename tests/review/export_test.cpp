@@ -32,11 +32,13 @@ class ExportTest : public QObject {
         const std::string directory = home.makeDirectory(joinPath(home.outside(), format));
         const std::string file = joinPath(directory, "config.toml");
         saveExport(exportPolicy(*home.policy(options), format), {*home.policy(options), file});
-        return home.shell(format == "bwrap" ? shellJoin({file, "sh", "-c", script})
-                          : format == "srt"
-                              ? shellJoin({"env", "TMPDIR=" + directory, program, "-s", file, "-c", script})
-                              : shellJoin({"env", "CODEX_HOME=" + directory, program, "sandbox", "--", "sh",
-                                           "-c", script}));
+        if (format == "bwrap")
+            return home.shell(shellJoin({file, "sh", "-c", script}));
+        // Under Bubblewrap 0.8, Codex does not start if its home lies inside its temporary directory.
+        const std::string temporary = "TMPDIR=" + home.makeDirectory(joinPath(home.outside(), "t"));
+        return home.shell(format == "srt" ? shellJoin({"env", temporary, program, "-s", file, "-c", script})
+                                          : shellJoin({"env", temporary, "CODEX_HOME=" + directory, program,
+                                                       "sandbox", "--", "sh", "-c", script}));
     }
 
     static std::string notesOf(const SyntheticHome& home, const Export& exported) {
