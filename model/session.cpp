@@ -3,9 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/dialects/sandboxes.h"
-#include "engine/policy/computed_layer.h"
-#include "engine/policy/kept_specifications.h"
-#include "engine/policy/kept_wall.h"
+#include "engine/policy/files/computed_layer.h"
+#include "engine/policy/files/kept_specifications.h"
+#include "engine/policy/files/kept_wall.h"
 #include "model/common/text.h"
 #include "model/review/inspected.h"
 

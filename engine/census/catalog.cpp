@@ -4,7 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/resources.h"
 #include "engine/census/report.h"
-#include "engine/policy/preset.h"
+#include "engine/policy/files/preset.h"
 
 #include <algorithm>
 #include <fmt/format.h>

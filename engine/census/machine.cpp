@@ -3,7 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
-#include "engine/policy/caches.h"
+#include "engine/policy/rules/caches.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -4,7 +4,7 @@
 #include "engine/base/json_edit.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 #include <fmt/format.h>

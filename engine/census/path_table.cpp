@@ -1,7 +1,7 @@
 #include "engine/census/path_table.h"
 
 #include "engine/base/paths.h"
-#include "engine/sandbox/environment_lists.h"
+#include "engine/policy/variables/environment_lists.h"
 
 namespace grantscope {
 

@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/census/stored.h"
 #include "engine/census/summary.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 #include <atomic>

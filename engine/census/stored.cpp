@@ -4,7 +4,7 @@
 #include "engine/base/resources.h"
 #include "engine/census/history.h"
 #include "engine/census/summary.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 #include <cstdio>

@@ -2,7 +2,7 @@
 #include "engine/census/diff.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 #include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>

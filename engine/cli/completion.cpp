@@ -1,7 +1,7 @@
 #include "engine/cli/completion.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/preset.h"
+#include "engine/policy/files/preset.h"
 
 #include <CLI/CLI.hpp>
 

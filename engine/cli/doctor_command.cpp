@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
-#include "engine/policy/kept_wall.h"
+#include "engine/policy/files/kept_wall.h"
 #include "engine/sandbox/doctor.h"
 
 #include <CLI/CLI.hpp>

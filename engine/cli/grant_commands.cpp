@@ -3,11 +3,11 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_explanation.h"
+#include "engine/policy/variables/variables.h"
 #include "engine/policy/words.h"
 #include "engine/review/grant_preview.h"
 #include "engine/review/policy_store.h"
-#include "engine/sandbox/variables.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

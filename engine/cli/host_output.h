@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/base/json.h"
-#include "engine/policy/host_changes.h"
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_changes.h"
+#include "engine/policy/hosts/host_explanation.h"
 
 namespace grantscope::cli {
 

@@ -3,7 +3,7 @@
 #include "engine/cli/output.h"
 #include "engine/cli/run_signals.h"
 #include "engine/cli/run_subject.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 #include "engine/review/learning.h"
 #include "engine/review/team_policy.h"
 

@@ -4,9 +4,9 @@
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
-#include "engine/policy/kept_specifications.h"
+#include "engine/policy/files/kept_specifications.h"
+#include "engine/policy/variables/variables.h"
 #include "engine/policy/words.h"
-#include "engine/sandbox/variables.h"
 
 namespace grantscope::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 #include "engine/review/policy_report.h"
 #include "engine/review/sandbox_review.h"
 #include "engine/review/team_policy.h"

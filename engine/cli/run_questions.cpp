@@ -1,7 +1,7 @@
 #include "engine/cli/run_questions.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_explanation.h"
 #include "engine/review/brief_preview.h"
 #include "engine/review/policy_store.h"
 #include "engine/sandbox/notices.h"

@@ -2,7 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
-#include "engine/policy/kept_specifications.h"
+#include "engine/policy/files/kept_specifications.h"
 #include "engine/toolchain/tool_plan.h"
 
 #include <CLI/CLI.hpp>

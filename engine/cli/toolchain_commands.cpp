@@ -1,7 +1,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
-#include "engine/policy/kept_specifications.h"
+#include "engine/policy/files/kept_specifications.h"
 #include "engine/toolchain/model_context.h"
 #include "engine/toolchain/reference.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/dialects/editing/settings_change.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <span>
 

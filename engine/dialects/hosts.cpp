@@ -1,7 +1,7 @@
 #include "engine/dialects/hosts.h"
 
-#include "engine/policy/host_address.h"
-#include "engine/policy/host_changes.h"
+#include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_changes.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -3,7 +3,7 @@
 #include "engine/base/json.h"
 #include "engine/dialects/export.h"
 #include "engine/dialects/reading/setting.h"
-#include "engine/policy/host_rules.h"
+#include "engine/policy/hosts/host_rules.h"
 
 // Other sandboxes' lists of hosts, read and written. In all of them a name without a port means every port.
 namespace grantscope {

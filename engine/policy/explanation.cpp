@@ -2,8 +2,8 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/caches.h"
-#include "engine/policy/installations.h"
+#include "engine/policy/rules/caches.h"
+#include "engine/policy/rules/installations.h"
 
 #include <algorithm>
 #include <fmt/format.h>

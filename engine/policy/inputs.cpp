@@ -3,9 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
-#include "engine/policy/computed_layer.h"
-#include "engine/policy/kept_wall.h"
-#include "engine/policy/project_denials.h"
+#include "engine/policy/files/computed_layer.h"
+#include "engine/policy/files/kept_wall.h"
+#include "engine/policy/rules/project_denials.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/base/host.h"
-#include "engine/policy/layer.h"
-#include "engine/policy/preset.h"
-#include "engine/policy/rule.h"
+#include "engine/policy/files/layer.h"
+#include "engine/policy/files/preset.h"
+#include "engine/policy/rules/rule.h"
 
 #include <optional>
 #include <string>

@@ -4,9 +4,9 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/explanation.h"
-#include "engine/policy/host_rules.h"
-#include "engine/policy/landlock_limits.h"
-#include "engine/policy/rule_collector.h"
+#include "engine/policy/hosts/host_rules.h"
+#include "engine/policy/rules/landlock_limits.h"
+#include "engine/policy/rules/rule_collector.h"
 
 #include <algorithm>
 

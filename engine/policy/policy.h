@@ -2,7 +2,7 @@
 
 #include "engine/policy/inputs.h"
 #include "engine/policy/policy_view.h"
-#include "engine/policy/rule_tree.h"
+#include "engine/policy/rules/rule_tree.h"
 
 #include <map>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "engine/policy/policy_view.h"
 
-#include "engine/policy/host_rules.h"
+#include "engine/policy/hosts/host_rules.h"
 
 namespace grantscope {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/host.h"
-#include "engine/policy/rule.h"
+#include "engine/policy/rules/rule.h"
 
 #include <memory>
 #include <optional>

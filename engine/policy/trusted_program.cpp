@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
-#include "engine/policy/own_programs.h"
+#include "engine/policy/rules/own_programs.h"
 
 namespace grantscope {
 namespace {

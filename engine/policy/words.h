@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/rule.h"
+#include "engine/policy/rules/rule.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "engine/review/homes.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/computed_layer.h"
+#include "engine/policy/files/computed_layer.h"
 
 namespace grantscope {
 namespace {

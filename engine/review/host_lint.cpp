@@ -1,7 +1,7 @@
 #include "engine/review/host_lint.h"
 
-#include "engine/policy/host_address.h"
-#include "engine/policy/host_rules.h"
+#include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_rules.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -2,8 +2,8 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/operator_file.h"
-#include "engine/sandbox/variables.h"
+#include "engine/policy/files/operator_file.h"
+#include "engine/policy/variables/variables.h"
 
 #include <fmt/format.h>
 

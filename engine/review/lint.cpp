@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/kept_specifications.h"
+#include "engine/policy/files/kept_specifications.h"
 #include "engine/policy/policy.h"
 #include "engine/review/host_lint.h"
 #include "engine/review/secrets.h"

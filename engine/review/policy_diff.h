@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/census/path_table.h"
-#include "engine/policy/host_changes.h"
+#include "engine/policy/hosts/host_changes.h"
 #include "engine/policy/policy.h"
 
 namespace grantscope {

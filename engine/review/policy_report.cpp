@@ -2,10 +2,10 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/host_explanation.h"
-#include "engine/policy/kept_specifications.h"
-#include "engine/policy/landlock_limits.h"
-#include "engine/sandbox/variables.h"
+#include "engine/policy/files/kept_specifications.h"
+#include "engine/policy/hosts/host_explanation.h"
+#include "engine/policy/rules/landlock_limits.h"
+#include "engine/policy/variables/variables.h"
 
 #include <algorithm>
 #include <array>

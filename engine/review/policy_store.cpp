@@ -3,9 +3,9 @@
 #include "engine/base/json.h"
 #include "engine/base/json_edit.h"
 #include "engine/base/paths.h"
-#include "engine/policy/computed_layer.h"
-#include "engine/policy/host_pattern.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/computed_layer.h"
+#include "engine/policy/files/operator_file.h"
+#include "engine/policy/hosts/host_pattern.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,12 +1,12 @@
 #include "engine/review/proposals.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/host_explanation.h"
-#include "engine/policy/installations.h"
+#include "engine/policy/hosts/host_explanation.h"
+#include "engine/policy/rules/installations.h"
 #include "engine/policy/secret_names.h"
+#include "engine/policy/variables/variables.h"
 #include "engine/review/grant_preview.h"
 #include "engine/review/secret_text.h"
-#include "engine/sandbox/variables.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/host_endpoint.h"
+#include "engine/policy/hosts/host_endpoint.h"
 #include "engine/policy/policy.h"
 
 namespace grantscope {

@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/preset.h"
+#include "engine/policy/files/preset.h"
 #include "engine/policy/secret_names.h"
 #include "engine/review/secret_text.h"
 

@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
-#include "engine/policy/kept_specifications.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/kept_specifications.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 #include <re2/re2.h>

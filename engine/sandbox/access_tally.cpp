@@ -3,7 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/explanation.h"
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_explanation.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/landlock_limits.h"
+#include "engine/policy/rules/landlock_limits.h"
 #include "engine/sandbox/landlock.h"
 #include "engine/sandbox/notices.h"
 #include "engine/sandbox/run.h"

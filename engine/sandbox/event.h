@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/json.h"
-#include "engine/policy/host_endpoint.h"
+#include "engine/policy/hosts/host_endpoint.h"
 #include "engine/policy/vocabulary.h"
 #include "engine/sandbox/operation.h"
 

@@ -1,7 +1,7 @@
 #include "engine/sandbox/event_log.h"
 
 #include "engine/base/error.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 #include <climits>

@@ -1,7 +1,7 @@
 #include "engine/sandbox/notices.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/landlock_limits.h"
+#include "engine/policy/rules/landlock_limits.h"
 
 #include <fmt/format.h>
 #include <map>

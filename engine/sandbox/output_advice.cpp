@@ -1,7 +1,7 @@
 #include "engine/sandbox/output_advice.h"
 
-#include "engine/policy/repository.h"
-#include "engine/sandbox/variables.h"
+#include "engine/policy/git/repository.h"
+#include "engine/policy/variables/variables.h"
 
 namespace grantscope {
 

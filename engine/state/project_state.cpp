@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <fmt/chrono.h>
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/resources.h"
-#include "engine/policy/rule.h"
+#include "engine/policy/rules/rule.h"
 
 #include <array>
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/repository.h"
+#include "engine/policy/git/repository.h"
 #include "engine/policy/words.h"
 
 #include <fmt/format.h>

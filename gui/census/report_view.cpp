@@ -5,7 +5,7 @@
 #include "engine/census/last_census.h"
 #include "engine/census/stored.h"
 #include "engine/census/words.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 #include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
 #include "gui/widgets/actions.h"

@@ -1,7 +1,7 @@
 #include "gui/policy/host_dialog.h"
 
-#include "engine/policy/host_address.h"
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_explanation.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/place_box.h"
 #include "model/common/text.h"

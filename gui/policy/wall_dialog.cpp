@@ -1,6 +1,6 @@
 #include "gui/policy/wall_dialog.h"
 
-#include "engine/policy/landlock_limits.h"
+#include "engine/policy/rules/landlock_limits.h"
 #include "gui/widgets/labels.h"
 #include "model/common/text.h"
 

@@ -3,7 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/dialects/sandboxes.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/file_dialogs.h"

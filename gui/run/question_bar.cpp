@@ -1,6 +1,6 @@
 #include "gui/run/question_bar.h"
 
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_explanation.h"
 #include "engine/review/brief_preview.h"
 #include "engine/sandbox/notices.h"
 #include "gui/widgets/actions.h"

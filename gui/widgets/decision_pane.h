@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_explanation.h"
 #include "model/session.h"
 
 #include <QFrame>

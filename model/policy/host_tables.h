@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/host_changes.h"
+#include "engine/policy/hosts/host_changes.h"
 #include "engine/policy/policy_view.h"
 #include "model/common/row_table.h"
 

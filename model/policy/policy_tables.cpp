@@ -3,7 +3,7 @@
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/census/catalog.h"
-#include "engine/policy/computed_layer.h"
+#include "engine/policy/files/computed_layer.h"
 #include "engine/policy/words.h"
 #include "model/common/text.h"
 #include "model/policy/host_tables.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/variables.h"
+#include "engine/policy/variables/variables.h"
 #include "model/common/row_table.h"
 
 namespace grantscope {

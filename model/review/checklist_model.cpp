@@ -1,6 +1,6 @@
 #include "model/review/checklist_model.h"
 
-#include "engine/sandbox/variables.h"
+#include "engine/policy/variables/variables.h"
 #include "model/common/text.h"
 
 namespace grantscope {

@@ -1,6 +1,6 @@
 #include "model/run/events_model.h"
 
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_explanation.h"
 #include "model/common/text.h"
 
 #include <QDateTime>

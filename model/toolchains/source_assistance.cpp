@@ -1,8 +1,8 @@
 #include "model/toolchains/source_assistance.h"
 
 #include "engine/base/resolve.h"
-#include "engine/policy/layer.h"
-#include "engine/policy/preset.h"
+#include "engine/policy/files/layer.h"
+#include "engine/policy/files/preset.h"
 #include "model/common/text.h"
 #include "model/toolchains/provider_table.h"
 

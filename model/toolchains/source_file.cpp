@@ -3,8 +3,8 @@
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/dialects/sandboxes.h"
-#include "engine/policy/layer.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/layer.h"
+#include "engine/policy/files/operator_file.h"
 #include "model/file_sorting.h"
 
 #include <QHash>

@@ -1,7 +1,7 @@
 #include "tests/fuzz/proxy_reader.h"
 
 #include "engine/base/error.h"
-#include "engine/policy/host_pattern.h"
+#include "engine/policy/hosts/host_pattern.h"
 #include "engine/sandbox/network/proxy_messages.h"
 
 namespace grantscope::test {

@@ -1,4 +1,4 @@
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 #include "gui/run/terminal_view.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"

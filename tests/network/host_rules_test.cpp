@@ -1,6 +1,6 @@
 #include "engine/base/json.h"
-#include "engine/policy/host_address.h"
-#include "engine/policy/host_rules.h"
+#include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_rules.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
 

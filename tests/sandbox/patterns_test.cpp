@@ -1,6 +1,6 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/policy/pattern_scan.h"
+#include "engine/policy/rules/pattern_scan.h"
 #include "tests/support/confined.h"
 #include "tests/support/test.h"
 

@@ -3,7 +3,7 @@
 #include "engine/dialects/bubblewrap/command_line.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
-#include "engine/sandbox/environment_lists.h"
+#include "engine/policy/variables/environment_lists.h"
 #include "engine/sandbox/run_cache.h"
 #include "engine/sandbox/walls/mount_plan.h"
 

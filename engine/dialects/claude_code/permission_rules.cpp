@@ -1,7 +1,7 @@
 #include "engine/dialects/claude_code/permission_rules.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/preset.h"
+#include "engine/policy/files/preset.h"
 
 #include <algorithm>
 #include <fmt/format.h>

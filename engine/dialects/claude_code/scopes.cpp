@@ -3,7 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/dialects/readers.h"
 #include "engine/dialects/reading/shapes.h"
-#include "engine/policy/repository.h"
+#include "engine/policy/git/repository.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/dialects/srt/path_lists.h"
-#include "engine/policy/repository.h"
+#include "engine/policy/git/repository.h"
 
 #include <algorithm>
 #include <fmt/format.h>

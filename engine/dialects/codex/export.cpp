@@ -5,7 +5,7 @@
 #include "engine/dialects/formats.h"
 #include "engine/dialects/hosts.h"
 #include "engine/dialects/regions.h"
-#include "engine/policy/repository.h"
+#include "engine/policy/git/repository.h"
 
 #include <algorithm>
 #include <fmt/format.h>

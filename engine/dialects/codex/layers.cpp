@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/dialects/readers.h"
 #include "engine/dialects/reading/shapes.h"
-#include "engine/policy/repository.h"
+#include "engine/policy/git/repository.h"
 
 #include <algorithm>
 #include <fmt/format.h>

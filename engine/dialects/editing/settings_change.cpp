@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/census/diff.h"
 #include "engine/dialects/reading/reading.h"
-#include "engine/policy/operator_file.h"
+#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 

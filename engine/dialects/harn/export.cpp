@@ -2,7 +2,7 @@
 #include "engine/base/paths.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
-#include "engine/policy/preset_rules.h"
+#include "engine/policy/rules/preset_rules.h"
 
 #include <algorithm>
 #include <set>

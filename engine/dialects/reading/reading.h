@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/dialects/dialect.h"
-#include "engine/policy/host_rules.h"
-#include "engine/policy/rule.h"
+#include "engine/policy/hosts/host_rules.h"
+#include "engine/policy/rules/rule.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "engine/sandbox/ask/asking.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/host_explanation.h"
+#include "engine/policy/hosts/host_explanation.h"
 #include "engine/sandbox/network/proxy.h"
 #include "engine/sandbox/terminal/command_streams.h"
 

@@ -1,7 +1,7 @@
 #include "engine/sandbox/ask/live_grants.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/caches.h"
+#include "engine/policy/rules/caches.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/process.h"
-#include "engine/policy/host_address.h"
+#include "engine/policy/hosts/host_address.h"
 
 #include <arpa/inet.h>
 #include <future>

@@ -1,7 +1,7 @@
 #include "engine/sandbox/network/proxy_connection.h"
 
 #include "engine/base/error.h"
-#include "engine/policy/host_address.h"
+#include "engine/policy/hosts/host_address.h"
 #include "engine/policy/words.h"
 #include "engine/sandbox/network/proxy_messages.h"
 #include "engine/sandbox/network/relay.h"

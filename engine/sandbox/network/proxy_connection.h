@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/host_rules.h"
+#include "engine/policy/hosts/host_rules.h"
 #include "engine/policy/policy_view.h"
 #include "engine/sandbox/network/dialler.h"
 

@@ -1,7 +1,7 @@
 #include "engine/sandbox/network/proxy_messages.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/host_pattern.h"
+#include "engine/policy/hosts/host_pattern.h"
 
 #include <fmt/format.h>
 #include <set>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/host_endpoint.h"
+#include "engine/policy/hosts/host_endpoint.h"
 #include "engine/sandbox/network/http_reader.h"
 
 // What the proxy makes of HTTP. Nothing here touches a socket.

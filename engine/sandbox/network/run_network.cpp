@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 
-#include "engine/policy/host_address.h"
+#include "engine/policy/hosts/host_address.h"
 #include "engine/sandbox/network/socket_owner.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #include "engine/sandbox/network/upstream.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/host_address.h"
-#include "engine/policy/host_pattern.h"
+#include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_pattern.h"
 
 #include <algorithm>
 #include <charconv>

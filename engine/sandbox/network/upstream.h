@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/host.h"
-#include "engine/policy/host_endpoint.h"
+#include "engine/policy/hosts/host_endpoint.h"
 
 namespace grantscope {
 

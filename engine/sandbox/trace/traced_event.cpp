@@ -1,8 +1,8 @@
 #include "engine/sandbox/trace/traced_event.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/host_address.h"
-#include "engine/policy/host_rules.h"
+#include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_rules.h"
 
 #include <cerrno>
 

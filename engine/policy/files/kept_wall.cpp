@@ -1,0 +1,35 @@
+#include "engine/policy/files/kept_wall.h"
+
+#include "engine/base/json.h"
+#include "engine/base/json_source.h"
+#include "engine/base/paths.h"
+#include "engine/policy/files/operator_file.h"
+
+namespace grantscope {
+
+std::string keptWallFile(const Host& host) {
+    return joinPath(host.ownHome(XdgHome::Config), "wall.json");
+}
+
+WallChoice keptWall(const Host& host) {
+    const std::string file = keptWallFile(host);
+    if (fileKind(file) == FileKind::Absent)
+        return WallChoice::Namespaces;
+    const std::string text = readFile(file, policySizeLimit);
+    JsonSource source(text, file);
+    source.expectVersionOne();
+    source.expectKeys(source.root(), {"version", "wall"});
+    const std::optional<WallChoice> wall = wallNamed(source.stringAt(source.root(), "wall"));
+    if (const JsonNode* node = source.root().member("wall"); !wall)
+        source.report(node != nullptr ? *node : source.root(),
+                      R"("wall" must be "namespaces" or "landlock")");
+    source.throwProblems();
+    return wall.value_or(WallChoice::Namespaces);
+}
+
+void keepWall(const Host& host, WallChoice wall) {
+    OperatorFile::inOwnHome(host, keptWallFile(host))
+        .save(dumpJson({{"version", 1}, {"wall", nameOf(wall)}}) + '\n');
+}
+
+} // namespace grantscope

@@ -1,0 +1,148 @@
+#include "engine/policy/files/operator_file.h"
+
+#include "engine/base/error.h"
+#include "engine/base/paths.h"
+
+#include <re2/re2.h>
+
+#include <csignal>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <thread>
+
+namespace grantscope {
+namespace {
+
+constexpr std::array ownHomes{XdgHome::Config, XdgHome::State, XdgHome::Cache};
+
+// They hold policies and the output of runs, so they are closed to other users.
+void makeOwnHomeFor(const Host& host, const std::string& file) {
+    for (const XdgHome kind : ownHomes) {
+        const std::string home = host.ownHome(kind);
+        if (!isWithin(file, home))
+            continue;
+        createDirectories(parentPath(home));
+        ::mkdir(home.c_str(), S_IRWXU);
+        if (kind == XdgHome::State)
+            ::chmod(home.c_str(), S_IRWXU);
+        createDirectories(parentPath(file));
+    }
+}
+
+void refusePlantedLinks(const Policy& policy, const Resolution& way) {
+    for (const FollowedLink& link : way.links)
+        if (policy.runCanPlant(link.location))
+            throw Error("will not write through " + link.location + ", a link that a run could have planted");
+}
+
+void removeAbandonedDrafts(const std::string& path, const Descriptor& directory) {
+    static const RE2 draft(R"(\.grantscope-(\d+)-\d+\.tmp)");
+    for (const DirectoryEntry& entry : visibleEntries(path))
+        if (pid_t writer = 0;
+            RE2::FullMatch(entry.name, draft, &writer) && ::kill(writer, 0) != 0 && errno == ESRCH)
+            ::unlinkat(directory.get(), entry.name.c_str(), 0);
+}
+
+} // namespace
+
+OperatorFile::OperatorFile(const Policy& policy, const std::string& absolutePath)
+    : OperatorFile(policy.host(), absolutePath, &policy) {}
+
+OperatorFile OperatorFile::inOwnHome(const Host& host, const std::string& absolutePath) {
+    if (std::ranges::none_of(
+            ownHomes, [&](XdgHome kind) { return isWithin(normalPath(absolutePath), host.ownHome(kind)); }))
+        throw Error("cannot save " + absolutePath + ": it is not in one of Grantscope's own directories");
+    return {host, absolutePath, nullptr};
+}
+
+OperatorFile::OperatorFile(const Host& host, std::string path, const Policy* policy)
+    : path_(std::move(path)) {
+    const Resolution resolution = resolvePath(path_);
+    target_ = resolution.path;
+    if (policy != nullptr)
+        refusePlantedLinks(*policy, resolution);
+    const bool namesDescriptor = std::ranges::any_of(resolution.links, [](const FollowedLink& link) {
+        return isWithin(link.location, "/proc") && link.last;
+    });
+    if (namesDescriptor && fileKind(target_) != FileKind::Regular)
+        return;
+    makeOwnHomeFor(host, path_);
+    directory_ = std::make_shared<const Descriptor>(openRealDirectory(parentPath(target_)));
+    if (!*directory_)
+        throwSystemError("cannot save " + path_);
+}
+
+std::optional<mode_t> OperatorFile::presentMode() const {
+    struct stat status {};
+    if (directory_ &&
+        ::fstatat(directory_->get(), baseName(target_).c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return std::nullopt;
+    if (!S_ISREG(status.st_mode))
+        throw Error("cannot save " + path_ + ": not a regular file");
+    return status.st_mode & ACCESSPERMS;
+}
+
+void OperatorFile::replace(const std::string& name, std::string_view bytes,
+                           std::optional<mode_t> mode) const {
+    if (!replaceEntry(directory_->get(), name, bytes, mode))
+        throwSystemError("cannot save " + path_);
+    ::fsync(directory_->get());
+}
+
+void OperatorFile::save(std::string_view bytes, mode_t addedMode) const {
+    std::optional<mode_t> mode = presentMode();
+    if (addedMode != 0)
+        mode = mode.value_or(S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) | addedMode;
+    replace(baseName(target_), bytes, mode);
+}
+
+void OperatorFile::saveBackup(std::string_view bytes) const {
+    const std::optional<mode_t> mode = presentMode();
+    // Beside the name that the operator knows, which may be a link into a folder of dotfiles.
+    const Descriptor beside = openRealDirectory(realPath(parentPath(path_)));
+    if (!beside || !replaceEntry(beside.get(), baseName(path_) + ".bak", bytes, mode))
+        throwSystemError("cannot save " + path_ + ".bak");
+}
+
+Descriptor OperatorFile::openAsLog() const {
+    // Appending keeps lines whole where the file is also the command's output, as /dev/stderr is.
+    constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
+    Descriptor file(directory_
+                        ? ::openat(directory_->get(), baseName(target_).c_str(), flags | O_NOFOLLOW, 0666)
+                        : ::open(path_.c_str(), flags, 0666));
+    if (!file)
+        throwSystemError("cannot write to " + path_);
+    return file;
+}
+
+// The directory is locked, because each save replaces the file. The kernel frees the lock of a killed writer.
+Descriptor OperatorFile::lock() const {
+    presentMode();
+    Descriptor held(::openat(directory_->get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+    while (!held || ::flock(held.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK)
+            throwSystemError("cannot lock " + parentPath(target_));
+        if (std::chrono::steady_clock::now() > deadline)
+            throw Error("cannot save in " + parentPath(target_) + ": another process keeps it locked");
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    removeAbandonedDrafts(parentPath(target_), held);
+    return held;
+}
+
+std::vector<std::string> createOperatorDirectories(const Policy& policy, const std::string& absolutePath) {
+    const Resolution way = resolvePath(absolutePath);
+    refusePlantedLinks(policy, way);
+    std::vector<std::string> missing;
+    for (std::string path = way.path; fileKind(path) == FileKind::Absent; path = parentPath(path))
+        missing.insert(missing.begin(), path);
+    for (const std::string& path : missing)
+        if (const Descriptor above = openRealDirectory(parentPath(path));
+            !above || ::mkdirat(above.get(), baseName(path).c_str(), ACCESSPERMS) != 0)
+            throwSystemError("cannot create " + path);
+    return missing;
+}
+
+} // namespace grantscope

@@ -1,0 +1,142 @@
+#include "engine/policy/rules/installations.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/git/repository.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+// These are only ever suggested: a link into one is no sign that its owner wants it open.
+constexpr std::string_view lentProject = "Another project";
+
+// A tool that opens one of these files goes on to read what lies beside it.
+bool leadsIntoItsDirectory(const std::string& file) {
+    constexpr std::array manifests{"Cargo.toml", "go.mod", "package.json", "pyproject.toml"};
+    const std::string name = baseName(file);
+    return std::ranges::find(manifests, name) != manifests.end() ||
+           (name == "HEAD" && isGitDirectory(parentPath(file)));
+}
+
+bool isPresent(const std::string& path) {
+    const FileKind kind = fileKind(path);
+    return kind != FileKind::Absent && kind != FileKind::Unknown;
+}
+
+std::optional<Installation> installationAt(const std::string& directory) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 3> markers{
+        {{"pyvenv.cfg", "A virtual environment"},
+         {"conda-meta", "A conda prefix"},
+         {"include/node/node_version.h", "A Node.js installation"}}};
+    for (const auto& [name, kind] : markers)
+        if (std::string marker = joinPath(directory, name); isPresent(marker))
+            return Installation{directory, std::move(marker), kind};
+    const std::string libraries = joinPath(directory, "lib");
+    if (isPresent(joinPath(directory, "bin")))
+        for (const DirectoryEntry& entry : visibleEntries(libraries))
+            if (std::string marker = joinPath(libraries, entry.name + "/os.py");
+                entry.name.starts_with("python") && isPresent(marker))
+                return Installation{directory, std::move(marker), "A Python installation"};
+    if (directory.ends_with("/lib/node_modules") || directory.ends_with("/global/node_modules"))
+        return Installation{directory, directory, "Global Node.js packages"};
+    if (baseName(directory) == "objects" && isGitDirectory(parentPath(directory)))
+        return Installation{directory, directory, lentProject};
+    return std::nullopt;
+}
+
+bool holdsPersonalFiles(const Host& host, const std::string& directory) {
+    constexpr std::array homes{XdgHome::Config, XdgHome::Cache, XdgHome::Data, XdgHome::State};
+    return host.isHomeOrAbove(directory) ||
+           std::ranges::any_of(homes, [&](XdgHome home) { return isWithin(host.xdgHome(home), directory); });
+}
+
+class InstallationFinder {
+public:
+    InstallationFinder(const Preset& preset, const Host& host, const WritableGround& ground, RuleList& list)
+        : preset_(preset), host_(host), ground_(ground), list_(list) {}
+
+    // True if the path lies in an installation.
+    bool follow(const std::string& path, const std::string& why) {
+        if (!ground_.isTrusted(path))
+            return false;
+        const std::optional<Installation> found = installationAround(host_, realPath(path));
+        if (!found || found->kind == lentProject || !ground_.isTrusted(found->marker))
+            return false;
+        if (!seen_.insert(found->root).second)
+            return true;
+        if (!isAdmitted(found->root))
+            list_.add({RuleKind::Read, Reason::Preset, found->root, preset_.name,
+                       fmt::format("{}, {}", found->kind, why)});
+        if (baseName(found->marker) == "pyvenv.cfg")
+            follow(joinPath(found->root, "bin/python"),
+                   "which " + host_.abbreviate(found->root) + " runs on");
+        return true;
+    }
+
+    void followLinksIn(const std::string& directory) {
+        for (const DirectoryEntry& entry : visibleEntries(directory))
+            if (const std::string link = joinPath(directory, entry.name);
+                entry.kind == FileKind::Link && !isAdmitted(realPath(link)))
+                follow(link, "which " + host_.abbreviate(link) + " leads into");
+    }
+
+private:
+    bool isAdmitted(const std::string& real) const {
+        return std::ranges::any_of(list_.rules, [&real](const Rule& rule) {
+            return rule.admits() && rule.reason == Reason::Preset && rule.inForce() &&
+                   isWithin(real, rule.real);
+        });
+    }
+
+    const Preset& preset_;
+    const Host& host_;
+    const WritableGround& ground_;
+    RuleList& list_;
+    std::set<std::string> seen_;
+};
+
+} // namespace
+
+std::optional<Installation> installationAround(const Host& host, const std::string& realPath) {
+    std::optional<Installation> packages;
+    for (std::string path = realPath; !holdsPersonalFiles(host, path) && path != "/tmp";
+         path = parentPath(path)) {
+        std::optional<Installation> found = installationAt(path);
+        // Global packages inside a Node.js installation need the rest of it.
+        if (found && baseName(path) != "node_modules")
+            return found;
+        if (found)
+            packages = std::move(found);
+    }
+    if (const std::string directory = parentPath(realPath); !packages && leadsIntoItsDirectory(realPath) &&
+                                                            !holdsPersonalFiles(host, directory) &&
+                                                            directory != "/tmp")
+        return Installation{directory, realPath, lentProject};
+    return packages;
+}
+
+void admitInstallations(const Preset& preset, const Host& host, const WritableGround& ground,
+                        RuleList& list) {
+    if (!preset.computes("installations"))
+        return;
+    InstallationFinder finder(preset, host, ground, list);
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
+        if (const std::optional<std::string> root = host.pathVariable(variable))
+            finder.follow(*root, fmt::format("which {} names", variable));
+
+    std::set<std::string> directories{joinPath(host.home(), ".local/bin")};
+    const std::string searchPath = host.searchPath();
+    for (const std::string_view entry : splitText(searchPath, ':'))
+        if (isWithin(entry, host.home()) || isWithin(entry, host.realHome()))
+            directories.insert(tidyPath(entry));
+    for (const std::string& directory : directories)
+        if (!finder.follow(directory, "which is on PATH"))
+            finder.followLinksIn(directory);
+}
+
+} // namespace grantscope

@@ -1,0 +1,72 @@
+#include "engine/policy/rules/landlock_limits.h"
+
+#include "engine/base/files.h"
+#include "engine/base/paths.h"
+
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+bool isWritableWhole(const RuleTree& tree, const RuleNode& node) {
+    return !node.split && !node.standing.isPrivate && node.standing.writer != nullptr &&
+           tree.judge(node.path, Access::Write).admitted();
+}
+
+bool liesInWritableWhole(const RuleTree& tree, std::string path) {
+    while (path != "/")
+        if (path = parentPath(path); isWritableWhole(tree, tree.nearest(path)))
+            return true;
+    return false;
+}
+
+void findObstacles(const Host& host, const RuleTree& tree, const RuleNode& node, const RuleNode* writable,
+                   std::vector<std::string>& obstacles) {
+    if (writable != nullptr) {
+        if (fileKind(node.path) == FileKind::Absent)
+            return; // as under namespaces, the run is told that it stays open if it appears
+        const Ruling ruling = node.anchor != nullptr ? Ruling{node.anchor->reason, node.anchor}
+                                                     : tree.judge(node.path, Access::Write);
+        if (!ruling.admitted())
+            return obstacles.push_back(fmt::format(
+                "the Landlock wall cannot keep {} {}, since all of {} is writable; move it out, or use "
+                "--read-only or --wall namespaces",
+                host.abbreviate(node.path), isDenial(ruling.reason) ? "denied" : "read-only",
+                host.abbreviate(writable->path)));
+    } else if (isWritableWhole(tree, node)) {
+        writable = &node;
+    }
+    for (const auto& [name, child] : node.children)
+        findObstacles(host, tree, child, writable, obstacles);
+}
+
+} // namespace
+
+const std::vector<std::string>& landlockLosses() {
+    static const std::vector<std::string> losses{
+        "Git's hooks and configuration are writable, and a denial inside the workspace stops the run",
+        "a run can change the modes and times of your other files, and see your processes' command lines",
+        "there is no network, not even allowed hosts or a loopback",
+        "there is no private /tmp (TMPDIR leads to a new directory), no /dev/shm and no new terminal",
+        "caches are cold, nothing can be asked during a run, and there is no census"};
+    return losses;
+}
+
+bool dropProtectionsThatLandlockLoses(const RuleTree& tree, std::vector<Rule>& rules) {
+    std::vector<Rule*> lost;
+    for (Rule& rule : rules)
+        if (rule.kind == RuleKind::DenyWrite && rule.source == repositorySource && rule.inForce() &&
+            liesInWritableWhole(tree, rule.real))
+            lost.push_back(&rule);
+    for (Rule* rule : lost)
+        rule->ignore("the Landlock wall cannot protect anything inside a writable directory");
+    return !lost.empty();
+}
+
+std::vector<std::string> landlockObstacles(const Host& host, const RuleTree& tree) {
+    std::vector<std::string> obstacles;
+    findObstacles(host, tree, tree.root(), nullptr, obstacles);
+    return obstacles;
+}
+
+} // namespace grantscope

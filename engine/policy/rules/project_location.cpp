@@ -1,0 +1,51 @@
+#include "engine/policy/rules/project_location.h"
+
+#include "engine/base/host.h"
+#include "engine/base/paths.h"
+#include "engine/base/resolve.h"
+
+namespace grantscope {
+namespace {
+
+// Walks down only through the directories whose names the slug could go on with.
+std::optional<std::string> projectBeneath(std::string_view slug, const std::string& directory,
+                                          std::string_view rest) {
+    if (rest.empty())
+        return projectSlug(directory) == slug ? std::optional(directory) : std::nullopt;
+    for (const DirectoryEntry& entry : visibleEntries(directory)) {
+        const std::string spelt = slugSpelling('/' + entry.name);
+        if (entry.kind != FileKind::Directory || !rest.starts_with(spelt))
+            continue;
+        if (auto found = projectBeneath(slug, joinPath(directory, entry.name), rest.substr(spelt.size())))
+            return found;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::string> projectAbove(std::string_view slug, const std::string& absolutePath) {
+    for (const std::string& spelling : {absolutePath, realPath(parentPath(absolutePath))})
+        for (std::string path = spelling; path != "/"; path = parentPath(path))
+            if (projectSlug(path) == slug)
+                return path;
+    return std::nullopt;
+}
+
+std::optional<std::string> locateProject(std::string_view slug, const std::vector<std::string>& near) {
+    for (const std::string& path : near)
+        if (auto found = projectAbove(slug, path))
+            return found;
+    // A slug loses the dashes that it would begin with.
+    const std::string tail = '-' + std::string(slug.substr(0, slug.rfind('-')));
+    for (const std::string& path : near) {
+        const std::string spelt = slugSpelling(path);
+        for (std::size_t cut = 0; cut != std::string::npos; cut = tail.find('-', cut + 1))
+            if (cut == 0 || spelt.ends_with(tail.substr(1, cut - 1)))
+                if (auto found = projectBeneath(slug, path, std::string_view(tail).substr(cut)))
+                    return found;
+    }
+    return std::nullopt;
+}
+
+} // namespace grantscope

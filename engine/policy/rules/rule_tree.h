@@ -1,0 +1,87 @@
+#pragma once
+
+#include "engine/policy/rules/rule.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace grantscope {
+
+// An example. `--grant ~/.config --deny .env`, in the workspace ~/p, gives this tree:
+//
+//   ~                         ancestor: a listing shows only .config and p
+//   ├─ .config                grant; split, because a credential lies beneath it
+//   │  └─ gh                  inherits the grant; split too
+//   │     └─ hosts.yml        credential
+//   └─ p                      workspace; holds a mask, so it cannot be renamed
+//      └─ .env                denied
+//
+// Each node has a Standing: the rules that it inherits, and its own. To judge ~/.config/nvim/init.lua, walk
+// down to the deepest node on the way, ~/.config, and read the answer from its standing.
+
+/// The rules that hold at a path and, until a deeper rule says otherwise, beneath it.
+struct Standing {
+    const Rule* denial = nullptr;
+    const Rule* writeDenial = nullptr;
+    const Rule* readLimit = nullptr;
+    const Rule* writeLimit = nullptr;
+    const Rule* reader = nullptr;
+    const Rule* writer = nullptr;
+    const Rule* remark = nullptr;
+    bool masksHoles = false;
+    bool isPrivate = false; ///< the run's own, not the host's
+};
+
+struct RuleNode {
+    std::string path;
+    std::map<std::string, RuleNode, std::less<>> children;
+    std::vector<const Rule*> rules;
+    std::vector<const Rule*> patterns; ///< the denials with a `*` that start here
+    const Rule* anchor = nullptr; ///< a denial that resolves through the link here, which must therefore stay
+    bool waypoint = false;        ///< a link on the way to a root
+
+    const Rule* cancelsWrites = nullptr; ///< a read-only rule that macOS lets win over a write grant here
+    Standing standing;
+    bool split = false;       ///< admitted, but served entry by entry because of a denial beneath
+    bool leadsToRoot = false; ///< it, or something beneath it, is admitted
+    bool holdsMask = false;   ///< a mask lies beneath, so it must not be renamed
+};
+
+/// The rules arranged by real path, so that a decision costs the path's depth and not the number of rules.
+class RuleTree {
+public:
+    RuleTree() = default;
+
+    /// The rules must outlive the tree. `waypoints` are links that exist only inside a run.
+    RuleTree(const std::vector<Rule>& rules, const std::vector<std::string>& waypoints, std::string_view home,
+             Platform platform, WallChoice wall = WallChoice::Namespaces);
+
+    /// The one function that decides. `realPath` passes through no link.
+    Ruling judge(std::string_view realPath, Access access) const;
+
+    const RuleNode& root() const { return root_; }
+
+    /// The node at the path, or else the deepest one above it.
+    const RuleNode& nearest(std::string_view realPath) const;
+
+    /// Every rule at or above the path, outermost first.
+    std::vector<const Rule*> rulesOver(std::string_view realPath) const;
+    /// The other rules that each do all that this one does, outermost first.
+    std::vector<const Rule*> coversOf(const Rule& rule) const;
+
+    /// The patterns that start at or above the path.
+    std::vector<const Rule*> patternsOver(std::string_view realPath) const;
+
+private:
+    const Rule* patternMatching(std::string_view realPath) const;
+
+    bool hasPatterns_ = false;
+    WallChoice wall_ = WallChoice::Namespaces;
+    RuleNode root_{.path = "/"};
+};
+
+/// `/dev`, `/proc` and `/tmp`, which a run never shares with the host.
+bool isPrivateRoot(std::string_view path);
+
+} // namespace grantscope

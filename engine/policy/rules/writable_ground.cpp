@@ -1,0 +1,76 @@
+#include "engine/policy/rules/writable_ground.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <system_error>
+
+namespace grantscope {
+
+WritableGround::WritableGround(const Host& host, const RuleList& list, bool withLinkedRoots) {
+    for (const std::vector<Rule>* rules : {&list.rules, &list.shelved})
+        for (const Rule& rule : *rules) {
+            const bool workspace = rule.capsWrites && rule.reason != Reason::Toolchain;
+            const bool writes = (rule.kind == RuleKind::Write || workspace) && rule.reason != Reason::Private;
+            const bool alwaysDenies =
+                rule.denies() && (rule.reason != Reason::Denied || rule.source == builtInSource);
+            if (alwaysDenies || (writes && (withLinkedRoots || rule.links.empty())))
+                rules_.push_back({.kind = writes ? RuleKind::Write : rule.kind,
+                                  .reason = rule.reason,
+                                  .masksHoles = rule.masksHoles,
+                                  .real = rule.real,
+                                  .links = rule.links,
+                                  .state = rule.state});
+        }
+    tree_ = RuleTree(rules_, {}, host.realHome(), Platform::Linux);
+}
+
+bool WritableGround::isTrusted(const std::string& absolutePath) const {
+    const Resolution resolution = resolvePath(absolutePath);
+    return !allows(resolution.path, Access::Write) &&
+           std::ranges::none_of(resolution.links, [this](const FollowedLink& link) {
+               return allows(link.location, Access::Entry);
+           });
+}
+
+bool WritableGround::liesIn(std::string_view realPath) const {
+    return std::ranges::any_of(rules_, [realPath](const Rule& rule) {
+        return rule.kind == RuleKind::Write && isWithin(rule.real, realPath);
+    });
+}
+
+void ignoreRootsBehindWritableLinks(const Host& host, const WritableGround& ground, RuleList& list) {
+    for (Rule& rule : list.rules)
+        for (const FollowedLink& link : rule.links)
+            if (rule.widens() && rule.inForce() && ground.allows(link.location, Access::Entry))
+                rule.ignore(fmt::format("it resolves through the link {}, which a run can repoint",
+                                        host.abbreviate(link.location)));
+}
+
+void settleBlindSpots(const Host& host, const WritableGround& ground, RuleList& list) {
+    std::set<std::pair<std::string, bool>> settled;
+    for (const BlindSpot& spot : std::exchange(list.blindSpots, {})) {
+        const bool denies = spot.rule.kind == RuleKind::Deny;
+        const bool planted = isOwnedByUs(spot.blocker) && ground.allows(spot.blocker, Access::Write);
+        if (!settled.emplace(spot.blocker, denies || planted).second)
+            continue;
+        const std::string concern = host.abbreviate(spot.rule.path);
+        if (planted)
+            list.obstacles.push_back(fmt::format(
+                "{} cannot be examined ({}), so the {} of {} cannot be enforced; {}",
+                host.abbreviate(spot.blocker), std::generic_category().message(spot.cause),
+                denies ? "denial" : "protection", concern,
+                spot.cause == EACCES
+                    ? "a run may have closed it, and this opens it: chmod u+rwX " + shellQuote(spot.blocker)
+                    : "remove it or move it away"));
+        list.add({denies ? RuleKind::Deny : RuleKind::DenyWrite, denies ? Reason::Denied : Reason::Protected,
+                  spot.blocker, std::string(builtInSource),
+                  "It cannot be examined, and may hold " + concern});
+    }
+}
+
+} // namespace grantscope
