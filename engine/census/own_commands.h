@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/census/catalog.h"
-#include "engine/sandbox/run_request.h"
+#include "engine/sandbox/plan/run_request.h"
 
 // Adds what the operator runs to the config home's census.json, keeping that file's comments and layout.
 namespace grantscope {

@@ -3,7 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/census/recorder.h"
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 #include "engine/sandbox/trace/trace_parser.h"
 
 #include <filesystem>

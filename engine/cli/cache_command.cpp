@@ -1,6 +1,6 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
-#include "engine/sandbox/run_cache.h"
+#include "engine/sandbox/plan/run_cache.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

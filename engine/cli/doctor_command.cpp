@@ -4,7 +4,7 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/policy/files/kept_wall.h"
-#include "engine/sandbox/doctor.h"
+#include "engine/sandbox/doctor/doctor.h"
 
 #include <CLI/CLI.hpp>
 

@@ -8,8 +8,8 @@
 #include "engine/cli/run_report.h"
 #include "engine/cli/run_signals.h"
 #include "engine/cli/run_subject.h"
-#include "engine/sandbox/event_log.h"
-#include "engine/sandbox/output_advice.h"
+#include "engine/sandbox/events/event_log.h"
+#include "engine/sandbox/supervise/output_advice.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

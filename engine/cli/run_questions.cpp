@@ -4,7 +4,7 @@
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/review/brief_preview.h"
 #include "engine/review/policy_store.h"
-#include "engine/sandbox/notices.h"
+#include "engine/sandbox/plan/notices.h"
 
 #include <csignal>
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "engine/cli/command.h"
 #include "engine/sandbox/ask/question.h"
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 
 namespace grantscope::cli {
 

@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
 #include "engine/policy/words.h"
-#include "engine/sandbox/notices.h"
-#include "engine/sandbox/refusal_table.h"
+#include "engine/sandbox/events/refusal_table.h"
+#include "engine/sandbox/plan/notices.h"
 
 #include <fmt/format.h>
 

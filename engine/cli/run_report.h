@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/sandbox/access_tally.h"
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/events/access_tally.h"
+#include "engine/sandbox/supervise/run.h"
 
 // What `run` prints of its own.
 namespace grantscope::cli {

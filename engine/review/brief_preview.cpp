@@ -1,7 +1,7 @@
 #include "engine/review/brief_preview.h"
 
 #include "engine/review/grant_preview.h"
-#include "engine/sandbox/notices.h"
+#include "engine/sandbox/plan/notices.h"
 
 namespace grantscope {
 

@@ -2,7 +2,7 @@
 
 #include "engine/review/policy_store.h"
 #include "engine/review/proposals.h"
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 
 namespace grantscope {
 

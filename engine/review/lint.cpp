@@ -6,7 +6,7 @@
 #include "engine/policy/policy.h"
 #include "engine/review/host_lint.h"
 #include "engine/review/secrets.h"
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/plan/mount_plan.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 #include "engine/toolchain/discovery.h"
 
 namespace grantscope {

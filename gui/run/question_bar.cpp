@@ -2,7 +2,7 @@
 
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/review/brief_preview.h"
-#include "engine/sandbox/notices.h"
+#include "engine/sandbox/plan/notices.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/theme.h"

@@ -1,6 +1,6 @@
 #include "gui/window/doctor_dialog.h"
 
-#include "engine/sandbox/doctor.h"
+#include "engine/sandbox/doctor/doctor.h"
 #include "gui/policy/wall_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/message_bar.h"

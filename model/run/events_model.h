@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/access_tally.h"
+#include "engine/sandbox/events/access_tally.h"
 #include "model/common/row_table.h"
 #include "model/session.h"
 

@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/output_advice.h"
-#include "engine/sandbox/run_cache.h"
+#include "engine/sandbox/plan/run_cache.h"
+#include "engine/sandbox/supervise/output_advice.h"
 
 namespace grantscope {
 namespace {

@@ -1,6 +1,6 @@
 #include "engine/base/error.h"
 #include "engine/sandbox/ask/question.h"
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 #include "tests/bench/bench.h"
 
 #include <algorithm>

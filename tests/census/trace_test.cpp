@@ -1,4 +1,4 @@
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 #include "engine/sandbox/trace/trace_parser.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"

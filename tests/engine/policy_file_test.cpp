@@ -1,6 +1,6 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/access_tally.h"
+#include "engine/sandbox/events/access_tally.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
 

@@ -1,6 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/protected_files.h"
+#include "engine/sandbox/plan/protected_files.h"
 #include "engine/sandbox/walls/wall.h"
 #include "tests/support/confined.h"
 #include "tests/support/random_home.h"

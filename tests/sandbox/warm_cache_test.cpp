@@ -1,5 +1,5 @@
 #include "engine/base/text.h"
-#include "engine/sandbox/run_cache.h"
+#include "engine/sandbox/plan/run_cache.h"
 #include "tests/support/confined.h"
 #include "tests/support/test.h"
 

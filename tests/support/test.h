@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/policy/vocabulary.h"
-#include "engine/sandbox/landlock.h"
+#include "engine/sandbox/protocol/landlock.h"
 
 #include <QTest>
 // Without the whole type, QCOMPARE of a Json fails to compile in Qt 6.4.

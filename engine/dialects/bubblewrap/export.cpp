@@ -4,8 +4,8 @@
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
 #include "engine/policy/variables/environment_lists.h"
-#include "engine/sandbox/run_cache.h"
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/plan/mount_plan.h"
+#include "engine/sandbox/plan/run_cache.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/base/poll_set.h"
 #include "engine/sandbox/ask/live_grants.h"
 #include "engine/sandbox/ask/question.h"
-#include "engine/sandbox/poll_set.h"
 
 namespace grantscope {
 

@@ -1,7 +1,7 @@
 #include "engine/sandbox/ask/question.h"
 
 #include "engine/base/text.h"
-#include "engine/sandbox/notices.h"
+#include "engine/sandbox/plan/notices.h"
 
 #include <algorithm>
 #include <fmt/format.h>

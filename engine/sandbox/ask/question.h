@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/policy/policy.h"
-#include "engine/sandbox/event.h"
+#include "engine/sandbox/events/event.h"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "engine/sandbox/init/call_filter.h"
 
 #include "engine/base/error.h"
-#include "engine/sandbox/landlock.h"
+#include "engine/sandbox/protocol/landlock.h"
 
 #include <array>
 #include <cerrno>

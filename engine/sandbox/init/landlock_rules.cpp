@@ -1,6 +1,6 @@
 #include "engine/sandbox/init/landlock_rules.h"
 
-#include "engine/sandbox/landlock.h"
+#include "engine/sandbox/protocol/landlock.h"
 
 #include <array>
 #include <fcntl.h>

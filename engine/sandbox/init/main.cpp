@@ -2,7 +2,7 @@
 // the command ended, and takes every other process with it. Given arguments, it first becomes that tracer,
 // which starts it again. Under the Landlock wall it stays outside, and confines the command as it starts it.
 
-#include "engine/sandbox/descendants.h"
+#include "engine/base/descendants.h"
 #include "engine/sandbox/init/call_filter.h"
 #include "engine/sandbox/init/command_job.h"
 #include "engine/sandbox/init/guards.h"

@@ -4,7 +4,7 @@ grantscope_add_helper(grantscope-launcher main.cpp)
 grantscope_add_folders(grantscope-launcher .)
 target_link_libraries(grantscope-launcher PRIVATE PkgConfig::Fuse)
 # Just what it uses of the engine, so that it starts without loading the engine's libraries.
-target_sources(grantscope-launcher PRIVATE ../descendants.cpp ../protocol/channel.cpp ../../base/error.cpp
+target_sources(grantscope-launcher PRIVATE ../../base/descendants.cpp ../protocol/channel.cpp ../../base/error.cpp
                ../../base/files.cpp ../../base/paths.cpp ../../base/resolve.cpp)
 target_compile_definitions(grantscope-launcher PRIVATE FUSE_USE_VERSION=35)
 grantscope_start_quickly(grantscope-launcher)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/descriptor.h"
-#include "engine/sandbox/walls/graft.h"
+#include "engine/sandbox/plan/graft.h"
 
 namespace grantscope {
 

@@ -5,8 +5,8 @@
 // waits on itself can never die. Its child attaches the first mounts and becomes Bubblewrap, and leaves a
 // mounter behind for the later ones. Under the Landlock wall it only starts init, and ends what init leaves.
 
+#include "engine/base/descendants.h"
 #include "engine/base/exec_array.h"
-#include "engine/sandbox/descendants.h"
 #include "engine/sandbox/launcher/skeleton.h"
 #include "engine/sandbox/launcher/stage.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/base/descriptor.h"
-#include "engine/sandbox/walls/graft.h"
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/plan/graft.h"
+#include "engine/sandbox/plan/mount_plan.h"
 
 #include <map>
 #include <set>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "engine/base/poll_set.h"
 #include "engine/base/process.h"
-#include "engine/sandbox/event.h"
+#include "engine/sandbox/events/event.h"
 #include "engine/sandbox/network/proxy_connection.h"
-#include "engine/sandbox/poll_set.h"
 
 #include <list>
 #include <map>

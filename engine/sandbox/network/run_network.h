@@ -2,7 +2,7 @@
 
 #include "engine/sandbox/network/proxy.h"
 #include "engine/sandbox/protocol/init_messages.h"
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 
 namespace grantscope {
 

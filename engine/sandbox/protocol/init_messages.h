@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/sandbox/failure.h"
 #include "engine/sandbox/protocol/channel.h"
+#include "engine/sandbox/protocol/failure.h"
 
 // What passes between the supervisor and init, the first program inside the sandbox.
 namespace grantscope::protocol {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/sandbox/operation.h"
+#include "engine/sandbox/events/operation.h"
+#include "engine/sandbox/plan/graft.h"
+#include "engine/sandbox/plan/mount_plan.h"
 #include "engine/sandbox/protocol/init_messages.h"
-#include "engine/sandbox/walls/graft.h"
-#include "engine/sandbox/walls/mount_plan.h"
 
 namespace grantscope {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/sandbox/byte_source.h"
+#include "engine/base/byte_source.h"
 #include "engine/sandbox/protocol/init_messages.h"
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 
 namespace grantscope {
 

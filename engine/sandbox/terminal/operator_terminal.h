@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/run_control.h"
+#include "engine/sandbox/terminal/run_control.h"
 
 #include <memory>
 #include <termios.h>

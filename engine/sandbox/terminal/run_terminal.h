@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/sandbox/byte_source.h"
-#include "engine/sandbox/run_control.h"
+#include "engine/base/byte_source.h"
+#include "engine/sandbox/terminal/run_control.h"
 
 #include <termios.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/policy/vocabulary.h"
-#include "engine/sandbox/operation.h"
+#include "engine/sandbox/events/operation.h"
 
 #include <functional>
 #include <map>

@@ -1,5 +1,5 @@
 #include "engine/base/paths.h"
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/plan/mount_plan.h"
 
 #include <algorithm>
 #include <map>

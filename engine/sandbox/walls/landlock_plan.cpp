@@ -1,7 +1,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/policy/policy.h"
-#include "engine/sandbox/walls/mount_plan.h"
+#include "engine/sandbox/plan/mount_plan.h"
 
 #include <algorithm>
 

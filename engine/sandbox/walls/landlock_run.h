@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/run.h"
+#include "engine/sandbox/supervise/run.h"
 
 // What a run does without, or gets in another way, under the Landlock wall.
 namespace grantscope {

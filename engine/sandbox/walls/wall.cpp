@@ -1,7 +1,7 @@
 #include "engine/sandbox/walls/wall.h"
 
 #include "engine/base/paths.h"
-#include "engine/sandbox/landlock.h"
+#include "engine/sandbox/protocol/landlock.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/sandbox/plan/run_request.h"
 #include "engine/sandbox/protocol/launcher_messages.h"
-#include "engine/sandbox/run_request.h"
 
 namespace grantscope {
 

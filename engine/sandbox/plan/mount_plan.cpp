@@ -1,0 +1,253 @@
+#include "engine/sandbox/plan/mount_plan.h"
+
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/policy.h"
+
+#include <array>
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace grantscope {
+namespace {
+
+// What serves a path inside a run.
+enum class Backing { Skeleton, ReadOnly, Writable, Private };
+
+bool isHost(Backing backing) {
+    return backing == Backing::ReadOnly || backing == Backing::Writable;
+}
+
+bool isOperators(const Rule& rule) {
+    return rule.reason == Reason::Grant || rule.reason == Reason::Restricted ||
+           (rule.reason == Reason::Denied && rule.source != builtInSource);
+}
+
+class MountPlanner {
+public:
+    explicit MountPlanner(const Policy& policy) : policy_(policy), tree_(policy.tree()) {}
+
+    MountPlan plan() {
+        for (const auto& [path, target] : policy_.aliases())
+            plan_.aliases.push_back({path, target});
+        visit(tree_.root(), Backing::Skeleton);
+        for (const Rule& rule : policy_.rules()) {
+            if (rule.kind == RuleKind::Deny && !rule.isPattern())
+                addDenial(rule);
+            noteIdleRule(rule);
+        }
+        noteLaterMatches();
+        for (const std::string& warning : policy_.warnings())
+            plan_.notices.push_back({.message = warning});
+        return std::move(plan_);
+    }
+
+private:
+    Backing backingOfLeaf(const std::string& path) const {
+        if (!tree_.judge(path, Access::Read).admitted())
+            return Backing::Skeleton;
+        return tree_.judge(path, Access::Write).admitted() ? Backing::Writable : Backing::ReadOnly;
+    }
+
+    void mount(Backing backing, const std::string& path, FileKind file) {
+        plan_.mounts.push_back(
+            {backing == Backing::Writable ? MountKind::Writable : MountKind::ReadOnly, path, file});
+    }
+
+    void addHostLink(const std::string& path) {
+        const std::optional<std::string> target = linkTarget(path);
+        if (target && !isDenial(tree_.judge(path, Access::Read).reason))
+            plan_.links.push_back({path, *target});
+    }
+
+    void visit(const RuleNode& node, Backing above) {
+        if (policy_.aliases().contains(node.path))
+            return;
+        if (node.standing.isPrivate)
+            return visitPrivate(node);
+        const bool holdsAlias = isWithin(node.path, "/toolchain") && node.leadsToRoot;
+        FileKind file = fileKind(node.path);
+        if (file == FileKind::Absent && holdsAlias)
+            file = FileKind::Directory;
+        if (file == FileKind::Absent)
+            return noteUnenforced(node, above);
+        if (file == FileKind::Unknown)
+            return; // the policy has closed the directory above, if a refusal depends on it
+        if (file == FileKind::Link)
+            return visitLink(node, above);
+
+        const bool split = node.split && file == FileKind::Directory;
+        const Backing backing = split ? Backing::Skeleton : backingOfLeaf(node.path);
+        if (backing == Backing::Skeleton && above != Backing::Skeleton) {
+            if (!split && isHost(above) && isRefusedByHost(node, file))
+                return;
+            plan_.mounts.push_back({split ? MountKind::Split : MountKind::Mask, node.path, file});
+            if (!split && isHost(above))
+                noteMask(node);
+        } else if (backing != above || (backing == Backing::Writable && node.holdsMask)) {
+            // A mount point cannot be renamed, which keeps a mask beneath it in place for the next run.
+            mount(backing, node.path, file);
+        }
+        if (file != FileKind::Directory || node.standing.denial != nullptr)
+            return;
+        if (backing == Backing::Skeleton && node.leadsToRoot)
+            addListing(node, split);
+        for (const auto& [name, child] : node.children)
+            visit(child, backing);
+    }
+
+    void visitPrivate(const RuleNode& node) {
+        if (node.path == "/tmp")
+            plan_.mounts.push_back(
+                {node.standing.denial != nullptr ? MountKind::Mask : MountKind::Temporary, node.path});
+        if (node.standing.denial != nullptr)
+            return noteUnenforced(node, Backing::Private);
+        for (const auto& [name, child] : node.children)
+            visit(child, Backing::Private);
+    }
+
+    void visitLink(const RuleNode& node, Backing above) {
+        if (!isHost(above) && (node.waypoint || tree_.nearest(parentPath(node.path)).split))
+            addHostLink(node.path);
+        if (above == Backing::Private || (isHost(above) && node.standing.denial != nullptr))
+            plan_.mounts.push_back({MountKind::Mask, node.path, FileKind::Link});
+        else if (above == Backing::Writable && node.anchor != nullptr)
+            mount(Backing::ReadOnly, node.path, FileKind::Link);
+    }
+
+    void addListing(const RuleNode& node, bool split) {
+        Listing& listing = plan_.listings.emplace_back(Listing{node.path, split});
+        for (const auto& [name, child] : node.children)
+            if (child.leadsToRoot)
+                listing.names.push_back(name);
+        if (!split)
+            return;
+        for (const DirectoryEntry& entry : visibleEntries(node.path)) {
+            const std::string path = joinPath(node.path, entry.name);
+            if (node.children.contains(entry.name))
+                continue;
+            if (entry.kind == FileKind::Link)
+                addHostLink(path);
+            else if (const Backing backing = backingOfLeaf(path);
+                     isHost(backing) && fileKind(path) == entry.kind)
+                mount(backing, path, entry.kind);
+        }
+    }
+
+    // An ordinary user cannot read /etc/shadow in any case, and is spared the mask and its notice.
+    static bool isRefusedByHost(const RuleNode& node, FileKind file) {
+        const auto may = [&node](int mode) { return ::access(node.path.c_str(), mode) == 0; };
+        return node.path.starts_with("/etc/") && ::geteuid() != 0 && !may(R_OK) && !may(W_OK) &&
+               (file != FileKind::Directory || !may(X_OK));
+    }
+
+    void addDenial(const Rule& rule) {
+        std::vector<std::string> names{rule.real};
+        for (const FollowedLink& link : rule.links)
+            if (link.last)
+                names.push_back(link.location);
+        plan_.denied.insert(plan_.denied.end(), names.begin(), names.end());
+        // A mask needs the skeleton's node, so a masked path cannot look absent.
+        for (const std::string& name : names)
+            if (rule.hidden && !tree_.nearest(name).standing.masksHoles)
+                plan_.hidden.push_back(name);
+    }
+
+    void notice(PlanNotice::Kind kind, const std::string& path, bool routine, std::string_view what) {
+        plan_.notices.push_back(
+            {kind, path, routine, fmt::format("{} {}", policy_.host().abbreviate(path), what)});
+    }
+
+    bool isRoutine(const Rule& denial) const {
+        if (!denial.matchOf.empty())
+            return denial.links.empty(); // the pattern has one notice for all that lie beneath it
+        if (denial.kind == RuleKind::DenyWrite)
+            return denial.placeholder == Placeholder::SetAside || denial.source != repositorySource;
+        const bool inWorkspace = policy_.workspace() && isWithin(denial.real, *policy_.workspace());
+        return !isOperators(denial) && !inWorkspace;
+    }
+
+    void noteMask(const RuleNode& node) {
+        if (const Rule* denial = node.standing.denial)
+            notice(PlanNotice::Kind::Masked, node.path, isRoutine(*denial),
+                   "stays hidden only while nothing outside the run replaces it");
+    }
+
+    void noteUnenforced(const RuleNode& node, Backing above) {
+        for (const Rule* rule : node.rules) {
+            if (rule->kind == RuleKind::Deny && above == Backing::Private && node.path != "/tmp")
+                notice(PlanNotice::Kind::Unenforced, node.path, !isOperators(*rule),
+                       "is the run's own, so its denial cannot be enforced");
+            else if ((rule->kind == RuleKind::Deny && isHost(above)) ||
+                     (rule->denies() && above == Backing::Writable))
+                notice(PlanNotice::Kind::Unenforced, node.path, isRoutine(*rule),
+                       "does not exist, so its denial cannot be enforced if it appears during the run");
+        }
+        for (const auto& [name, child] : node.children)
+            noteUnenforced(child, above);
+    }
+
+    // A directory that is mounted whole shows whatever comes to lie in it.
+    bool laterMatchIsOpen(const Rule& pattern) const {
+        const std::string base = pattern.patternBase();
+        if (tree_.judge(base, Access::Read).admitted() && !tree_.nearest(base).standing.isPrivate &&
+            !tree_.nearest(base).split)
+            return true;
+        return std::ranges::any_of(plan_.mounts, [&](const Mount& mount) {
+            return (mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable) &&
+                   mount.file == FileKind::Directory && isWithin(mount.path, base) &&
+                   pattern.mayMatchBeneath(mount.path);
+        });
+    }
+
+    void noteLaterMatches() {
+        constexpr std::size_t mostNamed = 4;
+        std::vector<std::string> names;
+        std::string first;
+        for (const Rule& rule : policy_.rules()) {
+            if (!rule.isPattern() || !laterMatchIsOpen(rule))
+                continue;
+            names.push_back(policy_.host().abbreviate(rule.path));
+            if (first.empty())
+                first = rule.real;
+        }
+        if (names.size() > mostNamed) {
+            const std::string others = counted(names.size() - mostNamed + 1, "other pattern");
+            names.resize(mostNamed);
+            names.back() = others;
+        }
+        if (!names.empty())
+            plan_.notices.push_back(
+                {PlanNotice::Kind::LaterMatches, first, false,
+                 "a file that appears or is replaced during the run is not refused, even if it matches " +
+                     joinText(names, " or ")});
+    }
+
+    void noteIdleRule(const Rule& rule) {
+        const bool routine = !isOperators(rule) && rule.reason != Reason::Toolchain;
+        const bool writes = rule.kind == RuleKind::Write || rule.kind == RuleKind::CeilingWrite;
+        if (rule.state == RuleState::Ignored)
+            notice(PlanNotice::Kind::Other, rule.path, routine, "is not admitted: " + rule.whyIgnored);
+        else if (rule.state == RuleState::Missing && (writes || (rule.widens() && !routine)))
+            notice(PlanNotice::Kind::MatchesNothing, rule.real, routine,
+                   "does not exist, so its grant matches nothing in this run");
+    }
+
+    const Policy& policy_;
+    const RuleTree& tree_;
+    MountPlan plan_;
+};
+
+} // namespace
+
+std::string_view nameOf(MountKind kind) {
+    constexpr std::array names{"read", "write", "mask", "split", "temporary"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+MountPlan planMounts(const Policy& policy) {
+    policy.requireEnforceable();
+    return MountPlanner(policy).plan();
+}
+
+} // namespace grantscope

@@ -1,0 +1,180 @@
+#include "engine/sandbox/supervise/run.h"
+
+#include "engine/sandbox/plan/notices.h"
+#include "engine/sandbox/plan/protected_files.h"
+#include "engine/sandbox/plan/run_cache.h"
+#include "engine/sandbox/supervise/diagnosis.h"
+#include "engine/sandbox/supervise/facilities.h"
+#include "engine/sandbox/supervise/supervisor.h"
+#include "engine/sandbox/walls/landlock_run.h"
+#include "engine/sandbox/walls/wall.h"
+
+#include <fmt/format.h>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+RunResult resultOfFailure(const std::exception& error) {
+    const auto* known = dynamic_cast<const SetupError*>(&error);
+    return {.message = error.what(), .failure = known != nullptr ? known->failure() : Failure::Other};
+}
+
+// Gives whether the plan, which can only protect what exists, must be made again.
+bool makePlaceholdersFor(const Policy& policy) {
+    makePlaceholders(policy);
+    return std::ranges::any_of(policy.rules(), [](const Rule& rule) {
+        return rule.placeholder != Placeholder::None && rule.state == RuleState::Missing &&
+               fileKind(rule.real) != FileKind::Absent;
+    });
+}
+
+/// Runs the commands in turn, and steps down to a simpler wall or watch where this machine demands it.
+class ConfinedRun {
+public:
+    ConfinedRun(const PreparedRun& run, const RunObserver& observer, const RunControl& control)
+        : run_(&run), observer_(observer), control_(control), programs_(findSandboxPrograms(run)) {
+        if (run.request.timeLimit)
+            deadline_ = std::chrono::steady_clock::now() + *run.request.timeLimit;
+    }
+
+    RunResult run() {
+        if (makePlaceholdersFor(*run_->policy))
+            replan(run_->request.wall, run_->policy->inputs());
+        sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
+        if (run_->request.wall == WallKind::Plain)
+            announceFallback("it was not asked for");
+        std::optional<LandlockTemp> temp;
+        if (run_->request.wall == WallKind::Landlock) {
+            wallOf(WallKind::Landlock).probe();
+            temp.emplace(run_->policy->ownTemp());
+            sayOnce(landlockNotices(*run_));
+            if (run_->request.watch != Watch::Off && !programs_.strace)
+                sayOnce({"without strace, the run is unwatched"});
+        }
+        prepareCacheDirectory(*run_->policy, run_->plan.cacheDirectory);
+        AttemptResult last{.result = {.end = RunResult::End::Exited}};
+        const std::vector<std::vector<std::string>> commands = run_->request.commands;
+        for (const std::vector<std::string>& argv : commands) {
+            if (last.widened)
+                replan(run_->request.wall, last.widened->inputs());
+            last = last.interrupted ? AttemptResult{.result = {.end = RunResult::End::Stopped}}
+                                    : runCommand(argv);
+            if (!last.result.succeeded())
+                break;
+        }
+        sayOnce(setAsidePlantedFiles(*run_->policy));
+        std::ranges::copy(run_->request.failureHints, std::back_inserter(last.result.hints));
+        last.result.usedFallback = run_->request.wall == WallKind::Plain;
+        last.result.underLandlock = run_->request.wall == WallKind::Landlock;
+        return last.result;
+    }
+
+private:
+    void sayOnce(const std::vector<std::string>& notices) {
+        for (const std::string& notice : notices)
+            if (said_.insert(notice).second && observer_.onNotice)
+                observer_.onNotice(notice);
+    }
+
+    void announceFallback(const std::string& cause) {
+        const std::string_view watching = run_->request.watch == Watch::Off ? ""
+                                          : programs_.strace ? ", and strace supplies the refusals"
+                                                             : ", and without strace the run is unwatched";
+        sayOnce({fmt::format("no FUSE skeleton ({}), so this run uses the plain Bubblewrap fallback: what "
+                             "nothing grants is absent{}",
+                             cause, watching)});
+        if (run_->request.askFor)
+            sayOnce({"the fallback cannot make an access wait, so nothing is asked"});
+    }
+
+    void replan(WallKind wall, PolicyInputs inputs) {
+        RunRequest request = run_->request;
+        request.wall = wall;
+        replanned_ = prepareRun(std::move(inputs), std::move(request));
+        run_ = &*replanned_;
+        programs_ = findSandboxPrograms(*run_);
+    }
+
+    void fallBack(WallKind wall, const RunResult& failed) {
+        if (observer_.onFallback)
+            observer_.onFallback(SetupError(failed.failure, failed.message));
+        replan(wall, run_->policy->inputs());
+        announceFallback(failed.message);
+        sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
+    }
+
+    AttemptResult attempt(const std::vector<std::string>& argv) const {
+        try {
+            wallOf(run_->request.wall).probe();
+        } catch (const SetupError& error) {
+            return {resultOfFailure(error)};
+        }
+        return supervise({*run_, argv, programs_, deadline_}, observer_, control_);
+    }
+
+    AttemptResult runCommand(const std::vector<std::string>& argv) {
+        if (argv.empty() || argv.front().empty())
+            throw Error("there is no command to run");
+        for (;;) {
+            AttemptResult outcome = attempt(argv);
+            const RunResult& result = outcome.result;
+            if (result.end != RunResult::End::SetupFailed || outcome.started || outcome.interrupted ||
+                findShortage())
+                return outcome;
+            if (const std::optional<WallKind> wall =
+                    wallOf(run_->request.wall).fallbackAfter(result.failure)) {
+                fallBack(*wall, result);
+            } else if (result.failure == Failure::StraceFailed && run_->request.watch == Watch::Skeleton) {
+                sayOnce({"strace cannot start, so the run is unwatched: " + result.message});
+                programs_.strace.reset();
+            } else {
+                return outcome;
+            }
+        }
+    }
+
+    const PreparedRun* run_;
+    std::optional<PreparedRun> replanned_;
+    const RunObserver& observer_;
+    const RunControl& control_;
+    SandboxPrograms programs_;
+    Deadline deadline_;
+    std::set<std::string> said_;
+};
+
+RunResult withRemedy(const std::function<RunResult()>& run) {
+    RunResult result;
+    try {
+        result = run();
+    } catch (const std::exception& error) {
+        result = resultOfFailure(error);
+    }
+    if (result.end != RunResult::End::SetupFailed)
+        return result;
+    if (const std::optional<Failure> shortage = findShortage()) {
+        result.failure = *shortage;
+        result.message = fmt::format("too few {} are allowed for a sandbox to start",
+                                     shortage == Failure::TooFewDescriptors ? "open files" : "processes");
+    }
+    result.hints.clear();
+    if (const std::string_view remedy = remedyFor(result.failure); !remedy.empty())
+        result.hints.push_back(fmt::format("Remedy: {}", remedy));
+    return result;
+}
+
+} // namespace
+
+RunResult runConfined(const PreparedRun& run, const RunObserver& observer, const RunControl& control) {
+    return withRemedy([&] { return ConfinedRun(run, observer, control).run(); });
+}
+
+RunResult runConfined(const Policy& policy, const RunRequest& request, const RunObserver& observer,
+                      const RunControl& control) {
+    return withRemedy([&] {
+        const PreparedRun run = prepareRun(policy.inputs(), request);
+        return ConfinedRun(run, observer, control).run();
+    });
+}
+
+} // namespace grantscope
