@@ -28,13 +28,14 @@ endfunction()
 
 grantscope_add_layer(base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PkgConfig::EngineLibraries)
 grantscope_add_layer(policy grantscope-base)
-grantscope_add_layer(sandbox grantscope-policy)
+grantscope_add_layer(secrets grantscope-policy)
+grantscope_add_layer(sandbox grantscope-secrets)
 grantscope_add_layer(toolchain grantscope-sandbox)
 grantscope_add_layer(census grantscope-toolchain)
 grantscope_add_layer(dialects grantscope-census)
 grantscope_add_layer(review grantscope-dialects)
-grantscope_add_layer(state grantscope-review)
-add_library(grantscope-engine ALIAS grantscope-state)
+grantscope_add_layer(actions grantscope-review)
+add_library(grantscope-engine ALIAS grantscope-actions)
 
 # Beast's headers are slow to compile, so the one file that has them is no part of its folder's unit.
 target_link_libraries(grantscope-sandbox PRIVATE Boost::headers)

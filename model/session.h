@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/actions/policy_store.h"
 #include "engine/dialects/foreign_policy.h"
 #include "engine/policy/policy.h"
-#include "engine/review/policy_store.h"
 #include "model/common/file_watch.h"
 #include "model/common/job_queue.h"
 

@@ -1,7 +1,7 @@
 #include "engine/base/paths.h"
 #include "engine/policy/files/computed_layer.h"
 #include "engine/policy/files/kept_specifications.h"
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 #include "model/common/text.h"
 #include "model/session.h"
 

@@ -1,4 +1,4 @@
-#include "engine/census/own_commands.h"
+#include "engine/actions/own_commands.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
 

@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/completion.h"
 #include "engine/cli/output.h"
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,3 +1,4 @@
+#include "engine/actions/policy_store.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
@@ -7,7 +8,6 @@
 #include "engine/policy/variables/variables.h"
 #include "engine/policy/words.h"
 #include "engine/review/grant_preview.h"
-#include "engine/review/policy_store.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

@@ -1,11 +1,11 @@
+#include "engine/actions/learning.h"
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/run_signals.h"
 #include "engine/cli/run_subject.h"
 #include "engine/policy/files/operator_file.h"
-#include "engine/review/learning.h"
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 
 #include <CLI/CLI.hpp>
 

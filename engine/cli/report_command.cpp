@@ -2,9 +2,9 @@
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/policy/files/operator_file.h"
+#include "engine/policy/files/team_policy.h"
 #include "engine/review/policy_report.h"
 #include "engine/review/sandbox_review.h"
-#include "engine/review/team_policy.h"
 
 #include <CLI/CLI.hpp>
 

@@ -5,8 +5,8 @@
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
 #include "engine/cli/sandbox_flags.h"
+#include "engine/policy/files/team_policy.h"
 #include "engine/review/sandbox_review.h"
-#include "engine/review/team_policy.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 #include "engine/cli/run_questions.h"
 
+#include "engine/actions/policy_store.h"
 #include "engine/base/text.h"
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/review/brief_preview.h"
-#include "engine/review/policy_store.h"
 #include "engine/sandbox/plan/notices.h"
 
 #include <csignal>

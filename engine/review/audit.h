@@ -2,7 +2,7 @@
 
 #include "engine/base/json.h"
 #include "engine/dialects/foreign_policy.h"
-#include "engine/review/secrets.h"
+#include "engine/secrets/secrets.h"
 
 // The sandboxes that are set up here, against the secrets that exist here.
 namespace grantscope {

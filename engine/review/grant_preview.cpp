@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/secret_names.h"
+#include "engine/secrets/secret_names.h"
 
 #include <algorithm>
 #include <deque>

@@ -5,8 +5,8 @@
 #include "engine/policy/files/kept_specifications.h"
 #include "engine/policy/policy.h"
 #include "engine/review/host_lint.h"
-#include "engine/review/secrets.h"
 #include "engine/sandbox/plan/mount_plan.h"
+#include "engine/secrets/secrets.h"
 
 #include <algorithm>
 #include <array>

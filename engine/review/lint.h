@@ -2,7 +2,7 @@
 
 #include "engine/base/json.h"
 #include "engine/policy/policy.h"
-#include "engine/review/reach_walk.h"
+#include "engine/policy/reach_walk.h"
 
 namespace grantscope {
 

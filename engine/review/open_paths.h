@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/policy/policy.h"
-#include "engine/review/secrets.h"
+#include "engine/secrets/secrets.h"
 
 namespace grantscope {
 

@@ -2,8 +2,8 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/files/team_policy.h"
 #include "engine/policy/variables/variables.h"
-#include "engine/review/team_policy.h"
 
 #include <algorithm>
 #include <set>

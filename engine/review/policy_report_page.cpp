@@ -1,7 +1,7 @@
+#include "engine/base/document.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/policy/words.h"
-#include "engine/review/document.h"
 #include "engine/review/policy_report.h"
 
 #include <algorithm>

@@ -3,10 +3,10 @@
 #include "engine/base/paths.h"
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/policy/rules/installations.h"
-#include "engine/policy/secret_names.h"
 #include "engine/policy/variables/variables.h"
 #include "engine/review/grant_preview.h"
-#include "engine/review/secret_text.h"
+#include "engine/secrets/secret_names.h"
+#include "engine/secrets/secret_text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "gui/census/census_page.h"
 
-#include "engine/census/own_commands.h"
+#include "engine/actions/own_commands.h"
 #include "engine/census/stored.h"
 #include "gui/census/diff_view.h"
 #include "gui/census/measure_dialog.h"

@@ -1,7 +1,7 @@
 #include "gui/census/measure_dialog.h"
 
+#include "engine/actions/own_commands.h"
 #include "engine/base/text.h"
-#include "engine/census/own_commands.h"
 #include "engine/census/words.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"

@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 #include "gui/policy/preset_row.h"
 #include "gui/policy/saving.h"
 #include "gui/widgets/actions.h"

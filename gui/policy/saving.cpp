@@ -1,6 +1,6 @@
 #include "gui/policy/saving.h"
 
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"

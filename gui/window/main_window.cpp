@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/dialects/sandboxes.h"
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 #include "gui/census/census_page.h"
 #include "gui/overview/overview_page.h"
 #include "gui/policy/policy_page.h"

@@ -1,6 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 #include "gui/policy/saving.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"

@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/policy/files/operator_file.h"
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 
 #include <QSplitter>
 

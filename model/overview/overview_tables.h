@@ -2,7 +2,7 @@
 
 #include "engine/census/last_census.h"
 #include "engine/review/home_shares.h"
-#include "engine/review/secrets.h"
+#include "engine/secrets/secrets.h"
 #include "model/policy/preset_list.h"
 #include "model/review/review_tables.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/review/learning.h"
+#include "engine/actions/learning.h"
 #include "model/common/job.h"
 #include "model/common/row_table.h"
 #include "model/run/run_order.h"

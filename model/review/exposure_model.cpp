@@ -2,8 +2,8 @@
 
 #include "engine/base/paths.h"
 #include "engine/policy/policy.h"
-#include "engine/policy/secret_names.h"
-#include "engine/review/secret_text.h"
+#include "engine/secrets/secret_names.h"
+#include "engine/secrets/secret_text.h"
 #include "model/common/text.h"
 
 namespace grantscope {

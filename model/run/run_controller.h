@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/review/learning.h"
+#include "engine/actions/learning.h"
+#include "engine/actions/project_state.h"
 #include "engine/sandbox/ask/question.h"
-#include "engine/state/project_state.h"
 #include "model/run/events_model.h"
 #include "model/run/run_order.h"
 #include "model/run/terminal_screen.h"

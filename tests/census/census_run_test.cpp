@@ -1,7 +1,7 @@
+#include "engine/actions/own_commands.h"
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/census/own_commands.h"
 #include "engine/census/runner.h"
 #include "engine/census/summary.h"
 #include "tests/census/census_samples.h"

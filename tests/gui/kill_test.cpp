@@ -1,6 +1,6 @@
+#include "engine/actions/project_state.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/state/project_state.h"
 #include "tests/gui/victim_window.h"
 #include "tests/support/confined.h"
 #include "tests/support/test.h"

@@ -1,4 +1,4 @@
-#include "engine/review/policy_store.h"
+#include "engine/actions/policy_store.h"
 #include "model/common/job_queue.h"
 #include "model/review/exposure_model.h"
 #include "tests/review/review_scene.h"

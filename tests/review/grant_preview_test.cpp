@@ -1,7 +1,7 @@
 #include "engine/base/json.h"
 #include "engine/base/text.h"
-#include "engine/policy/secret_names.h"
 #include "engine/review/grant_preview.h"
+#include "engine/secrets/secret_names.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 

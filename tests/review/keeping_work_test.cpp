@@ -1,5 +1,5 @@
+#include "engine/actions/policy_store.h"
 #include "engine/base/resources.h"
-#include "engine/review/policy_store.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 

@@ -1,6 +1,6 @@
+#include "engine/actions/policy_store.h"
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
-#include "engine/review/policy_store.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 

@@ -1,6 +1,6 @@
 #include "engine/review/home_shares.h"
-#include "engine/review/secret_text.h"
-#include "engine/review/secrets.h"
+#include "engine/secrets/secret_text.h"
+#include "engine/secrets/secrets.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 

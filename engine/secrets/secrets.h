@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/review/reach_walk.h"
+#include "engine/policy/reach_walk.h"
 
 // Which secrets on this machine a run can read. It says where one is, and never keeps its value.
 namespace grantscope {

@@ -1,4 +1,4 @@
-#include "engine/census/own_commands.h"
+#include "engine/actions/own_commands.h"
 
 #include "engine/base/json.h"
 #include "engine/base/json_edit.h"

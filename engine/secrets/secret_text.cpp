@@ -1,4 +1,4 @@
-#include "engine/review/secret_text.h"
+#include "engine/secrets/secret_text.h"
 
 #include "engine/base/descriptor.h"
 #include "engine/base/files.h"

@@ -1,10 +1,10 @@
-#include "engine/review/secrets.h"
+#include "engine/secrets/secrets.h"
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/files/preset.h"
-#include "engine/policy/secret_names.h"
-#include "engine/review/secret_text.h"
+#include "engine/secrets/secret_names.h"
+#include "engine/secrets/secret_text.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "engine/state/project_state.h"
+#include "engine/actions/project_state.h"
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"

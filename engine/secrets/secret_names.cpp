@@ -1,4 +1,4 @@
-#include "engine/policy/secret_names.h"
+#include "engine/secrets/secret_names.h"
 
 #include "engine/base/json.h"
 #include "engine/base/resources.h"

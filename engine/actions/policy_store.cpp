@@ -1,4 +1,4 @@
-#include "engine/review/policy_store.h"
+#include "engine/actions/policy_store.h"
 
 #include "engine/base/json.h"
 #include "engine/base/json_edit.h"

@@ -1,4 +1,4 @@
-#include "engine/review/document.h"
+#include "engine/base/document.h"
 
 #include "engine/base/resources.h"
 #include "engine/base/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/review/policy_store.h"
+#include "engine/actions/policy_store.h"
 #include "engine/review/proposals.h"
 #include "engine/sandbox/supervise/run.h"
 

@@ -1,4 +1,4 @@
-#include "engine/review/learning.h"
+#include "engine/actions/learning.h"
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"

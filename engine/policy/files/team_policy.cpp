@@ -1,4 +1,4 @@
-#include "engine/review/team_policy.h"
+#include "engine/policy/files/team_policy.h"
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
