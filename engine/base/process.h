@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/descriptor.h"
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 
 #include <chrono>
 #include <functional>

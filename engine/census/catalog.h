@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/files.h"
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 
 #include <map>
 #include <optional>

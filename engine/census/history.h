@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 #include "engine/census/report.h"
 
 // Every finished census of this machine, and those that the operator has named. They lie in the state home,

@@ -1,6 +1,6 @@
 #include "engine/base/error.h"
-#include "engine/base/host.h"
 #include "engine/base/json.h"
+#include "engine/base/machine.h"
 #include "engine/base/text.h"
 #include "engine/census/report.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/base/process.h"
-#include "engine/census/machine.h"
 #include "engine/census/report.h"
+#include "engine/census/visible_system.h"
 
 namespace grantscope {
 

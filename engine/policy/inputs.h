@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 #include "engine/policy/files/layer.h"
 #include "engine/policy/files/preset.h"
 #include "engine/policy/rules/rule.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 #include "engine/toolchain/yaml_document.h"
 
 #include <memory>

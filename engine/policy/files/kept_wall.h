@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 #include "engine/policy/vocabulary.h"
 
 // The choice of wall belongs to the machine. It has a file of its own, so that no policy file which is passed

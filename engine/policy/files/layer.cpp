@@ -1,8 +1,8 @@
 #include "engine/policy/files/layer.h"
 
-#include "engine/base/host.h"
 #include "engine/base/json.h"
 #include "engine/base/json_source.h"
+#include "engine/base/machine.h"
 #include "engine/policy/hosts/host_pattern.h"
 #include "engine/policy/rules/path_pattern.h"
 

@@ -1,7 +1,7 @@
 #include "engine/policy/git/git_config.h"
 
 #include "engine/base/files.h"
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 #include "engine/base/text.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "engine/policy/rules/rule_tree.h"
 
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 
 // Landlock can only add rights. A read-only directory is therefore split around a denial. The workspace
 // cannot be, since a build must add files to it, so nothing in there can be refused.

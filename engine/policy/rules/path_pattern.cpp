@@ -1,6 +1,6 @@
 #include "engine/policy/rules/path_pattern.h"
 
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 

@@ -1,6 +1,6 @@
 #include "engine/policy/rules/project_location.h"
 
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 

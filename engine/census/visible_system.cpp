@@ -1,4 +1,4 @@
-#include "engine/census/machine.h"
+#include "engine/census/visible_system.h"
 
 #include "engine/base/paths.h"
 #include "engine/base/process.h"

@@ -1,4 +1,4 @@
-#include "engine/base/host.h"
+#include "engine/base/machine.h"
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
