@@ -52,7 +52,7 @@ void applyOption(const std::string& name, const std::string& value, PolicyOption
     }
 }
 
-Arguments parseArguments(const Host& host, int argc, char** argv) {
+Arguments parseArguments(const Machine& machine, int argc, char** argv) {
     const QCoreApplication application(argc, argv); // help needs one, and no display
     QCommandLineParser parser;
     parser.setApplicationDescription("Shows what a sandbox policy lets developer tools read, and why.");
@@ -90,13 +90,13 @@ Arguments parseArguments(const Host& host, int argc, char** argv) {
     if (parser.isSet("sandbox")) {
         arguments.sandbox.name = dialectNamed(parser.value("sandbox").toStdString()).name;
         if (const std::optional<std::string> file = std::exchange(arguments.options.policyFile, {}))
-            arguments.sandbox.file = host.locate(*file);
+            arguments.sandbox.file = machine.locate(*file);
         arguments.optionWords.insert(arguments.optionWords.end(), {"--sandbox", arguments.sandbox.name});
     }
     if (parser.isSet("json"))
         arguments.optionWords.emplace_back("--json");
     for (const QString& file : parser.positionalArguments())
-        arguments.files.push_back(host.locate(file.toStdString()));
+        arguments.files.push_back(machine.locate(file.toStdString()));
     return arguments;
 }
 
@@ -129,8 +129,9 @@ int complain(const std::exception& error) {
     }
 }
 
-int showWindow(const Host& host, const Arguments& arguments, char* program) {
-    if (!host.variable("DISPLAY") && !host.variable("WAYLAND_DISPLAY") && !host.variable("QT_QPA_PLATFORM"))
+int showWindow(const Machine& machine, const Arguments& arguments, char* program) {
+    if (!machine.variable("DISPLAY") && !machine.variable("WAYLAND_DISPLAY") &&
+        !machine.variable("QT_QPA_PLATFORM"))
         printTableInstead(arguments, "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)");
     // Qt aborts if it cannot reach the display that is named.
     static const Arguments* const given = &arguments;
@@ -144,7 +145,7 @@ int showWindow(const Host& host, const Arguments& arguments, char* program) {
     qInstallMessageHandler(usual);
 
     QuitOnSignal quitting;
-    MainWindow window(host, arguments.options);
+    MainWindow window(machine, arguments.options);
     if (!arguments.sandbox.name.empty())
         window.showPolicyPage(arguments.sandbox);
     window.openFiles(arguments.files);
@@ -159,8 +160,8 @@ int main(int argc, char** argv) {
         QCoreApplication::setApplicationName("grantscope-gui");
         QCoreApplication::setApplicationVersion(GRANTSCOPE_VERSION);
         QGuiApplication::setDesktopFileName("grantscope");
-        const Host host = Host::current();
-        return showWindow(host, parseArguments(host, argc, argv), argv[0]);
+        const Machine machine = Machine::current();
+        return showWindow(machine, parseArguments(machine, argc, argv), argv[0]);
     } catch (const std::exception& error) {
         return complain(error);
     }

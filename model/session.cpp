@@ -29,14 +29,14 @@ private:
     PolicyOptions after_;
 };
 
-Session::Session(Host host, PolicyOptions options, QObject* parent)
-    : QObject(parent), host_(host), realHost_(host) {
+Session::Session(Machine machine, PolicyOptions options, QObject* parent)
+    : QObject(parent), machine_(machine), realMachine_(machine) {
     connect(&watch_, &FileWatch::changed, this, &Session::reload);
-    switchTo(std::move(host), std::move(options));
+    switchTo(std::move(machine), std::move(options));
 }
 
-void Session::switchTo(Host host, PolicyOptions options) {
-    host_ = std::move(host);
+void Session::switchTo(Machine machine, PolicyOptions options) {
+    machine_ = std::move(machine);
     wanted_ = std::move(options);
     wanted_.entrySource = unsavedSource;
     loaded_ = wanted_;
@@ -50,8 +50,8 @@ void Session::switchTo(Host host, PolicyOptions options) {
 
 void Session::reload() {
     watch_.markSeen();
-    job_.start([host = host_,
-                options = wanted_](const std::stop_token& /*stop*/) { return loadPolicy(host, options); },
+    job_.start([machine = machine_,
+                options = wanted_](const std::stop_token& /*stop*/) { return loadPolicy(machine, options); },
                [this](PolicyPtr policy) {
                    if (!pendingChange_.isEmpty())
                        undoStack_.push(new OptionsCommand(*this, std::exchange(pendingChange_, {}), loaded_));
@@ -62,7 +62,7 @@ void Session::reload() {
                [this](const QString& message) {
                    filesBroken_ = filesBroken_ || wanted_ == loaded_ || !policy_;
                    pendingChange_.clear();
-                   if (!policy_ || policy_->host().home() != host_.home())
+                   if (!policy_ || policy_->machine().home() != machine_.home())
                        loadPresetsAlone();
                    else
                        wanted_ = loaded_;
@@ -73,9 +73,11 @@ void Session::reload() {
 // Something to inspect. The options stay, so a run, which loads them again, fails on what is wrong in them.
 void Session::loadPresetsAlone() {
     job_.start(
-        [host = host_](const std::stop_token& /*stop*/) {
-            return std::make_shared<const Policy>(PolicyInputs{
-                .host = host, .workspace = realPath(host.currentDirectory()), .presets = builtInPresets()});
+        [machine = machine_](const std::stop_token& /*stop*/) {
+            return std::make_shared<const Policy>(
+                PolicyInputs{.machine = machine,
+                             .workspace = realPath(machine.currentDirectory()),
+                             .presets = builtInPresets()});
         },
         [this](PolicyPtr policy) { adopt(std::move(policy)); });
 }
@@ -106,39 +108,40 @@ void Session::loadForeign() {
         return;
     SandboxOptions options = sandbox_;
     options.workspace = options.workspace.value_or(policy_->inputs().workspace);
-    foreignJob_.start(
-        [host = host_, options](const std::stop_token& /*stop*/) { return loadSandbox(host, options); },
-        [this](ForeignPolicyPtr foreign) {
-            foreign_ = std::move(foreign);
-            watchFiles();
-            emit policyChanged();
-            if (std::exchange(foreignBroken_, false) && !filesBroken_)
-                emit recovered();
-        },
-        [this](const QString& message) {
-            foreignBroken_ = true;
-            // What is showing stays, and goes on being followed.
-            if (!foreign_ || foreign_->options().name != sandbox_.name ||
-                foreign_->options().file != sandbox_.file)
-                sandbox_ = foreign_ ? SandboxOptions{.name = foreign_->options().name,
-                                                     .file = foreign_->options().file}
-                                    : SandboxOptions();
-            emit problem(message);
-        });
+    foreignJob_.start([machine = machine_,
+                       options](const std::stop_token& /*stop*/) { return loadSandbox(machine, options); },
+                      [this](ForeignPolicyPtr foreign) {
+                          foreign_ = std::move(foreign);
+                          watchFiles();
+                          emit policyChanged();
+                          if (std::exchange(foreignBroken_, false) && !filesBroken_)
+                              emit recovered();
+                      },
+                      [this](const QString& message) {
+                          foreignBroken_ = true;
+                          // What is showing stays, and goes on being followed.
+                          if (!foreign_ || foreign_->options().name != sandbox_.name ||
+                              foreign_->options().file != sandbox_.file)
+                              sandbox_ = foreign_ ? SandboxOptions{.name = foreign_->options().name,
+                                                                   .file = foreign_->options().file}
+                                                  : SandboxOptions();
+                          emit problem(message);
+                      });
 }
 
 void Session::watchFiles() {
     const PolicyInputs& inputs = policy_->inputs();
-    std::vector<std::string> files{joinPath(host_.ownHome(XdgHome::Config), "presets"), keptWallFile(host_)};
+    std::vector<std::string> files{joinPath(machine_.ownHome(XdgHome::Config), "presets"),
+                                   keptWallFile(machine_)};
     const std::string workspace =
-        wanted_.workspace ? realPath(host_.locate(*wanted_.workspace)) : inputs.workspace;
+        wanted_.workspace ? realPath(machine_.locate(*wanted_.workspace)) : inputs.workspace;
     if (wanted_.policyFile)
-        files.push_back(host_.locate(*wanted_.policyFile));
+        files.push_back(machine_.locate(*wanted_.policyFile));
     else
-        files.insert(files.end(), {globalPolicyFile(host_), computedPolicyFile(host_),
-                                   projectPolicyFile(host_, workspace)});
+        files.insert(files.end(), {globalPolicyFile(machine_), computedPolicyFile(machine_),
+                                   projectPolicyFile(machine_, workspace)});
     for (const std::string& file : wanted_.restrictFiles)
-        files.push_back(host_.locate(file));
+        files.push_back(machine_.locate(file));
     for (const Preset& preset : inputs.presets)
         if (!preset.file.empty())
             files.push_back(preset.file);
@@ -175,7 +178,7 @@ void Session::setWall(WallChoice wall, bool keeps) {
            std::move(next));
     try {
         if (keeps)
-            keepWall(realHost_, wall);
+            keepWall(realMachine_, wall);
     } catch (const Error& error) {
         emit problem(displayLines(error.what()));
     }
@@ -190,7 +193,7 @@ void Session::setRestricted(const std::string& file, bool restricted) {
     std::erase(next.restrictFiles, file);
     if (restricted)
         next.restrictFiles.push_back(file);
-    change((restricted ? tr("restrict by %1") : tr("lift %1")).arg(displayPath(host_, file)),
+    change((restricted ? tr("restrict by %1") : tr("lift %1")).arg(displayPath(machine_, file)),
            std::move(next));
 }
 
@@ -204,7 +207,7 @@ void Session::setPresetEnabled(const std::string& nameOrFile, bool enabled) {
     std::erase(*next.presets, nameOrFile);
     if (enabled)
         next.presets->push_back(nameOrFile);
-    if (policy_ && std::ranges::is_permutation(presetReferences(*next.presets, host_.currentDirectory()),
+    if (policy_ && std::ranges::is_permutation(presetReferences(*next.presets, machine_.currentDirectory()),
                                                savedPresets()))
         next.presets.reset(); // switched back, so the files choose again
     change((enabled ? tr("switch on %1") : tr("switch off %1")).arg(displayText(nameOrFile)),
@@ -212,17 +215,17 @@ void Session::setPresetEnabled(const std::string& nameOrFile, bool enabled) {
 }
 
 std::vector<std::string> Session::specifications() const {
-    return specificationsInUse(policy_ ? policy_->inputs() : PolicyInputs{.host = host_},
+    return specificationsInUse(policy_ ? policy_->inputs() : PolicyInputs{.machine = machine_},
                                wanted_.toolchainSpecs);
 }
 
 void Session::setSpecificationLoaded(const std::string& file, bool loaded) {
     const auto isIt = [this, real = realPath(file)](const std::string& other) {
-        return realPath(host_.locate(other)) == real;
+        return realPath(machine_.locate(other)) == real;
     };
     if (std::ranges::any_of(specifications(), isIt) == loaded)
         return reload();
-    const QString description = (loaded ? tr("load %1") : tr("unload %1")).arg(displayPath(host_, file));
+    const QString description = (loaded ? tr("load %1") : tr("unload %1")).arg(displayPath(machine_, file));
     PolicyOptions next = wanted_;
     std::erase_if(next.toolchainSpecs, isIt);
     if (loaded)
@@ -231,13 +234,13 @@ void Session::setSpecificationLoaded(const std::string& file, bool loaded) {
     if (loaded || !policy_)
         return;
     for (const Layer& layer : policy_->inputs().layers) {
-        if (std::ranges::none_of(keptSpecifications(host_, layer), isIt))
+        if (std::ranges::none_of(keptSpecifications(machine_, layer), isIt))
             continue;
         if (canRemoveFrom(layer.source))
             save(description, layer.source, {.removedSpecs = {file}});
         else
             emit problem(tr("%1 computes its specifications; take this one out there.")
-                             .arg(displayPath(host_, layer.source)));
+                             .arg(displayPath(machine_, layer.source)));
     }
 }
 
@@ -251,7 +254,7 @@ void Session::setPolicyFile(const std::optional<std::string>& file) {
     PolicyOptions next = wanted_;
     next.policyFile = file;
     next.presets.reset(); // so that the file's own choice shows
-    change(file ? tr("open %1").arg(displayPath(host_, *file)) : tr("close the policy file"),
+    change(file ? tr("open %1").arg(displayPath(machine_, *file)) : tr("close the policy file"),
            std::move(next));
 }
 

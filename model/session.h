@@ -29,12 +29,12 @@ class Session : public QObject {
 
 public:
     /// Options that cannot be loaded give a problem. The presets alone are then shown, and nothing runs.
-    Session(Host host, PolicyOptions options, QObject* parent = nullptr);
+    Session(Machine machine, PolicyOptions options, QObject* parent = nullptr);
 
-    const Host& host() const { return host_; }
+    const Machine& machine() const { return machine_; }
 
     /// The operator's own, also after switchTo.
-    const Host& realHost() const { return realHost_; }
+    const Machine& realMachine() const { return realMachine_; }
 
     /// Includes changes that are still loading, so that a run started right after a grant has it.
     const PolicyOptions& options() const { return wanted_; }
@@ -122,7 +122,7 @@ public:
     void reload();
 
     /// Starts afresh on another home, with nothing to undo.
-    void switchTo(Host host, PolicyOptions options);
+    void switchTo(Machine machine, PolicyOptions options);
 
 signals:
     void policyChanged();
@@ -145,8 +145,8 @@ private:
     void loadPresetsAlone();
     void loadForeign();
 
-    Host host_;
-    Host realHost_;
+    Machine machine_;
+    Machine realMachine_;
     PolicyOptions loaded_;
     PolicyOptions wanted_;
     PolicyPtr policy_;

@@ -111,7 +111,7 @@ std::vector<std::string> Session::presetReferences(std::vector<std::string> name
                                                    std::string_view base) const {
     for (std::string& name : names)
         if (name.find('/') != std::string::npos || name.ends_with(".json"))
-            name = presetReference(host_, {.file = host_.expand(name, base)});
+            name = presetReference(machine_, {.file = machine_.expand(name, base)});
     return names;
 }
 
@@ -131,13 +131,13 @@ PolicyEdit Session::unsaved() const {
     PolicyEdit edit{.added = wanted_.entries};
     if (wanted_.presets) {
         const PresetChange change{savedPresets(),
-                                  presetReferences(*wanted_.presets, host_.currentDirectory())};
+                                  presetReferences(*wanted_.presets, machine_.currentDirectory())};
         if (!std::ranges::is_permutation(*change.before, *change.after))
             edit.presets = change;
     }
     const std::vector<std::string> all = specifications();
     for (std::size_t own = specificationsInUse(policy_->inputs(), {}).size(); own < all.size(); ++own)
-        edit.addedSpecs.push_back(host_.abbreviate(all[own]));
+        edit.addedSpecs.push_back(machine_.abbreviate(all[own]));
     return edit;
 }
 
@@ -167,8 +167,8 @@ void Session::saveChanges(const std::string& file, const PolicyEdit& changes) {
 void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit) {
     const PolicyStore store(policy_, file);
     saves_.add([store, edit] { return store.apply(edit); },
-               [this, description, store, edit, home = host_.home()](const PolicyEdit& done) {
-                   if (home != host_.home())
+               [this, description, store, edit, home = machine_.home()](const PolicyEdit& done) {
+                   if (home != machine_.home())
                        return;
                    PolicyEdit moved = takeOutOfWindow(store.file(), edit);
                    if (!done.empty() || !moved.empty())
@@ -188,14 +188,14 @@ PolicyEdit Session::takeOutOfWindow(const std::string& file, const PolicyEdit& s
         if (std::ranges::count(wanted_.entries, entry) > 0)
             moved.added.push_back(entry);
     for (const std::string& spec : wanted_.toolchainSpecs)
-        if (std::ranges::count(saved.addedSpecs, host_.abbreviate(host_.locate(spec))) > 0)
+        if (std::ranges::count(saved.addedSpecs, machine_.abbreviate(machine_.locate(spec))) > 0)
             moved.addedSpecs.push_back(spec);
     if (saved.presets && wanted_.presets &&
-        saved.presets->after == presetReferences(*wanted_.presets, host_.currentDirectory())) {
+        saved.presets->after == presetReferences(*wanted_.presets, machine_.currentDirectory())) {
         // The last file that names presets chooses them, and the global one comes first.
         const std::vector<Layer>& layers = policy_->inputs().layers;
         const auto overriding = std::ranges::find_if(layers, [&](const Layer& layer) {
-            return file == globalPolicyFile(host_) && layer.presets && layer.source != file &&
+            return file == globalPolicyFile(machine_) && layer.presets && layer.source != file &&
                    layer.source != unsavedSource;
         });
         if (overriding == layers.end())
@@ -204,7 +204,7 @@ PolicyEdit Session::takeOutOfWindow(const std::string& file, const PolicyEdit& s
             emit problem(
                 tr("The presets are saved for other projects. Here %1 chooses its own, so save them for "
                    "this project too.")
-                    .arg(displayPath(host_, overriding->source)));
+                    .arg(displayPath(machine_, overriding->source)));
     }
     dropFromOptions(wanted_, moved);
     dropFromOptions(loaded_, moved);
@@ -212,10 +212,10 @@ PolicyEdit Session::takeOutOfWindow(const std::string& file, const PolicyEdit& s
 }
 
 void Session::saveAsTeamPolicy(const std::string& name) {
-    saves_.add([host = host_, options = wanted_,
-                name] { return saveTeamPolicy(*loadPolicy(host, options), options.toolchainSpecs, name); },
-               [this, name, saved = wanted_, home = host_.home()](const std::string& file) {
-                   if (home != host_.home())
+    saves_.add([machine = machine_, options = wanted_,
+                name] { return saveTeamPolicy(*loadPolicy(machine, options), options.toolchainSpecs, name); },
+               [this, name, saved = wanted_, home = machine_.home()](const std::string& file) {
+                   if (home != machine_.home())
                        return;
                    PolicyOptions next = wanted_;
                    dropFromOptions(next, {.added = saved.entries,

@@ -58,7 +58,7 @@ public:
             return std::move(result_);
         for (const Proposal& proposal : result_.kept)
             if (std::optional<LayerEntry> entry =
-                    proposal.entry(base_.host(), "Needed by " + printable(request_.title)))
+                    proposal.entry(base_.machine(), "Needed by " + printable(request_.title)))
                 result_.edit.added.push_back(std::move(*entry));
         return std::move(result_);
     }
@@ -71,7 +71,7 @@ private:
         PolicyInputs inputs = request_.inputs;
         Layer& learnt = inputs.layers.emplace_back(Layer{.source = "learning"});
         for (const Proposal& change : changes)
-            if (std::optional<LayerEntry> entry = change.entry(inputs.host))
+            if (std::optional<LayerEntry> entry = change.entry(inputs.machine))
                 learnt.add(std::move(*entry));
         RunRequest request = request_.run;
         request.watch = Watch::Trace;
@@ -162,7 +162,7 @@ private:
 
     bool wasNeverUsed(const Proposal& change) const {
         return change.kind != Proposal::Kind::Variable && !used_.contains(change.subject) &&
-               !used_.contains(base_.host().expand(base_.host().abbreviate(change.subject), "/"));
+               !used_.contains(base_.machine().expand(base_.machine().abbreviate(change.subject), "/"));
     }
 
     // A build that is up to date passes without its inputs, which proves nothing. So the run must have met
@@ -188,7 +188,7 @@ private:
                 continue;
             }
             std::vector<Proposal> fewer = without(result_.kept, change);
-            const LearningRun trial = run(fewer, "without \"" + change.title(base_.host()) + '"');
+            const LearningRun trial = run(fewer, "without \"" + change.title(base_.machine()) + '"');
             lastRunHadTheseChanges = trial.passed && provesNeedless(trial, passing, change);
             if (lastRunHadTheseChanges) {
                 result_.kept = std::move(fewer);

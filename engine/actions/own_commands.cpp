@@ -30,8 +30,8 @@ std::string formatOwnCommand(const CensusTool& tool) {
 
 using CommandsEdit = std::function<std::string(const std::string& text, const JsonNode& root)>;
 
-void editOwnCommands(const Host& host, const CommandsEdit& edit) {
-    const OperatorFile file = OperatorFile::inOwnHome(host, censusToolsFile(host));
+void editOwnCommands(const Machine& machine, const CommandsEdit& edit) {
+    const OperatorFile file = OperatorFile::inOwnHome(machine, censusToolsFile(machine));
     const Descriptor held = file.lock();
     const std::string text = fileKind(file.path()) == FileKind::Absent
                                  ? "{\n  \"tools\": []\n}\n"
@@ -68,7 +68,7 @@ CensusTool censusToolFor(std::string name, const Policy& policy, const RunReques
     CensusTool tool{.name = std::move(name),
                     .argv = request.commands.front(),
                     .fixture = {.environment = request.providerEnvironment},
-                    .workspace = policy.host().abbreviate(*workspace)};
+                    .workspace = policy.machine().abbreviate(*workspace)};
     tool.fixture.environment.erase("HOME");
     if (request.commands.size() > 1) {
         std::vector<std::string> lines;
@@ -82,13 +82,13 @@ CensusTool censusToolFor(std::string name, const Policy& policy, const RunReques
     return tool;
 }
 
-void addCensusCommand(const Host& host, const CensusTool& tool) {
+void addCensusCommand(const Machine& machine, const CensusTool& tool) {
     static const RE2 allowed("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}");
     if (!RE2::FullMatch(tool.name, allowed))
         throw Error(fmt::format(
             R"(a command's name has 1 to 64 letters, digits, "_", "-" or ".", unlike "{}")", tool.name));
-    editOwnCommands(host, [&](const std::string& text, const JsonNode& root) {
-        if (catalogHas(loadCensusCatalog(host), tool.name))
+    editOwnCommands(machine, [&](const std::string& text, const JsonNode& root) {
+        if (catalogHas(loadCensusCatalog(machine), tool.name))
             throw Error(fmt::format("the census already has \"{}\"; choose another name", tool.name));
         const std::string item = formatOwnCommand(tool);
         const JsonNode* tools = root.member("tools");
@@ -97,13 +97,14 @@ void addCensusCommand(const Host& host, const CensusTool& tool) {
     });
 }
 
-void removeCensusCommand(const Host& host, const std::string& name) {
-    editOwnCommands(host, [&](const std::string& text, const JsonNode& root) {
+void removeCensusCommand(const Machine& machine, const std::string& name) {
+    editOwnCommands(machine, [&](const std::string& text, const JsonNode& root) {
         const JsonNode* tools = root.member("tools");
         for (std::size_t index = 0; tools != nullptr && index < tools->children.size(); ++index)
             if (tools->children[index].member("name")->text == name)
                 return withoutJsonItems(text, *tools, {index});
-        throw Error(fmt::format("{} has no command \"{}\"", host.abbreviate(censusToolsFile(host)), name));
+        throw Error(
+            fmt::format("{} has no command \"{}\"", machine.abbreviate(censusToolsFile(machine)), name));
     });
 }
 

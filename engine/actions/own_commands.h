@@ -14,9 +14,9 @@ std::string suggestCensusName(const CensusCatalog& catalog, std::string_view wor
 CensusTool censusToolFor(std::string name, const Policy& policy, const RunRequest& request);
 
 /// Throws, and changes nothing, if the name is bad or taken, or the file is damaged.
-void addCensusCommand(const Host& host, const CensusTool& tool);
+void addCensusCommand(const Machine& machine, const CensusTool& tool);
 
 /// Throws if the file has no tool of that name.
-void removeCensusCommand(const Host& host, const std::string& name);
+void removeCensusCommand(const Machine& machine, const std::string& name);
 
 } // namespace grantscope

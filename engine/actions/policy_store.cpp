@@ -115,7 +115,7 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
         if (!entry.namesPath())
             return Key(entry.list, entry.path);
         return Key(entry.list,
-                   withoutParentSteps(policy_->host().expand(entry.path, policy_->inputs().workspace)));
+                   withoutParentSteps(policy_->machine().expand(entry.path, policy_->inputs().workspace)));
     };
     std::multimap<Key, std::size_t> present;
     for (std::size_t position = 0; position < layer.entries.size(); ++position)
@@ -192,7 +192,7 @@ std::string PolicyStore::withSpecs(std::string text, const Layer& layer, const P
     if (layer.harn && !edit.addedSpecs.empty())
         throw Error(file_ + " is a Harn policy, which cannot name a toolchain specification");
     const auto locate = [this](const std::string& spec) {
-        return realPath(policy_->host().expand(spec, parentPath(file_)));
+        return realPath(policy_->machine().expand(spec, parentPath(file_)));
     };
     std::set<std::string> unwanted;
     for (const std::string& spec : edit.removedSpecs)
@@ -242,16 +242,16 @@ PolicyEdit PolicyStore::apply(const PolicyEdit& edit) const {
 }
 
 std::string grantFile(const Policy& policy, const PolicyOptions& options, GrantScope scope) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     if (options.policyFile && isComputedPolicy(*options.policyFile))
         throw Error(*options.policyFile + " is a program, so grants cannot be saved in it");
     if (options.policyFile)
-        return host.locate(*options.policyFile);
+        return machine.locate(*options.policyFile);
     if (scope == GrantScope::Global)
-        return globalPolicyFile(host);
+        return globalPolicyFile(machine);
     if (!policy.workspace())
         throw Error("there is no project to save it for: " + policy.workspaceRefusal());
-    return projectPolicyFile(host, *policy.workspace());
+    return projectPolicyFile(machine, *policy.workspace());
 }
 
 } // namespace grantscope

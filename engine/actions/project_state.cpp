@@ -68,11 +68,11 @@ void addStoredRow(const Json& row, std::int64_t runStart, AccessTally& tally) {
 
 } // namespace
 
-ProjectState::ProjectState(const Host& host, std::string_view workspace)
-    : host_(host), directory_(joinPath(host.ownHome(XdgHome::State), projectSlug(workspace))) {}
+ProjectState::ProjectState(const Machine& machine, std::string_view workspace)
+    : machine_(machine), directory_(joinPath(machine.ownHome(XdgHome::State), projectSlug(workspace))) {}
 
 void ProjectState::save(const std::string& name, const Json& content) const {
-    OperatorFile::inOwnHome(host_, joinPath(directory_, name)).save(dumpJson(content, 1) + '\n');
+    OperatorFile::inOwnHome(machine_, joinPath(directory_, name)).save(dumpJson(content, 1) + '\n');
 }
 
 LastChoices ProjectState::lastChoices() const {

@@ -34,7 +34,7 @@ public:
     static constexpr std::size_t keptRows = 2000;
     static constexpr std::size_t keptOutput = 256 * 1024;
 
-    ProjectState(const Host& host, std::string_view workspace);
+    ProjectState(const Machine& machine, std::string_view workspace);
 
     /// The defaults if none are stored or they cannot be read.
     LastChoices lastChoices() const;
@@ -53,7 +53,7 @@ private:
     void save(const std::string& name, const Json& content) const;
     std::vector<std::string> runFiles() const;
 
-    Host host_;
+    Machine machine_;
     std::string directory_;
 };
 

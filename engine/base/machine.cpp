@@ -34,7 +34,7 @@ std::optional<std::string_view> afterHomePrefix(std::string_view path) {
 
 } // namespace
 
-Host::Host(Environment environment, std::string currentDirectory)
+Machine::Machine(Environment environment, std::string currentDirectory)
     : environment_(std::move(environment)), currentDirectory_(std::move(currentDirectory)) {
     const std::optional<std::string> home = pathVariable("HOME");
     if (!home)
@@ -45,7 +45,7 @@ Host::Host(Environment environment, std::string currentDirectory)
         throw Error("HOME is /, which would put the whole system in home; set it to a directory of your own");
 }
 
-Host Host::current() {
+Machine Machine::current() {
     Environment environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view text = *entry;
@@ -57,30 +57,30 @@ Host Host::current() {
     return {std::move(environment), deleted ? linkTarget("/proc/self/cwd").value_or("/") : directory};
 }
 
-std::optional<std::string> Host::variable(std::string_view name) const {
+std::optional<std::string> Machine::variable(std::string_view name) const {
     const auto found = environment_.find(name);
     if (found == environment_.end() || found->second.empty())
         return std::nullopt;
     return found->second;
 }
 
-std::optional<std::string> Host::pathVariable(std::string_view name) const {
+std::optional<std::string> Machine::pathVariable(std::string_view name) const {
     const std::optional<std::string> value = variable(name);
     if (!value || !value->starts_with('/'))
         return std::nullopt;
     return tidyPath(*value);
 }
 
-std::string Host::xdgHome(XdgHome kind) const {
+std::string Machine::xdgHome(XdgHome kind) const {
     const XdgDefault& entry = xdgDefaults.at(static_cast<std::size_t>(kind));
     return pathVariable(entry.variable).value_or(joinPath(home_, entry.inHome));
 }
 
-std::string Host::ownHome(XdgHome kind) const {
+std::string Machine::ownHome(XdgHome kind) const {
     return joinPath(xdgHome(kind), "grantscope");
 }
 
-std::string Host::relocate(const std::string& path) const {
+std::string Machine::relocate(const std::string& path) const {
     for (const XdgDefault& entry : xdgDefaults) {
         const std::optional<std::string> moved = pathVariable(entry.variable);
         if (!moved)
@@ -91,20 +91,20 @@ std::string Host::relocate(const std::string& path) const {
     return path;
 }
 
-std::string Host::expand(std::string_view path, std::string_view base) const {
+std::string Machine::expand(std::string_view path, std::string_view base) const {
     if (const std::optional<std::string_view> rest = afterHomePrefix(path))
         return tidyPath(home_ + std::string(*rest));
     return tidyPath(joinPath(base, path));
 }
 
-std::string Host::abbreviate(std::string_view path) const {
+std::string Machine::abbreviate(std::string_view path) const {
     for (const std::string* home : {&home_, &realHome_})
         if (isWithin(path, *home))
             return rebasePath(path, *home, "~");
     return std::string(path);
 }
 
-bool Host::isHomeOrAbove(std::string_view realPath) const {
+bool Machine::isHomeOrAbove(std::string_view realPath) const {
     return isWithin(realHome_, realPath) || isWithin(home_, realPath);
 }
 

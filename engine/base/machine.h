@@ -13,13 +13,14 @@ constexpr const char* defaultSearchPath = "/usr/local/bin:/usr/bin:/bin";
 
 enum class XdgHome { Config, Cache, Data, State };
 
-/// The operator's surroundings. All code asks a Host, never getenv, so that a synthetic home is only a value.
-class Host {
+/// The operator's surroundings. All code asks a Machine, never getenv, so that a synthetic home is only a
+/// value.
+class Machine {
 public:
     /// Throws unless `environment` has an absolute HOME other than `/`.
-    Host(Environment environment, std::string currentDirectory);
+    Machine(Environment environment, std::string currentDirectory);
 
-    static Host current();
+    static Machine current();
 
     const Environment& environment() const { return environment_; }
     const std::string& currentDirectory() const { return currentDirectory_; }

@@ -153,9 +153,9 @@ bool isExecutableFile(const std::string& path) {
     return targetKind(path) == FileKind::Regular && ::access(path.c_str(), X_OK) == 0;
 }
 
-std::optional<std::string> findProgram(const Host& host, std::string_view name,
+std::optional<std::string> findProgram(const Machine& machine, std::string_view name,
                                        const std::function<bool(const std::string&)>& accept) {
-    const std::string searchPath = host.searchPath();
+    const std::string searchPath = machine.searchPath();
     for (const std::string_view entry : splitText(searchPath, ':')) {
         const std::string candidate = tidyPath(joinPath(entry, name));
         if (entry.starts_with('/') && isExecutableFile(candidate) && (!accept || accept(candidate)))

@@ -67,7 +67,7 @@ CapturedProcess captureProcess(SpawnRequest request, std::string_view input, std
 bool isExecutableFile(const std::string& path);
 
 /// The first executable of that name in an absolute entry of PATH that `accept`, if given, agrees to.
-std::optional<std::string> findProgram(const Host& host, std::string_view name,
+std::optional<std::string> findProgram(const Machine& machine, std::string_view name,
                                        const std::function<bool(const std::string&)>& accept = {});
 
 } // namespace grantscope

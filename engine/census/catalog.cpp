@@ -90,8 +90,8 @@ void plantDummyCredentials(FixtureFiles& home) {
 
 } // namespace
 
-std::string censusToolsFile(const Host& host) {
-    return joinPath(host.ownHome(XdgHome::Config), "census.json");
+std::string censusToolsFile(const Machine& machine) {
+    return joinPath(machine.ownHome(XdgHome::Config), "census.json");
 }
 
 void CensusFixture::overlay(const CensusFixture& other) {
@@ -137,11 +137,11 @@ void CensusCatalog::add(std::string_view text, const std::string& file) {
     source.throwProblems();
 }
 
-CensusCatalog loadCensusCatalog(const Host& host, const std::optional<std::string>& file) {
+CensusCatalog loadCensusCatalog(const Machine& machine, const std::optional<std::string>& file) {
     CensusCatalog catalog;
     const std::string builtIn = "census/tools.json";
     catalog.add(resource(builtIn), builtIn);
-    const std::string own = file.value_or(censusToolsFile(host));
+    const std::string own = file.value_or(censusToolsFile(machine));
     if (file || fileKind(own) != FileKind::Absent)
         catalog.add(readFile(own, catalogSizeLimit), own);
     plantDummyCredentials(catalog.fixture.home);

@@ -49,11 +49,11 @@ struct CensusCatalog {
 };
 
 /// The operator's own commands, in the config home.
-std::string censusToolsFile(const Host& host);
+std::string censusToolsFile(const Machine& machine);
 
 constexpr std::size_t catalogSizeLimit = 4 * mebibyte;
 
 /// The built-in commands, then those of `file`, or else of the config home.
-CensusCatalog loadCensusCatalog(const Host& host, const std::optional<std::string>& file = {});
+CensusCatalog loadCensusCatalog(const Machine& machine, const std::optional<std::string>& file = {});
 
 } // namespace grantscope

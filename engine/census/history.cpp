@@ -17,17 +17,17 @@ constexpr std::string_view historyFolder = "census-history";
 constexpr std::string_view baselineFolder = "census-baselines";
 constexpr std::string_view keptSuffix = ".json";
 
-std::string keptCensusFile(const Host& host, std::string_view folder, std::string_view name) {
-    return fmt::format("{}/{}/{}{}", host.ownHome(XdgHome::State), folder, name, keptSuffix);
+std::string keptCensusFile(const Machine& machine, std::string_view folder, std::string_view name) {
+    return fmt::format("{}/{}/{}{}", machine.ownHome(XdgHome::State), folder, name, keptSuffix);
 }
 
-std::vector<KeptCensus> censusesIn(const Host& host, std::string_view folder) {
+std::vector<KeptCensus> censusesIn(const Machine& machine, std::string_view folder) {
     std::vector<KeptCensus> kept;
-    for (const DirectoryEntry& entry : visibleEntries(joinPath(host.ownHome(XdgHome::State), folder))) {
+    for (const DirectoryEntry& entry : visibleEntries(joinPath(machine.ownHome(XdgHome::State), folder))) {
         if (!entry.name.ends_with(keptSuffix))
             continue;
         const std::string name = entry.name.substr(0, entry.name.size() - keptSuffix.size());
-        kept.push_back({name, keptCensusFile(host, folder, name)});
+        kept.push_back({name, keptCensusFile(machine, folder, name)});
     }
     std::ranges::sort(kept, {}, &KeptCensus::name);
     return kept;
@@ -62,19 +62,19 @@ void expectNoLoss(const std::string& name, const CensusReport& baseline, const C
 
 } // namespace
 
-std::vector<KeptCensus> censusHistory(const Host& host) {
-    std::vector<KeptCensus> history = censusesIn(host, historyFolder);
+std::vector<KeptCensus> censusHistory(const Machine& machine) {
+    std::vector<KeptCensus> history = censusesIn(machine, historyFolder);
     std::ranges::reverse(history);
     return history;
 }
 
-std::vector<KeptCensus> censusBaselines(const Host& host) {
-    return censusesIn(host, baselineFolder);
+std::vector<KeptCensus> censusBaselines(const Machine& machine) {
+    return censusesIn(machine, baselineFolder);
 }
 
-std::optional<KeptCensus> findKeptCensus(const Host& host, std::string_view name) {
-    const std::vector<KeptCensus> history = censusHistory(host);
-    for (const std::vector<KeptCensus>& list : {censusBaselines(host), history})
+std::optional<KeptCensus> findKeptCensus(const Machine& machine, std::string_view name) {
+    const std::vector<KeptCensus> history = censusHistory(machine);
+    for (const std::vector<KeptCensus>& list : {censusBaselines(machine), history})
         if (const auto same = std::ranges::find(list, name, &KeptCensus::name); same != list.end())
             return *same;
     constexpr std::size_t dayLength = std::string_view("2026-09-30").size();
@@ -84,30 +84,30 @@ std::optional<KeptCensus> findKeptCensus(const Host& host, std::string_view name
     return std::nullopt;
 }
 
-std::optional<std::string> censusBaselineNameOf(const Host& host, const std::string& file) {
+std::optional<std::string> censusBaselineNameOf(const Machine& machine, const std::string& file) {
     std::string name = baseName(file);
     name.resize(name.size() - std::min(name.size(), keptSuffix.size()));
-    return file == keptCensusFile(host, baselineFolder, name) ? std::optional(name) : std::nullopt;
+    return file == keptCensusFile(machine, baselineFolder, name) ? std::optional(name) : std::nullopt;
 }
 
-bool isInCensusHistory(const Host& host, const CensusReport& report) {
-    return fileKind(keptCensusFile(host, historyFolder, historyNameOf(report))) != FileKind::Absent;
+bool isInCensusHistory(const Machine& machine, const CensusReport& report) {
+    return fileKind(keptCensusFile(machine, historyFolder, historyNameOf(report))) != FileKind::Absent;
 }
 
-void addToCensusHistory(const Host& host, const CensusReport& report) {
+void addToCensusHistory(const Machine& machine, const CensusReport& report) {
     const std::string time = historyNameOf(report);
-    std::string file = keptCensusFile(host, historyFolder, time);
+    std::string file = keptCensusFile(machine, historyFolder, time);
     for (int number = 2; fileKind(file) == FileKind::Regular; ++number)
-        file = keptCensusFile(host, historyFolder, fmt::format("{}-{}", time, number));
-    OperatorFile::inOwnHome(host, file).save(formatCensusReport(report));
+        file = keptCensusFile(machine, historyFolder, fmt::format("{}-{}", time, number));
+    OperatorFile::inOwnHome(machine, file).save(formatCensusReport(report));
 }
 
-KeptCensus keepCensusBaseline(const Host& host, const std::string& name, const CensusReport& report,
+KeptCensus keepCensusBaseline(const Machine& machine, const std::string& name, const CensusReport& report,
                               IfBaselineExists ifExists) {
     expectBaselineName(name);
     if (const std::vector<std::string> warnings = censusWarnings(report); !warnings.empty())
         throw Error(warnings.front() + " It cannot be a baseline.");
-    const OperatorFile file = OperatorFile::inOwnHome(host, keptCensusFile(host, baselineFolder, name));
+    const OperatorFile file = OperatorFile::inOwnHome(machine, keptCensusFile(machine, baselineFolder, name));
     const Descriptor held = file.lock();
     if (fileKind(file.path()) != FileKind::Absent) {
         if (ifExists == IfBaselineExists::Refuse)
@@ -119,8 +119,8 @@ KeptCensus keepCensusBaseline(const Host& host, const std::string& name, const C
     return {name, file.path()};
 }
 
-void removeCensusBaseline(const Host& host, const std::string& name) {
-    const std::vector<KeptCensus> baselines = censusBaselines(host);
+void removeCensusBaseline(const Machine& machine, const std::string& name) {
+    const std::vector<KeptCensus> baselines = censusBaselines(machine);
     const auto found = std::ranges::find(baselines, name, &KeptCensus::name);
     if (found == baselines.end())
         throw Error(fmt::format("there is no baseline \"{}\"; `grantscope census history` lists them", name));

@@ -13,29 +13,29 @@ struct KeptCensus {
 };
 
 /// The newest first.
-std::vector<KeptCensus> censusHistory(const Host& host);
+std::vector<KeptCensus> censusHistory(const Machine& machine);
 
 /// Sorted by name.
-std::vector<KeptCensus> censusBaselines(const Host& host);
+std::vector<KeptCensus> censusBaselines(const Machine& machine);
 
 /// The baseline of that name, or else the newest census of the history whose name begins with that date.
-std::optional<KeptCensus> findKeptCensus(const Host& host, std::string_view name);
+std::optional<KeptCensus> findKeptCensus(const Machine& machine, std::string_view name);
 
 /// Nothing unless the file is a baseline's.
-std::optional<std::string> censusBaselineNameOf(const Host& host, const std::string& file);
+std::optional<std::string> censusBaselineNameOf(const Machine& machine, const std::string& file);
 
 /// Whether the history has a census of its time.
-bool isInCensusHistory(const Host& host, const CensusReport& report);
+bool isInCensusHistory(const Machine& machine, const CensusReport& report);
 
-void addToCensusHistory(const Host& host, const CensusReport& report);
+void addToCensusHistory(const Machine& machine, const CensusReport& report);
 
 enum class IfBaselineExists { Refuse, Replace };
 
 /// Throws for a bad name, a void or unfinished census, or one that would replace a baseline of more tools.
-KeptCensus keepCensusBaseline(const Host& host, const std::string& name, const CensusReport& report,
+KeptCensus keepCensusBaseline(const Machine& machine, const std::string& name, const CensusReport& report,
                               IfBaselineExists ifExists);
 
 /// Throws if there is none.
-void removeCensusBaseline(const Host& host, const std::string& name);
+void removeCensusBaseline(const Machine& machine, const std::string& name);
 
 } // namespace grantscope

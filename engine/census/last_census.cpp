@@ -19,7 +19,7 @@ std::string ageText(std::optional<std::chrono::seconds> age) {
 }
 
 std::vector<CensusFinding> credentialFindings(const PolicyView& policy, const CensusReport& report) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     std::vector<CensusFinding> findings;
     CensusJudge judge(policy);
     for (const CensusRecord& record : report.records) {
@@ -28,10 +28,10 @@ std::vector<CensusFinding> credentialFindings(const PolicyView& policy, const Ce
         for (const CensusPath& entry : record.paths) {
             if (!record.read(entry) || judge.reasonFor(entry.path) != Reason::Credential)
                 continue;
-            const std::string path = host.locateForTool(entry.path);
+            const std::string path = machine.locateForTool(entry.path);
             findings.push_back({CensusFinding::Kind::Credential, record.tool, path,
                                 fmt::format("{} reads the credential {} wherever it is allowed to.",
-                                            record.tool, host.abbreviate(path))});
+                                            record.tool, machine.abbreviate(path))});
         }
     }
     return findings;
@@ -41,26 +41,26 @@ std::vector<CensusFinding> credentialFindings(const PolicyView& policy, const Ce
 
 std::vector<CensusFinding> censusFindings(const PolicyView& policy, const CensusReport& report) {
     using Kind = CensusFinding::Kind;
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     std::vector<CensusFinding> findings = credentialFindings(policy, report);
     for (const std::string& tool : toolsThePolicyBreaks(summarizeTools(report)))
         findings.push_back({Kind::BrokenByPolicy, tool, {}, fmt::format("{} fails under the policy.", tool)});
     for (const UnmetNeed& need : unmetNeeds(policy, report))
         findings.push_back({Kind::UnmetNeed, need.tool, need.decision.path,
                             fmt::format("{} needs {}, which the policy refuses.", need.tool,
-                                        host.abbreviate(need.decision.path))});
+                                        machine.abbreviate(need.decision.path))});
     return findings;
 }
 
 std::vector<std::string> credentialReaders(const PolicyView& policy, const CensusReport& report) {
     std::vector<std::string> readers;
     for (const CensusFinding& finding : credentialFindings(policy, report))
-        readers.push_back(fmt::format("{} ({})", finding.tool, policy.host().abbreviate(finding.path)));
+        readers.push_back(fmt::format("{} ({})", finding.tool, policy.machine().abbreviate(finding.path)));
     return readers;
 }
 
 std::optional<LastCensus> lastCensus(const PolicyView& policy) {
-    const std::string file = storedCensusFile(policy.host(), StoredCensus::Latest);
+    const std::string file = storedCensusFile(policy.machine(), StoredCensus::Latest);
     if (fileKind(file) == FileKind::Absent)
         return std::nullopt;
     const CensusReport report = readCensusReport(file);

@@ -16,14 +16,14 @@ namespace grantscope {
 namespace {
 
 // `~/…`, without `..` or a trailing slash.
-std::string plainSpelling(const Host& host, std::string_view path) {
-    return host.abbreviate(normalPath(host.expand(path, host.home())));
+std::string plainSpelling(const Machine& machine, std::string_view path) {
+    return machine.abbreviate(normalPath(machine.expand(path, machine.home())));
 }
 
 bool countsAsNeed(const PolicyView& policy, std::string_view path) {
-    const std::string plain = plainSpelling(policy.host(), path);
-    const std::string absolute = policy.host().locateForTool(plain);
-    return plain != "~/.config" && plain != "~/.cache" && !policy.host().isHomeOrAbove(absolute) &&
+    const std::string plain = plainSpelling(policy.machine(), path);
+    const std::string absolute = policy.machine().locateForTool(plain);
+    return plain != "~/.config" && plain != "~/.cache" && !policy.machine().isHomeOrAbove(absolute) &&
            policy.judge(absolute, Access::Read).reason != Reason::Credential;
 }
 
@@ -142,7 +142,7 @@ std::vector<UnmetNeed> unmetNeeds(const PolicyView& policy, const CensusReport& 
         if (tool.dependence() != Dependence::Dependent)
             continue;
         for (const std::string& path : neededPaths(policy, *tool.records.of(CensusMode::Readable)))
-            if (Decision decision = policy.decide(policy.host().locateForTool(path), Access::Read);
+            if (Decision decision = policy.decide(policy.machine().locateForTool(path), Access::Read);
                 decision.verdict == Verdict::Refused)
                 unmet.push_back({std::string(tool.name), path, std::move(decision)});
     }
@@ -162,7 +162,7 @@ Preset derivePreset(const Policy& policy, const CensusReport& report) {
                 if (inConfigOrCache(entry.path) && countsAsNeed(policy, entry.path))
                     needs.push_back(entry.path);
         for (const std::string& need : needs) {
-            const std::string path = plainSpelling(policy.host(), need);
+            const std::string path = plainSpelling(policy.machine(), need);
             const std::string root = lastingRoot(path);
             users[root == path || countsAsNeed(policy, root) ? root : path].emplace(tool.name);
         }
@@ -188,19 +188,19 @@ Preset derivePreset(const Policy& policy, const CensusReport& report) {
 }
 
 std::vector<Rule> unusedRules(const Policy& policy, const CensusReport& report) {
-    const Host& host = policy.host();
-    const std::string cache = host.xdgHome(XdgHome::Cache);
+    const Machine& machine = policy.machine();
+    const std::string cache = machine.xdgHome(XdgHome::Cache);
     std::set<std::string> tried;
     for (const CensusRecord& record : report.records)
         if (record.tool != censusControl)
             for (const CensusPath& entry : record.paths)
-                tried.insert(host.locateForTool(entry.path));
+                tried.insert(machine.locateForTool(entry.path));
 
     std::vector<Rule> unused;
     for (const Rule& rule : policy.rules()) {
         const bool cached = isWithin(rule.path, cache);
         if (!rule.admits() || rule.reason == Reason::Workspace ||
-            (!cached && !isWithin(rule.path, host.xdgHome(XdgHome::Config))))
+            (!cached && !isWithin(rule.path, machine.xdgHome(XdgHome::Config))))
             continue;
         // Reports cut a cache path at its first component.
         const std::string root =

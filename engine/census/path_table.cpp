@@ -9,11 +9,11 @@ Reason CensusJudge::reasonFor(std::string_view path) {
     const bool climbs = path.find("/..") != std::string_view::npos;
     if (!climbs && !uniformDirectory_.empty() && isWithin(path, uniformDirectory_))
         return uniformReason_;
-    const Reason reason = policy_.judge(policy_.host().locateForTool(path), Access::Read).reason;
+    const Reason reason = policy_.judge(policy_.machine().locateForTool(path), Access::Read).reason;
     if (climbs || !path.starts_with("$HOME/"))
         return reason;
     for (std::size_t end = path.find('/'); end != std::string_view::npos; end = path.find('/', end + 1)) {
-        const std::string directory = policy_.host().locateForTool(path.substr(0, end));
+        const std::string directory = policy_.machine().locateForTool(path.substr(0, end));
         if (fileKind(directory) != FileKind::Absent)
             continue;
         if (!policy_.variesBeneath(realPath(directory))) {
@@ -37,12 +37,12 @@ ToolTable buildToolTable(const PolicyView& policy, const ToolSummary& tool) {
     for (const auto& [path, entries] : paths) {
         PathRow& row = table.rows.emplace_back();
         row.path = path;
-        row.absolute = policy.host().locateForTool(path);
+        row.absolute = policy.machine().locateForTool(path);
         for (const CensusMode mode : censusModes)
             if (entries.of(mode) != nullptr)
                 row.outcomes.of(mode) = entries.of(mode)->words;
         row.decision = policy.decide(row.absolute, Access::Read);
-        if (const CacheRelocation* relocation = relocationOf(policy.host(), row.absolute))
+        if (const CacheRelocation* relocation = relocationOf(policy.machine(), row.absolute))
             row.relocatedBy = relocation->variable;
         const Verdict verdict = row.decision.verdict;
         ++(verdict == Verdict::Admitted  ? table.admitted

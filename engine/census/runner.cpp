@@ -19,8 +19,8 @@ namespace {
 CensusReport reportOfThisMachine() {
     CensusReport report;
     report.date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
-    if (utsname system{}; ::uname(&system) == 0)
-        report.kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+    if (utsname kernel{}; ::uname(&kernel) == 0)
+        report.kernel = fmt::format("{} {} {}", kernel.sysname, kernel.release, kernel.machine);
     RE2::PartialMatch(readRegularFile("/etc/os-release", mebibyte).value_or(""),
                       R"re((?m)^PRETTY_NAME="?([^"\n]*))re", &report.distribution);
     return report;
@@ -58,7 +58,7 @@ public:
     CensusReport run(const CensusCatalog& catalog, std::vector<const CensusTool*> tools) {
         report_.partial = tools.size() + 1 < catalog.tools.size();
         std::erase_if(tools, [this](const CensusTool* tool) {
-            const bool installed = !tool->workspace.empty() || setting_.machine.hasProgram(tool->program);
+            const bool installed = !tool->workspace.empty() || setting_.system.hasProgram(tool->program);
             if (!installed)
                 report_.unavailableTools.push_back(tool->name);
             return !installed;
@@ -99,11 +99,11 @@ private:
     }
 
     void measure(const CensusTool& tool) {
-        const std::optional<CensusMachine> machine =
-            tool.workspace.empty() ? setting_.machine : setting_.machine.forProjectOf(tool);
-        if (!machine)
+        const std::optional<VisibleSystem> system =
+            tool.workspace.empty() ? setting_.system : setting_.system.forProjectOf(tool);
+        if (!system)
             return markUnavailable(tool);
-        const TrialSetting setting{*machine, setting_.fixture, setting_.control, setting_.timeLimit,
+        const TrialSetting setting{*system, setting_.fixture, setting_.control, setting_.timeLimit,
                                    setting_.artifactHome};
         const std::optional<std::string> version = probeVersion(setting, tool);
         if (!version && tool.optionalPart)
@@ -151,7 +151,7 @@ private:
 
 CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, const CensusObserver& observer,
                        const CensusControl& control) {
-    const Host& host = policy->host();
+    const Machine& machine = policy->machine();
     if (policy->inputs().platform != Platform::Linux)
         throw Error("a census runs only for Linux");
     if (policy->inputs().underLandlock())
@@ -160,19 +160,19 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
         throw Error("a census needs a mode: readable, refused or policy");
     if (request.sbtHome && targetKind(*request.sbtHome) != FileKind::Directory)
         throw Error("the sbt home " + *request.sbtHome + " is not a directory");
-    const CensusCatalog catalog = loadCensusCatalog(host, request.toolsFile);
+    const CensusCatalog catalog = loadCensusCatalog(machine, request.toolsFile);
     const std::vector<const CensusTool*> tools = chosenCensusTools(catalog, request.only);
-    const CensusMachine machine(policy, request.toolRoots, catalog);
-    const TrialSetting setting{machine, catalog.fixture, control, request.timeLimit, request.sbtHome};
+    const VisibleSystem system(policy, request.toolRoots, catalog);
+    const TrialSetting setting{system, catalog.fixture, control, request.timeLimit, request.sbtHome};
 
     const OperatorFile output(*policy,
-                              request.output.value_or(storedCensusFile(host, StoredCensus::Unfinished)));
+                              request.output.value_or(storedCensusFile(machine, StoredCensus::Unfinished)));
     CensusReport report = CensusRun(setting, request, observer, output).run(catalog, tools);
     try {
         // A census of no tool replaces the latest only if it has no file of its own.
         const auto ofATool = [](const CensusRecord& record) { return record.tool != censusControl; };
         if (report.pendingRecords == 0 && (!request.output || std::ranges::any_of(report.records, ofATool)))
-            keepAsLatestCensus(host, report);
+            keepAsLatestCensus(machine, report);
     } catch (const Error& error) {
         if (observer.onNotice)
             observer.onNotice(fmt::format("the census was not kept in the cache home: {}", error.what()));

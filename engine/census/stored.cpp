@@ -64,29 +64,30 @@ std::optional<CensusReport> readIfSound(const std::string& file) {
 
 } // namespace
 
-std::string storedCensusFile(const Host& host, StoredCensus which) {
+std::string storedCensusFile(const Machine& machine, StoredCensus which) {
     constexpr std::array names{"census.json", "census-previous.json", "census-unfinished.json"};
-    return joinPath(host.ownHome(XdgHome::Cache), names.at(static_cast<std::size_t>(which)));
+    return joinPath(machine.ownHome(XdgHome::Cache), names.at(static_cast<std::size_t>(which)));
 }
 
-CensusReport keepAsLatestCensus(const Host& host, const CensusReport& report) {
-    const OperatorFile latest = OperatorFile::inOwnHome(host, storedCensusFile(host, StoredCensus::Latest));
+CensusReport keepAsLatestCensus(const Machine& machine, const CensusReport& report) {
+    const OperatorFile latest =
+        OperatorFile::inOwnHome(machine, storedCensusFile(machine, StoredCensus::Latest));
     const OperatorFile previous =
-        OperatorFile::inOwnHome(host, storedCensusFile(host, StoredCensus::Previous));
+        OperatorFile::inOwnHome(machine, storedCensusFile(machine, StoredCensus::Previous));
     const Descriptor held = latest.lock();
     const std::optional<CensusReport> earlier = readIfSound(latest.path());
     // They may be from a release that kept no history.
     for (const std::optional<CensusReport>& old : {readIfSound(previous.path()), earlier})
-        if (old && !isInCensusHistory(host, *old))
-            addToCensusHistory(host, *old);
-    addToCensusHistory(host, report);
+        if (old && !isInCensusHistory(machine, *old))
+            addToCensusHistory(machine, *old);
+    addToCensusHistory(machine, report);
 
     const bool replaces = !earlier || measuresAllOf(report, *earlier);
     if (earlier && (replaces || fileKind(previous.path()) == FileKind::Absent))
         previous.save(formatCensusReport(*earlier));
     CensusReport kept = replaces ? report : laidOver(report, *earlier);
     latest.save(formatCensusReport(kept));
-    std::remove(storedCensusFile(host, StoredCensus::Unfinished).c_str());
+    std::remove(storedCensusFile(machine, StoredCensus::Unfinished).c_str());
     return kept;
 }
 

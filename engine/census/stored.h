@@ -10,12 +10,12 @@ namespace grantscope {
 
 enum class StoredCensus { Latest, Previous, Unfinished };
 
-std::string storedCensusFile(const Host& host, StoredCensus which);
+std::string storedCensusFile(const Machine& machine, StoredCensus which);
 
 /// Adds the report to the history. If it measures all that the latest did, it takes that one's place, and
 /// that one becomes the previous. Otherwise it only updates its own tools in the latest. Gives the new
 /// latest.
-CensusReport keepAsLatestCensus(const Host& host, const CensusReport& report);
+CensusReport keepAsLatestCensus(const Machine& machine, const CensusReport& report);
 
 /// Nothing for a text that is no date with a time.
 std::optional<std::chrono::seconds>

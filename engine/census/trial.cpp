@@ -51,15 +51,15 @@ RunResult runUnlessCancelled(const Policy& policy, const RunRequest& request, co
 class Trial {
 public:
     Trial(const TrialSetting& setting, const CensusTool& tool, CensusMode mode)
-        : setting_(setting), machine_(setting.machine), tool_(tool), mode_(mode), fixture_(setting.fixture),
+        : setting_(setting), system_(setting.system), tool_(tool), mode_(mode), fixture_(setting.fixture),
           root_(mode == CensusMode::Policy ? scratch_.path() : rootInSandbox) {
         fixture_.overlay(tool.fixture);
         if (mode == CensusMode::Policy)
-            fixture_.overlay({.home = machine_.writableHomeDirectories()});
-        for (const auto& [name, real] : machine_.projectCaches())
+            fixture_.overlay({.home = system_.writableHomeDirectories()});
+        for (const auto& [name, real] : system_.projectCaches())
             fixture_.home[name + '/'];
         plantFiles(scratch_.path() + "/home", fixture_.home);
-        if (!machine_.project())
+        if (!system_.project())
             plantFiles(scratch_.path() + "/work", fixture_.project);
     }
 
@@ -93,37 +93,37 @@ public:
     const CensusRecorder& recorder() const { return recorder_; }
 
     std::string output() const {
-        return machine_.withoutOwnPaths(
+        return system_.withoutOwnPaths(
             replaceEvery(replaceEvery(recorder_.output(), home_, "$HOME"), root_, "$CENSUS"));
     }
 
 private:
     RunRequest requestFor(std::vector<std::string> argv) const {
-        const std::optional<std::string>& project = machine_.project();
+        const std::optional<std::string>& project = system_.project();
         // A command that was typed for a real project means its words as they are.
         if (!project)
             for (std::string& word : argv)
                 word = replaceEvery(word, "$HOME", home_);
         RunRequest request{.commands = {std::move(argv)},
-                           .providerEnvironment = machine_.environment(),
+                           .providerEnvironment = system_.environment(),
                            .watch = Watch::Trace,
                            .leftoverTime = {},
                            .passesHostVariables = false,
                            .directory = tidyPath(joinPath(work_, project ? tool_.directory : "")),
-                           .operatorPolicy = machine_.operatorPolicy()};
+                           .operatorPolicy = system_.operatorPolicy()};
         request.offline = true;
         for (const auto& [name, value] : fixture_.environment)
             request.providerEnvironment[name] = replaceEvery(value, "$HOME", home_);
         request.providerEnvironment["HOME"] = home_;
         for (const auto& [mount, path] : tool_.roots)
-            request.toolchainRoots.push_back({tool_.name, mount, machine_.visible().host().locate(path)});
+            request.toolchainRoots.push_back({tool_.name, mount, system_.visible().machine().locate(path)});
         if (mode_ != CensusMode::Policy)
             request.grafts.push_back({Graft::Kind::Writable, root_, scratch_.path()});
         // Should a layer fail, the project stays as the policy has it, which is read-only.
         if (project)
             request.grafts.push_back(
                 {.kind = Graft::Kind::Layered, .target = *project, .source = *project, .keepsMasks = true});
-        for (const auto& [name, real] : machine_.projectCaches())
+        for (const auto& [name, real] : system_.projectCaches())
             request.grafts.push_back({Graft::Kind::Layered, joinPath(home_, name), real});
         return request;
     }
@@ -136,7 +136,7 @@ private:
     RunResult runInOpenHome(RunRequest request) {
         request.relocateCaches = false;
         // Only a layer needs more than Bubblewrap.
-        request.wall = machine_.project() ? WallKind::Skeleton : WallKind::Plain;
+        request.wall = system_.project() ? WallKind::Skeleton : WallKind::Plain;
         // As mounts, so that a tool cannot change their mode back.
         if (mode_ == CensusMode::Refused)
             for (const char* directory : {".config", ".cache"})
@@ -145,11 +145,11 @@ private:
         observer.onTracedAccess = [this](const TracedAccess& access) {
             record(access.path, access.operation, access.error);
         };
-        return runUnlessCancelled(machine_.visible(), request, observer, setting_.control);
+        return runUnlessCancelled(system_.visible(), request, observer, setting_.control);
     }
 
     RunResult runUnderPolicy(RunRequest request) {
-        const Policy policy(machine_.policyFor(Host(request.providerEnvironment, work_), work_));
+        const Policy policy(system_.policyFor(Machine(request.providerEnvironment, work_), work_));
         request.providerEnvironment.erase("XDG_CACHE_HOME"); // a real run relocates it
         RunObserver observer = outputObserver();
         observer.onEvent = [this](const AccessEvent& event) {
@@ -169,25 +169,26 @@ private:
     // Some programs, ssh among them, ask the password file for home. They find nothing there, but trying
     // counts.
     void record(const std::string& path, Operation operation, int error) {
-        const Policy& visible = machine_.visible();
-        const std::string& realHome = visible.host().home();
+        const Policy& visible = system_.visible();
+        const std::string& realHome = visible.machine().home();
         const bool triesRealCredential =
             error != 0 && isWithin(path, realHome) && !isWithin(path, root_) &&
-            visible.judgeReal(normalPath(rebasePath(path, realHome, visible.host().realHome())), Access::Read)
+            visible.judgeReal(normalPath(rebasePath(path, realHome, visible.machine().realHome())),
+                              Access::Read)
                     .reason == Reason::Credential;
         recorder_.addAccess(triesRealCredential ? rebasePath(path, realHome, home_) : path, nameOf(operation),
                             error);
     }
 
     const TrialSetting& setting_;
-    const CensusMachine& machine_;
+    const VisibleSystem& system_;
     const CensusTool& tool_;
     CensusMode mode_;
     CensusFixture fixture_;
     ScratchDirectory scratch_{"grantscope-census"};
     std::string root_; ///< the scratch directory, as the command sees it
     std::string home_ = root_ + "/home";
-    std::string work_ = machine_.project().value_or(root_ + "/work");
+    std::string work_ = system_.project().value_or(root_ + "/work");
     CensusRecorder recorder_{home_};
     std::vector<std::string> refusals_; ///< the latest, which are the likeliest causes of a failure
 };

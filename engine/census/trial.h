@@ -21,7 +21,7 @@ private:
 
 /// What the commands of one census share.
 struct TrialSetting {
-    const CensusMachine& machine; ///< for a tool with a real project, that project's
+    const VisibleSystem& system; ///< for a tool with a real project, that project's
     const CensusFixture& fixture;
     const CensusControl& control;
     std::chrono::milliseconds timeLimit;

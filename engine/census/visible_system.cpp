@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::string_view censusSource = "census";
 
-PolicyPtr visibleInstallations(const Host& host, const std::vector<std::string>& toolRoots) {
-    PolicyInputs inputs{.host = host, .workspace = host.realHome(), .presets = builtInPresets()};
+PolicyPtr visibleInstallations(const Machine& machine, const std::vector<std::string>& toolRoots) {
+    PolicyInputs inputs{.machine = machine, .workspace = machine.realHome(), .presets = builtInPresets()};
     Layer layer{.source = std::string(censusSource)};
     const auto deny = [&layer](const std::string& path) { layer.entries.push_back({RootList::Deny, path}); };
     for (Preset& preset : inputs.presets) {
@@ -22,15 +22,15 @@ PolicyPtr visibleInstallations(const Host& host, const std::vector<std::string>&
         std::erase(preset.computed, "git-config");
         std::erase_if(preset.entries, [&](const PresetEntry& entry) {
             if (settings)
-                deny(host.locateForTool(entry.path));
-            const bool file = fileKind(host.expand(entry.path, host.home())) == FileKind::Regular;
+                deny(machine.locateForTool(entry.path));
+            const bool file = fileKind(machine.expand(entry.path, machine.home())) == FileKind::Regular;
             return settings || file || entry.access != Access::Read;
         });
     }
     for (const std::string& root : toolRoots) {
         if (targetKind(root) != FileKind::Directory)
             throw Error("the tool root " + root + " is not a directory");
-        if (host.isHomeOrAbove(realPath(root)) || realPath(root) == "/tmp")
+        if (machine.isHomeOrAbove(realPath(root)) || realPath(root) == "/tmp")
             throw Error("the tool root " + root +
                         " holds more than tools; name the installation's own directory");
         layer.entries.push_back({RootList::Read, root});
@@ -51,49 +51,50 @@ Layer denialsOf(const Policy& policy) {
 PolicyPtr policyOfProject(const PolicyPtr& current, const std::string& workspace) {
     if (current->inputs().workspace == workspace)
         return current;
-    const Host& host = current->host();
-    const Policy own(loadPolicyInputs(host, {.workspace = workspace}));
+    const Machine& machine = current->machine();
+    const Policy own(loadPolicyInputs(machine, {.workspace = workspace}));
     PolicyInputs inputs = current->inputs();
-    std::erase_if(inputs.layers, [file = projectPolicyFile(host, inputs.workspace)](const Layer& layer) {
+    std::erase_if(inputs.layers, [file = projectPolicyFile(machine, inputs.workspace)](const Layer& layer) {
         return layer.source == file;
     });
     inputs.workspace = workspace;
     for (const Layer& layer : own.inputs().layers)
-        if (layer.source == projectPolicyFile(host, workspace))
+        if (layer.source == projectPolicyFile(machine, workspace))
             inputs.layers.push_back(layer);
     inputs.layers.push_back(denialsOf(own));
     return std::make_shared<const Policy>(std::move(inputs));
 }
 
 // Spells a path of the real home so that it follows HOME.
-std::string followingHome(const Host& host, const std::string& path) {
+std::string followingHome(const Machine& machine, const std::string& path) {
     if (!path.starts_with('/'))
         return path;
-    const Host usual({{"HOME", host.home()}}, "/");
+    const Machine usual({{"HOME", machine.home()}}, "/");
     for (const XdgHome kind : {XdgHome::Config, XdgHome::Cache})
-        if (isWithin(tidyPath(path), host.xdgHome(kind)))
-            return host.abbreviate(rebasePath(tidyPath(path), host.xdgHome(kind), usual.xdgHome(kind)));
-    return host.abbreviate(tidyPath(path));
+        if (isWithin(tidyPath(path), machine.xdgHome(kind)))
+            return machine.abbreviate(rebasePath(tidyPath(path), machine.xdgHome(kind), usual.xdgHome(kind)));
+    return machine.abbreviate(tidyPath(path));
 }
 
 } // namespace
 
-CensusMachine::CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> toolRoots,
+VisibleSystem::VisibleSystem(PolicyPtr operatorPolicy, std::vector<std::string> toolRoots,
                              const CensusCatalog& catalog)
     : operatorPolicy_(std::move(operatorPolicy)), toolRoots_(std::move(toolRoots)),
-      visible_(visibleInstallations(operatorPolicy_->host(), toolRoots_)),
+      visible_(visibleInstallations(operatorPolicy_->machine(), toolRoots_)),
       cacheNames_(catalog.projectCaches) {
-    const Host& host = visible_->host();
+    const Machine& machine = visible_->machine();
     for (const std::string& name : catalog.inheritedVariables)
-        if (const std::optional<std::string> value = host.variable(name))
+        if (const std::optional<std::string> value = machine.variable(name))
             environment_[name] = *value;
-    environment_["RUSTUP_HOME"] = host.pathVariable("RUSTUP_HOME").value_or(joinPath(host.home(), ".rustup"));
+    environment_["RUSTUP_HOME"] =
+        machine.pathVariable("RUSTUP_HOME").value_or(joinPath(machine.home(), ".rustup"));
 
     std::vector<std::string> searchPath;
     for (const std::string& root : toolRoots_)
         for (const char* place : {"bin", "node_modules/.bin", ""})
             searchPath.push_back(joinPath(root, place));
-    const std::string inherited = host.searchPath();
+    const std::string inherited = machine.searchPath();
     for (const std::string_view entry : splitText(inherited, ':'))
         searchPath.emplace_back(entry);
     std::erase_if(searchPath, [this](const std::string& entry) {
@@ -103,9 +104,9 @@ CensusMachine::CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> 
     environment_["PATH"] = joinText(searchPath, ":");
 }
 
-std::optional<CensusMachine> CensusMachine::forProjectOf(const CensusTool& tool) const {
-    const Host& host = operatorPolicy_->host();
-    const std::string named = host.locate(tool.workspace);
+std::optional<VisibleSystem> VisibleSystem::forProjectOf(const CensusTool& tool) const {
+    const Machine& machine = operatorPolicy_->machine();
+    const std::string named = machine.locate(tool.workspace);
     if (targetKind(joinPath(named, tool.directory)) != FileKind::Directory)
         return std::nullopt;
     for (const FollowedLink& link : resolvePath(named).links)
@@ -114,9 +115,9 @@ std::optional<CensusMachine> CensusMachine::forProjectOf(const CensusTool& tool)
                 fmt::format("{}: its workspace is reached through {}, a link that a run could have planted",
                             tool.name, link.location));
 
-    CensusMachine machine = *this;
-    machine.operatorPolicy_ = policyOfProject(operatorPolicy_, realPath(named));
-    const Policy& policy = *machine.operatorPolicy_;
+    VisibleSystem system = *this;
+    system.operatorPolicy_ = policyOfProject(operatorPolicy_, realPath(named));
+    const Policy& policy = *system.operatorPolicy_;
     if (!policy.workspace())
         throw Error(tool.name + ": " + policy.workspaceRefusal());
 
@@ -125,18 +126,18 @@ std::optional<CensusMachine> CensusMachine::forProjectOf(const CensusTool& tool)
     inputs.readOnlyWorkspace = true;
     Layer& layer = inputs.layers.emplace_back(denialsOf(policy));
     for (const std::string& name : cacheNames_) {
-        const std::string cache = realPath(joinPath(host.home(), name));
+        const std::string cache = realPath(joinPath(machine.home(), name));
         if (fileKind(cache) != FileKind::Directory || !isWhollyReadable(policy, cache))
             continue;
-        machine.projectCaches_[name] = cache;
+        system.projectCaches_[name] = cache;
         layer.entries.push_back({RootList::Read, cache});
     }
-    machine.visible_ = std::make_shared<const Policy>(std::move(inputs));
-    return machine;
+    system.visible_ = std::make_shared<const Policy>(std::move(inputs));
+    return system;
 }
 
-bool CensusMachine::hasProgram(const std::string& name) const {
-    const Host searching({{"HOME", visible_->host().home()}, {"PATH", environment_.at("PATH")}}, "/");
+bool VisibleSystem::hasProgram(const std::string& name) const {
+    const Machine searching({{"HOME", visible_->machine().home()}, {"PATH", environment_.at("PATH")}}, "/");
     return findProgram(
                searching, name,
                [this](const std::string& path) { return visible_->judge(path, Access::Read).admitted(); })
@@ -144,7 +145,7 @@ bool CensusMachine::hasProgram(const std::string& name) const {
 }
 
 // The real installations that the operator's policy admits, and all that must stay shut around them.
-std::vector<LayerEntry> CensusMachine::installationEntries() const {
+std::vector<LayerEntry> VisibleSystem::installationEntries() const {
     std::vector<LayerEntry> entries;
     for (const Rule& rule : visible_->rules())
         if (rule.kind == RuleKind::Read && rule.state == RuleState::Active &&
@@ -156,28 +157,28 @@ std::vector<LayerEntry> CensusMachine::installationEntries() const {
             if (rule.kind == RuleKind::Deny && rule.matchOf.empty())
                 entries.push_back({RootList::Deny, rule.path});
     // A grant above the real home must not open it.
-    const Host& host = visible_->host();
-    if (operatorPolicy_->judge(parentPath(host.realHome()), Access::Read).admitted())
+    const Machine& machine = visible_->machine();
+    if (operatorPolicy_->judge(parentPath(machine.realHome()), Access::Read).admitted())
         for (const XdgHome kind : {XdgHome::Config, XdgHome::Cache})
-            entries.push_back({RootList::Deny, host.xdgHome(kind)});
+            entries.push_back({RootList::Deny, machine.xdgHome(kind)});
     return entries;
 }
 
-PolicyInputs CensusMachine::policyFor(Host synthetic, std::string workspace) const {
-    const Host& host = operatorPolicy_->host();
-    const auto movePreset = [&host](Preset& preset) {
+PolicyInputs VisibleSystem::policyFor(Machine synthetic, std::string workspace) const {
+    const Machine& machine = operatorPolicy_->machine();
+    const auto movePreset = [&machine](Preset& preset) {
         std::erase(preset.computed, "path"); // seen from another home, ~/bin would admit the real one
         for (PresetEntry& entry : preset.entries)
-            entry.path = followingHome(host, entry.path);
+            entry.path = followingHome(machine, entry.path);
     };
-    const auto moveLayer = [&host](Layer& layer) {
+    const auto moveLayer = [&machine](Layer& layer) {
         for (LayerEntry& entry : layer.entries)
-            entry.path = followingHome(host, entry.path);
+            entry.path = followingHome(machine, entry.path);
     };
     const std::vector<LayerEntry> installations = installationEntries();
 
     PolicyInputs inputs = operatorPolicy_->inputs();
-    inputs.host = std::move(synthetic);
+    inputs.machine = std::move(synthetic);
     inputs.workspace = std::move(workspace);
     inputs.readOnlyWorkspace = project().has_value();
     std::ranges::for_each(inputs.presets, movePreset);
@@ -191,24 +192,24 @@ PolicyInputs CensusMachine::policyFor(Host synthetic, std::string workspace) con
     return inputs;
 }
 
-FixtureFiles CensusMachine::writableHomeDirectories() const {
+FixtureFiles VisibleSystem::writableHomeDirectories() const {
     FixtureFiles directories;
     for (const Rule& rule : operatorPolicy_->rules())
-        if (const std::string path = followingHome(operatorPolicy_->host(), rule.path);
+        if (const std::string path = followingHome(operatorPolicy_->machine(), rule.path);
             rule.kind == RuleKind::Write && rule.reason == Reason::Grant && path.starts_with("~/") &&
             normalPath(rule.path) == rule.path && fileKind(rule.real) == FileKind::Directory)
             directories[path.substr(2) + '/'];
     return directories;
 }
 
-std::string CensusMachine::withoutOwnPaths(std::string text) const {
+std::string VisibleSystem::withoutOwnPaths(std::string text) const {
     if (const std::optional<std::string>& real = project())
         text = replaceEvery(text, *real, "$PROJECT");
     for (const std::string& root : toolRoots_) {
         const std::string prefix = root + '/';
         text = replaceEvery(text, prefix, "$TOOLS/");
     }
-    return replaceEvery(text, visible_->host().home() + '/', "$REAL_HOME/");
+    return replaceEvery(text, visible_->machine().home() + '/', "$REAL_HOME/");
 }
 
 } // namespace grantscope

@@ -7,13 +7,13 @@ namespace grantscope {
 
 /// What a census shows its tools of this machine: the system and the installed toolchains, read-only, and
 /// none of the real home's configuration.
-class CensusMachine {
+class VisibleSystem {
 public:
     /// Throws if a tool root is missing.
-    CensusMachine(PolicyPtr operatorPolicy, std::vector<std::string> toolRoots, const CensusCatalog& catalog);
+    VisibleSystem(PolicyPtr operatorPolicy, std::vector<std::string> toolRoots, const CensusCatalog& catalog);
 
     /// The same machine under the policy of the tool's real project. Nothing if that project has gone.
-    std::optional<CensusMachine> forProjectOf(const CensusTool& tool) const;
+    std::optional<VisibleSystem> forProjectOf(const CensusTool& tool) const;
 
     bool hasProgram(const std::string& name) const;
 
@@ -32,7 +32,7 @@ public:
     const std::map<std::string, std::string>& projectCaches() const { return projectCaches_; }
 
     /// The operator's policy, moved to a synthetic home and that workspace.
-    PolicyInputs policyFor(Host synthetic, std::string workspace) const;
+    PolicyInputs policyFor(Machine synthetic, std::string workspace) const;
 
     /// Empty twins of the real home's directories that are granted for writing: a grant of nothing admits
     /// nothing.

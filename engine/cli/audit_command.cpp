@@ -18,14 +18,14 @@ struct AuditArguments {
     bool dryRun = false;
 };
 
-void printAuditMatrix(const Host& host, const Audit& audit) {
+void printAuditMatrix(const Machine& machine, const Audit& audit) {
     std::vector<TableRow> rows{{"SECRET"}};
     for (const AuditedSandbox& sandbox : audit.sandboxes)
         rows.front().emplace_back(sandbox.dialect->title);
     rows.front().emplace_back("HOLDS");
     for (std::size_t index = 0; index < audit.secrets.size(); ++index) {
         const AuditedSecret& secret = audit.secrets[index];
-        TableRow& row = rows.emplace_back(TableRow{host.abbreviate(secret.path)});
+        TableRow& row = rows.emplace_back(TableRow{machine.abbreviate(secret.path)});
         for (const AuditedSandbox& sandbox : audit.sandboxes)
             row.emplace_back(!sandbox.policy ? "?"
                              : sandbox.cells[index].openness == Openness::Exposed
@@ -33,12 +33,12 @@ void printAuditMatrix(const Host& host, const Audit& audit) {
                                  : nameOf(sandbox.cells[index].openness));
         row.push_back(
             fmt::format("{}{}{}", secret.certainty == Certainty::Holds ? "" : "perhaps ", secret.holds,
-                        secret.linkedFrom.empty() ? "" : ", as " + host.abbreviate(secret.linkedFrom)));
+                        secret.linkedFrom.empty() ? "" : ", as " + machine.abbreviate(secret.linkedFrom)));
     }
     printTable(std::move(rows));
 }
 
-void printAuditedSandbox(const Host& host, const Audit& audit, const AuditedSandbox& sandbox) {
+void printAuditedSandbox(const Machine& machine, const Audit& audit, const AuditedSandbox& sandbox) {
     printLine(fmt::format("{} ({})", sandbox.dialect->title, sandbox.dialect->basis()));
     if (!sandbox.policy) {
         for (const std::string_view line : splitText(sandbox.error, '\n'))
@@ -47,7 +47,7 @@ void printAuditedSandbox(const Host& host, const Audit& audit, const AuditedSand
     }
     std::vector<std::string> files = sandbox.files;
     std::ranges::transform(files, files.begin(),
-                           [&host](const std::string& file) { return host.abbreviate(file); });
+                           [&machine](const std::string& file) { return machine.abbreviate(file); });
     printLine("  Settings: " + (files.empty() ? "none, so its defaults hold" : joinText(files, ", ")));
     for (const std::string& warning : sandbox.policy->warnings())
         printLine("  " + warning);
@@ -57,7 +57,7 @@ void printAuditedSandbox(const Host& host, const Audit& audit, const AuditedSand
         if (cell.openness != Openness::Exposed)
             continue;
         const bool asBefore = std::exchange(lastWhy, cell.decision.message) == cell.decision.message;
-        printLine(fmt::format("  {}: {}", host.abbreviate(audit.secrets[row].path),
+        printLine(fmt::format("  {}: {}", machine.abbreviate(audit.secrets[row].path),
                               asBefore ? "The same." : lastWhy));
         printLine("    " + cell.advice);
     }
@@ -84,7 +84,7 @@ int auditCommand(const Invocation& call, const AuditArguments& arguments) {
     const SandboxOptions options = arguments.sandbox.options(call);
     if (options.name.empty() && (arguments.fix || options.file))
         throw Error(fmt::format("{} needs --sandbox NAME", arguments.fix ? "--fix" : "here, --policy"));
-    const Audit audit = auditSandboxes(call.host, options);
+    const Audit audit = auditSandboxes(call.machine, options);
     if (!options.name.empty() && !audit.sandboxes.front().policy)
         throw Error(audit.sandboxes.front().error);
     if (arguments.fix)
@@ -95,11 +95,11 @@ int auditCommand(const Invocation& call, const AuditArguments& arguments) {
         printLine(summaryOf(audit));
         if (!audit.sandboxes.empty() && !audit.secrets.empty()) {
             printLine();
-            printAuditMatrix(call.host, audit);
+            printAuditMatrix(call.machine, audit);
         }
         for (const AuditedSandbox& sandbox : audit.sandboxes) {
             printLine();
-            printAuditedSandbox(call.host, audit, sandbox);
+            printAuditedSandbox(call.machine, audit, sandbox);
         }
         std::ranges::for_each(audit.gaps, printNotice);
     }

@@ -18,7 +18,7 @@ int clearCache(const Invocation& invocation) {
     else
         printLine(fmt::format("Cleared {:.1f} MiB that runs in {} had cached. Your own caches are unchanged.",
                               static_cast<double>(bytes) / mebibyte,
-                              policy->host().abbreviate(*policy->workspace())));
+                              policy->machine().abbreviate(*policy->workspace())));
     return exitYes;
 }
 

@@ -21,12 +21,12 @@ CensusReport readNamedCensus(const Invocation& invocation, const std::string& na
     if (name == "example")
         return exampleCensus();
     if (name != "latest" && name != "previous") {
-        const std::optional<KeptCensus> kept = findKeptCensus(invocation.host, name);
+        const std::optional<KeptCensus> kept = findKeptCensus(invocation.machine, name);
         return readCensusReport(kept ? kept->file : file);
     }
 
-    const std::string stored =
-        storedCensusFile(invocation.host, name == "latest" ? StoredCensus::Latest : StoredCensus::Previous);
+    const std::string stored = storedCensusFile(
+        invocation.machine, name == "latest" ? StoredCensus::Latest : StoredCensus::Previous);
     if (fileKind(stored) == FileKind::Absent)
         throw Error(
             fmt::format("this machine has no {} census; make one with `grantscope census run`", name));

@@ -42,9 +42,9 @@ Json listKeptCensuses(const Invocation& invocation, std::string_view title,
 }
 
 int showCensusHistory(const Invocation& invocation) {
-    const Json baselines = listKeptCensuses(invocation, "Baselines", censusBaselines(invocation.host));
+    const Json baselines = listKeptCensuses(invocation, "Baselines", censusBaselines(invocation.machine));
     const Json history =
-        listKeptCensuses(invocation, "History, the newest first", censusHistory(invocation.host));
+        listKeptCensuses(invocation, "History, the newest first", censusHistory(invocation.machine));
     if (invocation.json)
         printJson({{"baselines", baselines}, {"history", history}});
     else if (baselines.empty() && history.empty())
@@ -55,11 +55,12 @@ int showCensusHistory(const Invocation& invocation) {
 int changeBaseline(const Invocation& invocation, const BaselineArguments& arguments) {
     Json file;
     if (arguments.remove)
-        removeCensusBaseline(invocation.host, arguments.name);
+        removeCensusBaseline(invocation.machine, arguments.name);
     else
-        file = keepCensusBaseline(invocation.host, arguments.name, openCensus(invocation, arguments.report),
-                                  arguments.replace ? IfBaselineExists::Replace : IfBaselineExists::Refuse)
-                   .file;
+        file =
+            keepCensusBaseline(invocation.machine, arguments.name, openCensus(invocation, arguments.report),
+                               arguments.replace ? IfBaselineExists::Replace : IfBaselineExists::Refuse)
+                .file;
     if (invocation.json)
         printJson({{"name", arguments.name}, {"file", file}});
     else if (arguments.remove)

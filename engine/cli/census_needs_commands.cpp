@@ -36,7 +36,7 @@ int checkCensus(const Invocation& invocation, const std::string& file, const San
     for (const UnmetNeed& need : unmet) {
         const Decision& decision = need.decision;
         const std::string flag =
-            decision.suggestion ? grantFlag(invocation.host, *decision.suggestion, Access::Read) : "";
+            decision.suggestion ? grantFlag(invocation.machine, *decision.suggestion, Access::Read) : "";
         findings.push_back({{"tool", need.tool},
                             {"path", need.path},
                             {"verdict", nameOf(decision.verdict)},
@@ -74,10 +74,10 @@ int deriveFromCensus(const Invocation& invocation, const std::string& file) {
     Preset preset = derivePreset(*policy, report);
     PresetOmission unused{.reason = "No tool of the census used it"};
     for (const Rule& rule : unusedRules(*policy, report)) {
-        unused.paths.push_back(invocation.host.abbreviate(rule.path));
+        unused.paths.push_back(invocation.machine.abbreviate(rule.path));
         if (!invocation.json)
             printNotice(fmt::format("unused rule: no tool used {} ({})", unused.paths.back(),
-                                    invocation.host.abbreviate(rule.source)));
+                                    invocation.machine.abbreviate(rule.source)));
     }
     if (invocation.json && !unused.paths.empty())
         preset.omitted.push_back(std::move(unused));

@@ -10,7 +10,7 @@ namespace {
 
 int reportCensusEdit(const Invocation& invocation, const std::string& name, const std::string& sentence) {
     if (invocation.json)
-        printJson({{"name", name}, {"file", censusToolsFile(invocation.host)}});
+        printJson({{"name", name}, {"file", censusToolsFile(invocation.machine)}});
     else
         printLine(sentence);
     return exitYes;
@@ -18,14 +18,14 @@ int reportCensusEdit(const Invocation& invocation, const std::string& name, cons
 
 int addToCensus(const Invocation& invocation, const std::string& name) {
     const CensusTool tool = censusToolFor(name, *invocation.policy(), {.commands = {invocation.verbatim}});
-    addCensusCommand(invocation.host, tool);
+    addCensusCommand(invocation.machine, tool);
     return reportCensusEdit(
         invocation, name,
         fmt::format("Added {0}, on {1}. Measure it: grantscope census run --only {0}", name, tool.workspace));
 }
 
 int removeFromCensus(const Invocation& invocation, const std::string& name) {
-    removeCensusCommand(invocation.host, name);
+    removeCensusCommand(invocation.machine, name);
     return reportCensusEdit(invocation, name, fmt::format("Removed {} from the census.", name));
 }
 

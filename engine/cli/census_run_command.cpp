@@ -59,7 +59,7 @@ int measureMachine(const Invocation& invocation, const CensusRunArguments& argum
     if (report.pendingRecords > 0) {
         printNotice(fmt::format(
             "cancelled; {} holds {} and {} pending",
-            arguments.output.value_or(storedCensusFile(invocation.host, StoredCensus::Unfinished)),
+            arguments.output.value_or(storedCensusFile(invocation.machine, StoredCensus::Unfinished)),
             counted(report.records.size(), "record"), report.pendingRecords));
         return ending.exitStatus();
     }

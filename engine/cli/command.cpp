@@ -29,9 +29,10 @@ struct CommandLine::SharedOptions {
         };
         single("--workspace", "DIR", "The project's directory (default: the current one)",
                [this](const std::string& path) { options.workspace = path; });
-        single(
-            "--policy", "FILE|NAME", "Use this file or team policy in place of the config home's files",
-            [this](const std::string& file) { options.policyFile = policyFileNamed(Host::current(), file); });
+        single("--policy", "FILE|NAME", "Use this file or team policy in place of the config home's files",
+               [this](const std::string& file) {
+                   options.policyFile = policyFileNamed(Machine::current(), file);
+               });
         repeated("--preset", "NAME|FILE", "Use just the presets named this way; `none` for no preset",
                  [this](const std::string& name) { addPreset(name); });
         repeated("--grant", "PATH", "Admit reading", entry(RootList::Read));
@@ -115,7 +116,7 @@ int CommandLine::run(int argc, char** argv) {
         char** const mark = takesWords ? std::find(argv, end, std::string_view("--")) : end;
         root_->parse(static_cast<int>(mark - argv), argv);
         const int status =
-            chosen_({Host::current(), shared_->options, shared_->json, {std::min(mark + 1, end), end}});
+            chosen_({Machine::current(), shared_->options, shared_->json, {std::min(mark + 1, end), end}});
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
             throwSystemError("cannot write the output");
         return status;

@@ -20,15 +20,15 @@ constexpr int exitRunFailure = 125;
 
 /// What every command is given: the options that may follow any of them.
 struct Invocation {
-    Host host;
+    Machine machine;
     PolicyOptions options;
     bool json = false;
     std::vector<std::string> verbatim; ///< what follows `--` under `run` and `explain`
 
-    PolicyPtr policy() const { return loadPolicy(host, options); }
+    PolicyPtr policy() const { return loadPolicy(machine, options); }
 
     /// A file named on the command line, made absolute.
-    std::string locate(std::string_view file) const { return host.locate(file); }
+    std::string locate(std::string_view file) const { return machine.locate(file); }
 };
 
 /// Gives the exit status. A thrown Error is printed and gives 2, or 125 under `run`.

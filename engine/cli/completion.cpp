@@ -10,7 +10,7 @@ namespace {
 
 std::vector<std::string> offersForValue(const CLI::Option& option) {
     if (option.check_lname("preset"))
-        return availablePresetNames(Host::current());
+        return availablePresetNames(Machine::current());
     const std::string choices = option.get_type_name();
     if (choices.find('|') == std::string::npos ||
         std::isupper(static_cast<unsigned char>(choices.front())) != 0)

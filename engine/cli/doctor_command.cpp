@@ -27,7 +27,7 @@ int printDiagnosis(const Invocation& invocation, bool keeps) {
     std::vector<TableRow> rows;
     int status = exitYes;
     EndingSignals ending; // the trial runs are brief, and leave nothing behind if they may finish
-    const std::vector<Check> checks = diagnose(invocation.host, invocation.options);
+    const std::vector<Check> checks = diagnose(invocation.machine, invocation.options);
     if (ending.received() != 0)
         return ending.exitStatus();
     for (const Check& check : checks) {
@@ -43,9 +43,9 @@ int printDiagnosis(const Invocation& invocation, bool keeps) {
     // Going back to namespaces weakens nothing, so that needs no passing trial.
     if (keeps && (invocation.options.wall == WallChoice::Namespaces ||
                   checks.front().status != Check::Status::Failed)) {
-        keepWall(invocation.host, *invocation.options.wall);
+        keepWall(invocation.machine, *invocation.options.wall);
         printNotice("kept the choice of wall in " +
-                    invocation.host.abbreviate(keptWallFile(invocation.host)));
+                    invocation.machine.abbreviate(keptWallFile(invocation.machine)));
     }
     return status;
 }

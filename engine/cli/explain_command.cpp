@@ -20,47 +20,47 @@ struct ExplainArguments {
     SandboxFlags sandbox;
 };
 
-Json decisionToJson(const Host& host, const Decision& decision) {
+Json decisionToJson(const Machine& machine, const Decision& decision) {
     Json overridden = Json::array();
     for (const Rule& rule : decision.overridden)
         overridden.push_back({{"rule", rule.path}, {"source", rule.source}});
     Json links = Json::array();
     for (const FollowedLink& link : decision.links)
         links.push_back({{"path", link.location}, {"target", link.target}});
-    return {
-        {"path", decision.path},
-        {"resolved", decision.resolved},
-        {"access", nameOf(decision.access)},
-        {"verdict", nameOf(decision.verdict)},
-        {"reason", nameOf(decision.reason)},
-        {"message", decision.message},
-        {"rule", decision.rule ? Json(decision.rule->path) : Json()},
-        {"source", decision.rule ? Json(decision.rule->source) : Json()},
-        {"suggestion", decision.suggestion ? Json(*decision.suggestion) : Json()},
-        {"flag", decision.suggestion ? Json(grantFlag(host, *decision.suggestion, decision.access)) : Json()},
-        {"overridden", overridden},
-        {"links", links}};
+    return {{"path", decision.path},
+            {"resolved", decision.resolved},
+            {"access", nameOf(decision.access)},
+            {"verdict", nameOf(decision.verdict)},
+            {"reason", nameOf(decision.reason)},
+            {"message", decision.message},
+            {"rule", decision.rule ? Json(decision.rule->path) : Json()},
+            {"source", decision.rule ? Json(decision.rule->source) : Json()},
+            {"suggestion", decision.suggestion ? Json(*decision.suggestion) : Json()},
+            {"flag",
+             decision.suggestion ? Json(grantFlag(machine, *decision.suggestion, decision.access)) : Json()},
+            {"overridden", overridden},
+            {"links", links}};
 }
 
-void printDecision(const Host& host, const Decision& decision) {
-    printLine(fmt::format("{}: {} {} ({})", host.abbreviate(decision.path), nameOf(decision.access),
+void printDecision(const Machine& machine, const Decision& decision) {
+    printLine(fmt::format("{}: {} {} ({})", machine.abbreviate(decision.path), nameOf(decision.access),
                           wordsFor(decision.verdict), wordsFor(decision.reason)));
     printLine("  " + decision.message);
-    const auto describe = [&host](const Rule& rule) {
-        return fmt::format("{} {} ({})", nameOf(rule.kind), host.abbreviate(rule.path),
-                           host.abbreviate(rule.source));
+    const auto describe = [&machine](const Rule& rule) {
+        return fmt::format("{} {} ({})", nameOf(rule.kind), machine.abbreviate(rule.path),
+                           machine.abbreviate(rule.source));
     };
     std::vector<TableRow> rows;
     if (decision.resolved != decision.path)
-        rows.push_back({"  resolves to", host.abbreviate(decision.resolved)});
+        rows.push_back({"  resolves to", machine.abbreviate(decision.resolved)});
     for (const FollowedLink& link : decision.links)
-        rows.push_back({"  link", host.abbreviate(link.location) + " -> " + link.target});
+        rows.push_back({"  link", machine.abbreviate(link.location) + " -> " + link.target});
     if (decision.rule)
         rows.push_back({"  rule", describe(*decision.rule)});
     for (const Rule& rule : decision.overridden)
         rows.push_back({"  overrides", describe(rule)});
     if (decision.suggestion)
-        rows.push_back({"  to admit it", grantFlag(host, *decision.suggestion, decision.access)});
+        rows.push_back({"  to admit it", grantFlag(machine, *decision.suggestion, decision.access)});
     printTable(std::move(rows));
 }
 
@@ -80,18 +80,18 @@ int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
     for (const std::string& path : arguments.paths) {
         if (const std::optional<std::string> problem = pathSpellingProblem(path))
             throw Error(*problem);
-        decisions.push_back(policy->decide(invocation.host.expand(path, start),
+        decisions.push_back(policy->decide(invocation.machine.expand(path, start),
                                            arguments.write ? Access::Write : Access::Read));
     }
     Json json = Json::array();
     int status = exitYes;
     for (const Decision& decision : decisions) {
-        json.push_back(decisionToJson(invocation.host, decision));
+        json.push_back(decisionToJson(invocation.machine, decision));
         if (foreign != nullptr)
             json.back().update(sandboxKeysOf(*foreign, decision));
         if (!invocation.json)
             foreign != nullptr ? printSandboxDecision(*foreign, decision)
-                               : printDecision(invocation.host, decision);
+                               : printDecision(invocation.machine, decision);
         if (decision.verdict != Verdict::Admitted)
             status = exitFinding;
     }
@@ -99,7 +99,7 @@ int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
         const HostDecision decision = decideHost(*policy, endpoint);
         json.push_back(toJson(decision));
         if (!invocation.json)
-            printHostDecision(invocation.host, decision);
+            printHostDecision(invocation.machine, decision);
         if (decision.verdict() != Verdict::Admitted)
             status = exitFinding;
     }

@@ -34,7 +34,7 @@ int printConversion(const Invocation& call, const Export& exported, Json json, b
         printText(exported.text);
     std::fflush(stdout);
     for (const ExportNote& note : exported.notes)
-        printNotice(note.line(call.host));
+        printNotice(note.line(call.machine));
     return exitYes;
 }
 

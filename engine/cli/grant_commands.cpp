@@ -37,7 +37,7 @@ struct GrantArguments {
 std::string locateGrant(const Policy& policy, const std::string& typed) {
     if (const std::optional<std::string> problem = pathSpellingProblem(typed))
         throw Error(*problem);
-    return withoutParentSteps(policy.host().expand(typed, policy.startDirectory()));
+    return withoutParentSteps(policy.machine().expand(typed, policy.startDirectory()));
 }
 
 Json previewToJson(const Policy& policy, const GrantPreview& preview) {
@@ -80,12 +80,12 @@ void printPreviewSection(std::string_view title, std::vector<TableRow> rows, std
 }
 
 void printPreview(const Policy& policy, const GrantPreview& preview) {
-    const Host& host = policy.host();
-    const auto shown = [&host](const ExposedPath& exposed) {
-        const std::string path = host.abbreviate(exposed.path);
+    const Machine& machine = policy.machine();
+    const auto shown = [&machine](const ExposedPath& exposed) {
+        const std::string path = machine.abbreviate(exposed.path);
         return exposed.kind == FileKind::Directory && path != "/" ? path + '/' : path;
     };
-    printLine(fmt::format("{} for {}: {}", host.abbreviate(preview.path),
+    printLine(fmt::format("{} for {}: {}", machine.abbreviate(preview.path),
                           preview.access == Access::Read ? "reading" : "writing", summaryOf(preview)));
     if (preview.needsConfirmation)
         printLine("This is all of home, so `grant add` needs --yes.");
@@ -93,7 +93,7 @@ void printPreview(const Policy& policy, const GrantPreview& preview) {
     for (const ExposedPath& secret : preview.secrets)
         secrets.push_back({"", shown(secret), std::string(secret.holds)});
     for (const Decision& refusal : preview.stillRefused)
-        refused.push_back({"", host.abbreviate(refusal.path), std::string(wordsFor(refusal.reason))});
+        refused.push_back({"", machine.abbreviate(refusal.path), std::string(wordsFor(refusal.reason))});
     for (const ExposedPath& path : preview.exposed)
         exposed.push_back({"", std::string(nameOf(path.after)), shown(path)});
     printPreviewSection("Look like secrets; `grant add --deny-secrets` denies them", std::move(secrets),
@@ -107,7 +107,7 @@ void printPreview(const Policy& policy, const GrantPreview& preview) {
     }
     std::vector<std::string> parents;
     for (const GrantChoice& choice : grantChoices(policy, preview.path))
-        parents.push_back(host.abbreviate(choice.path));
+        parents.push_back(machine.abbreviate(choice.path));
     printLine();
     printLine("Narrowest first: " + joinText(parents, "  "));
 }
@@ -133,7 +133,7 @@ std::vector<LayerEntry> namedEntries(const Invocation& call, const Policy& polic
         if (entry.list == RootList::Deny)
             entries.push_back(
                 {RootList::Deny,
-                 call.host.abbreviate(withoutParentSteps(call.host.expand(
+                 call.machine.abbreviate(withoutParentSteps(call.machine.expand(
                      fromWorkspace(entry.path).value_or(entry.path), policy.inputs().workspace))),
                  arguments.note});
     // `--deny *.pem` reaches us as `--deny a.pem b.pem`, which would grant the second.
@@ -150,7 +150,7 @@ std::vector<LayerEntry> namedEntries(const Invocation& call, const Policy& polic
         entries.push_back({RootList::Variable, name, arguments.note});
     for (const std::string& path : arguments.expected)
         entries.push_back(
-            {RootList::Expected, call.host.abbreviate(locateGrant(policy, path)), arguments.note});
+            {RootList::Expected, call.machine.abbreviate(locateGrant(policy, path)), arguments.note});
     for (const std::string& host : arguments.hosts)
         entries.push_back({RootList::AllowHost, HostPattern::parse(host).text(), arguments.note});
     for (const LayerEntry& entry : call.options.entries)
@@ -178,7 +178,7 @@ PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantS
     if (call.json) {
         printJson(json);
     } else {
-        printLine((done.empty() ? "No change to " : "Saved ") + call.host.abbreviate(store.file()));
+        printLine((done.empty() ? "No change to " : "Saved ") + call.machine.abbreviate(store.file()));
         printTable(std::move(rows));
     }
     return done;
@@ -198,24 +198,24 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
     for (const Rule& rule : policy->rules())
         if (rule.kind == RuleKind::Deny && rule.source == call.options.entrySource && rule.matchOf.empty() &&
             rule.state == RuleState::Missing)
-            printNotice(call.host.abbreviate(withoutParentSteps(rule.path)) +
+            printNotice(call.machine.abbreviate(withoutParentSteps(rule.path)) +
                         (rule.isPattern() ? " matches nothing yet"
                                           : " does not exist, so its denial matches nothing yet"));
     for (const std::string& name : arguments.variables)
         if (!arguments.yes && !LayerEntry{RootList::Variable, name}.spellingProblem() &&
-            looksLikeToken(call.host, name)) {
+            looksLikeToken(call.machine, name)) {
             printNotice("not granted: " + name +
                         " looks like a token, which everything in a run could then use; confirm with --yes");
             return exitFinding;
         }
     if (arguments.path) {
         const std::string path = locateGrant(*policy, *arguments.path);
-        const std::string shown = call.host.abbreviate(path);
+        const std::string shown = call.machine.abbreviate(path);
         if (const std::optional<std::string> obstacle = grantObstacle(*policy, path, arguments.access())) {
             printNotice("not granted: " + *obstacle);
             return exitFinding;
         }
-        if (call.host.isHomeOrAbove(realPath(path)) && !arguments.yes) {
+        if (call.machine.isHomeOrAbove(realPath(path)) && !arguments.yes) {
             printNotice("not granted: " + shown +
                         " opens all of home; see `grant preview`, then confirm with --yes");
             return exitFinding;
@@ -227,7 +227,7 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
         if (arguments.denySecrets)
             for (const ExposedPath& secret :
                  previewGrant(*policy, path, arguments.access(), {}, {.listLimit = SIZE_MAX}).secrets)
-                edit.added.push_back(denialOf(call.host, secret));
+                edit.added.push_back(denialOf(call.machine, secret));
     }
     saveAndReport(call, policy, arguments.scope(), edit);
     return exitYes;
@@ -246,8 +246,8 @@ int removeCommand(const Invocation& call, const GrantArguments& arguments) {
     for (const Rule& rule : policy->rules())
         if (rule.admits() && rule.path == path)
             printNotice(fmt::format(
-                "its {} access comes from {}{}", nameOf(rule.kind), call.host.abbreviate(rule.source),
-                rule.source == globalPolicyFile(call.host) && !arguments.global ? "; use --global" : ""));
+                "its {} access comes from {}{}", nameOf(rule.kind), call.machine.abbreviate(rule.source),
+                rule.source == globalPolicyFile(call.machine) && !arguments.global ? "; use --global" : ""));
     return exitFinding;
 }
 

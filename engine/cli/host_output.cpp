@@ -21,12 +21,12 @@ Json toJson(const HostDecision& decision) {
             {"flag", decision.suggestion ? Json(hostFlag(*decision.suggestion)) : Json()}};
 }
 
-void printHostDecision(const Host& host, const HostDecision& decision) {
+void printHostDecision(const Machine& machine, const HostDecision& decision) {
     printLine(fmt::format("{}: connect {}", decision.endpoint.text(), rulingWords(decision.reason)));
     printLine("  " + decision.message);
     if (decision.rule)
         printTable({{"  rule", fmt::format("{} {} ({})", nameOf(decision.rule->kind), decision.rule->written,
-                                           host.abbreviate(decision.rule->source))}});
+                                           machine.abbreviate(decision.rule->source))}});
     if (decision.suggestion)
         printTable({{"  to admit it", hostFlag(*decision.suggestion)}});
 }
@@ -46,7 +46,7 @@ void printHostRules(const PolicyView& policy) {
     std::vector<TableRow> rows{{"ACCESS", "HOST", "SOURCE", "NOTE"}};
     for (const HostRule& rule : policy.hosts().rules)
         rows.push_back({std::string(nameOf(rule.kind)), rule.pattern.text(),
-                        policy.host().abbreviate(rule.source), rule.note});
+                        policy.machine().abbreviate(rule.source), rule.note});
     printLine();
     printLine("Hosts allowed  " + (summary.empty() ? "none" : summary));
     if (rows.size() > 1)

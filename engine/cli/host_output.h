@@ -8,7 +8,7 @@ namespace grantscope::cli {
 
 /// With the keys of a path's decision, and `host` and `port`.
 Json toJson(const HostDecision& decision);
-void printHostDecision(const Host& host, const HostDecision& decision);
+void printHostDecision(const Machine& machine, const HostDecision& decision);
 
 Json hostRulesToJson(const HostRules& hosts);
 void printHostRules(const PolicyView& policy);

@@ -26,8 +26,8 @@ struct LearnArguments {
 /// Shows each new checklist, and asks the operator if there is one.
 class Checklist {
 public:
-    Checklist(const Host& host, const LearnArguments& arguments)
-        : host_(host), runLimit_(arguments.runLimit), acceptsHarmless_(arguments.yes),
+    Checklist(const Machine& machine, const LearnArguments& arguments)
+        : machine_(machine), runLimit_(arguments.runLimit), acceptsHarmless_(arguments.yes),
           canAsk_(!arguments.yes && ::isatty(STDIN_FILENO) != 0) {}
 
     std::vector<Proposal> approve(const std::vector<Proposal>& proposals) {
@@ -48,7 +48,8 @@ public:
         });
         std::ranges::copy_if(proposals, std::back_inserter(approved), [this](const Proposal& each) {
             return !unapproved && each.caution != Caution::None && each.isPossible() &&
-                   ask(fmt::format("{}, though {}? y/N", each.title(host_), wordsFor(each.caution))) == 'y';
+                   ask(fmt::format("{}, though {}? y/N", each.title(machine_), wordsFor(each.caution))) ==
+                       'y';
         });
         return approved;
     }
@@ -63,7 +64,7 @@ private:
         rows.reserve(proposals.size());
         for (const Proposal& each : proposals)
             rows.push_back(
-                {each.caution == Caution::None ? "  [x]" : "  [ ]", each.title(host_),
+                {each.caution == Caution::None ? "  [x]" : "  [ ]", each.title(machine_),
                  each.caution == Caution::None ? each.evidence : std::string(wordsFor(each.caution))});
         std::ranges::for_each(alignColumns(std::move(rows)), printNotice);
     }
@@ -78,7 +79,7 @@ private:
         return word.empty() ? 'n' : static_cast<char>(std::tolower(static_cast<unsigned char>(word.front())));
     }
 
-    const Host& host_;
+    const Machine& machine_;
     std::size_t runLimit_;
     bool acceptsHarmless_;
     bool canAsk_;
@@ -107,17 +108,17 @@ Json learntToJson(const LearnResult& result, const std::optional<std::string>& f
     return json;
 }
 
-void printLearnt(const Host& host, const LearnResult& result, const std::optional<std::string>& file) {
+void printLearnt(const Machine& machine, const LearnResult& result, const std::optional<std::string>& file) {
     printLine(result.verdict);
     std::vector<TableRow> rows;
     for (const Proposal& change : result.kept)
-        rows.push_back({result.passed ? "  needed" : "  tried", change.title(host)});
+        rows.push_back({result.passed ? "  needed" : "  tried", change.title(machine)});
     for (const Proposal& change : result.needless)
-        rows.push_back({"  not needed", change.title(host)});
+        rows.push_back({"  not needed", change.title(machine)});
     for (const Proposal& change : result.withheld)
-        rows.push_back({"  withheld", change.title(host), std::string(wordsFor(change.caution))});
+        rows.push_back({"  withheld", change.title(machine), std::string(wordsFor(change.caution))});
     printTable(std::move(rows));
-    printLine(file ? "Saved " + host.abbreviate(*file) : "Nothing was saved.");
+    printLine(file ? "Saved " + machine.abbreviate(*file) : "Nothing was saved.");
 }
 
 void printEndOfOutput(std::string_view output) {
@@ -145,13 +146,14 @@ PolicyEdit withWhatElseItHad(PolicyEdit edit, const PolicyInputs& inputs, const 
     if (edit.presets) {
         edit.presets->after.emplace();
         for (const Preset& preset : inputs.presets)
-            edit.presets->after->push_back(presetReference(inputs.host, preset));
+            edit.presets->after->push_back(presetReference(inputs.machine, preset));
     }
     return edit;
 }
 
 int learnCommand(const Invocation& call, const LearnArguments& arguments) {
-    LearnRequest request{.inputs = loadPolicyInputs(call.host, call.options), .runLimit = arguments.runLimit};
+    LearnRequest request{.inputs = loadPolicyInputs(call.machine, call.options),
+                         .runLimit = arguments.runLimit};
     const auto before = std::make_shared<const Policy>(request.inputs);
     const std::string file =
         arguments.output
@@ -162,7 +164,7 @@ int learnCommand(const Invocation& call, const LearnArguments& arguments) {
     request.run = arguments.subject.requestFor(call, request.inputs);
     request.title = arguments.subject.tool.value_or(shellJoin(call.verbatim));
 
-    Checklist checklist(call.host, arguments);
+    Checklist checklist(call.machine, arguments);
     const RunControl control;
     std::optional<SignalForwarding> forwarding(control);
     const LearnObserver observer{
@@ -195,7 +197,7 @@ int learnCommand(const Invocation& call, const LearnArguments& arguments) {
     }
     if (!result.passed)
         printEndOfOutput(result.output);
-    call.json ? printJson(learntToJson(result, saved)) : printLearnt(call.host, result, saved);
+    call.json ? printJson(learntToJson(result, saved)) : printLearnt(call.machine, result, saved);
     if (result.last.end == RunResult::End::SetupFailed)
         return exitRunFailure;
     return result.passed ? exitYes : exitFinding;

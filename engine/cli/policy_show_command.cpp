@@ -50,7 +50,7 @@ Json policyToJson(const Policy& policy) {
 }
 
 void printPolicy(const Policy& policy) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     std::vector<std::string> presets;
     for (const Preset& preset : policy.inputs().presets)
         presets.push_back(preset.name);
@@ -65,14 +65,14 @@ void printPolicy(const Policy& policy) {
             {"Warning", "Windows confines no child process, so these rules are no boundary there"});
     for (const Layer& layer : policy.inputs().layers) {
         if (layer.source.starts_with('/'))
-            head.push_back({layer.harn ? "Harn policy" : "Policy file", host.abbreviate(layer.source)});
+            head.push_back({layer.harn ? "Harn policy" : "Policy file", machine.abbreviate(layer.source)});
         if (!layer.ignoredKeys.empty())
             head.push_back({"Ignored keys", joinText(layer.ignoredKeys, ", ")});
-        for (const std::string& file : keptSpecifications(host, layer))
-            head.push_back({"Specification", host.abbreviate(file)});
+        for (const std::string& file : keptSpecifications(machine, layer))
+            head.push_back({"Specification", machine.abbreviate(file)});
     }
     for (const Restriction& restriction : policy.inputs().restrictions) {
-        head.push_back({"Restrict file", host.abbreviate(restriction.layer.source)});
+        head.push_back({"Restrict file", machine.abbreviate(restriction.layer.source)});
         if (!restriction.layer.ignoredKeys.empty())
             head.push_back({"Ignored keys", joinText(restriction.layer.ignoredKeys, ", ")});
     }
@@ -84,8 +84,8 @@ void printPolicy(const Policy& policy) {
     std::vector<TableRow> rows{{"ACCESS", "PATH", "SOURCE", "STATE", "NOTE"}};
     for (const Rule& rule : policy.rules())
         if (rule.kind != RuleKind::Remark)
-            rows.push_back({std::string(nameOf(rule.kind)), host.abbreviate(rule.path),
-                            host.abbreviate(rule.source), std::string(wordsFor(rule.state)),
+            rows.push_back({std::string(nameOf(rule.kind)), machine.abbreviate(rule.path),
+                            machine.abbreviate(rule.source), std::string(wordsFor(rule.state)),
                             rule.inForce() ? rule.note : rule.whyIgnored});
     printTable(std::move(rows));
     printHostRules(policy);

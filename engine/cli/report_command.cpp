@@ -22,8 +22,9 @@ struct ReportArguments {
 Preset presetToReport(const Policy& policy, const std::string& nameOrFile) {
     const std::vector<Preset>& inUse = policy.inputs().presets;
     const auto found = std::ranges::find(inUse, nameOrFile, &Preset::name);
-    return found != inUse.end() ? *found
-                                : loadPreset(policy.host(), nameOrFile, policy.host().currentDirectory());
+    return found != inUse.end()
+               ? *found
+               : loadPreset(policy.machine(), nameOrFile, policy.machine().currentDirectory());
 }
 
 int reportCommand(const Invocation& call, const ReportArguments& arguments) {
@@ -54,7 +55,7 @@ int saveCommand(const Invocation& call, const std::string& name) {
     if (call.json)
         printJson({{"file", file}});
     else
-        printLine("Saved " + call.host.abbreviate(file) + ". Use it with --policy " + name);
+        printLine("Saved " + call.machine.abbreviate(file) + ". Use it with --policy " + name);
     return exitYes;
 }
 

@@ -31,11 +31,12 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
         printJson(toJson(findings));
     } else {
         for (const Finding& finding : findings) {
-            const std::string place = Place{finding.source, finding.line}.text(call.host);
-            printLine(fmt::format("{} [{}] {}", nameOf(finding.severity), finding.check,
-                                  finding.source == finding.path
-                                      ? place
-                                      : fmt::format("{} ({})", call.host.abbreviate(finding.path), place)));
+            const std::string place = Place{finding.source, finding.line}.text(call.machine);
+            printLine(
+                fmt::format("{} [{}] {}", nameOf(finding.severity), finding.check,
+                            finding.source == finding.path
+                                ? place
+                                : fmt::format("{} ({})", call.machine.abbreviate(finding.path), place)));
             printLine("  " + finding.message);
         }
         printLine(toMend == 0 ? "Nothing to mend." : counted(toMend, "finding") + " to review.");
@@ -49,7 +50,7 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
 int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) {
     const auto viewOf = [&](const std::string& file) {
         Invocation own = call;
-        own.options.policyFile = policyFileNamed(call.host, file);
+        own.options.policyFile = policyFileNamed(call.machine, file);
         return arguments.sandbox.view(own);
     };
     const PolicyViewPtr before = viewOf(arguments.oldFile);
@@ -62,7 +63,7 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
         printLine("The two policies admit the same.");
     } else {
         printLine(fmt::format("Paths ({})", diff.paths.size()));
-        printPathChanges(call.host, diff.paths);
+        printPathChanges(call.machine, diff.paths);
         printLine();
         printLine(fmt::format("Tools' rows ({})", diff.tools.size()));
         printToolChanges(diff.tools);

@@ -55,14 +55,14 @@ void printVariableChanges(const std::vector<VariableChange>& changes) {
     printTable(std::move(rows));
 }
 
-void printPathChanges(const Host& host, const std::vector<PathChange>& changes) {
+void printPathChanges(const Machine& machine, const std::vector<PathChange>& changes) {
     std::vector<TableRow> rows;
     for (const PathChange& change : changes) {
         std::vector<std::string> except;
         for (const std::string& path : change.except)
             if (fileKind(path) != FileKind::Absent)
-                except.push_back(host.abbreviate(path));
-        rows.push_back({change.gains() ? "  +" : "  -", host.abbreviate(change.path),
+                except.push_back(machine.abbreviate(path));
+        rows.push_back({change.gains() ? "  +" : "  -", machine.abbreviate(change.path),
                         fmt::format("{} -> {}", wordsFor(change.before), wordsFor(change.after)),
                         !change.exists   ? "(not found here)"
                         : except.empty() ? ""

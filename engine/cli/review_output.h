@@ -10,6 +10,6 @@ Json toJson(const PolicyDiff& diff);
 void printToolChanges(const std::vector<ToolChange>& changes);
 
 void printVariableChanges(const std::vector<VariableChange>& changes);
-void printPathChanges(const Host& host, const std::vector<PathChange>& changes);
+void printPathChanges(const Machine& machine, const std::vector<PathChange>& changes);
 
 } // namespace grantscope::cli

@@ -82,7 +82,7 @@ int runCommand(const Invocation& invocation, const RunArguments& arguments) {
     RunRequest request = requestOf(arguments);
     const auto descriptors = InheritedDescriptors::sort(arguments.keptDescriptors, invocation.verbatim);
     request.keptDescriptors = descriptors.kept;
-    PolicyInputs inputs = loadPolicyInputs(invocation.host, invocation.options);
+    PolicyInputs inputs = loadPolicyInputs(invocation.machine, invocation.options);
     request = arguments.subject.requestFor(invocation, inputs, std::move(request));
     const PreparedRun run = prepareRun(std::move(inputs), std::move(request));
     if (!arguments.dryRun)

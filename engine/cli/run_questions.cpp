@@ -35,7 +35,7 @@ void TerminalQuestions::offerChoice() const {
         print(fmt::format("  To allow {}. {}", grants.front(), hostWarning));
     else
         print(fmt::format("  To admit {} {}: {}", question.access == Access::Read ? "reading" : "writing",
-                          listedPaths(question.policy->host(), grants, grants.size()),
+                          listedPaths(question.policy->machine(), grants, grants.size()),
                           previewBriefly(*question.policy, grants, question.access).text));
     const std::string_view other = choice_ + 1 < question.choices() ? "[p] its parent instead  "
                                    : choice_ > 0                    ? "[p] the narrowest again  "
@@ -67,7 +67,7 @@ void TerminalQuestions::keep() const {
     try {
         const PolicyStore store(policy, grantFile(*policy, invocation_.options, GrantScope::Project));
         store.apply({.added = question_->entriesFor(choice_)});
-        print("  saved in " + policy->host().abbreviate(store.file()));
+        print("  saved in " + policy->machine().abbreviate(store.file()));
     } catch (const Error& error) {
         print(fmt::format("  not saved, so only for this run: {}", error.what()));
     }

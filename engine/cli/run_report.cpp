@@ -47,7 +47,7 @@ void printRefusals(const Policy& policy, const AccessTally& tally) {
             continue;
         unlisted -= row.count;
         rows.push_back({"", programsOf(row), std::string(nameOf(row.operation)),
-                        policy.host().abbreviate(row.path) +
+                        policy.machine().abbreviate(row.path) +
                             (row.count > 1 ? fmt::format(" (x{})", row.count.load()) : ""),
                         std::string(wordsFor(row.reason)), adviceFor(policy, row)});
     }

@@ -47,13 +47,13 @@ RunRequest RunSubject::requestFor(const Invocation& invocation, const PolicyInpu
     request.commands = {invocation.verbatim};
     if (!tool) {
         if (!invocation.options.toolchainSpecs.empty())
-            loadCatalog(invocation.host,
+            loadCatalog(invocation.machine,
                         invocation.options.toolchainSpecs); // unused, but a bad one is an error
         return request;
     }
     const Policy policy(inputs);
     const Catalog catalog =
-        loadCatalog(invocation.host, specificationsInUse(inputs, invocation.options.toolchainSpecs));
+        loadCatalog(invocation.machine, specificationsInUse(inputs, invocation.options.toolchainSpecs));
     const ChosenTool chosen = chooseTool(policy, catalog, *tool);
     std::ranges::for_each(chosen.discovered.notes, printNotice);
     const ToolPlan plan =

@@ -53,7 +53,7 @@ SandboxOptions SandboxFlags::options(const Invocation& call) const {
 
 ForeignPolicyPtr SandboxFlags::foreign(const Invocation& call) const {
     const SandboxOptions asked = options(call);
-    return asked.name.empty() ? nullptr : loadSandbox(call.host, asked);
+    return asked.name.empty() ? nullptr : loadSandbox(call.machine, asked);
 }
 
 PolicyViewPtr SandboxFlags::view(const Invocation& call) const {
@@ -65,7 +65,7 @@ PolicyViewPtr SandboxFlags::view(const Invocation& call) const {
 }
 
 PolicyPtr SandboxFlags::ownPolicy(const Invocation& call) {
-    return loadPolicy(call.host, {.workspace = call.options.workspace, .wall = call.options.wall});
+    return loadPolicy(call.machine, {.workspace = call.options.workspace, .wall = call.options.wall});
 }
 
 } // namespace grantscope::cli

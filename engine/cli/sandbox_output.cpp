@@ -51,7 +51,7 @@ Json sandboxToJson(const ForeignPolicy& policy) {
 }
 
 void printSandbox(const ForeignPolicy& policy) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     std::vector<TableRow> head;
     for (const auto& [label, value] : describeSandbox(policy))
         head.push_back({label, value});
@@ -63,7 +63,7 @@ void printSandbox(const ForeignPolicy& policy) {
     std::vector<TableRow> rows{{"ACCESS", "PATH", "SOURCE", "STATE", "RULE"}};
     for (const Rule& rule : policy.rules())
         rows.push_back({rule.kind == RuleKind::Remark ? "-" : std::string(nameOf(rule.kind)),
-                        host.abbreviate(rule.path), Place{rule.source, rule.line}.text(host),
+                        machine.abbreviate(rule.path), Place{rule.source, rule.line}.text(machine),
                         std::string(wordsFor(rule.state)),
                         rule.inForce() ? rule.note : fmt::format("{}: {}", rule.note, rule.whyIgnored)});
     printTable(std::move(rows));
@@ -92,8 +92,8 @@ Json sandboxKeysOf(const ForeignPolicy& policy, const Decision& decision) {
 }
 
 void printSandboxDecision(const ForeignPolicy& policy, const Decision& decision) {
-    const Host& host = policy.host();
-    printLine(fmt::format("{}: {} {}", host.abbreviate(decision.path), nameOf(decision.access),
+    const Machine& machine = policy.machine();
+    printLine(fmt::format("{}: {} {}", machine.abbreviate(decision.path), nameOf(decision.access),
                           rulingWords(decision.reason)));
     std::vector<TableRow> rows;
     const std::vector<ChannelDecision> channels = policy.decideByChannel(decision.path, decision.access);
@@ -103,7 +103,7 @@ void printSandboxDecision(const ForeignPolicy& policy, const Decision& decision)
         for (const ChannelDecision& channel : channels)
             rows.push_back({fmt::format("  {}", channel.title()), channel.decision.message});
     if (decision.resolved != decision.path)
-        rows.push_back({"  resolves to", host.abbreviate(decision.resolved)});
+        rows.push_back({"  resolves to", machine.abbreviate(decision.resolved)});
     rows.push_back({"  rules", policy.dialect().basis()});
     printTable(std::move(rows));
 }
@@ -115,11 +115,11 @@ void offerChange(const SettingsChange& change, const Policy& own, bool dryRun, b
         saveSettingsChange(change, own);
     if (json)
         return;
-    const std::string file = own.host().abbreviate(change.file);
+    const std::string file = own.machine().abbreviate(change.file);
     printLine(change.changesNothing() ? file + " needs no change."
               : dryRun                ? file + " was not changed; leave out --dry-run to save this."
               : change.before         ? fmt::format("Saved {}. Its former text is in {}.", file,
-                                                    own.host().abbreviate(change.backupFile()))
+                                                    own.machine().abbreviate(change.backupFile()))
                                       : fmt::format("Saved {}.", file));
 }
 

@@ -71,16 +71,16 @@ std::string toolArgumentsSynopsis(const Discovered& discovered, const Tool& tool
     return joinText(words, " ");
 }
 
-void printProvider(const Host& host, const Discovered& discovered) {
+void printProvider(const Machine& machine, const Discovered& discovered) {
     const Provider& provider = *discovered.provider;
     printLine(fmt::format("{}: {}{}", provider.name, wordsFor(discovered.status),
                           discovered.cause.empty() ? "" : " (" + discovered.cause + ')'));
     std::vector<TableRow> rows;
     if (provider.source != builtInSource)
-        rows.push_back({"  source", host.abbreviate(provider.source) + ", SHA-256 " + provider.sha256});
+        rows.push_back({"  source", machine.abbreviate(provider.source) + ", SHA-256 " + provider.sha256});
     for (const ToolchainRoot& root : discovered.roots)
         rows.push_back(
-            {"  root", fmt::format("/toolchain/{} is {}", root.mount, host.abbreviate(root.path))});
+            {"  root", fmt::format("/toolchain/{} is {}", root.mount, machine.abbreviate(root.path))});
     for (const Fact& fact : discovered.facts)
         rows.push_back({"  fact", fact.key + " = " + fact.value});
     for (const std::string& note : discovered.notes)
@@ -95,12 +95,12 @@ void printProvider(const Host& host, const Discovered& discovered) {
 
 std::vector<Discovered> discoverForCommand(const Invocation& call, const Policy& policy) {
     return discoverProviders(
-        policy, loadCatalog(call.host, specificationsInUse(policy.inputs(), call.options.toolchainSpecs)),
+        policy, loadCatalog(call.machine, specificationsInUse(policy.inputs(), call.options.toolchainSpecs)),
         DiscoveryScope::Facts);
 }
 
 std::vector<std::string> specificationsOf(const Invocation& call) {
-    return specificationsInUse(loadPolicyInputs(call.host, call.options), call.options.toolchainSpecs);
+    return specificationsInUse(loadPolicyInputs(call.machine, call.options), call.options.toolchainSpecs);
 }
 
 int listToolchains(const Invocation& call) {
@@ -109,7 +109,7 @@ int listToolchains(const Invocation& call) {
         if (call.json)
             json.push_back(providerToJson(discovered));
         else
-            printProvider(call.host, discovered);
+            printProvider(call.machine, discovered);
     }
     if (call.json)
         printJson(json);
@@ -121,7 +121,7 @@ int validateSpecification(const Invocation& call, const std::string& name) {
     std::vector<std::string> others = specificationsOf(call);
     std::erase_if(others,
                   [&](const std::string& other) { return realPath(call.locate(other)) == realPath(file); });
-    const Catalog catalog = loadCatalog(call.host, others);
+    const Catalog catalog = loadCatalog(call.machine, others);
     Specification specification;
     try {
         specification = catalog.check(readSpecificationFile(file), file);
@@ -169,7 +169,7 @@ int printModelContext(const Invocation& call) {
         return exitYes;
     }
     // Tabs are part of the instructions; any other control character is shown as an escape.
-    const std::string text = formatModelContext(call.host, context);
+    const std::string text = formatModelContext(call.machine, context);
     std::vector<std::string> pieces;
     for (const std::string_view piece : splitText(text, '\t'))
         pieces.push_back(printableLines(piece));
@@ -180,7 +180,7 @@ int printModelContext(const Invocation& call) {
 }
 
 int printToolReference(const Invocation& call) {
-    const std::string markdown = formatToolReference(loadCatalog(call.host, specificationsOf(call)));
+    const std::string markdown = formatToolReference(loadCatalog(call.machine, specificationsOf(call)));
     if (call.json)
         printJson({{"markdown", markdown}});
     else

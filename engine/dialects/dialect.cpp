@@ -32,8 +32,8 @@ const Dialect& dialectNamed(std::string_view name) {
     throw Error(fmt::format("unknown sandbox \"{}\"; the sandboxes are {}", name, joinText(names, ", ")));
 }
 
-std::string Place::text(const Host& host) const {
-    return line == 0 ? host.abbreviate(file) : fmt::format("{}:{}", host.abbreviate(file), line);
+std::string Place::text(const Machine& machine) const {
+    return line == 0 ? machine.abbreviate(file) : fmt::format("{}:{}", machine.abbreviate(file), line);
 }
 
 } // namespace grantscope

@@ -49,7 +49,7 @@ struct Place {
     int column = 0;
 
     /// `~/file:4`
-    std::string text(const Host& host) const;
+    std::string text(const Machine& machine) const;
     bool operator==(const Place&) const = default;
 };
 

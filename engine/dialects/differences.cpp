@@ -37,11 +37,11 @@ struct Enclosing {
 };
 
 // Where nothing exists, what counts is whether it can be made, and whether it is refused once it appears.
-bool mattersWhileAbsent(const Host& host, const Enclosing& here, const Enclosing& outer) {
+bool mattersWhileAbsent(const Machine& machine, const Enclosing& here, const Enclosing& outer) {
     const bool isGrant = here.was > here.is ? here.was > outer.was : here.is > outer.is;
     const bool aboutWriting = std::max(here.was, here.is) == Reach::Write;
     return !isGrant && (aboutWriting || (here.is > here.was && outer.was != here.was &&
-                                         isWithin(here.path, host.realHome())));
+                                         isWithin(here.path, machine.realHome())));
 }
 
 } // namespace
@@ -71,7 +71,7 @@ void noteDifferences(const PolicyView& original, const PolicyView& copy, Export&
         above.push_back({path, was, is});
         const bool absent = fileKind(path) == FileKind::Absent;
         const auto kind = is > was ? ExportNote::Kind::Widened : ExportNote::Kind::Lost;
-        if (was == is || (absent && !mattersWhileAbsent(original.host(), above.back(), outer)) ||
+        if (was == is || (absent && !mattersWhileAbsent(original.machine(), above.back(), outer)) ||
             !noted.emplace(kind, path).second)
             continue;
         const bool partly = copy.judgeReal(path, Access::Read).reason == Reason::Ancestor;

@@ -30,7 +30,7 @@ void judgeExport(const Policy& policy, SandboxOptions options, Export& exported)
         options.workspace = policy.workspace().value_or(policy.startDirectory());
         options.drafts[options.file.value()] = exported.text;
         try {
-            const ForeignPolicyPtr copy = loadSandbox(policy.host(), options);
+            const ForeignPolicyPtr copy = loadSandbox(policy.machine(), options);
             for (const std::string& warning : copy->warnings())
                 exported.lost({}, warning);
             noteDifferences(policy, *copy, exported);
@@ -47,10 +47,10 @@ void judgeExport(const Policy& policy, SandboxOptions options, Export& exported)
     std::ranges::stable_sort(exported.notes, {}, &ExportNote::kind);
 }
 
-std::string notesAsComments(const Export& exported, const Host& host, std::string_view marker) {
+std::string notesAsComments(const Export& exported, const Machine& machine, std::string_view marker) {
     std::string text = fmt::format("{} Exported by Grantscope.\n", marker);
     for (const ExportNote& note : exported.notes)
-        text += fmt::format("{} {}\n", marker, printable(note.line(host)));
+        text += fmt::format("{} {}\n", marker, printable(note.line(machine)));
     return text;
 }
 
@@ -67,8 +67,9 @@ std::string_view nameOf(ExportNote::Kind kind) {
     return kind == ExportNote::Kind::Widened ? "widened" : "lost";
 }
 
-std::string ExportNote::line(const Host& host) const {
-    return fmt::format("{}: {}{}", nameOf(kind), path.empty() ? "" : host.abbreviate(path) + ": ", message);
+std::string ExportNote::line(const Machine& machine) const {
+    return fmt::format("{}: {}{}", nameOf(kind), path.empty() ? "" : machine.abbreviate(path) + ": ",
+                       message);
 }
 
 void Export::widened(std::string path, std::string message) {
@@ -99,11 +100,11 @@ Export exportPolicy(const Policy& policy, std::string_view format) {
     const ExportFormat& known = exportFormatNamed(format);
     Export exported = known.write(policy);
     judgeExport(policy,
-                {.name = std::string(format), .file = policy.host().locate(known.fileName), .alone = true},
+                {.name = std::string(format), .file = policy.machine().locate(known.fileName), .alone = true},
                 exported);
     if (!known.commentMarker.empty()) {
         const std::size_t top = exported.text.starts_with("#!") ? exported.text.find('\n') + 1 : 0;
-        exported.text.insert(top, notesAsComments(exported, policy.host(), known.commentMarker));
+        exported.text.insert(top, notesAsComments(exported, policy.machine(), known.commentMarker));
     }
     return exported;
 }

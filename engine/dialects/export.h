@@ -19,7 +19,7 @@ struct ExportNote {
     std::string message;
 
     /// `widened: ~/x: why`
-    std::string line(const Host& host) const;
+    std::string line(const Machine& machine) const;
 };
 
 std::string_view nameOf(ExportNote::Kind kind);

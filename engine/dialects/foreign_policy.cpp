@@ -10,7 +10,7 @@ namespace grantscope {
 
 ForeignPolicy::ForeignPolicy(Reading reading, Channels channels)
     : reading_(std::move(reading)), channels_(std::move(channels)) {
-    if (!host().isHomeOrAbove(reading_.directory))
+    if (!machine().isHomeOrAbove(reading_.directory))
         workspace_ = reading_.directory;
 
     std::set<std::string> paths{"/"};
@@ -32,7 +32,7 @@ void ForeignPolicy::flagWritableTrustedFiles() {
         const Judgement found = channels_.front()->judgeFile(reading_, realPath(path), Access::Write);
         if (found.admitted() && found.rule)
             reading_.flag(Flaw::Kind::WayOut, reading_.placeOf(*found.rule),
-                          fmt::format("A command can write {} under {}, {}.", host().abbreviate(path),
+                          fmt::format("A command can write {} under {}, {}.", machine().abbreviate(path),
                                       rules()[*found.rule].note, consequence),
                           path);
     };
@@ -41,7 +41,7 @@ void ForeignPolicy::flagWritableTrustedFiles() {
             check(file.path, "and so loosen the sandbox for the next start");
     for (const char* name : {".bashrc", ".zshrc", ".profile", ".gitconfig", ".local/bin", ".config/autostart",
                              ".config/systemd/user"})
-        if (const std::string path = joinPath(host().home(), name); fileKind(path) != FileKind::Absent)
+        if (const std::string path = joinPath(machine().home(), name); fileKind(path) != FileKind::Absent)
             check(path, "from which programs are run outside the sandbox");
     if (fileKind(joinPath(startDirectory(), ".git")) == FileKind::Directory)
         for (const char* name : {".git/hooks", ".git/config"})
@@ -69,7 +69,7 @@ Decision ForeignPolicy::explain(const Judgement& judgement, std::string_view pat
                       .links = judgement.resolution.links};
     if (!judgement.otherName.empty())
         decision.message +=
-            fmt::format(" The same file is admitted as {}.", host().abbreviate(judgement.otherName));
+            fmt::format(" The same file is admitted as {}.", machine().abbreviate(judgement.otherName));
     if (judgement.rule)
         decision.rule = rules()[*judgement.rule];
     return decision;
@@ -152,7 +152,7 @@ std::vector<std::string> ForeignPolicy::warnings() const {
             lines.push_back(
                 fmt::format("{} {}: {}: {}", dialect().title,
                             flaw.kind == Flaw::Kind::Malformed ? "skips a file" : "does not start",
-                            flaw.place.text(host()), flaw.message));
+                            flaw.place.text(machine()), flaw.message));
     return lines;
 }
 

@@ -23,7 +23,7 @@ class ForeignPolicy final : public PolicyView {
 public:
     ForeignPolicy(Reading reading, Channels channels);
 
-    const Host& host() const override { return reading_.host; }
+    const Machine& machine() const override { return reading_.machine; }
     const std::optional<std::string>& workspace() const override { return workspace_; }
     /// Each has its `line`, and in `note` its text as written.
     const std::vector<Rule>& rules() const override { return reading_.rules; }

@@ -39,7 +39,7 @@ Json runtimeHostList(const std::vector<HostRule>& rules, bool allows) {
 void readForeignHost(Reading& reading, HostRule::Kind kind, std::string_view text, const Place& place) {
     if (reading.hosts.rules.size() >= hostRuleLimit)
         throw Error(
-            fmt::format("{}: more than {} hosts are listed", place.text(reading.host), hostRuleLimit));
+            fmt::format("{}: more than {} hosts are listed", place.text(reading.machine), hostRuleLimit));
     if (const std::optional<std::string> problem = hostSpellingProblem(text))
         return reading.flag(kind == HostRule::Kind::Deny ? Flaw::Kind::IdleDenial : Flaw::Kind::NoEffect,
                             place, *problem + '.');
@@ -111,7 +111,7 @@ void noteHostDifferences(const HostRules& original, const HostRules& copy, Expor
                                   change.pattern.text(), change.words()});
 }
 
-void importHosts(const HostRules& hosts, const Host& machine, Layer& layer) {
+void importHosts(const HostRules& hosts, const Machine& machine, Layer& layer) {
     for (const HostRule::Kind kind : {HostRule::Kind::Allow, HostRule::Kind::Deny})
         for (const HostRule& rule : hosts.rulesOf(kind))
             layer.add({kind == HostRule::Kind::Allow ? RootList::AllowHost : RootList::DenyHost,

@@ -30,6 +30,6 @@ std::string codexHostTables(const HostRules& hosts, std::string_view networkTabl
 void noteHostDifferences(const HostRules& original, const HostRules& copy, Export& exported);
 
 /// Puts the entries that say the same into a policy of ours.
-void importHosts(const HostRules& hosts, const Host& machine, Layer& layer);
+void importHosts(const HostRules& hosts, const Machine& machine, Layer& layer);
 
 } // namespace grantscope

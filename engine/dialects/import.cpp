@@ -15,9 +15,9 @@ namespace {
 class Importer {
 public:
     explicit Importer(const ForeignPolicy& foreign)
-        : foreign_(foreign), host_(foreign.host()), inputs_{.host = host_,
-                                                            .workspace = foreign.startDirectory(),
-                                                            .presets = builtInPresets()},
+        : foreign_(foreign), machine_(foreign.machine()), inputs_{.machine = machine_,
+                                                                  .workspace = foreign.startDirectory(),
+                                                                  .presets = builtInPresets()},
           defaults_(inputs_), boundaries_(foreign.boundaries()) {}
 
     Export convert() {
@@ -25,7 +25,7 @@ public:
             if (rule.source != builtInSource && rule.kind != RuleKind::Remark)
                 convertRule(rule);
         std::ranges::stable_sort(layer_.entries, {}, &LayerEntry::list);
-        importHosts(foreign_.hosts(), host_, layer_);
+        importHosts(foreign_.hosts(), machine_, layer_);
         inputs_.layers.push_back(layer_);
         noteDifferences(foreign_, Policy(inputs_), result_);
         noteHostDifferences(foreign_.hosts(), collectHostRules(inputs_), result_);
@@ -40,8 +40,8 @@ private:
         const std::optional<std::string>& workspace = foreign_.workspace();
         const bool inWorkspace =
             list == RootList::Deny && workspace && path != *workspace && isWithin(path, *workspace);
-        LayerEntry entry{list, inWorkspace ? rebasePath(path, *workspace, ".") : host_.abbreviate(path),
-                         "From " + Place{rule.source, rule.line}.text(host_)};
+        LayerEntry entry{list, inWorkspace ? rebasePath(path, *workspace, ".") : machine_.abbreviate(path),
+                         "From " + Place{rule.source, rule.line}.text(machine_)};
         if (const std::optional<std::string> problem = entry.spellingProblem())
             result_.notes.push_back(
                 {rule.denies() ? ExportNote::Kind::Widened : ExportNote::Kind::Lost, path, *problem});
@@ -64,9 +64,9 @@ private:
         } else if (hasGlobCharacter(rule.path) && fileKind(rule.path) == FileKind::Absent) {
             convertPattern(rule);
         } else if (rule.kind == RuleKind::Deny) {
-            if (!holdsAdmitted(rule.real) && !host_.isHomeOrAbove(rule.real) && !isPrivateRoot(rule.real))
+            if (!holdsAdmitted(rule.real) && !machine_.isHomeOrAbove(rule.real) && !isPrivateRoot(rule.real))
                 add(RootList::Deny, rule.path, rule);
-        } else if (rule.admits() && !host_.isHomeOrAbove(rule.real) && !isPrivateRoot(rule.real)) {
+        } else if (rule.admits() && !machine_.isHomeOrAbove(rule.real) && !isPrivateRoot(rule.real)) {
             const Reach wanted = rule.kind == RuleKind::Write ? Reach::Write : Reach::Read;
             if (defaults_.reachAt(rule.real) < wanted &&
                 !isDenial(defaults_.judgeReal(rule.real, Access::Read).reason))
@@ -95,7 +95,7 @@ private:
     }
 
     const ForeignPolicy& foreign_;
-    const Host& host_;
+    const Machine& machine_;
     PolicyInputs inputs_;
     const Policy defaults_;
     const std::vector<std::string> boundaries_;

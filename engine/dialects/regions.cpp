@@ -120,7 +120,7 @@ void noteHiddenLinks(const Policy& policy, Export& exported) {
     for (const Rule& rule : policy.rules())
         for (const FollowedLink& link : rule.links)
             if (rule.admits() && rule.state == RuleState::Active &&
-                isWithin(link.location, policy.host().realHome()) &&
+                isWithin(link.location, policy.machine().realHome()) &&
                 policy.reachAt(link.location) == Reach::None && policy.reachAt(rule.real) != Reach::None &&
                 seen.insert(link.location).second)
                 exported.lost(

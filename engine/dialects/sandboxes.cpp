@@ -44,16 +44,16 @@ std::string_view dialectOfJson(std::string_view path, std::string_view text) {
 
 } // namespace
 
-ForeignPolicyPtr loadSandbox(const Host& host, const SandboxOptions& options) {
-    Reading reading(host, options);
+ForeignPolicyPtr loadSandbox(const Machine& machine, const SandboxOptions& options) {
+    Reading reading(machine, options);
     if (options.name != "codex" && (options.profile || !options.overrides.empty()))
         throw Error("only Codex takes a profile or settings on its command line");
     Channels channels = std::ranges::find(dialectReaders, options.name, &DialectReader::name)->read(reading);
     return std::make_shared<const ForeignPolicy>(std::move(reading), std::move(channels));
 }
 
-std::vector<std::string> settingsFilesOf(const Host& host, const SandboxOptions& options) {
-    const Reading reading(host, options);
+std::vector<std::string> settingsFilesOf(const Machine& machine, const SandboxOptions& options) {
+    const Reading reading(machine, options);
     const auto files = std::ranges::find(dialectReaders, options.name, &DialectReader::name)->files;
     std::vector<std::string> paths;
     for (const SettingsFile& file :
@@ -63,13 +63,13 @@ std::vector<std::string> settingsFilesOf(const Host& host, const SandboxOptions&
     return paths;
 }
 
-std::vector<const Dialect*> sandboxesSetUp(const Host& host, const SandboxOptions& options) {
+std::vector<const Dialect*> sandboxesSetUp(const Machine& machine, const SandboxOptions& options) {
     std::vector<const Dialect*> found;
     for (const DialectReader& reader : dialectReaders) {
         SandboxOptions own = options;
         own.name = reader.name;
         if (reader.files != nullptr &&
-            (!settingsFilesOf(host, own).empty() || findProgram(host, reader.program)))
+            (!settingsFilesOf(machine, own).empty() || findProgram(machine, reader.program)))
             found.push_back(&dialectNamed(reader.name));
     }
     return found;

@@ -25,7 +25,7 @@ std::string sentenceWithoutRule(const Policy& policy, const Decision& decision) 
     if (decision.reason == Reason::Protected)
         return "It holds a denied or protected path, which renaming or removing it would uncover.";
     if (!policy.workspace() && isWithin(decision.resolved, policy.inputs().workspace) &&
-        !policy.host().isHomeOrAbove(policy.inputs().workspace))
+        !policy.machine().isHomeOrAbove(policy.inputs().workspace))
         return "No preset or grant covers it, and " + policy.workspaceRefusal() + '.';
     return decision.access == Access::Read ? "No preset or grant covers it."
                                            : "No preset or grant makes it writable.";
@@ -35,8 +35,8 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
     if (!decision.rule)
         return sentenceWithoutRule(policy, decision);
     const Rule& rule = *decision.rule;
-    const std::string root = policy.host().abbreviate(rule.path);
-    const std::string source = policy.host().abbreviate(rule.source);
+    const std::string root = policy.machine().abbreviate(rule.path);
+    const std::string source = policy.machine().abbreviate(rule.source);
     const std::string_view may = rule.kind == RuleKind::Write ? "reading and writing" : "reading";
     switch (decision.reason) {
     case Reason::Credential:
@@ -94,14 +94,14 @@ std::optional<std::string> writeGrantFor(const Policy& policy, const Decision& d
 
 // One file of an installation would only lead to the refusal of the next.
 std::string readGrantFor(const Policy& policy, const Decision& decision) {
-    const std::optional<Installation> whole = installationAround(policy.host(), decision.resolved);
+    const std::optional<Installation> whole = installationAround(policy.machine(), decision.resolved);
     return whole ? whole->root : decision.resolved;
 }
 
 std::optional<std::string> narrowestGrant(const Policy& policy, const Decision& decision) {
     std::optional<std::string> path =
         decision.access == Access::Read ? readGrantFor(policy, decision) : writeGrantFor(policy, decision);
-    if (!path || policy.host().isHomeOrAbove(*path) || isPrivateRoot(*path) ||
+    if (!path || policy.machine().isHomeOrAbove(*path) || isPrivateRoot(*path) ||
         policy.tree().nearest(*path).standing.isPrivate)
         return std::nullopt;
     return path;
@@ -127,13 +127,13 @@ std::string remarkUnderLandlock(const Policy& policy, const Decision& decision) 
 }
 
 void appendCircumstances(const Policy& policy, const Resolution& resolution, Decision& decision) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     std::vector<FollowedLink> shown = resolution.links;
     if (shown.empty() && decision.rule)
         shown = decision.rule->links;
     if (!shown.empty())
-        decision.message += fmt::format(" {} is a link to {}.", host.abbreviate(shown.front().location),
-                                        host.abbreviate(shown.front().target));
+        decision.message += fmt::format(" {} is a link to {}.", machine.abbreviate(shown.front().location),
+                                        machine.abbreviate(shown.front().target));
     if (resolution.loops)
         decision.message += " Its links form a loop, so it leads nowhere.";
     if (const Rule* remark = policy.tree().nearest(decision.resolved).standing.remark)
@@ -182,9 +182,9 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
     return decision;
 }
 
-std::string grantFlag(const Host& host, std::string_view path, Access access) {
+std::string grantFlag(const Machine& machine, std::string_view path, Access access) {
     // The slash keeps a last line break from being printed as it is.
-    const std::string shown = host.abbreviate(path) + (path.ends_with('\n') ? "/" : "");
+    const std::string shown = machine.abbreviate(path) + (path.ends_with('\n') ? "/" : "");
     return std::string(access == Access::Read ? "--grant " : "--grant-write ") +
            (shown.starts_with("~/") ? "~/" + shellQuote(shown.substr(2)) : shellQuote(shown));
 }

@@ -9,6 +9,6 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
                        const Ruling& ruling);
 
 /// `--grant ~/x` or `--grant-write ~/x`, quoted for a shell.
-std::string grantFlag(const Host& host, std::string_view path, Access access);
+std::string grantFlag(const Machine& machine, std::string_view path, Access access);
 
 } // namespace grantscope

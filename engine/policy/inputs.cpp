@@ -12,12 +12,12 @@
 namespace grantscope {
 namespace {
 
-std::string locateWorkspace(const Host& host, const PolicyOptions& options) {
+std::string locateWorkspace(const Machine& machine, const PolicyOptions& options) {
     if (!options.workspace)
-        return realPath(host.currentDirectory());
+        return realPath(machine.currentDirectory());
     if (options.workspace->empty())
         throw Error("the workspace cannot be an empty path");
-    const std::string path = host.locate(*options.workspace);
+    const std::string path = machine.locate(*options.workspace);
     const FileKind kind = targetKind(path);
     if (kind == FileKind::Unknown)
         throwSystemError("cannot examine the workspace " + path);
@@ -27,12 +27,14 @@ std::string locateWorkspace(const Host& host, const PolicyOptions& options) {
     return realPath(path);
 }
 
-std::vector<Layer> readConfigHomeLayers(const Host& host, const std::string& workspace, Platform platform) {
-    const std::string computed = computedPolicyFile(host);
+std::vector<Layer> readConfigHomeLayers(const Machine& machine, const std::string& workspace,
+                                        Platform platform) {
+    const std::string computed = computedPolicyFile(machine);
     std::vector<Layer> layers;
-    for (const std::string& file : {globalPolicyFile(host), computed, projectPolicyFile(host, workspace)})
+    for (const std::string& file :
+         {globalPolicyFile(machine), computed, projectPolicyFile(machine, workspace)})
         if (fileKind(file) != FileKind::Absent)
-            layers.push_back(file == computed ? computeLayer(file, host, workspace, platform)
+            layers.push_back(file == computed ? computeLayer(file, machine, workspace, platform)
                                               : readLayer(file));
     return layers;
 }
@@ -48,13 +50,13 @@ Layer layerOfFlags(const PolicyOptions& options) {
 }
 
 // The presets that the layer names, with relative files beside the layer's own.
-std::vector<Preset> loadLayerPresets(const Host& host, const Layer& layer) {
+std::vector<Preset> loadLayerPresets(const Machine& machine, const Layer& layer) {
     const bool inFile = layer.source.starts_with('/');
     std::vector<Preset> presets;
     for (const std::string& name : layer.presets.value_or(std::vector<std::string>())) {
         try {
             Preset preset =
-                loadPreset(host, name, inFile ? parentPath(layer.source) : host.currentDirectory());
+                loadPreset(machine, name, inFile ? parentPath(layer.source) : machine.currentDirectory());
             const auto same = [&](const Preset& p) { return p.isSameAs(preset); };
             if (std::ranges::none_of(presets, same))
                 presets.push_back(std::move(preset));
@@ -81,16 +83,16 @@ std::vector<const Layer*> PolicyInputs::everyLayer() const {
     return every;
 }
 
-PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
-    PolicyInputs inputs{.host = host,
+PolicyInputs loadPolicyInputs(const Machine& machine, const PolicyOptions& options) {
+    PolicyInputs inputs{.machine = machine,
                         .platform = options.platform,
-                        .workspace = locateWorkspace(host, options),
+                        .workspace = locateWorkspace(machine, options),
                         .presets = builtInPresets(),
-                        .wall = options.wall ? *options.wall : keptWall(host)};
+                        .wall = options.wall ? *options.wall : keptWall(machine)};
     if (!options.policyFile)
-        inputs.layers = readConfigHomeLayers(host, inputs.workspace, options.platform);
-    else if (const std::string file = host.locate(*options.policyFile); isComputedPolicy(file))
-        inputs.layers.push_back(computeLayer(file, host, inputs.workspace, options.platform));
+        inputs.layers = readConfigHomeLayers(machine, inputs.workspace, options.platform);
+    else if (const std::string file = machine.locate(*options.policyFile); isComputedPolicy(file))
+        inputs.layers.push_back(computeLayer(file, machine, inputs.workspace, options.platform));
     else
         inputs.layers.push_back(readLayer(file));
     inputs.layers.push_back(layerOfFlags(options));
@@ -99,21 +101,21 @@ PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options) {
 
     for (const Layer& layer : inputs.layers)
         if (layer.presets)
-            inputs.presets = loadLayerPresets(host, layer);
+            inputs.presets = loadLayerPresets(machine, layer);
     for (const std::string& file : options.restrictFiles) {
-        Layer layer = readLayer(host.locate(file));
-        std::vector<Preset> presets = loadLayerPresets(host, layer);
+        Layer layer = readLayer(machine.locate(file));
+        std::vector<Preset> presets = loadLayerPresets(machine, layer);
         inputs.restrictions.push_back({std::move(layer), std::move(presets)});
     }
     return inputs;
 }
 
-std::string globalPolicyFile(const Host& host) {
-    return joinPath(host.ownHome(XdgHome::Config), "policy.json");
+std::string globalPolicyFile(const Machine& machine) {
+    return joinPath(machine.ownHome(XdgHome::Config), "policy.json");
 }
 
-std::string projectPolicyFile(const Host& host, std::string_view workspace) {
-    return joinPath(host.ownHome(XdgHome::Config), "projects/" + projectSlug(workspace) + ".json");
+std::string projectPolicyFile(const Machine& machine, std::string_view workspace) {
+    return joinPath(machine.ownHome(XdgHome::Config), "projects/" + projectSlug(workspace) + ".json");
 }
 
 } // namespace grantscope

@@ -42,7 +42,7 @@ struct Restriction {
 
 /// Everything that a Policy is made from. For a variant of a policy, copy its inputs and change them.
 struct PolicyInputs {
-    Host host;
+    Machine machine;
     Platform platform = Platform::Linux;
     std::string workspace; ///< real; the policy may still refuse it
     bool readOnlyWorkspace = false;
@@ -60,11 +60,11 @@ struct PolicyInputs {
 };
 
 /// Reads the files that the options name, or the config home's. Throws for bad input.
-PolicyInputs loadPolicyInputs(const Host& host, const PolicyOptions& options);
+PolicyInputs loadPolicyInputs(const Machine& machine, const PolicyOptions& options);
 
 /// The config home's policy for every project.
-std::string globalPolicyFile(const Host& host);
+std::string globalPolicyFile(const Machine& machine);
 
-std::string projectPolicyFile(const Host& host, std::string_view workspace);
+std::string projectPolicyFile(const Machine& machine, std::string_view workspace);
 
 } // namespace grantscope

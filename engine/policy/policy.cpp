@@ -19,11 +19,11 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     warnings_ = std::move(collected.warnings);
     for (const Layer* layer : inputs_.everyLayer())
         if (const std::optional<std::string> warning = lostDenialIn(*layer))
-            warnings_.push_back(host().abbreviate(layer->source) + ": " + *warning);
+            warnings_.push_back(machine().abbreviate(layer->source) + ": " + *warning);
     for (const Layer& layer : inputs_.layers)
         for (const LayerEntry& entry : layer.others)
             if (entry.list == RootList::Expected)
-                expected_.insert(realPath(host().expand(entry.path, inputs_.workspace)));
+                expected_.insert(realPath(machine().expand(entry.path, inputs_.workspace)));
     obstacles_ = std::move(collected.obstacles);
     workspaceRefusal_ = std::move(collected.workspaceRefusal);
     if (workspaceRefusal_.empty())
@@ -35,7 +35,7 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     for (const auto& [alias, target] : aliases_)
         waypoints.push_back(alias);
     const auto arrange = [&] {
-        tree_ = RuleTree(rules_, waypoints, host().realHome(), inputs_.platform,
+        tree_ = RuleTree(rules_, waypoints, machine().realHome(), inputs_.platform,
                          inputs_.underLandlock() ? WallChoice::Landlock : WallChoice::Namespaces);
     };
     arrange();
@@ -43,7 +43,7 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
         return;
     if (dropProtectionsThatLandlockLoses(tree_, rules_))
         arrange();
-    std::ranges::move(landlockObstacles(host(), tree_), std::back_inserter(obstacles_));
+    std::ranges::move(landlockObstacles(machine(), tree_), std::back_inserter(obstacles_));
 }
 
 void Policy::addAliases() {
@@ -63,7 +63,7 @@ void Policy::addAliases() {
     };
     const auto showsVar = [](const Rule& rule) { return rule.widens() && rule.covers("/var"); };
     if (inputs_.platform == Platform::Linux && std::ranges::any_of(rules_, isOwnTemp) &&
-        std::ranges::none_of(rules_, showsVar) && !isWithin(host().realHome(), "/var/tmp") &&
+        std::ranges::none_of(rules_, showsVar) && !isWithin(machine().realHome(), "/var/tmp") &&
         fileKind("/var/tmp") == FileKind::Directory)
         add("/var/tmp", "/tmp");
     for (const ToolchainRoot& root : inputs_.toolchainRoots)
@@ -201,14 +201,14 @@ std::string Policy::ownTemp() const {
 }
 
 std::string Policy::startDirectory() const {
-    std::string current = realPath(host().currentDirectory());
+    std::string current = realPath(machine().currentDirectory());
     return !workspace_ || isWithin(current, *workspace_) ? current : *workspace_;
 }
 
-PolicyPtr loadPolicy(const Host& host, const PolicyOptions& options) {
-    auto policy = std::make_shared<const Policy>(loadPolicyInputs(host, options));
+PolicyPtr loadPolicy(const Machine& machine, const PolicyOptions& options) {
+    auto policy = std::make_shared<const Policy>(loadPolicyInputs(machine, options));
     // Home stands for "no workspace", whether it is named or merely current.
-    if (options.workspace && !policy->workspace() && !host.isHomeOrAbove(policy->inputs().workspace))
+    if (options.workspace && !policy->workspace() && !machine.isHomeOrAbove(policy->inputs().workspace))
         throw Error(policy->workspaceRefusal());
     return policy;
 }

@@ -18,7 +18,7 @@ class Policy final : public PolicyView {
 public:
     explicit Policy(PolicyInputs inputs);
 
-    const Host& host() const override { return inputs_.host; }
+    const Machine& machine() const override { return inputs_.machine; }
     /// Nothing where the directory cannot be one; workspaceRefusal() then says why.
     const std::optional<std::string>& workspace() const override { return workspace_; }
     const std::vector<Rule>& rules() const override { return rules_; }
@@ -98,6 +98,6 @@ private:
 using PolicyPtr = std::shared_ptr<const Policy>;
 
 /// Throws for bad input, a workspace that was named and is refused included.
-PolicyPtr loadPolicy(const Host& host, const PolicyOptions& options);
+PolicyPtr loadPolicy(const Machine& machine, const PolicyOptions& options);
 
 } // namespace grantscope

@@ -33,7 +33,7 @@ public:
     PolicyView& operator=(const PolicyView&) = delete;
     virtual ~PolicyView() = default;
 
-    virtual const Host& host() const = 0;
+    virtual const Machine& machine() const = 0;
     /// Nothing where there is no project directory.
     virtual const std::optional<std::string>& workspace() const = 0;
     virtual const std::vector<Rule>& rules() const = 0;

@@ -25,7 +25,7 @@ std::string trustedHelper(const Policy& policy, std::string_view name) {
 
 std::optional<std::string> findTrustedProgram(const Policy& policy, std::string_view name,
                                               const std::function<bool(const std::string&)>& accept) {
-    return findProgram(policy.host(), name, [&](const std::string& path) {
+    return findProgram(policy.machine(), name, [&](const std::string& path) {
         return isSafeToStart(policy, path) && (!accept || accept(path));
     });
 }

@@ -15,10 +15,10 @@ namespace {
 // The machine with no sandbox, in which to search for secrets once for all of them.
 class UnconfinedView final : public PolicyView {
 public:
-    UnconfinedView(const Host& host, std::optional<std::string> workspace)
-        : host_(host), workspace_(std::move(workspace)) {}
+    UnconfinedView(const Machine& machine, std::optional<std::string> workspace)
+        : machine_(machine), workspace_(std::move(workspace)) {}
 
-    const Host& host() const override { return host_; }
+    const Machine& machine() const override { return machine_; }
     const std::optional<std::string>& workspace() const override { return workspace_; }
     const std::vector<Rule>& rules() const override { return rules_; }
     Ruling judge(std::string_view /*path*/, Access /*access*/) const override { return {Reason::Grant}; }
@@ -31,7 +31,7 @@ public:
     bool variesBeneath(std::string_view /*path*/) const override { return false; }
 
 private:
-    const Host& host_;
+    const Machine& machine_;
     std::optional<std::string> workspace_;
     std::vector<Rule> rules_;
 };
@@ -53,15 +53,16 @@ std::vector<std::string> filesOfSecret(const std::string& path) {
 }
 
 // Denying a directory does not protect what a link in it leads to, so each such place is a secret by itself.
-void addRealNames(const Host& host, const AuditedSecret& secret, std::vector<AuditedSecret>& secrets) {
+void addRealNames(const Machine& machine, const AuditedSecret& secret, std::vector<AuditedSecret>& secrets) {
     const std::string real = realPath(secret.path);
-    if (real != (isWithin(secret.path, host.home()) ? rebasePath(secret.path, host.home(), host.realHome())
-                                                    : secret.path))
+    if (real != (isWithin(secret.path, machine.home())
+                     ? rebasePath(secret.path, machine.home(), machine.realHome())
+                     : secret.path))
         secrets.push_back({real, secret.holds, secret.certainty, secret.path});
     for (const std::string& file : filesOfSecret(secret.path)) {
         const FileKind kind = fileKind(file) == FileKind::Link ? targetKind(file) : FileKind::Absent;
         if ((kind == FileKind::Regular || kind == FileKind::Directory) && !isWithin(realPath(file), real) &&
-            !host.isHomeOrAbove(realPath(file)))
+            !machine.isHomeOrAbove(realPath(file)))
             secrets.push_back({realPath(file), secret.holds, secret.certainty, file});
     }
 }
@@ -72,11 +73,11 @@ Openness opennessOf(Reason reason) {
                                                                                  : Openness::Closed;
 }
 
-AuditedSandbox auditSandbox(const Host& host, const SandboxOptions& options,
+AuditedSandbox auditSandbox(const Machine& machine, const SandboxOptions& options,
                             const std::vector<AuditedSecret>& secrets) {
-    AuditedSandbox sandbox{&dialectNamed(options.name), settingsFilesOf(host, options)};
+    AuditedSandbox sandbox{&dialectNamed(options.name), settingsFilesOf(machine, options)};
     try {
-        sandbox.policy = loadSandbox(host, options);
+        sandbox.policy = loadSandbox(machine, options);
     } catch (const Error& error) {
         sandbox.error = error.what();
         return sandbox;
@@ -125,18 +126,18 @@ std::vector<std::string> Audit::openIn(const AuditedSandbox& sandbox) const {
     return paths;
 }
 
-std::vector<AuditedSecret> secretsHere(const Host& host, const std::optional<std::string>& workspace,
+std::vector<AuditedSecret> secretsHere(const Machine& machine, const std::optional<std::string>& workspace,
                                        const WalkProgress& progress, std::vector<std::string>* gaps) {
-    SecretSearch search = findSecrets(UnconfinedView(host, workspace), SecretScope::Workspace, progress);
+    SecretSearch search = findSecrets(UnconfinedView(machine, workspace), SecretScope::Workspace, progress);
     std::vector<AuditedSecret> secrets;
     for (const ReachableSecret& found : search.secrets) {
         // Every machine has system files that may hold one, so those count only where one is seen.
-        const bool operators = isWithin(found.path, host.home()) || !isWithin(found.path, "/etc");
+        const bool operators = isWithin(found.path, machine.home()) || !isWithin(found.path, "/etc");
         if (!operators && found.certainty != Certainty::Holds)
             continue;
         const AuditedSecret secret{found.path, found.holds, found.certainty};
         secrets.push_back(secret);
-        addRealNames(host, secret, secrets);
+        addRealNames(machine, secret, secrets);
     }
     std::ranges::stable_sort(secrets, comesBeforeInTree, &AuditedSecret::path);
     const auto samePath = [](const AuditedSecret& a, const AuditedSecret& b) { return a.path == b.path; };
@@ -166,18 +167,19 @@ AuditCell judgeSecret(const PolicyView& policy, const AuditedSecret& secret) {
                                      : policy.decide(widest, Access::Read)};
 }
 
-Audit auditSandboxes(const Host& host, const SandboxOptions& options, const WalkProgress& progress) {
+Audit auditSandboxes(const Machine& machine, const SandboxOptions& options, const WalkProgress& progress) {
     const std::vector<const Dialect*> found =
-        options.name.empty() ? sandboxesSetUp(host, options) : std::vector{&dialectNamed(options.name)};
-    const std::string directory = realPath(host.locate(options.workspace.value_or(".")));
+        options.name.empty() ? sandboxesSetUp(machine, options) : std::vector{&dialectNamed(options.name)};
+    const std::string directory = realPath(machine.locate(options.workspace.value_or(".")));
     Audit audit;
-    audit.secrets = secretsHere(host, host.isHomeOrAbove(directory) ? std::nullopt : std::optional(directory),
-                                progress, &audit.gaps);
+    audit.secrets =
+        secretsHere(machine, machine.isHomeOrAbove(directory) ? std::nullopt : std::optional(directory),
+                    progress, &audit.gaps);
     audit.sandboxes.reserve(found.size());
     for (const Dialect* dialect : found) {
         SandboxOptions own = options;
         own.name = dialect->name;
-        audit.sandboxes.push_back(auditSandbox(host, own, audit.secrets));
+        audit.sandboxes.push_back(auditSandbox(machine, own, audit.secrets));
     }
     return audit;
 }

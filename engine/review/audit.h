@@ -52,7 +52,7 @@ struct Audit {
 };
 
 /// The credentials at their known places and under their real names, and the secrets in the workspace.
-std::vector<AuditedSecret> secretsHere(const Host& host, const std::optional<std::string>& workspace,
+std::vector<AuditedSecret> secretsHere(const Machine& machine, const std::optional<std::string>& workspace,
                                        const WalkProgress& progress = {},
                                        std::vector<std::string>* gaps = nullptr);
 
@@ -61,7 +61,8 @@ AuditCell judgeSecret(const PolicyView& policy, const AuditedSecret& secret);
 
 /// Every sandbox that is set up here or, if the options name one, that one alone. One that cannot be read
 /// gets its error, and the others still show.
-Audit auditSandboxes(const Host& host, const SandboxOptions& options, const WalkProgress& progress = {});
+Audit auditSandboxes(const Machine& machine, const SandboxOptions& options,
+                     const WalkProgress& progress = {});
 
 /// Such as `Codex exposes 3 of the 5 secrets here.`
 std::string summaryOf(const Audit& audit);

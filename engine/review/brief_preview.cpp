@@ -29,9 +29,9 @@ BriefPreview previewBriefly(const Policy& policy, const std::vector<std::string>
     }
     std::string text = all.cancelled ? "It holds more than could be looked through now." : summaryOf(all);
     if (!secrets.empty())
-        text += " Take care: " + listedPaths(policy.host(), secrets) + '.';
+        text += " Take care: " + listedPaths(policy.machine(), secrets) + '.';
     if (!closed.empty())
-        text += " Still refused: " + listedPaths(policy.host(), closed) + '.';
+        text += " Still refused: " + listedPaths(policy.machine(), closed) + '.';
     return {std::move(text), all.cancelled || all.secretCount > 0};
 }
 

@@ -145,7 +145,7 @@ std::vector<GrantChoice> grantChoices(const Policy& policy, std::string_view abs
     const bool onHost = fileKind(named) != FileKind::Absent && !isWithin(named, "/proc");
     for (std::string path = onHost ? realPath(named) : policy.decide(named, Access::Read).resolved;;
          path = parentPath(path)) {
-        choices.push_back({path, policy.host().isHomeOrAbove(path)});
+        choices.push_back({path, policy.machine().isHomeOrAbove(path)});
         if (path == "/")
             return choices;
     }
@@ -171,7 +171,7 @@ GrantPreview previewGrant(const Policy& policy, const std::string& path, Access 
                          .access = access,
                          .obstacle = obstacleIn(*granted, path, access),
                          .exists = fileKind(root) != FileKind::Absent,
-                         .needsConfirmation = policy.host().isHomeOrAbove(root),
+                         .needsConfirmation = policy.machine().isHomeOrAbove(root),
                          .stillRefused = refusalsInside(*granted, root, access),
                          .diff = diffPolicies(policy, *granted, census)};
     ExposureScan(policy, *granted, options, preview).scan(root);
@@ -180,8 +180,8 @@ GrantPreview previewGrant(const Policy& policy, const std::string& path, Access 
     return preview;
 }
 
-LayerEntry denialOf(const Host& host, const ExposedPath& secret) {
-    return {RootList::Deny, host.abbreviate(secret.path), "Looks like " + std::string(secret.holds)};
+LayerEntry denialOf(const Machine& machine, const ExposedPath& secret) {
+    return {RootList::Deny, machine.abbreviate(secret.path), "Looks like " + std::string(secret.holds)};
 }
 
 std::string summaryOf(const GrantPreview& preview) {

@@ -60,7 +60,7 @@ GrantPreview previewGrant(const Policy& policy, const std::string& path, Access 
                           const CensusReport& census, const ScanOptions& options = {});
 
 /// The entry that denies a name which looks like a secret.
-LayerEntry denialOf(const Host& host, const ExposedPath& secret);
+LayerEntry denialOf(const Machine& machine, const ExposedPath& secret);
 
 /// Such as `3 paths become readable`.
 std::string summaryOf(const GrantPreview& preview);

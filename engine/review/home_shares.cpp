@@ -13,12 +13,12 @@ void FolderShare::add(Reach reach) {
 }
 
 void measureHome(const PolicyView& policy, const ShareReceiver& receive, const WalkProgress& progress) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     ReachWalk walk(policy, progress);
-    FolderShare loose{host.home()};
+    FolderShare loose{machine.home()};
     std::vector<std::string> open;
     std::vector<std::string> closed;
-    walk.walk(host.realHome(), [&](const WalkedEntry& walked) {
+    walk.walk(machine.realHome(), [&](const WalkedEntry& walked) {
         if (walked.entry.kind == FileKind::Directory)
             (walked.reach != Reach::None || walked.varies ? open : closed).push_back(walked.entry.name);
         else if (walked.entry.kind != FileKind::Link)
@@ -30,8 +30,8 @@ void measureHome(const PolicyView& policy, const ShareReceiver& receive, const W
     receive(loose, folders.size() + 1);
 
     for (const std::string& name : folders) {
-        FolderShare share{joinPath(host.home(), name)};
-        walk.walk(joinPath(host.realHome(), name), [&share](const WalkedEntry& walked) {
+        FolderShare share{joinPath(machine.home(), name)};
+        walk.walk(joinPath(machine.realHome(), name), [&share](const WalkedEntry& walked) {
             if (walked.entry.kind != FileKind::Directory && walked.entry.kind != FileKind::Link)
                 share.add(walked.reach);
             return true;

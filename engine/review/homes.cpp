@@ -45,7 +45,7 @@ void addHomeFiles(const std::string& directory, XdgHome kind, bool deeper, Purpo
 
 HomeOverview overviewOf(const Policy& policy, XdgHome kind, std::string title, std::string purpose,
                         Purposes files) {
-    const std::string home = policy.host().ownHome(kind);
+    const std::string home = policy.machine().ownHome(kind);
     HomeOverview overview{std::move(title), homeItem(policy, home, std::move(purpose))};
     addHomeFiles(home, kind, true, files);
     for (const auto& [path, filePurpose] : files)
@@ -56,12 +56,13 @@ HomeOverview overviewOf(const Policy& policy, XdgHome kind, std::string title, s
 } // namespace
 
 std::vector<HomeOverview> describeHomes(const Policy& policy) {
-    const Host& host = policy.host();
-    Purposes expected{{globalPolicyFile(host), "Grants for all projects"},
-                      {computedPolicyFile(host), "Computes a policy layer"},
-                      {joinPath(host.ownHome(XdgHome::Config), "AGENTS.md"), "Your instructions to agents"}};
+    const Machine& machine = policy.machine();
+    Purposes expected{
+        {globalPolicyFile(machine), "Grants for all projects"},
+        {computedPolicyFile(machine), "Computes a policy layer"},
+        {joinPath(machine.ownHome(XdgHome::Config), "AGENTS.md"), "Your instructions to agents"}};
     if (policy.workspace())
-        expected.emplace(projectPolicyFile(host, *policy.workspace()), "Grants for this project");
+        expected.emplace(projectPolicyFile(machine, *policy.workspace()), "Grants for this project");
     return {overviewOf(policy, XdgHome::Config, "Config home",
                        "What you write. A run may read it if granted, and never write.", expected),
             overviewOf(policy, XdgHome::State, "State home",

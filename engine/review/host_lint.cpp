@@ -18,7 +18,7 @@ std::optional<HostFlaw> flawOfAllowedHost(const PolicyView& policy, const HostRu
     const HostRules& hosts = policy.hosts();
     const HostPattern& pattern = rule.pattern;
     const auto named = [&policy](const HostRule& other) {
-        return fmt::format("{} ({})", other.written, policy.host().abbreviate(other.source));
+        return fmt::format("{} ({})", other.written, policy.machine().abbreviate(other.source));
     };
     if (hosts.offline)
         return HostFlaw{"cancelled", "It allows nothing here, because the Landlock wall gives no network."};

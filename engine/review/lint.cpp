@@ -18,12 +18,12 @@ namespace {
 
 class Linter {
 public:
-    explicit Linter(const Policy& policy) : policy_(policy), host_(policy.host()) {
+    explicit Linter(const Policy& policy) : policy_(policy), machine_(policy.machine()) {
         for (const Layer& layer : policy.inputs().layers)
             for (const LayerEntry& entry : layer.entries)
-                entries_.emplace(
-                    EntryKey(layer.source, entry.list, host_.expand(entry.path, policy.inputs().workspace)),
-                    &entry);
+                entries_.emplace(EntryKey(layer.source, entry.list,
+                                          machine_.expand(entry.path, policy.inputs().workspace)),
+                                 &entry);
         for (const Preset& preset : policy.inputs().presets)
             if (!preset.file.empty())
                 customPresets_.insert(preset.name);
@@ -70,7 +70,7 @@ private:
     }
 
     std::string named(const Rule& rule) const {
-        return fmt::format("{} ({})", host_.abbreviate(rule.path), host_.abbreviate(rule.source));
+        return fmt::format("{} ({})", machine_.abbreviate(rule.path), machine_.abbreviate(rule.source));
     }
 
     Finding& add(Severity severity, std::string check, const Rule& rule, std::string message) {
@@ -103,7 +103,7 @@ private:
             addMissing(rule);
         else if (const Rule* cover = coverOf(rule))
             addShadowed(rule, *cover);
-        else if (rule.admits() && host_.isHomeOrAbove(rule.real))
+        else if (rule.admits() && machine_.isHomeOrAbove(rule.real))
             addRemovable(Severity::Warning, "broad", rule,
                          "The grant opens all of home; only listed credentials and denials stay refused.");
     }
@@ -150,7 +150,7 @@ private:
         // Removing a repeated entry would remove its twin too, and a cover elsewhere may not hold for every
         // project.
         const bool lasting = cover.source == rule.source || cover.reason == Reason::Preset ||
-                             cover.reason == Reason::Credential || cover.source == globalPolicyFile(host_);
+                             cover.reason == Reason::Credential || cover.source == globalPolicyFile(machine_);
         if (!lasting || entryOf(cover) == entryOf(rule))
             findings_.back().removal.reset();
     }
@@ -161,10 +161,10 @@ private:
                 Severity::Error, "read-cancels-write", *later,
                 fmt::format("On macOS the last matching rule wins, so this read-only rule cancels the "
                             "write access from {}.",
-                            host_.abbreviate(rule.source)));
+                            machine_.abbreviate(rule.source)));
         if (rule.state != RuleState::Active || policy_.reachAt(rule.real) != Reach::Write)
             return;
-        const std::string caches = realPath(host_.xdgHome(XdgHome::Cache));
+        const std::string caches = realPath(machine_.xdgHome(XdgHome::Cache));
         const bool cache =
             rule.reason == Reason::Preset ||
             (rule.reason == Reason::Grant && (isWithin(rule.real, caches) || isWithin(caches, rule.real)));
@@ -200,7 +200,7 @@ private:
 
     void checkKeptSpecifications() {
         for (const Layer& layer : policy_.inputs().layers)
-            for (const std::string& file : keptSpecifications(host_, layer))
+            for (const std::string& file : keptSpecifications(machine_, layer))
                 if (targetKind(file) == FileKind::Absent)
                     findings_.push_back({Severity::Error, "missing-specification", file, layer.source,
                                          "It is listed in toolchain_specs but is not there, so no tool can "
@@ -259,7 +259,7 @@ private:
                     {Severity::Error, "rewritable", file, file,
                      fmt::format("A run can rewrite this {}, and so choose what the next run may do. "
                                  "Keep it in {}.",
-                                 what, host_.abbreviate(host_.ownHome(XdgHome::Config)))});
+                                 what, machine_.abbreviate(machine_.ownHome(XdgHome::Config)))});
         };
         for (const Layer& layer : policy_.inputs().layers)
             check(layer.source, "policy");
@@ -271,11 +271,11 @@ private:
                 check(preset.file, "preset");
         }
         for (const std::string& file : specifications)
-            check(host_.locate(file), "toolchain specification");
+            check(machine_.locate(file), "toolchain specification");
     }
 
     const Policy& policy_;
-    const Host& host_;
+    const Machine& machine_;
     std::map<EntryKey, const LayerEntry*> entries_;
     std::set<std::string> customPresets_;
     std::vector<Finding> findings_;

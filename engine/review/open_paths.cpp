@@ -28,9 +28,9 @@ std::vector<OpenPath> openPaths(const PolicyView& policy) {
             entry.tools = rule->tools;
         }
     }
-    const Host& host = policy.host();
-    std::ranges::stable_sort(open, {}, [&host](const OpenPath& entry) {
-        return std::pair(!entry.exists, !host.abbreviate(entry.path).starts_with('~'));
+    const Machine& machine = policy.machine();
+    std::ranges::stable_sort(open, {}, [&machine](const OpenPath& entry) {
+        return std::pair(!entry.exists, !machine.abbreviate(entry.path).starts_with('~'));
     });
     return open;
 }
@@ -51,9 +51,9 @@ std::vector<Decision> closedInside(const PolicyView& policy) {
 
 PolicyPtr presetAlone(const Policy& policy, Preset preset) {
     const PolicyInputs& whole = policy.inputs();
-    PolicyInputs inputs{.host = whole.host,
+    PolicyInputs inputs{.machine = whole.machine,
                         .platform = whole.platform,
-                        .workspace = whole.host.realHome(), // which stands for none
+                        .workspace = whole.machine.realHome(), // which stands for none
                         .presets = {std::move(preset)},
                         .otherProjects = whole.otherProjects,
                         .wall = whole.wall};
@@ -62,7 +62,7 @@ PolicyPtr presetAlone(const Policy& policy, Preset preset) {
         for (const LayerEntry& entry : layer.entries)
             if (entry.list == RootList::Deny)
                 denials.entries.push_back(
-                    {entry.list, whole.host.expand(entry.path, whole.workspace), entry.note});
+                    {entry.list, whole.machine.expand(entry.path, whole.workspace), entry.note});
     }
     return std::make_shared<const Policy>(std::move(inputs));
 }

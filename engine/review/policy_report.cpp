@@ -28,7 +28,7 @@ std::string digestOf(const ReportSubject& subject) {
             lines.insert(fmt::format("{} {}", nameOf(rule.kind),
                                      workspace && isWithin(rule.path, *workspace)
                                          ? rebasePath(rule.path, *workspace, "workspace")
-                                         : policy.host().abbreviate(rule.path)));
+                                         : policy.machine().abbreviate(rule.path)));
     for (const auto& [label, value] : subject.terms)
         lines.insert(fmt::format("{}: {}", label, value));
     const std::string text = joinText({lines.begin(), lines.end()}, std::string_view("\0", 1));
@@ -39,7 +39,7 @@ std::string digestOf(const ReportSubject& subject) {
 
 void addListFact(ReportSubject& subject, const char* label, std::vector<std::string> values) {
     for (std::string& value : values)
-        value = subject.policy->host().abbreviate(value);
+        value = subject.policy->machine().abbreviate(value);
     if (!values.empty())
         subject.facts.emplace_back(label, joinText(values, ", "));
 }
@@ -106,13 +106,13 @@ PolicyReport makePolicyReport(ReportSubject subject, const WalkProgress& progres
     std::erase_if(subject.findings, [](const Finding& finding) { return finding.check == "secret-file"; });
     if (const std::string hosts = summaryOfHosts(subject.policy->hosts()); !hosts.empty())
         subject.terms.emplace_back("Can send what it reads to", hosts);
-    utsname machine{};
-    ::uname(&machine);
+    utsname kernel{};
+    ::uname(&kernel);
     const PolicyViewPtr policy = subject.policy;
     std::string digest = digestOf(subject);
     return {.subject = std::move(subject),
-            .host = machine.nodename,
-            .system = joinText({machine.sysname, machine.release, machine.machine}, " "),
+            .host = kernel.nodename,
+            .system = joinText({kernel.sysname, kernel.release, kernel.machine}, " "),
             .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
             .digest = std::move(digest),
             .paths = openPaths(*policy),

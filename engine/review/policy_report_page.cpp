@@ -10,11 +10,11 @@
 namespace grantscope {
 namespace {
 
-StyledText pathText(const Host& host, const std::string& path) {
-    return {host.abbreviate(path), TextStyle::Path};
+StyledText pathText(const Machine& machine, const std::string& path) {
+    return {machine.abbreviate(path), TextStyle::Path};
 }
 
-DocumentSection secretsSection(const Host& host, const SecretSearch& search) {
+DocumentSection secretsSection(const Machine& machine, const SecretSearch& search) {
     DocumentSection section{.heading = "Secrets that a run can read",
                             .columns = {"File", "Finding", "What", "Opened by"}};
     section.paragraphs.emplace_back(
@@ -26,15 +26,15 @@ DocumentSection secretsSection(const Host& host, const SecretSearch& search) {
               "FILE in "
               "Grantscope's own policy, and with grantscope audit --fix in another sandbox's.");
     for (const ReachableSecret& secret : search.secrets)
-        section.rows.push_back({pathText(host, secret.path),
+        section.rows.push_back({pathText(machine, secret.path),
                                 {std::string(wordsFor(secret.certainty)),
                                  secret.certainty == Certainty::Holds ? TextStyle::Bad : TextStyle::Warning},
                                 {secret.what()},
-                                {host.abbreviate(secret.source)}});
+                                {machine.abbreviate(secret.source)}});
     return section;
 }
 
-DocumentSection findingsSection(const Host& host, const std::vector<Finding>& findings) {
+DocumentSection findingsSection(const Machine& machine, const std::vector<Finding>& findings) {
     DocumentSection section{.heading = "Other findings", .columns = {"Path", "Severity", "Finding"}};
     if (findings.empty())
         section.paragraphs.emplace_back("None.");
@@ -45,10 +45,10 @@ DocumentSection findingsSection(const Host& host, const std::vector<Finding>& fi
                    row[2].text == finding.message;
         });
         if (same != section.rows.end()) {
-            same->front().text.append(", ").append(host.abbreviate(finding.path));
+            same->front().text.append(", ").append(machine.abbreviate(finding.path));
             continue;
         }
-        section.rows.push_back({pathText(host, finding.path),
+        section.rows.push_back({pathText(machine, finding.path),
                                 {std::string(nameOf(finding.severity)),
                                  finding.severity == Severity::Error     ? TextStyle::Bad
                                  : finding.severity == Severity::Warning ? TextStyle::Warning
@@ -58,15 +58,15 @@ DocumentSection findingsSection(const Host& host, const std::vector<Finding>& fi
     return section;
 }
 
-DocumentSection pathsSection(const Host& host, const std::vector<OpenPath>& paths, bool existing) {
+DocumentSection pathsSection(const Machine& machine, const std::vector<OpenPath>& paths, bool existing) {
     DocumentSection section{.heading = existing ? "What is open, and why" : "Would be open, if it existed",
                             .columns = {"Path", "Access", "Opened by", "Why"}};
     for (const OpenPath& open : paths)
         if (open.exists == existing)
-            section.rows.push_back({pathText(host, open.path),
+            section.rows.push_back({pathText(machine, open.path),
                                     {std::string(wordsFor(open.reach)),
                                      open.reach == Reach::Write ? TextStyle::Warning : TextStyle::Plain},
-                                    {host.abbreviate(open.source)},
+                                    {machine.abbreviate(open.source)},
                                     {open.why}});
     section.paragraphs.emplace_back(
         section.rows.empty() ? "Nothing."
@@ -75,7 +75,7 @@ DocumentSection pathsSection(const Host& host, const std::vector<OpenPath>& path
     return section;
 }
 
-DocumentSection closedSection(const Host& host, const PolicyReport& report) {
+DocumentSection closedSection(const Machine& machine, const PolicyReport& report) {
     DocumentSection section{
         .heading = "What stays closed",
         .paragraphs = {"The credentials on this machine, and what is refused inside an open path."},
@@ -84,11 +84,11 @@ DocumentSection closedSection(const Host& host, const PolicyReport& report) {
     for (const std::string& path : report.search.refusedCredentials)
         if (std::ranges::count(closed, realPath(path), &Decision::resolved) == 0)
             closed.push_back(report.subject.policy->decide(path, Access::Read));
-    std::ranges::sort(closed, {}, [&host](const Decision& refusal) {
-        return std::tuple(refusal.access, !host.abbreviate(refusal.path).starts_with('~'), refusal.path);
+    std::ranges::sort(closed, {}, [&machine](const Decision& refusal) {
+        return std::tuple(refusal.access, !machine.abbreviate(refusal.path).starts_with('~'), refusal.path);
     });
     for (const Decision& refusal : closed)
-        section.rows.push_back({pathText(host, refusal.path),
+        section.rows.push_back({pathText(machine, refusal.path),
                                 {refusal.access == Access::Read ? "all access" : "writing", TextStyle::Good},
                                 {std::string(wordsFor(refusal.reason))}});
     if (closed.empty())
@@ -115,11 +115,11 @@ StyledText summaryText(const PolicyReport& report) {
 }
 
 Document documentOf(const PolicyReport& report) {
-    const Host& host = report.subject.policy->host();
+    const Machine& machine = report.subject.policy->machine();
     Document document{.title = "Sandbox review of " + report.subject.title,
                       .summary = summaryText(report),
                       .facts = {{"Machine", fmt::format("{} ({})", report.host, report.system)},
-                                {"Home (~)", host.home()},
+                                {"Home (~)", machine.home()},
                                 {"Date", report.date}}};
     std::ranges::copy(report.subject.facts, std::back_inserter(document.facts));
     std::ranges::copy(report.subject.terms, std::back_inserter(document.facts));
@@ -134,9 +134,9 @@ Document documentOf(const PolicyReport& report) {
             "file with an ordinary name is not found. The digest changes whenever a rule does."}};
     std::ranges::copy(report.search.gaps, std::back_inserter(method.paragraphs));
     document.sections = {
-        secretsSection(host, report.search),     findingsSection(host, report.subject.findings),
-        pathsSection(host, report.paths, true),  closedSection(host, report),
-        pathsSection(host, report.paths, false), std::move(method)};
+        secretsSection(machine, report.search),     findingsSection(machine, report.subject.findings),
+        pathsSection(machine, report.paths, true),  closedSection(machine, report),
+        pathsSection(machine, report.paths, false), std::move(method)};
     return document;
 }
 

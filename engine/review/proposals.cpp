@@ -27,12 +27,12 @@ bool namesACache(std::string_view name) {
 
 class Proposer {
 public:
-    explicit Proposer(const Policy& policy) : policy_(policy), host_(policy.host()) {
-        const Host usual({{"HOME", host_.realHome()}}, "/");
-        for (const Host* host : {&host_, &usual}) {
+    explicit Proposer(const Policy& policy) : policy_(policy), machine_(policy.machine()) {
+        const Machine usual({{"HOME", machine_.realHome()}}, "/");
+        for (const Machine* machine : {&machine_, &usual}) {
             for (const XdgHome kind : {XdgHome::Config, XdgHome::Cache, XdgHome::Data, XdgHome::State})
-                sharedPlaces_.push_back(realPath(host->xdgHome(kind)));
-            cacheHomes_.push_back(realPath(host->xdgHome(XdgHome::Cache)));
+                sharedPlaces_.push_back(realPath(machine->xdgHome(kind)));
+            cacheHomes_.push_back(realPath(machine->xdgHome(XdgHome::Cache)));
         }
     }
 
@@ -67,7 +67,7 @@ private:
                                         attempt.endpoint                 ? "reach"
                                         : attempt.access == Access::Read ? "read"
                                                                          : "write",
-                                        host_.abbreviate(attempt.path));
+                                        machine_.abbreviate(attempt.path));
         if (std::ranges::none_of(proposals_, [&](const Proposal& made) { return made.isSameAs(proposal); }))
             proposals_.push_back(std::move(proposal));
     }
@@ -118,20 +118,20 @@ private:
 
     /// Home, ~/.config and the like hold the files of every tool, so none of them is one tool's directory.
     bool isShared(const std::string& path) const {
-        return host_.isHomeOrAbove(path) ||
+        return machine_.isHomeOrAbove(path) ||
                std::ranges::any_of(sharedPlaces_,
                                    [&path](const std::string& place) { return isWithin(place, path); });
     }
 
     std::string toolDirectoryOf(const std::string& path) const {
-        if (const std::optional<Installation> whole = installationAround(host_, path))
+        if (const std::optional<Installation> whole = installationAround(machine_, path))
             return whole->root;
         std::string top = path;
         while (!isShared(parentPath(top)))
             top = parentPath(top);
         // ~/.acme and ~/.config/acme are a tool's own. ~/Documents and /srv are not.
-        const bool inHome = parentPath(top) == host_.realHome();
-        if (inHome ? baseName(top).starts_with('.') : !host_.isHomeOrAbove(parentPath(top)))
+        const bool inHome = parentPath(top) == machine_.realHome();
+        if (inHome ? baseName(top).starts_with('.') : !machine_.isHomeOrAbove(parentPath(top)))
             return top;
         const auto siblings = attemptsIn_.find(parentPath(path));
         const bool several = siblings != attemptsIn_.end() && siblings->second.size() > 1;
@@ -168,7 +168,7 @@ private:
         if (isShared(path))
             return {Proposal::Kind::Read, path, false, Caution::Home};
         const std::vector<std::string> way = wayDown(toolDirectoryOf(path), path);
-        const bool inInstallation = installationAround(host_, path).has_value();
+        const bool inInstallation = installationAround(machine_, path).has_value();
         // The widest step that opens no secret along with the file.
         for (const std::string& step : way)
             if (!opensASecret(step) && (inInstallation || !liesInASecret(way)))
@@ -185,8 +185,8 @@ private:
     bool isCache(const std::string& path) const {
         const auto holds = [&path](const std::string& home) { return isWithin(path, home); };
         return std::ranges::any_of(cacheHomes_, holds) ||
-               (isWithin(path, host_.realHome()) && path[host_.realHome().size() + 1] == '.' &&
-                std::ranges::any_of(pathComponents(std::string_view(path).substr(host_.realHome().size())),
+               (isWithin(path, machine_.realHome()) && path[machine_.realHome().size() + 1] == '.' &&
+                std::ranges::any_of(pathComponents(std::string_view(path).substr(machine_.realHome().size())),
                                     namesACache));
     }
 
@@ -215,7 +215,7 @@ private:
     }
 
     const Policy& policy_;
-    const Host& host_;
+    const Machine& machine_;
     std::vector<std::string> sharedPlaces_;
     std::vector<std::string> cacheHomes_;
     std::map<std::string, std::set<std::string>> attemptsIn_; ///< the refused paths of each directory
@@ -250,8 +250,8 @@ bool Proposal::isPossible() const {
            caution != Caution::Restricted;
 }
 
-std::string Proposal::title(const Host& host) const {
-    const std::string shown = host.abbreviate(subject);
+std::string Proposal::title(const Machine& machine) const {
+    const std::string shown = machine.abbreviate(subject);
     switch (kind) {
     case Kind::Read:
         return "Read " + shown;
@@ -266,14 +266,15 @@ std::string Proposal::title(const Host& host) const {
     }
 }
 
-std::optional<LayerEntry> Proposal::entry(const Host& host, const std::string& note) const {
+std::optional<LayerEntry> Proposal::entry(const Machine& machine, const std::string& note) const {
     if (kind == Kind::Directory)
         return std::nullopt;
     if (kind == Kind::Variable)
         return LayerEntry{RootList::Variable, subject, note};
     if (kind == Kind::Host)
         return LayerEntry{RootList::AllowHost, subject, note};
-    return LayerEntry{kind == Kind::Read ? RootList::Read : RootList::Write, host.abbreviate(subject), note};
+    return LayerEntry{kind == Kind::Read ? RootList::Read : RootList::Write, machine.abbreviate(subject),
+                      note};
 }
 
 std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>& attempts,
@@ -282,9 +283,9 @@ std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>
     for (const std::string& name : variables) {
         const bool restricted = judgeVariable(policy, name).cause == VariableRuling::Cause::Restricted;
         proposals.push_back({Proposal::Kind::Variable, name, false,
-                             restricted                            ? Caution::Restricted
-                             : looksLikeToken(policy.host(), name) ? Caution::Token
-                                                                   : Caution::None,
+                             restricted                               ? Caution::Restricted
+                             : looksLikeToken(policy.machine(), name) ? Caution::Token
+                                                                      : Caution::None,
                              "The output mentions it"});
     }
     return proposals;

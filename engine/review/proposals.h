@@ -37,9 +37,9 @@ struct Proposal {
     bool isPossible() const;
     bool isSameAs(const Proposal& other) const { return kind == other.kind && subject == other.subject; }
     /// Such as `Create ~/.cache/acme and admit writing`.
-    std::string title(const Host& host) const;
+    std::string title(const Machine& machine) const;
     /// Nothing for a directory that only has to exist.
-    std::optional<LayerEntry> entry(const Host& host, const std::string& note = {}) const;
+    std::optional<LayerEntry> entry(const Machine& machine, const std::string& note = {}) const;
 };
 
 /// A refused attempt of a failed run.

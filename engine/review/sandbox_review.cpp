@@ -49,8 +49,8 @@ std::vector<Finding> findingsOfFlaws(const ForeignPolicy& policy) {
 
 std::vector<Finding> lintSandbox(const ForeignPolicy& policy, const WalkProgress& progress) {
     std::vector<Finding> findings = findingsOfFlaws(policy);
-    const Host& host = policy.host();
-    for (const AuditedSecret& secret : secretsHere(host, policy.workspace(), progress)) {
+    const Machine& machine = policy.machine();
+    for (const AuditedSecret& secret : secretsHere(machine, policy.workspace(), progress)) {
         const AuditCell cell = judgeSecret(policy, secret);
         if (cell.openness != Openness::Exposed)
             continue;
@@ -65,7 +65,7 @@ std::vector<Finding> lintSandbox(const ForeignPolicy& policy, const WalkProgress
                                     secret.certainty == Certainty::Holds ? "holds" : "may hold", secret.holds,
                                     secret.linkedFrom.empty()
                                         ? ""
-                                        : ", as the real name of " + host.abbreviate(secret.linkedFrom),
+                                        : ", as the real name of " + machine.abbreviate(secret.linkedFrom),
                                     cell.decision.message, closingAdvice(policy, secret.path)),
              .line = written ? rule->line : 0});
     }
@@ -74,15 +74,15 @@ std::vector<Finding> lintSandbox(const ForeignPolicy& policy, const WalkProgress
 }
 
 std::vector<std::pair<std::string, std::string>> describeSandbox(const ForeignPolicy& policy) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     std::vector<std::pair<std::string, std::string>> facts{
         {"Sandbox", fmt::format("{}, {}", policy.dialect().title, policy.dialect().basis())},
-        {"Starts in", host.abbreviate(policy.startDirectory())}};
+        {"Starts in", machine.abbreviate(policy.startDirectory())}};
     for (const SettingsFile& file : policy.files())
         if (file.exists)
-            facts.emplace_back("Settings", fmt::format("{} ({}{}{})", host.abbreviate(file.path), file.scope,
-                                                       file.whySkipped.empty() ? "" : "; skipped, since ",
-                                                       file.whySkipped));
+            facts.emplace_back(
+                "Settings", fmt::format("{} ({}{}{})", machine.abbreviate(file.path), file.scope,
+                                        file.whySkipped.empty() ? "" : "; skipped, since ", file.whySkipped));
     if (std::ranges::none_of(policy.files(), &SettingsFile::exists))
         facts.emplace_back("Settings", "none, so its defaults hold");
     for (const SandboxFact& fact : policy.facts())

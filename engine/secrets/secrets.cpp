@@ -25,9 +25,9 @@ bool operatorCouldRead(const std::string& path) {
 class SecretFinder {
 public:
     SecretFinder(const PolicyView& policy, const WalkProgress& progress)
-        : policy_(policy), host_(policy.host()), walk_(policy, progress) {
+        : policy_(policy), machine_(policy.machine()), walk_(policy, progress) {
         for (const std::string& store : packageStores())
-            skipped_.insert(realPath(host_.locateForTool(store)));
+            skipped_.insert(realPath(machine_.locateForTool(store)));
         skipped_.insert(systemDirectories().begin(), systemDirectories().end());
     }
 
@@ -36,13 +36,13 @@ public:
         if (const std::optional<std::string>& workspace = policy_.workspace())
             search(*workspace);
         if (scope == SecretScope::Everywhere) {
-            search(host_.realHome());
+            search(machine_.realHome());
             for (const std::string& path : policy_.boundaries())
                 if (isRootOutsideHome(path))
                     search(path);
         }
         for (const std::string& directory : walk_.unlisted())
-            found_.gaps.push_back(host_.abbreviate(directory) +
+            found_.gaps.push_back(machine_.abbreviate(directory) +
                                   " could not be listed, so it was not searched.");
         if (filesRead_ > secretFileLimit)
             found_.gaps.push_back(fmt::format(
@@ -57,13 +57,13 @@ public:
 private:
     void checkKnownPlaces() {
         for (const Credential& credential : credentialDenylist())
-            if (const std::optional<std::string> path = locateListedPath(host_, credential.path))
-                for (const std::string& place : std::set{*path, host_.relocate(*path)})
+            if (const std::optional<std::string> path = locateListedPath(machine_, credential.path))
+                for (const std::string& place : std::set{*path, machine_.relocate(*path)})
                     checkCredential(place, credential.reason.substr(0, credential.reason.find(';')));
         for (const SecretHolder& holder : secretHolders())
-            inspect(host_.locateForTool(holder.path), holder.holds, true);
+            inspect(machine_.locateForTool(holder.path), holder.holds, true);
         for (const std::string& file : settingsFiles())
-            inspect(host_.locateForTool(file), {}, true);
+            inspect(machine_.locateForTool(file), {}, true);
     }
 
     void checkCredential(const std::string& path, std::string_view holds) {
@@ -105,7 +105,7 @@ private:
         const auto holdsIt = [&path](const std::string& directory) { return isWithin(path, directory); };
         const Ruling ruling = policy_.judgeReal(path, Access::Read);
         return ruling.admitted() && ruling.reason != Reason::Private && ruling.rule != nullptr &&
-               ruling.rule->real == path && !host_.isHomeOrAbove(path) && !holdsIt(host_.realHome()) &&
+               ruling.rule->real == path && !machine_.isHomeOrAbove(path) && !holdsIt(machine_.realHome()) &&
                std::ranges::none_of(systemDirectories(), holdsIt);
     }
 
@@ -171,7 +171,7 @@ private:
     }
 
     const PolicyView& policy_;
-    const Host& host_;
+    const Machine& machine_;
     ReachWalk walk_;
     std::set<std::string> skipped_; ///< real directories that need no search, or have had theirs
     std::set<std::string> listed_;  ///< real, so that a file with two names has one row

@@ -85,10 +85,10 @@ std::string readSpecificationFile(const std::string& file) {
     return readFile(file, YamlDocument::sizeLimit);
 }
 
-Catalog loadCatalog(const Host& host, const std::vector<std::string>& files) {
+Catalog loadCatalog(const Machine& machine, const std::vector<std::string>& files) {
     Catalog catalog;
     for (const std::string& name : files) {
-        const std::string file = host.locate(name);
+        const std::string file = machine.locate(name);
         catalog.add(readSpecificationFile(file), file);
     }
     return catalog;

@@ -36,7 +36,7 @@ private:
 std::string readSpecificationFile(const std::string& file);
 
 /// The built-in providers and the files named with --toolchain-spec. Throws for bad input.
-Catalog loadCatalog(const Host& host, const std::vector<std::string>& files);
+Catalog loadCatalog(const Machine& machine, const std::vector<std::string>& files);
 
 std::vector<std::string> builtInProviderNames();
 

@@ -32,7 +32,7 @@ public:
             result_.notes.push_back(
                 fmt::format("a run can rewrite {}, and so choose the next run's roots; move it "
                             "where runs cannot write",
-                            policy_.host().abbreviate(provider_.source)));
+                            policy_.machine().abbreviate(provider_.source)));
         for (const RootSpec& root : provider_.roots)
             attempt([&] { addRoot(root, scope); });
         for (const FactSpec& fact : provider_.facts)
@@ -131,7 +131,7 @@ private:
                     directories.push_back(parentPath(path));
             }
         // A root's programs start each other by name, as Cargo starts rustc, so they lead the PATH.
-        std::string searchPath = policy_.host().searchPath();
+        std::string searchPath = policy_.machine().searchPath();
         if (const auto own = result_.environment.find("PATH"); own != result_.environment.end())
             searchPath = own->second;
         else if (!directories.empty())
@@ -141,7 +141,7 @@ private:
             const std::optional<std::string> byName = findInRun(searchPath, program);
             const std::optional<std::string> wanted = inRoots.contains(program) ? inRoots.at(program)
                                                       : byName                  ? byName
-                                                               : findProgram(policy_.host(), program);
+                                                               : findProgram(policy_.machine(), program);
             result_.programs[program] = wanted && wanted != byName ? *wanted : program;
             if (!wanted)
                 demote(ProviderStatus::Unavailable, fmt::format("the program {} is not on PATH", program));

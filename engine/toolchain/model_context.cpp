@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::string_view instructionsName = "AGENTS.md";
 
-void addInstructions(const Host& host, const std::string& file, const std::function<std::string()>& read,
-                     ModelContext& context) {
+void addInstructions(const Machine& machine, const std::string& file,
+                     const std::function<std::string()>& read, ModelContext& context) {
     if (fileKind(file) == FileKind::Absent)
         return;
     try {
         context.instructions.push_back({file, std::string(withoutByteOrderMark(read()))});
     } catch (const Error& error) {
-        context.notes.push_back(fmt::format("left out {}: {}", host.abbreviate(file), error.what()));
+        context.notes.push_back(fmt::format("left out {}: {}", machine.abbreviate(file), error.what()));
     }
 }
 
@@ -45,15 +45,15 @@ ModelContext collectModelContext(const Policy& policy, const std::vector<Discove
             if (fact.exposed && discovered.status == ProviderStatus::Available)
                 context.facts.push_back({discovered.provider->name, fact.key, fact.value});
 
-    const Host& host = policy.host();
-    const std::string global = joinPath(host.ownHome(XdgHome::Config), instructionsName);
+    const Machine& machine = policy.machine();
+    const std::string global = joinPath(machine.ownHome(XdgHome::Config), instructionsName);
     addInstructions(
-        host, global, [&] { return readOperatorInstructions(policy, global); }, context);
+        machine, global, [&] { return readOperatorInstructions(policy, global); }, context);
 
     const std::optional<std::string>& workspace = policy.workspace();
     if (!workspace)
         return context;
-    const std::optional<Repository> repository = findRepository(host, *workspace);
+    const std::optional<Repository> repository = findRepository(machine, *workspace);
     const BoundedDirectory top(policy, repository ? repository->root : *workspace,
                                repository ? "the repository" : "the workspace");
     std::vector<std::string> files;
@@ -62,12 +62,12 @@ ModelContext collectModelContext(const Policy& policy, const std::vector<Discove
         files.insert(files.begin(), joinPath(directory, instructionsName));
     for (const std::string& file : files)
         addInstructions(
-            host, file, [&] { return top.read(file.substr(top.path().size() + 1), instructionsSizeLimit); },
-            context);
+            machine, file,
+            [&] { return top.read(file.substr(top.path().size() + 1), instructionsSizeLimit); }, context);
     return context;
 }
 
-std::string formatModelContext(const Host& host, const ModelContext& context) {
+std::string formatModelContext(const Machine& machine, const ModelContext& context) {
     std::vector<std::string> parts;
     if (!context.facts.empty())
         parts.emplace_back("# Toolchain facts\n\n");
@@ -76,7 +76,7 @@ std::string formatModelContext(const Host& host, const ModelContext& context) {
     for (const Instructions& instructions : context.instructions) {
         std::string text(trimmed(instructions.text));
         std::erase(text, '\r');
-        parts.push_back(fmt::format("# {}\n\n{}\n", host.abbreviate(instructions.file), text));
+        parts.push_back(fmt::format("# {}\n\n{}\n", machine.abbreviate(instructions.file), text));
     }
     return joinText(parts, "\n");
 }

@@ -30,6 +30,6 @@ struct ModelContext {
 ModelContext collectModelContext(const Policy& policy, const std::vector<Discovered>& providers);
 
 /// As Markdown, without the notes.
-std::string formatModelContext(const Host& host, const ModelContext& context);
+std::string formatModelContext(const Machine& machine, const ModelContext& context);
 
 } // namespace grantscope

@@ -18,19 +18,20 @@ std::string candidateLabel(const RootCandidate& candidate) {
 }
 
 std::string candidateDirectory(const Policy& policy, const RootCandidate& candidate) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     if (candidate.kind == RootCandidate::Kind::HomeDir)
-        return tidyPath(joinPath(host.home(), candidate.subject));
+        return tidyPath(joinPath(machine.home(), candidate.subject));
     if (candidate.kind == RootCandidate::Kind::EnvDir) {
-        if (std::optional<std::string> path = host.pathVariable(candidate.subject))
+        if (std::optional<std::string> path = machine.pathVariable(candidate.subject))
             return std::move(*path);
-        throw Error(host.variable(candidate.subject) ? "not an absolute path" : "not set");
+        throw Error(machine.variable(candidate.subject) ? "not an absolute path" : "not set");
     }
-    const std::optional<std::string> program = findProgram(
-        host, candidate.subject, [&policy](const std::string& path) { return !policy.runCanChange(path); });
+    const std::optional<std::string> program =
+        findProgram(machine, candidate.subject,
+                    [&policy](const std::string& path) { return !policy.runCanChange(path); });
     if (!program)
-        throw Error(findProgram(host, candidate.subject) ? "found only where a run could change it"
-                                                         : "not found");
+        throw Error(findProgram(machine, candidate.subject) ? "found only where a run could change it"
+                                                            : "not found");
     std::string directory = realPath(*program);
     for (std::size_t level = 0; level < candidate.ancestors; ++level)
         directory = parentPath(directory);
@@ -53,10 +54,10 @@ void expectRequirement(const BoundedDirectory& root, const RootRequirement& requ
 }
 
 PolicyPtr admitRoot(const Policy& policy, const ToolchainRoot& root, const RootSpec& spec) {
-    const std::string shown = policy.host().abbreviate(root.path);
+    const std::string shown = policy.machine().abbreviate(root.path);
     if (targetKind(root.path) != FileKind::Directory)
         throw Error(shown + " is not a directory");
-    if (policy.host().isHomeOrAbove(realPath(root.path)))
+    if (policy.machine().isHomeOrAbove(realPath(root.path)))
         throw Error(shown + " is home or above, which is never a root");
 
     PolicyInputs inputs = policy.inputs();

@@ -52,7 +52,7 @@ public:
                 "{} ran in a read-only workspace; if it must write there, add `workspace-writes: true` to "
                 "it{}",
                 tool_.name,
-                file.empty() ? "" : fmt::format(" ({}:{})", policy_.host().abbreviate(file), tool_.line)));
+                file.empty() ? "" : fmt::format(" ({}:{})", policy_.machine().abbreviate(file), tool_.line)));
         if (result.commands.empty() && problems_.empty())
             report(
                 fmt::format("there is nothing to run: \"{}\" has no items", tool_.commands.front().forEach));

@@ -23,8 +23,8 @@ namespace grantscope {
 namespace {
 
 // What a fresh census is best compared with: the one before it, or else the published one.
-std::string earlierCensusSource(const Host& host) {
-    const std::string previous = storedCensusFile(host, StoredCensus::Previous);
+std::string earlierCensusSource(const Machine& machine) {
+    const std::string previous = storedCensusFile(machine, StoredCensus::Previous);
     return fileKind(previous) != FileKind::Absent ? previous : std::string();
 }
 
@@ -39,8 +39,8 @@ CensusPage::CensusPage(Session& session, OpenReport& report)
     measure_->setIcon(themedIcon("play"));
     connect(measure_, &QAction::triggered, this, &CensusPage::askWhatToMeasure);
     connect(compareWithEarlier_, &QAction::triggered, this, [this] {
-        compare(earlierCensusSource(session_.host()),
-                storedCensusFile(session_.host(), StoredCensus::Latest));
+        compare(earlierCensusSource(session_.machine()),
+                storedCensusFile(session_.machine(), StoredCensus::Latest));
     });
     connect(reportView_, &CensusReportView::comparisonRequested, this, &CensusPage::compareSides);
     connect(reportView_, &CensusReportView::grantRequested, this, &Page::grantRequested);
@@ -132,7 +132,7 @@ QWidget* CensusPage::makeProgressLine() {
 }
 
 void CensusPage::offerLatest() {
-    const std::string latest = storedCensusFile(session_.host(), StoredCensus::Latest);
+    const std::string latest = storedCensusFile(session_.machine(), StoredCensus::Latest);
     if (!report_.file().empty() || fileKind(latest) == FileKind::Absent)
         return;
     QAction* open = makeAction(this, "openLatest", tr("Show it"));
@@ -142,7 +142,7 @@ void CensusPage::offerLatest() {
 }
 
 void CensusPage::askWhatToMeasure() {
-    auto* dialog = new MeasureDialog(session_.host(), lastRequest_, this);
+    auto* dialog = new MeasureDialog(session_.machine(), lastRequest_, this);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         lastRequest_ = dialog->request();
         startMeasuring(lastRequest_);
@@ -152,9 +152,9 @@ void CensusPage::askWhatToMeasure() {
 
 void CensusPage::addCommand(const RunOrder& order) {
     commandJob_.start(
-        [host = session_.host(), policy = session_.policy(),
+        [machine = session_.machine(), policy = session_.policy(),
          title = order.title.toStdString()](const std::stop_token& /*stop*/) {
-            return suggestCensusName(loadCensusCatalog(host), policy ? policy->inputs().workspace : "",
+            return suggestCensusName(loadCensusCatalog(machine), policy ? policy->inputs().workspace : "",
                                      title);
         },
         [this, order](const std::string& name) { askForCommandName(order, name); },
@@ -172,12 +172,12 @@ void CensusPage::askForCommandName(const RunOrder& order, const std::string& pro
     dialog->setOkButtonText(tr("Add and measure"));
     connect(dialog, &QInputDialog::textValueSelected, this, [this, order](const QString& typed) {
         commandJob_.start(
-            [host = session_.host(), options = session_.options(), order,
+            [machine = session_.machine(), options = session_.options(), order,
              name = typed.trimmed().toStdString()](const std::stop_token& /*stop*/) {
-                const PolicyPtr policy = loadPolicy(host, options);
+                const PolicyPtr policy = loadPolicy(machine, options);
                 RunRequest request;
                 order.prepare(policy->inputs(), request);
-                addCensusCommand(host, censusToolFor(name, *policy, request));
+                addCensusCommand(machine, censusToolFor(name, *policy, request));
                 return name;
             },
             [this](const std::string& name) {
@@ -220,7 +220,7 @@ void CensusPage::showMeasured(const ReportPtr& report, const std::string& file, 
         return messages_->showMessage(Tone::Warning, notice);
     if (report->pendingRecords > 0)
         return; // the report says so itself
-    compareWithEarlier_->setText(earlierCensusSource(session_.host()).empty()
+    compareWithEarlier_->setText(earlierCensusSource(session_.machine()).empty()
                                      ? tr("Compare with the published census")
                                      : tr("Compare with the previous census"));
     messages_->showMessage(Tone::Good, tr("The census is finished, and kept in the history."),
@@ -232,7 +232,7 @@ void CensusPage::compare(const std::string& file, const std::string& otherFile) 
 }
 
 void CensusPage::showLatest(const std::string& tool) {
-    const std::string latest = storedCensusFile(session_.host(), StoredCensus::Latest);
+    const std::string latest = storedCensusFile(session_.machine(), StoredCensus::Latest);
     if (fileKind(latest) == FileKind::Absent)
         return;
     reportView_->wantTool(tool);

@@ -182,7 +182,7 @@ void CensusDiffView::showSides() {
     for (const bool later : {false, true}) {
         const ComparedSide& side = later ? shown_->after : shown_->before;
         const SideControls& controls = sides_.at(later ? 1 : 0);
-        const QString name = censusSourceName(session_.host(), side.source);
+        const QString name = censusSourceName(session_.machine(), side.source);
         controls.source->setLabel(name);
         controls.source->setToolTip(plainToolTip(censusOrigin(*side.report).join('\n')));
         controls.mode->clear();
@@ -253,7 +253,7 @@ void CensusDiffView::showRow() {
     const auto cell = [&current](int column) { return current.siblingAtColumn(column).data().toString(); };
     if (row.path != nullptr)
         details_->showPath(
-            session_.host().locateForTool(row.path->path()), Access::Read,
+            session_.machine().locateForTool(row.path->path()), Access::Read,
             {{tr("Old"), cell(DiffTreeModel::Before)}, {tr("New"), cell(DiffTreeModel::After)}});
     else
         details_->showText();

@@ -21,8 +21,8 @@ constexpr int onProjectRole = Qt::UserRole + 1;
 
 } // namespace
 
-MeasureDialog::MeasureDialog(Host host, const CensusRequest& last, QWidget* parent)
-    : QDialog(parent), host_(std::move(host)), tools_(new QListWidget),
+MeasureDialog::MeasureDialog(Machine machine, const CensusRequest& last, QWidget* parent)
+    : QDialog(parent), machine_(std::move(machine)), tools_(new QListWidget),
       toolRoots_(new QLineEdit(QString::fromStdString(joinText(last.toolRoots, ":")))),
       sbtHome_(new QLineEdit(QString::fromStdString(last.sbtHome.value_or("")))), problem_(new MessageBar),
       start_(makeAction(this, "startCensus", tr("Measure"))) {
@@ -80,7 +80,7 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
     tools_->setGridSize({fontMetrics().averageCharWidth() * 23, fontMetrics().height() + 7});
     connect(tools_, &QListWidget::itemChanged, this, &MeasureDialog::checkChoices);
     catalogJob_.start(
-        [host = host_](const std::stop_token& /*stop*/) { return loadCensusCatalog(host); },
+        [machine = machine_](const std::stop_token& /*stop*/) { return loadCensusCatalog(machine); },
         [this, only](const CensusCatalog& catalog) {
             for (const CensusTool& tool : catalog.tools) {
                 if (tool.name == censusControl)
@@ -119,9 +119,9 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
 void MeasureDialog::removeCurrentCommand() {
     QListWidgetItem* item = tools_->currentItem();
     catalogJob_.start(
-        [host = host_,
+        [machine = machine_,
          name = item->data(Qt::UserRole).toString().toStdString()](const std::stop_token& /*stop*/) {
-            removeCensusCommand(host, name);
+            removeCensusCommand(machine, name);
             return true;
         },
         [this, item](bool /*removed*/) {
@@ -152,7 +152,7 @@ void MeasureDialog::checkChoices() {
 }
 
 CensusRequest MeasureDialog::request() const {
-    const auto locate = [this](const QString& path) { return host_.locate(path.trimmed().toStdString()); };
+    const auto locate = [this](const QString& path) { return machine_.locate(path.trimmed().toStdString()); };
     CensusRequest chosen{.modes = {}};
     for (const CensusMode mode : censusModes)
         if (modes_.of(mode)->isChecked())

@@ -20,7 +20,7 @@ class MeasureDialog : public QDialog {
 
 public:
     /// Starts from the choices of `last`.
-    MeasureDialog(Host host, const CensusRequest& last, QWidget* parent);
+    MeasureDialog(Machine machine, const CensusRequest& last, QWidget* parent);
 
     CensusRequest request() const;
 
@@ -30,7 +30,7 @@ private:
     void removeCurrentCommand();
     void checkChoices();
 
-    Host host_;
+    Machine machine_;
     ByMode<QCheckBox*> modes_{};
     QListWidget* tools_;
     QLineEdit* toolRoots_;

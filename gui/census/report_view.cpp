@@ -150,11 +150,11 @@ void CensusReportView::summarize() {
 void CensusReportView::showOverview() {
     const CensusReport& report = *overview_.report;
     const std::string& source = report_.file();
-    source_->setLabel(censusSourceName(session_.host(), source));
+    source_->setLabel(censusSourceName(session_.machine(), source));
     const QStringList origin =
         source.empty() ? QStringList{displayText(publishedCensusCredit)} : censusOrigin(report);
     origin_->setText(origin.join(" · "));
-    removeBaseline_->setVisible(censusBaselineNameOf(session_.host(), source).has_value());
+    removeBaseline_->setVisible(censusBaselineNameOf(session_.machine(), source).has_value());
     compareModes_->setEnabled(overview_.modes.size() > 1);
     showFindings();
 
@@ -175,7 +175,7 @@ void CensusReportView::showOverview() {
 
 void CensusReportView::showFindings() {
     std::vector<std::string> warnings = censusWarnings(*overview_.report);
-    if (report_.file() == storedCensusFile(session_.host(), StoredCensus::Latest))
+    if (report_.file() == storedCensusFile(session_.machine(), StoredCensus::Latest))
         if (std::optional<std::string> stale = stalenessWarning(*overview_.report))
             warnings.push_back(std::move(*stale));
     if (warnings.empty())
@@ -243,11 +243,11 @@ void CensusReportView::askForBaselineName() {
     connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString& name) {
         saveJob_.start(
             [report = report_.report(), name = name.trimmed().toStdString(),
-             host = session_.host()](const std::stop_token& /*stop*/) {
-                if (censusBaselineNameOf(host, findKeptCensus(host, name).value_or(KeptCensus()).file))
+             machine = session_.machine()](const std::stop_token& /*stop*/) {
+                if (censusBaselineNameOf(machine, findKeptCensus(machine, name).value_or(KeptCensus()).file))
                     throw Error("There is already a baseline " + name +
                                 ". Remove it first, or choose another name.");
-                return keepCensusBaseline(host, name, *report, IfBaselineExists::Refuse).file;
+                return keepCensusBaseline(machine, name, *report, IfBaselineExists::Refuse).file;
             },
             [this](const std::string& file) { report_.open(file); },
             [this](const QString& message) { emit problem(message); });
@@ -257,9 +257,9 @@ void CensusReportView::askForBaselineName() {
 
 void CensusReportView::removeBaseline() {
     saveJob_.start(
-        [host = session_.host(), file = report_.file()](const std::stop_token& /*stop*/) {
-            removeCensusBaseline(host, censusBaselineNameOf(host, file).value_or(""));
-            const std::string latest = storedCensusFile(host, StoredCensus::Latest);
+        [machine = session_.machine(), file = report_.file()](const std::stop_token& /*stop*/) {
+            removeCensusBaseline(machine, censusBaselineNameOf(machine, file).value_or(""));
+            const std::string latest = storedCensusFile(machine, StoredCensus::Latest);
             return fileKind(latest) == FileKind::Regular ? latest : std::string();
         },
         [this](const std::string& next) { report_.open(next); },

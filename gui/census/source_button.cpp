@@ -19,16 +19,16 @@ CensusSourceButton::CensusSourceButton(const Session& session, const char* name,
     auto* earlier = new QMenu(tr("History"), this);
     connect(choices, &QMenu::aboutToShow, this, [this, choices, earlier, &session] {
         choices->clear();
-        for (const std::string& source : knownCensusSources(session.host()))
-            choices->addAction(censusSourceName(session.host(), source), this,
+        for (const std::string& source : knownCensusSources(session.machine()))
+            choices->addAction(censusSourceName(session.machine(), source), this,
                                [this, source] { emit chosen(source); });
         choices->addSeparator();
         constexpr std::size_t mostOffered = 40; // the rest can be opened as files
-        std::vector<KeptCensus> history = censusHistory(session.host());
+        std::vector<KeptCensus> history = censusHistory(session.machine());
         history.resize(std::min(history.size(), mostOffered));
         earlier->clear();
         for (const KeptCensus& kept : history)
-            earlier->addAction(censusSourceName(session.host(), kept.file), this,
+            earlier->addAction(censusSourceName(session.machine(), kept.file), this,
                                [this, file = kept.file] { emit chosen(file); });
         choices->addMenu(earlier)->setEnabled(!history.empty());
         choices->addAction(tr("A file…"), this, [this] {

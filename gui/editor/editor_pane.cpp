@@ -143,13 +143,13 @@ void EditorPane::check() {
     checkedText_ = editor_->exactText();
     checkJob_.start(
         [kind = file_.kind(), bytes = file_.encode(checkedText_), path = file_.path(),
-         loaded = session_.specifications(), dialect = file_.dialect(), host = session_.host(),
+         loaded = session_.specifications(), dialect = file_.dialect(), machine = session_.machine(),
          workspace = session_.policy()
                          ? session_.policy()->inputs().workspace
-                         : session_.host().currentDirectory()](const std::stop_token& /*stop*/) {
-            return dialect != nullptr
-                       ? Specification{.problems = problemsOfSettings(host, workspace, *dialect, path, bytes)}
-                       : checkSource(kind, bytes, path, loaded);
+                         : session_.machine().currentDirectory()](const std::stop_token& /*stop*/) {
+            return dialect != nullptr ? Specification{.problems = problemsOfSettings(machine, workspace,
+                                                                                     *dialect, path, bytes)}
+                                      : checkSource(kind, bytes, path, loaded);
         },
         [this](Specification result) {
             checked_ = std::move(result);
@@ -220,9 +220,9 @@ void EditorPane::save(const std::function<void()>& then) {
 
 void EditorPane::saveAs(const std::function<void()>& then) {
     // Home and the config home are where no run can rewrite a specification.
-    const Host& host = session_.realHost(); // the example's home is thrown away
-    const std::string config = host.ownHome(XdgHome::Config);
-    const std::string directory = targetKind(config) == FileKind::Directory ? config : host.home();
+    const Machine& machine = session_.realMachine(); // the example's home is thrown away
+    const std::string config = machine.ownHome(XdgHome::Config);
+    const std::string directory = targetKind(config) == FileKind::Directory ? config : machine.home();
     const std::string name = checked_.providers.empty() ? "toolchain" : checked_.providers.front()->name;
     const std::string proposed = file_.path().empty() ? joinPath(directory, name + ".yaml") : file_.path();
     chooseFileToSave(this, tr("Save as"), proposed, [this, then](const std::string& path) {

@@ -174,7 +174,7 @@ void EditorTabs::refresh() {
     for (int index = 0; index < tabs_->count(); ++index) {
         const EditorPane* pane = paneAt(index);
         tabs_->setTabText(index, withoutMnemonics(pane->title()) + (pane->unsaved() ? " *" : ""));
-        tabs_->setTabToolTip(index, plainToolTip(displayPath(session_.host(), pane->file().path())));
+        tabs_->setTabToolTip(index, plainToolTip(displayPath(session_.machine(), pane->file().path())));
     }
     const bool any = current() != nullptr;
     tabs_->setVisible(any);

@@ -97,7 +97,7 @@ void AuditCard::showCurrent() {
         return;
     why_->setText(
         tr("%1 in %2: %3")
-            .arg(displayPath(session().host(), model_->secretAt(current.row()).path),
+            .arg(displayPath(session().machine(), model_->secretAt(current.row()).path),
                  model_->headerData(current.column(), Qt::Horizontal, Qt::DisplayRole).toString(),
                  displayText(cell->decision.message)) +
         (cell->advice.empty() ? QString() : tr("\nTo close it: %1").arg(displayText(cell->advice))));
@@ -120,7 +120,7 @@ void AuditCard::closeCurrent() {
                           window());
     else
         session().addEntry(
-            {RootList::Deny, session().host().abbreviate(secret.path), "Can hold " + secret.holds});
+            {RootList::Deny, session().machine().abbreviate(secret.path), "Can hold " + secret.holds});
 }
 
 } // namespace grantscope

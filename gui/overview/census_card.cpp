@@ -29,7 +29,7 @@ void CensusCard::refresh() {
 }
 
 void CensusCard::showCensus(const std::optional<LastCensus>& census) {
-    model_->show(session().host(), census ? census->findings : std::vector<CensusFinding>());
+    model_->show(session().machine(), census ? census->findings : std::vector<CensusFinding>());
     open_->setText(census ? tr("Open") : tr("Take one"));
     if (!census)
         return setSummary(

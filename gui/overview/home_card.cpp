@@ -83,7 +83,7 @@ HomeCard::HomeCard(Session& session)
       progress_(new QProgressBar) {
     setSummary(tr("Counting…"));
     addCardAction("browseHome", tr("Browse"), [this] {
-        emit pathRequested(this->session().host().home());
+        emit pathRequested(this->session().machine().home());
     })->setToolTip(tr("See the verdict on each file"));
     progress_->setObjectName("sharesProgress");
     progress_->setAccessibleName(tr("Folders counted"));
@@ -108,7 +108,7 @@ void HomeCard::showProgress() {
     progress_->setRange(0, static_cast<int>(now.folders));
     progress_->setValue(static_cast<int>(now.foldersDone));
     progress_->setVisible(counting);
-    const std::string& home = session().host().home();
+    const std::string& home = session().machine().home();
     if (counting) {
         setSummary(tr("Counting… %1 names so far.").arg(displayCount(now.namesSeen)));
         if (wholeFor_ == home) // a recount replaces the bars only once it is whole
@@ -120,7 +120,7 @@ void HomeCard::showProgress() {
                    Tone::Plain);
         wholeFor_ = home;
     }
-    model_->update(session().host(), std::move(now.shares), &FolderShare::path);
+    model_->update(session().machine(), std::move(now.shares), &FolderShare::path);
 }
 
 } // namespace grantscope

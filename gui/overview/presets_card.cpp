@@ -24,7 +24,7 @@ void PresetsCard::refresh() {
                              countToMend(lintPolicy(*policy, specifications, untilStopped(stop))));
         },
         [this](std::pair<std::vector<PresetSummary>, std::size_t> found) {
-            model_->update(session().host(), std::move(found.first), &PresetSummary::preset);
+            model_->update(session().machine(), std::move(found.first), &PresetSummary::preset);
             lint_->setText(found.second == 0
                                ? tr("Lint: nothing to mend")
                                : tr("Lint: %1").arg(displayText(counted(found.second, "finding"))));

@@ -41,9 +41,9 @@ void SecretsCard::refresh() {
 }
 
 void SecretsCard::showSearch(const SecretSearch& search) {
-    const Host& host = session().host();
+    const Machine& machine = session().machine();
     setSummary(displayText(summaryOf(search)), toneOf(search));
-    model_->update(host, search.secrets, &ReachableSecret::path);
+    model_->update(machine, search.secrets, &ReachableSecret::path);
     if (selected().empty() && !search.secrets.empty())
         table_->selectRow(0);
     updateActions();
@@ -51,7 +51,7 @@ void SecretsCard::showSearch(const SecretSearch& search) {
     constexpr qsizetype mostNamed = 4;
     QStringList refused;
     for (const std::string& path : search.refusedCredentials)
-        refused << displayPath(host, path);
+        refused << displayPath(machine, path);
     QStringList lines;
     if (!refused.isEmpty())
         lines << tr("Credentials here that stay closed: %1%2.")
@@ -85,7 +85,7 @@ std::vector<ReachableSecret> SecretsCard::selected() const {
 void SecretsCard::deny() {
     std::vector<LayerEntry> denials;
     for (const ReachableSecret& secret : selected())
-        denials.push_back(denialOf(session().host(), secret));
+        denials.push_back(denialOf(session().machine(), secret));
     session().addEntries(denials);
 }
 

@@ -209,7 +209,7 @@ void LayersPanel::showPolicyFile() {
             Tone::Bad, tr("%1 is not loaded").arg(displayText(baseName(*session_.options().policyFile))),
             {closeFile_});
     const Layer& layer = layers.front();
-    const std::optional<std::string> team = teamPolicyNameOf(session_.host(), layer.source);
+    const std::optional<std::string> team = teamPolicyNameOf(session_.machine(), layer.source);
     QString text =
         team ? tr("Team policy %1").arg(displayText(*team))
              : (layer.harn ? tr("Harn policy %1") : tr("Policy %1")).arg(displayText(baseName(layer.source)));

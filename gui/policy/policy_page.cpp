@@ -51,7 +51,7 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
         DecisionPane::Facts facts{{tr("Kept in"), row.sourceText}};
         if (!row.entry.note.empty())
             facts.append({tr("Note"), displayText(row.entry.note)});
-        details_->showPath(session_.host().expand(row.entry.path, session_.policy()->inputs().workspace),
+        details_->showPath(session_.machine().expand(row.entry.path, session_.policy()->inputs().workspace),
                            row.entry.list == RootList::Write ? Access::Write : Access::Read, facts);
     });
 
@@ -121,9 +121,9 @@ void PolicyPage::showLint() {
 }
 
 void PolicyPage::showPath(const std::string& path) {
-    const Host& host = session_.host();
-    const std::string named = host.locate(host.abbreviate(path)); // under $HOME, even if that is a link
-    if (isWithin(named, host.home()) && session_.policy())
+    const Machine& machine = session_.machine();
+    const std::string named = machine.locate(machine.abbreviate(path)); // under $HOME, even if that is a link
+    if (isWithin(named, machine.home()) && session_.policy())
         static_cast<ExposureTab*>(showTab(Exposure))->goTo(named);
     else
         ask(path);
@@ -131,7 +131,7 @@ void PolicyPage::showPath(const std::string& path) {
 
 void PolicyPage::ask(const std::string& path) {
     aboutWriting_->setChecked(false);
-    question_->setText(displayPath(session_.host(), path));
+    question_->setText(displayPath(session_.machine(), path));
     details_->showPath(path, Access::Read);
 }
 
@@ -295,9 +295,9 @@ void PolicyPage::answer() {
     else if (const std::optional<std::string> problem = pathSpellingProblem(typed))
         details_->showText(displayText(*problem));
     else
-        details_->showPath(session_.host().expand(typed, session_.foreign()
-                                                             ? session_.foreign()->startDirectory()
-                                                             : session_.policy()->startDirectory()),
+        details_->showPath(session_.machine().expand(typed, session_.foreign()
+                                                                ? session_.foreign()->startDirectory()
+                                                                : session_.policy()->startDirectory()),
                            aboutWriting_->isChecked() ? Access::Write : Access::Read);
 }
 

@@ -78,7 +78,7 @@ void SandboxPanel::showSandbox(const ForeignPolicy& policy) {
             addFile(file, *column);
     if (std::ranges::none_of(policy.files(), &SettingsFile::exists))
         column->addWidget((new Label(tr("None, so its defaults hold. Yours would be %1.")
-                                         .arg(displayPath(policy.host(), policy.userFile())),
+                                         .arg(displayPath(policy.machine(), policy.userFile())),
                                      Tone::Muted))
                               ->wrapped());
     for (const SandboxFact& fact : policy.facts()) {
@@ -91,7 +91,7 @@ void SandboxPanel::showSandbox(const ForeignPolicy& policy) {
 }
 
 void SandboxPanel::addFile(const SettingsFile& file, QVBoxLayout& column) {
-    const QString path = displayPath(session_.host(), file.path);
+    const QString path = displayPath(session_.machine(), file.path);
     auto* row = new QWidget;
     QAction* edit =
         makeAction(row, "editSettings", tr("Edit"), {}, [this, file] { emit editRequested(file.path, 0); });

@@ -40,7 +40,7 @@ void askForTeamPolicyName(Session& session, QWidget* parent) {
     dialog->setInputMode(QInputDialog::TextInput);
     auto* field = dialog->findChild<QLineEdit*>();
     field->setValidator(new QRegularExpressionValidator(QRegularExpression("\\w[\\w-]{0,63}"), field));
-    const auto nameButton = [dialog, taken = teamPolicyNames(session.host())](const QString& name) {
+    const auto nameButton = [dialog, taken = teamPolicyNames(session.machine())](const QString& name) {
         dialog->setOkButtonText(std::ranges::count(taken, name.toStdString()) > 0 ? QObject::tr("Replace")
                                                                                   : QObject::tr("Save"));
     };
@@ -104,7 +104,7 @@ QWidget* makeKeepSpecificationsBar(Session& session) {
                                   });
         QStringList names;
         for (const std::string& file : files)
-            names << displayPath(session.host(), file);
+            names << displayPath(session.machine(), file);
         bar->showMessage(
             Tone::Info,
             QObject::tr("Only this window uses %1. Save it in the policy, and the command line and "

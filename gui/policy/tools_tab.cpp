@@ -71,7 +71,7 @@ QLayout* ToolsTab::makeSourceLine() {
     const auto describe = [this, source, closeButton] {
         QStringList parts{report_.file().empty()
                               ? tr("Installed tools first. %1").arg(displayText(publishedCensusCredit))
-                              : tr("Paths from %1").arg(displayPath(session_.host(), report_.file()))};
+                              : tr("Paths from %1").arg(displayPath(session_.machine(), report_.file()))};
         if (!report_.file().empty())
             for (const std::string& warning : censusWarnings(*report_.report()))
                 parts << displayText(warning);
@@ -96,7 +96,7 @@ void ToolsTab::rebuild() {
                 for (ToolTable& table : *tables)
                     for (PathRow& row : table.rows)
                         row.relocatedBy.clear();
-            return std::pair(tables, installedTools(policy->host(), *tables));
+            return std::pair(tables, installedTools(policy->machine(), *tables));
         },
         [this](const std::pair<ToolTables, std::set<std::string>>& found) {
             tables_ = found.first;

@@ -34,20 +34,20 @@ PolicyViewPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, 
     if (baseline == Baseline::OwnPolicy)
         return open;
     if (baseline == Baseline::DefaultPresets)
-        return std::make_shared<const Policy>(PolicyInputs{.host = inputs.host,
+        return std::make_shared<const Policy>(PolicyInputs{.machine = inputs.machine,
                                                            .platform = inputs.platform,
                                                            .workspace = inputs.workspace,
                                                            .presets = builtInPresets(),
                                                            .wall = inputs.wall});
     if (baseline == Baseline::Sandbox)
-        return loadSandbox(inputs.host, {.name = named, .workspace = inputs.workspace});
+        return loadSandbox(inputs.machine, {.name = named, .workspace = inputs.workspace});
     if (const Dialect* dialect =
             baseline == Baseline::File ? dialectOfFile(named, readFile(named, policySizeLimit)) : nullptr) {
-        SandboxOptions sandbox = optionsForSettingsFile(inputs.host, *dialect, named);
+        SandboxOptions sandbox = optionsForSettingsFile(inputs.machine, *dialect, named);
         sandbox.workspace = sandbox.workspace.value_or(inputs.workspace);
-        return loadSandbox(inputs.host, sandbox);
+        return loadSandbox(inputs.machine, sandbox);
     }
-    return loadPolicy(inputs.host,
+    return loadPolicy(inputs.machine,
                       {.workspace = options.workspace,
                        .policyFile = baseline == Baseline::SavedFiles ? options.policyFile : named,
                        .platform = inputs.platform,
@@ -112,7 +112,7 @@ QLayout* CompareDialog::makeChoiceRow() {
         addBaseline(*other_, tr("the saved policy, without this window's changes"), Baseline::SavedFiles);
     addBaseline(*other_, tr("the default presets alone"), Baseline::DefaultPresets);
     for (const Dialect* dialect :
-         sandboxesSetUp(session_.host(), {.workspace = session_.policy()->inputs().workspace}))
+         sandboxesSetUp(session_.machine(), {.workspace = session_.policy()->inputs().workspace}))
         addBaseline(*other_, tr("the settings of %1 here").arg(displayText(dialect->title)),
                     Baseline::Sandbox, dialect->name);
     if (!foreign && session_.unsaved().empty() && session_.options().restrictFiles.empty())
@@ -134,7 +134,7 @@ QLayout* CompareDialog::makeChoiceRow() {
 }
 
 void CompareDialog::compareWithFile(const std::string& file) {
-    addBaseline(*other_, displayPath(session_.host(), file), Baseline::File, file);
+    addBaseline(*other_, displayPath(session_.machine(), file), Baseline::File, file);
     other_->setCurrentIndex(other_->count() - 1);
 }
 
@@ -173,8 +173,8 @@ void CompareDialog::showDiff(PolicyDiff diff) {
     hostsView_->setVisible(!diff.hosts.empty());
     hosts_->setRows(std::move(diff.hosts));
     summary_->setTone(Tone::Plain);
-    paths_->show(session_.host(), std::move(diff.paths));
-    tools_->show(session_.host(), std::move(diff.tools));
+    paths_->show(session_.machine(), std::move(diff.paths));
+    tools_->show(session_.machine(), std::move(diff.tools));
     tables_->show();
 }
 

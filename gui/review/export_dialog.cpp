@@ -94,15 +94,17 @@ void ExportDialog::generate() {
         if (!failure.isEmpty())
             return fail(failure);
         job_.start(
-            [host = session_.host(), options = session_.options(), name = format().name](
-                const std::stop_token& /*stop*/) { return exportPolicy(*loadPolicy(host, options), name); },
+            [machine = session_.machine(), options = session_.options(),
+             name = format().name](const std::stop_token& /*stop*/) {
+                return exportPolicy(*loadPolicy(machine, options), name);
+            },
             [this](Export exported) { showExport(std::move(exported)); }, fail);
     });
 }
 
 void ExportDialog::showExport(Export exported) {
     exported_ = std::move(exported);
-    notes_->show(session_.host(), exported_.notes);
+    notes_->show(session_.machine(), exported_.notes);
     text_->setPlainText(displayLines(exported_.text));
     copy_->setEnabled(!exported_.text.empty());
     merge_->setEnabled(!exported_.text.empty() && format().merge != nullptr);
@@ -111,7 +113,7 @@ void ExportDialog::showExport(Export exported) {
 
 void ExportDialog::askWhereToSave() {
     chooseFileToSave(this, tr("Save the export; keep it where no run can write"),
-                     joinPath(session_.host().home(), format().fileName),
+                     joinPath(session_.machine().home(), format().fileName),
                      [this](const std::string& file) { saveAs(file); });
 }
 
@@ -122,7 +124,7 @@ void ExportDialog::saveAs(const std::string& file) {
             return policy->runCanChange(file);
         },
         [this, file](bool rewritable) {
-            const QString saved = tr("Saved %1.").arg(displayPath(session_.host(), file));
+            const QString saved = tr("Saved %1.").arg(displayPath(session_.machine(), file));
             message_->showMessage(rewritable ? Tone::Warning : Tone::Good,
                                   rewritable ? saved + tr(" A run can rewrite it there.") : saved);
         },

@@ -103,8 +103,8 @@ void ExposureTab::search() {
     if (filter_->text().isEmpty() || !session().policy())
         return;
     searchJob_.start(
-        [host = session().host(), text = filter_->text()](const std::stop_token& stop) {
-            return searchHome(host, text, stop);
+        [machine = session().machine(), text = filter_->text()](const std::stop_token& stop) {
+            return searchHome(machine, text, stop);
         },
         [this, text = filter_->text()](const std::vector<std::string>& paths) {
             model_->listWaysTo(paths, [this, text, paths] {
@@ -155,7 +155,7 @@ void ExposureTab::denySelected() {
     std::vector<LayerEntry> denials;
     for (const QModelIndex& row : selectedRows())
         if (row.data(ExposureModel::ReadableRole).toBool())
-            denials.push_back({RootList::Deny, session().host().abbreviate(exposedPathAt(row))});
+            denials.push_back({RootList::Deny, session().machine().abbreviate(exposedPathAt(row))});
     session().addEntries(denials);
 }
 

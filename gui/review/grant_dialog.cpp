@@ -56,7 +56,7 @@ public:
         if (chosenList() != RootList::Deny && grantObstacle(*session_.policy(), choice()->path, access))
             return;
         std::vector<LayerEntry> entries = preview_->denials();
-        entries.insert(entries.begin(), {chosenList(), session_.host().abbreviate(choice()->path),
+        entries.insert(entries.begin(), {chosenList(), session_.machine().abbreviate(choice()->path),
                                          note_->text().trimmed().toStdString()});
         place_->keep(entries);
         QDialog::accept();
@@ -75,7 +75,7 @@ private:
         connect(browse, &QAction::triggered, this, [this] {
             chooseDirectory(this, tr("Choose a directory"), [this](const std::string& chosen) {
                 offerPath(chosen);
-            })->setDirectory(QString::fromStdString(session_.host().home()));
+            })->setDirectory(QString::fromStdString(session_.machine().home()));
         });
         auto* row = new QHBoxLayout;
         row->addWidget(list_);
@@ -121,14 +121,15 @@ private:
     }
 
     void offerPath(const std::string& path) {
-        path_->setText(displayPath(session_.host(), path));
+        path_->setText(displayPath(session_.machine(), path));
         offer(path);
     }
 
     void offerTyped() {
         const std::string typed = path_->text().trimmed().toStdString();
         const std::optional<std::string> problem = pathSpellingProblem(typed);
-        offer(problem ? std::string() : session_.host().expand(typed, session_.policy()->startDirectory()));
+        offer(problem ? std::string()
+                      : session_.machine().expand(typed, session_.policy()->startDirectory()));
         if (problem && !typed.empty())
             preview_->showHint(displaySentence(*problem));
     }
@@ -140,7 +141,7 @@ private:
             return showChoice();
         choices_ = grantChoices(*session_.policy(), path);
         for (const GrantChoice& offered : choices_) {
-            const QString shown = displayPath(session_.host(), offered.path);
+            const QString shown = displayPath(session_.machine(), offered.path);
             auto* item = new QListWidgetItem(offered.needsConfirmation ? themedIcon("alert", Tone::Warning)
                                                                        : themedIcon("folder", Tone::Muted),
                                              shown == "~" ? tr("~ (all of home)") : shown, choicesView_);

@@ -132,12 +132,12 @@ void PreviewPanel::scan() {
                                 *report, {previewRowLimit, proceed});
         },
         [this](GrantPreview found) {
-            showPreview(request_.policy->host(), std::move(found), request_.list == RootList::Deny);
+            showPreview(request_.policy->machine(), std::move(found), request_.list == RootList::Deny);
         },
         [this](const QString& message) { showHint(message); });
 }
 
-void PreviewPanel::showPreview(const Host& host, GrantPreview preview, bool denial) {
+void PreviewPanel::showPreview(const Machine& machine, GrantPreview preview, bool denial) {
     setScanning(false);
     blocked_ = preview.obstacle.has_value();
     QString summary = displayText(summaryOf(preview));
@@ -157,11 +157,11 @@ void PreviewPanel::showPreview(const Host& host, GrantPreview preview, bool deni
 
     const std::array counts{preview.secretCount, preview.exposedCount, preview.stillRefused.size(),
                             preview.diff.paths.size(), preview.diff.tools.size()};
-    secrets_->show(host, std::move(preview.secrets));
-    exposed_->show(host, std::move(preview.exposed));
-    refusals_->show(host, std::move(preview.stillRefused));
-    paths_->show(host, std::move(preview.diff.paths));
-    tools_->show(host, std::move(preview.diff.tools));
+    secrets_->show(machine, std::move(preview.secrets));
+    exposed_->show(machine, std::move(preview.exposed));
+    refusals_->show(machine, std::move(preview.stillRefused));
+    paths_->show(machine, std::move(preview.diff.paths));
+    tools_->show(machine, std::move(preview.diff.tools));
     for (int tab = 0; tab < tabs_->count(); ++tab) {
         QAbstractItemView* view = static_cast<FilteredView*>(tabs_->widget(tab))->view();
         view->show();

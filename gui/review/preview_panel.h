@@ -51,7 +51,7 @@ private:
                 const QString& whenEmpty);
     void scan();
     void setScanning(bool scanning);
-    void showPreview(const Host& host, GrantPreview preview, bool denial);
+    void showPreview(const Machine& machine, GrantPreview preview, bool denial);
     void showDenyButton();
 
     ReportPtr report_;

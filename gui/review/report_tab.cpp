@@ -49,7 +49,7 @@ void ReportTab::choosePreset(const std::string& key) {
     if (std::exchange(preset_, key) == key)
         return;
     saved_->clear();
-    model_->show(session().host(), {});
+    model_->show(session().machine(), {});
     summary_->setText(tr("Looking…"));
     summary_->setTone(Tone::Muted);
     details().showText();
@@ -78,7 +78,7 @@ void ReportTab::refresh() {
                 preset = preset_](const std::stop_token& stop) { return inspected.report(preset, stop); },
                [this](const PolicyReport& report) { showReport(report); },
                [this](const QString& failure) {
-                   model_->show(session().host(), {});
+                   model_->show(session().machine(), {});
                    summary_->setText(failure);
                    summary_->setTone(Tone::Bad);
                });
@@ -94,7 +94,8 @@ void ReportTab::showReport(const PolicyReport& report) {
     setEmptyMessage({}, tr("It opens no path of this machine."));
     shown_ = report.subject.policy;
     const bool explaining = current().isValid();
-    model_->update(session().host(), reportRows(report), [](const ReportRow& row) { return row.open.path; });
+    model_->update(session().machine(), reportRows(report),
+                   [](const ReportRow& row) { return row.open.path; });
     if (explaining && !current().isValid()) // the details may be of the preset as it was before a denial
         details().showText();
 }
@@ -114,12 +115,12 @@ void ReportTab::showCurrent() {
 }
 
 void ReportTab::denySelected() {
-    const Host& host = session().host();
+    const Machine& machine = session().machine();
     std::vector<LayerEntry> denials;
     for (const QModelIndex& index : selectedRows()) {
         const ReportRow& row = model_->row(index.row());
-        denials.push_back(row.secret ? denialOf(host, *row.secret)
-                                     : LayerEntry{RootList::Deny, host.abbreviate(row.open.path)});
+        denials.push_back(row.secret ? denialOf(machine, *row.secret)
+                                     : LayerEntry{RootList::Deny, machine.abbreviate(row.open.path)});
     }
     session().addEntries(denials);
 }
@@ -130,7 +131,7 @@ void ReportTab::askWhereToSave() {
                                                  : subject_->currentText().replace('/', '-').toStdString();
     const std::string day = QDate::currentDate().toString(Qt::ISODate).toStdString();
     chooseFileToSave(this, tr("Save the report, as .html or .md"),
-                     joinPath(session().realHost().home(), name + "-review-" + day + ".html"),
+                     joinPath(session().realMachine().home(), name + "-review-" + day + ".html"),
                      [this](const std::string& file) { saveAs(file); });
 }
 
@@ -141,17 +142,18 @@ void ReportTab::saveAs(const std::string& file) {
         QAction* open = makeAction(saved_, "openSavedReport", tr("Open"), {}, [file] {
             QDesktopServices::openUrl(QUrl::fromLocalFile(QString::fromStdString(file)));
         });
-        saved_->showMessage(Tone::Good, tr("Saved %1.").arg(displayPath(session().realHost(), file)), {open});
+        saved_->showMessage(Tone::Good, tr("Saved %1.").arg(displayPath(session().realMachine(), file)),
+                            {open});
     };
     session().afterSaves(this, [this, file, fail, announce, preset = preset_](const QString& failure) {
         if (!failure.isEmpty())
             return fail(failure);
         saveJob_.start(
-            [host = session().host(), options = session().options(), foreign = session().foreign(), preset,
-             file](const std::stop_token& /*stop*/) {
+            [machine = session().machine(), options = session().options(), foreign = session().foreign(),
+             preset, file](const std::stop_token& /*stop*/) {
                 const ReportFormat format = reportFormatOf(file);
-                const Inspected fresh{loadPolicy(host, options),
-                                      foreign ? loadSandbox(host, foreign->options()) : nullptr,
+                const Inspected fresh{loadPolicy(machine, options),
+                                      foreign ? loadSandbox(machine, foreign->options()) : nullptr,
                                       options.toolchainSpecs};
                 // With no stop token, since a search that was cut short must not be saved as whole.
                 OperatorFile(*fresh.own, file).save(formatPolicyReport(fresh.report(preset, {}), format));

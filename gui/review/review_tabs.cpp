@@ -68,7 +68,7 @@ void LintTab::refresh() {
         [inspected = session().inspected()](const std::stop_token& stop) { return inspected.lint(stop); },
         [this](std::vector<Finding> findings) {
             if (findings != model_->rows())
-                model_->show(session().host(), std::move(findings));
+                model_->show(session().machine(), std::move(findings));
         });
 }
 
@@ -105,8 +105,8 @@ void LintTab::showCurrent() {
         return;
     const Finding& finding = model_->row(current().row());
     details().showText(tr("%1, from %2: %3")
-                           .arg(displayPath(session().host(), finding.path),
-                                displayPath(session().host(), finding.source) +
+                           .arg(displayPath(session().machine(), finding.path),
+                                displayPath(session().machine(), finding.source) +
                                     (finding.line > 0 ? QStringLiteral(":%1").arg(finding.line) : QString()),
                                 displayText(finding.message)));
 }
@@ -131,7 +131,7 @@ void LintTab::mend() {
     for (const Finding& finding : selectedToMend())
         if (finding.deniable)
             denials.push_back(
-                {RootList::Deny, session().host().abbreviate(finding.path), "Can hold secrets"});
+                {RootList::Deny, session().machine().abbreviate(finding.path), "Can hold secrets"});
         else
             removals[finding.source].push_back(*finding.removal);
     session().addEntries(denials);
@@ -152,12 +152,12 @@ HomesTab::HomesTab(Session& session, DecisionPane& details)
 
 void HomesTab::refresh() {
     job_.start([policy = session().policy()](const std::stop_token& /*stop*/) { return homeRows(*policy); },
-               [this](std::vector<HomeRow> rows) { model_->show(session().host(), std::move(rows)); });
+               [this](std::vector<HomeRow> rows) { model_->show(session().machine(), std::move(rows)); });
 }
 
 void HomesTab::showCurrent() {
     const HomeItem* item = current().isValid() ? &model_->row(current().row()).item : nullptr;
-    const std::string config = session().host().ownHome(XdgHome::Config);
+    const std::string config = session().machine().ownHome(XdgHome::Config);
     edit_->setEnabled(item != nullptr && item->exists && item->path.ends_with(".json") &&
                       isWithin(item->path, config) && !isWithin(item->path, joinPath(config, "presets")));
     if (item != nullptr)

@@ -87,12 +87,12 @@ private:
 
     void showProposal(ProposedSettings proposed) {
         change_ = std::move(proposed.change);
-        const QString file = displayPath(session_.host(), change_.file);
+        const QString file = displayPath(session_.machine(), change_.file);
         summary_->setTone(Tone::Plain);
         summary_->setText(change_.changesNothing() ? tr("%1 has this change already.").arg(file)
                           : change_.before
                               ? tr("This changes %1, and keeps its former text as %2.")
-                                    .arg(file, displayPath(session_.host(), change_.backupFile()))
+                                    .arg(file, displayPath(session_.machine(), change_.backupFile()))
                               : tr("This creates %1.").arg(file));
         preview_->setPlainText((QStringList(displayLines(change_.preview())) + proposed.notes).join('\n'));
         save_->setEnabled(!change_.changesNothing());
@@ -147,12 +147,12 @@ void openClosingDialog(Session& session, const ForeignPolicyPtr& policy,
 }
 
 void openMergeDialog(Session& session, std::string_view format, const std::string& file, QWidget* parent) {
-    const auto propose = [host = session.host(), options = session.options(), format = std::string(format),
-                          file](bool /*ticked*/) {
-        MergedExport merged = mergeExport(*loadPolicy(host, options), format, file);
+    const auto propose = [machine = session.machine(), options = session.options(),
+                          format = std::string(format), file](bool /*ticked*/) {
+        MergedExport merged = mergeExport(*loadPolicy(machine, options), format, file);
         ProposedSettings proposed{std::move(merged.change)};
         for (const ExportNote& note : merged.exported.notes)
-            proposed.notes << displayText(note.line(host));
+            proposed.notes << displayText(note.line(machine));
         return proposed;
     };
     (new SettingsDialog(session, QObject::tr("Merge the policy into a settings file"), {}, propose, parent))

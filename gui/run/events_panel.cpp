@@ -39,7 +39,7 @@ EventsPanel::EventsPanel(Session& session, EventsModel& model)
     details_->offerGrantIn(table_->view());
     save_ = makeAction(table_->view(), "saveRows", tr("Save…"), {}, [this] {
         chooseFileToSave(this, tr("Save the rows that are shown, as .csv or .json"),
-                         joinPath(session_.host().home(), "refusals.csv"),
+                         joinPath(session_.machine().home(), "refusals.csv"),
                          [this](const std::string& file) { saveRows(file); });
     });
     save_->setToolTip(tr("Save the rows that are shown, as CSV or JSON"));
@@ -155,7 +155,7 @@ void EventsPanel::expectSelected() {
     std::vector<LayerEntry> entries;
     for (const QModelIndex& index : table_->selectedRows())
         if (const TallyRow& row = *model_.row(index.row()); !row.isEndpoint)
-            entries.push_back({RootList::Expected, session_.host().abbreviate(row.path)});
+            entries.push_back({RootList::Expected, session_.machine().abbreviate(row.path)});
     if (!entries.empty())
         session_.addEntries(entries);
 }
@@ -170,7 +170,7 @@ void EventsPanel::saveRows(const std::string& file) {
         [this, file](std::size_t count) {
             emit message(Tone::Good,
                          tr("Saved %1 in %2.")
-                             .arg(displayText(counted(count, "row")), displayPath(session_.host(), file)));
+                             .arg(displayText(counted(count, "row")), displayPath(session_.machine(), file)));
         },
         [this](const QString& failure) { emit message(Tone::Bad, failure); });
 }

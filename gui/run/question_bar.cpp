@@ -60,7 +60,7 @@ void QuestionBar::ask(const std::optional<Question>& question) {
     headline_->setText(displayText(question->headline()));
     for (std::size_t choice = 0; choice < question->choices(); ++choice) {
         const QString paths =
-            displayText(listedPaths(question->policy->host(), question->grantsOf(choice), 8));
+            displayText(listedPaths(question->policy->machine(), question->grantsOf(choice), 8));
         const QString what = choice == 0 ? paths : tr("all of %1").arg(paths);
         choice_->addItem((question->isAboutHost()            ? tr("Connect to %1")
                           : question->access == Access::Read ? tr("Read %1")

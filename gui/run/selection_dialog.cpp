@@ -23,18 +23,18 @@ struct ProposedEntry {
 };
 
 ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access access, bool deny) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     const Decision decision = policy.decide(path, access);
     if (deny) {
-        LayerEntry entry{RootList::Deny, host.abbreviate(path)};
-        if (host.isHomeOrAbove(path) || (policy.workspace() && isWithin(*policy.workspace(), path)))
+        LayerEntry entry{RootList::Deny, machine.abbreviate(path)};
+        if (machine.isHomeOrAbove(path) || (policy.workspace() && isWithin(*policy.workspace(), path)))
             return {std::move(entry), {"It holds home or the workspace, which a denial would close."}, false};
         if (path.find('*') != std::string::npos)
             return {std::move(entry), {"Its name would be taken for a pattern."}, false};
         return {std::move(entry), {"No grant or preset will admit it."}};
     }
     LayerEntry entry{access == Access::Read ? RootList::Read : RootList::Write,
-                     host.abbreviate(decision.suggestion.value_or(path))};
+                     machine.abbreviate(decision.suggestion.value_or(path))};
     if (!decision.suggestion)
         return {std::move(entry), {decision.message}, false};
     return {std::move(entry),

@@ -12,8 +12,8 @@ OutlineView::Line fixedLine(std::string_view text, Tone tone = Tone::Plain) {
     return {displayText(text), tone, true};
 }
 
-OutlineView::Line linkLine(const Host& host, const std::string& link, const std::string& target) {
-    return fixedLine(link + " → " + host.abbreviate(target));
+OutlineView::Line linkLine(const Machine& machine, const std::string& link, const std::string& target) {
+    return fixedLine(link + " → " + machine.abbreviate(target));
 }
 
 std::string_view mountWords(MountKind kind) {
@@ -31,7 +31,7 @@ std::string_view mountWords(MountKind kind) {
 
 } // namespace
 
-QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& discovered) {
+QList<OutlineView::Part> outlineProvider(const Machine& machine, const Discovered& discovered) {
     const Provider& provider = *discovered.provider;
     OutlineView::Part head{displayText(provider.name), {{displayText(provider.description), Tone::Muted}}};
     head.lines.append({displaySentence(wordsFor(discovered.status)) +
@@ -51,7 +51,7 @@ QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& dis
     for (const RootSpec& spec : provider.roots) {
         const auto root = std::ranges::find(discovered.roots, spec.mount, &ToolchainRoot::mount);
         roots.lines << (root != discovered.roots.end()
-                            ? linkLine(host, spec.mountPoint(), root->path)
+                            ? linkLine(machine, spec.mountPoint(), root->path)
                             : fixedLine(spec.mountPoint() + ": not found", Tone::Warning));
     }
     OutlineView::Part exposedFacts{QObject::tr("Facts that a model is told")};
@@ -64,12 +64,13 @@ QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& dis
                                  discovered.refusal(tool) ? Tone::Muted : Tone::Plain);
     const OutlineView::Part source{
         QObject::tr("Source"),
-        {{provider.source.empty() ? QObject::tr("Not saved yet") : displayPath(host, provider.source)},
+        {{provider.source.empty() ? QObject::tr("Not saved yet") : displayPath(machine, provider.source)},
          fixedLine("SHA-256 " + provider.sha256, Tone::Muted)}};
     return {head, markers, roots, exposedFacts, facts, tools, source};
 }
 
-QList<OutlineView::Part> outlinePlans(const Host& host, const Tool& tool, const ToolPreview::Plans& plans) {
+QList<OutlineView::Part> outlinePlans(const Machine& machine, const Tool& tool,
+                                      const ToolPreview::Plans& plans) {
     OutlineView::Part commands{tool.commands.size() == 1 ? QObject::tr("Command") : QObject::tr("Commands")};
     if (!plans.tool) {
         for (const CommandSpec& command : tool.commands)
@@ -90,14 +91,14 @@ QList<OutlineView::Part> outlinePlans(const Host& host, const Tool& tool, const 
     for (const auto& [name, value] : plans.run ? plans.run->environment : plans.tool->environment) {
         const bool own = plans.tool->environment.contains(name);
         (own ? environment : usualEnvironment).lines
-            << fixedLine((name + '=').append(host.abbreviate(value)), own ? Tone::Plain : Tone::Muted);
+            << fixedLine((name + '=').append(machine.abbreviate(value)), own ? Tone::Plain : Tone::Muted);
     }
     if (plans.run) {
         for (const PlannedLink& alias : plans.run->mounts.aliases)
-            mounts.lines << linkLine(host, alias.path, alias.target);
+            mounts.lines << linkLine(machine, alias.path, alias.target);
         for (const Mount& mount : plans.run->mounts.mounts)
             usualMounts.lines << fixedLine(
-                std::string(mountWords(mount.kind)) + ' ' + host.abbreviate(mount.path), Tone::Muted);
+                std::string(mountWords(mount.kind)) + ' ' + machine.abbreviate(mount.path), Tone::Muted);
     }
     return {commands, effects, environment, mounts, usualEnvironment, usualMounts};
 }

@@ -6,9 +6,10 @@
 namespace grantscope {
 
 /// Its status, markers, resolved roots, facts, tools and source.
-QList<OutlineView::Part> outlineProvider(const Host& host, const Discovered& discovered);
+QList<OutlineView::Part> outlineProvider(const Machine& machine, const Discovered& discovered);
 
 /// The argv, environment and mounts. While an argument is wrong, the form of the commands.
-QList<OutlineView::Part> outlinePlans(const Host& host, const Tool& tool, const ToolPreview::Plans& plans);
+QList<OutlineView::Part> outlinePlans(const Machine& machine, const Tool& tool,
+                                      const ToolPreview::Plans& plans);
 
 } // namespace grantscope

@@ -89,7 +89,7 @@ void ToolPanel::showTool() {
 
 void ToolPanel::showPlans() {
     if (const Tool* tool = preview_.tool())
-        plan_->setParts(outlinePlans(session_.host(), *tool, preview_.plans()));
+        plan_->setParts(outlinePlans(session_.machine(), *tool, preview_.plans()));
     showObstacle();
 }
 

@@ -174,7 +174,7 @@ void ToolchainsPage::followEditor() {
 }
 
 void ToolchainsPage::showDetails() {
-    details_->setParts(outlineProvider(session_.host(), *preview_.discovered()));
+    details_->setParts(outlineProvider(session_.machine(), *preview_.discovered()));
 }
 
 } // namespace grantscope

@@ -13,26 +13,26 @@
 namespace grantscope {
 namespace {
 
-DecisionPane::Facts factsOf(const Host& host, const Decision& decision) {
-    const auto describe = [&host](const Rule& rule) {
+DecisionPane::Facts factsOf(const Machine& machine, const Decision& decision) {
+    const auto describe = [&machine](const Rule& rule) {
         return QStringLiteral("%1 %2 (%3)")
-            .arg(displayText(nameOf(rule.kind)), displayPath(host, rule.path),
-                 displayPath(host, rule.source) +
+            .arg(displayText(nameOf(rule.kind)), displayPath(machine, rule.path),
+                 displayPath(machine, rule.source) +
                      (rule.line > 0 ? QStringLiteral(":%1").arg(rule.line) : QString()));
     };
     DecisionPane::Facts facts;
     for (const FollowedLink& link : decision.links)
         facts.append(
-            {QObject::tr("Link"), displayPath(host, link.location) + " → " + displayText(link.target)});
+            {QObject::tr("Link"), displayPath(machine, link.location) + " → " + displayText(link.target)});
     if (decision.resolved != decision.path)
-        facts.append({QObject::tr("Resolves to"), displayPath(host, decision.resolved)});
+        facts.append({QObject::tr("Resolves to"), displayPath(machine, decision.resolved)});
     if (decision.rule)
         facts.append({QObject::tr("Rule"), describe(*decision.rule)});
     for (const Rule& rule : decision.overridden)
         facts.append({QObject::tr("Overrides"), describe(rule)});
     if (decision.suggestion)
         facts.append({QObject::tr("To admit it"),
-                      displayText(grantFlag(host, *decision.suggestion, decision.access))});
+                      displayText(grantFlag(machine, *decision.suggestion, decision.access))});
     return facts;
 }
 
@@ -171,8 +171,8 @@ void DecisionPane::render() {
     const Cell verdict = verdictCell(decision_->reason);
     const QString outcome =
         (decision_->access == Access::Read ? tr("Read %1") : tr("Write %1")).arg(verdict.text);
-    renderVerdict(outcome, verdict.tone, displayPath(session_.host(), decision_->path), decision_->message,
-                  channelFacts_ + factsOf(session_.host(), *decision_) + facts_);
+    renderVerdict(outcome, verdict.tone, displayPath(session_.machine(), decision_->path), decision_->message,
+                  channelFacts_ + factsOf(session_.machine(), *decision_) + facts_);
 }
 
 void DecisionPane::renderVerdict(const QString& outcome, Tone tone, const QString& subject,

@@ -30,7 +30,8 @@ void PlaceBox::keep(const std::vector<LayerEntry>& entries) {
 }
 
 void PlaceBox::showFile() {
-    setToolTip(plainToolTip(file().empty() ? tr("Nothing is saved") : displayPath(session_.host(), file())));
+    setToolTip(
+        plainToolTip(file().empty() ? tr("Nothing is saved") : displayPath(session_.machine(), file())));
 }
 
 } // namespace grantscope

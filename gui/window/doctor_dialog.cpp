@@ -51,8 +51,8 @@ DoctorDialog::DoctorDialog(Session& session, QWidget* parent) : QDialog(parent) 
                                   ? tr("Runs work, under the weaker Landlock wall")
                                   : tr("Runs work, with less than the full watch"),
                               tr("Nothing can run")};
-    job_.start([host = session.host(), options = session.options()](
-                   const std::stop_token& /*stop*/) { return diagnose(host, options); },
+    job_.start([machine = session.machine(), options = session.options()](
+                   const std::stop_token& /*stop*/) { return diagnose(machine, options); },
                [this, heading, checks, verdicts, useLandlock](const std::vector<Check>& results) {
                    Check::Status worst = Check::Status::Ok;
                    for (const Check& check : results) {

@@ -27,25 +27,26 @@ namespace grantscope {
 namespace {
 
 // `--policy` may name another sandbox's settings, which are then inspected beside our own policy.
-SandboxOptions sandboxNamedIn(const Host& host, const PolicyOptions& options) {
+SandboxOptions sandboxNamedIn(const Machine& machine, const PolicyOptions& options) {
     if (!options.policyFile)
         return {};
-    const std::string file = host.locate(policyFileNamed(host, *options.policyFile));
+    const std::string file = machine.locate(policyFileNamed(machine, *options.policyFile));
     const Dialect* dialect = dialectOfFile(file, readRegularFile(file, policySizeLimit).value_or(""));
     return dialect != nullptr ? SandboxOptions{.name = std::string(dialect->name), .file = file}
                               : SandboxOptions();
 }
 
-PolicyOptions ownOptionsIn(const Host& host, PolicyOptions options) {
-    if (!sandboxNamedIn(host, options).name.empty())
+PolicyOptions ownOptionsIn(const Machine& machine, PolicyOptions options) {
+    if (!sandboxNamedIn(machine, options).name.empty())
         options.policyFile.reset();
     return options;
 }
 
 } // namespace
 
-MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
-    : settings_(host), expendable_(options), session_(host, settings_.resumed(ownOptionsIn(host, options))) {
+MainWindow::MainWindow(const Machine& machine, const PolicyOptions& options)
+    : settings_(machine), expendable_(options),
+      session_(machine, settings_.resumed(ownOptionsIn(machine, options))) {
     applyAppearance(settings_.appearance());
     problems_ = new MessageBar;
     problems_->setObjectName("problems");
@@ -82,7 +83,7 @@ MainWindow::MainWindow(const Host& host, const PolicyOptions& options)
     setWindowIcon(themedIcon("grantscope"));
     setAcceptDrops(true);
     settings_.restoreGeometry(*this);
-    session_.inspect(sandboxNamedIn(host, options));
+    session_.inspect(sandboxNamedIn(machine, options));
     // A policy that was named on the command line is what the operator came to see.
     showPage(options.policyFile ? PageId::Policy : PageId::Overview);
 }
@@ -203,7 +204,7 @@ void MainWindow::openSorted(const SortedFiles& files) {
     else if (files.reports.size() == 1 && !onCensus)
         showPage(PageId::Policy);
     for (const auto& [dialect, file] : files.sandboxes)
-        showPolicyPage(optionsForSettingsFile(session_.host(), *dialect, file));
+        showPolicyPage(optionsForSettingsFile(session_.machine(), *dialect, file));
     for (const std::string& specification : files.specifications)
         static_cast<ToolchainsPage*>(showPage(PageId::Toolchains))->openDocument(specification);
     if (files.reports.size() == 2)
@@ -213,13 +214,13 @@ void MainWindow::openSorted(const SortedFiles& files) {
 void MainWindow::enterExample() {
     try {
         if (!example_) {
-            example_ = std::make_unique<ExampleHome>(session_.realHost(), session_.wall());
+            example_ = std::make_unique<ExampleHome>(session_.realMachine(), session_.wall());
             optionsBeforeExample_ = session_.options();
         }
     } catch (const std::exception& error) {
         return showProblem(displayLines(error.what()));
     }
-    session_.switchTo(example_->host(), example_->options());
+    session_.switchTo(example_->machine(), example_->options());
     exampleBar_->showMessage(
         Tone::Info, tr("Example: every page now shows a synthetic home with dummy credentials, not yours."),
         {findChild<QAction*>("leaveExample")});
@@ -234,7 +235,7 @@ void MainWindow::leaveExample() {
     // A wall that was chosen meanwhile is about this machine, so it stays.
     if (session_.options().wall != example_->options().wall)
         optionsBeforeExample_.wall = session_.options().wall;
-    session_.switchTo(session_.realHost(), optionsBeforeExample_);
+    session_.switchTo(session_.realMachine(), optionsBeforeExample_);
     example_.reset();
     exampleBar_->clear();
     showPage(PageId::Overview);

@@ -28,7 +28,7 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    MainWindow(const Host& host, const PolicyOptions& options);
+    MainWindow(const Machine& machine, const PolicyOptions& options);
     ~MainWindow() override;
 
     /// Each by its content; two reports open as a diff.

@@ -29,7 +29,7 @@ void MainWindow::makeFileMenu() {
     connect(menu, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
         for (const QString& file : settings_.recentFiles())
-            recent->addAction(withoutMnemonics(displayPath(session_.realHost(), file.toStdString())), this,
+            recent->addAction(withoutMnemonics(displayPath(session_.realMachine(), file.toStdString())), this,
                               [this, file] { openOnRequest({file.toStdString()}); });
         recent->setEnabled(!recent->isEmpty());
     });
@@ -59,14 +59,14 @@ void MainWindow::listWorkspaces(QMenu& menu) {
         return;
     for (const std::string& directory : settings_.recentWorkspaces())
         if (!session_.policy() || session_.policy()->workspace() != directory)
-            menu.addAction(withoutMnemonics(displayPath(session_.host(), directory)), this,
+            menu.addAction(withoutMnemonics(displayPath(session_.machine(), directory)), this,
                            [this, directory] { openOnRequest({directory}); });
 }
 
 void MainWindow::listTeamPolicies(QMenu& menu) {
     menu.clear();
-    for (const std::string& name : teamPolicyNames(session_.host())) {
-        const std::string file = teamPolicyFile(session_.host(), name);
+    for (const std::string& name : teamPolicyNames(session_.machine())) {
+        const std::string file = teamPolicyFile(session_.machine(), name);
         QAction* action = menu.addAction(displayText(name), this, [this, file](bool on) {
             session_.setPolicyFile(on ? std::optional(file) : std::nullopt);
         });
@@ -233,7 +233,8 @@ void MainWindow::makeCornerControls() {
     });
     connect(&session_, &Session::policyChanged, this, [this, workspace, corner] {
         const Policy& policy = *session_.policy();
-        const QString path = policy.workspace() ? displayPath(policy.host(), *policy.workspace()) : QString();
+        const QString path =
+            policy.workspace() ? displayPath(policy.machine(), *policy.workspace()) : QString();
         workspace->setText(path.isEmpty() ? tr("No workspace: choose one…")
                                           : tr("Workspace: %1")
                                                 .arg(withoutMnemonics(

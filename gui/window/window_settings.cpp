@@ -14,10 +14,10 @@ namespace {
 const QStringList appearanceNames{"system", "light", "dark"};
 
 // QSettings would make the state home open to other users.
-QString settingsFileOf(const Host& host) {
-    const std::string file = joinPath(host.ownHome(XdgHome::State), "window.ini");
+QString settingsFileOf(const Machine& machine) {
+    const std::string file = joinPath(machine.ownHome(XdgHome::State), "window.ini");
     try {
-        return QString::fromStdString(OperatorFile::inOwnHome(host, file).path());
+        return QString::fromStdString(OperatorFile::inOwnHome(machine, file).path());
     } catch (const Error&) { // the window works without remembering anything
         return QString::fromStdString(file);
     }
@@ -25,8 +25,8 @@ QString settingsFileOf(const Host& host) {
 
 } // namespace
 
-WindowSettings::WindowSettings(const Host& host)
-    : host_(host), settings_(settingsFileOf(host), QSettings::IniFormat) {}
+WindowSettings::WindowSettings(const Machine& machine)
+    : machine_(machine), settings_(settingsFileOf(machine), QSettings::IniFormat) {}
 
 Appearance WindowSettings::appearance() const {
     return static_cast<Appearance>(
@@ -68,10 +68,10 @@ void WindowSettings::rememberWork(const Policy& policy, const PolicyOptions& opt
         if (settings_.value(key).toByteArray() != value)
             settings_.setValue(key, value);
     };
-    const std::optional<std::string> team = teamPolicyNameOf(host_, options.policyFile.value_or(""));
+    const std::optional<std::string> team = teamPolicyNameOf(machine_, options.policyFile.value_or(""));
     keep("workspaces/team", QByteArray::fromStdString(team.value_or("")));
     keep("workspaces/last", QByteArray::fromStdString(policy.workspace().value_or("")));
-    keep("workspaces/start", QByteArray::fromStdString(realPath(host_.currentDirectory())));
+    keep("workspaces/start", QByteArray::fromStdString(realPath(machine_.currentDirectory())));
     if (!policy.workspace())
         return;
     QByteArrayList directories = settings_.value("workspaces/recent").toByteArray().split('\0');
@@ -82,19 +82,19 @@ void WindowSettings::rememberWork(const Policy& policy, const PolicyOptions& opt
 
 PolicyOptions WindowSettings::resumed(PolicyOptions options) const {
     if (options.policyFile)
-        options.policyFile = policyFileNamed(host_, *options.policyFile);
-    const std::string current = realPath(host_.currentDirectory());
+        options.policyFile = policyFileNamed(machine_, *options.policyFile);
+    const std::string current = realPath(machine_.currentDirectory());
     const std::string last = pathAt("workspaces/last");
     const bool returns =
-        host_.isHomeOrAbove(current) || current == pathAt("workspaces/start") || current == last;
+        machine_.isHomeOrAbove(current) || current == pathAt("workspaces/start") || current == last;
     if (options.workspace || !returns)
         return options;
     // A run could have put a link in the place of a workspace that lay inside its own.
     if (!last.empty() && last != current && fileKind(last) == FileKind::Directory && realPath(last) == last)
         options.workspace = last;
     const std::string team = pathAt("workspaces/team");
-    if (!options.policyFile && policyFileNamed(host_, team) != team)
-        options.policyFile = policyFileNamed(host_, team);
+    if (!options.policyFile && policyFileNamed(machine_, team) != team)
+        options.policyFile = policyFileNamed(machine_, team);
     return options;
 }
 

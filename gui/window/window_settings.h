@@ -10,7 +10,7 @@ namespace grantscope {
 /// What the window remembers, in the state home: sizes, appearance, and recent files and workspaces.
 class WindowSettings {
 public:
-    explicit WindowSettings(const Host& host);
+    explicit WindowSettings(const Machine& machine);
 
     Appearance appearance() const;
     void setAppearance(Appearance appearance);
@@ -33,7 +33,7 @@ public:
 private:
     std::string pathAt(const char* key) const;
 
-    Host host_;
+    Machine machine_;
     QSettings settings_;
 };
 

@@ -10,32 +10,32 @@
 
 namespace grantscope {
 
-std::vector<std::string> knownCensusSources(const Host& host) {
+std::vector<std::string> knownCensusSources(const Machine& machine) {
     std::vector<std::string> sources{"", exampleCensusSource};
     for (const StoredCensus which : {StoredCensus::Latest, StoredCensus::Previous, StoredCensus::Unfinished})
-        if (std::string file = storedCensusFile(host, which); fileKind(file) != FileKind::Absent)
+        if (std::string file = storedCensusFile(machine, which); fileKind(file) != FileKind::Absent)
             sources.push_back(std::move(file));
-    for (const KeptCensus& baseline : censusBaselines(host))
+    for (const KeptCensus& baseline : censusBaselines(machine))
         sources.push_back(baseline.file);
     return sources;
 }
 
-QString censusSourceName(const Host& host, const std::string& source) {
+QString censusSourceName(const Machine& machine, const std::string& source) {
     if (source.empty())
         return QObject::tr("Published");
     if (source == exampleCensusSource)
         return QObject::tr("Example");
-    if (source == storedCensusFile(host, StoredCensus::Latest))
+    if (source == storedCensusFile(machine, StoredCensus::Latest))
         return QObject::tr("This machine, latest");
-    if (source == storedCensusFile(host, StoredCensus::Previous))
+    if (source == storedCensusFile(machine, StoredCensus::Previous))
         return QObject::tr("This machine, previous");
-    if (source == storedCensusFile(host, StoredCensus::Unfinished))
+    if (source == storedCensusFile(machine, StoredCensus::Unfinished))
         return QObject::tr("This machine, unfinished");
-    if (const std::optional<std::string> baseline = censusBaselineNameOf(host, source))
+    if (const std::optional<std::string> baseline = censusBaselineNameOf(machine, source))
         return QObject::tr("Baseline %1").arg(displayText(*baseline));
     const QString name = displayText(baseName(source));
     const QDateTime time = QDateTime::fromString(name.left(17), "yyyy-MM-dd'T'HHmmss");
-    if (time.isValid() && isWithin(source, host.ownHome(XdgHome::State)))
+    if (time.isValid() && isWithin(source, machine.ownHome(XdgHome::State)))
         return time.toString("yyyy-MM-dd HH:mm:ss 'UTC'");
     return name;
 }

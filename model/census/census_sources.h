@@ -11,10 +11,10 @@ namespace grantscope {
 constexpr const char* exampleCensusSource = "the example census";
 
 /// The published report, the example, this machine's newest, and its baselines.
-std::vector<std::string> knownCensusSources(const Host& host);
+std::vector<std::string> knownCensusSources(const Machine& machine);
 
 /// Such as `Published`, `This machine, latest` or `new.json`.
-QString censusSourceName(const Host& host, const std::string& source);
+QString censusSourceName(const Machine& machine, const std::string& source);
 
 /// When and where it was measured, and what it covers.
 QStringList censusOrigin(const CensusReport& report);

@@ -45,7 +45,7 @@ void CensusComparison::setNames(DiffNames names) {
 }
 
 QString CensusComparison::nameOf(const ComparedSide& side) const {
-    const QString name = censusSourceName(session_.host(), side.source);
+    const QString name = censusSourceName(session_.machine(), side.source);
     return side.mode ? tr("%1, %2").arg(name, displayText(wordsFor(*side.mode))) : name;
 }
 

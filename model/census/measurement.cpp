@@ -18,19 +18,19 @@ void CensusMeasurement::start(const Session& session, const CensusRequest& reque
         [notice](const std::string& text) { *notice = displaySentence(text); }};
     control_ = std::make_shared<CensusControl>();
     job_.start(
-        [host = session.host(), options = session.options(), request, observer, notice,
+        [machine = session.machine(), options = session.options(), request, observer, notice,
          control = control_](const std::stop_token& stop) {
             const std::stop_callback cancelling(stop, [&control] { control->cancel(); });
-            CensusReport report = runCensus(loadPolicy(host, options), request, observer, *control);
+            CensusReport report = runCensus(loadPolicy(machine, options), request, observer, *control);
             // The latest also has the tools that were not measured this time.
             if (report.pendingRecords == 0 && notice->isEmpty())
-                report = readCensusReport(storedCensusFile(host, StoredCensus::Latest));
+                report = readCensusReport(storedCensusFile(machine, StoredCensus::Latest));
             return std::make_shared<const CensusReport>(std::move(report));
         },
-        [this, notice, host = session.host()](const ReportPtr& report) {
+        [this, notice, machine = session.machine()](const ReportPtr& report) {
             emit finished(report,
-                          storedCensusFile(host, report->pendingRecords == 0 ? StoredCensus::Latest
-                                                                             : StoredCensus::Unfinished),
+                          storedCensusFile(machine, report->pendingRecords == 0 ? StoredCensus::Latest
+                                                                                : StoredCensus::Unfinished),
                           *notice);
         },
         [this](const QString& message) { emit failed(tr("The census stopped: %1").arg(message)); });

@@ -20,8 +20,8 @@ QString displaySentence(std::string_view bytes) {
     return text.left(1).toUpper() + text.mid(1);
 }
 
-QString displayPath(const Host& host, std::string_view path) {
-    return displayText(host.abbreviate(path));
+QString displayPath(const Machine& machine, std::string_view path) {
+    return displayText(machine.abbreviate(path));
 }
 
 QString displayCensusPath(std::string_view path) {

@@ -17,7 +17,7 @@ QString displayLines(std::string_view bytes);
 QString displaySentence(std::string_view bytes);
 
 /// A path to show, with `~` for home.
-QString displayPath(const Host& host, std::string_view path);
+QString displayPath(const Machine& machine, std::string_view path);
 
 /// A report's `$HOME/…` as `~/…`.
 QString displayCensusPath(std::string_view path);

@@ -8,9 +8,9 @@ namespace grantscope {
 AuditMatrix auditBeside(const PolicyPtr& own, const WalkProgress& progress) {
     const SandboxOptions options{.workspace = own->inputs().workspace};
     AuditMatrix matrix{own};
-    if (sandboxesSetUp(own->host(), options).empty())
+    if (sandboxesSetUp(own->machine(), options).empty())
         return matrix;
-    matrix.audit = auditSandboxes(own->host(), options, progress);
+    matrix.audit = auditSandboxes(own->machine(), options, progress);
     matrix.ownCells.reserve(matrix.audit.secrets.size());
     for (const AuditedSecret& secret : matrix.audit.secrets)
         matrix.ownCells.push_back(judgeSecret(*own, secret));
@@ -50,14 +50,15 @@ int AuditModel::columnCount(const QModelIndex& parent) const {
 
 Cell AuditModel::cell(const QModelIndex& index) const {
     const AuditedSecret& secret = secretAt(index.row());
-    const Host& host = matrix_.own->host();
+    const Machine& machine = matrix_.own->machine();
     if (index.column() == Secret)
-        return {displayPath(host, secret.path)};
+        return {displayPath(machine, secret.path)};
     if (index.column() == Holds)
-        return proseCell(
-            !secret.linkedFrom.empty() ? tr("the real name of %1").arg(displayPath(host, secret.linkedFrom))
-            : secret.certainty == Certainty::Holds ? displayText(secret.holds)
-                                                   : tr("may hold %1").arg(displayText(secret.holds)));
+        return proseCell(!secret.linkedFrom.empty()
+                             ? tr("the real name of %1").arg(displayPath(machine, secret.linkedFrom))
+                         : secret.certainty == Certainty::Holds
+                             ? displayText(secret.holds)
+                             : tr("may hold %1").arg(displayText(secret.holds)));
     const AuditCell* verdict = cellAt(index);
     if (verdict == nullptr)
         return {.text = tr("unknown"),

@@ -31,7 +31,7 @@ QStringList headingsFor(const PresetSummary* /*kind*/) {
     return {QObject::tr("Preset"), QObject::tr("Opens here"), QObject::tr("Secrets")};
 }
 
-Cell cellFor(const Host& /*host*/, const PresetSummary& summary, int column) {
+Cell cellFor(const Machine& /*machine*/, const PresetSummary& summary, int column) {
     const ListedPreset& preset = summary.preset;
     if (column == 0)
         return {.text = preset.on ? displayText(preset.name)
@@ -59,10 +59,11 @@ QStringList headingsFor(const FolderShare* /*kind*/) {
     return {QObject::tr("Folder"), QObject::tr("Share"), QObject::tr("Files readable")};
 }
 
-Cell cellFor(const Host& host, const FolderShare& share, int column) {
+Cell cellFor(const Machine& machine, const FolderShare& share, int column) {
     const Tone tone = share.readable == 0 ? Tone::Muted : Tone::Plain;
     if (column == 0)
-        return {share.path == host.home() ? QObject::tr("Files in ~ itself") : displayPath(host, share.path),
+        return {share.path == machine.home() ? QObject::tr("Files in ~ itself")
+                                             : displayPath(machine, share.path),
                 tone};
     const QString whole =
         QObject::tr("Of %1 files, a run can read %2 and write %3.")
@@ -79,7 +80,7 @@ QStringList headingsFor(const CensusFinding* /*kind*/) {
     return {QObject::tr("Finding")};
 }
 
-Cell cellFor(const Host& /*host*/, const CensusFinding& finding, int /*column*/) {
+Cell cellFor(const Machine& /*machine*/, const CensusFinding& finding, int /*column*/) {
     return proseCell(displayText(finding.text),
                      finding.kind == CensusFinding::Kind::Credential ? Tone::Bad : Tone::Plain);
 }

@@ -22,14 +22,14 @@ struct PresetSummary {
 std::vector<PresetSummary> summarizePresets(const Policy& policy, const WalkProgress& progress);
 
 QStringList headingsFor(const PresetSummary* kind);
-Cell cellFor(const Host& host, const PresetSummary& summary, int column);
+Cell cellFor(const Machine& machine, const PresetSummary& summary, int column);
 QStringList headingsFor(const FolderShare* kind);
-Cell cellFor(const Host& host, const FolderShare& share, int column);
+Cell cellFor(const Machine& machine, const FolderShare& share, int column);
 QStringList headingsFor(const CensusFinding* kind);
-Cell cellFor(const Host& host, const CensusFinding& finding, int column);
+Cell cellFor(const Machine& machine, const CensusFinding& finding, int column);
 
-using PresetSummariesModel = HostTable<PresetSummary>;
-using SharesModel = HostTable<FolderShare>;
-using CensusFindingsModel = HostTable<CensusFinding>;
+using PresetSummariesModel = PathTable<PresetSummary>;
+using SharesModel = PathTable<FolderShare>;
+using CensusFindingsModel = PathTable<CensusFinding>;
 
 } // namespace grantscope

@@ -23,7 +23,7 @@ Cell HostRulesModel::cell(const HostRule& rule, int column) const {
     case Pattern:
         return {displayText(rule.pattern.text())};
     case Source:
-        return {displayPath(policy_->host(), rule.source)};
+        return {displayPath(policy_->machine(), rule.source)};
     default:
         return proseCell(displayText(rule.note));
     }

@@ -14,9 +14,9 @@ namespace {
 QString scopeOfSource(const Policy& policy, const std::string& source) {
     if (!source.starts_with('/'))
         return QObject::tr("unsaved");
-    if (source == globalPolicyFile(policy.host()))
+    if (source == globalPolicyFile(policy.machine()))
         return QObject::tr("all projects");
-    if (source == projectPolicyFile(policy.host(), policy.inputs().workspace))
+    if (source == projectPolicyFile(policy.machine(), policy.inputs().workspace))
         return QObject::tr("this project");
     return isComputedPolicy(source) ? QObject::tr("jsonnet") : QObject::tr("file");
 }
@@ -29,17 +29,17 @@ Cell accessCell(RuleKind kind) {
 
 } // namespace
 
-std::set<std::string> installedTools(const Host& host, const std::vector<ToolTable>& tables) {
+std::set<std::string> installedTools(const Machine& machine, const std::vector<ToolTable>& tables) {
     std::vector<CensusTool> known;
     try {
-        known = loadCensusCatalog(host).tools;
+        known = loadCensusCatalog(machine).tools;
     } catch (const Error&) { // the Census page says what is wrong with the operator's list
         known.clear();
     }
     std::set<std::string> installed;
     for (const ToolTable& table : tables) {
         const auto tool = std::ranges::find(known, table.tool, &CensusTool::name);
-        if (findProgram(host, tool != known.end() ? tool->program : table.tool))
+        if (findProgram(machine, tool != known.end() ? tool->program : table.tool))
             installed.insert(table.tool);
     }
     return installed;
@@ -148,9 +148,9 @@ Cell RulesModel::cell(const Rule* const& rule, int column) const {
     case Access:
         return accessCell(rule->kind);
     case Path:
-        return {displayPath(policy_->host(), rule->path)};
+        return {displayPath(policy_->machine(), rule->path)};
     case Source:
-        return {displayPath(policy_->host(), rule->source) +
+        return {displayPath(policy_->machine(), rule->source) +
                 (rule->line > 0 ? QStringLiteral(":%1").arg(rule->line) : QString())};
     case State:
         return {displayText(wordsFor(rule->state)), !rule->inForce()                    ? Tone::Warning
@@ -170,7 +170,7 @@ void EntriesModel::show(const Policy& policy) {
     for (const Layer& layer : policy.inputs().layers) {
         const QString scope = scopeOfSource(policy, layer.source);
         for (const LayerEntry& entry : layer.allEntries())
-            shown.push_back({entry, layer.source, displayPath(policy.host(), layer.source), scope});
+            shown.push_back({entry, layer.source, displayPath(policy.machine(), layer.source), scope});
     }
     updateRows(std::move(shown), &EntryRow::entry);
 }

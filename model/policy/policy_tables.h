@@ -19,7 +19,7 @@ struct ToolRow {
 };
 
 /// Which of the tables' tools this machine has. It looks at the disk.
-std::set<std::string> installedTools(const Host& host, const std::vector<ToolTable>& tables);
+std::set<std::string> installedTools(const Machine& machine, const std::vector<ToolTable>& tables);
 
 class ToolsModel : public RowTable<ToolRow> {
 public:

@@ -14,13 +14,15 @@ const std::string& keyOfPreset(const Preset& preset) {
 } // namespace
 
 std::vector<ListedPreset> listPresets(const Policy& policy) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     std::vector<ListedPreset> listed;
-    for (const std::string& name : availablePresetNames(host)) {
+    for (const std::string& name : availablePresetNames(machine)) {
         const auto builtIn = std::ranges::find(builtInPresets(), name, &Preset::name);
-        const std::string file = joinPath(joinPath(host.ownHome(XdgHome::Config), "presets"), name + ".json");
-        listed.push_back(builtIn != builtInPresets().end() ? ListedPreset{name, name, builtIn->description}
-                                                           : ListedPreset{file, name, host.abbreviate(file)});
+        const std::string file =
+            joinPath(joinPath(machine.ownHome(XdgHome::Config), "presets"), name + ".json");
+        listed.push_back(builtIn != builtInPresets().end()
+                             ? ListedPreset{name, name, builtIn->description}
+                             : ListedPreset{file, name, machine.abbreviate(file)});
     }
     for (const Preset& preset : policy.inputs().presets) {
         const auto known = std::ranges::find(listed, keyOfPreset(preset), &ListedPreset::key);
@@ -33,7 +35,7 @@ std::vector<ListedPreset> listPresets(const Policy& policy) {
 Preset presetOfKey(const Policy& policy, const std::string& key) {
     const std::vector<Preset>& inUse = policy.inputs().presets;
     const auto found = std::ranges::find(inUse, key, keyOfPreset);
-    return found != inUse.end() ? *found : loadPreset(policy.host(), key, "/");
+    return found != inUse.end() ? *found : loadPreset(policy.machine(), key, "/");
 }
 
 } // namespace grantscope

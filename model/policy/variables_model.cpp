@@ -10,8 +10,8 @@ VariablesModel::VariablesModel(QObject* parent)
 void VariablesModel::show(const Policy& policy) {
     std::vector<VariableRow> shown;
     for (const VariableRuling& ruling : describeVariables(policy)) {
-        VariableRow& row = shown.emplace_back(VariableRow{ruling, displayText(ruling.why(policy.host())),
-                                                          looksLikeToken(policy.host(), ruling.name)});
+        VariableRow& row = shown.emplace_back(VariableRow{ruling, displayText(ruling.why(policy.machine())),
+                                                          looksLikeToken(policy.machine(), ruling.name)});
         if (row.looksLikeToken)
             row.why += tr("; it looks like a token");
         if (!ruling.isSet)

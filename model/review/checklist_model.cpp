@@ -6,8 +6,8 @@
 namespace grantscope {
 namespace {
 
-PolicyInputs inputsToLearnUnder(const Host& host, const PolicyOptions& options) {
-    PolicyInputs inputs = loadPolicyInputs(host, options);
+PolicyInputs inputsToLearnUnder(const Machine& machine, const PolicyOptions& options) {
+    PolicyInputs inputs = loadPolicyInputs(machine, options);
     inputs.platform = Platform::Linux;
     return inputs;
 }
@@ -19,9 +19,9 @@ ChecklistModel::ChecklistModel(Session& session, RunOrder order, bool readOnlyWo
     : RowTable({tr("Change"), tr("State"), tr("Why")}), session_(session), order_(std::move(order)),
       readOnlyWorkspace_(readOnlyWorkspace) {
     job_.start(
-        [host = session.host(), options = session.options(), evidence = std::move(evidence),
+        [machine = session.machine(), options = session.options(), evidence = std::move(evidence),
          output = std::move(output)](const std::stop_token& /*stop*/) {
-            const PreparedRun run = prepareRun(inputsToLearnUnder(host, options), {});
+            const PreparedRun run = prepareRun(inputsToLearnUnder(machine, options), {});
             return propose(*run.policy, evidence.attempts,
                            withheldVariablesIn(output, *run.policy, run.plan.environment));
         },
@@ -64,9 +64,10 @@ void ChecklistModel::start(bool acceptsHarmless, const std::string& file) {
         observer.approve = [](const std::vector<Proposal>& /*fresh*/) { return std::vector<Proposal>(); };
     control_ = std::make_shared<RunControl>();
     job_.start(
-        [host = session_.host(), options = session_.options(), order = order_, readOnly = readOnlyWorkspace_,
-         approved, declined, observer, control = control_](const std::stop_token& /*stop*/) {
-            LearnRequest request{.inputs = inputsToLearnUnder(host, options),
+        [machine = session_.machine(), options = session_.options(), order = order_,
+         readOnly = readOnlyWorkspace_, approved, declined, observer,
+         control = control_](const std::stop_token& /*stop*/) {
+            LearnRequest request{.inputs = inputsToLearnUnder(machine, options),
                                  .run = {.readOnlyWorkspace = readOnly},
                                  .title = order.title.toStdString(),
                                  .approved = approved,
@@ -142,7 +143,7 @@ bool ChecklistModel::setData(const QModelIndex& index, const QVariant& value, in
 Cell ChecklistModel::cell(const ChecklistRow& row, int column) const {
     const Proposal& proposal = row.proposal;
     if (column == Change)
-        return {displayText(proposal.title(session_.host())),
+        return {displayText(proposal.title(session_.machine())),
                 proposal.isPossible() ? Tone::Plain : Tone::Muted};
     if (column == Why)
         return proposal.caution == Caution::None

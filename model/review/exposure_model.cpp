@@ -20,7 +20,7 @@ std::string orderOfEntry(bool directory, std::string_view name) {
 } // namespace
 
 void ExposureModel::setPolicy(PolicyViewPtr policy) {
-    if (!policy_ || policy_->host().home() != policy->host().home()) {
+    if (!policy_ || policy_->machine().home() != policy->machine().home()) {
         beginResetModel();
         root_ = {.entry = {.directory = true}, .asked = true};
         wanted_.clear();
@@ -62,7 +62,7 @@ std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& 
              .read = read.reason,
              .write = write,
              .entriesWritable = entriesWritable,
-             .source = read.rule != nullptr ? policy.host().abbreviate(read.rule->source) : std::string(),
+             .source = read.rule != nullptr ? policy.machine().abbreviate(read.rule->source) : std::string(),
              .holds = read.admitted() ? secretInName(found.name).value_or("") : ""});
         Entry& entry = entries.back();
         const bool worthReading = !entry.holds.empty() || (read.admitted() && namesSettings(found.name));
@@ -133,7 +133,7 @@ void ExposureModel::merge(Node& node, std::vector<Entry> entries) {
 }
 
 void ExposureModel::listWaysTo(const std::vector<std::string>& paths, std::function<void()> listed) {
-    const std::string& home = policy_->host().home();
+    const std::string& home = policy_->machine().home();
     for (const std::string& path : paths)
         for (std::string above = parentPath(path); isWithin(above, home); above = parentPath(above))
             wanted_.insert(above);
@@ -143,7 +143,7 @@ void ExposureModel::listWaysTo(const std::vector<std::string>& paths, std::funct
 
 QModelIndex ExposureModel::indexOfPath(const std::string& path) {
     const Node* parent =
-        isWithin(parentPath(path), policy_->host().home()) ? find(parentPath(path)) : nullptr;
+        isWithin(parentPath(path), policy_->machine().home()) ? find(parentPath(path)) : nullptr;
     for (const bool directory : {true, false})
         if (const Node* node = parent != nullptr ? childOf(*parent, baseName(path), directory) : nullptr)
             return indexOf(*node);
@@ -159,7 +159,7 @@ ExposureModel::Node* ExposureModel::childOf(const Node& node, std::string_view n
 ExposureModel::Node* ExposureModel::find(const std::string& directory) {
     Node* node = &root_;
     for (const std::string_view name :
-         pathComponents(std::string_view(directory).substr(policy_->host().home().size())))
+         pathComponents(std::string_view(directory).substr(policy_->machine().home().size())))
         if (node != nullptr)
             node = childOf(*node, name, true);
     return node;
@@ -178,7 +178,8 @@ QModelIndex ExposureModel::indexOf(const Node& node) const {
 }
 
 std::string ExposureModel::pathOf(const Node& node) const {
-    return node.parent == nullptr ? policy_->host().home() : joinPath(pathOf(*node.parent), node.entry.name);
+    return node.parent == nullptr ? policy_->machine().home()
+                                  : joinPath(pathOf(*node.parent), node.entry.name);
 }
 
 QModelIndex ExposureModel::index(int row, int column, const QModelIndex& parent) const {
@@ -250,7 +251,7 @@ QVariant ExposureModel::data(const QModelIndex& index, int role) const {
     if (role == PathRole)
         return QByteArray::fromStdString(pathOf(node));
     if (role == ShownPathRole)
-        return displayPath(policy_->host(), pathOf(node));
+        return displayPath(policy_->machine(), pathOf(node));
     if (role == ReadableRole)
         return verdictOf(node.entry.read) != Verdict::Refused;
     return cell(node.entry, index.column()).data(role);

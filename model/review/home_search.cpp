@@ -8,11 +8,12 @@
 
 namespace grantscope {
 
-std::vector<std::string> searchHome(const Host& host, const QString& text, const std::stop_token& stop) {
+std::vector<std::string> searchHome(const Machine& machine, const QString& text,
+                                    const std::stop_token& stop) {
     std::vector<std::string> found;
-    for (std::deque<std::string> pending{host.home()}; !pending.empty() && !stop.stop_requested();
+    for (std::deque<std::string> pending{machine.home()}; !pending.empty() && !stop.stop_requested();
          pending.pop_front()) {
-        const QString shown = displayPath(host, pending.front()) + '/';
+        const QString shown = displayPath(machine, pending.front()) + '/';
         for (const DirectoryEntry& entry : visibleEntries(pending.front())) {
             if ((shown + displayText(entry.name)).contains(text, Qt::CaseInsensitive))
                 found.push_back(joinPath(pending.front(), entry.name));

@@ -36,8 +36,8 @@ Tone toneOf(const SecretSearch& search) {
                                                            : Tone::Warning;
 }
 
-LayerEntry denialOf(const Host& host, const ReachableSecret& secret) {
-    return {RootList::Deny, host.abbreviate(secret.path),
+LayerEntry denialOf(const Machine& machine, const ReachableSecret& secret) {
+    return {RootList::Deny, machine.abbreviate(secret.path),
             (secret.certainty == Certainty::Holds ? "Holds " : "May hold ") + secret.holds};
 }
 
@@ -46,12 +46,12 @@ QStringList headingsFor(const ReportRow* /*kind*/) {
             QObject::tr("Why, or what")};
 }
 
-Cell cellFor(const Host& host, const ReportRow& row, int column) {
+Cell cellFor(const Machine& machine, const ReportRow& row, int column) {
     const OpenPath& open = row.open;
     const Tone usual = open.exists ? Tone::Plain : Tone::Muted;
     switch (column) {
     case 0:
-        return {displayPath(host, open.path), usual};
+        return {displayPath(machine, open.path), usual};
     case 1:
         return row.secret ? certaintyCell(row.secret->certainty)
                           : Cell{open.exists ? QObject::tr("exists") : QObject::tr("not found"), usual};
@@ -60,7 +60,7 @@ Cell cellFor(const Host& host, const ReportRow& row, int column) {
                          open.exists && open.reach == Reach::Write ? Tone::Warning : usual);
     default:
         return proseCell(row.secret         ? displaySentence(row.secret->what())
-                         : open.why.empty() ? QObject::tr("From %1").arg(displayPath(host, open.source))
+                         : open.why.empty() ? QObject::tr("From %1").arg(displayPath(machine, open.source))
                                             : displayText(open.why));
     }
 }
@@ -69,17 +69,17 @@ QStringList headingsFor(const ReachableSecret* /*kind*/) {
     return {QObject::tr("File"), QObject::tr("Finding"), QObject::tr("What"), QObject::tr("Opened by")};
 }
 
-Cell cellFor(const Host& host, const ReachableSecret& secret, int column) {
+Cell cellFor(const Machine& machine, const ReachableSecret& secret, int column) {
     if (column == 0)
-        return {displayPath(host, secret.path)};
+        return {displayPath(machine, secret.path)};
     if (column == 1)
         return certaintyCell(secret.certainty);
     if (column == 2)
         return proseCell(displayText(secret.what()), Tone::Plain);
-    const QString source = displayPath(host, secret.source);
+    const QString source = displayPath(machine, secret.source);
     return proseCell(secret.rule.empty() || secret.rule == secret.path
                          ? source
-                         : QObject::tr("%1, through %2").arg(source, displayPath(host, secret.rule)));
+                         : QObject::tr("%1, through %2").arg(source, displayPath(machine, secret.rule)));
 }
 
 } // namespace grantscope

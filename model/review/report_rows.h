@@ -18,14 +18,14 @@ std::vector<ReportRow> reportRows(const PolicyReport& report);
 Cell certaintyCell(Certainty certainty);
 Tone toneOf(const SecretSearch& search);
 
-LayerEntry denialOf(const Host& host, const ReachableSecret& secret);
+LayerEntry denialOf(const Machine& machine, const ReachableSecret& secret);
 
 QStringList headingsFor(const ReportRow* kind);
-Cell cellFor(const Host& host, const ReportRow& row, int column);
+Cell cellFor(const Machine& machine, const ReportRow& row, int column);
 QStringList headingsFor(const ReachableSecret* kind);
-Cell cellFor(const Host& host, const ReachableSecret& secret, int column);
+Cell cellFor(const Machine& machine, const ReachableSecret& secret, int column);
 
-using ReportModel = HostTable<ReportRow>;
-using ReachableSecretsModel = HostTable<ReachableSecret>;
+using ReportModel = PathTable<ReportRow>;
+using ReachableSecretsModel = PathTable<ReachableSecret>;
 
 } // namespace grantscope

@@ -7,9 +7,9 @@
 namespace grantscope {
 namespace {
 
-Cell exposedPathCell(const Host& host, const ExposedPath& exposed) {
+Cell exposedPathCell(const Machine& machine, const ExposedPath& exposed) {
     const bool slash = exposed.kind == FileKind::Directory && exposed.path != "/";
-    return {displayPath(host, exposed.path) + (slash ? "/" : "")};
+    return {displayPath(machine, exposed.path) + (slash ? "/" : "")};
 }
 
 // A gain is what a reviewer must look at.
@@ -27,9 +27,9 @@ QStringList headingsFor(const ExposedPath* /*kind*/) {
     return {QObject::tr("Path"), QObject::tr("Becomes"), QObject::tr("Looks like")};
 }
 
-Cell cellFor(const Host& host, const ExposedPath& exposed, int column) {
+Cell cellFor(const Machine& machine, const ExposedPath& exposed, int column) {
     if (column == 0)
-        return exposedPathCell(host, exposed);
+        return exposedPathCell(machine, exposed);
     if (column == 1)
         return exposed.after == Reach::Write ? Cell{QObject::tr("writable"), Tone::Warning}
                                              : Cell{QObject::tr("readable")};
@@ -37,23 +37,23 @@ Cell cellFor(const Host& host, const ExposedPath& exposed, int column) {
 }
 
 SecretsModel::SecretsModel(QObject* parent)
-    : HostTable(parent, {tr("Tick to deny"), tr("Looks like"), tr("With this grant")}) {}
+    : PathTable(parent, {tr("Tick to deny"), tr("Looks like"), tr("With this grant")}) {}
 
 Qt::ItemFlags SecretsModel::flags(const QModelIndex& index) const {
-    return HostTable::flags(index) | (index.column() == 0 ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+    return PathTable::flags(index) | (index.column() == 0 ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
 }
 
 QVariant SecretsModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::CheckStateRole && index.column() == 0)
         return static_cast<int>(denied_.contains(row(index.row()).path) ? Qt::Checked : Qt::Unchecked);
-    return HostTable::data(index, role);
+    return PathTable::data(index, role);
 }
 
 bool SecretsModel::setData(const QModelIndex& index, const QVariant& value, int role) {
     if (role != Qt::CheckStateRole || index.column() != 0)
         return false;
     if (value.toInt() == Qt::Checked)
-        denied_.emplace(row(index.row()).path, denialOf(host(), row(index.row())));
+        denied_.emplace(row(index.row()).path, denialOf(machine(), row(index.row())));
     else
         denied_.erase(row(index.row()).path);
     emit dataChanged(index, index.siblingAtColumn(columnCount() - 1));
@@ -64,7 +64,7 @@ void SecretsModel::setAllDenied(bool denied) {
     denied_.clear();
     if (denied)
         for (const ExposedPath& secret : rows())
-            denied_.emplace(secret.path, denialOf(host(), secret));
+            denied_.emplace(secret.path, denialOf(machine(), secret));
     refreshAll();
 }
 
@@ -83,7 +83,7 @@ std::vector<LayerEntry> SecretsModel::denialsWithin(const std::string& root) con
 
 Cell SecretsModel::cell(const ExposedPath& secret, int column) const {
     if (column == 0)
-        return exposedPathCell(host(), secret);
+        return exposedPathCell(machine(), secret);
     if (column == 1)
         return proseCell(displayText(secret.holds), Tone::Plain);
     return denied_.contains(secret.path) ? Cell{tr("denied"), Tone::Good, true}
@@ -94,9 +94,9 @@ QStringList headingsFor(const Decision* /*kind*/) {
     return {QObject::tr("Path"), QObject::tr("Reason"), QObject::tr("Note")};
 }
 
-Cell cellFor(const Host& host, const Decision& refusal, int column) {
+Cell cellFor(const Machine& machine, const Decision& refusal, int column) {
     if (column == 0)
-        return {displayPath(host, refusal.path)};
+        return {displayPath(machine, refusal.path)};
     if (column == 1)
         return reasonCell(refusal.reason);
     Cell note = proseCell(refusal.rule ? displayText(refusal.rule->note) : QString());
@@ -108,13 +108,13 @@ QStringList headingsFor(const PathChange* /*kind*/) {
     return {QObject::tr("Change"), QObject::tr("Path"), QObject::tr("Access"), QObject::tr("Why")};
 }
 
-Cell cellFor(const Host& host, const PathChange& change, int column) {
+Cell cellFor(const Machine& machine, const PathChange& change, int column) {
     if (column == 0)
         return directionCell(change.gains());
     if (column == 1)
         return change.exists
-                   ? Cell{displayPath(host, change.path)}
-                   : Cell{QObject::tr("%1 (not found)").arg(displayPath(host, change.path)), Tone::Muted};
+                   ? Cell{displayPath(machine, change.path)}
+                   : Cell{QObject::tr("%1 (not found)").arg(displayPath(machine, change.path)), Tone::Muted};
     if (column == 2)
         return transitionCell(displayText(wordsFor(change.before)), displayText(wordsFor(change.after)));
     Cell why = proseCell(displayText(change.cause));
@@ -125,7 +125,7 @@ Cell cellFor(const Host& host, const PathChange& change, int column) {
     why.toolTip = why.text;
     constexpr std::size_t mostShown = 30;
     for (const std::string& path : std::span(change.except).first(std::min(change.except.size(), mostShown)))
-        why.toolTip += '\n' + displayPath(host, path);
+        why.toolTip += '\n' + displayPath(machine, path);
     return why;
 }
 
@@ -133,13 +133,13 @@ QStringList headingsFor(const ToolChange* /*kind*/) {
     return {QObject::tr("Change"), QObject::tr("Tool"), QObject::tr("Path"), QObject::tr("Verdict")};
 }
 
-Cell cellFor(const Host& host, const ToolChange& change, int column) {
+Cell cellFor(const Machine& machine, const ToolChange& change, int column) {
     if (column == 0)
         return directionCell(change.gains());
     if (column == 1)
         return {displayText(change.tool)};
     if (column == 2)
-        return {displayPath(host, host.locateForTool(change.path))};
+        return {displayPath(machine, machine.locateForTool(change.path))};
     return transitionCell(verdictCell(change.before).text, verdictCell(change.after).text);
 }
 
@@ -147,14 +147,14 @@ QStringList headingsFor(const Finding* /*kind*/) {
     return {QObject::tr("Severity"), QObject::tr("Finding"), QObject::tr("Path"), QObject::tr("Details")};
 }
 
-Cell cellFor(const Host& host, const Finding& finding, int column) {
+Cell cellFor(const Machine& machine, const Finding& finding, int column) {
     constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Info};
     if (column == 0)
         return {displayText(nameOf(finding.severity)), tones.at(static_cast<std::size_t>(finding.severity)),
                 true};
     if (column == 1)
         return proseCell(displayText(checkWords(finding.check)), Tone::Plain);
-    return column == 2 ? Cell{displayPath(host, finding.path)} : proseCell(displayText(finding.message));
+    return column == 2 ? Cell{displayPath(machine, finding.path)} : proseCell(displayText(finding.message));
 }
 
 std::vector<HomeRow> homeRows(const Policy& policy) {
@@ -172,13 +172,13 @@ QStringList headingsFor(const HomeRow* /*kind*/) {
             QObject::tr("Holds")};
 }
 
-Cell cellFor(const Host& host, const HomeRow& row, int column) {
+Cell cellFor(const Machine& machine, const HomeRow& row, int column) {
     const HomeItem& item = row.item;
     const bool isHome = !row.title.isEmpty();
     if (column == 0)
         return {row.title};
     if (column == 1) {
-        const QString name = isHome ? displayPath(host, item.path)
+        const QString name = isHome ? displayPath(machine, item.path)
                                     : "    " + displayText(item.path.substr(row.home.size() + 1));
         return {.text = item.exists ? name : QObject::tr("%1 (not found)").arg(name),
                 .tone = item.exists ? Tone::Plain : Tone::Muted,
@@ -196,11 +196,11 @@ QStringList headingsFor(const ExportNote* /*kind*/) {
     return {QObject::tr("Kind"), QObject::tr("Path"), QObject::tr("Difference from the policy")};
 }
 
-Cell cellFor(const Host& host, const ExportNote& note, int column) {
+Cell cellFor(const Machine& machine, const ExportNote& note, int column) {
     if (column == 0)
         return {displayText(nameOf(note.kind)),
                 note.kind == ExportNote::Kind::Widened ? Tone::Warning : Tone::Info, true};
-    return column == 1 ? Cell{displayPath(host, note.path)}
+    return column == 1 ? Cell{displayPath(machine, note.path)}
                        : proseCell(displaySentence(note.message), Tone::Plain);
 }
 

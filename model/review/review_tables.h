@@ -21,57 +21,57 @@ std::vector<HomeRow> homeRows(const Policy& policy);
 
 // The columns of each kind of row.
 QStringList headingsFor(const ExposedPath* kind);
-Cell cellFor(const Host& host, const ExposedPath& exposed, int column);
+Cell cellFor(const Machine& machine, const ExposedPath& exposed, int column);
 QStringList headingsFor(const Decision* kind);
-Cell cellFor(const Host& host, const Decision& refusal, int column);
+Cell cellFor(const Machine& machine, const Decision& refusal, int column);
 QStringList headingsFor(const PathChange* kind);
-Cell cellFor(const Host& host, const PathChange& change, int column);
+Cell cellFor(const Machine& machine, const PathChange& change, int column);
 QStringList headingsFor(const ToolChange* kind);
-Cell cellFor(const Host& host, const ToolChange& change, int column);
+Cell cellFor(const Machine& machine, const ToolChange& change, int column);
 QStringList headingsFor(const Finding* kind);
-Cell cellFor(const Host& host, const Finding& finding, int column);
+Cell cellFor(const Machine& machine, const Finding& finding, int column);
 QStringList headingsFor(const HomeRow* kind);
-Cell cellFor(const Host& host, const HomeRow& row, int column);
+Cell cellFor(const Machine& machine, const HomeRow& row, int column);
 QStringList headingsFor(const ExportNote* kind);
-Cell cellFor(const Host& host, const ExportNote& note, int column);
+Cell cellFor(const Machine& machine, const ExportNote& note, int column);
 
 /// A table whose cells spell paths with `~`.
 template <typename Row>
-class HostTable : public RowTable<Row> {
+class PathTable : public RowTable<Row> {
 public:
-    explicit HostTable(QObject* parent, QStringList headings = headingsFor(static_cast<const Row*>(nullptr)))
+    explicit PathTable(QObject* parent, QStringList headings = headingsFor(static_cast<const Row*>(nullptr)))
         : RowTable<Row>(std::move(headings), parent) {}
 
-    void show(const Host& host, std::vector<Row> rows) {
-        host_ = std::make_unique<Host>(host);
+    void show(const Machine& machine, std::vector<Row> rows) {
+        machine_ = std::make_unique<Machine>(machine);
         this->setRows(std::move(rows));
     }
 
     /// As show, but views keep their selection if `key` finds the same rows.
     template <typename Key>
-    void update(const Host& host, std::vector<Row> rows, Key key) {
-        host_ = std::make_unique<Host>(host);
+    void update(const Machine& machine, std::vector<Row> rows, Key key) {
+        machine_ = std::make_unique<Machine>(machine);
         this->updateRows(std::move(rows), key);
     }
 
 protected:
-    const Host& host() const { return *host_; }
-    Cell cell(const Row& row, int column) const override { return cellFor(*host_, row, column); }
+    const Machine& machine() const { return *machine_; }
+    Cell cell(const Row& row, int column) const override { return cellFor(*machine_, row, column); }
 
 private:
-    std::unique_ptr<Host> host_;
+    std::unique_ptr<Machine> machine_;
 };
 
-using ExposedModel = HostTable<ExposedPath>;
-using RefusalsModel = HostTable<Decision>;
-using PathChangesModel = HostTable<PathChange>;
-using ToolChangesModel = HostTable<ToolChange>;
-using FindingsModel = HostTable<Finding>;
-using HomesModel = HostTable<HomeRow>;
-using ExportNotesModel = HostTable<ExportNote>;
+using ExposedModel = PathTable<ExposedPath>;
+using RefusalsModel = PathTable<Decision>;
+using PathChangesModel = PathTable<PathChange>;
+using ToolChangesModel = PathTable<ToolChange>;
+using FindingsModel = PathTable<Finding>;
+using HomesModel = PathTable<HomeRow>;
+using ExportNotesModel = PathTable<ExportNote>;
 
 /// Names that look like secrets, each with a tick to deny it. Ticks outlast a change of rows.
-class SecretsModel : public HostTable<ExposedPath> {
+class SecretsModel : public PathTable<ExposedPath> {
 public:
     explicit SecretsModel(QObject* parent = nullptr);
 

@@ -5,28 +5,29 @@
 
 namespace grantscope {
 
-SandboxOptions optionsForSettingsFile(const Host& host, const Dialect& dialect, const std::string& file) {
+SandboxOptions optionsForSettingsFile(const Machine& machine, const Dialect& dialect,
+                                      const std::string& file) {
     const std::string folder = baseName(parentPath(file));
     const std::string project = parentPath(parentPath(file));
     const bool usualName = (folder == ".claude" &&
                             (file.ends_with("/settings.json") || file.ends_with("/settings.local.json"))) ||
                            (folder == ".codex" && file.ends_with("/config.toml"));
-    if (usualName && !host.isHomeOrAbove(realPath(project)))
+    if (usualName && !machine.isHomeOrAbove(realPath(project)))
         return {.name = std::string(dialect.name), .workspace = realPath(project)};
     return {.name = std::string(dialect.name), .file = file};
 }
 
-std::vector<Problem> problemsOfSettings(const Host& host, const std::string& workspace,
+std::vector<Problem> problemsOfSettings(const Machine& machine, const std::string& workspace,
                                         const Dialect& dialect, const std::string& file,
                                         const std::string& text) {
-    SandboxOptions options = optionsForSettingsFile(host, dialect, file);
+    SandboxOptions options = optionsForSettingsFile(machine, dialect, file);
     const std::string asRead =
         options.workspace ? rebasePath(file, parentPath(parentPath(file)), *options.workspace) : file;
     options.workspace = options.workspace.value_or(workspace);
     options.drafts[asRead] = text;
     std::vector<Problem> problems;
     try {
-        const ForeignPolicyPtr policy = loadSandbox(host, options);
+        const ForeignPolicyPtr policy = loadSandbox(machine, options);
         for (const Flaw& flaw : policy->flaws())
             if (flaw.place.file == asRead && flaw.kind != Flaw::Kind::Remark)
                 problems.push_back(

@@ -7,10 +7,11 @@
 namespace grantscope {
 
 /// A project's file is read along with the user's, as its program would; any other stands in for the user's.
-SandboxOptions optionsForSettingsFile(const Host& host, const Dialect& dialect, const std::string& file);
+SandboxOptions optionsForSettingsFile(const Machine& machine, const Dialect& dialect,
+                                      const std::string& file);
 
 /// The problems that the file would have with this text. Slow.
-std::vector<Problem> problemsOfSettings(const Host& host, const std::string& workspace,
+std::vector<Problem> problemsOfSettings(const Machine& machine, const std::string& workspace,
                                         const Dialect& dialect, const std::string& file,
                                         const std::string& text);
 

@@ -121,7 +121,7 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
     case Operation:
         return {displayText(nameOf(row->operation))};
     case Path:
-        return {displayPath(session_.host(), row->path)};
+        return {displayPath(session_.machine(), row->path)};
     case Count:
         return countCell(row->count);
     default:

@@ -5,9 +5,9 @@
 
 namespace grantscope {
 
-ExampleHome::ExampleHome(const Host& real, WallChoice wall)
-    : host_({{"HOME", scratch_.path()}, {"PATH", defaultSearchPath}, {"LANG", "C.UTF-8"}},
-            joinPath(scratch_.path(), "example")),
+ExampleHome::ExampleHome(const Machine& real, WallChoice wall)
+    : machine_({{"HOME", scratch_.path()}, {"PATH", defaultSearchPath}, {"LANG", "C.UTF-8"}},
+               joinPath(scratch_.path(), "example")),
       options_{.wall = wall} {
     scratch_.write(".config/git/config", "[init]\n\tdefaultBranch = main\n");
     scratch_.write(".config/acme/settings.toml", "target = \"release\"\n");

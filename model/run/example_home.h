@@ -10,9 +10,9 @@ namespace grantscope {
 /// A throwaway home with dummy settings and credentials, and a project whose build reads them.
 class ExampleHome {
 public:
-    ExampleHome(const Host& real, WallChoice wall);
+    ExampleHome(const Machine& real, WallChoice wall);
 
-    const Host& host() const { return host_; }
+    const Machine& machine() const { return machine_; }
 
     /// They deny the real home, which a grant of `/` would otherwise open.
     const PolicyOptions& options() const { return options_; }
@@ -21,7 +21,7 @@ public:
 
 private:
     ScratchDirectory scratch_{"grantscope-example"};
-    Host host_;
+    Machine machine_;
     PolicyOptions options_;
 };
 

@@ -34,7 +34,7 @@ struct RunController::Feed {
     std::optional<Question> question;
     std::vector<std::string> notices;
 
-    RunRecord run(const Host& host, const PolicyOptions& options, const RunOrder& order,
+    RunRecord run(const Machine& machine, const PolicyOptions& options, const RunOrder& order,
                   const LastChoices& choices, RunRecord record) {
         const RunObserver observer{.onNotice = [this](const std::string& notice) { addNotice(notice); },
                                    .onOutput =
@@ -49,7 +49,7 @@ struct RunController::Feed {
                                            question = open != nullptr ? std::optional(*open) : std::nullopt;
                                        }};
         // Read afresh, so that the mounts follow the files and links as they are now.
-        PolicyInputs inputs = loadPolicyInputs(host, options);
+        PolicyInputs inputs = loadPolicyInputs(machine, options);
         inputs.platform = Platform::Linux;
         RunRequest request{.watch = choices.watch,
                            .streams = Streams::Terminal,
@@ -64,7 +64,7 @@ struct RunController::Feed {
         record.notices = notices;
         try {
             if (policy.workspace()) {
-                const ProjectState state(host, *policy.workspace());
+                const ProjectState state(machine, *policy.workspace());
                 state.saveChoices(choices);
                 state.saveRun(record, tally);
             }
@@ -126,9 +126,9 @@ void RunController::start(const RunOrder& order, const LastChoices& choices) {
         if (!failure.isEmpty())
             return fail(failure);
         runJob_.start(
-            [feed, host = session_.host(), options = session_.options(), order, choices,
+            [feed, machine = session_.machine(), options = session_.options(), order, choices,
              record = record_](const std::stop_token& /*stop*/) {
-                return feed->run(host, options, order, choices, record).result;
+                return feed->run(machine, options, order, choices, record).result;
             },
             finish, fail);
     });
@@ -223,10 +223,10 @@ void RunController::deliver() {
 void RunController::recall(bool withChoices) {
     using Recalled = std::pair<LastChoices, std::vector<PastRun>>;
     recallJob_.start(
-        [host = session_.host(), workspace = workspace_](const std::stop_token& /*stop*/) {
+        [machine = session_.machine(), workspace = workspace_](const std::stop_token& /*stop*/) {
             if (!workspace)
                 return Recalled();
-            const ProjectState state(host, *workspace);
+            const ProjectState state(machine, *workspace);
             return Recalled(state.lastChoices(), state.pastRuns());
         },
         [this, withChoices](Recalled recalled) {

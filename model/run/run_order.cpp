@@ -12,13 +12,13 @@ RunOrder shellOrder(const QString& commandLine) {
 }
 
 RunOrder interactiveShellOrder() {
-    return {
-        QObject::tr("A confined shell"), [](const PolicyInputs& inputs, RunRequest& request) {
-            const std::optional<std::string> own = inputs.host.pathVariable("SHELL");
-            const bool usable =
-                own && isExecutableFile(*own) && Policy(inputs).judge(*own, Access::Read).admitted();
-            request.commands = {{usable ? *own : findProgram(inputs.host, "bash").value_or("/bin/sh"), "-i"}};
-        }};
+    return {QObject::tr("A confined shell"), [](const PolicyInputs& inputs, RunRequest& request) {
+                const std::optional<std::string> own = inputs.machine.pathVariable("SHELL");
+                const bool usable =
+                    own && isExecutableFile(*own) && Policy(inputs).judge(*own, Access::Read).admitted();
+                request.commands = {
+                    {usable ? *own : findProgram(inputs.machine, "bash").value_or("/bin/sh"), "-i"}};
+            }};
 }
 
 } // namespace grantscope

@@ -30,7 +30,7 @@ std::vector<double> race(int rounds, const std::vector<Work>& contenders) {
 }
 
 Work program(const test::SyntheticHome& home, std::vector<std::string> argv) {
-    argv.front() = findProgram(home.host(), argv.front()).value_or(argv.front());
+    argv.front() = findProgram(home.machine(), argv.front()).value_or(argv.front());
     return [request = SpawnRequest{std::move(argv), home.environment, {-1, -1, -1}, home.workspace()}] {
         ChildProcess child(request);
         pollfd ended{child.endNotice(), POLLIN, 0};

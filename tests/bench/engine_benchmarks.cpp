@@ -53,7 +53,7 @@ void manySandboxPatterns() {
         for (int i = 0; i < patterns; ++i)
             settings["permissions"]["deny"].push_back(fmt::format("Read(**/*.secret{})", i));
         const std::string file = home.write(fmt::format("~/{}.json", patterns), settings.dump());
-        return [&home, file] { loadSandbox(home.host(), {.name = "claude-code", .file = file}); };
+        return [&home, file] { loadSandbox(home.machine(), {.name = "claude-code", .file = file}); };
     };
     const std::vector<double> times = race(7, {readingWith(100), readingWith(1)});
     reportRatio("read Claude Code's settings with 100 patterns, over 1", times[0], times[1], Bound::AtMost,

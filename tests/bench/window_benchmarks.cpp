@@ -42,7 +42,7 @@ private:
 };
 
 void shareDisplay(test::SyntheticHome& home) {
-    const Host machine = Host::current();
+    const Machine machine = Machine::current();
     for (const char* name :
          {"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "QT_QPA_PLATFORM"})
         if (const std::optional<std::string> value = machine.variable(name))
@@ -71,7 +71,7 @@ void refusalToRow() {
     const std::string cue = home.path("cue");
     ::mkfifo(cue.c_str(), S_IRWXU);
     const Descriptor cues(::open(cue.c_str(), O_RDWR | O_CLOEXEC));
-    MainWindow window(home.host(), {});
+    MainWindow window(home.machine(), {});
     showRunPage(window).runCommandLine("while read name; do true > ~/$name; done < cue");
     const PaintWatcher watcher(window, "events");
     std::vector<double> delays;
@@ -89,7 +89,7 @@ void refusalToRow() {
 
 void millionRefusals() {
     const test::SyntheticHome home;
-    MainWindow window(home.host(), {.entries = {{RootList::Read, test::probeProgram()}}});
+    MainWindow window(home.machine(), {.entries = {{RootList::Read, test::probeProgram()}}});
     RunPage& page = showRunPage(window);
     page.runCommandLine(QString::fromStdString(test::probeProgram() + " m" + home.makeDirectory("~/closed")));
     const PaintWatcher watcher(window, "events");
@@ -122,7 +122,7 @@ void outputFlood() {
                              "‘count’ [-Wunused-variable]";
     home.write("flood", fmt::format("yes '{}' | head -n {}; echo the end", line,
                                     200 * mebibyte / (line.size() + 1) + 1));
-    MainWindow window(home.host(), {});
+    MainWindow window(home.machine(), {});
     RunPage& page = showRunPage(window);
     QCoreApplication::processEvents();
     page.runCommandLine("sh flood");
@@ -141,7 +141,7 @@ void outputFlood() {
 }
 
 void exitAtFirstPaintedTable() {
-    MainWindow window(Host::current(), {});
+    MainWindow window(Machine::current(), {});
     window.showPage(PageId::Policy);
     const PaintWatcher watcher(window, "paths");
     window.show();
@@ -157,7 +157,7 @@ void exitAtPaintedOverview() {
             return false;
         }
     } watcher;
-    MainWindow window(Host::current(), {});
+    MainWindow window(Machine::current(), {});
     window.findChild<QWidget*>("secretsSummary")->installEventFilter(&watcher);
     window.show();
     std::_Exit(QApplication::exec());
@@ -178,11 +178,11 @@ void largeHome() {
     const std::string self = realPath("/proc/self/exe");
     const std::vector<double> times =
         race(21, {program(home, {self, "--until-overview"}), program(empty, {self, "--until-painted"}),
-                  program(home, {findProgram(Host::current(), "find").value(), home.home()})});
+                  program(home, {findProgram(Machine::current(), "find").value(), home.home()})});
     reportRatio("Start to the painted Overview on 200,000 files, over the tool table on none", times[0],
                 times[1], Bound::AtMost, 1);
 
-    MainWindow window(home.host(), {});
+    MainWindow window(home.machine(), {});
     window.show();
     QElapsedTimer total;
     total.start();

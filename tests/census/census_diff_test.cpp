@@ -81,7 +81,7 @@ private slots:
                 const std::string path = std::string(top) + names.at(digits / 100) +
                                          names.at(digits / 10 % 10) + names.at(digits % 10);
                 QVERIFY2(judge.reasonFor(path) ==
-                             policy->judge(policy->host().locateForTool(path), Access::Read).reason,
+                             policy->judge(policy->machine().locateForTool(path), Access::Read).reason,
                          path.c_str());
             }
     }

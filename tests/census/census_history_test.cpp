@@ -23,7 +23,7 @@ class CensusHistoryTest : public QObject {
 
     static std::string stored(const SyntheticHome& home, StoredCensus which) {
         std::string text;
-        for (const CensusRecord& record : readCensusReport(storedCensusFile(home.host(), which)).records)
+        for (const CensusRecord& record : readCensusReport(storedCensusFile(home.machine(), which)).records)
             if (record.mode == CensusMode::Refused)
                 text.append(record.tool).append(record.version);
         return text;
@@ -32,24 +32,24 @@ class CensusHistoryTest : public QObject {
 private slots:
     void measuringOneToolLosesNothing() {
         const SyntheticHome home;
-        keepAsLatestCensus(home.host(), censusOn(1, {"a", "b"}));
-        keepAsLatestCensus(home.host(), censusOn(2, {"a", "b"}));
-        keepAsLatestCensus(home.host(), censusOn(3, {"b"}, true));
+        keepAsLatestCensus(home.machine(), censusOn(1, {"a", "b"}));
+        keepAsLatestCensus(home.machine(), censusOn(2, {"a", "b"}));
+        keepAsLatestCensus(home.machine(), censusOn(3, {"b"}, true));
         QCOMPARE(stored(home, StoredCensus::Latest), "a2b3");
         QCOMPARE(stored(home, StoredCensus::Previous), "a1b1");
 
         CensusReport oneMode = censusOn(4, {"a", "b"});
         std::erase_if(oneMode.records,
                       [](const CensusRecord& record) { return record.mode == CensusMode::Refused; });
-        const CensusReport latest = keepAsLatestCensus(home.host(), oneMode);
+        const CensusReport latest = keepAsLatestCensus(home.machine(), oneMode);
         QCOMPARE(stored(home, StoredCensus::Latest), "a2b3");
         VERIFY_CONTAINS(stalenessWarning(latest).value_or(""), "part of it");
 
-        keepAsLatestCensus(home.host(), censusOn(5, {"a"}));
+        keepAsLatestCensus(home.machine(), censusOn(5, {"a"}));
         QCOMPARE(stored(home, StoredCensus::Latest), "a5");
         QCOMPARE(stored(home, StoredCensus::Previous), "a2b3");
-        QCOMPARE(censusHistory(home.host()).size(), 5U);
-        QVERIFY(readCensusReport(findKeptCensus(home.host(), "2020-01-02").value().file) ==
+        QCOMPARE(censusHistory(home.machine()).size(), 5U);
+        QVERIFY(readCensusReport(findKeptCensus(home.machine(), "2020-01-02").value().file) ==
                 censusOn(2, {"a", "b"}));
     }
 
@@ -57,8 +57,8 @@ private slots:
         const SyntheticHome home;
         home.write("~/.cache/grantscope/census-previous.json", formatCensusReport(censusOn(1, {"a"})));
         home.write("~/.cache/grantscope/census.json", formatCensusReport(censusOn(2, {"a"})));
-        keepAsLatestCensus(home.host(), censusOn(3, {"a"}));
-        keepAsLatestCensus(home.host(), censusOn(3, {"a"}));
+        keepAsLatestCensus(home.machine(), censusOn(3, {"a"}));
+        keepAsLatestCensus(home.machine(), censusOn(3, {"a"}));
         const Json history = Json::parse(home.cli({"census", "history", "--json"}).output).at("history");
         QCOMPARE(history.size(), 4U);
         QCOMPARE(history.back().at("name").get<std::string>(), "2020-01-01T000000Z");
@@ -94,7 +94,7 @@ private slots:
         report.records[0].wholeHome = true;
         report.records[0].paths = {{"$HOME/.config/a/rc", {"success"}}, {"$HOME/.netrc", {"success"}}};
         report.records[1].exit = 1;
-        keepAsLatestCensus(home.host(), report);
+        keepAsLatestCensus(home.machine(), report);
         const LastCensus last = lastCensus(*home.policy()).value();
         QVERIFY(last.stale && last.age.ends_with("days ago"));
         QCOMPARE(last.findings.size(), 2U);

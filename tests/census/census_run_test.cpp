@@ -45,7 +45,7 @@ class CensusRunTest : public QObject {
 private slots:
     void initTestCase() {
         REQUIRE_SANDBOX();
-        REQUIRE_OR_SKIP(findProgram(SyntheticHome().host(), "strace"), "strace is not installed");
+        REQUIRE_OR_SKIP(findProgram(SyntheticHome().machine(), "strace"), "strace is not installed");
     }
 
     void measuresRealTools() {
@@ -170,7 +170,7 @@ private slots:
         const PolicyPtr policy = home.policy();
         const ToolPlan plan =
             planTool(*policy, kit, kit.provider->tools.at(0), {{"target", {"web"}}, {"files", {"kit.lock"}}});
-        addCensusCommand(home.host(), censusToolFor("kit", *policy, plan.appliedTo(RunRequest())));
+        addCensusCommand(home.machine(), censusToolFor("kit", *policy, plan.appliedTo(RunRequest())));
         CensusReport report = measure(home, {"--only", "kit", "--modes", "readable,policy"});
         for (const CensusMode mode : {CensusMode::Readable, CensusMode::Policy})
             VERIFY_CONTAINS(
@@ -179,7 +179,7 @@ private slots:
     }
 
     void plantsEveryCredentialOfHome() {
-        const FixtureFiles files = loadCensusCatalog(SyntheticHome().host()).fixture.home;
+        const FixtureFiles files = loadCensusCatalog(SyntheticHome().machine()).fixture.home;
         for (const Credential& credential : credentialDenylist()) {
             if (!credential.path.starts_with("~/"))
                 continue;
@@ -298,7 +298,7 @@ private slots:
             home.makeDirectory(home.outside() + "/scratch");
         const std::string hold = home.write("~/hold");
         home.writeProgram("~/bin/bwrap", "#!/bin/sh\nwhile [ -e " + hold + " ]; do sleep 0.02; done\nexec " +
-                                             findProgram(home.host(), "bwrap").value() + " \"$@\"\n");
+                                             findProgram(home.machine(), "bwrap").value() + " \"$@\"\n");
         home.environment["PATH"].insert(0, home.path("~/bin:"));
         ChildProcess doctor({{cliProgram(), "doctor"}, home.environment, {-1, -1, -1}, home.directory});
         QTRY_VERIFY_WITH_TIMEOUT(!listDirectory(scratch).empty(), 60'000);
@@ -335,7 +335,7 @@ private slots:
     }
 
     void knowsEveryPublishedTool() {
-        const CensusCatalog catalog = loadCensusCatalog(SyntheticHome().host());
+        const CensusCatalog catalog = loadCensusCatalog(SyntheticHome().machine());
         QCOMPARE(catalog.tools.size(), 35U);
         for (const ToolSummary& tool : summarizeTools(publishedCensus()))
             QCOMPARE(std::ranges::count(catalog.tools, tool.name, &CensusTool::name), 1);

@@ -77,7 +77,7 @@ private slots:
         REQUIRE_SANDBOX();
         QFETCH(bool, skeleton);
         const SyntheticHome home;
-        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        REQUIRE_OR_SKIP(findProgram(home.machine(), "strace"), "strace is not installed");
         for (const char* file : {"~/.config/git/config", "~/.config/other/token", "~/.npmrc", "~/.ssh/key"})
             home.write(file);
         home.link("shortcut", "~/.ssh/key");
@@ -91,7 +91,7 @@ private slots:
         std::string events;
         const auto note = [&](const AccessEvent& event) {
             events += fmt::format("{} {} {} {}\n", nameOf(event.outcome), event.program,
-                                  nameOf(event.operation), home.host().abbreviate(event.subject()));
+                                  nameOf(event.operation), home.machine().abbreviate(event.subject()));
         };
         const RunResult result = runConfined(*home.policy(), request, {.onEvent = note}, RunControl());
         QVERIFY2(result.end == RunResult::End::Exited, result.message.c_str());

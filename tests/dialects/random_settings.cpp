@@ -76,7 +76,7 @@ std::string RandomSettings::codexText() {
         entries = {{":root", "read"}};
     else
         entries = {{":minimal", "read"},
-                   {parentPath(codexProgram(host()).value_or("/usr/bin/codex")), "read"}};
+                   {parentPath(codexProgram(machine()).value_or("/usr/bin/codex")), "read"}};
     if (chance(50))
         entries[":workspace_roots"] = "write";
     for (std::size_t count = 1 + below(6); count > 0; --count) {

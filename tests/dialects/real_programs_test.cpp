@@ -66,8 +66,8 @@ class RealProgramsTest : public QObject {
             const bool admitted = containsText(marks, fmt::format("<{}>", index));
             if (admitted != (probe.expected.verdict == Verdict::Admitted) &&
                 !(!admitted && isNoFileInside(scene, probe)))
-                wrong += fmt::format("{} {}: {}\n", nameOf(probe.access), scene.host().abbreviate(probe.path),
-                                     probe.expected.message);
+                wrong += fmt::format("{} {}: {}\n", nameOf(probe.access),
+                                     scene.machine().abbreviate(probe.path), probe.expected.message);
         }
         return wrong.empty() ? wrong : links + wrong;
     }

@@ -19,7 +19,7 @@ class SandboxCommandsTest : public QObject {
     static std::string listed(const SyntheticHome& home, const Json& list, const char* key = "path") {
         std::string text;
         for (const Json& item : list)
-            if (const std::string value = home.host().abbreviate(item.at(key).get<std::string>());
+            if (const std::string value = home.machine().abbreviate(item.at(key).get<std::string>());
                 !value.starts_with("/etc"))
                 text.append(value).append(" ");
         return text;

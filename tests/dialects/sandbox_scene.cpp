@@ -19,7 +19,7 @@ std::string SandboxScene::flaws(Flaw::Kind kind) const {
     const ForeignPolicyPtr policy = load();
     for (const Flaw& flaw : policy->flaws())
         if (flaw.kind == kind)
-            lines.append(flaw.place.text(host())).append(": ").append(flaw.message).append("\n");
+            lines.append(flaw.place.text(machine())).append(": ").append(flaw.message).append("\n");
     return lines;
 }
 
@@ -28,7 +28,7 @@ bool SandboxScene::borrowProgram() {
 }
 
 CapturedProcess SandboxScene::runReal(const std::string& file, const std::string& script) const {
-    const std::string program = findProgram(host(), options.name).value();
+    const std::string program = findProgram(machine(), options.name).value();
     SpawnRequest request{.environment = environment, .directory = directory};
     if (options.name == "srt") {
         // srt leaves a socket named by its process id there, on which a later run could trip.

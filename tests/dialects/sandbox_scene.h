@@ -15,7 +15,7 @@ public:
 
     SandboxOptions options;
 
-    ForeignPolicyPtr load() const { return loadSandbox(host(), options); }
+    ForeignPolicyPtr load() const { return loadSandbox(machine(), options); }
 
     /// Every flaw, a line each: `~/file:3: message`.
     std::string flaws(Flaw::Kind kind) const;

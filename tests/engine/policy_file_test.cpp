@@ -51,9 +51,9 @@ private slots:
 
     void layersAddUpAndTheLastChoiceOfPresetsWins() {
         const SyntheticHome home;
-        home.write(globalPolicyFile(home.host()),
+        home.write(globalPolicyFile(home.machine()),
                    R"({"presets": ["user_temp"], "read_roots": ["~/a"], "read_deny_roots": ["~/b/no"]})");
-        home.write(projectPolicyFile(home.host(), home.workspace()),
+        home.write(projectPolicyFile(home.machine(), home.workspace()),
                    R"({"presets": ["mine"], "read_roots": ["~/b"]})");
         home.write("~/.config/grantscope/presets/mine.json",
                    R"({"entries": [{"path": ".mine", "access": "write"}]})");

@@ -48,7 +48,7 @@ private slots:
         SyntheticHome home;
         home.environment["CARGO_HOME"] = home.path("~/rust");
         for (const Credential& credential : credentialDenylist()) {
-            const std::string path = *locateListedPath(home.host(), credential.path);
+            const std::string path = *locateListedPath(home.machine(), credential.path);
             const PolicyPtr policy =
                 home.policy({.entries = {{RootList::Write, path}, {RootList::Read, parentPath(path)}}});
             QCOMPARE(policy->judge(path + "/inner", Access::Read).reason, Reason::Credential);

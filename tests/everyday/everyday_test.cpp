@@ -102,8 +102,9 @@ private slots:
         const EverydayTask& task = tasks_.at(number);
         SyntheticHome home;
         for (const std::string& need : task.needs) {
-            const bool present = need.starts_with('/') ? fileKind(need) != FileKind::Absent
-                                                       : findProgram(home.host(), need) || home.borrow(need);
+            const bool present = need.starts_with('/')
+                                     ? fileKind(need) != FileKind::Absent
+                                     : findProgram(home.machine(), need) || home.borrow(need);
             const std::string why = need + " is not installed";
             if (!present && isOptionalEverydayTool(need))
                 QSKIP(why.c_str());

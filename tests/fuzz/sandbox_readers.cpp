@@ -11,13 +11,13 @@ namespace grantscope::test {
 namespace {
 
 // False if the dialect refuses the text, which it may do only with an Error.
-bool exerciseDialect(const Host& host, const Dialect& dialect, std::string_view text) {
-    const std::string file = joinPath(host.home(), "input");
+bool exerciseDialect(const Machine& machine, const Dialect& dialect, std::string_view text) {
+    const std::string file = joinPath(machine.home(), "input");
     try {
-        const ForeignPolicyPtr policy = loadSandbox(host, {.name = std::string(dialect.name),
-                                                           .file = file,
-                                                           .alone = true,
-                                                           .drafts = {{file, std::string(text)}}});
+        const ForeignPolicyPtr policy = loadSandbox(machine, {.name = std::string(dialect.name),
+                                                              .file = file,
+                                                              .alone = true,
+                                                              .drafts = {{file, std::string(text)}}});
         for (const std::string& path : policy->boundaries())
             for (const Access access : {Access::Read, Access::Write})
                 if (const Decision decision = policy->decide(path, access);
@@ -58,13 +58,13 @@ void exerciseSettingsEdits(const std::string& text) {
 
 bool exerciseSandboxSettings(std::string_view text) {
     static const ScratchDirectory home("grantscope-fuzz");
-    static const Host host({{"HOME", home.path()}, {"PATH", home.path()}},
-                           parentPath(home.write("project/.env", "")));
+    static const Machine machine({{"HOME", home.path()}, {"PATH", home.path()}},
+                                 parentPath(home.write("project/.env", "")));
     dialectOfFile("/input", text);
     exerciseSettingsEdits(std::string(text));
     bool accepted = false;
     for (const Dialect& dialect : dialects())
-        accepted = exerciseDialect(host, dialect, text) || accepted;
+        accepted = exerciseDialect(machine, dialect, text) || accepted;
     return accepted;
 }
 

@@ -192,7 +192,7 @@ private slots:
     void measuresThisMachineAndComparesWithTheTimeBefore() {
         REQUIRE_SANDBOX();
         const SyntheticHome home;
-        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        REQUIRE_OR_SKIP(findProgram(home.machine(), "strace"), "strace is not installed");
         WindowFixture app(home);
         app.trigger("censusPage");
         const auto measured = [&app] {
@@ -216,7 +216,7 @@ private slots:
     void aWrappedToolsNewReadOfSshHeadsTheDiff() {
         REQUIRE_SANDBOX();
         SyntheticHome home;
-        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        REQUIRE_OR_SKIP(findProgram(home.machine(), "strace"), "strace is not installed");
         for (int number = 0; number < 30; ++number)
             home.write("~/.config/application" + std::to_string(number) + "/settings");
         home.write("~/.ssh/id_ed25519", "the real one\n");
@@ -316,7 +316,7 @@ private slots:
     void aCancelledCensusShowsWhatItHas() {
         REQUIRE_SANDBOX();
         const SyntheticHome home;
-        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        REQUIRE_OR_SKIP(findProgram(home.machine(), "strace"), "strace is not installed");
         home.write("~/.config/grantscope/census.json",
                    R"({"tools": [{"name": "slow", "argv": ["sleep", "600"]}]})");
         WindowFixture app(home);
@@ -326,13 +326,13 @@ private slots:
         app.screenshot("census-progress");
         app.trigger("cancelCensus");
         QTRY_VERIFY(app.find<MessageBar>("censusWarnings")->text().contains("2 of 4 commands did not run"));
-        QCOMPARE(readCensusReport(storedCensusFile(home.host(), StoredCensus::Unfinished)).pendingRecords,
+        QCOMPARE(readCensusReport(storedCensusFile(home.machine(), StoredCensus::Unfinished)).pendingRecords,
                  2U);
     }
 
     void offersTheLatestCensusAndCallsAnOldOneStale() {
         const SyntheticHome home;
-        keepAsLatestCensus(home.host(), {.date = "2020-01-01T00:00:00Z", .records = {{.tool = "old"}}});
+        keepAsLatestCensus(home.machine(), {.date = "2020-01-01T00:00:00Z", .records = {{.tool = "old"}}});
         WindowFixture app(home);
         app.trigger("censusPage");
         app.trigger("openLatest");

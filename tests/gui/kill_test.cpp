@@ -117,8 +117,9 @@ private slots:
                 "");
         }
         const std::string runs =
-            joinPath(home.host().ownHome(XdgHome::State), projectSlug(home.workspace()) + "/runs");
-        QCOMPARE(ProjectState(home.host(), home.workspace()).pastRuns().size(), listDirectory(runs).size());
+            joinPath(home.machine().ownHome(XdgHome::State), projectSlug(home.workspace()) + "/runs");
+        QCOMPARE(ProjectState(home.machine(), home.workspace()).pastRuns().size(),
+                 listDirectory(runs).size());
     }
 };
 

@@ -26,7 +26,7 @@ class ReleasedFilesTest : public QObject {
             for (const auto& entry : std::filesystem::recursive_directory_iterator(from))
                 if (entry.is_regular_file())
                     home.write(
-                        replaceEvery(rebasePath(entry.path().string(), from, home.host().ownHome(kind)),
+                        replaceEvery(rebasePath(entry.path().string(), from, home.machine().ownHome(kind)),
                                      "PROJECT", projectSlug(home.workspace())),
                         replaceEvery(readFile(entry.path().string(), mebibyte), "@HOME@", home.home()));
         }
@@ -62,7 +62,7 @@ private slots:
                      .at("completed_records")
                      .get<int>(),
                  4);
-        const CensusCatalog catalog = loadCensusCatalog(home.host());
+        const CensusCatalog catalog = loadCensusCatalog(home.machine());
         const auto notes = std::ranges::find(catalog.tools, "notes", &CensusTool::name);
         QVERIFY(notes != catalog.tools.end());
         QCOMPARE(notes->argv.back(), "$HOME/.config/notes/config");
@@ -71,7 +71,7 @@ private slots:
     void lastChoicesAndRunLogs() {
         const SyntheticHome home;
         upgradeFrom("0.1.0", home);
-        const ProjectState state(home.host(), home.workspace());
+        const ProjectState state(home.machine(), home.workspace());
         QCOMPARE(state.lastChoices().command, "echo built; cat .env ~/notes.txt ~/missing");
         QCOMPARE(state.pastRuns().size(), 1U);
         AccessTally tally(100);
@@ -87,7 +87,7 @@ private slots:
     void theWindowsSettings() {
         const SyntheticHome home;
         upgradeFrom("0.1.0", home);
-        const WindowSettings settings(home.host());
+        const WindowSettings settings(home.machine());
         QVERIFY(settings.appearance() == Appearance::Dark);
         QCOMPARE(settings.recentFiles(), QStringList{QString::fromStdString(home.path("~/out.json"))});
         QWidget restored;

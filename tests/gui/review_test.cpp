@@ -36,7 +36,7 @@ class ReviewWindowTest : public QObject {
 
     static Reason reason(WindowFixture& app, std::string_view path, Access access = Access::Read) {
         const Session& session = app.window.session();
-        return session.policy()->judge(session.host().expand(path, "/"), access).reason;
+        return session.policy()->judge(session.machine().expand(path, "/"), access).reason;
     }
 
     static void showTab(const WindowFixture& app, const QString& title) {

@@ -116,9 +116,9 @@ private slots:
         QCOMPARE(status(app), "Exited with status 0");
         QCOMPARE(app.rows("events").filter("credential").size(), 2);
 
-        const std::string example = app.window.session().host().home();
+        const std::string example = app.window.session().machine().home();
         app.trigger("leaveExample");
-        QCOMPARE(app.window.session().host().home(), home.home());
+        QCOMPARE(app.window.session().machine().home(), home.home());
         QVERIFY(app.window.session().options().entries.empty());
         QVERIFY(!home.exists(example));
     }

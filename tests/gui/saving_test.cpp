@@ -72,7 +72,7 @@ private slots:
 
     void aProjectsOwnPresetsAreNotSilentlyLeftInForce() {
         const SyntheticHome home;
-        home.write(projectPolicyFile(home.host(), home.workspace()),
+        home.write(projectPolicyFile(home.machine(), home.workspace()),
                    R"({"presets": ["package_manager_config"]})");
         WindowFixture app(home);
         switchOffPreset(app);

@@ -17,8 +17,8 @@ private slots:
             QuitOnSignal quitting;
             WindowFixture app(home);
             app.trigger("example");
-            waitUntil([&] { return app.window.session().host().home() != home.home(); }, "the example");
-            example = app.window.session().host().home();
+            waitUntil([&] { return app.window.session().machine().home() != home.home(); }, "the example");
+            example = app.window.session().machine().home();
             QVERIFY(home.exists(example + "/.ssh/id_ed25519"));
             QTimer::singleShot(0, [] { std::raise(SIGHUP); });
             QCOMPARE(QCoreApplication::exec(), 128 + SIGHUP);

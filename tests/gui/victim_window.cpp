@@ -8,7 +8,7 @@
 namespace grantscope::test {
 
 int runInWindowUntilKilled(const QString& commandLine) {
-    MainWindow window(Host::current(), {});
+    MainWindow window(Machine::current(), {});
     window.show();
     auto* page = static_cast<RunPage*>(window.showPage(PageId::Run));
     const auto run = [page, commandLine] { page->runCommandLine(commandLine); };

@@ -43,7 +43,7 @@ private slots:
         QVERIFY(home.exists("ran"));
         QVERIFY(app.row("events", "~/closed").startsWith("refused"));
         QVERIFY(app.find<MessageBar>("runNotices")->text().contains("weaker Landlock wall"));
-        QCOMPARE(keptWall(home.host()), WallChoice::Landlock);
+        QCOMPARE(keptWall(home.machine()), WallChoice::Landlock);
         app.screenshot("wall-run");
         app.trigger("policyPage");
         app.screenshot("wall-policy");
@@ -60,12 +60,12 @@ private slots:
         app.trigger("offerLandlock");
         app.find<QDialog>("wallDialog")->accept();
         QTRY_VERIFY(app.window.session().policy()->inputs().underLandlock());
-        QCOMPARE(keptWall(home.host()), WallChoice::Namespaces);
+        QCOMPARE(keptWall(home.machine()), WallChoice::Namespaces);
     }
 
     void theExampleWorksUnderTheKeptWall() {
         const SyntheticHome home;
-        keepWall(home.host(), WallChoice::Landlock);
+        keepWall(home.machine(), WallChoice::Landlock);
         WindowFixture app(home, {}, PageId::Run);
         app.trigger("runExample");
         waitForStatus(app, "Exited with status 1");

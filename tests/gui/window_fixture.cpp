@@ -17,7 +17,7 @@ void waitUntil(const std::function<bool()>& condition, const QString& what) {
 
 WindowFixture::WindowFixture(const SyntheticHome& home, const PolicyOptions& options,
                              std::optional<PageId> page)
-    : window(home.host(), options) {
+    : window(home.machine(), options) {
     if (page)
         window.showPage(*page);
     window.show();

@@ -44,7 +44,7 @@ class ExportTest : public QObject {
     static std::string notesOf(const SyntheticHome& home, const Export& exported) {
         std::string text;
         for (const ExportNote& note : exported.notes)
-            text += note.line(home.host()) + '\n';
+            text += note.line(home.machine()) + '\n';
         return text;
     }
 
@@ -71,11 +71,11 @@ private slots:
         REQUIRE_SANDBOX();
         QFETCH(QString, name);
         const std::string format = name.toStdString();
-        const std::optional<std::string> program = findProgram(Host::current(), format);
+        const std::optional<std::string> program = findProgram(Machine::current(), format);
         REQUIRE_OR_SKIP(program, "the program is not on PATH");
         SyntheticHome home;
         home.environment["PATH"] += ':' + parentPath(*program);
-        if (const std::optional<std::string> node = findProgram(Host::current(), "node"))
+        if (const std::optional<std::string> node = findProgram(Machine::current(), "node"))
             home.environment["PATH"] += ':' + parentPath(*node);
         home.shell("git init -q .");
         std::string reads;
@@ -104,7 +104,7 @@ private slots:
     void theScriptQuotesNamesAndWithholdsTheEnvironment() {
         REQUIRE_SANDBOX();
         SyntheticHome home;
-        REQUIRE_OR_SKIP(findProgram(home.host(), "bwrap"), "bubblewrap is not installed");
+        REQUIRE_OR_SKIP(findProgram(home.machine(), "bwrap"), "bubblewrap is not installed");
         const std::string odd = "~/it's $(touch pwned)\n\xE9";
         home.write(odd + "/file", "odd ");
         home.environment.insert({{"GITHUB_TOKEN", "dummy"}, {"TZ", "a b"}});

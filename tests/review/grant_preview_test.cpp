@@ -98,7 +98,7 @@ private slots:
             std::vector<std::string> paths;
             paths.reserve(items.size());
             for (const auto& item : items)
-                paths.push_back(home.host().abbreviate(item.path));
+                paths.push_back(home.machine().abbreviate(item.path));
             return joinText(paths, " ");
         };
         QCOMPARE(shown(preview.secrets), "~/.config/app/.env ~/.config/secrets ~/.config/slack/Cookies");

@@ -15,7 +15,7 @@ class PolicyReviewTest : public QObject {
         std::vector<std::string> lines;
         for (const Finding& finding : lintPolicy(*home.policy(options), options.toolchainSpecs))
             if (finding.severity != Severity::Note)
-                lines.push_back(finding.check + ' ' + home.host().abbreviate(finding.path));
+                lines.push_back(finding.check + ' ' + home.machine().abbreviate(finding.path));
         return joinText(lines, ", ");
     }
 
@@ -25,7 +25,7 @@ class PolicyReviewTest : public QObject {
         const Json diff = Json::parse(result.output);
         std::string text = std::to_string(result.exitCode);
         for (const Json& change : diff.at("paths"))
-            text += ' ' + home.host().abbreviate(change.at("path").get<std::string>()) + ':' +
+            text += ' ' + home.machine().abbreviate(change.at("path").get<std::string>()) + ':' +
                     change.at("old").get<std::string>() + '>' + change.at("new").get<std::string>();
         for (const Json& change : diff.at("tools"))
             text += ' ' + change.at("tool").get<std::string>();

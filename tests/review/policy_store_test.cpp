@@ -134,7 +134,7 @@ private slots:
 
     void aFullDiskLosesNothing() {
         const SyntheticHome home;
-        const std::optional<std::string> bwrap = findProgram(home.host(), "bwrap");
+        const std::optional<std::string> bwrap = findProgram(home.machine(), "bwrap");
         REQUIRE_OR_SKIP(bwrap, "bubblewrap provides the small disk");
         const std::string disk = home.makeDirectory("~/.config/grantscope");
         // With no page free the backup fails; with one, the backup is written and the file itself fails.

@@ -19,7 +19,7 @@ class SecretsTest : public QObject {
             if (secret.path.starts_with(home.outside()))
                 text.append(nameOf(secret.certainty))
                     .append(" ")
-                    .append(home.host().abbreviate(secret.path))
+                    .append(home.machine().abbreviate(secret.path))
                     .append("; ");
         return text;
     }

@@ -21,7 +21,7 @@ class LastingDenialsTest : public QObject {
 
     static void writeProjectFile(const SyntheticHome& home, const std::string& project,
                                  std::string_view text) {
-        home.write(projectPolicyFile(home.host(), project), text);
+        home.write(projectPolicyFile(home.machine(), project), text);
     }
 
 private slots:
@@ -83,7 +83,7 @@ private slots:
     void aRelativeDenialForAllProjectsHoldsFromASubdirectory() {
         SyntheticHome home;
         makeProject(home);
-        home.write(globalPolicyFile(home.host()), R"({"read_deny_roots": [".env"]})");
+        home.write(globalPolicyFile(home.machine()), R"({"read_deny_roots": [".env"]})");
         home.directory = home.path("sub");
         QCOMPARE(home.run("cat ../open ../.env .env").output, "admitted\n");
     }
@@ -178,7 +178,7 @@ private slots:
 
     void aGrantIsNotSavedThroughAPlantedLink() {
         const SyntheticHome home;
-        const std::string global = home.write(globalPolicyFile(home.host()), "{}");
+        const std::string global = home.write(globalPolicyFile(home.machine()), "{}");
         QCOMPARE(home.run("ln -s " + global + " p.json; echo {} > own.json").exitCode, 0);
         const CapturedProcess saved = home.cli({"grant", "add", "~/notes", "--policy", "p.json"});
         QCOMPARE(saved.exitCode, 2);

@@ -25,7 +25,7 @@ class LearnTest : public QObject {
         std::vector<std::string> items;
         for (const Json& item : answer.at(list))
             items.push_back(item.at(key).get<std::string>() + ' ' +
-                            home.host().abbreviate(item.at("path").get<std::string>()));
+                            home.machine().abbreviate(item.at("path").get<std::string>()));
         std::ranges::sort(items);
         return joinText(items, ", ");
     }

@@ -102,9 +102,9 @@ private:
             for (const std::string& denial : denials)
                 flags_.insert(flags_.end(), {"--deny", home_.path(denial)});
         else if (place == 1 && patterns)
-            home_.write(globalPolicyFile(home_.host()), file);
+            home_.write(globalPolicyFile(home_.machine()), file);
         else
-            home_.write(projectPolicyFile(home_.host(), home_.workspace()), file);
+            home_.write(projectPolicyFile(home_.machine(), home_.workspace()), file);
         if (random_() % 2 == 0)
             flags_.insert(flags_.end(), {"--grant-write", "~/dotfiles"});
     }

@@ -38,7 +38,7 @@ private slots:
     void aRestrictFileNarrowsThem() {
         SyntheticHome home;
         home.environment.insert({{"A", "a"}, {"B", "b"}, {"C", "c"}});
-        home.write(globalPolicyFile(home.host()), R"({"env": ["A", "B"]})");
+        home.write(globalPolicyFile(home.machine()), R"({"env": ["A", "B"]})");
         home.write("~/narrow.json", R"({"env": ["A"]})");
         QCOMPARE(home.run("echo $A$B$C", {"--env", "C"}).output, "abc\n");
         const CapturedProcess narrowed =

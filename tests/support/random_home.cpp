@@ -109,7 +109,7 @@ PolicyInputs RandomHome::anyInputs() {
                          [this](const std::string& path) { return isWithin(path, workspace()); });
     // A subdirectory is either where the run starts, or the whole workspace.
     const std::string start = inProject[below(inProject.size())];
-    PolicyInputs inputs{.host = {environment, start},
+    PolicyInputs inputs{.machine = {environment, start},
                         .workspace = below(3) == 0 ? start : workspace(),
                         .readOnlyWorkspace = below(8) == 0,
                         .presets = builtInPresets()};

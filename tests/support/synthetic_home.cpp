@@ -61,7 +61,7 @@ bool SyntheticHome::exists(std::string_view name) const {
 }
 
 bool SyntheticHome::borrow(std::string_view program) {
-    const Host machine = Host::current();
+    const Machine machine = Machine::current();
     const std::optional<std::string> found = findProgram(machine, program);
     if (found)
         environment["PATH"].insert(0, parentPath(*found) + ':');

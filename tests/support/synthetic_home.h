@@ -36,8 +36,8 @@ public:
     /// Puts the machine's own program, wherever it is installed, on the PATH. False if there is none.
     bool borrow(std::string_view program);
 
-    Host host() const { return {environment, directory}; }
-    PolicyPtr policy(const PolicyOptions& options = {}) const { return loadPolicy(host(), options); }
+    Machine machine() const { return {environment, directory}; }
+    PolicyPtr policy(const PolicyOptions& options = {}) const { return loadPolicy(machine(), options); }
 
     /// Runs the built `grantscope` command.
     CapturedProcess cli(const std::vector<std::string>& arguments, std::string_view input = {}) const;

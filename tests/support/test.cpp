@@ -56,7 +56,7 @@ int repetitions(const char* variable, int quick) {
 
 bool canConfine() {
     static const bool can = [] {
-        const std::optional<std::string> bubblewrap = findProgram(Host::current(), "bwrap");
+        const std::optional<std::string> bubblewrap = findProgram(Machine::current(), "bwrap");
         return bubblewrap && captureProcess({.argv = {*bubblewrap, "--unshare-all", "--unshare-user",
                                                       "--ro-bind", "/", "/", "--proc", "/proc", "/bin/true"}},
                                             {}, std::chrono::minutes(1))

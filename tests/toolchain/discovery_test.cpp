@@ -178,7 +178,7 @@ private slots:
 
     void startsNoProcess() {
         KitHome home;
-        REQUIRE_OR_SKIP(findProgram(home.host(), "strace"), "strace is not installed");
+        REQUIRE_OR_SKIP(findProgram(home.machine(), "strace"), "strace is not installed");
         for (const char* program : {"go", "gofmt", "npm", "task", "rustfmt"})
             home.writeProgram(std::string("~/sdk/bin/") + program, "#!/bin/sh\n");
         home.write("~/sdk/VERSION", "go1.99\n");

@@ -202,7 +202,7 @@ private slots:
     void yarn() {
         SyntheticHome home;
         // Debian names it yarnpkg, and Yarn's own package has both names.
-        const std::optional<std::string> program = findProgram(Host::current(), "yarnpkg");
+        const std::optional<std::string> program = findProgram(Machine::current(), "yarnpkg");
         REQUIRE_OR_SKIP(program && home.borrow("node"), "Yarn classic is not installed");
         home.environment["PATH"] += ':' + parentPath(home.link("~/.local/bin/yarn", program.value_or("")));
         home.environment["PATH"] += ':' + parentPath(realPath(program.value_or("/"))); // admits its package

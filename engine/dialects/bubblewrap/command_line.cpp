@@ -13,9 +13,9 @@ namespace {
 
 class ShellScanner {
 public:
-    ShellScanner(std::string_view text, const std::string& file, const Host& host,
+    ShellScanner(std::string_view text, const std::string& file, const Machine& machine,
                  const std::string& directory)
-        : text_(text), place_{file, 1, 1}, variables_(host.environment()),
+        : text_(text), place_{file, 1, 1}, variables_(machine.environment()),
           offset_(text.size() - withoutByteOrderMark(text).size()) {
         variables_["PWD"] = directory;
     }
@@ -241,9 +241,9 @@ private:
 
 } // namespace
 
-std::vector<ShellWord> readBubblewrapCommand(std::string_view text, const std::string& file, const Host& host,
-                                             const std::string& directory) {
-    return ShellScanner(text, file, host, directory).findCommand();
+std::vector<ShellWord> readBubblewrapCommand(std::string_view text, const std::string& file,
+                                             const Machine& machine, const std::string& directory) {
+    return ShellScanner(text, file, machine, directory).findCommand();
 }
 
 } // namespace grantscope

@@ -20,8 +20,8 @@ inline constexpr std::array<std::string_view, 3> exportedScriptLogic{
 /// The word `bwrap` and its arguments, from a text that holds one literal command. Comments, `set`,
 /// assignments, quotes, `~` and variables are understood. Throws InputError at anything that would have to be
 /// run to be known.
-std::vector<ShellWord> readBubblewrapCommand(std::string_view text, const std::string& file, const Host& host,
-                                             const std::string& directory);
+std::vector<ShellWord> readBubblewrapCommand(std::string_view text, const std::string& file,
+                                             const Machine& machine, const std::string& directory);
 
 /// The index of the first word that is neither an option nor its operand, or else the number of words.
 std::size_t endOfBubblewrapOptions(const std::vector<ShellWord>& words);

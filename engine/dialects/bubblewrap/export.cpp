@@ -51,7 +51,7 @@ std::string environmentLines(const Policy& policy) {
         // The mounts were placed for today's homes. Other values are taken when the script runs.
         if (name != "HOME" && !name.starts_with("XDG_"))
             text += fmt::format(" \\\n  ${{{0}+--setenv {0} \"${0}\"}}", name);
-        else if (const std::optional<std::string> value = policy.host().pathVariable(name))
+        else if (const std::optional<std::string> value = policy.machine().pathVariable(name))
             text += scriptLines({"--setenv", name, *value});
     }
     if (!hasPrivateTemp(policy))

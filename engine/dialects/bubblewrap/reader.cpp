@@ -37,7 +37,7 @@ std::optional<std::size_t> operandCount(std::string_view option) {
 class BubblewrapMounter {
 public:
     explicit BubblewrapMounter(Reading& reading)
-        : reading_(reading), shell_(std::make_unique<ShellChannel>(reading.host)) {}
+        : reading_(reading), shell_(std::make_unique<ShellChannel>(reading.machine)) {}
 
     std::unique_ptr<ShellChannel> mountAll(const std::vector<ShellWord>& words) {
         const std::size_t end = endOfBubblewrapOptions(words);
@@ -65,7 +65,7 @@ private:
     std::string written() const {
         std::vector<std::string> words(option_.size());
         std::ranges::transform(option_, words.begin(),
-                               [this](const std::string& word) { return reading_.host.abbreviate(word); });
+                               [this](const std::string& word) { return reading_.machine.abbreviate(word); });
         return joinText(words, " ");
     }
 
@@ -141,7 +141,7 @@ private:
             lowers_.insert(lowers_.begin(), realPath(source(option_[1])));
         for (const std::string& lower : lowers_)
             if (fileKind(lower) == FileKind::Absent)
-                stopIf(reading_.host.abbreviate(lower) + " is absent");
+                stopIf(reading_.machine.abbreviate(lower) + " is absent");
         shell_->mount(reading_, destination(),
                       {.kind = keepsWrites ? ForeignMount::Kind::Bind : ForeignMount::Kind::Overlay,
                        .rule = add(keepsWrites ? RuleKind::Write : RuleKind::Read, lowers_.front()),
@@ -174,11 +174,11 @@ private:
             reading_.flag(Flaw::Kind::Remark, place_,
                           "Tokens in the environment pass through; --clearenv withholds them.");
 
-        const std::string runtime =
-            reading_.host.pathVariable("XDG_RUNTIME_DIR").value_or(fmt::format("/run/user/{}", ::getuid()));
+        const std::string runtime = reading_.machine.pathVariable("XDG_RUNTIME_DIR")
+                                        .value_or(fmt::format("/run/user/{}", ::getuid()));
         for (const std::string& socket :
              {std::string("/run/docker.sock"), joinPath(runtime, "bus"), joinPath(runtime, "docker.sock"),
-              reading_.host.pathVariable("SSH_AUTH_SOCK").value_or("/")})
+              reading_.machine.pathVariable("SSH_AUTH_SOCK").value_or("/")})
             if (const Judgement found = shell_->judgeFile(reading_, realPath(socket), Access::Read);
                 targetKind(socket) == FileKind::Other && found.admitted() && found.rule)
                 reading_.flag(
@@ -217,7 +217,7 @@ Channels readBubblewrap(Reading& reading) {
     const std::string text = reading.open(file, "user").value_or("");
     Channels channels;
     channels.push_back(BubblewrapMounter(reading).mountAll(
-        readBubblewrapCommand(text, file, reading.host, reading.directory)));
+        readBubblewrapCommand(text, file, reading.machine, reading.directory)));
     return channels;
 }
 

@@ -33,7 +33,7 @@ FileToolsChannel::FileToolsChannel(Reading& reading, const ClaudeSettings& setti
     for (const ClaudeScope& scope : settings.scopes)
         for (const Setting& entry : scope.root.itemsAt("permissions.additionalDirectories"))
             workingDirectories_.push_back(
-                reading.add(RuleKind::Read, expandTilde(reading.host, entry.text, reading.directory),
+                reading.add(RuleKind::Read, expandTilde(reading.machine, entry.text, reading.directory),
                             entry.place, "additionalDirectories " + quotedSetting(entry.text)));
     if (const char* key = "permissions.blockReadsOutsideWorkingDirectories"; settings.isTrue(key))
         blocksOutside_ = reading.add(RuleKind::Remark, "/", settings.value(key)->place, key);
@@ -77,7 +77,8 @@ void FileToolsChannel::findEdges(Reading& reading) {
         }
         patternBases_.push_back(glob.base);
         // These rules are matched when a path is opened, so no verdict rests on a search of the whole disk.
-        if (glob.pattern.find("**") != std::string::npos && reading.host.isHomeOrAbove(realPath(glob.base))) {
+        if (glob.pattern.find("**") != std::string::npos &&
+            reading.machine.isHomeOrAbove(realPath(glob.base))) {
             reading.rules[rule.rule].state = RuleState::Active;
             continue;
         }

@@ -54,13 +54,13 @@ public:
         if (isMeantAsAbsolute(path, rule))
             return reading_.ignore(rule.rule,
                                    fmt::format("one slash starts at {}; write {}(/{}) for an absolute path",
-                                               reading_.host.abbreviate(rule.anchor), tool, path));
+                                               reading_.machine.abbreviate(rule.anchor), tool, path));
         rules.push_back(std::move(rule));
     }
 
     // A pattern such as `**/id_rsa` reads as if it covered the whole machine.
     void reportAimedAtHome() {
-        const Host& host = reading_.host;
+        const Machine& machine = reading_.machine;
         std::vector<std::string> credentials(usualKeyFiles.begin(), usualKeyFiles.end());
         for (const Credential& credential : credentialDenylist())
             if (credential.path.starts_with("~/"))
@@ -75,7 +75,7 @@ public:
                 rule.relative.starts_with("**/*.") ||
                 rule.relative.find_first_not_of("*/") == std::string::npos)
                 continue;
-            rule.anchor = host.home();
+            rule.anchor = machine.home();
             inHome.push_back(rule.glob());
             aimed.push_back(rule.rule);
         }
@@ -84,7 +84,7 @@ public:
         std::set<RuleId> reported;
         std::ranges::reverse(credentials); // a directory before the files in it
         for (const std::string& credential : credentials) {
-            const std::string path = host.locate(credential);
+            const std::string path = machine.locate(credential);
             bool covered = false;
             for (std::string step = path; step != "/"; step = parentPath(step))
                 covered = covered || !denied.matching(step).empty();
@@ -117,7 +117,7 @@ private:
         if (path.empty() || path.starts_with("//"))
             rule.anchor = "/", prefix = std::min<std::size_t>(2, path.size());
         else if (path == "~" || path.starts_with("~/"))
-            rule.anchor = reading_.host.home(), prefix = std::min<std::size_t>(2, path.size());
+            rule.anchor = reading_.machine.home(), prefix = std::min<std::size_t>(2, path.size());
         else if (path.starts_with('/'))
             rule.anchor = scope.ruleAnchor, prefix = 1;
         const bool relative = prefix == 0 && !path.empty();

@@ -77,13 +77,13 @@ void reviewClaudeProject(Reading& reading, const ClaudeSettings& settings, const
             users->text != loose)
             reading.flag(Flaw::Kind::ProjectOverride, own->place,
                          fmt::format("The project sets {} to {}, in place of {} ({}).", key, loose,
-                                     users->text, users->place.text(reading.host)));
+                                     users->text, users->place.text(reading.machine)));
     }
     for (const char* key : {"sandbox.filesystem.allowRead", "sandbox.filesystem.allowWrite",
                             "permissions.additionalDirectories", "sandbox.excludedCommands"})
         for (const Setting& entry : scope.root.itemsAt(key))
             if (std::string_view(key).ends_with("Commands") ||
-                !isWithin(expandTilde(reading.host, entry.text, scope.pathBase), scope.pathBase))
+                !isWithin(expandTilde(reading.machine, entry.text, scope.pathBase), scope.pathBase))
                 reading.flag(Flaw::Kind::ProjectOverride, entry.place,
                              fmt::format("The project adds {} to your {}.", quotedSetting(entry.text), key));
     for (const char* key : {"sandbox.filesystem.disabled", "sandbox.network.strictAllowlist"})

@@ -80,13 +80,13 @@ bool ClaudeSettings::isManagedTrue(std::string_view dottedPath) const {
     });
 }
 
-std::string claudeHome(const Host& host) {
-    return host.pathVariable("CLAUDE_CONFIG_DIR").value_or(joinPath(host.home(), ".claude"));
+std::string claudeHome(const Machine& machine) {
+    return machine.pathVariable("CLAUDE_CONFIG_DIR").value_or(joinPath(machine.home(), ".claude"));
 }
 
 std::vector<SettingsFile> claudeCodeFiles(const Reading& reading) {
-    const std::optional<Repository> repository = findRepository(reading.host, reading.directory);
-    const std::string usual = joinPath(claudeHome(reading.host), "settings.json");
+    const std::optional<Repository> repository = findRepository(reading.machine, reading.directory);
+    const std::string usual = joinPath(claudeHome(reading.machine), "settings.json");
     const std::string managed = joinPath(reading.options.systemDirectory, "claude-code/managed-settings");
     std::vector<SettingsFile> files{
         {joinPath(reading.directory, ".claude/settings.json"), "project"},
@@ -113,7 +113,7 @@ ClaudeSettings readClaudeScopes(Reading& reading) {
     for (const SettingsFile& file : claudeCodeFiles(reading)) {
         try {
             std::optional<Setting> root = readClaudeFile(reading, file);
-            const std::string base = file.scope == "user"      ? claudeHome(reading.host)
+            const std::string base = file.scope == "user"      ? claudeHome(reading.machine)
                                      : file.scope == "managed" ? reading.directory
                                                                : parentPath(parentPath(file.path));
             if (root)

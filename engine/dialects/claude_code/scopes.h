@@ -24,7 +24,7 @@ struct ClaudeSettings {
     bool isManagedTrue(std::string_view dottedPath) const;
 };
 
-std::string claudeHome(const Host& host);
+std::string claudeHome(const Machine& machine);
 
 /// Skips a broken file and reports it, as Claude Code does, unless the options name that file.
 ClaudeSettings readClaudeScopes(Reading& reading);

@@ -36,7 +36,7 @@ void addSandboxLists(Reading& reading, const ClaudeSettings& settings, RuntimeLi
                     rule.denies() ? Flaw::Kind::IdleDenial : Flaw::Kind::NoEffect, reading.placeOf(id),
                     fmt::format("{} has no effect on the project: in the user's settings a relative path "
                                 "lies in {}; move it to the project's .claude/settings.json.",
-                                rule.note, reading.host.abbreviate(scope.pathBase)),
+                                rule.note, reading.machine.abbreviate(scope.pathBase)),
                     rule.path);
         }
     }
@@ -77,8 +77,8 @@ void addClaudeProtections(Reading& reading, RuntimeListBuilder& builder) {
     for (const char* name : {"config", "hooks"})
         if (fileKind(joinPath(reading.directory, name)) != FileKind::Absent)
             protect(reading.directory, name);
-    protect(parentPath(claudeHome(reading.host)), baseName(claudeHome(reading.host)));
-    protect(reading.host.home(), ".claude.json");
+    protect(parentPath(claudeHome(reading.machine)), baseName(claudeHome(reading.machine)));
+    protect(reading.machine.home(), ".claude.json");
 }
 
 std::unique_ptr<ShellChannel> unconfinedShell(Reading& reading, const ClaudeSettings& settings,
@@ -93,7 +93,7 @@ std::unique_ptr<ShellChannel> unconfinedShell(Reading& reading, const ClaudeSett
         reading.ignore(id, why);
 
     const std::string written = fmt::format("the lack of a sandbox: {}", why);
-    auto shell = std::make_unique<ShellChannel>(reading.host);
+    auto shell = std::make_unique<ShellChannel>(reading.machine);
     shell->mountEverything(reading, cause != nullptr
                                         ? reading.add(RuleKind::Write, "/", cause->place, written)
                                         : reading.addBuiltIn(RuleKind::Write, "/", written));
@@ -125,7 +125,7 @@ std::unique_ptr<ShellChannel> confineClaudeShell(Reading& reading, const ClaudeS
         const Rule own = reading.rules[id];
         builder.add(RuleKind::Write, own.path, "/", reading.placeOf(id), own.note + " for the shell", true);
     }
-    if (const std::optional<Repository> repository = findRepository(reading.host, reading.directory);
+    if (const std::optional<Repository> repository = findRepository(reading.machine, reading.directory);
         repository && repository->commonDirectory != repository->gitDirectory) {
         builder.addBuiltIn(RuleKind::Write, repository->commonDirectory,
                            "the sandbox's access to a worktree's shared .git");

@@ -50,7 +50,7 @@ std::vector<std::string> gitDirectoriesToName(const Policy& policy, const std::v
         if (region.reach == Reach::Write)
             paths.push_back(joinPath(region.path, ".git"));
     if (const auto repository =
-            policy.workspace() ? findRepository(policy.host(), *policy.workspace()) : std::nullopt)
+            policy.workspace() ? findRepository(policy.machine(), *policy.workspace()) : std::nullopt)
         paths.push_back(repository->gitDirectory);
     std::erase_if(paths, [&policy](const std::string& path) {
         return fileKind(path) != FileKind::Directory || policy.reachAt(path) != Reach::Write ||
@@ -77,7 +77,7 @@ bool codexCanCarry(std::string_view pattern, const std::vector<Region>& regions)
 } // namespace
 
 Export exportCodex(const Policy& policy) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     Export exported;
     const std::vector<Region> regions = codexRegions(policy, exported);
     std::map<std::string, Reach> reaches;
@@ -90,7 +90,7 @@ Export exportCodex(const Policy& policy) {
     for (const std::string& pattern : patterns)
         reaches[pattern] = Reach::None;
 
-    if (const std::optional<std::string> program = codexProgram(host); !program) {
+    if (const std::optional<std::string> program = codexProgram(machine); !program) {
         exported.lost({},
                       "Codex is not on PATH, so its own program may be unreadable; it then does not start");
     } else if (!policy.judge(*program, Access::Read).admitted() || policy.isPrivate(*program)) {
@@ -99,7 +99,7 @@ Export exportCodex(const Policy& policy) {
     }
 
     std::string paths = "\":minimal\" = \"read\"\n";
-    if (hasPrivateTemp(policy) && isWithin(host.realHome(), "/tmp")) {
+    if (hasPrivateTemp(policy) && isWithin(machine.realHome(), "/tmp")) {
         exported.lost("/tmp",
                       "there is no private one, and the host's holds home; point TMPDIR into the workspace");
     } else if (hasPrivateTemp(policy)) {
@@ -107,7 +107,7 @@ Export exportCodex(const Policy& policy) {
         exported.widened("/tmp", "there is no private one, so the host's is shared");
     }
     for (const auto& [path, reach] : reaches)
-        paths += fmt::format("{} = \"{}\"\n", quotedSetting(host.abbreviate(path)),
+        paths += fmt::format("{} = \"{}\"\n", quotedSetting(machine.abbreviate(path)),
                              reach == Reach::None ? "deny" : nameOf(reach));
 
     exported.widened({}, "on Linux a denial is a mask: a denied file that the host creates or replaces "

@@ -140,7 +140,7 @@ private:
 
     // A directory is trusted by its own entry or its repository's, never by a parent's.
     const Setting* trustOf(const std::string& directory) const {
-        const std::optional<Repository> repository = findRepository(reading_.host, directory);
+        const std::optional<Repository> repository = findRepository(reading_.machine, directory);
         const Setting* projects = trusts_ ? &*trusts_ : settings_.merged.member("projects");
         for (const std::string& name :
              {directory, root_, repository ? parentPath(repository->commonDirectory) : root_})
@@ -192,7 +192,7 @@ private:
         reading_.flag(Flaw::Kind::ProjectOverride, setting.place,
                       fmt::format("The project sets {} = {}, {}.", setting.key, valueText(setting),
                                   weaker != nullptr ? fmt::format("in place of {} ({})", valueText(*weaker),
-                                                                  weaker->place.text(reading_.host))
+                                                                  weaker->place.text(reading_.machine))
                                                     : "which your own settings do not"));
     }
 
@@ -204,18 +204,18 @@ private:
 
 } // namespace
 
-std::string codexHome(const Host& host) {
-    return host.pathVariable("CODEX_HOME").value_or(joinPath(host.home(), ".codex"));
+std::string codexHome(const Machine& machine) {
+    return machine.pathVariable("CODEX_HOME").value_or(joinPath(machine.home(), ".codex"));
 }
 
 std::vector<SettingsFile> codexFiles(const Reading& reading) {
     const std::string system = joinPath(reading.options.systemDirectory, "codex");
-    const std::string usual = joinPath(codexHome(reading.host), "config.toml");
+    const std::string usual = joinPath(codexHome(reading.machine), "config.toml");
     const std::string user = reading.userFile(usual);
     std::vector<SettingsFile> files{{joinPath(system, "config.toml"), "system"}, {user, "user"}};
     if (reading.options.profile)
         files.push_back(
-            {joinPath(codexHome(reading.host), *reading.options.profile + ".config.toml"), "profile"});
+            {joinPath(codexHome(reading.machine), *reading.options.profile + ".config.toml"), "profile"});
     const std::string root = codexProjectRoot(reading.directory);
     const auto first = std::ssize(files);
     for (std::string directory = reading.directory;; directory = parentPath(directory)) {

@@ -12,7 +12,7 @@ struct CodexSettings {
     std::vector<Setting> requiredDenials;
 };
 
-std::string codexHome(const Host& host);
+std::string codexHome(const Machine& machine);
 
 /// Reads each layer that Codex would, and merges them.
 CodexSettings readCodexLayers(Reading& reading);

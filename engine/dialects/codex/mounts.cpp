@@ -17,8 +17,8 @@ constexpr std::array codexProtectedNames{".git", ".codex", ".agents", ".aws"};
 class CodexMounter {
 public:
     CodexMounter(Reading& reading, const CodexPermissions& permissions)
-        : reading_(reading), permissions_(permissions), shell_(std::make_unique<ShellChannel>(reading.host)) {
-    }
+        : reading_(reading), permissions_(permissions),
+          shell_(std::make_unique<ShellChannel>(reading.machine)) {}
 
     std::unique_ptr<ShellChannel> mountAll() {
         chooseEntries();
@@ -101,8 +101,8 @@ private:
                     Flaw::Kind::IdleDenial, reading_.placeOf(rule),
                     fmt::format(
                         "{} has no effect on {}: a pattern covers regular files only; add {} = \"deny\".",
-                        reading_.rules[rule].note, reading_.host.abbreviate(missed->path),
-                        quotedSetting(reading_.host.abbreviate(realPath(missed->path)))),
+                        reading_.rules[rule].note, reading_.machine.abbreviate(missed->path),
+                        quotedSetting(reading_.machine.abbreviate(realPath(missed->path)))),
                     missed->path);
         }
         sortByDepth(denials_);
@@ -131,8 +131,8 @@ private:
                     Flaw::Kind::DoesNotStart, reading_.placeOf(entry.rule),
                     fmt::format(
                         "Codex stops at {}: {} is a link that a command could repoint; name {} instead.",
-                        reading_.rules[entry.rule].note, reading_.host.abbreviate(step),
-                        reading_.host.abbreviate(realPath(entry.path))),
+                        reading_.rules[entry.rule].note, reading_.machine.abbreviate(step),
+                        reading_.machine.abbreviate(realPath(entry.path))),
                     entry.path);
                 return true;
             }
@@ -146,7 +146,7 @@ private:
             held.point == inside && held.mount->isFile && fileKind(held.hostPath) == FileKind::Absent)
             reading_.flag(Flaw::Kind::DoesNotStart, reading_.placeOf(entry.rule),
                           fmt::format("Codex stops at {}: {} is already blocked by {}; keep one rule for it.",
-                                      reading_.rules[entry.rule].note, reading_.host.abbreviate(inside),
+                                      reading_.rules[entry.rule].note, reading_.machine.abbreviate(inside),
                                       reading_.describe(held.mount->rule.value())),
                           entry.path);
         shell_->mount(reading_, point, file);
@@ -224,7 +224,7 @@ private:
             return reading_.flag(Flaw::Kind::DoesNotStart, reading_.placeOf(root.rule),
                                  fmt::format("Codex stops at {}: only a directory can be writable; grant {}.",
                                              reading_.rules[root.rule].note,
-                                             reading_.host.abbreviate(parentPath(real))),
+                                             reading_.machine.abbreviate(parentPath(real))),
                                  root.path);
         std::vector<CodexEntry> readOnly = inside(root, real, readRoots_);
         std::erase_if(readOnly, [&real](const CodexEntry& entry) { return entry.path == real; });

@@ -53,7 +53,7 @@ private:
                       const std::string& written) {
         if (slashTmp)
             reading_.keepQuiet(addEntry(kind, "/tmp", place, written));
-        if (const std::optional<std::string> path = reading_.host.pathVariable("TMPDIR"); path && tmpdir)
+        if (const std::optional<std::string> path = reading_.machine.pathVariable("TMPDIR"); path && tmpdir)
             reading_.keepQuiet(addEntry(kind, *path, place, written));
     }
 
@@ -82,7 +82,7 @@ private:
                      !merged.isTrue("sandbox_workspace_write.exclude_tmpdir_env_var"), mode.place, written);
         for (const Setting& root : merged.itemsAt("sandbox_workspace_write.writable_roots")) {
             const RuleId id =
-                addEntry(RuleKind::Write, expandTilde(reading_.host, root.text, directoryOf(root)),
+                addEntry(RuleKind::Write, expandTilde(reading_.machine, root.text, directoryOf(root)),
                          root.place, "writable_roots " + quotedSetting(root.text));
             if (reading_.rules[id].state != RuleState::Missing)
                 continue;
@@ -93,7 +93,7 @@ private:
             else if (!root.text.starts_with('/') && !root.text.starts_with('~'))
                 reading_.ignore(
                     id, fmt::format("a relative root lies in {}, not in the project, and it is absent there",
-                                    reading_.host.abbreviate(directoryOf(root))));
+                                    reading_.machine.abbreviate(directoryOf(root))));
         }
         if (merged.isTrue("sandbox_workspace_write.network_access"))
             result_.networkEnabledBy = merged.find("sandbox_workspace_write.network_access");
@@ -137,7 +137,7 @@ private:
         const Setting* builtIn = collectProfiles(selector);
         for (const Setting* root : inherited("workspace_roots"))
             if (root->text == "true")
-                workspaceRoots_.push_back(expandTilde(reading_.host, root->key, reading_.directory));
+                workspaceRoots_.push_back(expandTilde(reading_.machine, root->key, reading_.directory));
         const std::vector<const Setting*> members = inherited("filesystem");
         for (const Setting* member : members)
             if (member->key == "glob_scan_max_depth")
@@ -182,11 +182,11 @@ private:
         if (key == ":workspace_roots" || key == ":project_roots")
             return workspaceRoots_;
         if (key == ":tmpdir") {
-            const std::optional<std::string> path = reading_.host.pathVariable("TMPDIR");
+            const std::optional<std::string> path = reading_.machine.pathVariable("TMPDIR");
             return path ? std::vector{*path} : std::vector<std::string>();
         }
         if (key.starts_with('/') || key == "~" || key.starts_with("~/"))
-            return std::vector{expandTilde(reading_.host, key, "/")};
+            return std::vector{expandTilde(reading_.machine, key, "/")};
         if (key.starts_with(':'))
             reading_.flag(
                 member.text == "deny" ? Flaw::Kind::IdleDenial : Flaw::Kind::NoEffect, member.place,
@@ -268,7 +268,7 @@ private:
         if (!selector)
             return;
         const std::string chosen = fmt::format("{} = {} ({})", selector->key, quotedSetting(selector->text),
-                                               selector->place.text(reading_.host));
+                                               selector->place.text(reading_.machine));
         const Setting* legacy = settings_.merged.member("sandbox_workspace_write");
         if (legacy != nullptr && selector->text != "workspace-write")
             reading_.flag(Flaw::Kind::NoEffect, legacy->place,
@@ -289,7 +289,7 @@ private:
     void addRequiredDenials() {
         const std::vector<CodexEntry> chosen = result_.entries;
         for (const Setting& denial : settings_.requiredDenials) {
-            const std::string path = expandTilde(reading_.host, denial.text, directoryOf(denial));
+            const std::string path = expandTilde(reading_.machine, denial.text, directoryOf(denial));
             const std::string written = "deny_read " + quotedSetting(denial.text);
             if (hasGlobCharacter(denial.text)) {
                 addDenyGlob("/", path.substr(1), denial, written);

@@ -26,6 +26,6 @@ CodexPermissions resolveCodexPermissions(Reading& reading, const CodexSettings& 
 std::unique_ptr<ShellChannel> mountAsCodex(Reading& reading, const CodexPermissions& permissions);
 
 /// The real path of the program that Codex starts again inside its sandbox, if Codex is on PATH.
-std::optional<std::string> codexProgram(const Host& host);
+std::optional<std::string> codexProgram(const Machine& machine);
 
 } // namespace grantscope

@@ -13,7 +13,7 @@ namespace {
 
 Place placeOfSelector(const Reading& reading, const CodexSettings& settings) {
     return settings.selector ? settings.selector->place
-                             : Place{reading.userFile(joinPath(codexHome(reading.host), "config.toml"))};
+                             : Place{reading.userFile(joinPath(codexHome(reading.machine), "config.toml"))};
 }
 
 void reviewCodexNetwork(Reading& reading, const CodexSettings& settings,
@@ -43,7 +43,7 @@ void reviewCodexNetwork(Reading& reading, const CodexSettings& settings,
 
 void reviewCodexRules(Reading& reading) {
     static const RE2 allows(R"((decision\s*=\s*["']allow))", RE2::Latin1);
-    const std::string directory = joinPath(codexHome(reading.host), "rules");
+    const std::string directory = joinPath(codexHome(reading.machine), "rules");
     for (const DirectoryEntry& entry : visibleEntries(directory)) {
         const std::string file = joinPath(directory, entry.name);
         const std::string text =
@@ -58,8 +58,8 @@ void reviewCodexRules(Reading& reading) {
 
 } // namespace
 
-std::optional<std::string> codexProgram(const Host& host) {
-    const std::optional<std::string> found = findProgram(host, "codex");
+std::optional<std::string> codexProgram(const Machine& machine) {
+    const std::optional<std::string> found = findProgram(machine, "codex");
     if (!found)
         return std::nullopt;
     const std::string real = realPath(*found);
@@ -95,13 +95,13 @@ Channels readCodex(Reading& reading) {
                          "stops that.");
     }
 
-    if (const std::optional<std::string> program = codexProgram(reading.host);
+    if (const std::optional<std::string> program = codexProgram(reading.machine);
         program && !shell->judge(reading, *program, Access::Read).admitted())
         reading.flag(
             Flaw::Kind::DoesNotStart, place,
             fmt::format(
                 "Codex runs its own program inside the sandbox, and cannot read it; add {} = \"read\".",
-                quotedSetting(reading.host.abbreviate(parentPath(*program)))),
+                quotedSetting(reading.machine.abbreviate(parentPath(*program)))),
             *program);
     Channels channels;
     channels.push_back(std::move(shell));

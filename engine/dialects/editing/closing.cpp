@@ -21,7 +21,7 @@ using RealPaths = std::vector<std::string>;
 
 bool namesOneOf(const ForeignPolicy& policy, const std::string& spelling, const RealPaths& paths) {
     const std::string named =
-        realPath(expandTilde(policy.host(), withoutSubtreeSuffix(spelling), policy.startDirectory()));
+        realPath(expandTilde(policy.machine(), withoutSubtreeSuffix(spelling), policy.startDirectory()));
     return std::ranges::any_of(paths, [&named](const std::string& path) { return isWithin(named, path); });
 }
 
@@ -30,8 +30,8 @@ std::string closedInJson(const ForeignPolicy& policy, std::string text, const Re
     Json denials = Json::array();
     Json rules = Json::array();
     for (const std::string& path : paths) {
-        denials.push_back(policy.host().abbreviate(path));
-        rules.push_back(claudeRuleFor("Read", policy.host(), path));
+        denials.push_back(policy.machine().abbreviate(path));
+        rules.push_back(claudeRuleFor("Read", policy.machine(), path));
     }
     const Json none = Json::array();
     text = withJsonMerged(
@@ -51,7 +51,7 @@ std::string closedInJson(const ForeignPolicy& policy, std::string text, const Re
 
 // Only a profile can deny, so a mode becomes a profile that admits the same. Gives the profile's name.
 std::string ensureCodexProfile(const ForeignPolicy& policy, std::string& text) {
-    Reading reading(policy.host(), policy.options());
+    Reading reading(policy.machine(), policy.options());
     const CodexSettings settings = readCodexLayers(reading);
     const std::string selected = settings.selector          ? settings.selector->text
                                  : settings.projectIsListed ? ":workspace"
@@ -74,7 +74,7 @@ std::string ensureCodexProfile(const ForeignPolicy& policy, std::string& text) {
     for (const Setting& root : merged.itemsAt("sandbox_workspace_write.writable_roots"))
         if (!hasGlobCharacter(root.text))
             roots.push_back(
-                {policy.host().abbreviate(expandTilde(policy.host(), root.text, parentPath(file))),
+                {policy.machine().abbreviate(expandTilde(policy.machine(), root.text, parentPath(file))),
                  R"("write")"});
     if (merged.isTrue("sandbox_workspace_write.exclude_slash_tmp"))
         roots.push_back({":slash_tmp", R"("read")"});
@@ -96,7 +96,7 @@ std::string closedInCodex(const ForeignPolicy& policy, std::string text, const R
     std::vector<TomlEntry> denials;
     denials.reserve(paths.size());
     for (const std::string& path : paths)
-        denials.push_back({policy.host().abbreviate(path), R"("deny")"});
+        denials.push_back({policy.machine().abbreviate(path), R"("deny")"});
     return withTomlEntries(text, policy.userFile(), table, denials);
 }
 
@@ -107,7 +107,7 @@ std::string maskingOption(const ForeignPolicy& policy, const std::string& path) 
 
 std::string closedInBubblewrap(const ForeignPolicy& policy, std::string text, const RealPaths& paths) {
     const std::vector<ShellWord> words =
-        readBubblewrapCommand(text, policy.userFile(), policy.host(), policy.startDirectory());
+        readBubblewrapCommand(text, policy.userFile(), policy.machine(), policy.startDirectory());
     std::string options;
     for (const std::string& path : paths)
         options += fmt::format(" \\{}  {}", text.find("\r\n") != std::string::npos ? "\r\n" : "\n",
@@ -123,7 +123,7 @@ std::string claudeAdvice(const ForeignPolicy& policy, const std::string& path) {
     if (unconfined && isDenial(policy.decideByChannel(path, Access::Read).back().decision.reason))
         return enable;
     return fmt::format("{}add {} to permissions.deny", unconfined ? enable + " and " : "",
-                       claudeRuleFor("Read", policy.host(), path));
+                       claudeRuleFor("Read", policy.machine(), path));
 }
 
 RealPaths outermostOf(const std::vector<std::string>& paths) {
@@ -140,12 +140,12 @@ RealPaths outermostOf(const std::vector<std::string>& paths) {
 } // namespace
 
 std::string closingAdvice(const ForeignPolicy& policy, const std::string& path) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     const std::string real = realPath(path);
-    const std::string name = quotedSetting(host.abbreviate(real));
+    const std::string name = quotedSetting(machine.abbreviate(real));
     const std::string_view dialect = policy.dialect().name;
     return fmt::format(
-        "In {}, {}.", host.abbreviate(policy.userFile()),
+        "In {}, {}.", machine.abbreviate(policy.userFile()),
         dialect == "srt" ? fmt::format("add {} to filesystem.denyRead", name)
         : dialect == "codex"
             ? fmt::format("add {} = \"deny\" to the filesystem table of a selected profile", name)
@@ -164,9 +164,9 @@ SettingsChange closingChange(const ForeignPolicy& policy, const std::vector<std:
 
     SandboxOptions options = policy.options();
     options.drafts[change.file] = change.after;
-    const ForeignPolicyPtr changed = loadSandbox(policy.host(), options);
+    const ForeignPolicyPtr changed = loadSandbox(policy.machine(), options);
     const std::string refusal =
-        fmt::format("{} cannot be mended by a denial alone", policy.host().abbreviate(change.file));
+        fmt::format("{} cannot be mended by a denial alone", policy.machine().abbreviate(change.file));
     if (policy.starts() && !changed->starts())
         throw Error(fmt::format("{}: {}", refusal, changed->warnings().back()));
     std::vector<std::string> probed = changed->boundaries();
@@ -178,8 +178,8 @@ SettingsChange closingChange(const ForeignPolicy& policy, const std::vector<std:
     for (const std::string& path : probed)
         if (const Decision decision = changed->decideFile(path, Access::Read);
             decision.verdict == Verdict::Admitted)
-            throw Error(fmt::format("{}: {} would stay readable. {}", refusal, policy.host().abbreviate(path),
-                                    decision.message));
+            throw Error(fmt::format("{}: {} would stay readable. {}", refusal,
+                                    policy.machine().abbreviate(path), decision.message));
     return change;
 }
 

@@ -53,7 +53,7 @@ void saveSettingsChange(const SettingsChange& change, const Policy& policy) {
         return;
     // Such as ~/.claude, before the program's first start.
     if (const std::string directory = parentPath(change.file);
-        parentPath(directory) == policy.host().home() && fileKind(directory) == FileKind::Absent)
+        parentPath(directory) == policy.machine().home() && fileKind(directory) == FileKind::Absent)
         createDirectories(directory);
     const OperatorFile file(policy, change.file);
     const Descriptor lock = file.lock();

@@ -13,9 +13,9 @@ namespace {
 class HarnWriter {
 public:
     explicit HarnWriter(const Policy& policy)
-        : policy_(policy),
-          usual_({{"HOME", policy.host().home()}, {"PATH", policy.host().variable("PATH").value_or("")}},
-                 "/"),
+        : policy_(policy), usual_({{"HOME", policy.machine().home()},
+                                   {"PATH", policy.machine().variable("PATH").value_or("")}},
+                                  "/"),
           regions_(nameableRegions(policy, isUtf8Path, exported_)) {
         for (const Region& region : regions_)
             if (region.narrows())
@@ -130,7 +130,7 @@ private:
     }
 
     const Policy& policy_;
-    const Host usual_; ///< the host as Harn sees it
+    const Machine usual_; ///< the host as Harn sees it
     Export exported_;
     const std::vector<Region> regions_;
     std::set<std::string> holes_;

@@ -35,7 +35,7 @@ ForeignMount ForeignMount::mask(std::optional<RuleId> rule) {
     return {.kind = Kind::Mask, .rule = rule, .writable = false, .isFile = true};
 }
 
-MountTable::MountTable(const Host& host) : host_(host), mounts_{{"/", {}}} {}
+MountTable::MountTable(const Machine& machine) : machine_(machine), mounts_{{"/", {}}} {}
 
 Landing MountTable::at(std::string_view path) const {
     std::string point(path);
@@ -92,7 +92,7 @@ MountTable::Failure MountTable::danglingLinkOnTheWayTo(const std::string& destin
     for (const FollowedLink& link : follow(parentPath(tidyPath(destination))).links)
         if (kindAt(follow(link.location).path) == FileKind::Absent)
             return fmt::format("the link {} leads nowhere inside the sandbox",
-                               host_.abbreviate(link.location));
+                               machine_.abbreviate(link.location));
     return std::nullopt;
 }
 
@@ -105,7 +105,7 @@ MountTable::Failure MountTable::make(const std::string& path, const Made& made) 
                               ? linkAt(path) == made.target
                               : (present == FileKind::Directory) == (made.kind == FileKind::Directory);
         return fits ? Failure()
-                    : fmt::format("{} is {}", host_.abbreviate(path),
+                    : fmt::format("{} is {}", machine_.abbreviate(path),
                                   made.kind == FileKind::Link      ? "there already"
                                   : present == FileKind::Directory ? "a directory"
                                                                    : "not a directory");
@@ -119,7 +119,7 @@ MountTable::Failure MountTable::make(const std::string& path, const Made& made) 
     const bool closed =
         parent == "/" || (fileKind(parent) == FileKind::Directory && ::access(parent.c_str(), W_OK) != 0);
     if (!landing.mount->writable || closed)
-        return fmt::format("Bubblewrap cannot create {} in a read-only directory", host_.abbreviate(path));
+        return fmt::format("Bubblewrap cannot create {} in a read-only directory", machine_.abbreviate(path));
     if (landing.mount->showsHost())
         madeOnHost_[landing.hostPath] = made;
     else
@@ -132,7 +132,7 @@ MountTable::Failure MountTable::mount(const std::string& destination, ForeignMou
         return failure;
     const std::string point = withParentFollowed(destination);
     if (kindAt(point) == FileKind::Link)
-        return fmt::format("Bubblewrap cannot mount on the link {}", host_.abbreviate(point));
+        return fmt::format("Bubblewrap cannot mount on the link {}", machine_.abbreviate(point));
     Failure failure = make(point, {mount.isFile ? FileKind::Regular : FileKind::Directory});
     eraseBeneath(mounts_, point);
     eraseBeneath(madeInside_, point);
@@ -156,7 +156,7 @@ MountTable::Failure MountTable::makeLink(const std::string& destination, const s
 MountTable::Failure MountTable::remountReadOnly(const std::string& destination) {
     const auto found = mounts_.find(follow(destination).path);
     if (found == mounts_.end())
-        return fmt::format("nothing is mounted at {}", host_.abbreviate(destination));
+        return fmt::format("nothing is mounted at {}", machine_.abbreviate(destination));
     found->second.writable = false;
     return std::nullopt;
 }

@@ -39,7 +39,7 @@ public:
     /// Why Bubblewrap would stop at a step; nothing if it would go on.
     using Failure = std::optional<std::string>;
 
-    explicit MountTable(const Host& host);
+    explicit MountTable(const Machine& machine);
 
     /// Covers all that was mounted at or beneath the place. One that fails for want of a mount point is made
     /// all the same, so that verdicts show what was meant.
@@ -70,7 +70,7 @@ private:
     Failure make(const std::string& path, const Made& made);
     std::string withParentFollowed(const std::string& destination) const;
 
-    Host host_;
+    Machine machine_;
     std::map<std::string, ForeignMount, std::less<>> mounts_;
     std::map<std::string, Made> madeInside_; ///< in a tmpfs, by the name inside
     std::map<std::string, Made> madeOnHost_;

@@ -7,20 +7,20 @@
 
 namespace grantscope {
 
-Reading::Reading(const Host& machine, SandboxOptions asked)
-    : dialect(dialectNamed(asked.name)), host(machine), options(std::move(asked)),
-      directory(realPath(host.locate(options.workspace.value_or(".")))) {
+Reading::Reading(const Machine& here, SandboxOptions asked)
+    : dialect(dialectNamed(asked.name)), machine(here), options(std::move(asked)),
+      directory(realPath(machine.locate(options.workspace.value_or(".")))) {
     if (fileKind(directory) != FileKind::Directory)
         throw Error(fmt::format("the workspace {} is not a directory", directory));
 }
 
 std::string Reading::userFile(const std::string& usual) const {
-    return options.file ? host.locate(*options.file) : usual;
+    return options.file ? machine.locate(*options.file) : usual;
 }
 
 std::optional<std::string> Reading::open(const std::string& path, std::string_view scope) {
     const auto draft = options.drafts.find(path);
-    const bool named = options.file && path == host.locate(*options.file);
+    const bool named = options.file && path == machine.locate(*options.file);
     const FileKind kind = targetKind(path);
     files.push_back({path, std::string(scope), draft != options.drafts.end() || kind != FileKind::Absent});
     if (draft != options.drafts.end())
@@ -81,12 +81,12 @@ void Reading::flag(Flaw::Kind kind, const Place& place, std::string message, std
 std::string Reading::describe(RuleId id) const {
     const Rule& rule = rules[id];
     return rule.source == builtInSource ? rule.note
-                                        : fmt::format("{} ({})", rule.note, placeOf(id).text(host));
+                                        : fmt::format("{} ({})", rule.note, placeOf(id).text(machine));
 }
 
-std::string expandTilde(const Host& host, std::string_view path, std::string_view base) {
+std::string expandTilde(const Machine& machine, std::string_view path, std::string_view base) {
     if (path == "~" || path.starts_with("~/"))
-        return tidyPath(host.home() + std::string(path.substr(1)));
+        return tidyPath(machine.home() + std::string(path.substr(1)));
     return path.starts_with('/') ? tidyPath(path) : normalPath(joinPath(base, path));
 }
 

@@ -18,10 +18,10 @@ using RuleId = std::size_t;
 class Reading {
 public:
     /// Throws if the workspace is no directory.
-    Reading(const Host& machine, SandboxOptions asked);
+    Reading(const Machine& here, SandboxOptions asked);
 
     const Dialect& dialect;
-    const Host host;
+    const Machine machine;
     const SandboxOptions options;
     const std::string directory; ///< real; where the program starts
 
@@ -57,8 +57,8 @@ private:
     std::set<RuleId> quiet_;
 };
 
-/// `~` and `~/…` in home. Unlike Host::expand, `$HOME` stays a name like any other, in `base`.
-std::string expandTilde(const Host& host, std::string_view path, std::string_view base);
+/// `~` and `~/…` in home. Unlike Machine::expand, `$HOME` stays a name like any other, in `base`.
+std::string expandTilde(const Machine& machine, std::string_view path, std::string_view base);
 
 /// The `~/…` that was probably meant by `$HOME/…` or `~user/…`, which these programs take literally.
 std::optional<std::string> meantAsHome(std::string_view path);

@@ -12,7 +12,7 @@ namespace grantscope {
 /// there then, since that is what the operator wants to know; writing one is judged as things are.
 class ShellChannel final : public Channel {
 public:
-    explicit ShellChannel(const Host& host) : mounts(host) {}
+    explicit ShellChannel(const Machine& machine) : mounts(machine) {}
 
     MountTable mounts;
 

@@ -86,7 +86,7 @@ Export exportSeatbelt(const Policy& policy) {
 
     noteWhatPathsCannotSay(mac, exported);
     exported.lost(
-        mac.host().home(),
+        mac.machine().home(),
         "paths are this machine's; correct them if home or the workspace lies elsewhere on the Mac");
     const bool temp = hasPrivateTemp(mac);
     if (temp)

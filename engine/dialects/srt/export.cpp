@@ -19,7 +19,7 @@ struct RuntimeExport {
     RuntimeExport(const Policy& policy, std::vector<std::string> hidden, Export& exported)
         : regions(nameableRegions(policy, isLiteralPath, exported)),
           patterns(carriedPatterns(policy, [](std::string_view) { return true; })) {
-        const std::string& home = policy.host().realHome();
+        const std::string& home = policy.machine().realHome();
         if (!isLiteralPath(home))
             throw Error("this format cannot name the home directory, so it could deny nothing in it");
         if (policy.reachAt(home) == Reach::None)
@@ -65,7 +65,7 @@ struct RuntimeExport {
 };
 
 // The file tools ignore `sandbox`, so they need each denial again.
-std::vector<std::string> claudeDenials(const Host& host, const RuntimeExport& lists) {
+std::vector<std::string> claudeDenials(const Machine& machine, const RuntimeExport& lists) {
     std::vector<std::string> rules;
     for (const Region& region : lists.regions) {
         // A rule of these beats every grant beneath it.
@@ -73,10 +73,11 @@ std::vector<std::string> claudeDenials(const Host& host, const RuntimeExport& li
             return other.reach > region.reach && isWithin(other.path, region.path);
         });
         if ((region.denied || region.narrows()) && !holdsWider)
-            rules.push_back(claudeRuleFor(region.reach == Reach::None ? "Read" : "Edit", host, region.path));
+            rules.push_back(
+                claudeRuleFor(region.reach == Reach::None ? "Read" : "Edit", machine, region.path));
     }
     for (const std::string& pattern : lists.patterns)
-        rules.push_back(claudeRuleFor("Read", host, pattern));
+        rules.push_back(claudeRuleFor("Read", machine, pattern));
     return rules;
 }
 
@@ -90,7 +91,7 @@ Export exportSandboxRuntime(const Policy& policy) {
     const bool online = !network["allowedDomains"].empty();
     RuntimeExport lists(policy, online ? std::vector<std::string>() : std::vector<std::string>{"/tmp"},
                         exported);
-    if (const std::optional<std::string> helper = runtimeHelperDirectory(policy.host());
+    if (const std::optional<std::string> helper = runtimeHelperDirectory(policy.machine());
         helper && policy.reachAt(*helper) == Reach::None) {
         lists.allowRead.push_back(*helper);
         exported.widened(*helper, "srt runs a helper from here inside its sandbox");
@@ -108,7 +109,7 @@ Export exportClaudeCode(const Policy& policy) {
     Export exported;
     const RuntimeExport lists(policy, {}, exported);
     const Json filesystem = lists.filesystem([&policy](const std::string& path) {
-        const std::string shown = policy.host().abbreviate(path);
+        const std::string shown = policy.machine().abbreviate(path);
         return shown == "~" ? "~/" : shown;
     });
     exported.widened({}, "the file tools ask you about an unlisted path, where the policy refuses");
@@ -117,9 +118,9 @@ Export exportClaudeCode(const Policy& policy) {
                        {"allowUnsandboxedCommands", false},
                        {"filesystem", filesystem},
                        {"network", runtimeHostLists(policy.hosts())}};
-    exported.text =
-        dumpJson({{"sandbox", sandbox}, {"permissions", {{"deny", claudeDenials(policy.host(), lists)}}}}) +
-        '\n';
+    exported.text = dumpJson({{"sandbox", sandbox},
+                              {"permissions", {{"deny", claudeDenials(policy.machine(), lists)}}}}) +
+                    '\n';
     return exported;
 }
 

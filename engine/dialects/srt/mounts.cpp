@@ -80,7 +80,7 @@ private:
     void bindWriteRoots() {
         std::vector<RuntimePath> wanted;
         for (const char* own : {"/tmp/claude", "~/.npm/_logs", "~/.claude/debug"}) {
-            const std::string path = reading_.host.locate(own);
+            const std::string path = reading_.machine.locate(own);
             const bool closed = std::ranges::any_of(lists_.denyRead, [&](const RuntimePath& denial) {
                 return isWithin(path, denial.path) &&
                        std::ranges::none_of(lists_.allowRead, [&](const RuntimePath& allow) {
@@ -98,7 +98,7 @@ private:
                 continue;
             if (const std::string real = realPath(root.path); real != root.path) {
                 reading_.ignore(root.rule, "a write root that passes through a link is skipped; write " +
-                                               quotedSetting(reading_.host.abbreviate(real)));
+                                               quotedSetting(reading_.machine.abbreviate(real)));
                 continue;
             }
             shell_.mount(reading_, root.path, ForeignMount::bind(root.path, true, root.rule));

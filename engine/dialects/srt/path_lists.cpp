@@ -35,7 +35,7 @@ RuleId RuntimeListBuilder::add(RuleKind kind, const std::string& spelling, const
                                const Place& place, std::string written, bool quiet) {
     const std::string stem = withoutSubtreeSuffix(spelling);
     const bool isGlob = hasGlobCharacter(stem);
-    const std::string path = expandTilde(reading_.host, isGlob ? spelling : stem, base);
+    const std::string path = expandTilde(reading_.machine, isGlob ? spelling : stem, base);
     const RuleId id = reading_.add(kind, path, place, std::move(written));
     if (quiet)
         reading_.keepQuiet(id);
@@ -44,17 +44,17 @@ RuleId RuntimeListBuilder::add(RuleKind kind, const std::string& spelling, const
     const std::optional<std::string> meant = meantAsHome(spelling);
     if (meant && fileKind(joinPath(base, spelling.substr(0, spelling.find('/')))) == FileKind::Absent) {
         reading_.ignore(id, fmt::format("{} expands only ~ and ~/, so this names a directory in {}; write {}",
-                                        reading_.dialect.title, reading_.host.abbreviate(base),
+                                        reading_.dialect.title, reading_.machine.abbreviate(base),
                                         quotedSetting(*meant)));
     } else if (!isGlob) {
         addLiteral(path, id);
     } else if (Glob glob = Glob::in("/", path, GlobSyntax::Runtime);
                kind == RuleKind::Write || kind == RuleKind::DenyWrite) {
-        reading_.ignore(id,
-                        fmt::format("on Linux a pattern in a write list is dropped; name each path{}",
-                                    kind == RuleKind::Write
-                                        ? ", or all of " + quotedSetting(reading_.host.abbreviate(glob.base))
-                                        : ", or put the pattern in denyRead, which stops writes too"));
+        reading_.ignore(
+            id, fmt::format("on Linux a pattern in a write list is dropped; name each path{}",
+                            kind == RuleKind::Write
+                                ? ", or all of " + quotedSetting(reading_.machine.abbreviate(glob.base))
+                                : ", or put the pattern in denyRead, which stops writes too"));
     } else if (glob.base == "/") {
         reading_.ignore(id, fmt::format("a pattern must begin in a named directory; write {}",
                                         quotedSetting('~' + path)));
@@ -92,7 +92,7 @@ void RuntimeListBuilder::addCredentials(const Setting& parent, const std::string
         if (mode->text == "deny") {
             add(RuleKind::Deny, path->text, base, path->place, std::move(written));
         } else if (mode->text == "mask") {
-            const std::string file = expandTilde(reading_.host, path->text, base);
+            const std::string file = expandTilde(reading_.machine, path->text, base);
             const RuleId id = reading_.add(RuleKind::Deny, file, path->place, std::move(written));
             if (!masksCount)
                 reading_.ignore(id, "a project's file cannot mask a credential; use the mode \"deny\"");
@@ -135,7 +135,7 @@ void RuntimeListBuilder::expandPatterns(ShellChannel& shell) {
 }
 
 std::unique_ptr<ShellChannel> RuntimeListBuilder::finish() {
-    auto shell = std::make_unique<ShellChannel>(reading_.host);
+    auto shell = std::make_unique<ShellChannel>(reading_.machine);
     expandPatterns(*shell);
     mountAsRuntime(reading_, std::move(lists), *shell);
     shell->ignoreOverruled(reading_, rules_);

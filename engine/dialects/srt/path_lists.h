@@ -54,7 +54,7 @@ void mountAsRuntime(Reading& reading, RuntimeLists lists, ShellChannel& shell);
 std::vector<RuntimePath> runtimeProtectedPaths(Reading& reading, const RuntimeLists& lists);
 
 /// The real path of the helper that srt runs inside its sandbox, if srt is on PATH and has one.
-std::optional<std::string> runtimeHelperDirectory(const Host& host);
+std::optional<std::string> runtimeHelperDirectory(const Machine& machine);
 
 /// Reports the settings of a `network` table that open a way out or do nothing, and gives its allowed hosts.
 std::vector<std::string> reviewRuntimeNetwork(Reading& reading, const Setting& parent);

@@ -113,7 +113,7 @@ Setting readRuntimeFile(Reading& reading) {
 }
 
 void checkRuntimeHelper(Reading& reading, const Channel& shell) {
-    const std::optional<std::string> helper = runtimeHelperDirectory(reading.host);
+    const std::optional<std::string> helper = runtimeHelperDirectory(reading.machine);
     if (!helper)
         return;
     if (const Judgement found = shell.judge(reading, *helper, Access::Read);
@@ -122,7 +122,7 @@ void checkRuntimeHelper(Reading& reading, const Channel& shell) {
             Flaw::Kind::DoesNotStart, reading.placeOf(*found.rule),
             fmt::format(
                 "srt runs a helper of its own inside the sandbox, which {} hides; add {} to allowRead.",
-                reading.rules[*found.rule].note, quotedSetting(reading.host.abbreviate(*helper))),
+                reading.rules[*found.rule].note, quotedSetting(reading.machine.abbreviate(*helper))),
             *helper);
 }
 
@@ -141,14 +141,14 @@ int searchDepthOf(Reading& reading, const Setting& root) {
 
 } // namespace
 
-std::optional<std::string> runtimeHelperDirectory(const Host& host) {
-    const std::optional<std::string> program = findProgram(host, "srt");
+std::optional<std::string> runtimeHelperDirectory(const Machine& machine) {
+    const std::optional<std::string> program = findProgram(machine, "srt");
     const std::string helper = program ? normalPath(realPath(*program) + "/../../vendor/seccomp") : "";
     return fileKind(helper) == FileKind::Directory ? std::optional(helper) : std::nullopt;
 }
 
 std::vector<SettingsFile> sandboxRuntimeFiles(const Reading& reading) {
-    return {{reading.userFile(joinPath(reading.host.home(), ".srt-settings.json")), "user"}};
+    return {{reading.userFile(joinPath(reading.machine.home(), ".srt-settings.json")), "user"}};
 }
 
 Channels readSandboxRuntime(Reading& reading) {
@@ -178,7 +178,7 @@ Channels readSandboxRuntime(Reading& reading) {
                  "With filesystem.disabled, a command can read and write everything.");
     for (RuleId id = 0; id < reading.rules.size(); ++id)
         reading.ignore(id, "filesystem.disabled lifts every path rule");
-    auto shell = std::make_unique<ShellChannel>(reading.host);
+    auto shell = std::make_unique<ShellChannel>(reading.machine);
     shell->mountEverything(reading, reading.add(RuleKind::Write, "/", place, "filesystem.disabled"));
     channels.push_back(std::move(shell));
     return channels;

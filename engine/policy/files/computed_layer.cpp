@@ -46,20 +46,20 @@ std::string whyEvaluationFailed(const CapturedProcess& process) {
 
 } // namespace
 
-std::string computedPolicyFile(const Host& host) {
-    return joinPath(host.ownHome(XdgHome::Config), "config.jsonnet");
+std::string computedPolicyFile(const Machine& machine) {
+    return joinPath(machine.ownHome(XdgHome::Config), "config.jsonnet");
 }
 
-Layer computeLayer(const std::string& file, const Host& host, const std::string& workspace,
+Layer computeLayer(const std::string& file, const Machine& machine, const std::string& workspace,
                    Platform platform) {
     const std::string source = readFile(file, jsonnetSizeLimit);
     // The evaluator takes a NUL for the end, and would silently drop what follows.
     if (const std::size_t nul = source.find('\0'); nul != std::string::npos)
         throw InputError(file, {problemAt(source, nul, "the file holds a NUL byte; save it as UTF-8 text")});
 
-    const Policy presetsAlone({.host = host, .workspace = workspace, .presets = builtInPresets()});
+    const Policy presetsAlone({.machine = machine, .workspace = workspace, .presets = builtInPresets()});
     const CapturedProcess process = captureProcess(
-        {.argv = {trustedHelper(presetsAlone, "grantscope-jsonnet"), baseName(file), "home", host.home(),
+        {.argv = {trustedHelper(presetsAlone, "grantscope-jsonnet"), baseName(file), "home", machine.home(),
                   "workspace", workspace, "platform", std::string(nameOf(platform))}},
         withoutByteOrderMark(source), jsonnetPatience);
     if (process.exitCode != jsonnet::Evaluated)

@@ -7,7 +7,7 @@
 namespace grantscope {
 
 /// The config home's `config.jsonnet`.
-std::string computedPolicyFile(const Host& host);
+std::string computedPolicyFile(const Machine& machine);
 
 inline bool isComputedPolicy(std::string_view file) {
     return file.ends_with(".jsonnet");
@@ -15,7 +15,7 @@ inline bool isComputedPolicy(std::string_view file) {
 
 /// Evaluates the file in a throwaway process that can cause no effect, and reads the value as a policy.
 /// Throws if it fails, imports, or passes the limits on time and memory.
-Layer computeLayer(const std::string& file, const Host& host, const std::string& workspace,
+Layer computeLayer(const std::string& file, const Machine& machine, const std::string& workspace,
                    Platform platform);
 
 } // namespace grantscope

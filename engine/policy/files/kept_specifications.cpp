@@ -6,10 +6,10 @@
 
 namespace grantscope {
 
-std::vector<std::string> keptSpecifications(const Host& host, const Layer& layer) {
+std::vector<std::string> keptSpecifications(const Machine& machine, const Layer& layer) {
     std::vector<std::string> files = layer.toolchainSpecs;
     for (std::string& file : files)
-        file = host.expand(file, parentPath(layer.source));
+        file = machine.expand(file, parentPath(layer.source));
     return files;
 }
 
@@ -22,10 +22,10 @@ std::vector<std::string> specificationsInUse(const PolicyInputs& inputs,
             files.push_back(file);
     };
     for (const Layer& layer : inputs.layers)
-        for (const std::string& file : keptSpecifications(inputs.host, layer))
+        for (const std::string& file : keptSpecifications(inputs.machine, layer))
             add(file);
     for (const std::string& file : named)
-        add(inputs.host.locate(file));
+        add(inputs.machine.locate(file));
     return files;
 }
 

@@ -6,7 +6,7 @@
 namespace grantscope {
 
 /// Absolute. A relative one lies beside the layer's own file, so that a team can share the two together.
-std::vector<std::string> keptSpecifications(const Host& host, const Layer& layer);
+std::vector<std::string> keptSpecifications(const Machine& machine, const Layer& layer);
 
 /// Those that the layers keep, then those `named` for this call: absolute, and each file once.
 std::vector<std::string> specificationsInUse(const PolicyInputs& inputs,

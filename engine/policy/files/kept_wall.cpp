@@ -7,12 +7,12 @@
 
 namespace grantscope {
 
-std::string keptWallFile(const Host& host) {
-    return joinPath(host.ownHome(XdgHome::Config), "wall.json");
+std::string keptWallFile(const Machine& machine) {
+    return joinPath(machine.ownHome(XdgHome::Config), "wall.json");
 }
 
-WallChoice keptWall(const Host& host) {
-    const std::string file = keptWallFile(host);
+WallChoice keptWall(const Machine& machine) {
+    const std::string file = keptWallFile(machine);
     if (fileKind(file) == FileKind::Absent)
         return WallChoice::Namespaces;
     const std::string text = readFile(file, policySizeLimit);
@@ -27,8 +27,8 @@ WallChoice keptWall(const Host& host) {
     return wall.value_or(WallChoice::Namespaces);
 }
 
-void keepWall(const Host& host, WallChoice wall) {
-    OperatorFile::inOwnHome(host, keptWallFile(host))
+void keepWall(const Machine& machine, WallChoice wall) {
+    OperatorFile::inOwnHome(machine, keptWallFile(machine))
         .save(dumpJson({{"version", 1}, {"wall", nameOf(wall)}}) + '\n');
 }
 

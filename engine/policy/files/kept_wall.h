@@ -7,11 +7,11 @@
 // around can weaken it.
 namespace grantscope {
 
-std::string keptWallFile(const Host& host);
+std::string keptWallFile(const Machine& machine);
 
 /// Namespaces, unless the operator has kept another choice. Throws for a malformed file.
-WallChoice keptWall(const Host& host);
+WallChoice keptWall(const Machine& machine);
 
-void keepWall(const Host& host, WallChoice wall);
+void keepWall(const Machine& machine, WallChoice wall);
 
 } // namespace grantscope

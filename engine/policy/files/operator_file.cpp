@@ -17,9 +17,9 @@ namespace {
 constexpr std::array ownHomes{XdgHome::Config, XdgHome::State, XdgHome::Cache};
 
 // They hold policies and the output of runs, so they are closed to other users.
-void makeOwnHomeFor(const Host& host, const std::string& file) {
+void makeOwnHomeFor(const Machine& machine, const std::string& file) {
     for (const XdgHome kind : ownHomes) {
-        const std::string home = host.ownHome(kind);
+        const std::string home = machine.ownHome(kind);
         if (!isWithin(file, home))
             continue;
         createDirectories(parentPath(home));
@@ -47,16 +47,17 @@ void removeAbandonedDrafts(const std::string& path, const Descriptor& directory)
 } // namespace
 
 OperatorFile::OperatorFile(const Policy& policy, const std::string& absolutePath)
-    : OperatorFile(policy.host(), absolutePath, &policy) {}
+    : OperatorFile(policy.machine(), absolutePath, &policy) {}
 
-OperatorFile OperatorFile::inOwnHome(const Host& host, const std::string& absolutePath) {
-    if (std::ranges::none_of(
-            ownHomes, [&](XdgHome kind) { return isWithin(normalPath(absolutePath), host.ownHome(kind)); }))
+OperatorFile OperatorFile::inOwnHome(const Machine& machine, const std::string& absolutePath) {
+    if (std::ranges::none_of(ownHomes, [&](XdgHome kind) {
+            return isWithin(normalPath(absolutePath), machine.ownHome(kind));
+        }))
         throw Error("cannot save " + absolutePath + ": it is not in one of Grantscope's own directories");
-    return {host, absolutePath, nullptr};
+    return {machine, absolutePath, nullptr};
 }
 
-OperatorFile::OperatorFile(const Host& host, std::string path, const Policy* policy)
+OperatorFile::OperatorFile(const Machine& machine, std::string path, const Policy* policy)
     : path_(std::move(path)) {
     const Resolution resolution = resolvePath(path_);
     target_ = resolution.path;
@@ -67,7 +68,7 @@ OperatorFile::OperatorFile(const Host& host, std::string path, const Policy* pol
     });
     if (namesDescriptor && fileKind(target_) != FileKind::Regular)
         return;
-    makeOwnHomeFor(host, path_);
+    makeOwnHomeFor(machine, path_);
     directory_ = std::make_shared<const Descriptor>(openRealDirectory(parentPath(target_)));
     if (!*directory_)
         throwSystemError("cannot save " + path_);

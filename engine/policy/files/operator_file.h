@@ -16,7 +16,7 @@ public:
     /// needed.
     OperatorFile(const Policy& policy, const std::string& absolutePath);
     /// For a file in one of Grantscope's own homes, where no run can write under any policy.
-    static OperatorFile inOwnHome(const Host& host, const std::string& absolutePath);
+    static OperatorFile inOwnHome(const Machine& machine, const std::string& absolutePath);
 
     const std::string& path() const { return path_; }
     /// Where it lies once links are followed.
@@ -34,7 +34,7 @@ public:
     Descriptor lock() const;
 
 private:
-    OperatorFile(const Host& host, std::string path, const Policy* policy);
+    OperatorFile(const Machine& machine, std::string path, const Policy* policy);
     void replace(const std::string& name, std::string_view bytes, std::optional<mode_t> mode) const;
     std::optional<mode_t> presentMode() const;
 

@@ -39,8 +39,8 @@ PresetEntry readPresetEntry(JsonSource& source, const JsonNode& node) {
     return entry;
 }
 
-std::string customPresetDirectory(const Host& host) {
-    return joinPath(host.ownHome(XdgHome::Config), "presets");
+std::string customPresetDirectory(const Machine& machine) {
+    return joinPath(machine.ownHome(XdgHome::Config), "presets");
 }
 
 Preset readPresetFile(const std::string& file) {
@@ -108,11 +108,11 @@ const std::vector<Credential>& credentialDenylist() {
     return credentials;
 }
 
-std::vector<std::string> availablePresetNames(const Host& host) {
+std::vector<std::string> availablePresetNames(const Machine& machine) {
     std::vector<std::string> names;
     for (const Preset& preset : builtInPresets())
         names.push_back(preset.name);
-    for (const DirectoryEntry& entry : visibleEntries(customPresetDirectory(host))) {
+    for (const DirectoryEntry& entry : visibleEntries(customPresetDirectory(machine))) {
         if (!entry.name.ends_with(presetSuffix))
             continue;
         std::string name = entry.name.substr(0, entry.name.size() - presetSuffix.size());
@@ -122,16 +122,16 @@ std::vector<std::string> availablePresetNames(const Host& host) {
     return names;
 }
 
-Preset loadPreset(const Host& host, const std::string& nameOrFile, std::string_view base) {
+Preset loadPreset(const Machine& machine, const std::string& nameOrFile, std::string_view base) {
     if (nameOrFile.find('/') != std::string::npos || nameOrFile.ends_with(presetSuffix))
-        return readPresetFile(host.expand(nameOrFile, base));
+        return readPresetFile(machine.expand(nameOrFile, base));
     if (const auto found = std::ranges::find(builtInPresets(), nameOrFile, &Preset::name);
         found != builtInPresets().end())
         return *found;
 
-    const std::string file = joinPath(customPresetDirectory(host), nameOrFile + std::string(presetSuffix));
+    const std::string file = joinPath(customPresetDirectory(machine), nameOrFile + std::string(presetSuffix));
     if (fileKind(file) == FileKind::Absent) {
-        const std::vector<std::string> names = availablePresetNames(host);
+        const std::vector<std::string> names = availablePresetNames(machine);
         const std::string hint = didYouMean(nameOrFile, names);
         throw Error(fmt::format("unknown preset \"{}\"{}", nameOrFile,
                                 hint.empty() ? "; the presets are " + joinText(names, ", ") : hint));
@@ -150,11 +150,11 @@ bool Preset::isSameAs(const Preset& other) const {
                                               : realPath(file) == realPath(other.file);
 }
 
-std::optional<std::string> locateListedPath(const Host& host, std::string_view path) {
+std::optional<std::string> locateListedPath(const Machine& machine, std::string_view path) {
     if (!path.starts_with('$') || !pathSpellingProblem(path))
-        return host.expand(path, host.home());
+        return machine.expand(path, machine.home());
     const std::string_view variable = path.substr(0, path.find('/'));
-    const std::optional<std::string> value = host.pathVariable(variable.substr(1));
+    const std::optional<std::string> value = machine.pathVariable(variable.substr(1));
     if (!value)
         return std::nullopt;
     return tidyPath(rebasePath(path, variable, *value));

@@ -53,12 +53,12 @@ const std::vector<Credential>& credentialDenylist();
 Preset parsePreset(std::string_view text, const std::string& file);
 
 /// The built-in names, then those in the config home's `presets/`.
-std::vector<std::string> availablePresetNames(const Host& host);
+std::vector<std::string> availablePresetNames(const Machine& machine);
 
 /// By name, or from a file if `nameOrFile` has a `/` or ends in `.json`; a relative one lies in `base`.
-Preset loadPreset(const Host& host, const std::string& nameOrFile, std::string_view base);
+Preset loadPreset(const Machine& machine, const std::string& nameOrFile, std::string_view base);
 
 /// Where a preset's or the denylist's path lies before XDG relocation; nothing if its variable is unset.
-std::optional<std::string> locateListedPath(const Host& host, std::string_view path);
+std::optional<std::string> locateListedPath(const Machine& machine, std::string_view path);
 
 } // namespace grantscope

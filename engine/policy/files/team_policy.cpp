@@ -18,21 +18,21 @@ bool isTeamPolicyName(const std::string& name) {
     return RE2::FullMatch(name, pattern);
 }
 
-std::string teamPolicyDirectory(const Host& host) {
-    return joinPath(host.ownHome(XdgHome::Config), "policies");
+std::string teamPolicyDirectory(const Machine& machine) {
+    return joinPath(machine.ownHome(XdgHome::Config), "policies");
 }
 
 } // namespace
 
-std::string teamPolicyFile(const Host& host, const std::string& name) {
+std::string teamPolicyFile(const Machine& machine, const std::string& name) {
     if (!isTeamPolicyName(name))
         throw Error("a team policy's name has up to 64 letters, digits, - and _, unlike \"" + name + '"');
-    return joinPath(teamPolicyDirectory(host), name + std::string(teamPolicySuffix));
+    return joinPath(teamPolicyDirectory(machine), name + std::string(teamPolicySuffix));
 }
 
-std::vector<std::string> teamPolicyNames(const Host& host) {
+std::vector<std::string> teamPolicyNames(const Machine& machine) {
     std::vector<std::string> names;
-    for (const DirectoryEntry& entry : visibleEntries(teamPolicyDirectory(host))) {
+    for (const DirectoryEntry& entry : visibleEntries(teamPolicyDirectory(machine))) {
         std::string name = entry.name.substr(0, entry.name.rfind('.'));
         if (entry.name.ends_with(teamPolicySuffix) && isTeamPolicyName(name))
             names.push_back(std::move(name));
@@ -40,48 +40,48 @@ std::vector<std::string> teamPolicyNames(const Host& host) {
     return names;
 }
 
-std::optional<std::string> teamPolicyNameOf(const Host& host, const std::string& file) {
-    for (const std::string& name : teamPolicyNames(host))
-        if (teamPolicyFile(host, name) == file)
+std::optional<std::string> teamPolicyNameOf(const Machine& machine, const std::string& file) {
+    for (const std::string& name : teamPolicyNames(machine))
+        if (teamPolicyFile(machine, name) == file)
             return name;
     return std::nullopt;
 }
 
-std::string policyFileNamed(const Host& host, const std::string& nameOrFile) {
+std::string policyFileNamed(const Machine& machine, const std::string& nameOrFile) {
     const bool named =
-        isTeamPolicyName(nameOrFile) && fileKind(teamPolicyFile(host, nameOrFile)) != FileKind::Absent;
-    return named ? teamPolicyFile(host, nameOrFile) : nameOrFile;
+        isTeamPolicyName(nameOrFile) && fileKind(teamPolicyFile(machine, nameOrFile)) != FileKind::Absent;
+    return named ? teamPolicyFile(machine, nameOrFile) : nameOrFile;
 }
 
-std::string presetReference(const Host& host, const Preset& preset) {
+std::string presetReference(const Machine& machine, const Preset& preset) {
     const std::string file = baseName(preset.file);
     const std::string name = file.substr(0, file.rfind('.'));
     const bool goesByName =
-        preset.file == joinPath(host.ownHome(XdgHome::Config), "presets/" + name + ".json") &&
+        preset.file == joinPath(machine.ownHome(XdgHome::Config), "presets/" + name + ".json") &&
         std::ranges::count(builtInPresets(), name, &Preset::name) == 0;
-    return preset.file.empty() ? preset.name : goesByName ? name : host.abbreviate(preset.file);
+    return preset.file.empty() ? preset.name : goesByName ? name : machine.abbreviate(preset.file);
 }
 
 Layer mergedLayer(const Policy& policy, const std::vector<std::string>& specifications) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     Layer merged{.presets = std::vector<std::string>()};
     for (const Preset& preset : policy.inputs().presets)
-        merged.presets->push_back(presetReference(host, preset));
+        merged.presets->push_back(presetReference(machine, preset));
     for (const Layer& layer : policy.inputs().layers)
         for (LayerEntry entry : layer.allEntries()) {
             if (entry.path.starts_with('/'))
-                entry.path = host.abbreviate(entry.path);
+                entry.path = machine.abbreviate(entry.path);
             if (std::ranges::count(decidesPaths(entry.list) ? merged.entries : merged.others, entry) == 0)
                 merged.add(std::move(entry));
         }
     for (const std::string& file : specificationsInUse(policy.inputs(), specifications))
-        merged.toolchainSpecs.push_back(host.abbreviate(file));
+        merged.toolchainSpecs.push_back(machine.abbreviate(file));
     return merged;
 }
 
 std::string saveTeamPolicy(const Policy& policy, const std::vector<std::string>& specifications,
                            const std::string& name) {
-    const std::string path = teamPolicyFile(policy.host(), name);
+    const std::string path = teamPolicyFile(policy.machine(), name);
     const Layer layer = mergedLayer(policy, specifications);
     const std::string text = formatLayer(layer);
     if (!std::ranges::is_permutation(parseLayer(text, path).entries, layer.entries))

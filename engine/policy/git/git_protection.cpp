@@ -15,8 +15,8 @@ constexpr std::string_view whyHooksAreProtected =
 
 class RepositoryGuard {
 public:
-    RepositoryGuard(const Host& host, const std::string& workspace, RuleList& list)
-        : host_(host), workspace_(workspace), list_(list) {}
+    RepositoryGuard(const Machine& machine, const std::string& workspace, RuleList& list)
+        : machine_(machine), workspace_(workspace), list_(list) {}
 
     void protectWhatGitFindsIn(const std::string& directory) {
         const std::string entry = joinPath(directory, ".git");
@@ -110,8 +110,8 @@ private:
             if (!named)
                 continue;
             if (setting.name == "core.hookspath")
-                protectNamed(host_.expand(*named, checkout));
-            const std::string included = normalPath(host_.expand(*named, parentPath(file)));
+                protectNamed(machine_.expand(*named, checkout));
+            const std::string included = normalPath(machine_.expand(*named, parentPath(file)));
             if (setting.includes() && !seen_.contains(included) && !isWithin(workspace_, realPath(included)))
                 protectConfig(included, checkout, Placeholder::SetAside);
         }
@@ -163,7 +163,7 @@ private:
         return std::nullopt;
     }
 
-    const Host& host_;
+    const Machine& machine_;
     const std::string& workspace_;
     RuleList& list_;
     std::string outermost_ = workspace_; ///< the widest checkout around the workspace so far
@@ -174,10 +174,10 @@ private:
 
 } // namespace
 
-void protectRepositories(const Host& host, const std::string& workspace, RuleList& list) {
-    RepositoryGuard guard(host, workspace, list);
+void protectRepositories(const Machine& machine, const std::string& workspace, RuleList& list) {
+    RepositoryGuard guard(machine, workspace, list);
     // Not just the nearest, which a run could have made with `git init`.
-    for (const std::string& directory : directoriesAround(host, workspace))
+    for (const std::string& directory : directoriesAround(machine, workspace))
         guard.protectWhatGitFindsIn(directory);
 }
 

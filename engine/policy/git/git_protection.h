@@ -7,6 +7,6 @@ namespace grantscope {
 /// Protects what would make Git run a program on the host later, in every repository around the workspace.
 /// Nothing that a run can change takes a protection away: each follows from files that are protected
 /// themselves.
-void protectRepositories(const Host& host, const std::string& workspace, RuleList& list);
+void protectRepositories(const Machine& machine, const std::string& workspace, RuleList& list);
 
 } // namespace grantscope

@@ -77,31 +77,32 @@ std::optional<std::string> pathInGitFile(const std::string& file, std::string_vi
     return tidyPath(joinPath(parentPath(file), trimmed(std::string_view(*text).substr(prefix.size()))));
 }
 
-std::vector<std::string> directoriesAround(const Host& host, const std::string& workspace) {
+std::vector<std::string> directoriesAround(const Machine& machine, const std::string& workspace) {
     std::vector<std::string> directories;
-    for (std::string path = workspace; !host.isHomeOrAbove(path) && path != "/tmp"; path = parentPath(path))
+    for (std::string path = workspace; !machine.isHomeOrAbove(path) && path != "/tmp";
+         path = parentPath(path))
         directories.push_back(path);
     return directories;
 }
 
-std::vector<std::string> enclosingProjectDirectories(const Host& host, const std::string& workspace) {
-    std::vector<std::string> directories = directoriesAround(host, workspace);
+std::vector<std::string> enclosingProjectDirectories(const Machine& machine, const std::string& workspace) {
+    std::vector<std::string> directories = directoriesAround(machine, workspace);
     while (!directories.empty() && fileKind(joinPath(directories.back(), ".git")) == FileKind::Absent)
         directories.pop_back();
     std::erase(directories, workspace);
     return directories;
 }
 
-std::optional<Repository> findRepository(const Host& host, const std::string& workspace) {
-    for (const std::string& root : directoriesAround(host, workspace))
+std::optional<Repository> findRepository(const Machine& machine, const std::string& workspace) {
+    for (const std::string& root : directoriesAround(machine, workspace))
         if (std::optional<Repository> found = repositoryAt(root);
-            found && !host.isHomeOrAbove(found->commonDirectory))
+            found && !machine.isHomeOrAbove(found->commonDirectory))
             return found;
     return std::nullopt;
 }
 
-std::vector<Rule> repositoryRoots(const Host& host, const std::string& workspace) {
-    const std::optional<Repository> repository = findRepository(host, workspace);
+std::vector<Rule> repositoryRoots(const Machine& machine, const std::string& workspace) {
+    const std::optional<Repository> repository = findRepository(machine, workspace);
     if (!repository)
         return {};
     std::vector<Rule> rules;

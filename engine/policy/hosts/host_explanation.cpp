@@ -12,7 +12,7 @@ namespace {
 std::string hostMessage(const PolicyView& policy, const Endpoint& endpoint, const HostRuling& ruling) {
     const std::string rule =
         ruling.rule != nullptr
-            ? fmt::format("{} ({})", ruling.rule->written, policy.host().abbreviate(ruling.rule->source))
+            ? fmt::format("{} ({})", ruling.rule->written, policy.machine().abbreviate(ruling.rule->source))
             : std::string();
     switch (ruling.reason) {
     case Reason::Grant:
@@ -22,7 +22,7 @@ std::string hostMessage(const PolicyView& policy, const Endpoint& endpoint, cons
         return fmt::format("It is denied by {}, which beats every allowed host.", rule);
     case Reason::Restricted:
         return fmt::format("The restrict file {} does not list it.",
-                           policy.host().abbreviate(ruling.restrictFile));
+                           policy.machine().abbreviate(ruling.restrictFile));
     case Reason::PrivateAddress:
         return fmt::format("The name is allowed, but it leads to {}, which is on this machine or a private "
                            "network. Such an address must be allowed itself.",
@@ -67,7 +67,7 @@ std::optional<std::string> hostObstacle(const PolicyView& policy, std::string_vi
     if (ruling.reason != Reason::Denied)
         return std::nullopt;
     return fmt::format("{} is denied by {} ({})", pattern.text(), ruling.rule->written,
-                       policy.host().abbreviate(ruling.rule->source));
+                       policy.machine().abbreviate(ruling.rule->source));
 }
 
 std::string hostFlag(std::string_view entry) {

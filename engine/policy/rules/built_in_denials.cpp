@@ -15,11 +15,11 @@ constexpr std::size_t linkSearchLimit = 50'000;
 
 class BuiltInDenials {
 public:
-    BuiltInDenials(const Host& host, RuleList& list) : host_(host), list_(list) {}
+    BuiltInDenials(const Machine& machine, RuleList& list) : machine_(machine), list_(list) {}
 
     void addCredentials() {
         for (const Credential& credential : credentialDenylist())
-            if (const std::optional<std::string> path = locateListedPath(host_, credential.path))
+            if (const std::optional<std::string> path = locateListedPath(machine_, credential.path))
                 addAtBothXdgPlaces({.kind = RuleKind::Deny,
                                     .reason = Reason::Credential,
                                     .path = *path,
@@ -29,7 +29,7 @@ public:
     }
 
     void addOwnHomes() {
-        const Host usual({{"HOME", host_.home()}}, "/");
+        const Machine usual({{"HOME", machine_.home()}}, "/");
         const auto addHome = [&](XdgHome home, RuleKind kind, Reason reason, std::string note) {
             addAtBothXdgPlaces(
                 {kind, reason, usual.ownHome(home), std::string(builtInSource), std::move(note)});
@@ -42,7 +42,7 @@ public:
 
 private:
     void addAtBothXdgPlaces(Rule rule) {
-        const std::string relocated = host_.relocate(rule.path);
+        const std::string relocated = machine_.relocate(rule.path);
         if (relocated != rule.path)
             addDenial(rule);
         rule.path = relocated;
@@ -51,7 +51,7 @@ private:
 
     const Rule& add(Rule denial, bool inner) {
         return denial.reason == Reason::Credential
-                   ? list_.addSparingWhatRunsNeed(std::move(denial), host_.realHome(), inner)
+                   ? list_.addSparingWhatRunsNeed(std::move(denial), machine_.realHome(), inner)
                    : list_.add(std::move(denial));
     }
 
@@ -72,10 +72,10 @@ private:
             if (count > linkSearchLimit)
                 return list_.warnings.push_back(
                     fmt::format("{} has over {} entries; deeper links in it were not followed",
-                                host_.abbreviate(rule.path), linkSearchLimit));
+                                machine_.abbreviate(rule.path), linkSearchLimit));
             const std::optional<DirectoryEntries> entries = tryListDirectory(directories.front());
             if (!entries && isOwnedByUs(directories.front()))
-                list_.warnings.push_back(host_.abbreviate(directories.front()) +
+                list_.warnings.push_back(machine_.abbreviate(directories.front()) +
                                          " cannot be listed, so the links in it were not followed");
             for (const DirectoryEntry& entry : entries.value_or(DirectoryEntries())) {
                 ++count;
@@ -91,15 +91,15 @@ private:
         }
     }
 
-    const Host& host_;
+    const Machine& machine_;
     RuleList& list_;
     std::set<std::pair<Reason, std::string>> seen_;
 };
 
 } // namespace
 
-void addBuiltInDenials(const Host& host, RuleList& list) {
-    BuiltInDenials denials(host, list);
+void addBuiltInDenials(const Machine& machine, RuleList& list) {
+    BuiltInDenials denials(machine, list);
     denials.addCredentials();
     denials.addOwnHomes();
 }

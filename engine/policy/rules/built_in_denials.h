@@ -5,6 +5,6 @@
 namespace grantscope {
 
 /// The credential denylist and Grantscope's own homes, with all that the links inside them lead to.
-void addBuiltInDenials(const Host& host, RuleList& list);
+void addBuiltInDenials(const Machine& machine, RuleList& list);
 
 } // namespace grantscope

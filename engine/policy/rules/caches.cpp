@@ -35,8 +35,8 @@ const CacheLists& cacheLists() {
 }
 
 // Where the operator's own tools keep it.
-std::string hostPlaceOf(const Host& host, const CacheRelocation& kind) {
-    return host.pathVariable(kind.variable).value_or(host.locateForTool(kind.replaces));
+std::string hostPlaceOf(const Machine& machine, const CacheRelocation& kind) {
+    return machine.pathVariable(kind.variable).value_or(machine.locateForTool(kind.replaces));
 }
 
 bool canBeLayered(const Policy& policy, const CacheRelocation& kind, const std::string& real) {
@@ -71,7 +71,7 @@ void collectWarm(const Policy& policy, const CacheRelocation& kind, const std::s
     for (const DirectoryEntry& entry : visibleEntries(real)) {
         const std::string inner = joinPath(place, entry.name);
         const bool mayBeAdmitted = node.split || node.children.contains(entry.name);
-        const CacheRelocation* own = mayBeAdmitted ? relocationOf(policy.host(), inner) : nullptr;
+        const CacheRelocation* own = mayBeAdmitted ? relocationOf(policy.machine(), inner) : nullptr;
         if (mayBeAdmitted && (own == nullptr || own == &kind))
             collectWarm(policy, kind, inner, joinPath(name, entry.name), found);
     }
@@ -90,11 +90,11 @@ const std::vector<CacheRelocation>& cacheRelocations() {
     return cacheLists().relocated;
 }
 
-const CacheRelocation* relocationOf(const Host& host, std::string_view absolutePath) {
+const CacheRelocation* relocationOf(const Machine& machine, std::string_view absolutePath) {
     const CacheRelocation* best = nullptr;
     for (const CacheRelocation& relocation : cacheRelocations())
         if ((best == nullptr || relocation.replaces.size() > best->replaces.size()) &&
-            isWithin(absolutePath, host.locateForTool(relocation.replaces)))
+            isWithin(absolutePath, machine.locateForTool(relocation.replaces)))
             best = &relocation;
     return best;
 }
@@ -103,14 +103,14 @@ std::vector<WarmCache> warmCaches(const Policy& policy) {
     std::vector<WarmCache> found;
     for (const auto* list : {&cacheLists().inPlace, &cacheLists().relocated})
         for (auto kind = list->rbegin(); kind != list->rend(); ++kind) // so that the limit cuts XDG's short
-            collectWarm(policy, *kind, hostPlaceOf(policy.host(), *kind), kind->directory, found);
+            collectWarm(policy, *kind, hostPlaceOf(policy.machine(), *kind), kind->directory, found);
     return found;
 }
 
 bool isInWarmCache(const Policy& policy, const std::string& absolutePath) {
     for (const auto* list : {&cacheLists().inPlace, &cacheLists().relocated})
         for (const CacheRelocation& kind : *list) {
-            const std::string place = hostPlaceOf(policy.host(), kind);
+            const std::string place = hostPlaceOf(policy.machine(), kind);
             if (!isWithin(absolutePath, place))
                 continue;
             for (std::string root = holdsManyCaches(kind) ? absolutePath : place;

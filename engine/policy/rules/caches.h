@@ -18,7 +18,7 @@ struct CacheRelocation {
 const std::vector<CacheRelocation>& cacheRelocations();
 
 /// The most specific relocation that takes a run away from the path; null if none does.
-const CacheRelocation* relocationOf(const Host& host, std::string_view absolutePath);
+const CacheRelocation* relocationOf(const Machine& machine, std::string_view absolutePath);
 
 /// A cache of the host's that a run sees under a layer of its own, which takes its writes.
 struct WarmCache {

@@ -49,22 +49,24 @@ std::optional<Installation> installationAt(const std::string& directory) {
     return std::nullopt;
 }
 
-bool holdsPersonalFiles(const Host& host, const std::string& directory) {
+bool holdsPersonalFiles(const Machine& machine, const std::string& directory) {
     constexpr std::array homes{XdgHome::Config, XdgHome::Cache, XdgHome::Data, XdgHome::State};
-    return host.isHomeOrAbove(directory) ||
-           std::ranges::any_of(homes, [&](XdgHome home) { return isWithin(host.xdgHome(home), directory); });
+    return machine.isHomeOrAbove(directory) || std::ranges::any_of(homes, [&](XdgHome home) {
+               return isWithin(machine.xdgHome(home), directory);
+           });
 }
 
 class InstallationFinder {
 public:
-    InstallationFinder(const Preset& preset, const Host& host, const WritableGround& ground, RuleList& list)
-        : preset_(preset), host_(host), ground_(ground), list_(list) {}
+    InstallationFinder(const Preset& preset, const Machine& machine, const WritableGround& ground,
+                       RuleList& list)
+        : preset_(preset), machine_(machine), ground_(ground), list_(list) {}
 
     // True if the path lies in an installation.
     bool follow(const std::string& path, const std::string& why) {
         if (!ground_.isTrusted(path))
             return false;
-        const std::optional<Installation> found = installationAround(host_, realPath(path));
+        const std::optional<Installation> found = installationAround(machine_, realPath(path));
         if (!found || found->kind == lentProject || !ground_.isTrusted(found->marker))
             return false;
         if (!seen_.insert(found->root).second)
@@ -74,7 +76,7 @@ public:
                        fmt::format("{}, {}", found->kind, why)});
         if (baseName(found->marker) == "pyvenv.cfg")
             follow(joinPath(found->root, "bin/python"),
-                   "which " + host_.abbreviate(found->root) + " runs on");
+                   "which " + machine_.abbreviate(found->root) + " runs on");
         return true;
     }
 
@@ -82,7 +84,7 @@ public:
         for (const DirectoryEntry& entry : visibleEntries(directory))
             if (const std::string link = joinPath(directory, entry.name);
                 entry.kind == FileKind::Link && !isAdmitted(realPath(link)))
-                follow(link, "which " + host_.abbreviate(link) + " leads into");
+                follow(link, "which " + machine_.abbreviate(link) + " leads into");
     }
 
 private:
@@ -94,7 +96,7 @@ private:
     }
 
     const Preset& preset_;
-    const Host& host_;
+    const Machine& machine_;
     const WritableGround& ground_;
     RuleList& list_;
     std::set<std::string> seen_;
@@ -102,9 +104,9 @@ private:
 
 } // namespace
 
-std::optional<Installation> installationAround(const Host& host, const std::string& realPath) {
+std::optional<Installation> installationAround(const Machine& machine, const std::string& realPath) {
     std::optional<Installation> packages;
-    for (std::string path = realPath; !holdsPersonalFiles(host, path) && path != "/tmp";
+    for (std::string path = realPath; !holdsPersonalFiles(machine, path) && path != "/tmp";
          path = parentPath(path)) {
         std::optional<Installation> found = installationAt(path);
         // Global packages inside a Node.js installation need the rest of it.
@@ -114,25 +116,25 @@ std::optional<Installation> installationAround(const Host& host, const std::stri
             packages = std::move(found);
     }
     if (const std::string directory = parentPath(realPath); !packages && leadsIntoItsDirectory(realPath) &&
-                                                            !holdsPersonalFiles(host, directory) &&
+                                                            !holdsPersonalFiles(machine, directory) &&
                                                             directory != "/tmp")
         return Installation{directory, realPath, lentProject};
     return packages;
 }
 
-void admitInstallations(const Preset& preset, const Host& host, const WritableGround& ground,
+void admitInstallations(const Preset& preset, const Machine& machine, const WritableGround& ground,
                         RuleList& list) {
     if (!preset.computes("installations"))
         return;
-    InstallationFinder finder(preset, host, ground, list);
+    InstallationFinder finder(preset, machine, ground, list);
     for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
-        if (const std::optional<std::string> root = host.pathVariable(variable))
+        if (const std::optional<std::string> root = machine.pathVariable(variable))
             finder.follow(*root, fmt::format("which {} names", variable));
 
-    std::set<std::string> directories{joinPath(host.home(), ".local/bin")};
-    const std::string searchPath = host.searchPath();
+    std::set<std::string> directories{joinPath(machine.home(), ".local/bin")};
+    const std::string searchPath = machine.searchPath();
     for (const std::string_view entry : splitText(searchPath, ':'))
-        if (isWithin(entry, host.home()) || isWithin(entry, host.realHome()))
+        if (isWithin(entry, machine.home()) || isWithin(entry, machine.realHome()))
             directories.insert(tidyPath(entry));
     for (const std::string& directory : directories)
         if (!finder.follow(directory, "which is on PATH"))

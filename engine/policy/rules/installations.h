@@ -15,10 +15,11 @@ struct Installation {
 };
 
 /// The innermost one that holds the real path, and never home or one of its XDG directories.
-std::optional<Installation> installationAround(const Host& host, const std::string& realPath);
+std::optional<Installation> installationAround(const Machine& machine, const std::string& realPath);
 
 /// If the preset asks for them, admits the installations that are activated, on PATH, or linked into a
 /// directory on PATH in home. Nothing that a run can write is believed.
-void admitInstallations(const Preset& preset, const Host& host, const WritableGround& ground, RuleList& list);
+void admitInstallations(const Preset& preset, const Machine& machine, const WritableGround& ground,
+                        RuleList& list);
 
 } // namespace grantscope

@@ -20,8 +20,8 @@ bool liesInWritableWhole(const RuleTree& tree, std::string path) {
     return false;
 }
 
-void findObstacles(const Host& host, const RuleTree& tree, const RuleNode& node, const RuleNode* writable,
-                   std::vector<std::string>& obstacles) {
+void findObstacles(const Machine& machine, const RuleTree& tree, const RuleNode& node,
+                   const RuleNode* writable, std::vector<std::string>& obstacles) {
     if (writable != nullptr) {
         if (fileKind(node.path) == FileKind::Absent)
             return; // as under namespaces, the run is told that it stays open if it appears
@@ -31,13 +31,13 @@ void findObstacles(const Host& host, const RuleTree& tree, const RuleNode& node,
             return obstacles.push_back(fmt::format(
                 "the Landlock wall cannot keep {} {}, since all of {} is writable; move it out, or use "
                 "--read-only or --wall namespaces",
-                host.abbreviate(node.path), isDenial(ruling.reason) ? "denied" : "read-only",
-                host.abbreviate(writable->path)));
+                machine.abbreviate(node.path), isDenial(ruling.reason) ? "denied" : "read-only",
+                machine.abbreviate(writable->path)));
     } else if (isWritableWhole(tree, node)) {
         writable = &node;
     }
     for (const auto& [name, child] : node.children)
-        findObstacles(host, tree, child, writable, obstacles);
+        findObstacles(machine, tree, child, writable, obstacles);
 }
 
 } // namespace
@@ -63,9 +63,9 @@ bool dropProtectionsThatLandlockLoses(const RuleTree& tree, std::vector<Rule>& r
     return !lost.empty();
 }
 
-std::vector<std::string> landlockObstacles(const Host& host, const RuleTree& tree) {
+std::vector<std::string> landlockObstacles(const Machine& machine, const RuleTree& tree) {
     std::vector<std::string> obstacles;
-    findObstacles(host, tree, tree.root(), nullptr, obstacles);
+    findObstacles(machine, tree, tree.root(), nullptr, obstacles);
     return obstacles;
 }
 

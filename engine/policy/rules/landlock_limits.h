@@ -16,6 +16,6 @@ const std::vector<std::string>& landlockLosses();
 bool dropProtectionsThatLandlockLoses(const RuleTree& tree, std::vector<Rule>& rules);
 
 /// A sentence for every other refusal in such a directory. Each stops the run.
-std::vector<std::string> landlockObstacles(const Host& host, const RuleTree& tree);
+std::vector<std::string> landlockObstacles(const Machine& machine, const RuleTree& tree);
 
 } // namespace grantscope

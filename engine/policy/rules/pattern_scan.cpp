@@ -23,7 +23,7 @@ class PatternScan {
 public:
     PatternScan(const PolicyInputs& inputs, RuleList& list)
         : inputs_(inputs), list_(list), roots_(rootsAlone(list)),
-          admitted_(roots_, {}, inputs.host.realHome(), inputs.platform) {}
+          admitted_(roots_, {}, inputs.machine.realHome(), inputs.platform) {}
 
     /// A pattern, by its place in the list, and how far the way to some directory has matched it.
     struct Search {
@@ -110,16 +110,16 @@ private:
     }
 
     bool giveUp(const Directory& directory) {
-        const Host& host = inputs_.host;
+        const Machine& machine = inputs_.machine;
         const Rule& rule = list_.rules[directory.searches.front().rule];
         list_.obstacles.push_back(fmt::format("the search for {} ({}) passed its limit of {} in {}; narrow "
                                               "the pattern, or deny that directory whole "
                                               "in its place",
-                                              host.abbreviate(rule.path), host.abbreviate(rule.source),
+                                              machine.abbreviate(rule.path), machine.abbreviate(rule.source),
                                               matches_ > patternMatchLimit
                                                   ? fmt::format("{} matches", patternMatchLimit)
                                                   : fmt::format("{} names", patternNameLimit),
-                                              host.abbreviate(directory.path)));
+                                              machine.abbreviate(directory.path)));
         return false;
     }
 

@@ -23,67 +23,69 @@ bool appliesOn(const PresetEntry& entry, Platform platform) {
 }
 
 // A tool's own variable says exactly where it looks, so XDG_*_HOME moves only the other paths.
-std::string followXdgHomes(const Host& host, std::string_view listed, const std::string& located) {
+std::string followXdgHomes(const Machine& machine, std::string_view listed, const std::string& located) {
     const bool underVariable = pathSpellingProblem(listed).has_value();
-    return underVariable ? located : host.relocate(located);
+    return underVariable ? located : machine.relocate(located);
 }
 
-void addSearchPathRules(const Preset& preset, const Host& host, std::vector<Rule>& rules) {
+void addSearchPathRules(const Preset& preset, const Machine& machine, std::vector<Rule>& rules) {
     std::set<std::string> seen;
     for (const Rule& rule : rules)
         seen.insert(rule.path);
-    const std::string searchPath = host.variable("PATH").value_or("");
+    const std::string searchPath = machine.variable("PATH").value_or("");
     for (const std::string_view entry : splitText(searchPath, ':')) {
         if (!entry.starts_with('/'))
             continue;
         std::string root = tidyPath(entry);
         const std::string name = baseName(root);
         const std::string prefix = realPath(parentPath(root));
-        const bool inHome = isWithin(root, host.home()) || isWithin(prefix, host.realHome());
-        if (!inHome && (name == "bin" || name == "sbin") && !host.isHomeOrAbove(prefix) && prefix != "/tmp")
+        const bool inHome = isWithin(root, machine.home()) || isWithin(prefix, machine.realHome());
+        if (!inHome && (name == "bin" || name == "sbin") && !machine.isHomeOrAbove(prefix) &&
+            prefix != "/tmp")
             root = parentPath(root);
-        if (!host.isHomeOrAbove(realPath(root)) && seen.insert(root).second)
+        if (!machine.isHomeOrAbove(realPath(root)) && seen.insert(root).second)
             rules.push_back({RuleKind::Read, Reason::Preset, root, preset.name, "Programs on PATH"});
     }
 }
 
 } // namespace
 
-std::vector<Rule> presetRules(const Preset& preset, const Host& host, Platform platform) {
+std::vector<Rule> presetRules(const Preset& preset, const Machine& machine, Platform platform) {
     std::vector<Rule> rules;
     for (const PresetEntry& entry : preset.entries) {
-        const std::optional<std::string> path = locateListedPath(host, entry.path);
+        const std::optional<std::string> path = locateListedPath(machine, entry.path);
         if (path && appliesOn(entry, platform))
-            rules.push_back({.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
-                             .reason = Reason::Preset,
-                             .path = followXdgHomes(host, entry.path, *path),
-                             .source = preset.name,
-                             .note = entry.reason,
-                             .tools = entry.tools,
-                             .masksHoles = entry.busy || (preset.system && !isWithin(*path, host.home()))});
+            rules.push_back(
+                {.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
+                 .reason = Reason::Preset,
+                 .path = followXdgHomes(machine, entry.path, *path),
+                 .source = preset.name,
+                 .note = entry.reason,
+                 .tools = entry.tools,
+                 .masksHoles = entry.busy || (preset.system && !isWithin(*path, machine.home()))});
     }
     if (preset.computes("path"))
-        addSearchPathRules(preset, host, rules);
+        addSearchPathRules(preset, machine, rules);
     if (preset.computes("private-temp"))
         rules.push_back({RuleKind::Write, Reason::Private, "/tmp", preset.name, preset.description});
     for (const PresetOmission& omission : preset.omitted)
         for (const std::string& listed : omission.paths)
-            if (const std::optional<std::string> path = locateListedPath(host, listed))
-                rules.push_back({RuleKind::Remark, Reason::Preset, followXdgHomes(host, listed, *path),
+            if (const std::optional<std::string> path = locateListedPath(machine, listed))
+                rules.push_back({RuleKind::Remark, Reason::Preset, followXdgHomes(machine, listed, *path),
                                  preset.name, omission.reason});
     return rules;
 }
 
-std::vector<Rule> gitConfigRules(const Preset& preset, const Host& host,
+std::vector<Rule> gitConfigRules(const Preset& preset, const Machine& machine,
                                  const std::function<bool(const std::string&)>& trusted) {
     if (!preset.computes("git-config"))
         return {};
     constexpr std::size_t fileLimit = 100;
     std::vector<Rule> rules;
-    std::vector<std::string> files{"/etc/gitconfig", joinPath(host.xdgHome(XdgHome::Config), "git/config"),
-                                   joinPath(host.home(), ".gitconfig")};
+    std::vector<std::string> files{"/etc/gitconfig", joinPath(machine.xdgHome(XdgHome::Config), "git/config"),
+                                   joinPath(machine.home(), ".gitconfig")};
     for (const char* variable : {"GIT_CONFIG_SYSTEM", "GIT_CONFIG_GLOBAL"})
-        if (const std::optional<std::string> file = host.pathVariable(variable);
+        if (const std::optional<std::string> file = machine.pathVariable(variable);
             file && targetKind(*file) == FileKind::Regular) {
             files.push_back(*file);
             rules.push_back({RuleKind::Read,
@@ -105,14 +107,14 @@ std::vector<Rule> gitConfigRules(const Preset& preset, const Host& host,
             // Git takes any other relative value from the repository, not from the file.
             if (!named || (!includes && (!namesGitInput(setting) || fromWorkspace(*named))))
                 continue;
-            const std::string path = host.expand(*named, parentPath(file));
+            const std::string path = machine.expand(*named, parentPath(file));
             if (!seen.insert(path).second)
                 continue;
             rules.push_back({RuleKind::Read,
                              Reason::Preset,
                              path,
                              preset.name,
-                             "Named by " + setting.name + " in " + host.abbreviate(file),
+                             "Named by " + setting.name + " in " + machine.abbreviate(file),
                              {"git"}});
             if (includes)
                 files.push_back(path);

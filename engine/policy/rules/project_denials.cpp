@@ -13,14 +13,14 @@ namespace {
 class ProjectDenials {
 public:
     explicit ProjectDenials(const PolicyInputs& inputs)
-        : host_(inputs.host), workspace_(inputs.workspace),
-          repository_(findRepository(host_, workspace_)), given_{workspace_} {
+        : machine_(inputs.machine), workspace_(inputs.workspace),
+          repository_(findRepository(machine_, workspace_)), given_{workspace_} {
         if (repository_)
             given_.insert(given_.end(), {repository_->root, repository_->commonDirectory});
         for (const Layer& layer : inputs.layers)
             for (const LayerEntry& entry : layer.entries)
                 if (entry.list != RootList::Deny)
-                    given_.push_back(realPath(host_.expand(entry.path, workspace_)));
+                    given_.push_back(realPath(machine_.expand(entry.path, workspace_)));
     }
 
     Layer read(const std::string& file, const std::string& slug) const {
@@ -40,7 +40,7 @@ public:
 private:
     std::optional<std::string> locate(const std::string& slug) const {
         std::vector<std::string> near = given_;
-        near.insert(near.end(), {host_.realHome(), "/"});
+        near.insert(near.end(), {machine_.realHome(), "/"});
         return locateProject(slug, near);
     }
 
@@ -60,7 +60,7 @@ private:
         std::optional<std::string> project;
         for (const LayerEntry& denial : denials)
             if (!project && !fromWorkspace(denial.path))
-                project = projectAbove(slug, host_.expand(denial.path, "/"));
+                project = projectAbove(slug, machine_.expand(denial.path, "/"));
         if (!project)
             project = locate(slug);
         if (!project)
@@ -68,7 +68,8 @@ private:
         const bool inside = isWithin(workspace_, *project) || isWorktreeOf(*project);
         std::vector<LayerEntry> held;
         for (const LayerEntry& denial : denials) {
-            const std::string path = host_.expand(fromWorkspace(denial.path).value_or(denial.path), *project);
+            const std::string path =
+                machine_.expand(fromWorkspace(denial.path).value_or(denial.path), *project);
             const std::string inRealProject = joinPath(realPath(parentPath(path)), baseName(path));
             const bool own = isWithin(path, *project) || isWithin(inRealProject, *project);
             if (inside || own)
@@ -79,7 +80,7 @@ private:
         return held;
     }
 
-    const Host& host_;
+    const Machine& machine_;
     std::string workspace_;
     std::optional<Repository> repository_;
     std::vector<std::string> given_; ///< the roots through which the run may get another project's files
@@ -89,7 +90,7 @@ private:
 
 std::vector<Layer> denialsOfOtherProjects(const PolicyInputs& inputs) {
     constexpr std::string_view suffix = ".json";
-    const std::string own = projectPolicyFile(inputs.host, inputs.workspace);
+    const std::string own = projectPolicyFile(inputs.machine, inputs.workspace);
     std::optional<ProjectDenials> projects;
     std::vector<Layer> layers;
     for (const DirectoryEntry& entry : listDirectory(parentPath(own))) {

@@ -20,18 +20,19 @@ namespace {
 
 class RuleCollector {
 public:
-    explicit RuleCollector(const PolicyInputs& inputs) : inputs_(inputs), host_(inputs.host), list_(host_) {}
+    explicit RuleCollector(const PolicyInputs& inputs)
+        : inputs_(inputs), machine_(inputs.machine), list_(machine_) {}
 
     CollectedRules collect() {
-        addBuiltInDenials(host_, list_);
+        addBuiltInDenials(machine_, list_);
         addOperatorsDenials();
         workspaceRefusal_ = workspaceRefusal();
         addPrivateRoots();
         for (const Preset& preset : inputs_.presets)
             list_.addOrShelve(isAllowed(preset), rulesOf(preset));
-        if (!host_.isHomeOrAbove(inputs_.workspace)) {
+        if (!machine_.isHomeOrAbove(inputs_.workspace)) {
             list_.addOrShelve(workspaceRefusal_.empty(), workspaceRules());
-            protectRepositories(host_, inputs_.workspace, list_);
+            protectRepositories(machine_, inputs_.workspace, list_);
         }
         addGrants();
         addToolchainRoots();
@@ -68,7 +69,7 @@ private:
                  .note = entry.note,
                  .pattern = parts.pattern.empty() ? nullptr : std::make_shared<PathPattern>(parts.pattern)});
         };
-        const std::string base = host_.expand(parts.base, inputs_.workspace);
+        const std::string base = machine_.expand(parts.base, inputs_.workspace);
         const std::optional<std::string> aliased = behindAlias(base);
         if (aliased)
             addAt(*aliased);
@@ -80,9 +81,9 @@ private:
         if (!relative || !layer.source.starts_with('/'))
             return;
         if (!enclosing_)
-            enclosing_ = enclosingProjectDirectories(host_, inputs_.workspace);
+            enclosing_ = enclosingProjectDirectories(machine_, inputs_.workspace);
         for (const std::string& directory : *enclosing_) {
-            const std::string outer = host_.expand(*relative, directory);
+            const std::string outer = machine_.expand(*relative, directory);
             if (!parts.pattern.empty() ||
                 (fileKind(outer) != FileKind::Absent && !isWithin(inputs_.workspace, realPath(outer))))
                 addAt(outer);
@@ -106,7 +107,7 @@ private:
     }
 
     void addRoot(const LayerEntry& entry, const Layer& layer, RuleKind kind, Reason reason) {
-        std::string path = host_.expand(entry.path, inputs_.workspace);
+        std::string path = machine_.expand(entry.path, inputs_.workspace);
         const std::optional<std::string> aliased = hostHasTopOf(path) ? std::nullopt : behindAlias(path);
         Rule& rule = list_.add({kind, reason, aliased.value_or(path), layer.source, entry.note});
         if (fromWorkspace(entry.path) && !workspaceRefusal_.empty() && layer.source.starts_with('/'))
@@ -126,7 +127,7 @@ private:
         const auto because = [&workspace](std::string_view cause) {
             return fmt::format("{} cannot be the workspace: {}", workspace, cause);
         };
-        if (host_.isHomeOrAbove(workspace))
+        if (machine_.isHomeOrAbove(workspace))
             return because("it is home or above; choose a project's directory");
         if (workspace == "/tmp" || isWithin(workspace, "/dev") || isWithin(workspace, "/proc"))
             return because("the host's /tmp, /dev and /proc are never shared; choose a project's directory");
@@ -135,19 +136,19 @@ private:
                 return isWithin(link.location, workspace);
             };
             if (rule.kind == RuleKind::Deny && rule.covers(workspace))
-                return because(fmt::format("{} is denied ({})", host_.abbreviate(rule.path), rule.source));
+                return because(fmt::format("{} is denied ({})", machine_.abbreviate(rule.path), rule.source));
             if (rule.reason == Reason::TrustedConfig &&
                 (isWithin(rule.real, workspace) || isWithin(workspace, rule.real) ||
                  std::ranges::any_of(rule.links, inside)))
                 return because(
                     fmt::format("a run could then change {}, which belongs to Grantscope's config home",
-                                host_.abbreviate(rule.path)));
+                                machine_.abbreviate(rule.path)));
         }
         return {};
     }
 
     std::vector<Rule> rulesOf(const Preset& preset) const {
-        std::vector<Rule> rules = presetRules(preset, host_, inputs_.platform);
+        std::vector<Rule> rules = presetRules(preset, machine_, inputs_.platform);
         const auto temp = std::ranges::find(rules, Reason::Private, &Rule::reason);
         if (!inputs_.underLandlock() || temp == rules.end())
             return rules;
@@ -186,7 +187,7 @@ private:
     }
 
     std::vector<Rule> workspaceRules() const {
-        std::vector<Rule> rules = repositoryRoots(host_, inputs_.workspace);
+        std::vector<Rule> rules = repositoryRoots(machine_, inputs_.workspace);
         rules.push_back({.kind = RuleKind::Write,
                          .reason = Reason::Workspace,
                          .path = inputs_.workspace,
@@ -224,7 +225,7 @@ private:
             if (entry.list != RootList::Deny)
                 addRoot(entry, layer, ceiling(entry.list == RootList::Write), Reason::Restricted);
         for (const Preset& preset : restriction.presets)
-            for (const Rule& rule : presetRules(preset, host_, inputs_.platform))
+            for (const Rule& rule : presetRules(preset, machine_, inputs_.platform))
                 if (rule.reason == Reason::Preset && rule.admits() && !layer.harn)
                     list_.add(
                         {ceiling(rule.kind == RuleKind::Write), Reason::Preset, rule.path, layer.source});
@@ -232,7 +233,7 @@ private:
 
     void protectKeptSpecifications(const WritableGround& ground) {
         for (const Layer& layer : inputs_.layers)
-            for (const std::string& file : keptSpecifications(host_, layer))
+            for (const std::string& file : keptSpecifications(machine_, layer))
                 if (!ground.isTrusted(file))
                     list_.add({RuleKind::DenyWrite, Reason::Protected, file, layer.source,
                                "It is a kept specification, which names directories for runs to read"});
@@ -245,24 +246,24 @@ private:
             return rule.kind == RuleKind::Write && !rule.links.empty();
         });
         if (anyLinkedWriter)
-            ignoreRootsBehindWritableLinks(host_, WritableGround(host_, list_, false), list_);
-        const WritableGround ground(host_, list_);
+            ignoreRootsBehindWritableLinks(machine_, WritableGround(machine_, list_, false), list_);
+        const WritableGround ground(machine_, list_);
         for (const Preset& preset : inputs_.presets) {
             if (!isAllowed(preset))
                 continue;
             list_.addAll(gitConfigRules(
-                preset, host_, [&ground](const std::string& file) { return ground.isTrusted(file); }));
-            admitInstallations(preset, host_, ground, list_);
+                preset, machine_, [&ground](const std::string& file) { return ground.isTrusted(file); }));
+            admitInstallations(preset, machine_, ground, list_);
         }
-        ignoreRootsBehindWritableLinks(host_, ground, list_);
+        ignoreRootsBehindWritableLinks(machine_, ground, list_);
         protectOwnPrograms(ground, list_);
         protectKeptSpecifications(ground);
         addPatternMatches(inputs_, list_);
-        settleBlindSpots(host_, ground, list_);
+        settleBlindSpots(machine_, ground, list_);
     }
 
     const PolicyInputs& inputs_;
-    const Host& host_;
+    const Machine& machine_;
     RuleList list_;
     std::string workspaceRefusal_;
     std::optional<std::vector<std::string>> enclosing_;

@@ -45,7 +45,7 @@ Rule& RuleList::addSparingWhatRunsNeed(Rule denial, const std::string& needed, b
     const std::string directory = baseName(parentPath(rule.real));
     const bool program =
         sparesPrograms && (directory == "bin" || directory == "sbin") && isExecutableFile(rule.real);
-    const bool shared = host_.isHomeOrAbove(rule.real) || isWithin(needed, rule.real) ||
+    const bool shared = machine_.isHomeOrAbove(rule.real) || isWithin(needed, rule.real) ||
                         rule.real == "/tmp" || isWithin(rule.real, "/dev");
     if (program || shared) {
         rule.real = own->location;
@@ -73,8 +73,8 @@ void RuleList::noteBlindSpot(const std::string& path, const Rule& rule) {
 void RuleList::checkRoot(Rule& rule, bool loops) const {
     if (rule.real == "/tmp" || isWithin(rule.real, "/dev") || isWithin(rule.real, "/proc"))
         rule.ignore("the host's /tmp, /dev and /proc are never shared");
-    else if (rule.reason != Reason::Grant && host_.isHomeOrAbove(rule.real) &&
-             (!rule.masksHoles || rule.kind == RuleKind::Write || isWithin(rule.path, host_.home())))
+    else if (rule.reason != Reason::Grant && machine_.isHomeOrAbove(rule.real) &&
+             (!rule.masksHoles || rule.kind == RuleKind::Write || isWithin(rule.path, machine_.home())))
         rule.ignore("it leads to home or above, which only an explicit grant can open");
     else if (loops)
         rule.links.clear();

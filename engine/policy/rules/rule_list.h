@@ -17,7 +17,7 @@ struct BlindSpot {
 /// The rules of a policy while they are being collected. Adding one resolves it on this machine.
 class RuleList {
 public:
-    explicit RuleList(const Host& host) : host_(host) {}
+    explicit RuleList(const Machine& machine) : machine_(machine) {}
 
     /// The reference holds until the next addition.
     Rule& add(Rule rule);
@@ -39,7 +39,7 @@ public:
 private:
     void checkRoot(Rule& rule, bool loops) const;
 
-    const Host& host_;
+    const Machine& machine_;
     std::unordered_map<std::string, std::optional<std::string>> links_;
 };
 

@@ -11,7 +11,7 @@
 
 namespace grantscope {
 
-WritableGround::WritableGround(const Host& host, const RuleList& list, bool withLinkedRoots) {
+WritableGround::WritableGround(const Machine& machine, const RuleList& list, bool withLinkedRoots) {
     for (const std::vector<Rule>* rules : {&list.rules, &list.shelved})
         for (const Rule& rule : *rules) {
             const bool workspace = rule.capsWrites && rule.reason != Reason::Toolchain;
@@ -26,7 +26,7 @@ WritableGround::WritableGround(const Host& host, const RuleList& list, bool with
                                   .links = rule.links,
                                   .state = rule.state});
         }
-    tree_ = RuleTree(rules_, {}, host.realHome(), Platform::Linux);
+    tree_ = RuleTree(rules_, {}, machine.realHome(), Platform::Linux);
 }
 
 bool WritableGround::isTrusted(const std::string& absolutePath) const {
@@ -43,26 +43,26 @@ bool WritableGround::liesIn(std::string_view realPath) const {
     });
 }
 
-void ignoreRootsBehindWritableLinks(const Host& host, const WritableGround& ground, RuleList& list) {
+void ignoreRootsBehindWritableLinks(const Machine& machine, const WritableGround& ground, RuleList& list) {
     for (Rule& rule : list.rules)
         for (const FollowedLink& link : rule.links)
             if (rule.widens() && rule.inForce() && ground.allows(link.location, Access::Entry))
                 rule.ignore(fmt::format("it resolves through the link {}, which a run can repoint",
-                                        host.abbreviate(link.location)));
+                                        machine.abbreviate(link.location)));
 }
 
-void settleBlindSpots(const Host& host, const WritableGround& ground, RuleList& list) {
+void settleBlindSpots(const Machine& machine, const WritableGround& ground, RuleList& list) {
     std::set<std::pair<std::string, bool>> settled;
     for (const BlindSpot& spot : std::exchange(list.blindSpots, {})) {
         const bool denies = spot.rule.kind == RuleKind::Deny;
         const bool planted = isOwnedByUs(spot.blocker) && ground.allows(spot.blocker, Access::Write);
         if (!settled.emplace(spot.blocker, denies || planted).second)
             continue;
-        const std::string concern = host.abbreviate(spot.rule.path);
+        const std::string concern = machine.abbreviate(spot.rule.path);
         if (planted)
             list.obstacles.push_back(fmt::format(
                 "{} cannot be examined ({}), so the {} of {} cannot be enforced; {}",
-                host.abbreviate(spot.blocker), std::generic_category().message(spot.cause),
+                machine.abbreviate(spot.blocker), std::generic_category().message(spot.cause),
                 denies ? "denial" : "protection", concern,
                 spot.cause == EACCES
                     ? "a run may have closed it, and this opens it: chmod u+rwX " + shellQuote(spot.blocker)

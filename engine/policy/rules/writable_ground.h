@@ -9,7 +9,7 @@ namespace grantscope {
 /// Otherwise a denial could lend trust to something that an earlier run planted.
 class WritableGround {
 public:
-    WritableGround(const Host& host, const RuleList& list, bool withLinkedRoots = true);
+    WritableGround(const Machine& machine, const RuleList& list, bool withLinkedRoots = true);
 
     bool allows(std::string_view realPath, Access access) const {
         return tree_.judge(realPath, access).admitted();
@@ -25,10 +25,10 @@ private:
 };
 
 /// No root may resolve through a link that a run can repoint.
-void ignoreRootsBehindWritableLinks(const Host& host, const WritableGround& ground, RuleList& list);
+void ignoreRootsBehindWritableLinks(const Machine& machine, const WritableGround& ground, RuleList& list);
 
 /// Where a run may have closed a directory to hide something from us, nothing runs. Any other is closed
 /// whole.
-void settleBlindSpots(const Host& host, const WritableGround& ground, RuleList& list);
+void settleBlindSpots(const Machine& machine, const WritableGround& ground, RuleList& list);
 
 } // namespace grantscope

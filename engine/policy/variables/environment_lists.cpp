@@ -43,12 +43,12 @@ const std::string& tokenValuePattern() {
     return environmentLists().tokenValues;
 }
 
-Environment fixedVariables(const Host& host) {
+Environment fixedVariables(const Machine& machine) {
     Environment variables;
     for (const auto& [name, value] : environmentLists().fixed) {
         if (!value.starts_with("~/"))
             variables[name] = value;
-        else if (const std::string file = host.locateForTool(value); targetKind(file) == FileKind::Regular)
+        else if (const std::string file = machine.locateForTool(value); targetKind(file) == FileKind::Regular)
             variables[name] = file;
     }
     return variables;

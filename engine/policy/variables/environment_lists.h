@@ -16,6 +16,6 @@ const std::string& tokenNamePattern();
 const std::string& tokenValuePattern();
 
 /// The variables that every run is given, so that tools keep to places that it has.
-Environment fixedVariables(const Host& host);
+Environment fixedVariables(const Machine& machine);
 
 } // namespace grantscope

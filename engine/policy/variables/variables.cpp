@@ -25,14 +25,14 @@ bool isShellsOwn(std::string_view name) {
 
 } // namespace
 
-std::string VariableRuling::why(const Host& host) const {
+std::string VariableRuling::why(const Machine& machine) const {
     switch (cause) {
     case Cause::BuiltIn:
         return "every run gets it";
     case Cause::Granted:
-        return fmt::format("granted ({})", host.abbreviate(source));
+        return fmt::format("granted ({})", machine.abbreviate(source));
     case Cause::Restricted:
-        return fmt::format("beyond the restrict file ({})", host.abbreviate(source));
+        return fmt::format("beyond the restrict file ({})", machine.abbreviate(source));
     default:
         return "nothing grants it";
     }
@@ -40,7 +40,7 @@ std::string VariableRuling::why(const Host& host) const {
 
 VariableRuling judgeVariable(const Policy& policy, const std::string& name, bool named) {
     using Cause = VariableRuling::Cause;
-    const bool isSet = policy.host().environment().contains(name);
+    const bool isSet = policy.machine().environment().contains(name);
     if (std::ranges::count(passedVariableNames(), name) > 0)
         return {name, Cause::BuiltIn, std::string(builtInSource), isSet};
     for (const Restriction& restriction : policy.inputs().restrictions)
@@ -55,7 +55,7 @@ VariableRuling judgeVariable(const Policy& policy, const std::string& name, bool
 
 std::vector<VariableRuling> describeVariables(const Policy& policy) {
     std::set<std::string> names;
-    for (const auto& [name, value] : policy.host().environment())
+    for (const auto& [name, value] : policy.machine().environment())
         if (!isShellsOwn(name))
             names.insert(name);
     for (const Layer& layer : policy.inputs().layers)
@@ -84,7 +84,7 @@ std::vector<std::string> withheldVariablesIn(std::string_view output, const Poli
     std::vector<std::string> names;
     re2::StringPiece rest(output.data(), output.size());
     for (std::string name; RE2::FindAndConsume(&rest, word, &name);) {
-        if (!policy.host().environment().contains(name) || ofRun.contains(name) || isShellsOwn(name) ||
+        if (!policy.machine().environment().contains(name) || ofRun.contains(name) || isShellsOwn(name) ||
             name.size() < 2)
             continue;
         std::erase(names, name);
@@ -93,10 +93,10 @@ std::vector<std::string> withheldVariablesIn(std::string_view output, const Poli
     return names;
 }
 
-bool looksLikeToken(const Host& host, const std::string& name) {
+bool looksLikeToken(const Machine& machine, const std::string& name) {
     static const RE2 byName("(?i)" + tokenNamePattern());
     static const RE2 byValue(tokenValuePattern(), RE2::Latin1);
-    return RE2::PartialMatch(name, byName) || RE2::PartialMatch(host.variable(name).value_or(""), byValue);
+    return RE2::PartialMatch(name, byName) || RE2::PartialMatch(machine.variable(name).value_or(""), byValue);
 }
 
 std::string adviceOnVariables(std::string_view output, const Policy& policy, const Environment& ofRun) {
@@ -108,9 +108,10 @@ std::string adviceOnVariables(std::string_view output, const Policy& policy, con
     const VariableRuling first = judgeVariable(policy, names.front());
     const std::string remedy =
         first.cause == VariableRuling::Cause::Restricted
-            ? first.name + " is " + first.why(policy.host())
+            ? first.name + " is " + first.why(policy.machine())
             : fmt::format("--env {} passes it{}", first.name,
-                          looksLikeToken(policy.host(), first.name) ? ", though it looks like a token" : "");
+                          looksLikeToken(policy.machine(), first.name) ? ", though it looks like a token"
+                                                                       : "");
     return fmt::format("the output mentions {}, which you have set but the run did not get; {}",
                        joinText(names, ", "), remedy);
 }

@@ -15,7 +15,7 @@ struct VariableRuling {
 
     bool passes() const { return cause == Cause::BuiltIn || cause == Cause::Granted; }
     /// Such as `granted (~/p.json)`.
-    std::string why(const Host& host) const;
+    std::string why(const Machine& machine) const;
 };
 
 /// The one function that decides a variable. `named` says that the run itself asks for it, as with --env.
@@ -32,7 +32,7 @@ std::vector<std::string> withheldVariablesIn(std::string_view output, const Poli
                                              const Environment& ofRun);
 
 /// Whether the variable looks like a token, by its name or by what it holds now.
-bool looksLikeToken(const Host& host, const std::string& name);
+bool looksLikeToken(const Machine& machine, const std::string& name);
 
 /// A line that points at those of withheldVariablesIn; empty if there are none.
 std::string adviceOnVariables(std::string_view output, const Policy& policy, const Environment& ofRun);

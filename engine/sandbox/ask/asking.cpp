@@ -17,10 +17,10 @@ constexpr std::chrono::milliseconds gatheringTime{
 constexpr std::chrono::seconds attachingTime{5};
 constexpr std::size_t attemptsInAQuestion = 8; // the operator must be able to read them all
 
-std::vector<std::string> commonParents(const Host& host, const std::vector<std::string>& paths) {
+std::vector<std::string> commonParents(const Machine& machine, const std::vector<std::string>& paths) {
     std::vector<std::string> parents;
     for (std::string above = parentPath(paths.front());
-         above != "/" && !host.isHomeOrAbove(above) && !isPrivateRoot(above); above = parentPath(above))
+         above != "/" && !machine.isHomeOrAbove(above) && !isPrivateRoot(above); above = parentPath(above))
         if (std::ranges::all_of(paths, [&above](const std::string& path) { return isWithin(path, above); }))
             parents.push_back(above);
     return parents;
@@ -47,7 +47,7 @@ Asking::Topic Asking::topicOf(const Hold& hold) const {
     if (hold.attempt.endpoint)
         return {hold.attempt.endpoint->textWithAddress(), Access::Write};
     const std::string directory = parentPath(hold.attempt.path);
-    return {policy()->host().isHomeOrAbove(directory) ? hold.attempt.path : directory,
+    return {policy()->machine().isHomeOrAbove(directory) ? hold.attempt.path : directory,
             hold.attempt.access == Access::Read ? Access::Read : Access::Write};
 }
 
@@ -108,7 +108,7 @@ void Asking::settle(LiveGrants::Change change) {
         } else if (grants_.reach(attempt.path, attempt.access, change)) {
             toAttach.push_back(id);
         } else {
-            say("the grant for " + policy()->host().abbreviate(attempt.path) +
+            say("the grant for " + policy()->machine().abbreviate(attempt.path) +
                 " cannot apply to a run that has started");
             decided.emplace_back(id, false);
         }
@@ -145,7 +145,7 @@ void Asking::ask(const Topic& topic) {
             question.narrowest.push_back(hold.suggestion);
     }
     if (!question.isAboutHost())
-        question.parents = commonParents(policy()->host(), question.narrowest);
+        question.parents = commonParents(policy()->machine(), question.narrowest);
     if (!streams_.lendKeyboard(question)) {
         say("there is no terminal in the foreground to ask at, so what nothing grants is refused");
         return stop();

@@ -14,7 +14,7 @@ std::vector<LayerEntry> Question::entriesFor(std::size_t choice) const {
         entries.push_back({isAboutHost()            ? RootList::AllowHost
                            : access == Access::Read ? RootList::Read
                                                     : RootList::Write,
-                           policy->host().abbreviate(path),
+                           policy->machine().abbreviate(path),
                            "Asked for by " + printable(attempts.front().program)});
     return entries;
 }
@@ -31,7 +31,7 @@ std::string Question::headline() const {
                                                                             : nameOf(first.operation);
     return fmt::format("{}{} wants to {} {}", first.program,
                        first.startedBy.empty() ? "" : " (from " + joinText(first.startedBy, " > ") + ')',
-                       verb, listedPaths(policy->host(), subjects, subjects.size()));
+                       verb, listedPaths(policy->machine(), subjects, subjects.size()));
 }
 
 } // namespace grantscope

@@ -19,13 +19,13 @@ using Status = Check::Status;
 // A confined shell must read one file and fail to read another.
 class Probe {
 public:
-    Probe(const Host& host, PolicyPtr operatorPolicy, WallChoice wall)
+    Probe(const Machine& machine, PolicyPtr operatorPolicy, WallChoice wall)
         : operatorPolicy_(std::move(operatorPolicy)) {
         const std::string workspace = joinPath(scratch_.path(), "project");
         scratch_.write("project/open", "open\n");
         scratch_.write("closed", "closed\n");
         Environment environment{{"HOME", scratch_.path()}};
-        if (const std::optional<std::string> searchPath = host.variable("PATH"))
+        if (const std::optional<std::string> searchPath = machine.variable("PATH"))
             environment["PATH"] = *searchPath;
         policy_ = loadPolicy({environment, workspace}, {.wall = wall});
     }
@@ -134,11 +134,11 @@ std::string_view nameOf(Check::Status status) {
     return names.at(static_cast<std::size_t>(status));
 }
 
-std::vector<Check> diagnose(const Host& host, const PolicyOptions& options) {
+std::vector<Check> diagnose(const Machine& machine, const PolicyOptions& options) {
     PolicyPtr policy;
     std::vector<Check> ofPolicy;
     try {
-        policy = loadPolicy(host, options);
+        policy = loadPolicy(machine, options);
         ofPolicy = checkOperatorsPolicy(*policy);
     } catch (const Error& error) {
         ofPolicy = {{"policy", Status::Failed, error.what(), "mend the file or option that is named"}};
@@ -146,15 +146,15 @@ std::vector<Check> diagnose(const Host& host, const PolicyOptions& options) {
     // Even a broken policy has a workspace, whose runs could have planted a program on PATH.
     if (!policy)
         policy = std::make_shared<const Policy>(
-            PolicyInputs{.host = host,
-                         .workspace = realPath(host.currentDirectory()),
+            PolicyInputs{.machine = machine,
+                         .workspace = realPath(machine.currentDirectory()),
                          .presets = builtInPresets(),
                          .wall = options.wall.value_or(WallChoice::Namespaces)});
     const WallChoice wall = policy->inputs().wall;
-    const Probe probe(host, policy, wall);
+    const Probe probe(machine, policy, wall);
     std::vector<Check> checks = wall == WallChoice::Landlock ? checkLandlock(probe) : checkFacilities(probe);
     if (wall == WallChoice::Namespaces && checks.front().status == Status::Failed)
-        if (std::optional<Check> offer = offerLandlock(Probe(host, policy, WallChoice::Landlock))) {
+        if (std::optional<Check> offer = offerLandlock(Probe(machine, policy, WallChoice::Landlock))) {
             offer->offersLandlock = true;
             checks.insert(checks.begin() + 1, *offer);
         }

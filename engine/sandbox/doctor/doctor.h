@@ -21,6 +21,6 @@ struct Check {
 std::string_view nameOf(Check::Status status);
 
 /// Tries each facility for real, with confined runs on a throwaway home.
-std::vector<Check> diagnose(const Host& host, const PolicyOptions& options);
+std::vector<Check> diagnose(const Machine& machine, const PolicyOptions& options);
 
 } // namespace grantscope

@@ -91,16 +91,16 @@ std::string adviceFor(const Policy& policy, const TallyRow& row) {
     if (row.reason == Reason::Offline)
         return "only a command that uses the proxy variables gets out";
     if (row.isEndpoint) {
-        const HostDecision host = decideHost(policy, Endpoint::parse(row.path));
-        return host.suggestion                       ? hostFlag(*host.suggestion)
-               : host.verdict() == Verdict::Admitted ? "allowed by now"
-                                                     : "no grant admits it";
+        const HostDecision machine = decideHost(policy, Endpoint::parse(row.path));
+        return machine.suggestion                       ? hostFlag(*machine.suggestion)
+               : machine.verdict() == Verdict::Admitted ? "allowed by now"
+                                                        : "no grant admits it";
     }
     if (row.operation == Operation::Connect)
         return "a host socket needs --grant-write";
     const Decision decision = policy.decide(row.path, row.access);
     if (decision.suggestion)
-        return grantFlag(policy.host(), *decision.suggestion, row.access);
+        return grantFlag(policy.machine(), *decision.suggestion, row.access);
     if (decision.verdict == Verdict::Admitted)
         return "admitted, but it did not exist when the run began";
     if (isDenial(decision.reason) && row.programs.load()->front() == "git" &&

@@ -55,15 +55,15 @@ Descriptor newThrowawayLayer() {
 
 } // namespace
 
-Descriptor mountLayered(const Descriptor& host, const Graft& graft, Descriptor& lock) {
-    const Descriptor source = openPlanned(host, graft.source);
+Descriptor mountLayered(const Descriptor& machine, const Graft& graft, Descriptor& lock) {
+    const Descriptor source = openPlanned(machine, graft.source);
     if (!source)
         throw Error(graft.source + " has gone");
-    const Descriptor earlier = graft.earlier.empty() ? Descriptor() : openPlanned(host, graft.earlier);
+    const Descriptor earlier = graft.earlier.empty() ? Descriptor() : openPlanned(machine, graft.earlier);
     const std::string lower = (earlier ? descriptorPath(earlier) + ':' : "") + descriptorPath(source);
     if (!graft.layer.empty()) {
         try {
-            const Descriptor layer = makePlanned(host, graft.layer);
+            const Descriptor layer = makePlanned(machine, graft.layer);
             lock = lockLayer(layer);
             return mountOverlay(lower, layer);
         } catch (const Error&) {

@@ -6,6 +6,6 @@
 namespace grantscope {
 
 /// The overlay of a layered graft, attached nowhere yet. Hold `lock` while it is in use. Throws.
-Descriptor mountLayered(const Descriptor& host, const Graft& graft, Descriptor& lock);
+Descriptor mountLayered(const Descriptor& machine, const Graft& graft, Descriptor& lock);
 
 } // namespace grantscope

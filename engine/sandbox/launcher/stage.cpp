@@ -79,7 +79,7 @@ SkeletonMount mountSkeletonPrivately() {
 }
 
 Stage::Stage(Descriptor skeleton)
-    : host_(::open("/", O_PATH | O_CLOEXEC)), bareSkeleton_(std::move(skeleton)) {
+    : machine_(::open("/", O_PATH | O_CLOEXEC)), bareSkeleton_(std::move(skeleton)) {
     const Descriptor workshop = newFileSystem("tmpfs", {{"mode", "0700"}});
     attachTree(workshop, Descriptor(::open(protocol::workshopPath, O_PATH | O_CLOEXEC)),
                protocol::workshopPath);
@@ -97,12 +97,13 @@ Descriptor Stage::treeFor(const Mount& mount) {
         return newFileSystem("tmpfs", {{"mode", "1777"}});
     // The skeleton's nodes stay writable, so that a write reaches it and is reported.
     const bool fromSkeleton = mount.kind == MountKind::Mask || mount.kind == MountKind::Split;
-    return cloneTree(fromSkeleton ? bareSkeleton_ : host_, mount.path, mount.kind == MountKind::ReadOnly);
+    return cloneTree(fromSkeleton ? bareSkeleton_ : machine_, mount.path, mount.kind == MountKind::ReadOnly);
 }
 
 Descriptor Stage::overlayFor(const Graft& graft) {
     auto prepared = preparedOverlays_.extract(graft.target);
-    return prepared ? std::move(prepared.mapped()) : mountLayered(host_, graft, layerLocks_.emplace_back());
+    return prepared ? std::move(prepared.mapped())
+                    : mountLayered(machine_, graft, layerLocks_.emplace_back());
 }
 
 void Stage::prepare(const std::vector<Mount>& mounts, const std::vector<Graft>& grafts) {
@@ -149,7 +150,7 @@ void Stage::attachBeneathCover(const Mount& mount) {
     if (directory == covered_.end() || mount.file == FileKind::Link ||
         !attachedBeneath_.insert(mount.path).second)
         return;
-    const Descriptor tree = cloneTree(host_, mount.path, mount.kind == MountKind::ReadOnly);
+    const Descriptor tree = cloneTree(machine_, mount.path, mount.kind == MountKind::ReadOnly);
     Descriptor target = openPlanned(directory->second, '/' + baseName(mount.path));
     if (tree && target)
         attachTree(tree, target, mount.path);
@@ -171,7 +172,7 @@ bool Stage::attach(const Graft& graft) {
         return true;
     }
     const Descriptor tree = graft.kind == Graft::Kind::Writable
-                                ? cloneTree(host_, graft.source, false)
+                                ? cloneTree(machine_, graft.source, false)
                                 : newFileSystem("tmpfs", {{"mode", "0"}}, true);
     if (!tree)
         throw Error(graft.source + " has gone");

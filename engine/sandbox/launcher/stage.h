@@ -43,7 +43,7 @@ private:
     Descriptor treeFor(const Mount& mount);
     Descriptor overlayFor(const Graft& graft);
 
-    Descriptor host_;
+    Descriptor machine_;
     Descriptor bareSkeleton_; ///< nothing is mounted on it, so every node can be taken for a mask
     Descriptor root_;
     std::map<std::string, Descriptor> covered_;

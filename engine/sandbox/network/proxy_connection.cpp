@@ -129,7 +129,7 @@ private:
         try {
             if (kind == ProxyRequest::Kind::Other)
                 throw Error("the tool asked the proxy for an https:// URL, and must use CONNECT for that");
-            upstream_ = upstreamFor(policy_->host(), target, kind == ProxyRequest::Kind::Tunnel);
+            upstream_ = upstreamFor(policy_->machine(), target, kind == ProxyRequest::Kind::Tunnel);
             const std::vector<std::string> addresses =
                 upstream_ ? std::vector<std::string>() : admittedAddresses(target);
             report(target, judge());

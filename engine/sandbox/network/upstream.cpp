@@ -76,17 +76,19 @@ UpstreamProxy readProxyUrl(std::string_view url, std::string_view variable) {
 
 } // namespace
 
-std::optional<UpstreamProxy> upstreamFor(const Host& operatorHost, const Endpoint& target, bool isTunnel) {
+std::optional<UpstreamProxy> upstreamFor(const Machine& operatorMachine, const Endpoint& target,
+                                         bool isTunnel) {
     if (target.host == "localhost" || target.host.ends_with(".localhost") || isLoopbackAddress(target.host))
         return std::nullopt;
     const std::string exceptions = replaceEvery(
-        operatorHost.variable("no_proxy").value_or(operatorHost.variable("NO_PROXY").value_or("")), " ", ",");
+        operatorMachine.variable("no_proxy").value_or(operatorMachine.variable("NO_PROXY").value_or("")), " ",
+        ",");
     for (const std::string_view entry : splitText(exceptions, ','))
         if (bypasses(entry, target))
             return std::nullopt;
     for (const char* name : {isTunnel ? "https_proxy" : "http_proxy", isTunnel ? "HTTPS_PROXY" : "HTTP_PROXY",
                              "all_proxy", "ALL_PROXY"})
-        if (const std::optional<std::string> url = operatorHost.variable(name))
+        if (const std::optional<std::string> url = operatorMachine.variable(name))
             return readProxyUrl(trimmed(*url), name);
     return std::nullopt;
 }

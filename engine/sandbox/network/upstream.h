@@ -13,6 +13,7 @@ struct UpstreamProxy {
 
 /// What the operator's `https_proxy` (for a tunnel) or `http_proxy`, `all_proxy` and `no_proxy` choose, in
 /// either case of letters. Throws Error, without the variable's value, for a proxy that we cannot use.
-std::optional<UpstreamProxy> upstreamFor(const Host& operatorHost, const Endpoint& target, bool isTunnel);
+std::optional<UpstreamProxy> upstreamFor(const Machine& operatorMachine, const Endpoint& target,
+                                         bool isTunnel);
 
 } // namespace grantscope

@@ -155,7 +155,7 @@ private:
 
     void notice(PlanNotice::Kind kind, const std::string& path, bool routine, std::string_view what) {
         plan_.notices.push_back(
-            {kind, path, routine, fmt::format("{} {}", policy_.host().abbreviate(path), what)});
+            {kind, path, routine, fmt::format("{} {}", policy_.machine().abbreviate(path), what)});
     }
 
     bool isRoutine(const Rule& denial) const {
@@ -207,7 +207,7 @@ private:
         for (const Rule& rule : policy_.rules()) {
             if (!rule.isPattern() || !laterMatchIsOpen(rule))
                 continue;
-            names.push_back(policy_.host().abbreviate(rule.path));
+            names.push_back(policy_.machine().abbreviate(rule.path));
             if (first.empty())
                 first = rule.real;
         }

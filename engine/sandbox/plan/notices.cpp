@@ -11,7 +11,7 @@ namespace {
 
 using NoticesByKind = std::map<PlanNotice::Kind, std::vector<const PlanNotice*>>;
 
-std::string summaryOfKind(const Host& host, const std::vector<const PlanNotice*>& notices,
+std::string summaryOfKind(const Machine& machine, const std::vector<const PlanNotice*>& notices,
                           std::size_t shown) {
     const PlanNotice& first = *notices.front();
     if (notices.size() == 1)
@@ -20,7 +20,7 @@ std::string summaryOfKind(const Host& host, const std::vector<const PlanNotice*>
     paths.reserve(notices.size());
     for (const PlanNotice* notice : notices)
         paths.push_back(notice->path);
-    const std::string list = listedPaths(host, paths, shown);
+    const std::string list = listedPaths(machine, paths, shown);
     switch (first.kind) {
     case PlanNotice::Kind::Masked:
         return fmt::format("{} denied paths stay hidden only while nothing outside the run replaces them: {}",
@@ -45,11 +45,11 @@ std::string landlockOffer() {
            joinText(landlockLosses(), "\n  - ");
 }
 
-std::string listedPaths(const Host& host, const std::vector<std::string>& paths, std::size_t shown) {
+std::string listedPaths(const Machine& machine, const std::vector<std::string>& paths, std::size_t shown) {
     std::vector<std::string> names;
     names.reserve(std::min(shown, paths.size()));
     for (std::size_t i = 0; i < std::min(shown, paths.size()); ++i)
-        names.push_back(host.abbreviate(paths[i]));
+        names.push_back(machine.abbreviate(paths[i]));
     return joinText(names, ", ") +
            (paths.size() > shown ? fmt::format(" and {} more", paths.size() - shown) : "");
 }
@@ -64,7 +64,7 @@ std::vector<std::string> noticesBeforeRun(const Policy& policy, const MountPlan&
     for (const auto& [kind, notices] : kinds) {
         // A few lines say more than a summary would, except of masks, which are all alike.
         if (notices.size() > few || kind == PlanNotice::Kind::Masked)
-            lines.push_back(summaryOfKind(policy.host(), notices, few));
+            lines.push_back(summaryOfKind(policy.machine(), notices, few));
         else
             for (const PlanNotice* notice : notices)
                 lines.push_back(notice->message);
@@ -82,7 +82,7 @@ std::vector<std::string> standingNotices(const Policy& policy, const MountPlan& 
     std::vector<std::string> lines;
     lines.reserve(kinds.size());
     for (const auto& [kind, notices] : kinds)
-        lines.push_back(summaryOfKind(policy.host(), notices, notices.size()));
+        lines.push_back(summaryOfKind(policy.machine(), notices, notices.size()));
     return lines;
 }
 

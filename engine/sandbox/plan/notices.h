@@ -16,6 +16,6 @@ std::vector<std::string> standingNotices(const Policy& policy, const MountPlan& 
 std::string landlockOffer();
 
 /// `~/a, ~/b, ~/c and 997 more`
-std::string listedPaths(const Host& host, const std::vector<std::string>& paths, std::size_t shown = 3);
+std::string listedPaths(const Machine& machine, const std::vector<std::string>& paths, std::size_t shown = 3);
 
 } // namespace grantscope

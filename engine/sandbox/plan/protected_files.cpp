@@ -62,7 +62,7 @@ std::vector<std::string> setAsidePlantedFiles(const Policy& policy) {
         const bool moved = rule.placeholder == Placeholder::SetAside && directory &&
                            ::renameat(directory.get(), name.c_str(), directory.get(), aside.c_str()) == 0;
         lines.push_back(fmt::format("{} is protected but appeared during the run; {}",
-                                    policy.host().abbreviate(rule.real),
+                                    policy.machine().abbreviate(rule.real),
                                     moved ? "it was renamed to " + aside + ", which Git ignores"
                                           : "inspect it before you use the repository"));
     }

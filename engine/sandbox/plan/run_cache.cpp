@@ -26,7 +26,7 @@ std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& 
         return directory;
     notices.push_back(
         {.path = directory,
-         .message = policy.host().abbreviate(directory) +
+         .message = policy.machine().abbreviate(directory) +
                     " is not a plain directory, so this run's caches go to its /tmp; remove it"});
     return inTemp;
 }
@@ -63,7 +63,7 @@ void pinPnpmStore(const Policy& policy, const RunRequest& request, RunPlan& plan
     });
     if (!policy.workspace() || (!isNamed && fileKind(inWorkspace("pnpm-lock.yaml")) == FileKind::Absent))
         return;
-    const std::string ofHost = policy.host().locateForTool("~/.local/share/pnpm/store");
+    const std::string ofHost = policy.machine().locateForTool("~/.local/share/pnpm/store");
     const std::string ofRuns = joinPath(plan.cacheDirectory, "pnpm-store");
     std::string store =
         targetKind(ofHost) == FileKind::Directory && policy.judge(ofHost, Access::Read).admitted() ? ofHost

@@ -10,8 +10,9 @@ std::vector<std::string> adviceFromOutput(const PreparedRun& run, const RunResul
     const Policy& policy = *run.policy;
     std::vector<std::string> advice;
     if (output.find("could not write config file") != std::string_view::npos && policy.workspace())
-        if (const std::optional<Repository> repository = findRepository(policy.host(), *policy.workspace()))
-            advice.push_back(policy.host().abbreviate(repository->commonDirectory) +
+        if (const std::optional<Repository> repository =
+                findRepository(policy.machine(), *policy.workspace()))
+            advice.push_back(policy.machine().abbreviate(repository->commonDirectory) +
                              "/config is protected, because Git runs programs that it names. What Git meant "
                              "to record there, "
                              "such as a branch's upstream, is missing: set it outside the run");

@@ -18,27 +18,27 @@ namespace grantscope {
 namespace {
 
 void passVariable(const Policy& policy, const std::string& request, RunPlan& plan) {
-    const Host& host = policy.host();
+    const Machine& machine = policy.machine();
     Environment& environment = plan.environment;
     const std::size_t equals = request.find('=');
     const std::string name = request.substr(0, equals);
     if (name.empty() || name.find_first_of(" \t\n") != std::string::npos)
         throw Error("--env takes NAME or NAME=VALUE, not \"" + request + '"');
     if (const VariableRuling ruling = judgeVariable(policy, name, true); !ruling.passes())
-        plan.mounts.notices.push_back({.message = name + " is withheld: it is " + ruling.why(host)});
+        plan.mounts.notices.push_back({.message = name + " is withheld: it is " + ruling.why(machine)});
     else if (equals != std::string::npos)
         environment[name] = request.substr(equals + 1);
-    else if (const auto found = host.environment().find(name); found != host.environment().end())
+    else if (const auto found = machine.environment().find(name); found != machine.environment().end())
         environment[name] = found->second;
 }
 
 Environment usualEnvironment(const Policy& policy, const RunRequest& request, const std::string& directory) {
-    const Host& host = policy.host();
-    Environment environment = request.passesHostVariables ? fixedVariables(host) : Environment();
+    const Machine& machine = policy.machine();
+    Environment environment = request.passesHostVariables ? fixedVariables(machine) : Environment();
     environment.insert({{"PATH", defaultSearchPath}, {"TMPDIR", policy.ownTemp()}, {"PWD", directory}});
     for (const std::string& name : passedVariableNames()) {
         const std::optional<std::string> value =
-            name.starts_with("XDG_") ? host.pathVariable(name) : host.variable(name);
+            name.starts_with("XDG_") ? machine.pathVariable(name) : machine.variable(name);
         if (value && request.passesHostVariables)
             environment[name] = *value;
     }
@@ -60,7 +60,7 @@ void noteOpenSockets(const Policy& policy, std::vector<PlanNotice>& notices) {
         if (ruling.admitted() && ruling.reason != Reason::Private &&
             !policy.judge(socket, Access::Write).admitted())
             notices.push_back({PlanNotice::Kind::Unenforced, socket, false,
-                               "the run can connect to " + policy.host().abbreviate(socket) +
+                               "the run can connect to " + policy.machine().abbreviate(socket) +
                                    ": this kernel cannot refuse a socket in a readable directory"});
     }
 }
@@ -123,7 +123,7 @@ PreparedRun prepareRun(PolicyInputs inputs, RunRequest request) {
     if (!request.toolchainRoots.empty())
         inputs.toolchainRoots = request.toolchainRoots;
     if (request.atWorkspaceTop)
-        inputs.host = Host(inputs.host.environment(), inputs.workspace);
+        inputs.machine = Machine(inputs.machine.environment(), inputs.workspace);
     if (inputs.underLandlock())
         adaptToLandlock(inputs, request);
     else if (request.wall == WallKind::Landlock)

@@ -165,7 +165,7 @@ private:
     void take(const protocol::CannotExecute& news) {
         const std::string& program = attempt_.argv.front();
         const bool nowhere = news.error == ENOENT && program.find('/') == std::string::npos &&
-                             !findProgram(attempt_.run.policy->host(), program);
+                             !findProgram(attempt_.run.policy->machine(), program);
         outcome_.result.message =
             nowhere ? program + ": command not found"
                     : "cannot run " + program + ": " + std::generic_category().message(news.error);
@@ -255,7 +255,7 @@ private:
             result.hints.push_back(
                 "no overlay could be mounted here, so the run's cache was cold: it did not "
                 "have what is in " +
-                listedPaths(attempt_.run.policy->host(), construction_.unlayered));
+                listedPaths(attempt_.run.policy->machine(), construction_.unlayered));
     }
 
     // Bubblewrap and strace give only words, but how far the sandbox got tells whose they are.

@@ -23,11 +23,11 @@ namespace {
         if (2 * count > plan.mounts.size() && directory.size() > crowded.size())
             crowded = directory;
     const std::string advice =
-        crowded == "/" || crowded == policy.workspace() || policy.host().isHomeOrAbove(crowded)
+        crowded == "/" || crowded == policy.workspace() || policy.machine().isHomeOrAbove(crowded)
             ? "deny and grant whole directories in place of their files"
             : "deny that directory whole, or deny nothing inside it";
     throw Error(fmt::format("this policy needs {} mounts, and the limit is {}. Most are in {}: {}",
-                            plan.mounts.size(), limit, policy.host().abbreviate(crowded), advice));
+                            plan.mounts.size(), limit, policy.machine().abbreviate(crowded), advice));
 }
 
 class SkeletonWall final : public Wall {
@@ -94,7 +94,7 @@ public:
 std::optional<std::string> gapAtLink(const Policy& policy, const Mount& mount) {
     if (mount.file != FileKind::Link)
         return std::nullopt;
-    const std::string link = policy.host().abbreviate(mount.path);
+    const std::string link = policy.machine().abbreviate(mount.path);
     if (policy.writeRuleOver(mount.path) != nullptr)
         return fmt::format(
             "the fallback cannot keep the run from replacing the link {}, through which a denial resolves",
