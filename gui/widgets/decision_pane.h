@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/policy/hosts/host_explanation.h"
+#include "model/common/cell.h"
 #include "model/session.h"
 
 #include <QFrame>
