@@ -139,12 +139,8 @@ CensusDiff diffModes(const PolicyView& policy, const CensusReport& report, Censu
 
 struct DiffLine {
     DiffMark mark;
-    std::string_view text;
+    std::string text;
 };
-
-/// The lines of both texts, in order, with as few as possible marked.
-std::vector<DiffLine> diffLines(const std::vector<std::string_view>& before,
-                                const std::vector<std::string_view>& after);
 
 std::vector<DiffLine> diffDiagnostics(const CommandDiff& command);
 

@@ -130,7 +130,7 @@ private slots:
             return home.cli(flags);
         };
         QCOMPARE(audit({}).exitCode, 1);
-        VERIFY_CONTAINS(audit({"--fix", "--dry-run"}).output, "\n+ ");
+        VERIFY_CONTAINS(audit({"--fix", "--dry-run"}).output, "\n+");
         QCOMPARE(home.read(path), text.toStdString());
         QCOMPARE(audit({"--fix"}).errors, "");
         QCOMPARE(audit({}).exitCode, 0);
@@ -170,7 +170,7 @@ private slots:
         const std::vector<std::string> merge{"policy", "export", "--format", "codex", "--merge", file};
         std::vector<std::string> first = merge;
         first.insert(first.end(), {"--grant", "~/once"});
-        VERIFY_CONTAINS(home.cli(first).output, "+ default_permissions = \"grantscope\" # was\n");
+        VERIFY_CONTAINS(home.cli(first).output, "+default_permissions = \"grantscope\" # was\n");
         QCOMPARE(home.read(file + ".bak"), before);
         QVERIFY(home.read(file).starts_with(replaceEvery(before, ":workspace", "grantscope")));
         QCOMPARE(home.cli({"explain", "--sandbox", "codex", "~/once"}).exitCode, 0);
