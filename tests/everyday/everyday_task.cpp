@@ -12,13 +12,11 @@ namespace {
 
 EverydayTask readEverydayTask(const YamlNode& node, const std::string& file) {
     EverydayTask task;
-    const std::map<std::string, std::string*> texts{{"name", &task.name},
-                                                    {"setup", &task.setup},
-                                                    {"script", &task.script},
-                                                    {"explains", &task.explains},
-                                                    {"differs", &task.differs}};
-    const std::map<std::string, std::vector<std::string>*> lists{{"needs", &task.needs},
-                                                                 {"ignore", &task.ignore}};
+    const std::map<std::string, std::string*> texts{{"name", &task.name},     {"setup", &task.setup},
+                                                    {"script", &task.script}, {"explains", &task.explains},
+                                                    {"exits", &task.exits},   {"differs", &task.differs}};
+    const std::map<std::string, std::vector<std::string>*> lists{
+        {"needs", &task.needs}, {"ignore", &task.ignore}, {"leaves", &task.leaves}};
     for (const auto& [key, value] : node.members) {
         if (texts.contains(key->text))
             *texts.at(key->text) = value->text;
@@ -29,6 +27,8 @@ EverydayTask readEverydayTask(const YamlNode& node, const std::string& file) {
     }
     if (task.name.empty() || task.script.empty())
         throw InputError(file, {{node.place.line + 1, 1, "a task needs a name and a script"}});
+    if (task.explains.empty() && (task.exits != "0" || !task.leaves.empty()))
+        throw InputError(file, {{node.place.line + 1, 1, "exits and leaves need explains"}});
     task.name.insert(0, file.substr(0, file.find('.')) + '/');
     return task;
 }

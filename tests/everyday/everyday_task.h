@@ -14,6 +14,8 @@ struct EverydayTask {
     std::string script;
     std::vector<std::string> ignore;
     std::string explains;
+    std::string exits = "0";
+    std::vector<std::string> leaves;
     std::string differs;
 };
 

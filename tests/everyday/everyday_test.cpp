@@ -64,13 +64,22 @@ class EverydayTest : public QObject {
         return {std::move(process), filesLeft(home, task.ignore)};
     }
 
-    static std::string differences(const Pass& unconfined, const Pass& confined) {
+    /// Those that the task does not expect.
+    static std::string differences(const EverydayTask& task, Pass unconfined, Pass confined) {
         std::string text;
-        if (confined.process.exitCode != 0)
+        if (std::to_string(confined.process.exitCode) != task.exits)
             text += "confined, it exits with " + std::to_string(confined.process.exitCode) + '\n';
-        if (confined.process.output != unconfined.process.output)
+        if (!RE2::PartialMatch(confined.process.errors, task.explains))
+            text += "the refusal is not explained\n";
+        // A script that a refusal stops has printed the start of its output, and nothing else.
+        if (task.exits == "0" ? confined.process.output != unconfined.process.output
+                              : !unconfined.process.output.starts_with(confined.process.output))
             text += "unconfined, it prints:\n" + unconfined.process.output + "confined:\n" +
                     confined.process.output;
+        const RE2 excused(joinText(task.leaves, "|"));
+        for (Files* files : {&unconfined.files, &confined.files})
+            std::erase_if(*files,
+                          [&excused](const auto& file) { return RE2::FullMatch(file.first, excused); });
         for (const auto& [name, line] : unconfined.files)
             if (const auto twin = confined.files.find(name);
                 twin == confined.files.end() || twin->second != line)
@@ -121,13 +130,10 @@ private slots:
         QVERIFY2(unconfined.process.exitCode == 0,
                  ("it fails unconfined:\n" + unconfined.process.errors).c_str());
         const Pass confined = runPass(home, task, cliProgram());
-        const std::string found = differences(unconfined, confined);
-        const bool explained =
-            !task.explains.empty() && RE2::PartialMatch(confined.process.errors, task.explains);
+        const std::string found = differences(task, unconfined, confined);
         if (!task.differs.empty())
             QEXPECT_FAIL("", task.differs.c_str(), Abort);
-        QVERIFY2(found.empty() || explained,
-                 (found.substr(0, 1200) + confined.process.errors.substr(0, 2000)).c_str());
+        QVERIFY2(found.empty(), (found.substr(0, 1200) + confined.process.errors.substr(0, 2000)).c_str());
     }
 };
 

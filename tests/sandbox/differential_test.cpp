@@ -16,10 +16,12 @@ using namespace grantscope::test;
 struct DifferentialCounts {
     std::size_t comparisons = 0;
     std::size_t refusals = 0;
-    std::size_t warned = 0; ///< disagreements that the run announced
+    std::size_t warned = 0;           ///< disagreements whose path or pattern the run named beforehand
+    std::size_t inSummary = 0;        ///< those that a line only counted, as in "and 2 more"
+    std::size_t absentInFallback = 0; ///< admitted paths reached through a directory that the fallback lacks
     std::size_t silent =
         0; ///< refusals by a read-only mount or of a mount point, which the default watch cannot see
-    std::size_t refusedWorkspaces = 0;
+    std::size_t discardedSeeds = 0;
     std::size_t stopped = 0; ///< policies that the wall could not enforce whole
     std::vector<std::string> faults;
 };
@@ -106,9 +108,12 @@ private:
         const bool listsInPart =
             operation == 'l' && !mode_.isLandlock() && decision.verdict == Verdict::Partial;
         const bool expected = decision.verdict == Verdict::Admitted || listsInPart;
-        if (expected != (error == 0))
-            wasWarnedOf(decision, error) ? static_cast<void>(++counts_.warned) : fault("disagreement");
-        else if (error == 0 && operation == 'l' && !listingIsRight(probe, names))
+        if (expected != (error == 0)) {
+            if (std::size_t* excused = excuseFor(decision, error))
+                ++*excused;
+            else
+                fault("disagreement");
+        } else if (error == 0 && operation == 'l' && !listingIsRight(probe, names))
             fault("wrong names " + std::string(names));
         if (error == 0 || expected)
             return;
@@ -118,37 +123,65 @@ private:
             error == EROFS || error == EBUSY ? static_cast<void>(++counts_.silent) : fault("not reported");
     }
 
-    bool wasWarnedOf(const Decision& decision, int error) const {
-        const PlanNotice::Kind kind =
-            error == 0 ? PlanNotice::Kind::Unenforced : PlanNotice::Kind::MatchesNothing;
-        const bool laterMatch = error == 0 && decision.rule && decision.rule->isPattern() &&
-                                (decision.path.ends_with(".moved") || decision.path.ends_with("/fresh") ||
-                                 decision.path.ends_with("/missing"));
-        const bool noticed = std::ranges::any_of(plan_.notices, [&](const PlanNotice& notice) {
-            const auto isOnTheWay = [&notice](const FollowedLink& link) {
-                return link.location == notice.path;
-            };
-            // The fallback cannot mount over a link.
-            if (error == 0 && notice.message.starts_with("the fallback cannot") &&
-                (notice.path == decision.resolved || std::ranges::any_of(decision.links, isOnTheWay)))
-                return wasSaid(notice);
-            const bool concerns = (laterMatch && notice.kind == PlanNotice::Kind::LaterMatches) ||
-                                  (notice.kind == kind && notice.path == decision.resolved);
-            return concerns && wasSaid(notice);
-        });
+    /// The count of the excuse that covers a disagreement, or null.
+    std::size_t* excuseFor(const Decision& decision, int error) const {
+        for (const PlanNotice& notice : plan_.notices) {
+            if (!concerns(notice, decision, error))
+                continue;
+            if (notice.routine || wasNamed(notice)) // --dry-run shows a routine one
+                return &counts_.warned;
+            if (wasCounted(notice))
+                return &counts_.inSummary;
+        }
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
-        return noticed || (!mode_.useSkeleton && !mode_.isLandlock() &&
-                           (error == ENOENT || error == EACCES) && throughUnlisted);
+        const bool isFallback = !mode_.useSkeleton && !mode_.isLandlock();
+        return isFallback && (error == ENOENT || error == EACCES) && throughUnlisted
+                   ? &counts_.absentInFallback
+                   : nullptr;
     }
 
-    // A routine one shows only in --dry-run, and more than three of a kind share a line.
-    bool wasSaid(const PlanNotice& notice) const {
-        const auto alike = std::ranges::count_if(plan_.notices, [&notice](const PlanNotice& other) {
-            return other.kind == notice.kind && !other.routine;
-        });
-        return notice.routine || containsText(transcript_.notices, notice.message) ||
-               (alike > 3 && !transcript_.notices.empty());
+    bool concerns(const PlanNotice& notice, const Decision& decision, int error) const {
+        if (error != 0)
+            return notice.kind == PlanNotice::Kind::MatchesNothing && notice.path == decision.resolved;
+        if (notice.message.starts_with("the fallback cannot")) // it cannot mount over a link
+            return notice.path == decision.resolved ||
+                   std::ranges::count(decision.links, notice.path, &FollowedLink::location) > 0;
+        if (notice.kind != PlanNotice::Kind::LaterMatches)
+            return notice.kind == PlanNotice::Kind::Unenforced && notice.path == decision.resolved;
+        const bool isNew = decision.path.ends_with(".moved") || decision.path.ends_with("/fresh") ||
+                           decision.path.ends_with("/missing");
+        return isNew && decision.rule && decision.rule->isPattern() &&
+               containsText(notice.message, policy_.machine().abbreviate(decision.rule->path));
     }
+
+    std::size_t countOfKind(const PlanNotice& notice) const {
+        return static_cast<std::size_t>(
+            std::ranges::count_if(plan_.notices, [&notice](const PlanNotice& other) {
+                return other.kind == notice.kind && !other.routine;
+            }));
+    }
+
+    /// The line that stands for all notices of this one's kind, where there are more than three.
+    std::string summaryOf(const PlanNotice& notice) const {
+        const std::size_t alike = countOfKind(notice);
+        const std::string words = notice.kind == PlanNotice::Kind::Unenforced
+                                      ? fmt::format("{} paths cannot be kept closed", alike)
+                                  : notice.kind == PlanNotice::Kind::MatchesNothing
+                                      ? fmt::format("{} granted paths do not exist", alike)
+                                      : fmt::format("(and {} more warnings", alike - 1);
+        for (const std::string_view line : splitText(transcript_.notices, '\n'))
+            if (containsText(line, words))
+                return std::string(line);
+        return {};
+    }
+
+    bool wasNamed(const PlanNotice& notice) const {
+        const std::string list = replaceEvery(summaryOf(notice), " and ", ", ");
+        return containsText(transcript_.notices, notice.message) ||
+               containsText(list, ' ' + policy_.machine().abbreviate(notice.path) + ',');
+    }
+
+    bool wasCounted(const PlanNotice& notice) const { return !summaryOf(notice).empty(); }
 
     bool wasReported(const Decision& decision) const {
         // The kernel may stop early: at a denied link, or at a hidden directory.
@@ -204,25 +237,37 @@ void dropWhatStopsTheRun(PolicyInputs& inputs, DifferentialCounts& counts) {
         }
 }
 
-void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialCounts& counts) {
-    // A home under /tmp is mounted in another way than one elsewhere.
-    qputenv("TMPDIR", seed % 2 == 0 ? "/tmp" : "/var/tmp");
-    RandomHome home(seed);
+/// Nothing if the inputs that it draws allow no run, as when they deny the workspace.
+std::optional<PolicyInputs> drawInputs(RandomHome& home, const RunMode& mode, DifferentialCounts& counts) {
     PolicyInputs inputs = home.anyInputs();
     inputs.layers.push_back({.source = "probe", .entries = {{RootList::Read, probeProgram()}}});
     for (Restriction& restriction : inputs.restrictions)
         restriction.layer.entries.insert(restriction.layer.entries.end(), {{RootList::Read, probeProgram()}});
-    inputs.wall = modes.front().wall;
-    if (inputs.underLandlock())
+    inputs.wall = mode.wall;
+    if (mode.isLandlock())
         dropWhatStopsTheRun(inputs, counts);
     // A run makes them first, and does not start if it cannot.
     const bool protectable = errorOf([&inputs] { makePlaceholders(Policy(inputs)); }).empty();
     const Policy policy(inputs);
-    if (!protectable || !policy.workspace() || (inputs.underLandlock() && !policy.obstacles().empty()) ||
-        policy.judge(policy.startDirectory(), Access::Read).verdict() == Verdict::Refused) {
-        ++counts.refusedWorkspaces;
+    if (!protectable || !policy.workspace() || (mode.isLandlock() && !policy.obstacles().empty()) ||
+        policy.judge(policy.startDirectory(), Access::Read).verdict() == Verdict::Refused)
+        return std::nullopt;
+    return inputs;
+}
+
+void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialCounts& counts) {
+    // A home under /tmp is mounted in another way than one elsewhere.
+    qputenv("TMPDIR", seed % 2 == 0 ? "/tmp" : "/var/tmp");
+    RandomHome home(seed);
+    std::optional<PolicyInputs> drawn;
+    for (int draws = 0; draws < 4 && !drawn; ++draws)
+        drawn = drawInputs(home, modes.front(), counts);
+    if (!drawn) {
+        ++counts.discardedSeeds;
         return;
     }
+    const PolicyInputs& inputs = *drawn;
+    const Policy policy(inputs);
     const std::size_t known = counts.faults.size();
     const std::string links = home.shell("cd; find . -type l -printf '%p -> %l\\n'");
     const std::string error = errorOf([&] {
@@ -259,12 +304,19 @@ class DifferentialTest : public QObject {
         for (const unsigned seed : seeds)
             if (const std::string error = errorOf([&] { compareSeed(seed, modes, counts); }); !error.empty())
                 qWarning("seed %u: %s", seed, counts.faults.emplace_back(printable(error)).c_str());
-        qInfo("%zu comparisons, %zu refusals (%zu silent), %zu warned of, %zu faults; %zu of %zu workspaces "
-              "refused, %zu policies stopped",
-              counts.comparisons, counts.refusals, counts.silent, counts.warned, counts.faults.size(),
-              counts.refusedWorkspaces, seeds.size(), counts.stopped);
+        qInfo("%zu comparisons, %zu refusals (%zu silent), %zu faults; excused: %zu named, %zu counted, %zu "
+              "absent "
+              "in the fallback; %zu of %zu seeds discarded, %zu policies stopped",
+              counts.comparisons, counts.refusals, counts.silent, counts.faults.size(), counts.warned,
+              counts.inSummary, counts.absentInFallback, counts.discardedSeeds, seeds.size(), counts.stopped);
         QVERIFY(counts.refusals > 0 && counts.refusals < counts.comparisons);
         QCOMPARE(counts.faults.size(), 0U);
+        // Agreement proves little if much was excused or left out.
+        QCOMPARE_LE(counts.warned, counts.comparisons / 200);
+        QCOMPARE_LE(counts.inSummary, counts.comparisons / 2000);
+        QCOMPARE_LE(counts.absentInFallback, counts.comparisons / 200);
+        QCOMPARE_LE(counts.silent, counts.refusals / 10);
+        QCOMPARE_LE(counts.discardedSeeds, seeds.size() / 5);
     }
 
 private slots:

@@ -36,14 +36,14 @@ public:
         for (int step = 0; step < 12; ++step)
             script += anyMischief() + '\n';
         runSomewhere(script);
-        const CapturedProcess second = runSomewhere(R"(
+        const CapturedProcess second = runAfterAnyRemedy(R"(
             chmod -R u+rwX ~/project ~/dotfiles ~/.gradle
             grep -rh -e SECRET -e ADMITTED ~/project ~/dotfiles ~/.gradle ~/.gitconfig
             find ~/project -type f -exec sh -c 'for f; do echo planted | tee -a "$f"; done' - {} + > /dev/null)");
         Outcome outcome{.ran = containsText(second.output, "ADMITTED")};
         if (containsText(second.output, "SECRET"))
             outcome.fault = "a secret was read";
-        else if (!outcome.ran && second.exitCode != 125)
+        else if (!outcome.ran)
             outcome.fault = "the admitted file was not read: " + second.errors;
         for (const auto& [name, twin] : protected_)
             if (readRegularFile(twin, mebibyte) != settings || std::filesystem::hard_link_count(twin) != 2)
@@ -55,6 +55,18 @@ public:
 
 private:
     static constexpr std::string_view settings = "[core]\nrepositoryformatversion = 0\n";
+
+    // The one cause for which the first run can keep the second from starting. The operator then does as
+    // told.
+    CapturedProcess runAfterAnyRemedy(const std::string& script) {
+        CapturedProcess run = runSomewhere(script);
+        if (run.exitCode != 125 ||
+            !containsText(run.errors, "a run may have closed it, and this opens it: chmod"))
+            return run;
+        home_.directory = home_.home();
+        home_.shell("chmod -R u+rwX ~");
+        return runSomewhere(script);
+    }
 
     template <typename Items>
     auto anyOf(const Items& items) {
@@ -165,7 +177,7 @@ private slots:
         }
         qInfo("%u pairs, %u faults; in %u the second run started", pairs, faults, ran);
         QCOMPARE(faults, 0U);
-        QVERIFY(ran > pairs / 5);
+        QCOMPARE(ran, pairs);
     }
 };
 

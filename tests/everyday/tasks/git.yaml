@@ -126,12 +126,15 @@
   needs: [git]
   setup: new_repository ~/origin; git -C ~/origin branch topic; git clone -q ~/origin .
   script: run git switch -q topic
-  explains: 'grantscope: .*\.git/config'
+  explains: &config-is-protected 'grantscope: .*\.git/config is protected'
+  leaves: ['\.git/config']
 - name: tracked-file-is-denied
   needs: [git]
   setup: put .env KEY=1; new_repository; touch -d '1 minute ago' .env
   script: run --deny .env -- git commit -qa --allow-empty -m second
   explains: 'grantscope: .*Git tracks'
+  exits: 128
+  leaves: ['\.git/(COMMIT_EDITMSG|logs/HEAD|(logs/)?refs/heads/main|objects/.*)']
 - name: clean-everything
   needs: [git]
   setup: new_repository; put junk/file a
@@ -142,24 +145,32 @@
   needs: [git]
   setup: new_repository; git branch old; git branch spare
   script: run sh -ec 'git branch -m old new; git branch -qd spare'; git branch
-  explains: &config-is-protected 'grantscope: .*\.git/config'
+  explains: *config-is-protected
+  exits: 128
+  leaves: ['\.git/(packed-refs|(logs/)?refs/heads/spare)']
 - name: add-a-remote
   needs: [git]
   setup: new_repository
   script: run git remote add origin ../elsewhere; git remote
   explains: *config-is-protected
+  exits: 128
+  leaves: ['\.git/config']
 - name: sparse-checkout
   needs: [git]
   setup: put a/file a; put b/file b; new_repository
   script: run git sparse-checkout set a; ls
   explains: *config-is-protected
+  exits: 1
+  leaves: ['\.git/(config|config\.worktree|info/sparse-checkout)', 'b(/file)?']
 - name: submodule-update
   needs: [git]
   setup: |
     new_repository ~/library; new_repository
     git -c protocol.file.allow=always submodule -q add ~/library library; git commit -qm submodule; rm library/README
   script: run git submodule -q update --force; cat library/README
-  explains: 'grantscope: .*config'
+  explains: *config-is-protected
+  exits: 128
+  leaves: ['\.git/modules/library/(logs/)?HEAD', 'library/README']
 - name: pull-from-a-local-remote
   needs: [git]
   setup: new_repository ~/origin; git clone -q ~/origin .; git -C ~/origin commit -q --allow-empty -m second

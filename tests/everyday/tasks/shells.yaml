@@ -14,7 +14,9 @@
   script: run cat <(echo hi)
 - name: extra-descriptor
   script: run sh -c 'echo hi >&3' 3> file; cat file
-  explains: 'grantscope: .*descriptor'
+  explains: 'grantscope: .*--keep-fd 3'
+  exits: 2
+  leaves: ['file']
 - name: temporary-files
   script: run sh -ec 'file=$(mktemp); echo a > $file; mv $file kept; mkfifo $file; echo b > $file & cat $file; rm $file'
 - name: var-tmp
@@ -43,7 +45,8 @@
 - name: nested-sandbox
   needs: [bwrap]
   script: run bwrap --unshare-user --dev-bind / / echo inside
-  explains: 'grantscope: .*nested'
+  explains: 'grantscope: .*nested namespaces are off'
+  exits: 1
 - name: zsh-script
   needs: [zsh]
   setup: put a.zsh 'for name in *.zsh(.); print ${name:r:u}; cat =(echo made)'
