@@ -1,5 +1,6 @@
 #include "engine/census/stored.h"
 
+#include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/resources.h"
 #include "engine/census/history.h"

@@ -1,5 +1,6 @@
 #include "engine/dialects/hosts.h"
 
+#include "engine/base/error.h"
 #include "engine/policy/hosts/host_address.h"
 #include "engine/policy/hosts/host_changes.h"
 

@@ -1,5 +1,6 @@
 #include "engine/dialects/sandboxes.h"
 
+#include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
 #include "engine/dialects/readers.h"
