@@ -5,6 +5,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 pkg_check_modules(EngineLibraries REQUIRED IMPORTED_TARGET yaml-cpp re2 tomlplusplus libmd)
+pkg_check_modules(Seccomp REQUIRED IMPORTED_TARGET libseccomp)
+# Not through pkg-config, whose flags are those for building utf8proc itself.
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 # A folder sees the headers of those that it links and no others, so a cycle cannot build.
 set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
@@ -27,6 +30,7 @@ function(grantscope_add_layer folder)
 endfunction()
 
 grantscope_add_layer(base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PkgConfig::EngineLibraries)
+target_link_libraries(grantscope-base PRIVATE ${UTF8PROC_LIBRARY})
 grantscope_add_layer(policy grantscope-base)
 grantscope_add_layer(secrets grantscope-policy)
 grantscope_add_layer(sandbox grantscope-secrets)

@@ -38,6 +38,7 @@ add_dependencies(grantscope-test-support access-probe)
 
 grantscope_add_tests(engine-tests engine/main.cpp engine sandbox network toolchain census everyday dialects review fuzz)
 grantscope_precompile(engine-tests <QTest>)
+target_link_libraries(engine-tests PRIVATE seccomp)
 
 grantscope_add_tests(gui-tests gui/main.cpp gui model)
 grantscope_precompile(gui-tests <QtWidgets> <QTest>)

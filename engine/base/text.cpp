@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <numeric>
+#include <utf8proc.h>
 
 namespace grantscope {
 namespace {
@@ -13,22 +14,12 @@ bool isContinuationByte(char byte) {
 
 // The length of the harmless character that begins `text`, or 0.
 std::size_t printableLength(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80)
-        return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length)
-        return 0;
-    char32_t code = lead & (0x7FU >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        if (!isContinuationByte(byte))
-            return 0;
-        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-    }
-    const char32_t lowest = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0xA0;
-    const bool invalid = code < lowest || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF);
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    const bool isControl = code < 0x20 || (code >= 0x7F && code < 0xA0);
     const bool movesText = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return invalid || movesText ? 0 : length;
+    return length < 0 || isControl || movesText ? 0 : static_cast<std::size_t>(length);
 }
 
 std::string escapeUnprintable(std::string_view bytes, std::string_view lineBreak) {

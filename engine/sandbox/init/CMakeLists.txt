@@ -1,5 +1,3 @@
-pkg_check_modules(Seccomp REQUIRED libseccomp)
-
 # Static, because it starts inside the sandbox, where the policy may admit no library.
 grantscope_add_helper(grantscope-init main.cpp)
 grantscope_add_folders(grantscope-init .)
