@@ -95,7 +95,7 @@ void ProjectState::saveChoices(const LastChoices& choices) const {
 
 std::vector<std::string> ProjectState::runFiles() const {
     std::vector<std::string> files;
-    for (const DirectoryEntry& entry : visibleEntries(joinPath(directory_, "runs")))
+    for (const DirectoryEntry& entry : listDirectory(joinPath(directory_, "runs")))
         if (entry.name.ends_with(".json"))
             files.insert(files.begin(), joinPath(joinPath(directory_, "runs"), entry.name));
     return files;

@@ -4,6 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
+#include "engine/base/tree_walk.h"
 
 #include <algorithm>
 #include <array>
@@ -47,9 +48,11 @@ FileKind kindAfterFailure(const std::string& path) {
 // Tools such as Go leave read-only directories, which an ordinary user cannot empty as they are.
 void makeRemovable(const std::string& directory) {
     ::chmod(directory.c_str(), S_IRWXU);
-    for (const DirectoryEntry& entry : visibleEntries(directory))
-        if (entry.kind == FileKind::Directory)
-            makeRemovable(joinPath(directory, entry.name));
+    TreeWalk().walk(directory, [](const TreeEntry& entry) {
+        if (entry.isDirectory())
+            ::chmod(entry.path().c_str(), S_IRWXU);
+        return true;
+    });
 }
 
 } // namespace
@@ -111,8 +114,20 @@ DirectoryEntries listDirectory(const std::string& path) {
     return std::move(*entries);
 }
 
-DirectoryEntries visibleEntries(const std::string& path) {
-    return tryListDirectory(path).value_or(DirectoryEntries());
+std::vector<std::string> listNamesEndingIn(const std::string& directory, std::string_view suffix) {
+    std::vector<std::string> names;
+    for (const DirectoryEntry& entry : listDirectory(directory))
+        if (entry.name.ends_with(suffix))
+            names.push_back(entry.name.substr(0, entry.name.size() - suffix.size()));
+    return names;
+}
+
+std::vector<std::string> namesToOffer(const std::string& directory, std::string_view suffix) {
+    try {
+        return listNamesEndingIn(directory, suffix);
+    } catch (const Error&) {
+        return {};
+    }
 }
 
 std::string readAll(int descriptor, std::size_t limit, std::string_view name) {

@@ -50,8 +50,11 @@ DirectoryEntries listDirectory(const std::string& path);
 /// As listDirectory, but gives nothing in place of throwing, with errno set.
 std::optional<DirectoryEntries> tryListDirectory(const std::string& path);
 
-/// What the operator could see there, for showing. No protection may rest on it.
-DirectoryEntries visibleEntries(const std::string& path);
+/// The names that end in `suffix`, without it. Throws as listDirectory does.
+std::vector<std::string> listNamesEndingIn(const std::string& directory, std::string_view suffix);
+
+/// The same for a menu or a suggestion, where a missing name claims nothing: it never throws.
+std::vector<std::string> namesToOffer(const std::string& directory, std::string_view suffix);
 
 /// The bytes of a file or pipe. Throws if it is unreadable or larger than `limit`.
 std::string readFile(const std::string& path, std::size_t limit);

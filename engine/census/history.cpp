@@ -23,12 +23,9 @@ std::string keptCensusFile(const Machine& machine, std::string_view folder, std:
 
 std::vector<KeptCensus> censusesIn(const Machine& machine, std::string_view folder) {
     std::vector<KeptCensus> kept;
-    for (const DirectoryEntry& entry : visibleEntries(joinPath(machine.ownHome(XdgHome::State), folder))) {
-        if (!entry.name.ends_with(keptSuffix))
-            continue;
-        const std::string name = entry.name.substr(0, entry.name.size() - keptSuffix.size());
+    for (const std::string& name :
+         listNamesEndingIn(joinPath(machine.ownHome(XdgHome::State), folder), keptSuffix))
         kept.push_back({name, keptCensusFile(machine, folder, name)});
-    }
     std::ranges::sort(kept, {}, &KeptCensus::name);
     return kept;
 }

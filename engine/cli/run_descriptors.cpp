@@ -27,7 +27,7 @@ InheritedDescriptors InheritedDescriptors::sort(const std::vector<int>& asked,
             wanted.insert(number);
     }
     InheritedDescriptors sorted;
-    for (const DirectoryEntry& entry : visibleEntries("/proc/self/fd"))
+    for (const DirectoryEntry& entry : listDirectory("/proc/self/fd"))
         if (const int number = std::stoi(entry.name);
             number > STDERR_FILENO && isInherited(number) && (wanted.contains(number) || number <= 9))
             (wanted.contains(number) ? sorted.kept : sorted.closed).push_back(number);

@@ -45,7 +45,7 @@ std::vector<std::string> filesOfSecret(const std::string& path) {
     std::vector<std::string> directories{path};
     for (std::size_t next = 0; next < directories.size() && files.size() + next < mostEntries; ++next) {
         const std::string directory = directories[next];
-        for (const DirectoryEntry& entry : visibleEntries(directory))
+        for (const DirectoryEntry& entry : tryListDirectory(directory).value_or(DirectoryEntries()))
             (entry.kind == FileKind::Directory ? directories : files)
                 .push_back(joinPath(directory, entry.name));
     }

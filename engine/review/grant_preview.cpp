@@ -40,7 +40,8 @@ public:
     void scan(const std::string& root) {
         visit(root, fileKind(root), {});
         for (; !pending_.empty() && proceeds(); pending_.pop_front())
-            for (const DirectoryEntry& entry : visibleEntries(pending_.front().path)) {
+            for (const DirectoryEntry& entry :
+                 tryListDirectory(pending_.front().path).value_or(DirectoryEntries())) {
                 if (++seen_ % 1024 == 0 && !proceeds())
                     return;
                 visit(joinPath(pending_.front().path, entry.name), entry.kind, pending_.front());

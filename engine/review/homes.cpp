@@ -1,6 +1,7 @@
 #include "engine/review/homes.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/tree_walk.h"
 #include "engine/policy/files/computed_layer.h"
 
 namespace grantscope {
@@ -33,21 +34,24 @@ std::string purposeByName(const std::string& path, XdgHome kind) {
 }
 
 // Two levels are all that Grantscope itself lays out.
-void addHomeFiles(const std::string& directory, XdgHome kind, bool deeper, Purposes& files) {
-    for (const DirectoryEntry& entry : visibleEntries(directory)) {
-        const std::string path = joinPath(directory, entry.name);
-        if (deeper && entry.name != ".git" && targetKind(path) == FileKind::Directory)
-            addHomeFiles(path, kind, false, files);
-        else
-            files.emplace(path, purposeByName(path, kind));
-    }
+void addHomeFiles(const std::string& home, XdgHome kind, Purposes& files) {
+    TreeWalk walk;
+    walk.walk(home, true, [&](const TreeEntry& entry, bool /*state*/) -> std::optional<bool> {
+        const std::string path = entry.path();
+        if (entry.depth == 1 && entry.name != ".git" && targetKind(path) == FileKind::Directory)
+            return true;
+        files.emplace(path, purposeByName(path, kind));
+        return std::nullopt;
+    });
+    for (const Gap& gap : walk.gaps())
+        files[gap.path] = "It cannot be listed: " + gap.why();
 }
 
 HomeOverview overviewOf(const Policy& policy, XdgHome kind, std::string title, std::string purpose,
                         Purposes files) {
     const std::string home = policy.machine().ownHome(kind);
     HomeOverview overview{std::move(title), homeItem(policy, home, std::move(purpose))};
-    addHomeFiles(home, kind, true, files);
+    addHomeFiles(home, kind, files);
     for (const auto& [path, filePurpose] : files)
         overview.files.push_back(homeItem(policy, path, filePurpose));
     return overview;

@@ -41,9 +41,10 @@ public:
                 if (isRootOutsideHome(path))
                     search(path);
         }
-        for (const std::string& directory : walk_.unlisted())
-            found_.gaps.push_back(machine_.abbreviate(directory) +
-                                  " could not be listed, so it was not searched.");
+        for (const Gap& gap : walk_.gaps())
+            if (policy_.reachAt(gap.path) != Reach::None)
+                found_.gaps.push_back(machine_.abbreviate(gap.path) +
+                                      " could not be listed, so it was not searched.");
         if (filesRead_ > secretFileLimit)
             found_.gaps.push_back(fmt::format(
                 "Only the first {} candidate files were read; the rest are judged by their names.",

@@ -1,9 +1,11 @@
 #include "gui/census/source_button.h"
 
+#include "engine/base/error.h"
 #include "engine/census/history.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
 #include "model/census/census_sources.h"
+#include "model/common/text.h"
 
 #include <QMenu>
 
@@ -19,23 +21,30 @@ CensusSourceButton::CensusSourceButton(const Session& session, const char* name,
     auto* earlier = new QMenu(tr("History"), this);
     connect(choices, &QMenu::aboutToShow, this, [this, choices, earlier, &session] {
         choices->clear();
-        for (const std::string& source : knownCensusSources(session.machine()))
-            choices->addAction(censusSourceName(session.machine(), source), this,
-                               [this, source] { emit chosen(source); });
-        choices->addSeparator();
-        constexpr std::size_t mostOffered = 40; // the rest can be opened as files
-        std::vector<KeptCensus> history = censusHistory(session.machine());
-        history.resize(std::min(history.size(), mostOffered));
-        earlier->clear();
-        for (const KeptCensus& kept : history)
-            earlier->addAction(censusSourceName(session.machine(), kept.file), this,
-                               [this, file = kept.file] { emit chosen(file); });
-        choices->addMenu(earlier)->setEnabled(!history.empty());
+        try {
+            offerKept(session.machine(), *choices, *earlier);
+        } catch (const Error& error) {
+            choices->addAction(withoutMnemonics(displayText(error.what())))->setEnabled(false);
+        }
         choices->addAction(tr("A file…"), this, [this] {
             chooseFile(this, tr("Choose a census report"), tr("Reports (*.json)"),
                        [this](const std::string& file) { emit chosen(file); });
         });
     });
+}
+
+void CensusSourceButton::offerKept(const Machine& machine, QMenu& choices, QMenu& earlier) {
+    for (const std::string& source : knownCensusSources(machine))
+        choices.addAction(censusSourceName(machine, source), this, [this, source] { emit chosen(source); });
+    choices.addSeparator();
+    constexpr std::size_t mostOffered = 40; // the rest can be opened as files
+    std::vector<KeptCensus> history = censusHistory(machine);
+    history.resize(std::min(history.size(), mostOffered));
+    earlier.clear();
+    for (const KeptCensus& kept : history)
+        earlier.addAction(censusSourceName(machine, kept.file), this,
+                          [this, file = kept.file] { emit chosen(file); });
+    choices.addMenu(&earlier)->setEnabled(!history.empty());
 }
 
 void CensusSourceButton::setLabel(const QString& label) {

@@ -17,6 +17,9 @@ public:
 
 signals:
     void chosen(const std::string& source);
+
+private:
+    void offerKept(const Machine& machine, QMenu& choices, QMenu& earlier);
 };
 
 } // namespace grantscope

@@ -43,7 +43,7 @@ std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& 
                                                               const std::stop_token& stop) {
     const std::string real = realPath(directory);
     std::vector<Entry> entries;
-    for (const DirectoryEntry& found : visibleEntries(directory)) {
+    for (const DirectoryEntry& found : tryListDirectory(directory).value_or(DirectoryEntries())) {
         if (stop.stop_requested())
             break;
         const std::string path = joinPath(directory, found.name);

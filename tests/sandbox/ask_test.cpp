@@ -56,7 +56,7 @@ class AskTest : public QObject {
 
     static std::size_t processesMentioning(const std::string& word) {
         std::size_t count = 0;
-        for (const DirectoryEntry& entry : visibleEntries("/proc"))
+        for (const DirectoryEntry& entry : listDirectory("/proc"))
             count +=
                 containsText(readRegularFile("/proc/" + entry.name + "/cmdline", mebibyte).value_or(""), word)
                     ? 1

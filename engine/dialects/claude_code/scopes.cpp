@@ -92,7 +92,7 @@ std::vector<SettingsFile> claudeCodeFiles(const Reading& reading) {
         {joinPath(reading.directory, ".claude/settings.json"), "project"},
         {joinPath(repository ? repository->root : reading.directory, ".claude/settings.local.json"), "local"},
         {managed + ".json", "managed"}};
-    for (const DirectoryEntry& entry : visibleEntries(managed + ".d"))
+    for (const DirectoryEntry& entry : listDirectory(managed + ".d"))
         if (entry.name.ends_with(".json"))
             files.push_back({joinPath(managed + ".d", entry.name), "managed"});
     std::erase_if(files,

@@ -44,7 +44,7 @@ void reviewCodexNetwork(Reading& reading, const CodexSettings& settings,
 void reviewCodexRules(Reading& reading) {
     static const RE2 allows(R"((decision\s*=\s*["']allow))", RE2::Latin1);
     const std::string directory = joinPath(codexHome(reading.machine), "rules");
-    for (const DirectoryEntry& entry : visibleEntries(directory)) {
+    for (const DirectoryEntry& entry : listDirectory(directory)) {
         const std::string file = joinPath(directory, entry.name);
         const std::string text =
             file.ends_with(".rules") ? readRegularFile(file, settingsSizeLimit).value_or("") : "";

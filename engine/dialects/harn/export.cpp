@@ -1,5 +1,6 @@
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
+#include "engine/base/tree_walk.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
 #include "engine/policy/rules/preset_rules.h"
@@ -115,18 +116,21 @@ private:
 
     void addEntries(const std::string& directory) {
         split_.insert(directory);
-        for (const DirectoryEntry& entry : visibleEntries(directory)) {
-            const std::string path = joinPath(directory, entry.name);
+        TreeWalk walk;
+        walk.walk(directory, [this](const TreeEntry& entry) {
+            const std::string path = entry.path();
             if (entry.kind == FileKind::Link || holes_.contains(path) || isPrivateRoot(path) ||
                 !isUtf8Path(path))
-                continue;
-            if (path == policy_.workspace())
-                workspaces_.push_back(path);
-            else if (holdsHole(path))
-                addEntries(path);
-            else
-                writes_.push_back(path);
-        }
+                return false;
+            if (path != policy_.workspace() && holdsHole(path)) {
+                split_.insert(path);
+                return true;
+            }
+            (path == policy_.workspace() ? workspaces_ : writes_).push_back(path);
+            return false;
+        });
+        for (const Gap& gap : walk.gaps())
+            exported_.lost(gap.path, "its entries are left out, since it cannot be listed: " + gap.why());
     }
 
     const Policy& policy_;

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
+#include "engine/base/tree_walk.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -137,31 +138,30 @@ std::vector<std::vector<GlobMatch>> GlobSet::expand(bool throughLinks) const {
         depths[glob.base] = std::max(depths[glob.base], depthOf(glob));
 
     std::vector<std::vector<GlobMatch>> matches(globs_.size());
-    std::size_t entries = 0;
     std::size_t matched = 0;
-    for (const auto& [base, deepest] : depths) {
+    // The program runs as the same user, so its own search passes over the same gaps.
+    TreeWalk walk;
+    for (const auto& start : depths) {
+        const std::string& base = start.first;
         std::set<std::string> linkedTo;
-        for (std::vector<std::pair<std::string, int>> pending{{base, 1}}; !pending.empty();) {
-            const auto [directory, depth] = std::move(pending.back());
-            pending.pop_back();
-            for (const DirectoryEntry& entry : visibleEntries(directory)) {
-                std::string path = joinPath(directory, entry.name);
-                for (const std::size_t index : matching(path))
-                    if (globs_[index].base == base && depth <= globs_[index].depthLimit) {
-                        matches[index].push_back({path, entry.kind});
-                        ++matched;
-                    }
-                if (++entries > entryLimit || matched > matchLimit)
-                    throw Error(fmt::format("the patterns in {} pass the limit of {} entries searched or {} "
-                                            "matches; begin them in a narrower directory",
-                                            base, entryLimit, matchLimit));
-                const bool linked =
-                    throughLinks && entry.kind == FileKind::Link && targetKind(path) == FileKind::Directory &&
-                    !isWithin(realPath(directory), realPath(path)) && linkedTo.insert(realPath(path)).second;
-                if (depth < deepest && (entry.kind == FileKind::Directory || linked))
-                    pending.emplace_back(std::move(path), depth + 1);
-            }
-        }
+        walk.walk(base, true, [&](const TreeEntry& entry, bool /*state*/) {
+            const std::string path = entry.path();
+            for (const std::size_t index : matching(path))
+                if (globs_[index].base == base && entry.depth <= globs_[index].depthLimit) {
+                    matches[index].push_back({path, entry.kind});
+                    ++matched;
+                }
+            if (walk.namesSeen() > entryLimit || matched > matchLimit)
+                throw Error(fmt::format("the patterns in {} pass the limit of {} entries searched or {} "
+                                        "matches; begin them in a narrower directory",
+                                        base, entryLimit, matchLimit));
+            const bool linked = throughLinks && entry.kind == FileKind::Link &&
+                                targetKind(path) == FileKind::Directory &&
+                                !isWithin(realPath(entry.directory), realPath(path)) &&
+                                linkedTo.insert(realPath(path)).second;
+            return entry.depth < start.second && (entry.isDirectory() || linked) ? std::optional(true)
+                                                                                 : std::nullopt;
+        });
     }
     return matches;
 }

@@ -61,7 +61,7 @@ private:
         };
         for (const RuntimePath& entry : lists_.denyRead) {
             plan(entry.path, entry.rule);
-            for (const DirectoryEntry& top : entry.path == "/" ? visibleEntries("/") : DirectoryEntries())
+            for (const DirectoryEntry& top : entry.path == "/" ? listDirectory("/") : DirectoryEntries())
                 if (top.name != "proc" && top.name != "dev" && top.name != "sys" &&
                     !isWithinAny(realPath('/' + top.name), allowedNames_))
                     plan('/' + top.name, entry.rule);

@@ -1,4 +1,5 @@
 #include "engine/base/paths.h"
+#include "engine/base/tree_walk.h"
 #include "engine/dialects/srt/path_lists.h"
 
 #include <algorithm>
@@ -36,16 +37,15 @@ std::optional<std::string> protectedFor(const std::string& file, bool allowGitCo
                                                                              : std::nullopt;
 }
 
-void searchProtected(const std::string& start, const std::string& below, int depth, bool allowGitConfig,
-                     std::set<std::string>& found) {
-    for (const DirectoryEntry& entry : visibleEntries(joinPath(start, below))) {
-        const std::string path = below.empty() ? entry.name : joinPath(below, entry.name);
-        if (entry.kind == FileKind::Directory && depth > 1 && entry.name != "node_modules")
-            searchProtected(start, path, depth - 1, allowGitConfig, found);
-        else if (entry.kind == FileKind::Regular)
-            if (const std::optional<std::string> name = protectedFor(path, allowGitConfig))
+// srt runs as the same user, so its own search passes over the same gaps.
+void searchProtected(const std::string& start, const RuntimeLists& lists, std::set<std::string>& found) {
+    TreeWalk().walk(start, [&](const TreeEntry& entry) {
+        if (entry.kind == FileKind::Regular)
+            if (const std::optional<std::string> name = protectedFor(
+                    entry.path().substr(start == "/" ? 1 : start.size() + 1), lists.allowGitConfig))
                 found.insert(*name);
-    }
+        return entry.depth < lists.searchDepth && entry.name != "node_modules";
+    });
 }
 
 } // namespace
@@ -58,7 +58,7 @@ std::vector<RuntimePath> runtimeProtectedPaths(Reading& reading, const RuntimeLi
         if (!lists.allowGitConfig)
             names.insert(".git/config");
     }
-    searchProtected(reading.directory, {}, lists.searchDepth, lists.allowGitConfig, names);
+    searchProtected(reading.directory, lists, names);
 
     std::vector<RuntimePath> paths;
     paths.reserve(names.size());

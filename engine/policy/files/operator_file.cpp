@@ -38,7 +38,8 @@ void refusePlantedLinks(const Policy& policy, const Resolution& way) {
 
 void removeAbandonedDrafts(const std::string& path, const Descriptor& directory) {
     static const RE2 draft(R"(\.grantscope-(\d+)-\d+\.tmp)");
-    for (const DirectoryEntry& entry : visibleEntries(path))
+    // Tidying up is no reason to fail a save.
+    for (const DirectoryEntry& entry : tryListDirectory(path).value_or(DirectoryEntries()))
         if (pid_t writer = 0;
             RE2::FullMatch(entry.name, draft, &writer) && ::kill(writer, 0) != 0 && errno == ESRCH)
             ::unlinkat(directory.get(), entry.name.c_str(), 0);

@@ -112,13 +112,9 @@ std::vector<std::string> availablePresetNames(const Machine& machine) {
     std::vector<std::string> names;
     for (const Preset& preset : builtInPresets())
         names.push_back(preset.name);
-    for (const DirectoryEntry& entry : visibleEntries(customPresetDirectory(machine))) {
-        if (!entry.name.ends_with(presetSuffix))
-            continue;
-        std::string name = entry.name.substr(0, entry.name.size() - presetSuffix.size());
+    for (std::string& name : namesToOffer(customPresetDirectory(machine), presetSuffix))
         if (std::ranges::find(names, name) == names.end())
             names.push_back(std::move(name));
-    }
     return names;
 }
 

@@ -31,12 +31,8 @@ std::string teamPolicyFile(const Machine& machine, const std::string& name) {
 }
 
 std::vector<std::string> teamPolicyNames(const Machine& machine) {
-    std::vector<std::string> names;
-    for (const DirectoryEntry& entry : visibleEntries(teamPolicyDirectory(machine))) {
-        std::string name = entry.name.substr(0, entry.name.rfind('.'));
-        if (entry.name.ends_with(teamPolicySuffix) && isTeamPolicyName(name))
-            names.push_back(std::move(name));
-    }
+    std::vector<std::string> names = namesToOffer(teamPolicyDirectory(machine), teamPolicySuffix);
+    std::erase_if(names, [](const std::string& name) { return !isTeamPolicyName(name); });
     return names;
 }
 

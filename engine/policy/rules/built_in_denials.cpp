@@ -1,11 +1,11 @@
 #include "engine/policy/rules/built_in_denials.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/tree_walk.h"
 #include "engine/policy/files/preset.h"
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <set>
 
 namespace grantscope {
@@ -66,29 +66,32 @@ private:
 
     // A credential or the config home also lies wherever a link inside it leads.
     void addTargetsOfLinksIn(const Rule& rule) {
-        std::deque<std::string> directories{rule.real};
+        std::vector<std::string> roots{rule.real};
         std::set<std::string> seen{rule.real};
-        for (std::size_t count = 0; !directories.empty(); directories.pop_front()) {
-            if (count > linkSearchLimit)
-                return list_.warnings.push_back(
-                    fmt::format("{} has over {} entries; deeper links in it were not followed",
-                                machine_.abbreviate(rule.path), linkSearchLimit));
-            const std::optional<DirectoryEntries> entries = tryListDirectory(directories.front());
-            if (!entries && isOwnedByUs(directories.front()))
-                list_.warnings.push_back(machine_.abbreviate(directories.front()) +
-                                         " cannot be listed, so the links in it were not followed");
-            for (const DirectoryEntry& entry : entries.value_or(DirectoryEntries())) {
-                ++count;
+        TreeWalk walk([](std::size_t names) { return names <= linkSearchLimit; });
+        while (!roots.empty()) {
+            const std::string root = std::move(roots.back());
+            roots.pop_back();
+            walk.walk(root, [&](const TreeEntry& entry) {
+                if (entry.kind != FileKind::Link)
+                    return entry.isDirectory() && entry.name != ".git" && seen.insert(entry.path()).second;
                 Rule inner = rule;
-                inner.path = inner.real = joinPath(directories.front(), entry.name);
-                if (entry.kind == FileKind::Link)
-                    inner = add(std::move(inner), true);
-                const bool descends = entry.kind != FileKind::Regular && entry.name != ".git" &&
-                                      fileKind(inner.real) == FileKind::Directory;
-                if (descends && seen.insert(inner.real).second)
-                    directories.push_back(inner.real);
-            }
+                inner.path = entry.path();
+                const std::string& target = add(std::move(inner), true).real;
+                if (entry.name != ".git" && fileKind(target) == FileKind::Directory &&
+                    seen.insert(target).second)
+                    roots.push_back(target);
+                return false;
+            });
         }
+        if (walk.stopped())
+            list_.warnings.push_back(
+                fmt::format("{} has over {} entries; deeper links in it were not followed",
+                            machine_.abbreviate(rule.path), linkSearchLimit));
+        for (const Gap& gap : walk.gaps())
+            if (isOwnedByUs(gap.path))
+                list_.warnings.push_back(machine_.abbreviate(gap.path) +
+                                         " cannot be listed, so the links in it were not followed");
     }
 
     const Machine& machine_;

@@ -68,7 +68,8 @@ void collectWarm(const Policy& policy, const CacheRelocation& kind, const std::s
     const RuleNode& node = policy.tree().nearest(real);
     if (!holdsManyCaches(kind) || node.path != real || !node.leadsToRoot || pathComponents(name).size() > 6)
         return;
-    for (const DirectoryEntry& entry : visibleEntries(real)) {
+    // A cache that cannot be seen stays cold.
+    for (const DirectoryEntry& entry : tryListDirectory(real).value_or(DirectoryEntries())) {
         const std::string inner = joinPath(place, entry.name);
         const bool mayBeAdmitted = node.split || node.children.contains(entry.name);
         const CacheRelocation* own = mayBeAdmitted ? relocationOf(policy.machine(), inner) : nullptr;

@@ -38,7 +38,8 @@ std::optional<Installation> installationAt(const std::string& directory) {
             return Installation{directory, std::move(marker), kind};
     const std::string libraries = joinPath(directory, "lib");
     if (isPresent(joinPath(directory, "bin")))
-        for (const DirectoryEntry& entry : visibleEntries(libraries))
+        // What cannot be seen to be an installation is not admitted as one.
+        for (const DirectoryEntry& entry : tryListDirectory(libraries).value_or(DirectoryEntries()))
             if (std::string marker = joinPath(libraries, entry.name + "/os.py");
                 entry.name.starts_with("python") && isPresent(marker))
                 return Installation{directory, std::move(marker), "A Python installation"};
@@ -81,7 +82,8 @@ public:
     }
 
     void followLinksIn(const std::string& directory) {
-        for (const DirectoryEntry& entry : visibleEntries(directory))
+        // A link that cannot be seen admits nothing.
+        for (const DirectoryEntry& entry : tryListDirectory(directory).value_or(DirectoryEntries()))
             if (const std::string link = joinPath(directory, entry.name);
                 entry.kind == FileKind::Link && !isAdmitted(realPath(link)))
                 follow(link, "which " + machine_.abbreviate(link) + " leads into");

@@ -1,6 +1,7 @@
 #include "engine/policy/rules/pattern_scan.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/tree_walk.h"
 #include "engine/policy/rules/rule_tree.h"
 
 #include <fmt/format.h>
@@ -34,30 +35,27 @@ public:
 
     // False once a limit is passed.
     bool scan(const std::string& base, std::vector<Search> searches) {
-        pending_.push_back({base, base, std::move(searches)});
-        while (!pending_.empty()) {
-            const Directory directory = std::move(pending_.back());
-            pending_.pop_back();
-            for (const DirectoryEntry& entry : entriesOf(directory)) {
-                visit(directory, entry);
-                if (++names_ > patternNameLimit || matches_ > patternMatchLimit)
-                    return giveUp(directory);
-            }
-        }
-        return true;
+        walk_.walk(
+            base, Directory{base, std::move(searches)},
+            [this](const TreeEntry& entry, const Directory& directory) {
+                std::optional<Directory> deeper = visit(directory, entry);
+                if (walk_.namesSeen() > patternNameLimit || matches_ > patternMatchLimit)
+                    giveUp(entry.directory, directory);
+                return deeper;
+            },
+            [this](const Gap& gap, const Directory& directory) { return entriesBehind(gap, directory); });
+        return !walk_.stopped();
     }
 
 private:
     struct Directory {
-        std::string path; ///< as the pattern spells it
         std::string real;
         std::vector<Search> searches;
     };
 
-    DirectoryEntries entriesOf(const Directory& directory) {
-        if (std::optional<DirectoryEntries> entries = tryListDirectory(directory.real))
-            return std::move(*entries);
+    DirectoryEntries entriesBehind(const Gap& gap, const Directory& directory) {
         if (admitted_.judge(directory.real, Access::Read).admitted()) {
+            errno = gap.cause;
             list_.noteBlindSpot(directory.real, list_.rules[directory.searches.front().rule]);
             return {};
         }
@@ -69,7 +67,7 @@ private:
         return ways;
     }
 
-    void visit(const Directory& directory, const DirectoryEntry& entry) {
+    std::optional<Directory> visit(const Directory& directory, const TreeEntry& entry) {
         const bool mayHoldMore = entry.kind != FileKind::Regular && entry.kind != FileKind::Other;
         std::string real = mayHoldMore ? joinPath(directory.real, entry.name) : std::string();
         const bool searchedWhole = mayHoldMore && entry.kind != FileKind::Link && isWorthSearching(real);
@@ -79,14 +77,13 @@ private:
                 searchedWhole ? search.pattern->after(search.progress, entry.name)
                               : search.pattern->afterNamed(search.progress, entry.name);
             if (search.pattern->isMatch(progress))
-                addMatch(search.rule, joinPath(directory.path, entry.name));
+                addMatch(search.rule, entry.path());
             else if (progress != 0 && mayHoldMore)
                 deeper.push_back({search.rule, search.pattern, progress});
         }
-        if (!deeper.empty())
-            pending_.push_back({joinPath(directory.path, entry.name),
-                                entry.kind == FileKind::Link ? realPath(real) : std::move(real),
-                                std::move(deeper)});
+        if (deeper.empty())
+            return std::nullopt;
+        return Directory{entry.kind == FileKind::Link ? realPath(real) : std::move(real), std::move(deeper)};
     }
 
     bool isWorthSearching(const std::string& real) const {
@@ -109,7 +106,7 @@ private:
                                      inputs_.workspace, false);
     }
 
-    bool giveUp(const Directory& directory) {
+    void giveUp(const std::string& path, const Directory& directory) {
         const Machine& machine = inputs_.machine;
         const Rule& rule = list_.rules[directory.searches.front().rule];
         list_.obstacles.push_back(fmt::format("the search for {} ({}) passed its limit of {} in {}; narrow "
@@ -119,16 +116,15 @@ private:
                                               matches_ > patternMatchLimit
                                                   ? fmt::format("{} matches", patternMatchLimit)
                                                   : fmt::format("{} names", patternNameLimit),
-                                              machine.abbreviate(directory.path)));
-        return false;
+                                              machine.abbreviate(path)));
+        walk_.stop();
     }
 
     const PolicyInputs& inputs_;
     RuleList& list_;
     std::vector<Rule> roots_;
     RuleTree admitted_;
-    std::vector<Directory> pending_;
-    std::size_t names_ = 0;
+    TreeWalk walk_;
     std::size_t matches_ = 0;
 };
 

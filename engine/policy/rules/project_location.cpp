@@ -3,6 +3,7 @@
 #include "engine/base/machine.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
+#include "engine/base/tree_walk.h"
 
 namespace grantscope {
 namespace {
@@ -10,16 +11,20 @@ namespace {
 // Walks down only through the directories whose names the slug could go on with.
 std::optional<std::string> projectBeneath(std::string_view slug, const std::string& directory,
                                           std::string_view rest) {
-    if (rest.empty())
-        return projectSlug(directory) == slug ? std::optional(directory) : std::nullopt;
-    for (const DirectoryEntry& entry : visibleEntries(directory)) {
-        const std::string spelt = slugSpelling('/' + entry.name);
-        if (entry.kind != FileKind::Directory || !rest.starts_with(spelt))
-            continue;
-        if (auto found = projectBeneath(slug, joinPath(directory, entry.name), rest.substr(spelt.size())))
-            return found;
-    }
-    return std::nullopt;
+    std::optional<std::string> found;
+    const auto restToMatch = [&](const std::string& path, std::string_view left) {
+        if (left.empty() && projectSlug(path) == slug)
+            found = path;
+        return left.empty() || found ? std::nullopt : std::optional(left);
+    };
+    if (restToMatch(directory, rest))
+        TreeWalk().walk(directory, rest, [&](const TreeEntry& entry, std::string_view left) {
+            const std::string spelt = slugSpelling('/' + entry.name);
+            return entry.isDirectory() && left.starts_with(spelt)
+                       ? restToMatch(entry.path(), left.substr(spelt.size()))
+                       : std::nullopt;
+        });
+    return found;
 }
 
 } // namespace

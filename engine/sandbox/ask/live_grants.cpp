@@ -80,7 +80,8 @@ void LiveGrants::mountAdmitted(const std::string& path, Change& change) {
             change.attach.mounts.push_back(mount);
     } else if (mount.file == FileKind::Directory) {
         change.layout.listings.push_back({path, true});
-        for (const DirectoryEntry& entry : visibleEntries(path))
+        // Entries that cannot be listed get no mount, and so stay refused.
+        for (const DirectoryEntry& entry : tryListDirectory(path).value_or(DirectoryEntries()))
             mountAdmitted(joinPath(path, entry.name), change);
     }
 }

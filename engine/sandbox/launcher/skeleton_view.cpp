@@ -62,7 +62,8 @@ SkeletonView::Entries SkeletonView::list(const std::string& path) const {
     const Listing& listing = listings_.at(path);
     std::map<std::string, FileKind> kinds;
     Entries entries;
-    for (const DirectoryEntry& entry : visibleEntries(path)) {
+    // A run sees no more of a directory than the operator can.
+    for (const DirectoryEntry& entry : tryListDirectory(path).value_or(DirectoryEntries())) {
         if (!listing.whole && !std::ranges::binary_search(listing.names, entry.name))
             entries.narrowed = true;
         else if (!isHidden(joinPath(path, entry.name)))

@@ -56,7 +56,8 @@ std::optional<std::string> nameOfPeerSocket(const std::string& proc, int connect
 // The newest first, since that is the likeliest.
 std::vector<int> numberedEntries(const std::string& directory) {
     std::vector<int> numbers;
-    for (const DirectoryEntry& entry : visibleEntries(directory))
+    // A process may end or hide at any time. Only a program's name is lost then.
+    for (const DirectoryEntry& entry : tryListDirectory(directory).value_or(DirectoryEntries()))
         if (int number = 0;
             std::from_chars(entry.name.data(), entry.name.data() + entry.name.size(), number).ec ==
             std::errc())

@@ -122,7 +122,8 @@ private:
                 listing.names.push_back(name);
         if (!split)
             return;
-        for (const DirectoryEntry& entry : visibleEntries(node.path)) {
+        // Entries that cannot be listed get no mount, and so stay refused.
+        for (const DirectoryEntry& entry : tryListDirectory(node.path).value_or(DirectoryEntries())) {
             const std::string path = joinPath(node.path, entry.name);
             if (node.children.contains(entry.name))
                 continue;

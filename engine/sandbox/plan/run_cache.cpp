@@ -92,7 +92,7 @@ std::uint64_t removeCachedEntry(int parent, const std::string& name, const std::
     if (isDirectory) {
         const std::string pinned = "/proc/self/fd/" + std::to_string(entry.get());
         ::chmod(pinned.c_str(), S_IRWXU);
-        for (const DirectoryEntry& inner : visibleEntries(pinned + '/'))
+        for (const DirectoryEntry& inner : listDirectory(pinned + '/'))
             bytes += removeCachedEntry(entry.get(), inner.name, shown);
     }
     if (::unlinkat(parent, name.c_str(), isDirectory ? AT_REMOVEDIR : 0) != 0 && errno != ENOENT)
@@ -129,7 +129,7 @@ void prepareCacheDirectory(const Policy& policy, const std::string& directory) {
 std::uint64_t clearRunCache(const std::string& workspace) {
     const std::string directory = joinPath(workspace, baseName(cacheInRunsTemp));
     const std::string layers = joinPath(directory, layersFolder);
-    for (const DirectoryEntry& entry : visibleEntries(layers)) {
+    for (const DirectoryEntry& entry : listDirectory(layers)) {
         const Descriptor layer(
             ::open(joinPath(layers, entry.name).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
         if (layer && ::flock(layer.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
