@@ -54,7 +54,25 @@ void addPlatformFact(ReportSubject& subject, const PolicyInputs& inputs) {
                                                        : "Windows, where they confine no child process");
 }
 
+void addVariablesTerm(ReportSubject& subject, const Policy& policy) {
+    if (const std::vector<std::string> variables = grantedVariables(policy); !variables.empty())
+        subject.terms.emplace_back("Gets the variables", joinText(variables, ", "));
+}
+
+void addHostsTerm(ReportSubject& subject) {
+    if (const std::string hosts = summaryOfHosts(subject.policy->hosts()); !hosts.empty())
+        subject.terms.emplace_back("Can send what it reads to", hosts);
+}
+
 } // namespace
+
+std::string wholePolicyDigest(const PolicyPtr& policy) {
+    ReportSubject subject{.policy = policy};
+    addVariablesTerm(subject, *policy);
+    addPlatformFact(subject, policy->inputs());
+    addHostsTerm(subject);
+    return digestOf(subject);
+}
 
 ReportSubject wholePolicySubject(const PolicyPtr& policy, const std::vector<std::string>& specifications,
                                  const WalkProgress& progress) {
@@ -80,8 +98,7 @@ ReportSubject wholePolicySubject(const PolicyPtr& policy, const std::vector<std:
     addListFact(subject, "Unsaved changes from", unsaved);
     addListFact(subject, "Restricted by", restrictFiles);
     addListFact(subject, "Specifications", specificationsInUse(inputs, specifications));
-    if (const std::vector<std::string> variables = grantedVariables(*policy); !variables.empty())
-        subject.terms.emplace_back("Gets the variables", joinText(variables, ", "));
+    addVariablesTerm(subject, *policy);
     addPlatformFact(subject, inputs);
     return subject;
 }
@@ -104,8 +121,7 @@ ReportSubject presetSubject(const Policy& policy, const Preset& preset) {
 PolicyReport makePolicyReport(ReportSubject subject, const WalkProgress& progress) {
     // Secrets have a section of their own.
     std::erase_if(subject.findings, [](const Finding& finding) { return finding.check == "secret-file"; });
-    if (const std::string hosts = summaryOfHosts(subject.policy->hosts()); !hosts.empty())
-        subject.terms.emplace_back("Can send what it reads to", hosts);
+    addHostsTerm(subject);
     utsname kernel{};
     ::uname(&kernel);
     const PolicyViewPtr policy = subject.policy;

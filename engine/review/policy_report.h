@@ -20,6 +20,9 @@ struct ReportSubject {
 ReportSubject wholePolicySubject(const PolicyPtr& policy, const std::vector<std::string>& specifications,
                                  const WalkProgress& progress = {});
 
+/// The digest that a report on the whole policy has, without the search that a report makes.
+std::string wholePolicyDigest(const PolicyPtr& policy);
+
 /// The preset need not be switched on.
 ReportSubject presetSubject(const Policy& policy, const Preset& preset);
 
