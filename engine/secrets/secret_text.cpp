@@ -1,90 +1,153 @@
 #include "engine/secrets/secret_text.h"
 
-#include "engine/base/descriptor.h"
 #include "engine/base/files.h"
 #include "engine/base/json.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
+#include "engine/secrets/lazy_regex.h"
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <re2/re2.h>
-#include <unistd.h>
 
 namespace grantscope {
 namespace {
 
-// What follows a setting's name: a quoted value, or one word that ends the line. So prose does not count.
-constexpr std::string_view assignedValue =
-    R"re(["']?[ \t]*[:=][ \t]*(?:"([^"\r\n]+)"|'([^'\r\n]+)'|([^\s"'=][^\s"']*)[ \t]*(?:\r|$|[ \t][#;])))re";
-
 struct SecretPattern {
-    SecretPattern(std::string what, const std::string& expression)
-        : holds(std::move(what)), regex("(?m)" + expression, RE2::Latin1) {}
+    /// `form` has the fields that say where it applies. For a key, that is one of the assignments.
+    SecretPattern(const Json& entry, const Json& form, const std::string& expression)
+        : holds(entry.at("holds")), hints(entry.value("hints", std::vector<std::string>())),
+          use(form.value("for", "")), weak(form.value("weak", false)), regex("(?m)" + expression) {
+        if (entry.contains("unless"))
+            unless.emplace(entry.at("unless"));
+    }
 
     std::string holds;
-    RE2 regex;
+    std::vector<std::string> hints;
+    std::string use;
+    bool weak;
+    LazyRegex regex;
+    std::optional<LazyRegex> unless;
 };
 
 struct SecretPatterns {
     Json data = Json::parse(resource("policy/secret_text.json"), nullptr, true, true);
-    RE2 placeholders{"(?i)" + data.at("placeholders").get<std::string>(), RE2::Latin1};
+    LazyRegex placeholders{"(?i)" + data.at("placeholders").get<std::string>()};
+    LazyRegex tokenNames{"(?i)" + data.at("token_names").get<std::string>()};
+    LazyRegex tokenValues{data.at("token_values")};
     std::deque<SecretPattern> patterns;
 
     SecretPatterns() {
         for (const Json& entry : data.at("patterns"))
-            patterns.emplace_back(entry.at("holds"), entry.at("pattern"));
-        for (const Json& entry : data.at("keys"))
-            patterns.emplace_back(
-                entry.at("holds"),
-                fmt::format("(?i:{}){}", entry.at("pattern").get<std::string>(), assignedValue));
+            patterns.emplace_back(entry, entry, entry.at("pattern"));
+        for (const Json& key : data.at("keys"))
+            for (const Json& form : data.at("assignments"))
+                patterns.emplace_back(key, form,
+                                      replaceEvery(form.at("pattern").get<std::string>(), "KEY",
+                                                   "(?i:" + key.at("pattern").get<std::string>() + ')'));
+    }
+};
+
+const SecretPatterns& secretPatterns() {
+    static const SecretPatterns known;
+    return known;
+}
+
+bool looksRandom(std::string_view value) {
+    return value.size() >= 16 && value.find_first_of("0123456789") != std::string_view::npos &&
+           value.find(' ') == std::string_view::npos;
+}
+
+/// One text, searched with one pattern after another.
+class ValueSearch {
+public:
+    explicit ValueSearch(std::string_view text) : text_(text), folded_(asciiLowerCase(text)) {}
+
+    /// Gives each value that is no placeholder to `take`, until that returns false.
+    template <typename Take>
+    void eachValue(const SecretPattern& pattern, Take take) const {
+        const auto isHinted = [this](const std::string& hint) {
+            return ::memmem(folded_.data(), folded_.size(), hint.data(), hint.size()) != nullptr;
+        };
+        if (!pattern.hints.empty() && std::ranges::none_of(pattern.hints, isHinted))
+            return;
+        const RE2& regex = pattern.regex.compiled();
+        std::vector<re2::StringPiece> groups(static_cast<std::size_t>(regex.NumberOfCapturingGroups()) + 1);
+        for (std::size_t from = 0;
+             regex.Match({text_.data(), text_.size()}, from, text_.size(), RE2::UNANCHORED, groups.data(),
+                         static_cast<int>(groups.size()));
+             from = spanOf(groups.front()).end)
+            for (std::size_t group = 1; group < groups.size(); ++group) {
+                const std::string_view value(groups[group].data(), groups[group].size());
+                const bool counts = !value.empty() && !secretPatterns().placeholders.matchesAll(value) &&
+                                    !(pattern.unless && pattern.unless->matchesAll(value));
+                if (counts && !take(spanOf(groups[group]), value))
+                    return;
+            }
     }
 
-    // The offset of the first value that is no placeholder.
-    std::size_t firstValue(const RE2& regex, std::string_view text) const {
-        const re2::StringPiece whole(text.data(), text.size());
-        std::vector<re2::StringPiece> groups(static_cast<std::size_t>(regex.NumberOfCapturingGroups()) + 1);
-        const auto offsetOf = [&text](re2::StringPiece part) {
-            return static_cast<std::size_t>(part.data() - text.data());
-        };
-        for (std::size_t from = 0; regex.Match(whole, from, text.size(), RE2::UNANCHORED, groups.data(),
-                                               static_cast<int>(groups.size()));
-             from = offsetOf(groups.front()) + groups.front().size())
-            for (std::size_t group = 1; group < groups.size(); ++group)
-                if (!groups[group].empty() && !RE2::FullMatch(groups[group], placeholders))
-                    return offsetOf(groups[group]);
-        return std::string_view::npos;
+private:
+    TextSpan spanOf(re2::StringPiece part) const {
+        const auto begin = static_cast<std::size_t>(part.data() - text_.data());
+        return {begin, begin + part.size()};
     }
+
+    std::string_view text_;
+    std::string folded_;
 };
 
 } // namespace
 
-std::optional<SecretSighting> secretInText(std::string_view text) {
-    static const SecretPatterns known;
+std::optional<SecretSighting> secretInText(std::string_view text, Suspicion suspicion) {
     text = withoutByteOrderMark(text);
+    const ValueSearch search(text);
     std::size_t first = std::string_view::npos;
     std::string_view holds;
-    for (const SecretPattern& pattern : known.patterns)
-        if (const std::size_t offset = known.firstValue(pattern.regex, text); offset < first) {
-            first = offset;
-            holds = pattern.holds;
-        }
+    for (const SecretPattern& pattern : secretPatterns().patterns) {
+        if (pattern.use == "removal" || (pattern.use == "named" && suspicion != Suspicion::Named))
+            continue;
+        search.eachValue(pattern, [&](TextSpan span, std::string_view value) {
+            if (pattern.weak && suspicion == Suspicion::Slight && !looksRandom(value))
+                return true;
+            if (span.begin < first) {
+                first = span.begin;
+                holds = pattern.holds;
+            }
+            return false;
+        });
+    }
     if (holds.empty())
         return std::nullopt;
     return SecretSighting{holds, 1 + static_cast<int>(std::ranges::count(text.substr(0, first), '\n'))};
 }
 
 std::optional<SecretSighting> secretInFile(const std::string& path) {
-    if (targetKind(path) != FileKind::Regular)
-        return std::nullopt;
-    // It may have become a pipe since, and must not hang us.
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    std::string text(secretReadLimit, '\0');
-    const ssize_t size = file ? TEMP_FAILURE_RETRY(::pread(file.get(), text.data(), text.size(), 0)) : 0;
-    text.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+    const std::string text = readRegularFile(path, 8 * mebibyte).value_or("").substr(0, secretReadLimit);
     return text.find('\0') == std::string::npos ? secretInText(text) : std::nullopt;
+}
+
+std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind) {
+    const std::size_t skipped = text.size() - withoutByteOrderMark(text).size();
+    const ValueSearch search(text.substr(skipped));
+    std::vector<TextSpan> spans;
+    for (const SecretPattern& pattern : secretPatterns().patterns)
+        if (kind == TextKind::File || (pattern.use != "files" && pattern.use != "named"))
+            search.eachValue(pattern, [&](TextSpan span, std::string_view /*value*/) {
+                spans.push_back({span.begin + skipped, span.end + skipped});
+                return true;
+            });
+    std::ranges::sort(spans, {}, &TextSpan::begin);
+    std::vector<TextSpan> merged;
+    for (const TextSpan& span : spans)
+        if (merged.empty() || span.begin > merged.back().end)
+            merged.push_back(span);
+        else
+            merged.back().end = std::max(merged.back().end, span.end);
+    return merged;
+}
+
+bool looksLikeToken(std::string_view name, std::string_view value) {
+    return secretPatterns().tokenNames.matchesPart(name) || secretPatterns().tokenValues.matchesPart(value);
 }
 
 } // namespace grantscope

@@ -4,22 +4,37 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-// What resources/policy/secret_text.json says. No part of a file's text leaves these functions.
+// What a secret looks like inside a text, as resources/policy/secret_text.json says.
 namespace grantscope {
 
-/// Only this much of a file is read.
-constexpr std::size_t secretReadLimit = std::size_t{256} * 1024;
+/// How much a file's name and place suggest that it holds a secret. The less they do, the more a value must
+/// look like one to count.
+enum class Suspicion { None, Slight, Settings, Named };
 
 struct SecretSighting {
     std::string_view holds; ///< such as `a token`
     int line = 0;
 };
 
-/// The first secret in the text. A reference such as `${TOKEN}` is none.
-std::optional<SecretSighting> secretInText(std::string_view text);
+/// The first secret in a file's text. A reference such as `${TOKEN}` is none.
+std::optional<SecretSighting> secretInText(std::string_view text, Suspicion suspicion = Suspicion::Named);
 
-/// The same for the start of a regular file. Nothing if it cannot be read, or is not text.
+constexpr std::size_t secretReadLimit = std::size_t{256} * 1024;
 std::optional<SecretSighting> secretInFile(const std::string& path);
+
+struct TextSpan {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+enum class TextKind { File, Shown };
+
+/// Every value that is or may well be a secret, in order and without overlaps.
+std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind);
+
+/// Whether a variable looks like a token, by its name or by its value.
+bool looksLikeToken(std::string_view name, std::string_view value);
 
 } // namespace grantscope
