@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "gui/window/main_window.h"
 #include "gui/window/quit_on_signal.h"
+#include "model/common/text.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -39,12 +40,7 @@ void applyOption(const std::string& name, const std::string& value, PolicyOption
         if (!options.wall)
             throw Error("--wall is namespaces or landlock, not \"" + value + '"');
     } else if (name != "platform") {
-        options.entries.push_back({name == "grant"        ? RootList::Read
-                                   : name == "deny"       ? RootList::Deny
-                                   : name == "allow-host" ? RootList::AllowHost
-                                   : name == "deny-host"  ? RootList::DenyHost
-                                                          : RootList::Write,
-                                   value});
+        options.entries.push_back({std::ranges::find(entryKinds(), name, &EntryKind::flag)->list, value});
     } else if (const std::optional<Platform> platform = platformNamed(value)) {
         options.platform = *platform;
     } else {
@@ -60,19 +56,18 @@ Arguments parseArguments(const Machine& machine, int argc, char** argv) {
     parser.addVersionOption();
     parser.addPositionalArgument(
         "FILE", "A census report, policy or specification; two reports open as a diff.", "[FILE...]");
-    const QList<QCommandLineOption> options{
+    QList<QCommandLineOption> options{
         {"workspace", "The project's directory.", "DIR"},
         {"policy", "Use this policy in place of the config home's files.", "FILE"},
         {"preset", "Use just the presets named this way.", "NAME|FILE"},
-        {"grant", "Admit reading.", "PATH"},
-        {"grant-write", "Admit reading and writing.", "PATH"},
-        {"deny", "Refuse, whatever is granted.", "PATH"},
-        {"allow-host", "Let a run connect there.", "HOST[:PORT]"},
-        {"deny-host", "Refuse a host, whatever is allowed.", "HOST[:PORT]"},
         {"restrict", "Narrow the policy to what this file admits too.", "FILE"},
         {"toolchain-spec", "Add the providers of this specification.", "FILE"},
         {"wall", "Confine runs by namespaces, or by the weaker landlock.", "NAME"},
         {"platform", "Give the verdicts for linux, macos or windows.", "NAME"}};
+    for (const EntryKind& kind : entryKinds())
+        if (!kind.flag.empty())
+            options.emplace_back(displayText(kind.flag), displayText(kind.help) + '.',
+                                 displayText(kind.valueName()));
     parser.addOptions(options);
     parser.addOption({"sandbox", "Inspect the settings of claude-code, codex, srt or bwrap.", "NAME"});
     parser.addOption({"json", "With no display, print the table as JSON."});
@@ -81,7 +76,7 @@ Arguments parseArguments(const Machine& machine, int argc, char** argv) {
     parser.process(application);
 
     Arguments arguments;
-    for (const QCommandLineOption& option : options)
+    for (const QCommandLineOption& option : std::as_const(options))
         for (const QString& value : parser.values(option)) {
             const std::string name = option.names().front().toStdString();
             applyOption(name, value.toStdString(), arguments.options);

@@ -11,21 +11,7 @@ namespace grantscope {
 namespace {
 
 QString describeEntry(const LayerEntry& entry) {
-    const QString subject = displayText(entry.path);
-    switch (entry.list) {
-    case RootList::Deny:
-        return Session::tr("deny %1").arg(subject);
-    case RootList::AllowHost:
-        return Session::tr("allow the host %1").arg(subject);
-    case RootList::DenyHost:
-        return Session::tr("deny the host %1").arg(subject);
-    case RootList::Variable:
-        return Session::tr("pass the variable %1").arg(subject);
-    case RootList::Expected:
-        return Session::tr("expect refusals of %1").arg(subject);
-    default:
-        return Session::tr("grant %1").arg(subject);
-    }
+    return displayText(entry.kind().action) + ' ' + displayText(entry.path);
 }
 
 QString describeSpecification(const std::string& file) {

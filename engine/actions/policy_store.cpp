@@ -109,13 +109,19 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
     Layer layer = parseLayer(text, file_);
     layer.entries = layer.allEntries(); // here every list is edited alike
     using Key = std::pair<RootList, std::string>;
-    const auto keyFor = [this](const LayerEntry& entry) {
+    // In a file for several projects, `.env` and `~/shop/.env` are two rules, although here they name one
+    // file.
+    const std::string& workspace = policy_->inputs().workspace;
+    const bool keepsRelative = !layer.harn && file_ != projectPolicyFile(policy_->machine(), workspace);
+    const auto keyFor = [&](const LayerEntry& entry) {
         if (entry.namesHost())
             return Key(entry.list, HostPattern::parse(entry.path).text());
         if (!entry.namesPath())
             return Key(entry.list, entry.path);
-        return Key(entry.list,
-                   withoutParentSteps(policy_->machine().expand(entry.path, policy_->inputs().workspace)));
+        const std::optional<std::string> relative = fromWorkspace(entry.path);
+        const std::string path =
+            withoutParentSteps(policy_->machine().expand(relative.value_or(entry.path), workspace));
+        return Key(entry.list, keepsRelative && relative ? '.' + path : path);
     };
     std::multimap<Key, std::size_t> present;
     for (std::size_t position = 0; position < layer.entries.size(); ++position)
@@ -131,8 +137,7 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
         takeOut(keyFor(entry));
     std::set<Key> arriving;
     for (LayerEntry entry : edit.added) {
-        if (const std::optional<std::string> problem = entry.spellingProblem())
-            throw Error(*problem);
+        entry.requireWellSpelt();
         const Key key = keyFor(entry);
         if (layer.harn && !decidesPaths(entry.list))
             throw Error(fmt::format("{} is a Harn policy, which has no \"{}\"", file_, keyOf(entry.list)));
@@ -148,9 +153,9 @@ std::string PolicyStore::edited(std::string text, const PolicyEdit& edit, Policy
 
     for (const std::size_t position : leaving)
         done.removed.push_back(layer.entries[position]);
-    for (const RootList list : everyRootList)
-        text =
-            withEntriesIn(withoutEntriesIn(std::move(text), layer, list, leaving), file_, list, done.added);
+    for (const EntryKind& kind : entryKinds())
+        text = withEntriesIn(withoutEntriesIn(std::move(text), layer, kind.list, leaving), file_, kind.list,
+                             done.added);
     text = withSpecs(withPresets(std::move(text), layer, edit, done), layer, edit, done);
     if (text.size() > policySizeLimit)
         throw Error(fmt::format("cannot save {}: it would pass the limit of {} MiB", file_,

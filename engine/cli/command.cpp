@@ -16,17 +16,14 @@ struct CommandLine::SharedOptions {
 
     void addTo(CLI::App& command) {
         const std::string heading = "Policy options";
-        const auto single = [&](const char* flag, const char* value, const char* help, auto store) {
-            return command.add_option_function<std::string>(flag, store, help)
-                ->type_name(value)
+        const auto single = [&](const std::string& flag, std::string_view value, std::string_view help,
+                                auto store) {
+            return command.add_option_function<std::string>(flag, store, std::string(help))
+                ->type_name(std::string(value))
                 ->group(heading);
         };
-        const auto repeated = [&](const char* flag, const char* value, const char* help, auto store) {
-            single(flag, value, help, store)->trigger_on_parse();
-        };
-        const auto entry = [this](RootList list) {
-            return [this, list](const std::string& path) { options.entries.push_back({list, path}); };
-        };
+        const auto repeated = [&](const std::string& flag, std::string_view value, std::string_view help,
+                                  auto store) { single(flag, value, help, store)->trigger_on_parse(); };
         single("--workspace", "DIR", "The project's directory (default: the current one)",
                [this](const std::string& path) { options.workspace = path; });
         single("--policy", "FILE|NAME", "Use this file or team policy in place of the config home's files",
@@ -35,12 +32,12 @@ struct CommandLine::SharedOptions {
                });
         repeated("--preset", "NAME|FILE", "Use just the presets named this way; `none` for no preset",
                  [this](const std::string& name) { addPreset(name); });
-        repeated("--grant", "PATH", "Admit reading", entry(RootList::Read));
-        repeated("--grant-write", "PATH", "Admit reading and writing", entry(RootList::Write));
-        repeated("--deny", "PATH", "Refuse, whatever is granted", entry(RootList::Deny));
-        repeated("--allow-host", "HOST[:PORT]", "Let a run connect there", entry(RootList::AllowHost));
-        repeated("--deny-host", "HOST[:PORT]", "Refuse a host, whatever is allowed",
-                 entry(RootList::DenyHost));
+        for (const EntryKind& kind : entryKinds())
+            if (!kind.flag.empty())
+                repeated("--" + std::string(kind.flag), kind.valueName(), kind.help,
+                         [this, list = kind.list](const std::string& typed) {
+                             options.entries.push_back({list, typed});
+                         });
         repeated("--restrict", "FILE", "Narrow the policy to what this file admits too",
                  [this](const std::string& file) { options.restrictFiles.push_back(file); });
         repeated("--toolchain-spec", "FILE", "Add the providers of this specification",

@@ -4,6 +4,7 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
+#include "engine/policy/files/entries.h"
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/policy/variables/variables.h"
 #include "engine/policy/words.h"
@@ -35,9 +36,7 @@ struct GrantArguments {
 };
 
 std::string locateGrant(const Policy& policy, const std::string& typed) {
-    if (const std::optional<std::string> problem = pathSpellingProblem(typed))
-        throw Error(*problem);
-    return withoutParentSteps(policy.machine().expand(typed, policy.startDirectory()));
+    return locateTyped(policy, {RootList::Read, typed});
 }
 
 Json previewToJson(const Policy& policy, const GrantPreview& preview) {
@@ -124,22 +123,17 @@ int previewCommand(const Invocation& call, const GrantArguments& arguments) {
     return preview.obstacle ? exitFinding : exitYes;
 }
 
-// The entries named with --deny, --env and --expect, which these two commands keep or take out along with the
-// grant.
+// As typed: what these two commands keep or take out along with the grant. --grant only shapes the preview.
 std::vector<LayerEntry> namedEntries(const Invocation& call, const Policy& policy,
                                      const GrantArguments& arguments) {
     std::vector<LayerEntry> entries;
     for (const LayerEntry& entry : call.options.entries)
         if (entry.list == RootList::Deny)
-            entries.push_back(
-                {RootList::Deny,
-                 call.machine.abbreviate(withoutParentSteps(call.machine.expand(
-                     fromWorkspace(entry.path).value_or(entry.path), policy.inputs().workspace))),
-                 arguments.note});
+            entries.push_back({entry.list, entry.path, arguments.note});
     // `--deny *.pem` reaches us as `--deny a.pem b.pem`, which would grant the second.
     if (arguments.pathFollowsDenial) {
         const std::string path = locateGrant(policy, *arguments.path);
-        const std::string denied = call.locate(entries.back().path);
+        const std::string denied = locateTyped(policy, entries.back());
         if (denied == path || !isWithin(denied, path))
             throw Error(
                 fmt::format("nothing was changed: {} follows a --deny, as when the shell expands a pattern. "
@@ -149,21 +143,28 @@ std::vector<LayerEntry> namedEntries(const Invocation& call, const Policy& polic
     for (const std::string& name : arguments.variables)
         entries.push_back({RootList::Variable, name, arguments.note});
     for (const std::string& path : arguments.expected)
-        entries.push_back(
-            {RootList::Expected, call.machine.abbreviate(locateGrant(policy, path)), arguments.note});
+        entries.push_back({RootList::Expected, path, arguments.note});
     for (const std::string& host : arguments.hosts)
-        entries.push_back({RootList::AllowHost, HostPattern::parse(host).text(), arguments.note});
+        entries.push_back({RootList::AllowHost, host, arguments.note});
     for (const LayerEntry& entry : call.options.entries)
-        if (entry.namesHost())
-            entries.push_back({entry.list, HostPattern::parse(entry.path).text(), arguments.note});
+        if (!decidesPaths(entry.list))
+            entries.push_back({entry.list, entry.path, arguments.note});
     if (entries.empty() && !arguments.path)
         throw Error("give the PATH to grant, --deny PATH, --env NAME or --host HOST");
     return entries;
 }
 
-PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantScope scope,
+std::vector<LayerEntry> spelledFor(const std::string& file, const Policy& policy,
+                                   const std::vector<LayerEntry>& typed) {
+    std::vector<LayerEntry> entries;
+    for (const LayerEntry& entry : typed)
+        std::ranges::move(entriesToKeep(policy, entry, file), std::back_inserter(entries));
+    return entries;
+}
+
+PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, const std::string& file,
                          const PolicyEdit& edit) {
-    const PolicyStore store(policy, grantFile(*policy, call.options, scope));
+    const PolicyStore store(policy, file);
     PolicyEdit done = store.apply(edit);
     Json json{{"file", store.file()}, {"added", Json::array()}, {"removed", Json::array()}};
     std::vector<TableRow> rows;
@@ -187,6 +188,7 @@ PolicyEdit saveAndReport(const Invocation& call, const PolicyPtr& policy, GrantS
 int addCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
     PolicyEdit edit{.added = namedEntries(call, *policy, arguments)};
+    std::ranges::for_each(edit.added, &LayerEntry::requireWellSpelt);
     for (const LayerEntry& entry : edit.added)
         if (const auto obstacle =
                 entry.list == RootList::AllowHost ? hostObstacle(*policy, entry.path) : std::nullopt) {
@@ -202,8 +204,7 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
                         (rule.isPattern() ? " matches nothing yet"
                                           : " does not exist, so its denial matches nothing yet"));
     for (const std::string& name : arguments.variables)
-        if (!arguments.yes && !LayerEntry{RootList::Variable, name}.spellingProblem() &&
-            looksLikeToken(call.machine, name)) {
+        if (!arguments.yes && looksLikeToken(call.machine, name)) {
             printNotice("not granted: " + name +
                         " looks like a token, which everything in a run could then use; confirm with --yes");
             return exitFinding;
@@ -222,26 +223,33 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
         }
         if (targetKind(path) == FileKind::Absent)
             printNotice(shown + " does not exist, so its grant matches nothing yet");
-        edit.added.insert(edit.added.begin(),
-                          {arguments.write ? RootList::Write : RootList::Read, shown, arguments.note});
+        edit.added.insert(edit.added.begin(), {arguments.write ? RootList::Write : RootList::Read,
+                                               *arguments.path, arguments.note});
         if (arguments.denySecrets)
             for (const ExposedPath& secret :
                  previewGrant(*policy, path, arguments.access(), {}, {.listLimit = SIZE_MAX}).secrets)
                 edit.added.push_back(denialOf(call.machine, secret));
     }
-    saveAndReport(call, policy, arguments.scope(), edit);
+    const std::string file = grantFile(*policy, call.options, arguments.scope());
+    saveAndReport(call, policy, file, {.added = spelledFor(file, *policy, edit.added)});
     return exitYes;
 }
 
 int removeCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
-    PolicyEdit edit{.removed = namedEntries(call, *policy, arguments)};
+    std::vector<LayerEntry> typed = namedEntries(call, *policy, arguments);
     const std::string path = arguments.path ? locateGrant(*policy, *arguments.path) : std::string();
     if (arguments.path)
-        edit.removed.push_back({RootList::Write, path});
+        typed.push_back({RootList::Write, *arguments.path});
     if (arguments.path && !arguments.write)
-        edit.removed.push_back({RootList::Read, path});
-    if (!saveAndReport(call, policy, arguments.scope(), edit).empty())
+        typed.push_back({RootList::Read, *arguments.path});
+    const std::string file = grantFile(*policy, call.options, arguments.scope());
+    PolicyEdit edit{.removed = spelledFor(file, *policy, typed)};
+    // A relative path also takes out an entry that spells the same place in full.
+    for (const LayerEntry& entry : typed)
+        if (entry.namesPath())
+            edit.removed.push_back({entry.list, locateTyped(*policy, entry)});
+    if (!saveAndReport(call, policy, file, edit).empty())
         return exitYes;
     for (const Rule& rule : policy->rules())
         if (rule.admits() && rule.path == path)

@@ -68,7 +68,7 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
         printLine(fmt::format("Tools' rows ({})", diff.tools.size()));
         printToolChanges(diff.tools);
         printHostChanges(diff.hosts);
-        printVariableChanges(diff.variables);
+        printTermChanges(diff.terms);
     }
     return diff.empty() ? exitYes : exitFinding;
 }

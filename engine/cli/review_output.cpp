@@ -16,8 +16,12 @@ Json toJson(const PolicyDiff& diff) {
                                  {"new", nameOf(change.after)},
                                  {"except", change.except}});
     json["variables"] = Json::array();
-    for (const VariableChange& change : diff.variables)
-        json["variables"].push_back({{"name", change.name}, {"passed", change.passes}});
+    json["terms"] = Json::array();
+    for (const auto& [term, gains] : diff.terms) {
+        json["terms"].push_back({{"kind", term.kind}, {"text", term.text}, {"gained", gains}});
+        if (term.kind == kindOf(RootList::Variable).label)
+            json["variables"].push_back({{"name", term.text}, {"passed", gains}});
+    }
     for (const PathChange& change : diff.paths)
         json["paths"].push_back({{"path", change.path},
                                  {"old", nameOf(change.before)},
@@ -42,16 +46,15 @@ void printToolChanges(const std::vector<ToolChange>& changes) {
     printTable(std::move(rows));
 }
 
-void printVariableChanges(const std::vector<VariableChange>& changes) {
+void printTermChanges(const std::vector<TermChange>& changes) {
     if (changes.empty())
         return;
     std::vector<TableRow> rows;
     rows.reserve(changes.size());
-    for (const VariableChange& change : changes)
-        rows.push_back({change.passes ? "  +" : "  -", change.name,
-                        change.passes ? "withheld -> passed" : "passed -> withheld"});
+    for (const auto& [term, gains] : changes)
+        rows.push_back({gains ? "  +" : "  -", term.kind, term.text});
     printLine();
-    printLine(fmt::format("Variables ({})", changes.size()));
+    printLine(fmt::format("Variables and other terms ({})", changes.size()));
     printTable(std::move(rows));
 }
 

@@ -9,7 +9,7 @@ Json toJson(const PolicyDiff& diff);
 
 void printToolChanges(const std::vector<ToolChange>& changes);
 
-void printVariableChanges(const std::vector<VariableChange>& changes);
+void printTermChanges(const std::vector<TermChange>& changes);
 void printPathChanges(const Machine& machine, const std::vector<PathChange>& changes);
 
 } // namespace grantscope::cli

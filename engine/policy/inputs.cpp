@@ -40,9 +40,7 @@ std::vector<Layer> readConfigHomeLayers(const Machine& machine, const std::strin
 }
 
 Layer layerOfFlags(const PolicyOptions& options) {
-    for (const LayerEntry& entry : options.entries)
-        if (const std::optional<std::string> problem = entry.spellingProblem())
-            throw Error(*problem);
+    std::ranges::for_each(options.entries, &LayerEntry::requireWellSpelt);
     Layer layer{.source = options.entrySource, .presets = options.presets};
     for (const LayerEntry& entry : options.entries)
         layer.add(entry);

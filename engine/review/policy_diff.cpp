@@ -3,7 +3,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/files/team_policy.h"
-#include "engine/policy/variables/variables.h"
 
 #include <algorithm>
 #include <set>
@@ -101,19 +100,19 @@ std::vector<PathChange> comparePatterns(const PolicyView& before, const PolicyVi
     return changes;
 }
 
-// Only our own policies say which variables a run gets.
-std::vector<VariableChange> compareVariables(const PolicyView& before, const PolicyView& after) {
+// Only our own policies have terms.
+std::vector<TermChange> compareTerms(const PolicyView& before, const PolicyView& after) {
     const auto* from = dynamic_cast<const Policy*>(&before);
     const auto* to = dynamic_cast<const Policy*>(&after);
     if (from == nullptr || to == nullptr)
         return {};
-    std::vector<std::string> names;
-    std::ranges::set_symmetric_difference(grantedVariables(*from), grantedVariables(*to),
-                                          std::back_inserter(names));
-    std::vector<VariableChange> changes;
-    changes.reserve(names.size());
-    for (const std::string& name : names)
-        changes.push_back({name, judgeVariable(*to, name).passes()});
+    const std::set<PolicyTerm> fresh = termsOf(*to);
+    std::vector<PolicyTerm> inJustOne;
+    std::ranges::set_symmetric_difference(termsOf(*from), fresh, std::back_inserter(inJustOne));
+    std::vector<TermChange> changes;
+    changes.reserve(inJustOne.size());
+    for (const PolicyTerm& term : inJustOne)
+        changes.push_back({term, fresh.contains(term)});
     return changes;
 }
 
@@ -134,7 +133,7 @@ PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const
     std::vector<PathChange> paths = comparePaths(before, after);
     std::ranges::move(comparePatterns(before, after), std::back_inserter(paths));
     return {std::move(paths), compareTools(before, after, census),
-            compareHosts(before.hosts(), after.hosts()), compareVariables(before, after)};
+            compareHosts(before.hosts(), after.hosts()), compareTerms(before, after)};
 }
 
 } // namespace grantscope

@@ -3,6 +3,7 @@
 #include "engine/census/path_table.h"
 #include "engine/policy/hosts/host_changes.h"
 #include "engine/policy/policy.h"
+#include "engine/review/policy_terms.h"
 
 namespace grantscope {
 
@@ -28,19 +29,19 @@ struct ToolChange {
     bool gains() const { return after < before; }
 };
 
-/// A variable that runs get under just one of the policies.
-struct VariableChange {
-    std::string name;
-    bool passes = false; ///< under the new one
+/// A term, such as a variable, that just one of the policies has.
+struct TermChange {
+    PolicyTerm term;
+    bool gains = false; ///< the new one has it
 };
 
 struct PolicyDiff {
     std::vector<PathChange> paths; ///< parents first, and then patterns
     std::vector<ToolChange> tools;
     std::vector<HostChange> hosts;
-    std::vector<VariableChange> variables;
+    std::vector<TermChange> terms;
 
-    bool empty() const { return paths.empty() && tools.empty() && hosts.empty() && variables.empty(); }
+    bool empty() const { return paths.empty() && tools.empty() && hosts.empty() && terms.empty(); }
 };
 
 /// By effect: two policies that admit the same have no difference, however they are written.

@@ -1,6 +1,7 @@
 #include "engine/review/proposals.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/files/entries.h"
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/policy/variables/variables.h"
@@ -273,8 +274,7 @@ std::optional<LayerEntry> Proposal::entry(const Machine& machine, const std::str
         return LayerEntry{RootList::Variable, subject, note};
     if (kind == Kind::Host)
         return LayerEntry{RootList::AllowHost, subject, note};
-    return LayerEntry{kind == Kind::Read ? RootList::Read : RootList::Write, machine.abbreviate(subject),
-                      note};
+    return grantOf(machine, subject, kind == Kind::Read ? Access::Read : Access::Write, note);
 }
 
 std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>& attempts,

@@ -1,5 +1,6 @@
 #include "gui/review/compare_dialog.h"
 
+#include "engine/base/error.h"
 #include "engine/dialects/sandboxes.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
@@ -111,15 +112,19 @@ QLayout* CompareDialog::makeChoiceRow() {
     else
         addBaseline(*other_, tr("the saved policy, without this window's changes"), Baseline::SavedFiles);
     addBaseline(*other_, tr("the default presets alone"), Baseline::DefaultPresets);
-    for (const Dialect* dialect :
-         sandboxesSetUp(session_.machine(), {.workspace = session_.policy()->inputs().workspace}))
-        addBaseline(*other_, tr("the settings of %1 here").arg(displayText(dialect->title)),
-                    Baseline::Sandbox, dialect->name);
+    try {
+        for (const Dialect* dialect :
+             sandboxesSetUp(session_.machine(), {.workspace = session_.policy()->inputs().workspace}))
+            addBaseline(*other_, tr("the settings of %1 here").arg(displayText(dialect->title)),
+                        Baseline::Sandbox, dialect->name);
+    } catch (const Error& error) {
+        emit session_.problem(displayLines(error.what())); // as when the workspace has been renamed
+    }
     if (!foreign && session_.unsaved().empty() && session_.options().restrictFiles.empty())
         other_->setCurrentIndex(1);
     QAction* choose = makeAction(this, "chooseBaseline", tr("A file…"));
     connect(choose, &QAction::triggered, this, [this] {
-        chooseFile(this, tr("Compare with a policy"), tr("Policies (*.json *.jsonnet *.toml *.bak)"),
+        chooseFile(this, tr("Compare with a policy"), tr("Policies (*.json *.jsonnet *.toml)"),
                    [this](const std::string& file) { compareWithFile(file); });
     });
     auto* row = new QHBoxLayout;
@@ -165,11 +170,10 @@ void CompareDialog::showDiff(PolicyDiff diff) {
     if (!diff.hosts.empty())
         summary_->setText(
             tr("Hosts that change: %1. %2").arg(displayCount(diff.hosts.size()), summary_->text()));
-    for (const VariableChange& change : diff.variables)
-        summary_->setText(
-            summary_->text() + ' ' +
-            (change.passes ? tr("Runs gain the variable %1.") : tr("Runs lose the variable %1."))
-                .arg(displayText(change.name)));
+    for (const auto& [term, gained] : diff.terms)
+        summary_->setText(summary_->text() + ' ' +
+                          (gained ? tr("Runs gain the %1 %2.") : tr("Runs lose the %1 %2."))
+                              .arg(displayText(term.kind), displayText(term.text)));
     hostsView_->setVisible(!diff.hosts.empty());
     hosts_->setRows(std::move(diff.hosts));
     summary_->setTone(Tone::Plain);

@@ -1,5 +1,6 @@
 #include "gui/review/exposure_tab.h"
 
+#include "engine/policy/files/entries.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/item_views.h"
 #include "model/common/text.h"
@@ -155,7 +156,7 @@ void ExposureTab::denySelected() {
     std::vector<LayerEntry> denials;
     for (const QModelIndex& row : selectedRows())
         if (row.data(ExposureModel::ReadableRole).toBool())
-            denials.push_back({RootList::Deny, session().machine().abbreviate(exposedPathAt(row))});
+            denials.push_back(denialOf(session().machine(), exposedPathAt(row)));
     session().addEntries(denials);
 }
 

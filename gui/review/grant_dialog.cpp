@@ -1,5 +1,7 @@
 #include "gui/review/grant_dialog.h"
 
+#include "engine/base/error.h"
+#include "engine/policy/files/entries.h"
 #include "gui/review/preview_panel.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
@@ -39,7 +41,7 @@ public:
         resize(1000, 560);
 
         connect(path_, &QLineEdit::textEdited, this, &GrantDialog::offerTyped);
-        connect(list_, &QComboBox::currentIndexChanged, this, &GrantDialog::showChoice);
+        connect(list_, &QComboBox::currentIndexChanged, this, &GrantDialog::changeList);
         connect(choicesView_, &QListWidget::currentRowChanged, this, &GrantDialog::showChoice);
         connect(&session, &Session::policyChanged, this, &GrantDialog::showChoice);
         connect(preview_, &PreviewPanel::changed, this, &GrantDialog::showButton);
@@ -56,8 +58,16 @@ public:
         if (chosenList() != RootList::Deny && grantObstacle(*session_.policy(), choice()->path, access))
             return;
         std::vector<LayerEntry> entries = preview_->denials();
-        entries.insert(entries.begin(), {chosenList(), session_.machine().abbreviate(choice()->path),
-                                         note_->text().trimmed().toStdString()});
+        // The typed spelling is kept only if it is the choice itself, and not a child of it or a link to it.
+        LayerEntry chosen{chosenList(), choice()->path, note_->text().trimmed().toStdString()};
+        try {
+            if (!typed_.empty() && locateTyped(*session_.policy(), {chosen.list, typed_}) == chosen.path)
+                chosen.path = typed_;
+            const std::vector<LayerEntry> kept = entriesToKeep(*session_.policy(), chosen, place_->file());
+            entries.insert(entries.begin(), kept.begin(), kept.end());
+        } catch (const Error& error) {
+            return preview_->showHint(displaySentence(error.what()));
+        }
         place_->keep(entries);
         QDialog::accept();
     }
@@ -69,7 +79,9 @@ private:
         path_->setPlaceholderText(tr("A file or directory, such as ~/.config/NuGet"));
         list_->setObjectName("grantAccess");
         list_->setAccessibleName(tr("Access"));
-        list_->addItems({tr("Read"), tr("Read and write"), tr("Deny")}); // in the order of RootList
+        list_->addItem(tr("Read"), static_cast<int>(RootList::Read));
+        list_->addItem(tr("Read and write"), static_cast<int>(RootList::Write));
+        list_->addItem(tr("Deny"), static_cast<int>(RootList::Deny));
         list_->setCurrentIndex(access == Access::Read ? 0 : 1);
         QAction* browse = makeAction(this, "browse", tr("Browse…"));
         connect(browse, &QAction::triggered, this, [this] {
@@ -113,7 +125,7 @@ private:
         return row;
     }
 
-    RootList chosenList() const { return static_cast<RootList>(list_->currentIndex()); }
+    RootList chosenList() const { return static_cast<RootList>(list_->currentData().toInt()); }
 
     const GrantChoice* choice() const {
         const auto row = static_cast<std::size_t>(choicesView_->currentRow());
@@ -122,16 +134,27 @@ private:
 
     void offerPath(const std::string& path) {
         path_->setText(displayPath(session_.machine(), path));
+        typed_.clear();
         offer(path);
     }
 
     void offerTyped() {
-        const std::string typed = path_->text().trimmed().toStdString();
-        const std::optional<std::string> problem = pathSpellingProblem(typed);
-        offer(problem ? std::string()
-                      : session_.machine().expand(typed, session_.policy()->startDirectory()));
-        if (problem && !typed.empty())
+        typed_ = path_->text().trimmed().toStdString();
+        const LayerEntry entry{chosenList(), typed_};
+        const std::optional<std::string> problem = entry.spellingProblem();
+        offer(problem ? std::string() : locateTyped(*session_.policy(), entry));
+        if (problem && !typed_.empty())
             preview_->showHint(displaySentence(*problem));
+    }
+
+    // The list decides which spellings are right, and where a relative path starts.
+    void changeList() {
+        if (typed_.empty())
+            return showChoice();
+        const int row = choicesView_->currentRow();
+        offerTyped();
+        if (row > 0 && row < choicesView_->count())
+            choicesView_->setCurrentRow(row);
     }
 
     void offer(const std::string& path) {
@@ -188,6 +211,7 @@ private:
     Session& session_;
     PlaceBox* place_;
     std::vector<GrantChoice> choices_;
+    std::string typed_; ///< empty for a path that was picked
     QLineEdit* path_ = new QLineEdit;
     QComboBox* list_ = new QComboBox;
     QListWidget* choicesView_ = new QListWidget;

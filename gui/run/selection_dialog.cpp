@@ -1,6 +1,7 @@
 #include "gui/run/selection_dialog.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/files/entries.h"
 #include "engine/review/brief_preview.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/place_box.h"
@@ -26,15 +27,14 @@ ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access
     const Machine& machine = policy.machine();
     const Decision decision = policy.decide(path, access);
     if (deny) {
-        LayerEntry entry{RootList::Deny, machine.abbreviate(path)};
+        LayerEntry entry = denialOf(machine, path);
         if (machine.isHomeOrAbove(path) || (policy.workspace() && isWithin(*policy.workspace(), path)))
             return {std::move(entry), {"It holds home or the workspace, which a denial would close."}, false};
         if (path.find('*') != std::string::npos)
             return {std::move(entry), {"Its name would be taken for a pattern."}, false};
         return {std::move(entry), {"No grant or preset will admit it."}};
     }
-    LayerEntry entry{access == Access::Read ? RootList::Read : RootList::Write,
-                     machine.abbreviate(decision.suggestion.value_or(path))};
+    LayerEntry entry = grantOf(machine, decision.suggestion.value_or(path), access);
     if (!decision.suggestion)
         return {std::move(entry), {decision.message}, false};
     return {std::move(entry),
@@ -53,10 +53,7 @@ protected:
         if (column == 0 && !row.possible)
             return {tr("left out"), Tone::Muted, true};
         if (column == 0)
-            return {list == RootList::Deny    ? tr("deny")
-                    : list == RootList::Write ? tr("write")
-                                              : tr("read"),
-                    list == RootList::Deny ? Tone::Bad : Tone::Good, true};
+            return {displayText(kindOf(list).label), list == RootList::Deny ? Tone::Bad : Tone::Good, true};
         if (column == 1)
             return {displayText(row.entry.path)};
         Cell effect{displayText(row.effect.text), row.effect.needsCare ? Tone::Warning : Tone::Plain};

@@ -180,8 +180,8 @@ Cell EntriesModel::cell(const EntryRow& row, int column) const {
     if (column == Access && row.entry.namesHost())
         return hostAccessCell(list == RootList::AllowHost ? HostRule::Kind::Allow : HostRule::Kind::Deny);
     if (column == Access && !decidesPaths(list))
-        return list == RootList::Variable ? Cell{tr("variable"), Tone::Good, true}
-                                          : Cell{tr("expected"), Tone::Muted, true};
+        return {displayText(kindOf(list).label),
+                kindOf(list).effect == EntryKind::Effect::Opens ? Tone::Good : Tone::Muted, true};
     if (column == Access)
         return accessCell(list == RootList::Read    ? RuleKind::Read
                           : list == RootList::Write ? RuleKind::Write

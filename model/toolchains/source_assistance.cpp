@@ -38,15 +38,9 @@ std::vector<Suggestion> suggestInPolicy(const QString& before) {
         for (const Preset& preset : builtInPresets())
             result.push_back({preset.name, preset.description, "\""});
     } else if (open == QStringList("{") || open.last() == u"{process_sandbox") {
-        result = {{"version", "The format's version", "\": "},
-                  {"presets", "The presets to use", "\": "},
-                  {std::string(keyOf(RootList::Read)), "Admit reading", "\": "},
-                  {std::string(keyOf(RootList::Write)), "Admit reading and writing", "\": "},
-                  {std::string(keyOf(RootList::Deny)), "Refuse, whatever is granted", "\": "},
-                  {std::string(keyOf(RootList::AllowHost)), "Hosts that runs may connect to", "\": "},
-                  {std::string(keyOf(RootList::DenyHost)), "Hosts to refuse, whatever is allowed", "\": "},
-                  {std::string(keyOf(RootList::Variable)), "Variables to pass on, by name", "\": "},
-                  {std::string(keyOf(RootList::Expected)), "Paths whose refusals stay folded away", "\": "}};
+        result = {{"version", "The format's version", "\": "}, {"presets", "The presets to use", "\": "}};
+        for (const EntryKind& kind : entryKinds())
+            result.push_back({std::string(kind.key), std::string(kind.help), "\": "});
     } else if (open.last() == u'{') {
         result = {{"path", "In a denial, * and ** are patterns", "\": "},
                   {"note", "Why, for the next reviewer", "\": "}};

@@ -34,6 +34,7 @@ void growthOfARun();
 void patternSearch();
 void thousandMounts();
 void manyRules();
+void manyHosts();
 void largeDownload();
 void manyConnections();
 void manySandboxPatterns();

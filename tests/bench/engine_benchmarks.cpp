@@ -66,6 +66,26 @@ void manyRules() {
     reportRatio("decide with 10,000 rules, over 100", times[0], times[1], Bound::AtMost, 2);
 }
 
+void manyHosts() {
+    const test::SyntheticHome home;
+    const auto diffOf = [&home](int hosts) -> Work {
+        std::vector<std::string> words{"policy", "diff"};
+        for (const int first : {0, hosts / 10}) {
+            nlohmann::json policy;
+            for (int i = first; i < first + hosts; ++i)
+                policy["allow_hosts"].push_back(
+                    fmt::format("{}host{}.example.com", i % 5 == 0 ? "*." : "", i));
+            words.push_back(home.write(fmt::format("~/{}-{}.json", hosts, first), policy.dump()));
+        }
+        return [&home, words] {
+            if (home.cli(words).exitCode != 1)
+                throw Error("the changed hosts were not found");
+        };
+    };
+    const std::vector<double> times = race(7, {diffOf(5000), diffOf(500)});
+    reportRatio("policy diff with 5,000 hosts, over 500", times[0], times[1], Bound::AtMost, 10);
+}
+
 void largeReports() {
     const test::SyntheticHome home;
     const PolicyPtr policy = home.policy();

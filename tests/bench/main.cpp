@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
                                                                      {"patterns", patternSearch},
                                                                      {"mounts", thousandMounts},
                                                                      {"rules", manyRules},
+                                                                     {"hosts", manyHosts},
                                                                      {"reports", largeReports},
                                                                      {"download", largeDownload},
                                                                      {"connections", manyConnections},

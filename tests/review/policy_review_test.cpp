@@ -209,7 +209,7 @@ private slots:
         QCOMPARE(changes(home, R"({"env": ["A", "B"]})", R"({"env": ["DEPLOY_TOKEN", "A"]})"),
                  "1 -B +DEPLOY_TOKEN");
         VERIFY_CONTAINS(home.cli({"policy", "diff", "~/old.json", "~/new.json"}).output,
-                        "DEPLOY_TOKEN  withheld -> passed");
+                        "+  variable  DEPLOY_TOKEN");
         const auto digest = [&home](const char* file) {
             return Json::parse(home.cli({"policy", "report", "--json", "--policy", file}).output)
                 .at("digest");

@@ -7,7 +7,6 @@
 #include "engine/policy/rules/path_pattern.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -44,10 +43,10 @@ void readLayerKeys(JsonSource& source, const JsonNode& object, Layer& layer) {
     layer.hasWriteRoots = has(keyOf(RootList::Write));
     layer.hasVariables = !layer.harn && has(keyOf(RootList::Variable));
     layer.hasAllowedHosts = !layer.harn && has(keyOf(RootList::AllowHost));
-    for (const RootList list : everyRootList)
-        if (!layer.harn || decidesPaths(list))
-            for (const JsonNode& node : source.listAt(object, keyOf(list)))
-                readLayerEntry(source, node, list, layer);
+    for (const EntryKind& kind : entryKinds())
+        if (!layer.harn || decidesPaths(kind.list))
+            for (const JsonNode& node : source.listAt(object, kind.key))
+                readLayerEntry(source, node, kind.list, layer);
 }
 
 void readSpecificationList(JsonSource& source, Layer& layer) {
@@ -78,33 +77,41 @@ void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std
     readLayerKeys(source, wrapper, layer);
 }
 
+std::optional<std::string> variableSpellingProblem(const std::string& written) {
+    static const RE2 name("[A-Za-z_][A-Za-z0-9_.-]*");
+    if (RE2::FullMatch(written, name))
+        return std::nullopt;
+    return written.find('=') != std::string::npos
+               ? "a policy keeps a variable's name, never a value"
+               : "\"" + written + "\" is not a variable's name; write it without $, spaces or *";
+}
+
 } // namespace
 
 std::optional<std::string> LayerEntry::spellingProblem() const {
-    if (namesHost())
+    switch (kind().names) {
+    case EntryKind::Names::Host:
         return hostSpellingProblem(path);
-    if (list == RootList::Variable) {
-        static const RE2 name("[A-Za-z_][A-Za-z0-9_.-]*");
-        if (RE2::FullMatch(path, name))
-            return std::nullopt;
-        return path.find('=') != std::string::npos
-                   ? "a policy keeps a variable's name, never a value"
-                   : "\"" + path + "\" is not a variable's name; write it without $, spaces or *";
+    case EntryKind::Names::Variable:
+        return variableSpellingProblem(path);
+    case EntryKind::Names::PathOrPattern:
+        return denialSpellingProblem(path);
+    case EntryKind::Names::Path:
+        break;
     }
-    return list == RootList::Deny ? denialSpellingProblem(path) : pathSpellingProblem(path);
+    return pathSpellingProblem(path);
 }
 
-std::string_view keyOf(RootList list) {
-    constexpr std::array keys{"read_roots",        "write_roots", "read_deny_roots", "env",
-                              "expected_refusals", "allow_hosts", "deny_hosts"};
-    return keys.at(static_cast<std::size_t>(list));
+void LayerEntry::requireWellSpelt() const {
+    if (const std::optional<std::string> problem = spellingProblem())
+        throw Error(*problem);
 }
 
 Layer parseLayer(std::string_view text, const std::string& file) {
     std::vector<std::string> known{"presets"};
-    for (const RootList list : everyRootList)
-        if (decidesPaths(list))
-            known.emplace_back(keyOf(list));
+    for (const EntryKind& kind : entryKinds())
+        if (decidesPaths(kind.list))
+            known.emplace_back(kind.key);
 
     JsonSource source(text, file);
     Layer layer{.source = file};
@@ -113,9 +120,9 @@ Layer parseLayer(std::string_view text, const std::string& file) {
     } else {
         source.expectVersionOne();
         known.insert(known.end(), {"version", "toolchain_specs"});
-        for (const RootList list : everyRootList)
-            if (!decidesPaths(list))
-                known.emplace_back(keyOf(list));
+        for (const EntryKind& kind : entryKinds())
+            if (!decidesPaths(kind.list))
+                known.emplace_back(kind.key);
         source.expectKeys(source.root(), known);
         readLayerKeys(source, source.root(), layer);
         readSpecificationList(source, layer);

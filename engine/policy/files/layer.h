@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/base/files.h"
+#include "engine/policy/files/entry_kinds.h"
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,38 +11,20 @@ namespace grantscope {
 
 constexpr std::size_t policySizeLimit = 4 * mebibyte;
 
-/// The lists of a policy file.
-enum class RootList {
-    Read,
-    Write,
-    Deny,
-    Variable, ///< names to pass on to a run
-    Expected, ///< paths whose refusal is no news
-    AllowHost,
-    DenyHost,
-};
-
-inline constexpr std::array everyRootList{RootList::Read,     RootList::Write,    RootList::Deny,
-                                          RootList::Variable, RootList::Expected, RootList::AllowHost,
-                                          RootList::DenyHost};
-
-/// Whether the list's entries decide paths.
-constexpr bool decidesPaths(RootList list) {
-    return list == RootList::Read || list == RootList::Write || list == RootList::Deny;
-}
-
-/// Such as `read_roots`.
-std::string_view keyOf(RootList list);
-
 struct LayerEntry {
     RootList list = RootList::Read;
     std::string path; ///< as written; for a variable or a host, its name
     std::string note;
 
-    bool namesPath() const { return decidesPaths(list) || list == RootList::Expected; }
-    bool namesHost() const { return list == RootList::AllowHost || list == RootList::DenyHost; }
-    /// Why its path cannot be taken as written, if it cannot.
+    const EntryKind& kind() const { return kindOf(list); }
+    bool namesPath() const {
+        return kind().names == EntryKind::Names::Path || kind().names == EntryKind::Names::PathOrPattern;
+    }
+    bool namesHost() const { return kind().names == EntryKind::Names::Host; }
+    /// The one check of an entry, wherever it comes from: why it cannot be taken as written, if it cannot.
     std::optional<std::string> spellingProblem() const;
+    /// Throws that problem.
+    void requireWellSpelt() const;
 
     bool operator==(const LayerEntry&) const = default;
 };

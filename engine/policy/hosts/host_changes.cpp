@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_index.h"
 #include "engine/policy/words.h"
 
 #include <algorithm>
@@ -11,29 +12,48 @@
 namespace grantscope {
 namespace {
 
+// Hands HostRules::judge just the rules that match, so that a probe costs the same however many there are.
+class IndexedHostRules {
+public:
+    explicit IndexedHostRules(const HostRules& hosts) : all_(hosts.rules), matching_(hosts) {
+        for (const HostRule& rule : all_)
+            index_.add(rule.pattern);
+    }
+
+    Verdict verdictOn(const std::string& name, int port) {
+        matching_.rules.clear();
+        for (const std::size_t number : index_.covering({name, port}))
+            matching_.rules.push_back(all_[number]);
+        return verdictOf(matching_.judge({name, port}).reason);
+    }
+
+    std::vector<int> portsFor(const std::string& name) const { return index_.portsFor(name); }
+
+private:
+    const std::vector<HostRule>& all_;
+    HostRules matching_;
+    HostIndex index_;
+};
+
 // A verdict can change only where a rule of either begins. A `*`, asked about as if it were a name or a port,
 // stands for all that no narrower rule matches.
 std::vector<HostChange> probeHosts(const HostRules& before, const HostRules& after) {
-    std::set<HostPattern> patterns{{"*", HostPattern::everyPort}};
+    std::set<std::string> names{"*"};
     for (const HostRules* hosts : {&before, &after})
         for (const HostRule& rule : hosts->rules)
-            patterns.insert(
-                {isLocalhost(rule.pattern.host) ? "localhost" : rule.pattern.host, rule.pattern.port});
-    std::set<std::string> names;
-    for (const HostPattern& pattern : patterns)
-        names.insert(pattern.host);
+            names.insert(isLocalhost(rule.pattern.host) ? "localhost" : rule.pattern.host);
+    IndexedHostRules old(before);
+    IndexedHostRules fresh(after);
 
     std::vector<HostChange> probes;
     for (const std::string& name : names) {
         const auto probe = [&](int port) {
-            return HostChange{{name, port},
-                              verdictOf(before.judge({name, port}).reason),
-                              verdictOf(after.judge({name, port}).reason)};
+            return HostChange{{name, port}, old.verdictOn(name, port), fresh.verdictOn(name, port)};
         };
         std::set<int> ports{HostPattern::everyPort};
-        for (const HostPattern& pattern : patterns)
-            if (pattern.matches(name, pattern.port))
-                std::ranges::copy(pattern.ports(), std::inserter(ports, ports.end()));
+        for (const IndexedHostRules* hosts : {&old, &fresh})
+            for (const int written : hosts->portsFor(name))
+                std::ranges::copy(HostPattern{name, written}.ports(), std::inserter(ports, ports.end()));
         if (ports.contains(80) && ports.contains(443))
             if (const HostChange http = probe(80), https = probe(443);
                 http.before == https.before && http.after == https.after) {
@@ -63,14 +83,15 @@ std::string HostChange::words() const {
 
 std::vector<HostChange> compareHosts(const HostRules& before, const HostRules& after) {
     std::vector<HostChange> steps; // each differs from the narrowest one around it
+    HostIndex index;
     for (HostChange& probe : probeHosts(before, after)) {
-        const auto outer = std::find_if(steps.rbegin(), steps.rend(), [&probe](const HostChange& step) {
-            return step.pattern.covers(probe.pattern);
-        });
-        if (outer != steps.rend() && outer->before == probe.before && outer->after == probe.after)
+        const std::vector<std::size_t> around = index.covering(probe.pattern);
+        HostChange* const outer = around.empty() ? nullptr : &steps[around.back()];
+        if (outer != nullptr && outer->before == probe.before && outer->after == probe.after)
             continue;
-        if (outer != steps.rend() && outer->after != probe.after)
+        if (outer != nullptr && outer->after != probe.after)
             outer->except.push_back(probe.pattern.text());
+        index.add(probe.pattern);
         steps.push_back(std::move(probe));
     }
     std::erase_if(steps, [](const HostChange& step) { return step.before == step.after; });

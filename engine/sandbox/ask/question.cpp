@@ -1,6 +1,7 @@
 #include "engine/sandbox/ask/question.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/files/entries.h"
 #include "engine/sandbox/plan/notices.h"
 
 #include <algorithm>
@@ -10,12 +11,10 @@ namespace grantscope {
 
 std::vector<LayerEntry> Question::entriesFor(std::size_t choice) const {
     std::vector<LayerEntry> entries;
-    for (const std::string& path : grantsOf(choice))
-        entries.push_back({isAboutHost()            ? RootList::AllowHost
-                           : access == Access::Read ? RootList::Read
-                                                    : RootList::Write,
-                           policy->machine().abbreviate(path),
-                           "Asked for by " + printable(attempts.front().program)});
+    const std::string note = "Asked for by " + printable(attempts.front().program);
+    for (const std::string& subject : grantsOf(choice))
+        entries.push_back(isAboutHost() ? LayerEntry{RootList::AllowHost, subject, note}
+                                        : grantOf(policy->machine(), subject, access, note));
     return entries;
 }
 
