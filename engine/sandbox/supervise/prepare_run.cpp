@@ -9,7 +9,7 @@
 #include "engine/sandbox/plan/run_cache.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
-#include "engine/sandbox/walls/landlock_run.h"
+#include "engine/sandbox/walls/landlock_wall.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <set>

@@ -6,7 +6,7 @@
 #include "engine/sandbox/supervise/diagnosis.h"
 #include "engine/sandbox/supervise/facilities.h"
 #include "engine/sandbox/supervise/supervisor.h"
-#include "engine/sandbox/walls/landlock_run.h"
+#include "engine/sandbox/walls/landlock_wall.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "engine/sandbox/events/event.h"
 #include "engine/sandbox/plan/mount_plan.h"
-#include "engine/sandbox/supervise/run_result.h"
+#include "engine/sandbox/protocol/run_result.h"
 #include "engine/sandbox/terminal/run_control.h"
 
 #include <functional>

@@ -1,4 +1,4 @@
-#include "engine/sandbox/supervise/run_result.h"
+#include "engine/sandbox/protocol/run_result.h"
 
 #include <array>
 #include <csignal>

@@ -1,4 +1,4 @@
-#include "engine/sandbox/walls/landlock_run.h"
+#include "engine/sandbox/walls/landlock_wall.h"
 
 #include "engine/base/paths.h"
 
