@@ -154,7 +154,7 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
     const Machine& machine = policy->machine();
     if (policy->inputs().platform != Platform::Linux)
         throw Error("a census runs only for Linux");
-    if (policy->inputs().underLandlock())
+    if (!policy->inputs().abilities().makesUpPaths)
         throw Error("a census runs tools in a made-up home, which needs --wall namespaces");
     if (request.modes.empty())
         throw Error("a census needs a mode: readable, refused or policy");

@@ -58,8 +58,9 @@ void printPolicy(const Policy& policy) {
         {"Workspace", policy.workspace().value_or("none: " + policy.workspaceRefusal())},
         {"Platform", std::string(nameOf(policy.inputs().platform))},
         {"Presets", presets.empty() ? "none" : joinText(presets, ", ")}};
-    if (policy.inputs().underLandlock())
-        head.push_back({"Wall", "landlock, which is weaker; `grantscope doctor` says how"});
+    if (policy.inputs().abilities().isWeaker())
+        head.push_back({"Wall", std::string(nameOf(policy.inputs().wall)) +
+                                    ", which is weaker; `grantscope doctor` says how"});
     if (policy.inputs().platform == Platform::Windows)
         head.push_back(
             {"Warning", "Windows confines no child process, so these rules are no boundary there"});

@@ -4,7 +4,7 @@
 #include "engine/cli/output.h"
 #include "engine/policy/words.h"
 #include "engine/sandbox/events/refusal_table.h"
-#include "engine/sandbox/plan/notices.h"
+#include "engine/sandbox/walls/wall.h"
 
 #include <fmt/format.h>
 
@@ -87,7 +87,7 @@ void printDryRun(const PreparedRun& run, bool json) {
     printLine("Environment");
     for (const auto& [name, value] : plan.environment)
         printLine(fmt::format("  {}={}", name, shellQuote(value)));
-    printLine(request.wall == WallKind::Landlock ? "Landlock rules" : "Mounts");
+    printLine(wallOf(request.wall).planHeading());
     for (const Mount& mount : plan.mounts.mounts)
         printLine(fmt::format("  {:9}  {}", nameOf(mount.kind), mount.path));
     for (const PlannedLink& alias : plan.mounts.aliases)
@@ -106,8 +106,9 @@ void printRunSummary(const PreparedRun& run, const RunResult& result, const Acce
                      const std::vector<std::string>& outputAdvice, bool json) {
     RunAdvice advice = adviseOn(result, run.request.watch);
     advice.causes.insert(advice.causes.end(), outputAdvice.begin(), outputAdvice.end());
-    if (result.end == RunResult::End::SetupFailed && landlockWouldHelp(result.failure))
-        advice.causes.push_back("Or " + landlockOffer());
+    if (result.end == RunResult::End::SetupFailed)
+        if (const std::optional<std::string> offer = offerOfAnotherWall(result.failure))
+            advice.causes.push_back("Or " + *offer);
     if (json) {
         std::fputs((dumpJson(runSummaryToJson(*run.policy, result, advice, tally), -1) + '\n').c_str(),
                    stderr);

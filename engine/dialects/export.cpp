@@ -55,7 +55,7 @@ std::string notesAsComments(const Export& exported, const Machine& machine, std:
 }
 
 // What this machine's wall cannot enforce, the other sandbox may.
-Policy freeOfLandlock(const Policy& policy) {
+Policy withStrongestWall(const Policy& policy) {
     PolicyInputs inputs = policy.inputs();
     inputs.wall = WallChoice::Namespaces;
     return Policy(std::move(inputs));
@@ -95,8 +95,8 @@ std::span<const ExportFormat> exportFormats() {
 }
 
 Export exportPolicy(const Policy& policy, std::string_view format) {
-    if (policy.inputs().wall == WallChoice::Landlock)
-        return exportPolicy(freeOfLandlock(policy), format);
+    if (abilitiesOf(policy.inputs().wall).isWeaker())
+        return exportPolicy(withStrongestWall(policy), format);
     const ExportFormat& known = exportFormatNamed(format);
     Export exported = known.write(policy);
     judgeExport(policy,
@@ -110,8 +110,8 @@ Export exportPolicy(const Policy& policy, std::string_view format) {
 }
 
 MergedExport mergeExport(const Policy& policy, std::string_view format, const std::string& file) {
-    if (policy.inputs().wall == WallChoice::Landlock)
-        return mergeExport(freeOfLandlock(policy), format, file);
+    if (abilitiesOf(policy.inputs().wall).isWeaker())
+        return mergeExport(withStrongestWall(policy), format, file);
     const ExportFormat& known = exportFormatNamed(format);
     if (known.merge == nullptr)
         throw Error(fmt::format(

@@ -18,8 +18,9 @@ std::string noteOf(const Rule& rule) {
 }
 
 std::string sentenceWithoutRule(const Policy& policy, const Decision& decision) {
-    if (decision.reason == Reason::Ancestor && policy.inputs().underLandlock())
-        return "Only some paths beneath it are admitted, so under the Landlock wall it cannot be listed.";
+    const WallAbilities& wall = policy.inputs().abilities();
+    if (decision.reason == Reason::Ancestor && !wall.masks)
+        return "Only some paths beneath it are admitted, so under " + wall.title + " it cannot be listed.";
     if (decision.reason == Reason::Ancestor)
         return "Only some paths beneath it are admitted; a listing shows just the names that lead to them.";
     if (decision.reason == Reason::Protected)
@@ -72,8 +73,8 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
     case Reason::Toolchain:
         return fmt::format("{} is a root of the {} toolchain.", root, source);
     case Reason::Private:
-        if (policy.inputs().underLandlock())
-            return fmt::format("The Landlock wall admits {} for {}.{}", root, may, noteOf(rule));
+        if (const WallAbilities& wall = policy.inputs().abilities(); !wall.makesUpPaths)
+            return fmt::format("Under {}, {} is admitted for {}.{}", wall.title, root, may, noteOf(rule));
         return fmt::format("A run has its own {}, and sees nothing of the host's.", root);
     default:
         return fmt::format("{} is admitted for reading only ({}).", root, source);
@@ -116,14 +117,16 @@ const Rule& asWritten(const Policy& policy, const Rule& rule) {
     });
 }
 
-std::string remarkUnderLandlock(const Policy& policy, const Decision& decision) {
-    if (decision.reason == Reason::Unlisted && parentPath(decision.resolved) == "/tmp")
-        return " Under the Landlock wall a run has no /tmp; TMPDIR leads to a directory of its own.";
+std::string remarkOnWall(const Policy& policy, const Decision& decision) {
+    const WallAbilities& wall = policy.inputs().abilities();
+    if (!wall.makesUpPaths && decision.reason == Reason::Unlisted && parentPath(decision.resolved) == "/tmp")
+        return " Under " + wall.title + " a run has no /tmp; TMPDIR leads to a directory of its own.";
     const bool wasProtected =
-        decision.access != Access::Read && std::ranges::any_of(policy.rules(), [&](const Rule& rule) {
+        !wall.masks && decision.access != Access::Read &&
+        std::ranges::any_of(policy.rules(), [&](const Rule& rule) {
             return rule.kind == RuleKind::DenyWrite && !rule.inForce() && rule.covers(decision.resolved);
         });
-    return wasProtected ? " Namespaces would protect it from writes, but the Landlock wall cannot." : "";
+    return wasProtected ? " Namespaces would protect it from writes, but " + wall.title + " cannot." : "";
 }
 
 void appendCircumstances(const Policy& policy, const Resolution& resolution, Decision& decision) {
@@ -148,8 +151,7 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
         isInWarmCache(policy, decision.path))
         decision.message +=
             " A run sees this cache warm, and its tools write to a private layer, not to your copy.";
-    if (policy.inputs().underLandlock())
-        decision.message += remarkUnderLandlock(policy, decision);
+    decision.message += remarkOnWall(policy, decision);
     if (!policy.obstacles().empty())
         decision.message += " But nothing can run yet: " + policy.obstacles().front() + '.';
     if (policy.inputs().platform == Platform::Windows)

@@ -4,6 +4,7 @@
 #include "engine/policy/files/layer.h"
 #include "engine/policy/files/preset.h"
 #include "engine/policy/rules/rule.h"
+#include "engine/policy/wall_abilities.h"
 
 #include <optional>
 #include <string>
@@ -52,8 +53,11 @@ struct PolicyInputs {
     std::vector<ToolchainRoot> toolchainRoots;
     std::vector<Layer> otherProjects; ///< just the denials of theirs that hold here
     WallChoice wall = WallChoice::Namespaces;
-    std::string landlockTemp; ///< under Landlock, the directory that one run gets in place of a /tmp
+    std::string standInTemp; ///< where the wall has no /tmp to give, the directory that one run gets instead
 
+    /// A wall is chosen only for Linux; other platforms' verdicts assume one that can do everything.
+    WallChoice wallInForce() const { return platform == Platform::Linux ? wall : WallChoice::Namespaces; }
+    const WallAbilities& abilities() const { return abilitiesOf(wallInForce()); }
     bool underLandlock() const { return wall == WallChoice::Landlock && platform == Platform::Linux; }
     /// The layers, and then those of the restrict files.
     std::vector<const Layer*> everyLayer() const;

@@ -28,22 +28,21 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
     workspaceRefusal_ = std::move(collected.workspaceRefusal);
     if (workspaceRefusal_.empty())
         workspace_ = inputs_.workspace;
-    if (!inputs_.underLandlock())
+    if (inputs_.abilities().makesUpPaths)
         addAliases();
 
     std::vector<std::string> waypoints;
     for (const auto& [alias, target] : aliases_)
         waypoints.push_back(alias);
     const auto arrange = [&] {
-        tree_ = RuleTree(rules_, waypoints, machine().realHome(), inputs_.platform,
-                         inputs_.underLandlock() ? WallChoice::Landlock : WallChoice::Namespaces);
+        tree_ = RuleTree(rules_, waypoints, machine().realHome(), inputs_.platform, inputs_.wallInForce());
     };
     arrange();
-    if (!inputs_.underLandlock())
+    if (inputs_.abilities().masks)
         return;
-    if (dropProtectionsThatLandlockLoses(tree_, rules_))
+    if (dropProtectionsThatNeedMasks(tree_, rules_))
         arrange();
-    std::ranges::move(landlockObstacles(machine(), tree_), std::back_inserter(obstacles_));
+    std::ranges::move(obstaclesWithoutMasks(machine(), tree_), std::back_inserter(obstacles_));
 }
 
 void Policy::addAliases() {
@@ -98,8 +97,8 @@ Policy::Route Policy::follow(std::string_view absolutePath, Access access) const
         route.resolution.path = joinPath(route.resolution.path, name);
 
     route.ruling = tree_.judge(route.resolution.path, access);
-    if (inputs_.underLandlock())
-        return route; // it judges only where a path ends
+    if (!inputs_.abilities().judgesEachStep)
+        return route;
     if (hiding != nullptr && !isDenial(route.ruling.reason))
         route.ruling = {hiding->reason, hiding};
     // A link under a denial cannot be read, wherever it leads.
@@ -197,7 +196,7 @@ bool Policy::runCanChange(std::string_view absolutePath) const {
 }
 
 std::string Policy::ownTemp() const {
-    return inputs_.underLandlock() ? inputs_.landlockTemp : "/tmp";
+    return inputs_.abilities().makesUpPaths ? "/tmp" : inputs_.standInTemp;
 }
 
 std::string Policy::startDirectory() const {

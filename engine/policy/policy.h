@@ -58,7 +58,7 @@ public:
     /// The current directory if it is in the workspace, else the workspace. Relative paths start here.
     std::string startDirectory() const;
 
-    /// Where a run's own temporary files go. Under Landlock it is empty until a run is prepared.
+    /// Where a run's own temporary files go. A stand-in for /tmp is unnamed until a run is prepared.
     std::string ownTemp() const;
 
     /// Links that exist only inside a run, `/workspace`, `/toolchain/<mount>` and `/var/tmp`, with their

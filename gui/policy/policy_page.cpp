@@ -221,9 +221,10 @@ QWidget* PolicyPage::makePolicyControls() {
 void PolicyPage::showPlatform() {
     const Platform platform = session_.options().platform;
     platform_->setCurrentIndex(static_cast<int>(platform));
-    if (platform == Platform::Linux && !session_.foreign() && session_.wall() == WallChoice::Landlock)
+    if (platform == Platform::Linux && !session_.foreign() && abilitiesOf(session_.wall()).isWeaker())
         platformNote_->showMessage(Tone::Warning,
-                                   tr("These are the verdicts under the Landlock wall, which is weaker."),
+                                   tr("These are the verdicts under %1, which is weaker.")
+                                       .arg(QString::fromStdString(abilitiesOf(session_.wall()).title)),
                                    {findChild<QAction*>("changeWall")});
     else if (platform == Platform::Linux || session_.foreign())
         platformNote_->clear();

@@ -1,6 +1,6 @@
 #include "gui/policy/wall_dialog.h"
 
-#include "engine/policy/rules/landlock_limits.h"
+#include "engine/policy/wall_abilities.h"
 #include "gui/widgets/labels.h"
 #include "model/common/text.h"
 
@@ -18,7 +18,7 @@ QLayout* makeLossList() {
     list->setContentsMargins(24, 0, 0, 0);
     list->setColumnStretch(1, 1);
     int row = 0;
-    for (const std::string& loss : landlockLosses()) {
+    for (const std::string& loss : abilitiesOf(WallChoice::Landlock).losses) {
         list->addWidget(new Label(QStringLiteral("•"), Tone::Muted), row, 0, Qt::AlignTop);
         list->addWidget((new Label(displaySentence(loss), Tone::Muted))->wrapped(), row++, 1);
     }

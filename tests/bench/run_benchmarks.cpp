@@ -1,5 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/sandbox/plan/mount_plan.h"
+#include "engine/sandbox/walls/bubblewrap.h"
 #include "tests/bench/bench.h"
 
 #include <fmt/format.h>

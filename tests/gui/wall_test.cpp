@@ -59,7 +59,7 @@ private slots:
         app.screenshot("wall-doctor");
         app.trigger("offerLandlock");
         app.find<QDialog>("wallDialog")->accept();
-        QTRY_VERIFY(app.window.session().policy()->inputs().underLandlock());
+        QTRY_VERIFY(app.window.session().policy()->inputs().wall == WallChoice::Landlock);
         QCOMPARE(keptWall(home.machine()), WallChoice::Namespaces);
     }
 

@@ -53,7 +53,7 @@ private slots:
         const SyntheticHome home;
         home.write("~/.config/grantscope/wall.json",
                    "\xEF\xBB\xBF{\r\n\"version\": 1, \"wall\": \"landlock\"}\r\n");
-        QVERIFY(home.policy()->inputs().underLandlock());
+        QVERIFY(home.policy()->inputs().wall == WallChoice::Landlock);
         home.write("~/.config/grantscope/wall.json", "{\"version\": 1,\n\"wall\": \"none\"}");
         const CapturedProcess run = home.run("touch ran");
         QCOMPARE(run.exitCode, 125);

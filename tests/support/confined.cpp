@@ -46,7 +46,8 @@ RunTranscript runConfinedOrThrow(const Policy& policy, const std::vector<std::st
                              observer, RunControl());
     if (run.result.end != RunResult::End::Exited)
         throw Error(run.result.summary() + ": " + run.result.message);
-    if (mode.isLandlock() ? !run.result.underLandlock : run.result.usedFallback == mode.useSkeleton)
+    if (run.result.wallSeesRefusals != mode.useSkeleton ||
+        run.result.usedFallback != (!mode.useSkeleton && !mode.isLandlock()))
         throw Error("the skeleton is needed here: " + run.notices);
     return run;
 }

@@ -6,6 +6,7 @@
 #include "engine/policy/variables/environment_lists.h"
 #include "engine/sandbox/plan/mount_plan.h"
 #include "engine/sandbox/plan/run_cache.h"
+#include "engine/sandbox/walls/bubblewrap.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -129,7 +129,7 @@ std::vector<int> HostRules::carriedPorts() const {
 }
 
 HostRules collectHostRules(const PolicyInputs& inputs) {
-    HostRules hosts{.offline = inputs.underLandlock()};
+    HostRules hosts{.offline = !inputs.abilities().carriesHosts};
     for (const Layer& layer : inputs.layers)
         addHostRules(layer, HostRule::Kind::Allow, hosts.rules);
     for (const Restriction& restriction : inputs.restrictions) {

@@ -29,10 +29,10 @@ void findObstacles(const Machine& machine, const RuleTree& tree, const RuleNode&
                                                      : tree.judge(node.path, Access::Write);
         if (!ruling.admitted())
             return obstacles.push_back(fmt::format(
-                "the Landlock wall cannot keep {} {}, since all of {} is writable; move it out, or use "
+                "{} cannot keep {} {}, since all of {} is writable; move it out, or use "
                 "--read-only or --wall namespaces",
-                machine.abbreviate(node.path), isDenial(ruling.reason) ? "denied" : "read-only",
-                machine.abbreviate(writable->path)));
+                tree.wall().title, machine.abbreviate(node.path),
+                isDenial(ruling.reason) ? "denied" : "read-only", machine.abbreviate(writable->path)));
     } else if (isWritableWhole(tree, node)) {
         writable = &node;
     }
@@ -43,27 +43,21 @@ void findObstacles(const Machine& machine, const RuleTree& tree, const RuleNode&
 } // namespace
 
 const std::vector<std::string>& landlockLosses() {
-    static const std::vector<std::string> losses{
-        "Git's hooks and configuration are writable, and a denial inside the workspace stops the run",
-        "a run can change the modes and times of your other files, and see your processes' command lines",
-        "there is no network, not even allowed hosts or a loopback",
-        "there is no private /tmp (TMPDIR leads to a new directory), no /dev/shm and no new terminal",
-        "caches are cold, nothing can be asked during a run, and there is no census"};
-    return losses;
+    return abilitiesOf(WallChoice::Landlock).losses;
 }
 
-bool dropProtectionsThatLandlockLoses(const RuleTree& tree, std::vector<Rule>& rules) {
+bool dropProtectionsThatNeedMasks(const RuleTree& tree, std::vector<Rule>& rules) {
     std::vector<Rule*> lost;
     for (Rule& rule : rules)
         if (rule.kind == RuleKind::DenyWrite && rule.source == repositorySource && rule.inForce() &&
             liesInWritableWhole(tree, rule.real))
             lost.push_back(&rule);
     for (Rule* rule : lost)
-        rule->ignore("the Landlock wall cannot protect anything inside a writable directory");
+        rule->ignore(tree.wall().title + " cannot protect anything inside a writable directory");
     return !lost.empty();
 }
 
-std::vector<std::string> landlockObstacles(const Machine& machine, const RuleTree& tree) {
+std::vector<std::string> obstaclesWithoutMasks(const Machine& machine, const RuleTree& tree) {
     std::vector<std::string> obstacles;
     findObstacles(machine, tree, tree.root(), nullptr, obstacles);
     return obstacles;

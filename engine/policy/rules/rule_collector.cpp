@@ -150,16 +150,16 @@ private:
     std::vector<Rule> rulesOf(const Preset& preset) const {
         std::vector<Rule> rules = presetRules(preset, machine_, inputs_.platform);
         const auto temp = std::ranges::find(rules, Reason::Private, &Rule::reason);
-        if (!inputs_.underLandlock() || temp == rules.end())
+        if (inputs_.abilities().makesUpPaths || temp == rules.end())
             return rules;
-        temp->path = inputs_.landlockTemp;
+        temp->path = inputs_.standInTemp;
         if (temp->path.empty())
             rules.erase(temp);
         return rules;
     }
 
     // The host's /dev holds the operator's other terminals and shared memory, so it is not opened whole.
-    void addRootsSharedUnderLandlock() {
+    void addSharedDevicesAndProcesses() {
         for (const char* device :
              {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"})
             list_.add(
@@ -169,8 +169,8 @@ private:
     }
 
     void addPrivateRoots() {
-        if (inputs_.underLandlock())
-            return addRootsSharedUnderLandlock();
+        if (!inputs_.abilities().makesUpPaths)
+            return addSharedDevicesAndProcesses();
         list_.add({RuleKind::Write, Reason::Private, "/dev", std::string(builtInSource),
                    "Only the harmless devices"});
         if (inputs_.platform == Platform::Linux)
@@ -207,7 +207,7 @@ private:
             list_.add({.reason = Reason::Toolchain,
                        .path = root.path,
                        .source = root.provider,
-                       .capsWrites = !inputs_.underLandlock()});
+                       .capsWrites = inputs_.abilities().masks});
     }
 
     void addLimits(const Restriction& restriction) {

@@ -74,7 +74,7 @@ bool isWritable(const Standing& standing) {
 class TreeSettler {
 public:
     TreeSettler(std::string_view home, Platform platform, WallChoice wall)
-        : home_(home), platform_(platform), mounts_(wall == WallChoice::Namespaces) {}
+        : home_(home), platform_(platform), masks_(abilitiesOf(wall).masks) {}
 
     struct Holes {
         bool read = false; ///< to be split out
@@ -89,7 +89,7 @@ public:
         applyRefusals(node, limits);
         // Under a restrict file, even the workspace may be read-only.
         const bool mayStayWhole = node.standing.masksHoles;
-        node.standing.masksHoles = mayStayWhole && (mounts_ || isWritable(node.standing));
+        node.standing.masksHoles = mayStayWhole && (masks_ || isWritable(node.standing));
         Standing handedDown = node.standing;
         handedDown.masksHoles = mayStayWhole;
 
@@ -105,11 +105,11 @@ public:
         // appears.
         beneath.read =
             beneath.read || (!node.standing.masksHoles && std::ranges::any_of(node.patterns, namesEntries));
-        node.holdsMask = beneath.masked && mounts_;
+        node.holdsMask = beneath.masked && masks_;
         node.split = platform_ == Platform::Linux && !node.standing.isPrivate && isReadable(node.standing) &&
                      (node.path == "/" || beneath.read || (beneath.write && isWritable(node.standing)));
-        // Landlock cannot split a directory inside one that it admits whole.
-        beneath.read = beneath.read || (node.split && !mounts_);
+        // Without masks, a directory cannot be split inside one that is admitted whole.
+        beneath.read = beneath.read || (node.split && !masks_);
         return beneath;
     }
 
@@ -151,7 +151,7 @@ private:
             const bool staysWhole = rule->kind == RuleKind::Write &&
                                     (rule->reason == Reason::Workspace || rule->reason == Reason::Repository);
             node.standing.masksHoles =
-                node.standing.masksHoles || (rule->masksHoles && (mounts_ || staysWhole));
+                node.standing.masksHoles || (rule->masksHoles && (masks_ || staysWhole));
         }
         if (reader != nullptr)
             node.standing.reader = reader;
@@ -201,7 +201,7 @@ private:
 
     std::string_view home_;
     Platform platform_;
-    bool mounts_; ///< the wall can lay a mask, and give a run directories of its own
+    bool masks_; ///< whether the wall has them
 };
 
 bool holdsHole(const RuleNode& node) {
@@ -310,9 +310,8 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
     if (const Rule* pattern = standing.isPrivate ? nullptr : patternMatching(realPath))
         return by(pattern);
     if (access == Access::Read) {
-        // Landlock's right to list a directory would hold for the denied ones beneath it too.
-        if (exact && node.split && wall_ == WallChoice::Landlock &&
-            fileKind(node.path) == FileKind::Directory)
+        // Without masks, the right to list a directory would hold for the denied ones beneath it too.
+        if (exact && node.split && !wall().masks && fileKind(node.path) == FileKind::Directory)
             return {Reason::Ancestor};
         if (isReadable(standing))
             return by(standing.reader);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/policy/rules/rule.h"
+#include "engine/policy/wall_abilities.h"
 
 #include <map>
 #include <string>
@@ -61,6 +62,7 @@ public:
     Ruling judge(std::string_view realPath, Access access) const;
 
     const RuleNode& root() const { return root_; }
+    const WallAbilities& wall() const { return abilitiesOf(wall_); }
 
     /// The node at the path, or else the deepest one above it.
     const RuleNode& nearest(std::string_view realPath) const;

@@ -146,7 +146,7 @@ void Asking::ask(const Topic& topic) {
     }
     if (!question.isAboutHost())
         question.parents = commonParents(policy()->machine(), question.narrowest);
-    if (!streams_.lendKeyboard(question)) {
+    if (!streams_.lendKeyboard(question.show)) {
         say("there is no terminal in the foreground to ask at, so what nothing grants is refused");
         return stop();
     }

@@ -3,6 +3,8 @@
 #include "engine/base/poll_set.h"
 #include "engine/sandbox/ask/live_grants.h"
 #include "engine/sandbox/ask/question.h"
+#include "engine/sandbox/events/run_observer.h"
+#include "engine/sandbox/terminal/run_control.h"
 
 namespace grantscope {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/sandbox/plan/run_plan.h"
 #include "engine/sandbox/protocol/launcher_messages.h"
-#include "engine/sandbox/supervise/run.h"
 
 #include <map>
 #include <set>

@@ -3,10 +3,10 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/rules/landlock_limits.h"
 #include "engine/sandbox/plan/notices.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
+#include "engine/sandbox/walls/landlock_wall.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <array>
@@ -100,7 +100,7 @@ std::vector<Check> checkLandlock(const Probe& probe) {
     std::vector<Check> checks{probe.check({"landlock", Status::Warning,
                                            "a confined shell read the workspace and was refused its home. "
                                            "This wall is weaker than namespaces:\n  - " +
-                                               joinText(landlockLosses(), "\n  - ")},
+                                               joinText(abilitiesOf(WallChoice::Landlock).losses, "\n  - ")},
                                           Watch::Off, WallKind::Landlock, Status::Failed)};
     if (checks.back().status != Status::Failed)
         checks.push_back(probe.check({"trace", Status::Ok, "strace ran, and a refused read was reported"},

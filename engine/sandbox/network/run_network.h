@@ -1,8 +1,10 @@
 #pragma once
 
+#include "engine/sandbox/events/run_observer.h"
 #include "engine/sandbox/network/proxy.h"
+#include "engine/sandbox/plan/run_plan.h"
 #include "engine/sandbox/protocol/init_messages.h"
-#include "engine/sandbox/supervise/run.h"
+#include "engine/sandbox/protocol/run_result.h"
 
 namespace grantscope {
 

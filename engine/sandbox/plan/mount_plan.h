@@ -61,13 +61,4 @@ struct MountPlan {
 /// Throws if the policy has obstacles.
 MountPlan planMounts(const Policy& policy);
 
-/// The same for the Landlock wall, where each read-only or writable "mount" stands for a rule that admits.
-MountPlan planLandlock(const Policy& policy);
-
-/// Bubblewrap's arguments for the plan where there is no skeleton: unlisted paths are then absent.
-std::vector<std::string> bubblewrapMountArguments(const MountPlan& plan);
-
-/// Bubblewrap's arguments that isolate a run, whichever way it is mounted.
-std::vector<std::string> bubblewrapIsolationArguments();
-
 } // namespace grantscope

@@ -1,7 +1,6 @@
 #include "engine/sandbox/plan/notices.h"
 
 #include "engine/base/text.h"
-#include "engine/policy/rules/landlock_limits.h"
 
 #include <fmt/format.h>
 #include <map>
@@ -38,12 +37,6 @@ std::string summaryOfKind(const Machine& machine, const std::vector<const PlanNo
 }
 
 } // namespace
-
-std::string landlockOffer() {
-    return "pass --wall landlock, which needs no namespaces; `grantscope doctor --wall landlock --keep` "
-           "keeps that choice. It is weaker:\n  - " +
-           joinText(landlockLosses(), "\n  - ");
-}
 
 std::string listedPaths(const Machine& machine, const std::vector<std::string>& paths, std::size_t shown) {
     std::vector<std::string> names;

@@ -12,9 +12,6 @@ std::vector<std::string> noticesBeforeRun(const Policy& policy, const MountPlan&
 /// Those about built-in denials, which hold for every run on this machine.
 std::vector<std::string> standingNotices(const Policy& policy, const MountPlan& plan);
 
-/// How to choose the Landlock wall on the command line, and what is lost, on several lines.
-std::string landlockOffer();
-
 /// `~/a, ~/b, ~/c and 997 more`
 std::string listedPaths(const Machine& machine, const std::vector<std::string>& paths, std::size_t shown = 3);
 

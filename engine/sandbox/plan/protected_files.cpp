@@ -8,6 +8,7 @@
 #include <chrono>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace grantscope {
 namespace {
@@ -28,6 +29,22 @@ bool makePlaceholder(const Rule& rule) {
         ::openat(directory.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     return file && (rule.placeholder != Placeholder::GitConfig ||
                     writeAll(file.get(), "[core]\n\trepositoryformatversion = 0\n"));
+}
+
+// Gives the new name. A run may have taken the obvious ones, to keep its file in place.
+std::optional<std::string> setAside(const std::string& path) {
+    const Descriptor directory = openRealDirectory(parentPath(path));
+    const std::string name = baseName(path);
+    for (auto stamp = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); directory;
+         ++stamp) {
+        std::string aside = fmt::format("{}.planted-{}", name, stamp);
+        if (::faccessat(directory.get(), aside.c_str(), F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+            continue;
+        if (::renameat(directory.get(), name.c_str(), directory.get(), aside.c_str()) == 0)
+            return aside;
+        break;
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -55,15 +72,11 @@ std::vector<std::string> setAsidePlantedFiles(const Policy& policy) {
             (rule.placeholder != Placeholder::None && rule.placeholder != Placeholder::SetAside) ||
             fileKind(rule.real) == FileKind::Absent)
             continue;
-        const std::string name = baseName(rule.real);
-        const std::string aside = fmt::format(
-            "{}.planted-{}", name, std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()));
-        const Descriptor directory = openRealDirectory(parentPath(rule.real));
-        const bool moved = rule.placeholder == Placeholder::SetAside && directory &&
-                           ::renameat(directory.get(), name.c_str(), directory.get(), aside.c_str()) == 0;
+        const std::optional<std::string> aside =
+            rule.placeholder == Placeholder::SetAside ? setAside(rule.real) : std::nullopt;
         lines.push_back(fmt::format("{} is protected but appeared during the run; {}",
                                     policy.machine().abbreviate(rule.real),
-                                    moved ? "it was renamed to " + aside + ", which Git ignores"
+                                    aside ? "it was renamed to " + *aside + ", which Git ignores"
                                           : "inspect it before you use the repository"));
     }
     return lines;

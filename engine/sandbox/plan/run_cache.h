@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/supervise/run.h"
+#include "engine/sandbox/plan/run_plan.h"
 
 // The cache in which a workspace's runs write, in place of the host's.
 namespace grantscope {

@@ -1,6 +1,5 @@
 #include "engine/sandbox/protocol/run_result.h"
 
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <fmt/format.h>
@@ -8,13 +7,35 @@
 namespace grantscope {
 
 std::string_view nameOf(RunResult::End end) {
-    constexpr std::array names{"exit", "signal", "time-out", "stopped", "set-up failure"};
-    return names.at(static_cast<std::size_t>(end));
+    switch (end) {
+    case RunResult::End::Exited:
+        return "exit";
+    case RunResult::End::Signalled:
+        return "signal";
+    case RunResult::End::TimedOut:
+        return "time-out";
+    case RunResult::End::Stopped:
+        return "stopped";
+    case RunResult::End::SetupFailed:
+        break;
+    }
+    return "set-up failure";
 }
 
 int RunResult::exitStatus() const {
-    const std::array statuses{code, 128 + code, 124, 128 + SIGTERM, 125};
-    return statuses.at(static_cast<std::size_t>(end));
+    switch (end) {
+    case End::Exited:
+        return code;
+    case End::Signalled:
+        return 128 + code;
+    case End::TimedOut:
+        return 124;
+    case End::Stopped:
+        return 128 + SIGTERM;
+    case End::SetupFailed:
+        break;
+    }
+    return 125;
 }
 
 std::string RunResult::summary() const {
@@ -35,8 +56,7 @@ RunAdvice adviseOn(const RunResult& result, Watch watch) {
     if (result.commandFailed() || result.end == RunResult::End::SetupFailed)
         advice.causes.insert(advice.causes.end(), result.hints.begin(), result.hints.end());
     // Without the skeleton, a run is traced wherever strace works.
-    const bool traced =
-        watch == Watch::Trace || ((result.usedFallback || result.underLandlock) && watch != Watch::Off);
+    const bool traced = watch == Watch::Trace || (!result.wallSeesRefusals && watch != Watch::Off);
     const bool interrupted =
         result.end == RunResult::End::Signalled &&
         (result.code == SIGINT || result.code == SIGPIPE || result.code == SIGHUP || result.code == SIGTERM);

@@ -14,8 +14,8 @@ struct RunResult {
     bool usedFallback = false;
     std::vector<std::string> hints;   ///< what about the sandbox may explain a failure, if there is one
     Failure failure = Failure::Other; ///< of the set-up
-    bool underLandlock = false;
-    bool interruptedByKey = false; ///< Ctrl+C went to the run's terminal, and not to our own process group
+    bool wallSeesRefusals = true;     ///< if not, a watched run was traced
+    bool interruptedByKey = false;    ///< Ctrl+C went to the run's terminal, and not to our own process group
 
     bool succeeded() const { return end == End::Exited && code == 0; }
 

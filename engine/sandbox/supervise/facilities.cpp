@@ -33,12 +33,11 @@ std::string findBubblewrap(const Policy& policy, const Policy* alsoPolicy) {
     return *program;
 }
 
-// strace runs inside the namespaces, so the policy must admit it. It stays outside the Landlock wall.
-std::optional<std::string> findStrace(const Policy& policy, const Policy* alsoPolicy) {
+std::optional<std::string> findStrace(const Policy& policy, const Policy* alsoPolicy, bool runsInside) {
     const std::optional<std::string> program =
-        findOutOfReach(policy, alsoPolicy, "strace", [&policy](const std::string& path) {
+        findOutOfReach(policy, alsoPolicy, "strace", [&](const std::string& path) {
             const Ruling ruling = policy.judge(path, Access::Read);
-            return policy.inputs().underLandlock() || (ruling.admitted() && ruling.reason != Reason::Private);
+            return !runsInside || (ruling.admitted() && ruling.reason != Reason::Private);
         });
     return program ? std::optional(realPath(*program)) : std::nullopt;
 }
@@ -47,14 +46,13 @@ std::optional<std::string> findStrace(const Policy& policy, const Policy* alsoPo
 
 SandboxPrograms findSandboxPrograms(const PreparedRun& run) {
     const RunRequest& request = run.request;
+    const Wall& wall = wallOf(request.wall);
     const Policy* alsoPolicy = request.operatorPolicy.get();
     SandboxPrograms programs{helperOutOfReach(*run.policy, alsoPolicy, "grantscope-launcher"),
                              helperOutOfReach(*run.policy, alsoPolicy, "grantscope-init"),
-                             request.wall == WallKind::Landlock ? ""
-                                                                : findBubblewrap(*run.policy, alsoPolicy)};
-    if (request.watch == Watch::Trace ||
-        (request.watch == Watch::Skeleton && !wallOf(request.wall).seesRefusals()))
-        programs.strace = findStrace(*run.policy, alsoPolicy);
+                             wall.usesBubblewrap() ? findBubblewrap(*run.policy, alsoPolicy) : ""};
+    if (request.watch == Watch::Trace || (request.watch == Watch::Skeleton && !wall.seesRefusals()))
+        programs.strace = findStrace(*run.policy, alsoPolicy, wall.usesBubblewrap());
     if (request.watch == Watch::Trace && !programs.strace)
         throw SetupError(Failure::NoStrace, "a traced run needs strace, which is not on PATH");
     return programs;

@@ -1,6 +1,7 @@
 #include "engine/sandbox/supervise/orders.h"
 
 #include "engine/sandbox/trace/trace_parser.h"
+#include "engine/sandbox/walls/bubblewrap.h"
 
 namespace grantscope {
 
@@ -52,11 +53,7 @@ protocol::Begin beginningOf(const Attempt& attempt) {
                           .traced = attempt.programs.strace.has_value(),
                           .leftoverMilliseconds = static_cast<int>(attempt.run.request.leftoverTime.count()),
                           .argv = attempt.argv};
-    for (const Mount& mount : plan.mounts.mounts)
-        if (attempt.run.request.wall == WallKind::Landlock)
-            order.landlockRoots.push_back({mount.path, mount.kind == MountKind::Writable});
-        else if (mount.kind == MountKind::Writable)
-            order.writableRoots.push_back(mount.path);
+    wallOf(attempt.run.request.wall).instructInit(plan, order);
     for (const auto& [name, value] : plan.environment)
         order.environment.push_back(std::string(name).append("=").append(value));
     return order;

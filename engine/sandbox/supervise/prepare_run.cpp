@@ -9,7 +9,6 @@
 #include "engine/sandbox/plan/run_cache.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
-#include "engine/sandbox/walls/landlock_wall.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <set>
@@ -104,7 +103,7 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
                 passVariable(policy, entry.path, plan);
     for (const std::string& variable : request.passedVariables)
         passVariable(policy, variable, plan);
-    if (request.wall == WallKind::Landlock)
+    if (!policy.inputs().abilities().makesUpPaths)
         return plan;
     std::ranges::move(accountGrafts(policy), std::back_inserter(plan.grafts));
     for (const Graft& graft : plan.grafts)
@@ -124,10 +123,8 @@ PreparedRun prepareRun(PolicyInputs inputs, RunRequest request) {
         inputs.toolchainRoots = request.toolchainRoots;
     if (request.atWorkspaceTop)
         inputs.machine = Machine(inputs.machine.environment(), inputs.workspace);
-    if (inputs.underLandlock())
-        adaptToLandlock(inputs, request);
-    else if (request.wall == WallKind::Landlock)
-        throw Error("the Landlock wall needs a policy that was made for it");
+    request.wall = wallKindFor(inputs, request.wall);
+    wallOf(request.wall).adapt(inputs, request);
     auto policy = std::make_shared<const Policy>(std::move(inputs));
     if (!policy->workspace() && !request.directory)
         throw Error("a run needs a workspace, and " + policy->workspaceRefusal());

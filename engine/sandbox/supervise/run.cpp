@@ -6,7 +6,6 @@
 #include "engine/sandbox/supervise/diagnosis.h"
 #include "engine/sandbox/supervise/facilities.h"
 #include "engine/sandbox/supervise/supervisor.h"
-#include "engine/sandbox/walls/landlock_wall.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <fmt/format.h>
@@ -42,16 +41,8 @@ public:
         if (makePlaceholdersFor(*run_->policy))
             replan(run_->request.wall, run_->policy->inputs());
         sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
-        if (run_->request.wall == WallKind::Plain)
-            announceFallback("it was not asked for");
-        std::optional<LandlockTemp> temp;
-        if (run_->request.wall == WallKind::Landlock) {
-            wallOf(WallKind::Landlock).probe();
-            temp.emplace(run_->policy->ownTemp());
-            sayOnce(landlockNotices(*run_));
-            if (run_->request.watch != Watch::Off && !programs_.strace)
-                sayOnce({"without strace, the run is unwatched"});
-        }
+        const std::unique_ptr<WallProps> props = wall().setUp(*run_);
+        announceWall({});
         prepareCacheDirectory(*run_->policy, run_->plan.cacheDirectory);
         AttemptResult last{.result = {.end = RunResult::End::Exited}};
         const std::vector<std::vector<std::string>> commands = run_->request.commands;
@@ -59,58 +50,68 @@ public:
             if (last.widened)
                 replan(run_->request.wall, last.widened->inputs());
             last = last.interrupted ? AttemptResult{.result = {.end = RunResult::End::Stopped}}
-                                    : runCommand(argv);
+                                    : runAndCleanUp(argv);
             if (!last.result.succeeded())
                 break;
         }
-        sayOnce(setAsidePlantedFiles(*run_->policy));
         std::ranges::copy(run_->request.failureHints, std::back_inserter(last.result.hints));
-        last.result.usedFallback = run_->request.wall == WallKind::Plain;
-        last.result.underLandlock = run_->request.wall == WallKind::Landlock;
+        last.result.usedFallback = wall().isFallback();
+        last.result.wallSeesRefusals = wall().seesRefusals();
         return last.result;
     }
 
 private:
+    const Wall& wall() const { return wallOf(run_->request.wall); }
+
     void sayOnce(const std::vector<std::string>& notices) {
         for (const std::string& notice : notices)
             if (said_.insert(notice).second && observer_.onNotice)
                 observer_.onNotice(notice);
     }
 
-    void announceFallback(const std::string& cause) {
-        const std::string_view watching = run_->request.watch == Watch::Off ? ""
-                                          : programs_.strace ? ", and strace supplies the refusals"
-                                                             : ", and without strace the run is unwatched";
-        sayOnce({fmt::format("no FUSE skeleton ({}), so this run uses the plain Bubblewrap fallback: what "
-                             "nothing grants is absent{}",
-                             cause, watching)});
-        if (run_->request.askFor)
-            sayOnce({"the fallback cannot make an access wait, so nothing is asked"});
+    void announceWall(std::string_view cause) {
+        sayOnce(wall().notices(*run_, programs_.strace.has_value(), cause));
     }
 
-    void replan(WallKind wall, PolicyInputs inputs) {
+    void replan(WallKind kind, PolicyInputs inputs) {
         RunRequest request = run_->request;
-        request.wall = wall;
+        request.wall = kind;
         replanned_ = prepareRun(std::move(inputs), std::move(request));
         run_ = &*replanned_;
         programs_ = findSandboxPrograms(*run_);
     }
 
-    void fallBack(WallKind wall, const RunResult& failed) {
+    void fallBack(WallKind kind, const RunResult& failed) {
         if (observer_.onFallback)
             observer_.onFallback(SetupError(failed.failure, failed.message));
-        replan(wall, run_->policy->inputs());
-        announceFallback(failed.message);
+        replan(kind, run_->policy->inputs());
+        announceWall(failed.message);
         sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
     }
 
     AttemptResult attempt(const std::vector<std::string>& argv) const {
         try {
-            wallOf(run_->request.wall).probe();
+            wall().probe();
         } catch (const SetupError& error) {
             return {resultOfFailure(error)};
         }
         return supervise({*run_, argv, programs_, deadline_}, observer_, control_);
+    }
+
+    // After each command, not just the last: the next one's policy would take a planted file for the
+    // operator's.
+    AttemptResult runAndCleanUp(const std::vector<std::string>& argv) {
+        AttemptResult outcome;
+        std::exception_ptr failure;
+        try {
+            outcome = runCommand(argv);
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        sayOnce(setAsidePlantedFiles(*run_->policy));
+        if (failure)
+            std::rethrow_exception(failure);
+        return outcome;
     }
 
     AttemptResult runCommand(const std::vector<std::string>& argv) {
@@ -122,9 +123,8 @@ private:
             if (result.end != RunResult::End::SetupFailed || outcome.started || outcome.interrupted ||
                 findShortage())
                 return outcome;
-            if (const std::optional<WallKind> wall =
-                    wallOf(run_->request.wall).fallbackAfter(result.failure)) {
-                fallBack(*wall, result);
+            if (const std::optional<WallKind> simpler = wall().fallbackAfter(result.failure)) {
+                fallBack(*simpler, result);
             } else if (result.failure == Failure::StraceFailed && run_->request.watch == Watch::Skeleton) {
                 sayOnce({"strace cannot start, so the run is unwatched: " + result.message});
                 programs_.strace.reset();

@@ -9,7 +9,7 @@ namespace grantscope {
 struct SandboxPrograms {
     std::string launcher;
     std::string init;
-    std::string bubblewrap;            ///< empty under the Landlock wall
+    std::string bubblewrap;            ///< empty under a wall that does without it
     std::optional<std::string> strace; ///< given, the trace is the only source of events
 };
 

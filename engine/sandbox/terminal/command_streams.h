@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/base/byte_source.h"
+#include "engine/sandbox/events/run_observer.h"
 #include "engine/sandbox/protocol/init_messages.h"
-#include "engine/sandbox/supervise/run.h"
+#include "engine/sandbox/protocol/run_result.h"
+#include "engine/sandbox/terminal/run_control.h"
 
 namespace grantscope {
 
@@ -32,8 +34,9 @@ public:
     /// Takes the keyboard if it is ours and wanted. Gives whether the command is then in the foreground.
     virtual bool claimForeground() { return true; }
 
-    /// Until returnKeyboard, keys answer the question. False if there is nobody to ask.
-    virtual bool lendKeyboard(Question& /*question*/) { return true; }
+    /// Until returnKeyboard, keys answer a question. Where it is to be asked at the operator's terminal,
+    /// `show` is set to what writes there. False if there is nobody to ask.
+    virtual bool lendKeyboard(std::function<void(std::string_view)>& /*show*/) { return true; }
     virtual void returnKeyboard() {}
 
     /// After the last process has ended.

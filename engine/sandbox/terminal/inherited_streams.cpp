@@ -1,7 +1,5 @@
 #include "engine/sandbox/terminal/inherited_streams.h"
 
-#include "engine/sandbox/ask/question.h"
-
 #include <csignal>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -105,7 +103,7 @@ void InheritedStreams::passQuestionKey(std::string_view keys) const {
         observer().onQuestionKey(keys.front());
 }
 
-bool InheritedStreams::lendKeyboard(Question& question) {
+bool InheritedStreams::lendKeyboard(std::function<void(std::string_view)>& show) {
     if (!operator_ || !operator_->isForeground())
         return false;
     terminal_.drain();
@@ -114,7 +112,7 @@ bool InheritedStreams::lendKeyboard(Question& question) {
     if (!operator_->isHeld())
         return false;
     relayKeys();
-    question.show = [this](std::string_view text) { operator_->show(text); };
+    show = [this](std::string_view text) { operator_->show(text); };
     lent_ = true;
     return true;
 }

@@ -23,7 +23,7 @@ public:
     bool passesSignal(int signal) override;
     bool followSuspension(int signal) override;
     bool claimForeground() override;
-    bool lendKeyboard(Question& question) override;
+    bool lendKeyboard(std::function<void(std::string_view)>& show) override;
     void returnKeyboard() override;
     void finish(RunResult& result) override;
 

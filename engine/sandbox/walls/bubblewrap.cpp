@@ -1,5 +1,6 @@
+#include "engine/sandbox/walls/bubblewrap.h"
+
 #include "engine/base/paths.h"
-#include "engine/sandbox/plan/mount_plan.h"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,10 @@
 #include "engine/sandbox/walls/landlock_wall.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/sandbox/protocol/landlock.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <random>
 #include <re2/re2.h>
@@ -32,40 +35,121 @@ void resolveAliases(const PolicyInputs& inputs, RunRequest& request) {
         resolve(value);
 }
 
+// Each read-only or writable "mount" stands for a rule that admits.
+MountPlan planLandlock(const Policy& policy) {
+    MountPlan mounted = planMounts(policy);
+    MountPlan plan{.notices = std::move(mounted.notices)};
+    std::optional<std::string>
+        writable; // the outermost such mount so far; each comes before those beneath it
+    for (Mount& mount : mounted.mounts) {
+        const bool inWritable = writable && isWithin(mount.path, *writable);
+        if (mount.kind == MountKind::Writable && !inWritable)
+            writable = mount.path;
+        // The policy's obstacles rule this out. Were one missed, leaving the mask out would open what it
+        // hides.
+        const bool takesAway =
+            mount.kind == MountKind::Mask || mount.kind == MountKind::Split ||
+            (mount.kind == MountKind::ReadOnly && mount.file != FileKind::Link && inWritable);
+        if (takesAway)
+            throw Error("the Landlock wall cannot keep " + mount.path + " closed");
+        if (mount.file != FileKind::Link)
+            plan.mounts.push_back(std::move(mount));
+    }
+    for (const Rule& rule : policy.rules())
+        if (rule.reason == Reason::Private && policy.judgeReal(rule.real, Access::Read).admitted())
+            plan.mounts.push_back({rule.kind == RuleKind::Write ? MountKind::Writable : MountKind::ReadOnly,
+                                   rule.real,
+                                   isWithin(rule.real, "/dev") ? fileKind(rule.real) : FileKind::Directory});
+    return plan;
+}
+
+// The directory that stands in for a private /tmp. It is removed with all that the run has left in it.
+class StandInTemp final : public WallProps {
+public:
+    explicit StandInTemp(std::string path) : path_(std::move(path)) {
+        if (::mkdir(path_.c_str(), S_IRWXU) != 0)
+            throwSystemError("cannot create " + path_);
+    }
+    ~StandInTemp() override { removeTree(path_); }
+
+private:
+    std::string path_;
+};
+
+class LandlockWall final : public Wall {
+public:
+    std::string_view planHeading() const override { return "Landlock rules"; }
+    bool usesBubblewrap() const override { return false; }
+
+    // Puts real paths in place of those that only namespaces can make up.
+    void adapt(PolicyInputs& inputs, RunRequest& request) const override {
+        if (!request.grafts.empty())
+            throw Error("this run needs a made-up home, which only --wall namespaces can give it");
+        if (inputs.standInTemp.empty()) {
+            std::random_device random;
+            inputs.standInTemp =
+                fmt::format("{}/grantscope-{:08x}{:08x}", realPath("/tmp"), random(), random());
+        }
+        if (request.atWorkspaceTop) // as every typed tool is
+            resolveAliases(inputs, request);
+        request.offline = true;
+    }
+
+    void probe() const override {
+        if (!landlockCanBeTheWall())
+            throw SetupError(Failure::NoLandlock,
+                             landlockVersion() < 0
+                                 ? "Landlock is not available here, so nothing can be confined by it"
+                                 : "this kernel's Landlock is too old to keep a run's signals inside it");
+    }
+
+    MountPlan plan(const Policy& policy) const override { return planLandlock(policy); }
+
+    Construction construct(const MountPlan& /*plan*/, const std::vector<Graft>& /*grafts*/,
+                           bool /*traced*/) const override {
+        return {.launch = {.isolates = false}};
+    }
+
+    std::unique_ptr<WallProps> setUp(const PreparedRun& run) const override {
+        probe();
+        return std::make_unique<StandInTemp>(run.policy->ownTemp());
+    }
+
+    void instructInit(const RunPlan& plan, protocol::Begin& order) const override {
+        for (const Mount& mount : plan.mounts.mounts)
+            order.landlockRoots.push_back({mount.path, mount.kind == MountKind::Writable});
+    }
+
+    std::vector<std::string> notices(const PreparedRun& run, bool traced,
+                                     std::string_view /*cause*/) const override {
+        const bool exposesGit = std::ranges::any_of(run.policy->rules(), [](const Rule& rule) {
+            return rule.source == repositorySource && rule.kind == RuleKind::DenyWrite && !rule.inForce();
+        });
+        std::vector<std::string> lines{
+            fmt::format("this run is under the weaker Landlock wall, with no network{}",
+                        exposesGit ? "; it can change Git's hooks and configuration" : "")};
+        if (run.request.askFor)
+            lines.emplace_back("the Landlock wall cannot make an access wait, so nothing is asked");
+        if (run.request.watch != Watch::Off && !traced)
+            lines.emplace_back("without strace, the run is unwatched");
+        return lines;
+    }
+
+    bool seesRefusals() const override { return false; }
+    std::optional<WallKind> fallbackAfter(Failure /*failure*/) const override { return std::nullopt; }
+};
+
 } // namespace
 
-void adaptToLandlock(PolicyInputs& inputs, RunRequest& request) {
-    if (!request.grafts.empty())
-        throw Error("this run needs a made-up home, which only --wall namespaces can give it");
-    if (inputs.landlockTemp.empty()) {
-        std::random_device random;
-        inputs.landlockTemp = fmt::format("{}/grantscope-{:08x}{:08x}", realPath("/tmp"), random(), random());
-    }
-    if (request.atWorkspaceTop) // as every typed tool is
-        resolveAliases(inputs, request);
-    request.wall = WallKind::Landlock;
-    request.offline = true;
+const Wall& landlockWall() {
+    static const LandlockWall wall;
+    return wall;
 }
 
-LandlockTemp::LandlockTemp(std::string path) : path_(std::move(path)) {
-    if (::mkdir(path_.c_str(), S_IRWXU) != 0)
-        throwSystemError("cannot create " + path_);
-}
-
-LandlockTemp::~LandlockTemp() {
-    removeTree(path_);
-}
-
-std::vector<std::string> landlockNotices(const PreparedRun& run) {
-    const bool exposesGit = std::ranges::any_of(run.policy->rules(), [](const Rule& rule) {
-        return rule.source == repositorySource && rule.kind == RuleKind::DenyWrite && !rule.inForce();
-    });
-    std::vector<std::string> notices{
-        fmt::format("this run is under the weaker Landlock wall, with no network{}",
-                    exposesGit ? "; it can change Git's hooks and configuration" : "")};
-    if (run.request.askFor)
-        notices.emplace_back("the Landlock wall cannot make an access wait, so nothing is asked");
-    return notices;
+std::string landlockOffer() {
+    return "pass --wall landlock, which needs no namespaces; `grantscope doctor --wall landlock --keep` "
+           "keeps that choice. It is weaker:\n  - " +
+           joinText(abilitiesOf(WallChoice::Landlock).losses, "\n  - ");
 }
 
 } // namespace grantscope
