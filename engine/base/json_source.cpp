@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 #include <set>
 
@@ -118,6 +117,24 @@ private:
     std::size_t keyBegin_ = 0;
 };
 
+std::string_view describeJsonType(JsonNode::Type type) {
+    switch (type) {
+    case JsonNode::Type::Null:
+        return "null";
+    case JsonNode::Type::Boolean:
+        return "true or false";
+    case JsonNode::Type::Number:
+        return "a number";
+    case JsonNode::Type::String:
+        return "a string";
+    case JsonNode::Type::Array:
+        return "a list";
+    case JsonNode::Type::Object:
+        return "an object";
+    }
+    return {};
+}
+
 } // namespace
 
 const JsonNode* JsonNode::member(std::string_view name) const {
@@ -144,10 +161,9 @@ void JsonSource::report(const JsonNode& node, std::string message) {
 }
 
 bool JsonSource::expect(const JsonNode& node, JsonNode::Type type, std::string_view what) {
-    constexpr std::array names{"null", "true or false", "a number", "a string", "a list", "an object"};
     if (node.type != type)
-        report(node, fmt::format("{} must be {}, not {}", what, names.at(static_cast<std::size_t>(type)),
-                                 names.at(static_cast<std::size_t>(node.type))));
+        report(node, fmt::format("{} must be {}, not {}", what, describeJsonType(type),
+                                 describeJsonType(node.type)));
     return node.type == type;
 }
 

@@ -17,29 +17,63 @@ std::string pageText(std::string_view text) {
 }
 
 std::string_view pageClass(DiffMark mark) {
-    constexpr std::array names{"same", "line-added", "line-removed", "same", "same"};
-    return names.at(static_cast<std::size_t>(mark));
+    switch (mark) {
+    case DiffMark::Same:
+    case DiffMark::Changed:
+    case DiffMark::Unknown:
+        return "same";
+    case DiffMark::Added:
+        return "line-added";
+    case DiffMark::Removed:
+        return "line-removed";
+    }
+    return {};
 }
 
 std::string_view pageClass(CensusRisk risk) {
-    constexpr std::array names{"credential", "refused", "fails", "ordinary", "ordinary"};
-    return names.at(static_cast<std::size_t>(risk));
+    switch (risk) {
+    case CensusRisk::Credential:
+        return "credential";
+    case CensusRisk::RefusedPath:
+        return "refused";
+    case CensusRisk::NewFailure:
+        return "fails";
+    case CensusRisk::Ordinary:
+    case CensusRisk::None:
+        return "ordinary";
+    }
+    return {};
+}
+
+std::string_view pageWord(DiffMark mark) {
+    switch (mark) {
+    case DiffMark::Same:
+        return "";
+    case DiffMark::Added:
+        return "added";
+    case DiffMark::Removed:
+        return "removed";
+    case DiffMark::Changed:
+        return "changed";
+    case DiffMark::Unknown:
+        return "not measured";
+    }
+    return {};
 }
 
 std::string pageRow(const CensusChange& change) {
-    constexpr std::array marks{"", "added", "removed", "changed", "not measured"};
     const auto side = [](const std::string& text) { return text.empty() ? "&ndash;" : pageText(text); };
     const PathDiff* path = change.path;
     const bool credential = change.isUnmeasuredCredential();
-    return fmt::format(
-        "<tr class=\"{}\"><td class=\"risk\">{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}\n",
-        pageClass(credential ? CensusRisk::Credential : change.risk),
-        credential ? "credential" : nameOf(change.risk), pageText(change.tool->name),
-        path != nullptr ? "<code>" + pageText(replaceEvery(path->path(), "$HOME", "~")) + "</code>"
-        : change.command != nullptr ? "its result"
-                                    : "the whole tool",
-        marks.at(static_cast<std::size_t>(markOf(change.kind))), side(change.beforeText()),
-        side(change.afterText()), change.modesText(), path != nullptr ? rulingWords(path->reason) : "");
+    return fmt::format("<tr class=\"{}\"><td class=\"risk\">{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}\n",
+                       pageClass(credential ? CensusRisk::Credential : change.risk),
+                       credential ? "credential" : nameOf(change.risk), pageText(change.tool->name),
+                       path != nullptr
+                           ? "<code>" + pageText(replaceEvery(path->path(), "$HOME", "~")) + "</code>"
+                       : change.command != nullptr ? "its result"
+                                                   : "the whole tool",
+                       pageWord(markOf(change.kind)), side(change.beforeText()), side(change.afterText()),
+                       change.modesText(), path != nullptr ? rulingWords(path->reason) : "");
 }
 
 std::string pageTable(const std::vector<CensusChange>& changes) {

@@ -20,30 +20,76 @@ std::string changeSideText(const CensusChange& change, bool later) {
 } // namespace
 
 std::string_view nameOf(CensusChangeKind kind) {
-    constexpr std::array names{"",
-                               "tool-added",
-                               "tool-removed",
-                               "path-added",
-                               "path-removed",
-                               "outcome-changed",
-                               "result-changed",
-                               "not-measured"};
-    return names.at(static_cast<std::size_t>(kind));
+    switch (kind) {
+    case CensusChangeKind::None:
+        return "";
+    case CensusChangeKind::ToolAdded:
+        return "tool-added";
+    case CensusChangeKind::ToolRemoved:
+        return "tool-removed";
+    case CensusChangeKind::PathAdded:
+        return "path-added";
+    case CensusChangeKind::PathRemoved:
+        return "path-removed";
+    case CensusChangeKind::OutcomeChanged:
+        return "outcome-changed";
+    case CensusChangeKind::ResultChanged:
+        return "result-changed";
+    case CensusChangeKind::NotMeasured:
+        return "not-measured";
+    }
+    return {};
 }
 
 std::string_view nameOf(CensusRisk risk) {
-    constexpr std::array names{"credential newly touched", "newly refused path", "newly fails", "", ""};
-    return names.at(static_cast<std::size_t>(risk));
+    switch (risk) {
+    case CensusRisk::Credential:
+        return "credential newly touched";
+    case CensusRisk::RefusedPath:
+        return "newly refused path";
+    case CensusRisk::NewFailure:
+        return "newly fails";
+    case CensusRisk::Ordinary:
+    case CensusRisk::None:
+        return "";
+    }
+    return {};
 }
 
 DiffMark markOf(CensusChangeKind kind) {
     using enum DiffMark;
-    constexpr std::array marks{Same, Added, Removed, Added, Removed, Changed, Changed, Unknown};
-    return marks.at(static_cast<std::size_t>(kind));
+    switch (kind) {
+    case CensusChangeKind::None:
+        return Same;
+    case CensusChangeKind::ToolAdded:
+    case CensusChangeKind::PathAdded:
+        return Added;
+    case CensusChangeKind::ToolRemoved:
+    case CensusChangeKind::PathRemoved:
+        return Removed;
+    case CensusChangeKind::OutcomeChanged:
+    case CensusChangeKind::ResultChanged:
+        return Changed;
+    case CensusChangeKind::NotMeasured:
+        return Unknown;
+    }
+    return {};
 }
 
 char symbolOf(DiffMark mark) {
-    return std::string_view(" +-~?").at(static_cast<std::size_t>(mark));
+    switch (mark) {
+    case DiffMark::Same:
+        return ' ';
+    case DiffMark::Added:
+        return '+';
+    case DiffMark::Removed:
+        return '-';
+    case DiffMark::Changed:
+        return '~';
+    case DiffMark::Unknown:
+        return '?';
+    }
+    return {};
 }
 
 std::string PathDiff::sideText(bool later) const {

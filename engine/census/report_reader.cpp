@@ -112,6 +112,26 @@ public:
 private:
     enum class Kind { Null, Boolean, Integer, Fraction, String, Array, Object };
     // clang-format off
+static std::string_view describeKind(Kind kind) {
+    switch (kind) {
+    case Kind::Null:
+        return "null";
+    case Kind::Boolean:
+        return "true or false";
+    case Kind::Integer:
+        return "a whole number";
+    case Kind::Fraction:
+        return "a number";
+    case Kind::String:
+        return "a string";
+    case Kind::Array:
+        return "a list";
+    case Kind::Object:
+        return "an object";
+    }
+    return {};
+}
+
     enum class Slot {
         Ignored, Report, Schema, Count, Date, Kernel, Distribution, UnavailableTools, UnavailableTool,
         Records, Record, Tool, Mode, Argv, Argument, Exit, TimedOut, Diagnostic, Version, Paths, Operations,
@@ -211,9 +231,7 @@ private:
         if (field == fields.end() || (kind == Kind::Null && !field->required))
             return Slot::Ignored;
         if (kind != field->kind) {
-            constexpr std::array names{"",         "true or false", "a whole number", "",
-                                       "a string", "a list",        "an object"};
-            note(fmt::format("must be {}", names.at(static_cast<std::size_t>(field->kind))));
+            note(fmt::format("must be {}", describeKind(field->kind)));
             return Slot::Ignored;
         }
         if (frame.slot == Slot::Record)

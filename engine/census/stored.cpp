@@ -63,11 +63,22 @@ std::optional<CensusReport> readIfSound(const std::string& file) {
     }
 }
 
+std::string_view storedCensusName(StoredCensus which) {
+    switch (which) {
+    case StoredCensus::Latest:
+        return "census.json";
+    case StoredCensus::Previous:
+        return "census-previous.json";
+    case StoredCensus::Unfinished:
+        return "census-unfinished.json";
+    }
+    return {};
+}
+
 } // namespace
 
 std::string storedCensusFile(const Machine& machine, StoredCensus which) {
-    constexpr std::array names{"census.json", "census-previous.json", "census-unfinished.json"};
-    return joinPath(machine.ownHome(XdgHome::Cache), names.at(static_cast<std::size_t>(which)));
+    return joinPath(machine.ownHome(XdgHome::Cache), storedCensusName(which));
 }
 
 CensusReport keepAsLatestCensus(const Machine& machine, const CensusReport& report) {

@@ -10,13 +10,33 @@
 namespace grantscope {
 
 std::string_view nameOf(CensusResult result) {
-    constexpr std::array names{"not run", "pass", "fail", "time-out", "unavailable"};
-    return names.at(static_cast<std::size_t>(result));
+    switch (result) {
+    case CensusResult::NotRun:
+        return "not run";
+    case CensusResult::Pass:
+        return "pass";
+    case CensusResult::Fail:
+        return "fail";
+    case CensusResult::TimeOut:
+        return "time-out";
+    case CensusResult::Unavailable:
+        return "unavailable";
+    }
+    return {};
 }
 
 std::string_view nameOf(Dependence dependence) {
-    constexpr std::array names{"independent", "dependent", "inconclusive", "unmeasured"};
-    return names.at(static_cast<std::size_t>(dependence));
+    switch (dependence) {
+    case Dependence::Independent:
+        return "independent";
+    case Dependence::Dependent:
+        return "dependent";
+    case Dependence::Inconclusive:
+        return "inconclusive";
+    case Dependence::Unmeasured:
+        return "unmeasured";
+    }
+    return {};
 }
 
 CensusResult resultOf(const CensusRecord* record) {

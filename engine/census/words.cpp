@@ -21,9 +21,17 @@ std::string_view meaningOf(CensusMode mode) {
 }
 
 std::string_view wordsFor(Dependence dependence) {
-    constexpr std::array words{"works without its settings", "needs its settings", "fails even with settings",
-                               "not measured"};
-    return words.at(static_cast<std::size_t>(dependence));
+    switch (dependence) {
+    case Dependence::Independent:
+        return "works without its settings";
+    case Dependence::Dependent:
+        return "needs its settings";
+    case Dependence::Inconclusive:
+        return "fails even with settings";
+    case Dependence::Unmeasured:
+        return "not measured";
+    }
+    return {};
 }
 
 std::string censusDateText(const CensusReport& report) {

@@ -10,21 +10,69 @@ std::string_view nameOf(Access access) {
 }
 
 std::string_view nameOf(Verdict verdict) {
-    constexpr std::array names{"admitted", "partial", "refused"};
-    return names.at(static_cast<std::size_t>(verdict));
+    switch (verdict) {
+    case Verdict::Admitted:
+        return "admitted";
+    case Verdict::Partial:
+        return "partial";
+    case Verdict::Refused:
+        return "refused";
+    }
+    return {};
 }
 
 std::string_view nameOf(Reason reason) {
-    constexpr std::array names{"credential", "denied",          "trusted-config", "protected", "split",
-                               "restricted", "workspace",       "repository",     "grant",     "preset",
-                               "toolchain",  "private",         "read-only",      "ancestor",  "unlisted",
-                               "asks",       "private-address", "offline"};
-    return names.at(static_cast<std::size_t>(reason));
+    switch (reason) {
+    case Reason::Credential:
+        return "credential";
+    case Reason::Denied:
+        return "denied";
+    case Reason::TrustedConfig:
+        return "trusted-config";
+    case Reason::Protected:
+        return "protected";
+    case Reason::Split:
+        return "split";
+    case Reason::Restricted:
+        return "restricted";
+    case Reason::Workspace:
+        return "workspace";
+    case Reason::Repository:
+        return "repository";
+    case Reason::Grant:
+        return "grant";
+    case Reason::Preset:
+        return "preset";
+    case Reason::Toolchain:
+        return "toolchain";
+    case Reason::Private:
+        return "private";
+    case Reason::ReadOnly:
+        return "read-only";
+    case Reason::Ancestor:
+        return "ancestor";
+    case Reason::Unlisted:
+        return "unlisted";
+    case Reason::Asks:
+        return "asks";
+    case Reason::PrivateAddress:
+        return "private-address";
+    case Reason::Offline:
+        return "offline";
+    }
+    return {};
 }
 
 std::string_view nameOf(Platform platform) {
-    constexpr std::array names{"linux", "macos", "windows"};
-    return names.at(static_cast<std::size_t>(platform));
+    switch (platform) {
+    case Platform::Linux:
+        return "linux";
+    case Platform::MacOs:
+        return "macos";
+    case Platform::Windows:
+        return "windows";
+    }
+    return {};
 }
 
 std::optional<Platform> platformNamed(std::string_view name) {
@@ -46,8 +94,15 @@ std::optional<WallChoice> wallNamed(std::string_view name) {
 }
 
 std::string_view nameOf(Reach reach) {
-    constexpr std::array names{"none", "read", "write"};
-    return names.at(static_cast<std::size_t>(reach));
+    switch (reach) {
+    case Reach::None:
+        return "none";
+    case Reach::Read:
+        return "read";
+    case Reach::Write:
+        return "write";
+    }
+    return {};
 }
 
 Verdict verdictOf(Reason reason) {

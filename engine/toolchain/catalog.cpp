@@ -4,7 +4,6 @@
 #include "engine/base/resources.h"
 #include "engine/policy/rules/rule.h"
 
-#include <array>
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <set>
@@ -14,8 +13,15 @@ namespace grantscope {
 namespace {
 
 std::string_view claimNoun(NameClaim::Kind kind) {
-    constexpr std::array<std::string_view, 3> nouns{"provider", "tool", "mount"};
-    return nouns.at(static_cast<std::size_t>(kind));
+    switch (kind) {
+    case NameClaim::Kind::Provider:
+        return "provider";
+    case NameClaim::Kind::Tool:
+        return "tool";
+    case NameClaim::Kind::Mount:
+        return "mount";
+    }
+    return {};
 }
 
 } // namespace

@@ -6,7 +6,6 @@
 #include "engine/toolchain/roots.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 
 namespace grantscope {
@@ -173,13 +172,31 @@ private:
 } // namespace
 
 std::string_view nameOf(ProviderStatus status) {
-    constexpr std::array<std::string_view, 4> names{"available", "inactive", "unavailable", "conflict"};
-    return names.at(static_cast<std::size_t>(status));
+    switch (status) {
+    case ProviderStatus::Available:
+        return "available";
+    case ProviderStatus::Inactive:
+        return "inactive";
+    case ProviderStatus::Unavailable:
+        return "unavailable";
+    case ProviderStatus::Conflict:
+        return "conflict";
+    }
+    return {};
 }
 
 std::string_view wordsFor(ProviderStatus status) {
-    constexpr std::array<std::string_view, 4> words{"available", "not used", "cannot run", "conflict"};
-    return words.at(static_cast<std::size_t>(status));
+    switch (status) {
+    case ProviderStatus::Available:
+        return "available";
+    case ProviderStatus::Inactive:
+        return "not used";
+    case ProviderStatus::Unavailable:
+        return "cannot run";
+    case ProviderStatus::Conflict:
+        return "conflict";
+    }
+    return {};
 }
 
 std::string Discovered::message() const {

@@ -3,7 +3,6 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -19,8 +18,17 @@ bool soundsLikeProbe(std::string_view word) {
 }
 
 std::string_view describeType(const YamlNode& node) {
-    constexpr std::array<std::string_view, 4> types{"empty", "text", "a list", "a mapping"};
-    return types.at(static_cast<std::size_t>(node.type));
+    switch (node.type) {
+    case YamlNode::Type::Null:
+        return "empty";
+    case YamlNode::Type::Scalar:
+        return "text";
+    case YamlNode::Type::List:
+        return "a list";
+    case YamlNode::Type::Map:
+        return "a mapping";
+    }
+    return {};
 }
 
 // A parameter has the same keys whatever its kind, so those that it has no use for may be null.

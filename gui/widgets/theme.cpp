@@ -9,7 +9,6 @@
 #include <QPainter>
 #include <QPixmapCache>
 #include <QSvgRenderer>
-#include <array>
 
 namespace grantscope {
 namespace {
@@ -92,16 +91,23 @@ bool isDark(const QPalette& palette) {
     return palette.color(QPalette::Window).lightness() < 128;
 }
 
+// Each has a contrast of at least 4.5 to 1 on its base.
 QColor toneColour(Tone tone, const QPalette& palette) {
-    // Each has a contrast of at least 4.5 to 1 on its base.
-    constexpr std::array<QRgb, 4> onLight{0x15733A, 0x8A5A00, 0xC0262D, 0x1D56D1};
-    constexpr std::array<QRgb, 4> onDark{0x5FCB85, 0xE5B454, 0xFF8585, 0x79AAFF};
-    if (tone == Tone::Plain)
+    switch (tone) {
+    case Tone::Plain:
         return palette.color(QPalette::Active, QPalette::Text);
-    if (tone == Tone::Muted)
+    case Tone::Muted:
         return blend(palette.color(QPalette::Active, QPalette::Text), palette.color(QPalette::Base), 0.34F);
-    return (isDark(palette) ? onDark : onLight)
-        .at(static_cast<std::size_t>(tone) - static_cast<std::size_t>(Tone::Good));
+    case Tone::Good:
+        return QColor(QRgb{isDark(palette) ? 0x5FCB85U : 0x15733AU});
+    case Tone::Warning:
+        return QColor(QRgb{isDark(palette) ? 0xE5B454U : 0x8A5A00U});
+    case Tone::Bad:
+        return QColor(QRgb{isDark(palette) ? 0xFF8585U : 0xC0262DU});
+    case Tone::Info:
+        return QColor(QRgb{isDark(palette) ? 0x79AAFFU : 0x1D56D1U});
+    }
+    return {};
 }
 
 QColor toneFill(Tone tone, const QPalette& palette) {
@@ -123,8 +129,20 @@ QIcon themedIcon(const QString& name, Tone tone) {
 }
 
 QIcon toneIcon(Tone tone) {
-    constexpr std::array names{"muted", "muted", "good", "warning", "bad", "info"};
-    return themedIcon(names.at(static_cast<std::size_t>(tone)), tone);
+    switch (tone) {
+    case Tone::Plain:
+    case Tone::Muted:
+        return themedIcon("muted", tone);
+    case Tone::Good:
+        return themedIcon("good", tone);
+    case Tone::Warning:
+        return themedIcon("warning", tone);
+    case Tone::Bad:
+        return themedIcon("bad", tone);
+    case Tone::Info:
+        return themedIcon("info", tone);
+    }
+    return {};
 }
 
 QFont fixedFont() {

@@ -12,8 +12,32 @@
 namespace grantscope {
 namespace {
 
+Tone toneOf(Check::Status status) {
+    switch (status) {
+    case Check::Status::Ok:
+        return Tone::Good;
+    case Check::Status::Warning:
+        return Tone::Warning;
+    case Check::Status::Failed:
+        return Tone::Bad;
+    }
+    return {};
+}
+
+QString headingFor(Check::Status worst, WallChoice wall) {
+    switch (worst) {
+    case Check::Status::Ok:
+        return DoctorDialog::tr("Everything works");
+    case Check::Status::Warning:
+        return wall == WallChoice::Landlock ? DoctorDialog::tr("Runs work, under the weaker Landlock wall")
+                                            : DoctorDialog::tr("Runs work, with less than the full watch");
+    case Check::Status::Failed:
+        return DoctorDialog::tr("Nothing can run");
+    }
+    return {};
+}
+
 void addCheckBar(QLayout& checks, const Check& check, QAction* useLandlock) {
-    constexpr std::array tones{Tone::Good, Tone::Warning, Tone::Bad}; // in the order of Check::Status
     QString text = displayText(check.name) + ": " + displayLines(check.detail);
     if (!check.remedy.empty() && !check.offersLandlock)
         text += DoctorDialog::tr("\nRemedy: %1").arg(displayText(check.remedy));
@@ -21,7 +45,7 @@ void addCheckBar(QLayout& checks, const Check& check, QAction* useLandlock) {
     checks.addWidget(bar);
     bar->setClosable(false);
     bar->setShownLines(8);
-    bar->showMessage(tones.at(static_cast<std::size_t>(check.status)), text,
+    bar->showMessage(toneOf(check.status), text,
                      check.offersLandlock ? QList{useLandlock} : QList<QAction*>());
 }
 
@@ -45,24 +69,20 @@ DoctorDialog::DoctorDialog(Session& session, QWidget* parent) : QDialog(parent) 
         connect(openWallDialog(session, this, WallChoice::Landlock), &QDialog::accepted, this,
                 &QDialog::accept);
     });
-    // In the order of Check::Status.
-    const std::array verdicts{tr("Everything works"),
-                              session.wall() == WallChoice::Landlock
-                                  ? tr("Runs work, under the weaker Landlock wall")
-                                  : tr("Runs work, with less than the full watch"),
-                              tr("Nothing can run")};
-    job_.start([machine = session.machine(), options = session.options()](
-                   const std::stop_token& /*stop*/) { return diagnose(machine, options); },
-               [this, heading, checks, verdicts, useLandlock](const std::vector<Check>& results) {
-                   Check::Status worst = Check::Status::Ok;
-                   for (const Check& check : results) {
-                       addCheckBar(*checks, check, useLandlock);
-                       worst = std::max(worst, check.status);
-                   }
-                   heading->setText(verdicts.at(static_cast<std::size_t>(worst)));
-                   resize(width(), std::max(height(), heightForWidth(width())));
-               },
-               [heading](const QString& message) { heading->setText(message); });
+    job_.start(
+        [machine = session.machine(), options = session.options()](const std::stop_token& /*stop*/) {
+            return diagnose(machine, options);
+        },
+        [this, heading, checks, wall = session.wall(), useLandlock](const std::vector<Check>& results) {
+            Check::Status worst = Check::Status::Ok;
+            for (const Check& check : results) {
+                addCheckBar(*checks, check, useLandlock);
+                worst = std::max(worst, check.status);
+            }
+            heading->setText(headingFor(worst, wall));
+            resize(width(), std::max(height(), heightForWidth(width())));
+        },
+        [heading](const QString& message) { heading->setText(message); });
 }
 
 } // namespace grantscope

@@ -7,6 +7,34 @@
 namespace grantscope {
 namespace {
 
+Tone toneOfDependence(Dependence dependence) {
+    switch (dependence) {
+    case Dependence::Independent:
+    case Dependence::Unmeasured:
+        return Tone::Muted;
+    case Dependence::Dependent:
+        return Tone::Warning;
+    case Dependence::Inconclusive:
+        return Tone::Info;
+    }
+    return {};
+}
+
+Tone toneOfResult(CensusResult result) {
+    switch (result) {
+    case CensusResult::NotRun:
+    case CensusResult::Unavailable:
+        return Tone::Muted;
+    case CensusResult::Pass:
+        return Tone::Good;
+    case CensusResult::Fail:
+        return Tone::Bad;
+    case CensusResult::TimeOut:
+        return Tone::Warning;
+    }
+    return {};
+}
+
 QStringList headingsAroundModes(const QString& first, const QString& last) {
     QStringList headings{first};
     for (const CensusMode mode : censusModes)
@@ -40,13 +68,12 @@ Cell CensusMatrixModel::cell(const ToolSummary& tool, int column) const {
     if (column == Tool)
         return {displayText(tool.name), tool.unavailable ? Tone::Muted : Tone::Plain};
     if (column == Finding) {
-        constexpr std::array tones{Tone::Muted, Tone::Warning, Tone::Info, Tone::Muted};
         const Dependence dependence = tool.dependence();
         if (tool.unavailable)
             return proseCell(tr("not installed"));
         if (tool.brokenByPolicy())
             return proseCell(tr("fails under the policy"), Tone::Bad);
-        return proseCell(displayText(wordsFor(dependence)), tones.at(static_cast<std::size_t>(dependence)));
+        return proseCell(displayText(wordsFor(dependence)), toneOfDependence(dependence));
     }
     const CensusMode mode = censusModes.at(static_cast<std::size_t>(column - FirstMode));
     Cell result = censusResultCell(tool.result(mode));
@@ -70,8 +97,7 @@ Cell CensusPathsModel::cell(const PathRow& path, int column) const {
 }
 
 Cell censusResultCell(CensusResult result) {
-    constexpr std::array tones{Tone::Muted, Tone::Good, Tone::Bad, Tone::Warning, Tone::Muted};
-    const Tone tone = tones.at(static_cast<std::size_t>(result));
+    const Tone tone = toneOfResult(result);
     return {result == CensusResult::Unavailable ? QStringLiteral("–") : displayText(nameOf(result)), tone,
             tone != Tone::Muted};
 }

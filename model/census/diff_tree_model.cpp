@@ -88,8 +88,17 @@ Cell diffCell(const Subject& row, int column, bool topLevel) {
 } // namespace
 
 Tone toneOf(CensusRisk risk) {
-    constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Warning, Tone::Plain, Tone::Plain};
-    return tones.at(static_cast<std::size_t>(risk));
+    switch (risk) {
+    case CensusRisk::Credential:
+        return Tone::Bad;
+    case CensusRisk::RefusedPath:
+    case CensusRisk::NewFailure:
+        return Tone::Warning;
+    case CensusRisk::Ordinary:
+    case CensusRisk::None:
+        return Tone::Plain;
+    }
+    return {};
 }
 
 void DiffTreeModel::show(ComparisonPtr comparison) {

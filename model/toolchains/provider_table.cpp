@@ -22,8 +22,17 @@ SoundCatalog loadWhatIsSound(const std::vector<std::string>& files) {
 }
 
 Tone toneOf(ProviderStatus status) {
-    constexpr std::array tones{Tone::Good, Tone::Muted, Tone::Warning, Tone::Bad};
-    return tones.at(static_cast<std::size_t>(status));
+    switch (status) {
+    case ProviderStatus::Available:
+        return Tone::Good;
+    case ProviderStatus::Inactive:
+        return Tone::Muted;
+    case ProviderStatus::Unavailable:
+        return Tone::Warning;
+    case ProviderStatus::Conflict:
+        return Tone::Bad;
+    }
+    return {};
 }
 
 ProviderTable::ProviderTable(Session& session) : RowTable({tr("Provider"), tr("Status")}), session_(session) {

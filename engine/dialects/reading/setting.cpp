@@ -11,19 +11,34 @@
 namespace grantscope {
 namespace {
 
+Setting::Type settingTypeOf(JsonNode::Type type) {
+    switch (type) {
+    case JsonNode::Type::Null:
+        return Setting::Type::Other;
+    case JsonNode::Type::Boolean:
+        return Setting::Type::Flag;
+    case JsonNode::Type::Number:
+        return Setting::Type::Number;
+    case JsonNode::Type::String:
+        return Setting::Type::Text;
+    case JsonNode::Type::Array:
+        return Setting::Type::List;
+    case JsonNode::Type::Object:
+        return Setting::Type::Table;
+    }
+    return {};
+}
+
 class JsonSettingBuilder {
 public:
     JsonSettingBuilder(std::string_view text, const std::string& file) : text_(text), place_{file, 1, 1} {}
 
     Setting build(const JsonNode& node, bool isMember) {
-        using Type = Setting::Type;
-        constexpr std::array types{Type::Other, Type::Flag, Type::Number,
-                                   Type::Text,  Type::List, Type::Table};
-        Setting setting{types.at(static_cast<std::size_t>(node.type)), node.key, node.text};
+        Setting setting{settingTypeOf(node.type), node.key, node.text};
         setting.place = advanceTo(isMember ? node.keyBegin : node.begin);
         setting.children.reserve(node.children.size());
         for (const JsonNode& child : node.children)
-            setting.children.push_back(build(child, setting.type == Type::Table));
+            setting.children.push_back(build(child, setting.type == Setting::Type::Table));
         return setting;
     }
 

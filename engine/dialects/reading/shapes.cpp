@@ -3,11 +3,31 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 
 namespace grantscope {
 namespace {
+
+std::string_view describeShape(Shape shape) {
+    switch (shape) {
+    case Shape::Any:
+        return "anything";
+    case Shape::Flag:
+        return "true or false";
+    case Shape::Number:
+        return "a number";
+    case Shape::Text:
+        return "a string";
+    case Shape::Texts:
+        return "a list of strings";
+    case Shape::Tables:
+        return "a list of tables";
+    case Shape::Table:
+    case Shape::OpenTable:
+        return "a table";
+    }
+    return {};
+}
 
 bool hasShape(const Setting& setting, Shape shape) {
     using Type = Setting::Type;
@@ -91,13 +111,9 @@ private:
     }
 
     void reportWrong(const Setting& member, Shape shape) {
-        constexpr std::array names{
-            "",        "true or false", "a number", "a string", "a list of strings", "a list of tables",
-            "a table", "a table"};
         sound = false;
-        reading_.flag(
-            wrong_, member.place,
-            fmt::format("\"{}\" must be {}.", member.key, names.at(static_cast<std::size_t>(shape))));
+        reading_.flag(wrong_, member.place,
+                      fmt::format("\"{}\" must be {}.", member.key, describeShape(shape)));
     }
 
     void reportUnknown(const Setting& member, const std::string& prefix, bool allAreKnown) {

@@ -2,8 +2,6 @@
 
 #include "engine/base/paths.h"
 
-#include <array>
-
 namespace grantscope {
 
 std::string Rule::patternBase() const {
@@ -29,14 +27,39 @@ void Rule::ignore(std::string why) {
 }
 
 std::string_view nameOf(RuleKind kind) {
-    constexpr std::array names{"read",        "write",        "deny",          "deny write", "limit read",
-                               "limit write", "read ceiling", "write ceiling", "remark"};
-    return names.at(static_cast<std::size_t>(kind));
+    switch (kind) {
+    case RuleKind::Read:
+        return "read";
+    case RuleKind::Write:
+        return "write";
+    case RuleKind::Deny:
+        return "deny";
+    case RuleKind::DenyWrite:
+        return "deny write";
+    case RuleKind::LimitRead:
+        return "limit read";
+    case RuleKind::LimitWrite:
+        return "limit write";
+    case RuleKind::CeilingRead:
+        return "read ceiling";
+    case RuleKind::CeilingWrite:
+        return "write ceiling";
+    case RuleKind::Remark:
+        return "remark";
+    }
+    return {};
 }
 
 std::string_view nameOf(RuleState state) {
-    constexpr std::array names{"active", "matches nothing", "ignored"};
-    return names.at(static_cast<std::size_t>(state));
+    switch (state) {
+    case RuleState::Active:
+        return "active";
+    case RuleState::Missing:
+        return "matches nothing";
+    case RuleState::Ignored:
+        return "ignored";
+    }
+    return {};
 }
 
 } // namespace grantscope

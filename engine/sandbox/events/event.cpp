@@ -2,16 +2,21 @@
 
 #include "engine/policy/policy.h"
 
-#include <array>
-
 #include <ctime>
 #include <fmt/chrono.h>
 
 namespace grantscope {
 
 std::string_view nameOf(Outcome outcome) {
-    constexpr std::array names{"refused", "absent", "admitted"};
-    return names.at(static_cast<std::size_t>(outcome));
+    switch (outcome) {
+    case Outcome::Refused:
+        return "refused";
+    case Outcome::Absent:
+        return "absent";
+    case Outcome::Admitted:
+        return "admitted";
+    }
+    return {};
 }
 
 Access accessOf(Operation operation) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -27,9 +26,33 @@ enum class Operation : std::uint8_t {
 
 /// The word in JSON and in stored files.
 constexpr std::string_view nameOf(Operation operation) {
-    constexpr std::array names{"lookup", "read",   "list",      "execute",    "write",  "create",
-                               "remove", "rename", "test-read", "test-write", "access", "connect"};
-    return names.at(static_cast<std::size_t>(operation));
+    switch (operation) {
+    case Operation::Lookup:
+        return "lookup";
+    case Operation::Read:
+        return "read";
+    case Operation::List:
+        return "list";
+    case Operation::Execute:
+        return "execute";
+    case Operation::Write:
+        return "write";
+    case Operation::Create:
+        return "create";
+    case Operation::Remove:
+        return "remove";
+    case Operation::Rename:
+        return "rename";
+    case Operation::TestRead:
+        return "test-read";
+    case Operation::TestWrite:
+        return "test-write";
+    case Operation::Test:
+        return "access";
+    case Operation::Connect:
+        return "connect";
+    }
+    return {};
 }
 
 } // namespace grantscope

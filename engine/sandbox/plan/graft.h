@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 
 namespace grantscope {
@@ -26,8 +25,17 @@ struct Graft {
 };
 
 constexpr std::string_view nameOf(Graft::Kind kind) {
-    constexpr std::array names{"write", "mask", "layer", "text"};
-    return names.at(static_cast<std::size_t>(kind));
+    switch (kind) {
+    case Graft::Kind::Writable:
+        return "write";
+    case Graft::Kind::Unreadable:
+        return "mask";
+    case Graft::Kind::Layered:
+        return "layer";
+    case Graft::Kind::Text:
+        return "text";
+    }
+    return {};
 }
 
 } // namespace grantscope

@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/policy.h"
 
-#include <array>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -242,8 +241,19 @@ private:
 } // namespace
 
 std::string_view nameOf(MountKind kind) {
-    constexpr std::array names{"read", "write", "mask", "split", "temporary"};
-    return names.at(static_cast<std::size_t>(kind));
+    switch (kind) {
+    case MountKind::ReadOnly:
+        return "read";
+    case MountKind::Writable:
+        return "write";
+    case MountKind::Mask:
+        return "mask";
+    case MountKind::Split:
+        return "split";
+    case MountKind::Temporary:
+        return "temporary";
+    }
+    return {};
 }
 
 MountPlan planMounts(const Policy& policy) {

@@ -1,12 +1,17 @@
 #include "engine/sandbox/plan/run_request.h"
 
-#include <array>
-
 namespace grantscope {
 
 std::string_view nameOf(Watch watch) {
-    constexpr std::array names{"skeleton", "trace", "off"};
-    return names.at(static_cast<std::size_t>(watch));
+    switch (watch) {
+    case Watch::Skeleton:
+        return "skeleton";
+    case Watch::Trace:
+        return "trace";
+    case Watch::Off:
+        return "off";
+    }
+    return {};
 }
 
 std::optional<Watch> watchNamed(std::string_view name) {
