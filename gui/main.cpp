@@ -58,7 +58,7 @@ Arguments parseArguments(const Machine& machine, int argc, char** argv) {
         "FILE", "A census report, policy or specification; two reports open as a diff.", "[FILE...]");
     QList<QCommandLineOption> options{
         {"workspace", "The project's directory.", "DIR"},
-        {"policy", "Use this policy in place of the config home's files.", "FILE"},
+        {"policy", "Use this policy in place of your own; your denials still hold.", "FILE"},
         {"preset", "Use just the presets named this way.", "NAME|FILE"},
         {"restrict", "Narrow the policy to what this file admits too.", "FILE"},
         {"toolchain-spec", "Add the providers of this specification.", "FILE"},
@@ -69,7 +69,10 @@ Arguments parseArguments(const Machine& machine, int argc, char** argv) {
             options.emplace_back(displayText(kind.flag), displayText(kind.help) + '.',
                                  displayText(kind.valueName()));
     parser.addOptions(options);
-    parser.addOption({"sandbox", "Inspect the settings of claude-code, codex, srt or bwrap.", "NAME"});
+    QStringList sandboxes;
+    for (const Dialect& dialect : dialects())
+        sandboxes << displayText(dialect.name);
+    parser.addOption({"sandbox", "Inspect another sandbox's settings.", sandboxes.join('|')});
     parser.addOption({"json", "With no display, print the table as JSON."});
     if (!parser.parse(QCoreApplication::arguments()))
         throw Error(parser.errorText().toStdString());

@@ -1,20 +1,12 @@
 #pragma once
 
 #include "engine/actions/policy_store.h"
-#include "engine/dialects/foreign_policy.h"
-#include "engine/policy/policy.h"
-#include "model/common/file_watch.h"
 #include "model/common/job_queue.h"
+#include "model/policy_loader.h"
 
 #include <QStringList>
-#include <QUndoStack>
 
 namespace grantscope {
-
-struct Inspected;
-
-/// Where grants that the operator has not saved are said to come from.
-constexpr std::string_view unsavedSource = "this window";
 
 /// A file in which grants can be kept.
 struct SavePlace {
@@ -22,52 +14,20 @@ struct SavePlace {
     std::string file;
 };
 
-/// The workspace and the policy that all pages share. Each change is loaded in the background, and can be
-/// undone. It follows outside edits to the policy's files.
-class Session : public QObject {
+/// What all pages share: the loaded policy, the operator's changes to it, and saving them. Each can be
+/// undone.
+class Session : public PolicyLoader {
     Q_OBJECT
 
 public:
-    /// Options that cannot be loaded give a problem. The presets alone are then shown, and nothing runs.
-    Session(Machine machine, PolicyOptions options, QObject* parent = nullptr);
+    using PolicyLoader::PolicyLoader;
 
-    const Machine& machine() const { return machine_; }
-
-    /// The operator's own, also after switchTo.
-    const Machine& realMachine() const { return realMachine_; }
-
-    /// Includes changes that are still loading, so that a run started right after a grant has it.
-    const PolicyOptions& options() const { return wanted_; }
-
-    /// Null until the first policyChanged.
-    const PolicyPtr& policy() const { return policy_; }
-
-    /// What the tables, Exposure, diffs and reports inspect. Null for as long as policy() is.
-    PolicyViewPtr view() const { return foreign_ ? PolicyViewPtr(foreign_) : policy_; }
-
-    /// The same, for lint and reports.
-    Inspected inspected() const;
-
-    /// Whether grants and denials made here would change what view() shows.
-    bool editable() const { return !foreign_; }
-
-    /// The other sandbox that view() shows, if any. Runs never use it.
-    const ForeignPolicyPtr& foreign() const { return foreign_; }
-
-    /// With no name, our own policy returns. One that cannot be read gives a problem, and changes nothing.
-    void inspect(SandboxOptions sandbox);
-
-    bool loading() const { return job_.running() || foreignJob_.running() || saves_.busy(); }
+    bool loading() const { return PolicyLoader::reading() || saves_.busy(); }
 
     /// Calls `next` once the saves that are under way have ended, with the failure of one, if any. Whatever
     /// is run or exported waits for this and then loads options() afresh, since policy() may lag behind the
     /// files or stand in for broken ones.
     void afterSaves(QObject* context, std::function<void(const QString& failure)> next);
-
-    QUndoStack& undoStack() { return undoStack_; }
-
-    /// Options that cannot be loaded give a problem, and change nothing.
-    void change(const QString& description, PolicyOptions options);
 
     /// For this window only.
     void addEntry(const LayerEntry& entry) { addEntries({entry}); }
@@ -88,6 +48,10 @@ public:
     void saveEntries(const std::string& file, const std::vector<LayerEntry>& entries) {
         saveChanges(file, {.added = entries});
     }
+
+    /// Saves a change to another sandbox's settings, and then calls `next` with the failure, if any.
+    void saveSettings(const SettingsChange& settings, QObject* context,
+                      std::function<void(const QString& failure)> next);
 
     /// Saves all that is in force under the name, and goes on with that file.
     void saveAsTeamPolicy(const std::string& name);
@@ -118,49 +82,20 @@ public:
     void setWorkspace(const std::string& directory);
     void setPolicyFile(const std::optional<std::string>& file);
 
-    /// Reads the files and the disk again.
-    void reload();
-
-    /// Starts afresh on another home, with nothing to undo.
-    void switchTo(Machine machine, PolicyOptions options);
-
-signals:
-    void policyChanged();
-    void problem(const QString& message);
-
-    /// The files that gave the last problem can be read again.
-    void recovered();
-
 private:
-    class OptionsCommand;
     class SaveCommand;
+    class SettingsCommand;
 
     void save(const QString& description, const std::string& file, const PolicyEdit& edit);
     PolicyEdit takeOutOfWindow(const std::string& file, const PolicyEdit& saved);
     std::vector<std::string> savedPresets() const;
     std::vector<std::string> presetReferences(std::vector<std::string> names, std::string_view base) const;
     static QString describe(const PolicyEdit& edit);
-    void watchFiles();
-    void adopt(PolicyPtr policy);
-    void loadPresetsAlone();
-    void loadForeign();
+    void rewrite(std::function<void()> write);
+    Job::Failure asSaveFailure();
 
-    Machine machine_;
-    Machine realMachine_;
-    PolicyOptions loaded_;
-    PolicyOptions wanted_;
-    PolicyPtr policy_;
-    SandboxOptions sandbox_; ///< with no name, there is none
-    ForeignPolicyPtr foreign_;
-    bool foreignBroken_ = false;
-    QString pendingChange_; ///< the description of a change that is loading
-    bool filesBroken_ = false;
     QStringList saveFailures_;
-    QUndoStack undoStack_;
-    FileWatch watch_;
     JobQueue saves_;
-    Job job_;
-    Job foreignJob_;
 };
 
 } // namespace grantscope

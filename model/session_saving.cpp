@@ -38,31 +38,25 @@ public:
           moved_(std::move(moved)) {}
 
     void undo() override {
-        PolicyOptions& window = session_.wanted_;
-        std::ranges::copy(moved_.added, std::back_inserter(window.entries));
-        std::ranges::copy(moved_.addedSpecs, std::back_inserter(window.toolchainSpecs));
-        if (moved_.presets)
-            window.presets = moved_.presets->after;
+        session_.adjustOptions([this](PolicyOptions& window) {
+            std::ranges::copy(moved_.added, std::back_inserter(window.entries));
+            std::ranges::copy(moved_.addedSpecs, std::back_inserter(window.toolchainSpecs));
+            if (moved_.presets)
+                window.presets = moved_.presets->after;
+        });
         write(done_.inverse());
     }
 
     void redo() override {
         if (std::exchange(justSaved_, false))
             return;
-        dropFromOptions(session_.wanted_, moved_);
+        session_.adjustOptions([this](PolicyOptions& window) { dropFromOptions(window, moved_); });
         write(done_);
     }
 
 private:
     void write(const PolicyEdit& edit) {
-        Session* session = &session_;
-        session->saves_.add([store = store_, edit] { return store.apply(edit); },
-                            [session](const PolicyEdit& /*done*/) { session->reload(); },
-                            [session](const QString& message) {
-                                session->reload();
-                                session->saveFailures_ << message;
-                                emit session->problem(message);
-                            });
+        session_.rewrite([store = store_, edit] { store.apply(edit); });
     }
 
     Session& session_;
@@ -72,14 +66,77 @@ private:
     bool justSaved_ = true;
 };
 
+// Another program's settings have no inverse edit, so this is undone only while they are as it left them.
+class Session::SettingsCommand : public QUndoCommand {
+public:
+    SettingsCommand(Session& session, SavedEdit saved)
+        : QUndoCommand(tr("change %1").arg(displayPath(session.machine(), saved.file))), session_(session),
+          saved_(std::move(saved)) {}
+
+    void undo() override { takeBack(saved_); }
+
+    void redo() override {
+        if (!std::exchange(justSaved_, false))
+            takeBack(saved_.reversed());
+    }
+
+private:
+    void takeBack(const SavedEdit& edit) {
+        session_.rewrite([edit, own = session_.policy()] { undoEdit(edit, *own); });
+    }
+
+    Session& session_;
+    SavedEdit saved_;
+    bool justSaved_ = true;
+};
+
+Job::Failure Session::asSaveFailure() {
+    return [this](const QString& message) {
+        saveFailures_ << message;
+        emit problem(message);
+    };
+}
+
+// For undo and redo, which have changed the options already, and so reload whether or not the file follows.
+void Session::rewrite(std::function<void()> write) {
+    saves_.add(
+        [write = std::move(write)] {
+            write();
+            return true;
+        },
+        [this](bool /*written*/) { reload(); },
+        [this](const QString& message) {
+            reload();
+            asSaveFailure()(message);
+        });
+}
+
+void Session::saveSettings(const SettingsChange& settings, QObject* context,
+                           std::function<void(const QString& failure)> next) {
+    const auto finish = [this, alive = QPointer(context), next = std::move(next)](const QString& failure) {
+        if (alive)
+            next(failure);
+        else if (!failure.isEmpty())
+            emit problem(failure);
+    };
+    saves_.add([settings, own = policy()] { return saveSettingsChange(settings, *own); },
+               [this, finish](SavedEdit saved) {
+                   undoStack().push(new SettingsCommand(*this, std::move(saved)));
+                   reload();
+                   finish({});
+               },
+               finish);
+}
+
 std::vector<SavePlace> Session::savePlaces() const {
-    const auto file = [this](GrantScope scope) { return grantFile(*policy_, wanted_, scope); };
-    if (!policy_ || (wanted_.policyFile && isComputedPolicy(*wanted_.policyFile)))
+    const auto file = [this](GrantScope scope) { return grantFile(*policy(), options(), scope); };
+    if (!policy() || (options().policyFile && isComputedPolicy(*options().policyFile)))
         return {};
-    if (wanted_.policyFile)
-        return {{tr("Save in %1").arg(displayText(baseName(*wanted_.policyFile))), file(GrantScope::Global)}};
+    if (options().policyFile)
+        return {
+            {tr("Save in %1").arg(displayText(baseName(*options().policyFile))), file(GrantScope::Global)}};
     std::vector<SavePlace> places;
-    if (policy_->workspace())
+    if (policy()->workspace())
         places.push_back({tr("Save for this project"), file(GrantScope::Project)});
     places.push_back({tr("Save for all projects"), file(GrantScope::Global)});
     return places;
@@ -97,7 +154,7 @@ std::vector<std::string> Session::presetReferences(std::vector<std::string> name
                                                    std::string_view base) const {
     for (std::string& name : names)
         if (name.find('/') != std::string::npos || name.ends_with(".json"))
-            name = presetReference(machine_, {.file = machine_.expand(name, base)});
+            name = presetReference(machine(), {.file = machine().expand(name, base)});
     return names;
 }
 
@@ -105,25 +162,25 @@ std::vector<std::string> Session::presetReferences(std::vector<std::string> name
 std::vector<std::string> Session::savedPresets() const {
     std::vector<std::string> names;
     std::ranges::transform(builtInPresets(), std::back_inserter(names), &Preset::name);
-    for (const Layer& layer : policy_->inputs().layers)
+    for (const Layer& layer : policy()->inputs().layers)
         if (layer.presets && layer.source != unsavedSource)
             names = presetReferences(*layer.presets, parentPath(layer.source));
     return names;
 }
 
 PolicyEdit Session::unsaved() const {
-    if (!policy_)
+    if (!policy())
         return {};
-    PolicyEdit edit{.added = wanted_.entries};
-    if (wanted_.presets) {
+    PolicyEdit edit{.added = options().entries};
+    if (options().presets) {
         const PresetChange change{savedPresets(),
-                                  presetReferences(*wanted_.presets, machine_.currentDirectory())};
+                                  presetReferences(*options().presets, machine().currentDirectory())};
         if (!std::ranges::is_permutation(*change.before, *change.after))
             edit.presets = change;
     }
     const std::vector<std::string> all = specifications();
-    for (std::size_t own = specificationsInUse(policy_->inputs(), {}).size(); own < all.size(); ++own)
-        edit.addedSpecs.push_back(machine_.abbreviate(all[own]));
+    for (std::size_t own = specificationsInUse(policy()->inputs(), {}).size(); own < all.size(); ++own)
+        edit.addedSpecs.push_back(machine().abbreviate(all[own]));
     return edit;
 }
 
@@ -151,69 +208,62 @@ void Session::saveChanges(const std::string& file, const PolicyEdit& changes) {
 }
 
 void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit) {
-    const PolicyStore store(policy_, file);
+    const PolicyStore store(policy(), file);
     saves_.add([store, edit] { return store.apply(edit); },
-               [this, description, store, edit, home = machine_.home()](const PolicyEdit& done) {
-                   if (home != machine_.home())
+               [this, description, store, edit, home = machine().home()](const PolicyEdit& done) {
+                   if (home != machine().home())
                        return;
                    PolicyEdit moved = takeOutOfWindow(store.file(), edit);
                    if (!done.empty() || !moved.empty())
-                       undoStack_.push(new SaveCommand(*this, description, store, done, std::move(moved)));
+                       undoStack().push(new SaveCommand(*this, description, store, done, std::move(moved)));
                    reload();
                },
-               [this](const QString& message) {
-                   saveFailures_ << message;
-                   emit problem(message);
-               });
+               asSaveFailure());
 }
 
 // Gives what the window held of the saved changes, spelt as its options had them.
 PolicyEdit Session::takeOutOfWindow(const std::string& file, const PolicyEdit& saved) {
     PolicyEdit moved;
     for (const LayerEntry& entry : saved.added)
-        if (std::ranges::count(wanted_.entries, entry) > 0)
+        if (std::ranges::count(options().entries, entry) > 0)
             moved.added.push_back(entry);
-    for (const std::string& spec : wanted_.toolchainSpecs)
-        if (std::ranges::count(saved.addedSpecs, machine_.abbreviate(machine_.locate(spec))) > 0)
+    for (const std::string& spec : options().toolchainSpecs)
+        if (std::ranges::count(saved.addedSpecs, machine().abbreviate(machine().locate(spec))) > 0)
             moved.addedSpecs.push_back(spec);
-    if (saved.presets && wanted_.presets &&
-        saved.presets->after == presetReferences(*wanted_.presets, machine_.currentDirectory())) {
+    if (saved.presets && options().presets &&
+        saved.presets->after == presetReferences(*options().presets, machine().currentDirectory())) {
         // The last file that names presets chooses them, and the global one comes first.
-        const std::vector<Layer>& layers = policy_->inputs().layers;
+        const std::vector<Layer>& layers = policy()->inputs().layers;
         const auto overriding = std::ranges::find_if(layers, [&](const Layer& layer) {
-            return file == globalPolicyFile(machine_) && layer.presets && layer.source != file &&
+            return file == globalPolicyFile(machine()) && layer.presets && layer.source != file &&
                    layer.source != unsavedSource;
         });
         if (overriding == layers.end())
-            moved.presets = PresetChange{.after = wanted_.presets};
+            moved.presets = PresetChange{.after = options().presets};
         else
             emit problem(
                 tr("The presets are saved for other projects. Here %1 chooses its own, so save them for "
                    "this project too.")
-                    .arg(displayPath(machine_, overriding->source)));
+                    .arg(displayPath(machine(), overriding->source)));
     }
-    dropFromOptions(wanted_, moved);
-    dropFromOptions(loaded_, moved);
+    adjustOptions([&moved](PolicyOptions& window) { dropFromOptions(window, moved); });
     return moved;
 }
 
 void Session::saveAsTeamPolicy(const std::string& name) {
-    saves_.add([machine = machine_, options = wanted_,
-                name] { return saveTeamPolicy(*loadPolicy(machine, options), options.toolchainSpecs, name); },
-               [this, name, saved = wanted_, home = machine_.home()](const std::string& file) {
-                   if (home != machine_.home())
+    saves_.add([here = machine(), asked = options(),
+                name] { return saveTeamPolicy(*loadPolicy(here, asked), asked.toolchainSpecs, name).file; },
+               [this, name, saved = options(), home = machine().home()](const std::string& file) {
+                   if (home != machine().home())
                        return;
-                   PolicyOptions next = wanted_;
+                   PolicyOptions next = options();
                    dropFromOptions(next, {.added = saved.entries,
                                           .presets = PresetChange(),
                                           .addedSpecs = saved.toolchainSpecs});
                    next.policyFile = file;
                    change(tr("use the team policy %1").arg(displayText(name)), std::move(next));
                },
-               [this](const QString& message) {
-                   saveFailures_ << message;
-                   emit problem(message);
-               });
+               asSaveFailure());
 }
 
 void Session::afterSaves(QObject* context, std::function<void(const QString& failure)> next) {
@@ -224,7 +274,8 @@ void Session::afterSaves(QObject* context, std::function<void(const QString& fai
                 before = saveFailures_.size()](bool /*done*/) {
                    if (alive)
                        next(saveFailures_.value(before));
-               });
+               },
+               asProblem());
 }
 
 bool Session::canRemoveFrom(const std::string& source) {
@@ -236,7 +287,7 @@ void Session::removeEntries(const std::vector<LayerEntry>& entries, const std::s
                                                     : tr("remove %1 rules").arg(displayCount(entries.size()));
     if (source != unsavedSource)
         return save(description, source, {.removed = entries});
-    PolicyOptions next = wanted_;
+    PolicyOptions next = options();
     dropFromOptions(next, {.added = entries});
     change(description, std::move(next));
 }

@@ -1,10 +1,10 @@
 #include "engine/actions/own_commands.h"
 
+#include "engine/actions/file_edit.h"
 #include "engine/base/json.h"
 #include "engine/base/json_edit.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -28,16 +28,16 @@ std::string formatOwnCommand(const CensusTool& tool) {
     return dumpJson(json, -1);
 }
 
-using CommandsEdit = std::function<std::string(const std::string& text, const JsonNode& root)>;
-
-void editOwnCommands(const Machine& machine, const CommandsEdit& edit) {
-    const OperatorFile file = OperatorFile::inOwnHome(machine, censusToolsFile(machine));
-    const Descriptor held = file.lock();
-    const std::string text = fileKind(file.path()) == FileKind::Absent
-                                 ? "{\n  \"tools\": []\n}\n"
-                                 : readFile(file.path(), catalogSizeLimit);
-    CensusCatalog().add(text, file.path()); // a damaged file is the operator's to mend
-    file.save(edit(text, JsonSource(text, file.path()).root()));
+void editOwnCommands(const Machine& machine, const std::function<void(JsonEditor&)>& edit) {
+    const std::string file = censusToolsFile(machine);
+    const auto parse = [&file](const std::string& text) { CensusCatalog().add(text, file); };
+    const auto apply = [&](const FileText& present) {
+        JsonEditor editor(present.value_or("{\n  \"tools\": []\n}\n"), file);
+        parse(editor.text()); // a damaged file is the operator's to mend
+        edit(editor);
+        return editor.text();
+    };
+    editFile(machine, OperatorFile::inOwnHome(machine, file), {apply, parse, catalogSizeLimit});
 }
 
 } // namespace
@@ -87,24 +87,21 @@ void addCensusCommand(const Machine& machine, const CensusTool& tool) {
     if (!RE2::FullMatch(tool.name, allowed))
         throw Error(fmt::format(
             R"(a command's name has 1 to 64 letters, digits, "_", "-" or ".", unlike "{}")", tool.name));
-    editOwnCommands(machine, [&](const std::string& text, const JsonNode& root) {
+    editOwnCommands(machine, [&](JsonEditor& editor) {
         if (catalogHas(loadCensusCatalog(machine), tool.name))
             throw Error(fmt::format("the census already has \"{}\"; choose another name", tool.name));
-        const std::string item = formatOwnCommand(tool);
-        const JsonNode* tools = root.member("tools");
-        return tools != nullptr ? withJsonItems(text, *tools, {item})
-                                : withJsonItems(text, root, {"\"tools\": [" + item + ']'});
+        editor.append({"tools"}, {formatOwnCommand(tool)});
     });
 }
 
 void removeCensusCommand(const Machine& machine, const std::string& name) {
-    editOwnCommands(machine, [&](const std::string& text, const JsonNode& root) {
-        const JsonNode* tools = root.member("tools");
-        for (std::size_t index = 0; tools != nullptr && index < tools->children.size(); ++index)
-            if (tools->children[index].member("name")->text == name)
-                return withoutJsonItems(text, *tools, {index});
-        throw Error(
-            fmt::format("{} has no command \"{}\"", machine.abbreviate(censusToolsFile(machine)), name));
+    editOwnCommands(machine, [&](JsonEditor& editor) {
+        const auto isIt = [&name](std::size_t /*index*/, const JsonNode& tool) {
+            return tool.member("name")->text == name;
+        };
+        if (editor.removeItems({"tools"}, isIt) == 0)
+            throw Error(
+                fmt::format("{} has no command \"{}\"", machine.abbreviate(censusToolsFile(machine)), name));
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/actions/file_edit.h"
 #include "engine/policy/policy.h"
 
 namespace grantscope {
@@ -30,20 +31,14 @@ public:
     /// Relative paths in the file start at the workspace of `policy`, which also says what runs can write.
     PolicyStore(PolicyPtr policy, std::string file);
 
-    /// Applies the edit to what the file holds now, and gives what really changed, whose inverse undoes it.
-    /// The former text becomes the backup. A failure throws and leaves the file as it was.
+    /// Applies the edit to what the file holds now, and gives what really changed, whose inverse undoes it
+    /// and keeps what others have saved since. Notes lose the value of any secret. A failure throws and
+    /// leaves the file as it was.
     PolicyEdit apply(const PolicyEdit& edit) const;
 
     const std::string& file() const { return file_; }
-    std::string backupFile() const { return file_ + ".bak"; }
 
 private:
-    std::string edited(std::string text, const PolicyEdit& edit, PolicyEdit& done) const;
-    std::string withPresets(std::string text, const Layer& layer, const PolicyEdit& edit,
-                            PolicyEdit& done) const;
-    std::string withSpecs(std::string text, const Layer& layer, const PolicyEdit& edit,
-                          PolicyEdit& done) const;
-
     PolicyPtr policy_;
     std::string file_;
 };
@@ -53,5 +48,12 @@ enum class GrantScope { Project, Global };
 /// The file that keeps grants of that scope: the config home's, or the one named in their place.
 /// Throws if there can be none.
 std::string grantFile(const Policy& policy, const PolicyOptions& options, GrantScope scope);
+
+/// Saves all that the policy's layers say as a team policy, in place of any of that name.
+SavedEdit saveTeamPolicy(const Policy& policy, const std::vector<std::string>& specifications,
+                         const std::string& name);
+
+/// For every later run on this machine.
+void keepWall(const Machine& machine, WallChoice wall);
 
 } // namespace grantscope

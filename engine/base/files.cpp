@@ -17,6 +17,7 @@
 #include <memory>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 
 namespace grantscope {
 namespace {
@@ -53,6 +54,20 @@ void makeRemovable(const std::string& directory) {
             ::chmod(entry.path().c_str(), S_IRWXU);
         return true;
     });
+}
+
+// Gives a new file the owner, group and access control list of the entry that it replaces. Without that list,
+// its mask would become the rights of the whole group.
+bool takeOverOwnership(int file, int directory, const std::string& name, const struct stat& old) {
+    struct stat made {};
+    if (::fstat(file, &made) != 0 || ((made.st_uid != old.st_uid || made.st_gid != old.st_gid) &&
+                                      ::fchown(file, old.st_uid, old.st_gid) != 0))
+        return false;
+    constexpr const char* attribute = "system.posix_acl_access";
+    const std::string path = "/proc/self/fd/" + std::to_string(directory) + '/' + name;
+    std::vector<char> list(XATTR_SIZE_MAX);
+    const ssize_t size = ::lgetxattr(path.c_str(), attribute, list.data(), list.size());
+    return size <= 0 || ::fsetxattr(file, attribute, list.data(), static_cast<std::size_t>(size), 0) == 0;
 }
 
 } // namespace
@@ -194,8 +209,10 @@ bool replaceEntry(int directory, const std::string& name, std::string_view bytes
         const std::string self = "/proc/self/fd/" + std::to_string(file.get());
         return ::linkat(AT_FDCWD, self.c_str(), directory, link.c_str(), AT_SYMLINK_FOLLOW) == 0;
     };
-    const bool written = file && (!mode || ::fchmod(file.get(), *mode) == 0) && writeAll(file.get(), bytes) &&
-                         ::fsync(file.get()) == 0;
+    const bool written =
+        file && (!replaces || !S_ISREG(old.st_mode) || takeOverOwnership(file.get(), directory, name, old)) &&
+        (!mode || ::fchmod(file.get(), *mode) == 0) && writeAll(file.get(), bytes) &&
+        ::fsync(file.get()) == 0;
     if (written && nameless && !replaces && linkAs(name))
         return true;
     if (written && (!nameless || linkAs(draft)) &&

@@ -2,6 +2,9 @@
 
 #include "engine/base/text.h"
 
+#include <algorithm>
+#include <set>
+
 namespace grantscope {
 namespace {
 
@@ -68,8 +71,7 @@ void closeGap(std::string& text, std::size_t offset) {
         text.erase(offset, after - offset);
 }
 
-} // namespace
-
+// More elements at the end of an array, or more `"key": value` at the end of an object.
 std::string withJsonItems(std::string text, const JsonNode& container,
                           const std::vector<std::string>& items) {
     const std::string lineEnd = lineEndOf(text);
@@ -109,6 +111,107 @@ std::string withoutJsonItems(std::string text, const JsonNode& array, const std:
             text.erase(commaAfter(text, array.children[index - 1]), 1);
     }
     return text;
+}
+
+const JsonNode* nodeAtKeys(const JsonNode& root, const JsonKeys& keys) {
+    const JsonNode* node = &root;
+    for (const std::string& key : keys) {
+        const auto found =
+            std::ranges::find(node->children.rbegin(), node->children.rend(), key, &JsonNode::key);
+        if (node->type != JsonNode::Type::Object || found == node->children.rend())
+            return nullptr;
+        node = &*found;
+    }
+    return node;
+}
+
+JsonKeys keysOfParent(const JsonKeys& keys) {
+    return {keys.begin(), keys.end() - 1};
+}
+
+} // namespace
+
+// Gives the value at the keys: a list or an object, or for Type::Null any value. An edit moves all that
+// follows it, so the text is parsed anew after each.
+JsonNode JsonEditor::make(const JsonKeys& keys, JsonNode::Type type) {
+    using enum JsonNode::Type;
+    const std::string empty = type == Object ? "{}" : type == Array ? "[]" : "null";
+    JsonSource source(text_, file_);
+    const JsonNode* node = nodeAtKeys(source.root(), keys);
+    if (node == nullptr) {
+        const JsonNode parent = make(keysOfParent(keys), Object);
+        text_ = withJsonItems(std::move(text_), parent, {dumpJson(keys.back()) + ": " + empty});
+    } else if (node->type == Null && type != Null) {
+        text_.replace(node->begin, node->end - node->begin, empty);
+    } else {
+        if (type != Null)
+            source.expect(*node, type, keys.empty() ? "the file" : keys.back());
+        source.throwProblems();
+        return *node;
+    }
+    return make(keys, type);
+}
+
+void JsonEditor::append(const JsonKeys& list, const std::vector<std::string>& items) {
+    const JsonNode node = make(list, JsonNode::Type::Array);
+    if (!items.empty())
+        text_ = withJsonItems(std::move(text_), node, items);
+}
+
+void JsonEditor::merge(const Json& additions) {
+    if (trimmed(withoutByteOrderMark(text_)).empty())
+        text_ = dumpJson(additions) + '\n';
+    else
+        mergeAt({}, additions);
+}
+
+void JsonEditor::mergeAt(JsonKeys keys, const Json& value) {
+    if (value.is_object()) {
+        make(keys, JsonNode::Type::Object);
+        keys.emplace_back();
+        for (const auto& [key, member] : value.items()) {
+            keys.back() = key;
+            mergeAt(keys, member);
+        }
+    } else if (value.is_array()) {
+        std::set<std::string> present;
+        for (const JsonNode& item : make(keys, JsonNode::Type::Array).children)
+            present.insert(item.text);
+        std::vector<std::string> items;
+        for (const Json& item : value)
+            if (present.insert(item.get<std::string>()).second)
+                items.push_back(dumpJson(item));
+        append(keys, items);
+    } else {
+        const JsonNode node = make(keys, JsonNode::Type::Null);
+        text_.replace(node.begin, node.end - node.begin, dumpJson(value));
+    }
+}
+
+std::size_t JsonEditor::removeItems(const JsonKeys& list,
+                                    const std::function<bool(std::size_t, const JsonNode&)>& unwanted) {
+    const JsonSource source(text_, file_);
+    const JsonNode* node = nodeAtKeys(source.root(), list);
+    if (node == nullptr || node->type != JsonNode::Type::Array)
+        return 0;
+    std::set<std::size_t> indexes;
+    for (std::size_t index = 0; index < node->children.size(); ++index)
+        if (unwanted(index, node->children[index]))
+            indexes.insert(index);
+    text_ = withoutJsonItems(text_, *node, indexes);
+    return indexes.size();
+}
+
+void JsonEditor::removeKey(const JsonKeys& keys) {
+    const JsonSource source(text_, file_);
+    const JsonNode* member = nodeAtKeys(source.root(), keys);
+    if (member == nullptr)
+        return;
+    const JsonNode& parent = *nodeAtKeys(source.root(), keysOfParent(keys));
+    const auto index = static_cast<std::size_t>(member - parent.children.data());
+    JsonNode object = parent;
+    object.children[index].begin = member->keyBegin; // so that the key goes with its value
+    text_ = withoutJsonItems(text_, object, {index});
 }
 
 } // namespace grantscope

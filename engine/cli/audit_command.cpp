@@ -74,9 +74,9 @@ int closeAudited(const Invocation& call, const Audit& audit, bool dryRun) {
     const std::string& file = sandbox.policy->userFile();
     const SettingsChange change =
         open.empty() ? SettingsChange{file, "", ""} : closingChange(*sandbox.policy, open);
-    offerChange(change, *SandboxFlags::ownPolicy(call), dryRun, call.json);
+    const Json done = offerChange(change, *SandboxFlags::ownPolicy(call), dryRun, call.json);
     if (call.json)
-        printJson(changeToJson(change, dryRun));
+        printJson(done);
     return dryRun && audit.exposesAny() ? exitFinding : exitYes;
 }
 

@@ -26,7 +26,8 @@ struct CommandLine::SharedOptions {
                                   auto store) { single(flag, value, help, store)->trigger_on_parse(); };
         single("--workspace", "DIR", "The project's directory (default: the current one)",
                [this](const std::string& path) { options.workspace = path; });
-        single("--policy", "FILE|NAME", "Use this file or team policy in place of the config home's files",
+        single("--policy", "FILE|NAME",
+               "Use this file or team policy in place of your own; your denials still hold",
                [this](const std::string& file) {
                    options.policyFile = policyFileNamed(Machine::current(), file);
                });

@@ -1,3 +1,4 @@
+#include "engine/actions/policy_store.h"
 #include "engine/base/ending_signals.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"

@@ -1,8 +1,10 @@
+#include "engine/actions/file_edit.h"
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
 #include "engine/dialects/import.h"
+#include "engine/secrets/redaction.h"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -47,10 +49,11 @@ int exportCommand(const Invocation& call, const ExportArguments& arguments) {
     const PolicyPtr policy = call.policy();
     Json json{{"format", arguments.format}};
     if (arguments.merge) {
-        const MergedExport merged = mergeExport(*policy, arguments.format, call.locate(*arguments.merge));
-        offerChange(merged.change, *policy, arguments.dryRun, call.json);
+        MergedExport merged = mergeExport(*policy, arguments.format, call.locate(*arguments.merge));
+        merged.exported.text =
+            withoutSecrets(merged.exported.text); // it is the whole file, and is only shown
+        json.update(offerChange(merged.change, *policy, arguments.dryRun, call.json));
         warnIfRewritable(call, *policy, *arguments.merge);
-        json.update(changeToJson(merged.change, arguments.dryRun));
         return printConversion(call, merged.exported, std::move(json), false);
     }
     const Export exported = exportPolicy(*policy, arguments.format);
@@ -68,11 +71,12 @@ int importCommand(const Invocation& call, const ExportArguments& arguments) {
     std::ranges::for_each(foreign->warnings(), printNotice);
     const Export imported = importSandbox(*foreign);
     if (arguments.output) {
-        // A file that is there already keeps its text in a backup.
         SettingsChange change = beginSettingsChange(call.locate(*arguments.output));
         change.after = imported.text;
         const PolicyPtr own = SandboxFlags::ownPolicy(call);
-        saveSettingsChange(change, *own);
+        change.parse = [&change](const std::string& text) { parseLayer(text, change.file); };
+        if (const SavedEdit saved = saveSettingsChange(change, *own); saved.backup)
+            printNotice(saved.message(call.machine));
         warnIfRewritable(call, *own, *arguments.output);
     }
     return printConversion(call, imported, {{"sandbox", foreign->dialect().name}}, !arguments.output);

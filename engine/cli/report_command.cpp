@@ -1,3 +1,4 @@
+#include "engine/actions/policy_store.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
@@ -49,13 +50,13 @@ int reportCommand(const Invocation& call, const ReportArguments& arguments) {
 }
 
 int saveCommand(const Invocation& call, const std::string& name) {
-    const std::string file = saveTeamPolicy(*call.policy(), call.options.toolchainSpecs, name);
+    const SavedEdit saved = saveTeamPolicy(*call.policy(), call.options.toolchainSpecs, name);
     if (!call.options.restrictFiles.empty())
         printNotice("restrict files are not part of a team policy; pass --restrict beside it");
     if (call.json)
-        printJson({{"file", file}});
+        printJson({{"file", saved.file}, {"backup", saved.backup ? Json(*saved.backup) : Json()}});
     else
-        printLine("Saved " + call.machine.abbreviate(file) + ". Use it with --policy " + name);
+        printLine(saved.message(call.machine) + " Use it with --policy " + name);
     return exitYes;
 }
 

@@ -51,6 +51,7 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
     const auto viewOf = [&](const std::string& file) {
         Invocation own = call;
         own.options.policyFile = policyFileNamed(call.machine, file);
+        own.options.policyFileAlone = true;
         return arguments.sandbox.view(own);
     };
     const PolicyViewPtr before = viewOf(arguments.oldFile);

@@ -42,10 +42,13 @@ SandboxOptions SandboxFlags::options(const Invocation& call) const {
             if (const Dialect* dialect = dialectOfFile(file, *text))
                 options.name = dialect->name;
     }
-    if (options.name != "codex" && (options.profile || !options.overrides.empty()))
+    if ((options.profile || !options.overrides.empty()) &&
+        (options.name.empty() || !dialectNamed(options.name).takesOverrides))
         throw Error("--codex-profile and --codex-config need --sandbox codex");
     if (!options.name.empty() &&
-        call.options != PolicyOptions{.workspace = options.workspace, .policyFile = options.file})
+        call.options != PolicyOptions{.workspace = options.workspace,
+                                      .policyFile = options.file,
+                                      .policyFileAlone = call.options.policyFileAlone})
         throw Error("another sandbox is read as it is, on Linux; of the policy options it takes only "
                     "--workspace and --policy");
     return options;

@@ -1,5 +1,6 @@
 #include "engine/cli/sandbox_output.h"
 
+#include "engine/actions/file_edit.h"
 #include "engine/base/text.h"
 #include "engine/cli/host_output.h"
 #include "engine/cli/output.h"
@@ -108,27 +109,20 @@ void printSandboxDecision(const ForeignPolicy& policy, const Decision& decision)
     printTable(std::move(rows));
 }
 
-void offerChange(const SettingsChange& change, const Policy& own, bool dryRun, bool json) {
+Json offerChange(const SettingsChange& change, const Policy& own, bool dryRun, bool json) {
+    const std::string preview = change.preview();
     if (!json)
-        printText(printableLines(change.preview()));
-    if (!dryRun)
-        saveSettingsChange(change, own);
-    if (json)
-        return;
-    const std::string file = own.machine().abbreviate(change.file);
-    printLine(change.changesNothing() ? file + " needs no change."
-              : dryRun                ? file + " was not changed; leave out --dry-run to save this."
-              : change.before         ? fmt::format("Saved {}. Its former text is in {}.", file,
-                                                    own.machine().abbreviate(change.backupFile()))
-                                      : fmt::format("Saved {}.", file));
-}
-
-Json changeToJson(const SettingsChange& change, bool dryRun) {
-    const bool saved = !dryRun && !change.changesNothing();
+        printText(printableLines(preview));
+    const SavedEdit saved = dryRun ? SavedEdit{change.file} : saveSettingsChange(change, own);
+    if (!json)
+        printLine(dryRun && !change.changesNothing()
+                      ? own.machine().abbreviate(change.file) +
+                            " was not changed; leave out --dry-run to save this."
+                      : saved.message(own.machine()));
     return {{"file", change.file},
-            {"preview", change.preview()},
-            {"saved", saved},
-            {"backup", saved && change.before ? Json(change.backupFile()) : Json()}};
+            {"preview", preview},
+            {"saved", saved.changed()},
+            {"backup", saved.backup ? Json(*saved.backup) : Json()}};
 }
 
 } // namespace grantscope::cli

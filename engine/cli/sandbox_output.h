@@ -15,7 +15,7 @@ Json sandboxKeysOf(const ForeignPolicy& policy, const Decision& decision);
 void printSandboxDecision(const ForeignPolicy& policy, const Decision& decision);
 
 /// Prints the preview, saves unless it is a dry run, and says what it did. With `json` it only saves.
-void offerChange(const SettingsChange& change, const Policy& own, bool dryRun, bool json);
-Json changeToJson(const SettingsChange& change, bool dryRun);
+/// Gives what it did, for --json.
+Json offerChange(const SettingsChange& change, const Policy& own, bool dryRun, bool json);
 
 } // namespace grantscope::cli

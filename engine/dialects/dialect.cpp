@@ -1,6 +1,10 @@
 #include "engine/dialects/dialect.h"
 
 #include "engine/base/text.h"
+#include "engine/dialects/bubblewrap/record.h"
+#include "engine/dialects/claude_code/record.h"
+#include "engine/dialects/codex/record.h"
+#include "engine/dialects/srt/record.h"
 
 #include <array>
 #include <fmt/format.h>
@@ -13,12 +17,8 @@ std::string Dialect::basis() const {
 }
 
 std::span<const Dialect> dialects() {
-    static constexpr std::array<Dialect, 4> known{{
-        {"claude-code", "Claude Code", "2.1.240", false},
-        {"codex", "Codex", "0.177.3", true},
-        {"srt", "srt", "0.0.78", true},
-        {"bwrap", "Bubblewrap", "0.12.0", true},
-    }};
+    static const std::array known{claudeCodeDialect(), codexDialect(), sandboxRuntimeDialect(),
+                                  bubblewrapDialect()};
     return known;
 }
 

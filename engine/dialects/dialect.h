@@ -3,6 +3,7 @@
 #include "engine/base/machine.h"
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,12 +12,54 @@
 // The words that all other sandboxes share. sandboxes.h loads one.
 namespace grantscope {
 
-/// Another sandbox whose settings Grantscope reads.
+class Channel;
+class ForeignPolicy;
+class Policy;
+class Reading;
+struct Export;
+struct Setting;
+struct SettingsFile;
+enum class GlobSyntax;
+
+struct ExportFormat {
+    std::string_view name; ///< for --format
+    std::string_view title;
+    std::string_view fileName;
+    Export (*write)(const Policy&);
+    bool everRun = false;           ///< the tests run it under its real program
+    std::string_view commentMarker; ///< if it has comments, in which the notes then travel with the file
+    /// Puts what `write` gave into the text of a settings file. Null for a format that is a file by itself.
+    std::string (*merge)(std::string settings, const std::string& file,
+                         const std::string& exported) = nullptr;
+};
+
+/// All that is particular to another sandbox whose settings Grantscope reads. Each folder has one such
+/// record, and dialect.cpp lists them.
 struct Dialect {
     std::string_view name; ///< for --sandbox
     std::string_view title;
     std::string_view version; ///< that its rules were checked against
     bool measured = false;    ///< against the program itself, and not only its documentation
+    std::string_view program;
+    bool takesOverrides = false; ///< a profile and settings on its command line
+    GlobSyntax patterns;         ///< by which an import expands a pattern that we cannot write
+
+    /// The files that it looks for, weakest first, without reading any. Null if it has none of its own.
+    std::vector<SettingsFile> (*files)(const Reading&) = nullptr;
+    /// Fills the reading and gives its channels, the shell first.
+    std::vector<std::unique_ptr<const Channel>> (*read)(Reading&) = nullptr;
+    /// Throws for bad syntax. Null if its settings are a command line.
+    Setting (*parse)(std::string_view text, const std::string& file) = nullptr;
+    /// Whether a file is its by the name alone. Null if no name says so.
+    bool (*recognisesName)(std::string_view path) = nullptr;
+    /// Asked only if no dialect knows the name. `json` is null unless the text parses as JSON.
+    bool (*recognisesText)(std::string_view path, std::string_view text, const Setting* json) = nullptr;
+    /// What to do in the user's file so that the real path is refused, in words: `add "~/.ssh" to …`.
+    std::string (*adviseClosing)(const ForeignPolicy&, const std::string& realPath) = nullptr;
+    /// The text of the user's file with that done for each path.
+    std::string (*close)(const ForeignPolicy&, std::string text,
+                         const std::vector<std::string>& realPaths) = nullptr;
+    ExportFormat exported;
 
     /// `checked against srt 0.0.78`, or `inferred from the documentation of …`
     std::string basis() const;

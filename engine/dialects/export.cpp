@@ -7,7 +7,6 @@
 #include "engine/dialects/sandboxes.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -81,16 +80,13 @@ void Export::lost(std::string path, std::string message) {
 }
 
 std::span<const ExportFormat> exportFormats() {
-    static constexpr std::array<ExportFormat, 6> formats{{
-        {"harn", "Harn policy", "harn-policy.json", exportHarn},
-        {"bwrap", "Bubblewrap script", "sandbox.sh", exportBubblewrap, true, "#"},
-        {"seatbelt", "macOS Seatbelt profile", "sandbox.sb", exportSeatbelt, false, ";"},
-        {"srt", "Sandbox Runtime settings", "srt-settings.json", exportSandboxRuntime, true, "",
-         mergeJsonExport},
-        {"claude-code", "Claude Code settings", "claude-settings.json", exportClaudeCode, false, "",
-         mergeJsonExport},
-        {"codex", "Codex permissions", "codex-config.toml", exportCodex, true, "#", mergeCodexExport},
-    }};
+    static const std::vector<ExportFormat> formats = [] {
+        std::vector<ExportFormat> all{
+            {"harn", "Harn policy", "harn-policy.json", exportHarn},
+            {"seatbelt", "macOS Seatbelt profile", "sandbox.sb", exportSeatbelt, false, ";"}};
+        std::ranges::transform(dialects(), std::back_inserter(all), &Dialect::exported);
+        return all;
+    }();
     return formats;
 }
 
@@ -114,9 +110,8 @@ MergedExport mergeExport(const Policy& policy, std::string_view format, const st
         return mergeExport(withStrongestWall(policy), format, file);
     const ExportFormat& known = exportFormatNamed(format);
     if (known.merge == nullptr)
-        throw Error(fmt::format(
-            "only srt, claude-code and codex have settings to merge into; save {} with --output", format));
-    MergedExport merged{beginSettingsChange(file), known.write(policy)};
+        throw Error(fmt::format("{} has no settings to merge into; save it with --output", format));
+    MergedExport merged{beginSettingsChange(file, dialectNamed(format)), known.write(policy)};
     merged.change.after = known.merge(merged.change.after, file, merged.exported.text);
     merged.exported.text = merged.change.after;
     judgeExport(policy, {.name = std::string(format), .file = file}, merged.exported);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dialects/dialect.h"
 #include "engine/dialects/editing/settings_change.h"
 #include "engine/policy/files/operator_file.h"
 
@@ -32,18 +33,7 @@ struct Export {
     void lost(std::string path, std::string message);
 };
 
-struct ExportFormat {
-    std::string_view name; ///< for --format
-    std::string_view title;
-    std::string_view fileName;
-    Export (*write)(const Policy&);
-    bool everRun = false;           ///< the tests run it under its real program
-    std::string_view commentMarker; ///< if it has comments, in which the notes then travel with the file
-    /// Puts what `write` gave into the text of a settings file. Null for a format that is a file by itself.
-    std::string (*merge)(std::string settings, const std::string& file,
-                         const std::string& exported) = nullptr;
-};
-
+/// Those that are only written, and then each dialect's.
 std::span<const ExportFormat> exportFormats();
 
 /// The policy in another sandbox's format, with what it widened first. Throws for an unknown format.

@@ -4,14 +4,8 @@
 
 namespace grantscope {
 
+// The formats that are only written. One that is also read has its export in its Dialect.
 Export exportHarn(const Policy& policy);
-Export exportBubblewrap(const Policy& policy);
 Export exportSeatbelt(const Policy& policy);
-Export exportSandboxRuntime(const Policy& policy);
-Export exportClaudeCode(const Policy& policy);
-Export exportCodex(const Policy& policy);
-
-std::string mergeJsonExport(std::string settings, const std::string& file, const std::string& exported);
-std::string mergeCodexExport(std::string settings, const std::string& file, const std::string& exported);
 
 } // namespace grantscope

@@ -87,8 +87,7 @@ private:
         const RootList list = rule.denies()                 ? RootList::Deny
                               : rule.kind == RuleKind::Read ? RootList::Read
                                                             : RootList::Write;
-        const GlobSet pattern({Glob::in(
-            "/", rule.real, foreign_.dialect().name == "srt" ? GlobSyntax::Runtime : GlobSyntax::Ripgrep)});
+        const GlobSet pattern({Glob::in("/", rule.real, foreign_.dialect().patterns)});
         for (const std::string& path : boundaries_)
             if (!pattern.matching(path).empty())
                 add(list, path, rule);

@@ -39,6 +39,19 @@ std::vector<Layer> readConfigHomeLayers(const Machine& machine, const std::strin
     return layers;
 }
 
+// A named policy replaces what the operator granted, but never lifts what the operator denied.
+void addOwnDenials(PolicyInputs& inputs) {
+    const std::string named = realPath(inputs.layers.front().source);
+    for (const Layer& own : readConfigHomeLayers(inputs.machine, inputs.workspace, inputs.platform)) {
+        Layer denials{.source = own.source};
+        for (const LayerEntry& entry : own.allEntries())
+            if (entry.kind().effect == EntryKind::Effect::Closes)
+                denials.add(entry);
+        if (!denials.allEntries().empty() && realPath(own.source) != named)
+            inputs.layers.push_back(std::move(denials));
+    }
+}
+
 Layer layerOfFlags(const PolicyOptions& options) {
     std::ranges::for_each(options.entries, &LayerEntry::requireWellSpelt);
     Layer layer{.source = options.entrySource, .presets = options.presets};
@@ -93,8 +106,10 @@ PolicyInputs loadPolicyInputs(const Machine& machine, const PolicyOptions& optio
         inputs.layers.push_back(computeLayer(file, machine, inputs.workspace, options.platform));
     else
         inputs.layers.push_back(readLayer(file));
+    if (options.policyFile && !options.policyFileAlone)
+        addOwnDenials(inputs);
     inputs.layers.push_back(layerOfFlags(options));
-    if (!options.policyFile)
+    if (!options.policyFileAlone)
         inputs.otherProjects = denialsOfOtherProjects(inputs);
 
     for (const Layer& layer : inputs.layers)

@@ -15,7 +15,7 @@ namespace grantscope {
 /// What the operator asked for, on the command line or in the window. Nothing has been read yet.
 struct PolicyOptions {
     std::optional<std::string> workspace;  ///< default: the current directory
-    std::optional<std::string> policyFile; ///< in place of the config home's files
+    std::optional<std::string> policyFile; ///< in place of the config home's files, whose denials still hold
     std::optional<std::vector<std::string>> presets;
     std::vector<LayerEntry> entries; ///< --grant, --grant-write and --deny
     std::string entrySource{commandLineSource};
@@ -23,6 +23,7 @@ struct PolicyOptions {
     std::vector<std::string> toolchainSpecs;
     Platform platform = Platform::Linux;
     std::optional<WallChoice> wall; ///< default: the one kept in the config home, or else namespaces
+    bool policyFileAlone = false;   ///< leaves out even those denials, to judge the file and not a run
 
     bool operator==(const PolicyOptions&) const = default;
 };

@@ -144,7 +144,8 @@ void CensusReportView::summarize() {
         [this](CensusOverview overview) {
             overview_ = std::move(overview);
             showOverview();
-        });
+        },
+        session_.asProblem());
 }
 
 void CensusReportView::showOverview() {
@@ -219,6 +220,10 @@ void CensusReportView::showTool() {
                    [this](ToolTable table) {
                        paths_->setEmptyMessage({}, tr("This tool tried no path where the census looked."));
                        pathsModel_->updateRows(std::move(table.rows), &PathRow::path);
+                   },
+                   [this](const QString& failure) {
+                       pathsModel_->updateRows({}, &PathRow::path);
+                       paths_->setEmptyMessage(tr("The paths could not be judged"), failure);
                    });
 }
 

@@ -49,6 +49,8 @@ EditorPane::EditorPane(Session& session, SourceContents contents)
     connect(editor_, &QPlainTextEdit::modificationChanged, this, &EditorPane::stateChanged);
     connect(editor_, &QPlainTextEdit::cursorPositionChanged, this, &EditorPane::stateChanged);
     connect(&file_, &SourceFile::changedOutside, this, [this] { unsaved() ? showConflict() : reload(); });
+    connect(&file_, &SourceFile::watchFailed, this,
+            [this](const QString& message) { notice_->showMessage(Tone::Bad, message); });
     connect(&file_, &SourceFile::removedOutside, this, [this] {
         editor_->document()->setModified(true);
         notice_->showMessage(Tone::Warning, tr("Another program removed this file. Save to keep it."));

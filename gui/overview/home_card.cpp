@@ -95,6 +95,7 @@ HomeCard::HomeCard(Session& session)
     table->setItemDelegateForColumn(1, new ShareBarDelegate(*model_, table));
     followRows(table, [this](int row) { emit pathRequested(model_->row(row).path); });
     addToBody(new ShareLegend);
+    connect(&measurement_, &HomeMeasurement::failed, &session, &Session::problem);
     connect(&measurement_, &HomeMeasurement::progressed, this, &HomeCard::showProgress);
 }
 

@@ -172,6 +172,10 @@ void PolicyPage::countFindings() {
             },
             [this](std::size_t count) {
                 tabs_->setTabText(Lint, count == 0 ? tr("Lint") : tr("Lint (%1)").arg(displayCount(count)));
+            },
+            [this](const QString& failure) {
+                tabs_->setTabText(Lint, tr("Lint (?)"));
+                emit session_.problem(failure);
             });
 }
 

@@ -104,7 +104,8 @@ void ToolsTab::rebuild() {
             if (!tools_->current().isValid())
                 tools_->setCurrent(toolsModel_->index(0, 0));
             emit filled();
-        });
+        },
+        session_.asProblem());
 }
 
 void ToolsTab::showTool() {

@@ -118,6 +118,11 @@ void ExposureTab::search() {
                     tr("These are the first %1 matches. Type more to narrow them.").arg(paths.size()));
                 searchNote_->setVisible(paths.size() == homeSearchLimit);
             });
+        },
+        [this](const QString& failure) {
+            setSearching(false);
+            searchNote_->setText(tr("The search failed: %1").arg(failure));
+            searchNote_->show();
         });
 }
 

@@ -1,5 +1,6 @@
 #include "gui/review/settings_dialog.h"
 
+#include "engine/actions/backups.h"
 #include "engine/dialects/editing/closing.h"
 #include "engine/dialects/export.h"
 #include "gui/widgets/actions.h"
@@ -89,11 +90,12 @@ private:
         change_ = std::move(proposed.change);
         const QString file = displayPath(session_.machine(), change_.file);
         summary_->setTone(Tone::Plain);
-        summary_->setText(change_.changesNothing() ? tr("%1 has this change already.").arg(file)
-                          : change_.before
-                              ? tr("This changes %1, and keeps its former text as %2.")
-                                    .arg(file, displayPath(session_.machine(), change_.backupFile()))
-                              : tr("This creates %1.").arg(file));
+        summary_->setText(
+            change_.changesNothing() ? tr("%1 has this change already.").arg(file)
+            : change_.before
+                ? tr("This changes %1, and keeps a dated copy of its former text in %2.")
+                      .arg(file, displayPath(session_.machine(), backupDirectory(session_.machine())))
+                : tr("This creates %1.").arg(file));
         preview_->setPlainText((QStringList(displayLines(change_.preview())) + proposed.notes).join('\n'));
         save_->setEnabled(!change_.changesNothing());
     }
@@ -107,16 +109,9 @@ private:
     void save() {
         save_->setEnabled(false);
         option_->setEnabled(false);
-        job_.start(
-            [change = change_, own = session_.policy()](const std::stop_token& /*stop*/) {
-                saveSettingsChange(change, *own);
-                return true;
-            },
-            [this](bool /*saved*/) {
-                session_.reload();
-                accept();
-            },
-            [this](const QString& failure) { showFailure(failure); });
+        session_.saveSettings(change_, this, [this](const QString& failure) {
+            failure.isEmpty() ? accept() : showFailure(failure);
+        });
     }
 
     Session& session_;

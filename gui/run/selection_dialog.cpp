@@ -119,6 +119,10 @@ private:
                 model_.setRows(std::move(rows));
                 ok_->setText((deny ? tr("Deny %1") : tr("Grant %1")).arg(displayCount(entries_.size())));
                 ok_->setEnabled(!entries_.empty());
+            },
+            [this](const QString& failure) {
+                emit session_.problem(failure);
+                reject();
             });
     }
 

@@ -48,6 +48,10 @@ void HomeMeasurement::start(const PolicyViewPtr& policy) {
         [this](bool /*done*/) {
             pulse_.stop();
             emit progressed();
+        },
+        [this](const QString& failure) {
+            pulse_.stop();
+            emit failed(failure);
         });
 }
 

@@ -30,6 +30,7 @@ public:
 signals:
     /// Several times a second, and once more at the end.
     void progressed();
+    void failed(const QString& message);
 
 private:
     struct Shared;

@@ -56,7 +56,8 @@ void ProviderTable::survey() {
         [this](std::vector<ProviderRow> found) {
             updateRows(std::move(found), &ProviderRow::name);
             emit surveyed();
-        });
+        },
+        session_.asProblem());
 }
 
 Cell ProviderTable::cell(const ProviderRow& row, int column) const {

@@ -1,10 +1,10 @@
 #include "model/toolchains/source_file.h"
 
+#include "engine/actions/file_edit.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/dialects/sandboxes.h"
 #include "engine/policy/files/layer.h"
-#include "engine/policy/files/operator_file.h"
 #include "model/file_sorting.h"
 
 #include <QHash>
@@ -110,17 +110,25 @@ void SourceFile::compareWithDisk() {
                        emit changedOutside();
                    else if (state == DiskState::Removed)
                        emit removedOutside();
-               });
+               },
+               [this](const QString& failure) { emit watchFailed(failure); });
 }
 
 void SourceFile::save(const PolicyPtr& policy, const std::string& path, const QString& text,
                       OnConflict onConflict, std::function<void(bool)> done, const Job::Failure& failed) {
-    const SourceContents next{kind(), encode(text), path};
+    const SourceContents next{kind(), encode(text), path, dialect()};
     queue_.add(
         [this, policy, next, onConflict] {
-            if (onConflict == OnConflict::Refuse && stateOnDisk(onDisk_) == DiskState::Changed)
+            const auto apply = [&](const FileText& present) {
+                if (onConflict == OnConflict::Refuse && present && present != onDisk_.bytes)
+                    throw ChangedMeanwhile(next.path);
+                return next.bytes;
+            };
+            try {
+                editFile(policy->machine(), {*policy, next.path}, {apply});
+            } catch (const ChangedMeanwhile&) {
                 return false;
-            OperatorFile(*policy, next.path).save(next.bytes);
+            }
             onDisk_ = next;
             return true;
         },

@@ -49,6 +49,8 @@ public:
 signals:
     void changedOutside();
     void removedOutside();
+    /// It is unknown whether another program has changed the file.
+    void watchFailed(const QString& message);
 
 private:
     void compareWithDisk();

@@ -51,7 +51,8 @@ void ToolPreview::discover() {
         [this](std::shared_ptr<const Discovered> discovered) {
             discovered_ = std::move(discovered);
             emit providerDiscovered();
-        });
+        },
+        session_.asProblem());
 }
 
 const Tool* ToolPreview::tool() const {
@@ -68,6 +69,10 @@ void ToolPreview::setCall(const std::string& name, ToolArguments arguments) {
             const std::stop_token& /*stop*/) { return planPreview(*policy, *discovered, *chosen, given); },
         [this](Plans plans) {
             plans_ = std::move(plans);
+            emit planned();
+        },
+        [this](const QString& failure) {
+            plans_ = {.obstacle = failure};
             emit planned();
         });
 }

@@ -1,3 +1,4 @@
+#include "engine/actions/backups.h"
 #include "engine/base/json.h"
 #include "engine/base/text.h"
 #include "tests/dialects/sandbox_scene.h"
@@ -134,7 +135,7 @@ private slots:
         QCOMPARE(home.read(path), text.toStdString());
         QCOMPARE(audit({"--fix"}).errors, "");
         QCOMPARE(audit({}).exitCode, 0);
-        QCOMPARE(home.read(path + ".bak"), text.toStdString());
+        QCOMPARE(home.read(backupsOf(home.machine(), path).at(0)), text.toStdString());
         VERIFY_CONTAINS(home.read(path), "mine");
         QCOMPARE(Json::parse(audit({"--json"}).output).at("sandboxes").at(0).at("starts"), true);
     }
@@ -171,7 +172,7 @@ private slots:
         std::vector<std::string> first = merge;
         first.insert(first.end(), {"--grant", "~/once"});
         VERIFY_CONTAINS(home.cli(first).output, "+default_permissions = \"grantscope\" # was\n");
-        QCOMPARE(home.read(file + ".bak"), before);
+        QCOMPARE(home.read(backupsOf(home.machine(), file).at(0)), before);
         QVERIFY(home.read(file).starts_with(replaceEvery(before, ":workspace", "grantscope")));
         QCOMPARE(home.cli({"explain", "--sandbox", "codex", "~/once"}).exitCode, 0);
         QCOMPARE(home.cli(merge).exitCode, 0);

@@ -16,6 +16,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
+#include <set>
 
 namespace grantscope::test {
 namespace {
@@ -67,8 +68,11 @@ void exercisePolicyEdits(std::string_view text, const Layer& layer, RootList lis
 
     Layer longer = layer;
     longer.entries.insert(longer.entries.begin() + first + std::ssize(array->children), {list, "/added"});
-    promise(unlessRefused(parseLayer, withJsonItems(std::string(text), *array, {"\"/added\""})) == longer,
-            "adding an entry changes nothing else");
+    const std::string key(keyOf(list));
+    const JsonKeys keys = layer.harn ? JsonKeys{"process_sandbox", key} : JsonKeys{key};
+    JsonEditor adding(std::string(text), "input");
+    adding.append(keys, {"\"/added\""});
+    promise(unlessRefused(parseLayer, adding.text()) == longer, "adding an entry changes nothing else");
 
     Layer shorter = layer;
     std::set<std::size_t> indexes;
@@ -78,8 +82,10 @@ void exercisePolicyEdits(std::string_view text, const Layer& layer, RootList lis
         indexes.insert(index);
         shorter.entries.erase(shorter.entries.begin() + first + static_cast<std::ptrdiff_t>(index));
     }
-    promise(unlessRefused(parseLayer, withoutJsonItems(std::string(text), *array, indexes)) == shorter,
-            "removing entries changes nothing else");
+    JsonEditor removing(std::string(text), "input");
+    removing.removeItems(
+        keys, [&indexes](std::size_t index, const JsonNode& /*item*/) { return indexes.contains(index); });
+    promise(unlessRefused(parseLayer, removing.text()) == shorter, "removing entries changes nothing else");
 }
 
 bool exercisePolicy(std::string_view text) {

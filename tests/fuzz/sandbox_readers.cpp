@@ -1,6 +1,6 @@
 #include "engine/base/error.h"
+#include "engine/base/json_edit.h"
 #include "engine/base/paths.h"
-#include "engine/dialects/editing/json_settings.h"
 #include "engine/dialects/editing/toml_settings.h"
 #include "engine/dialects/sandboxes.h"
 #include "tests/fuzz/readers.h"
@@ -44,7 +44,9 @@ void exerciseSettingsEdits(const std::string& text) {
     };
     check(
         [&text] {
-            return withJsonMerged(text, "input", {{"permissions", {{"added", true}}}});
+            JsonEditor editor(text, "input");
+            editor.merge({{"permissions", {{"added", true}}}});
+            return editor.text();
         },
         parseJsonSettings);
     check(

@@ -1,3 +1,4 @@
+#include "engine/actions/backups.h"
 #include "gui/editor/code_editor.h"
 #include "gui/editor/editor_pane.h"
 #include "gui/widgets/decision_pane.h"
@@ -76,7 +77,13 @@ private slots:
         QTRY_COMPARE(cell(app, "~/.aws", "srt"), "closed");
         QCOMPARE(cell(app, "hosts.yml", "srt"), "exposed");
         QCOMPARE(home.cli({"explain", "--sandbox", "srt", "~/.aws/credentials"}).exitCode, 1);
-        QVERIFY(home.exists("~/.srt-settings.json.bak"));
+        const std::string before = home.read(backupsOf(home.machine(), home.path(srtFile)).at(0));
+
+        app.window.session().undoStack().undo();
+        QTRY_COMPARE(cell(app, "~/.aws", "srt"), "exposed");
+        QCOMPARE(home.read(srtFile), before);
+        app.window.session().undoStack().redo();
+        QTRY_COMPARE(cell(app, "~/.aws", "srt"), "closed");
     }
 
     void anExportMergesIntoTheSettingsThatAreThere() {
@@ -179,6 +186,31 @@ private slots:
                              "\"enabled\": false}\n}");
         QTRY_VERIFY(!problems().empty() && problems().front().line != 3);
         app.screenshot("sandbox-editor");
+    }
+
+    void aMisspeltKeyIsStillAProblemAfterSaving() {
+        const SyntheticHome home;
+        setUpAgents(home);
+        WindowFixture app(home, {.policyFile = home.path(srtFile)}, std::nullopt);
+        QTRY_VERIFY(app.window.session().foreign() != nullptr);
+        app.trigger("editSettings");
+        QTRY_VERIFY(app.window.findChild<CodeEditor*>() != nullptr);
+        auto* pane = app.find<EditorPane>();
+        const QString misspelt = QString::fromStdString(home.read(srtFile)).replace("denyRead", "denyReed");
+        app.find<CodeEditor>()->setPlainText(misspelt);
+        pane->save({});
+        QTRY_VERIFY(containsText(home.read(srtFile), "denyReed") && !pane->saving());
+        app.find<CodeEditor>()->setPlainText(misspelt + '\n');
+        QTRY_VERIFY(!pane->checking());
+        QVERIFY(!pane->checked().problems.empty());
+    }
+
+    void compareSaysThatTheWorkspaceIsGone() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        home.shell("mv ~/project ~/renamed");
+        app.trigger("comparePolicies");
+        QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("project"));
     }
 };
 

@@ -277,7 +277,8 @@ private slots:
         WindowFixture app(home);
         app.trigger("exportPolicy");
         QVERIFY(app.find<MessageBar>("exportMessage")->text().contains("never been run"));
-        app.find<QComboBox>("exportFormat")->setCurrentIndex(3);
+        auto* format = app.find<QComboBox>("exportFormat");
+        format->setCurrentIndex(format->findText("(srt)", Qt::MatchContains));
         QTRY_VERIFY(app.find<QPlainTextEdit>("exportText")->toPlainText().contains("allowRead"));
         QVERIFY(app.row("exportNotes", "only instead of refused").startsWith("widened"));
         app.screenshot("export");

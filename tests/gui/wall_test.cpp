@@ -1,3 +1,4 @@
+#include "engine/actions/policy_store.h"
 #include "engine/policy/files/kept_wall.h"
 #include "gui/widgets/message_bar.h"
 #include "tests/gui/window_fixture.h"

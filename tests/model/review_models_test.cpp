@@ -57,7 +57,8 @@ private slots:
                     [&store, path] {
                         return store.apply({.added = {{RootList::Read, path}}});
                     },
-                    [](const PolicyEdit& /*done*/) {});
+                    [](const PolicyEdit& /*done*/) {},
+                    [](const QString& failure) { QFAIL(qPrintable(failure)); });
         }
         QCOMPARE(readLayer(home.path(globalFileName)).entries.size(), 3U);
     }

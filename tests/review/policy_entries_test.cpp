@@ -66,6 +66,34 @@ private slots:
         QCOMPARE(kept(RootList::Read, "Documents", global), "~/Documents");
     }
 
+    void aTeamPolicyKeepsTheProjectsDenialsRelative() {
+        SyntheticHome home;
+        home.write("~/second/b/.env");
+        QCOMPARE(home.cli({"grant", "add", "--deny", "**/.env"}).exitCode, 0);
+        QCOMPARE(home.cli({"policy", "save", "web"}).exitCode, 0);
+        home.directory = home.path("~/second");
+        QCOMPARE(home.cli({"explain", "b/.env"}).exitCode, 0);
+        QCOMPARE(home.cli({"explain", "--policy", "web", "b/.env"}).exitCode, 1);
+    }
+
+    void ownDenialsHoldUnderANamedPolicy() {
+        const SyntheticHome home;
+        const std::string web = home.write("~/web.json", R"({"allow_hosts": ["*.a.test"]})");
+        const std::string strict =
+            home.write("~/strict.json", R"({"allow_hosts": ["*.a.test"], "read_deny_roots": ["hr.csv"]})");
+        for (const char* name : {"hr.csv", "pay.csv", "open.csv", "~/docs/a"})
+            home.write(name);
+        home.write(
+            globalFileName,
+            R"({"read_roots": ["~/docs"], "read_deny_roots": ["hr.csv"], "deny_hosts": ["x.a.test"]})");
+        QCOMPARE(home.cli({"grant", "add", "--deny", "pay.csv"}).exitCode, 0);
+        for (const char* refused : {"hr.csv", "pay.csv", "~/docs/a", "--host=x.a.test"})
+            QCOMPARE(home.cli({"explain", "--policy", web, refused}).exitCode, 1);
+        for (const char* admitted : {"open.csv", "--host=y.a.test"})
+            QCOMPARE(home.cli({"explain", "--policy", web, admitted}).exitCode, 0);
+        VERIFY_CONTAINS(home.cli({"policy", "diff", strict, web}).output, "hr.csv");
+    }
+
     void aChangedRootIsADifference() {
         const SyntheticHome home;
         const auto policyWith = [&home](const std::string& side, std::string_view root) {

@@ -1,3 +1,4 @@
+#include "engine/actions/backups.h"
 #include "engine/actions/policy_store.h"
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
@@ -59,7 +60,8 @@ private slots:
         QCOMPARE(home.read(globalFileName), after.toStdString());
         QCOMPARE(done.empty(), before == after);
         if (!done.empty())
-            QCOMPARE(home.read(storeOf(home).backupFile()), before.toStdString());
+            QCOMPARE(home.read(backupsOf(home.machine(), home.path(globalFileName)).back()),
+                     before.toStdString());
     }
 
     void undoKeepsAnotherWritersChange() {
@@ -124,12 +126,14 @@ private slots:
             saved += 1 + readAll(acknowledged.reader.get(), mebibyte, "pipe").size();
             const std::size_t held = readLayer(home.path(globalFileName)).entries.size();
             QVERIFY(held == saved || held == saved + 1);
-            QVERIFY(readLayer(storeOf(home).backupFile()).entries.size() + 1 >= held);
+            QVERIFY(readLayer(backupsOf(home.machine(), home.path(globalFileName)).back()).entries.size() +
+                        1 >=
+                    held);
             QVERIFY(home.read(globalFileName).starts_with(comment));
             saved = held;
         }
         storeOf(home).apply(adding("/last"));
-        QCOMPARE(listDirectory(parentPath(home.path(globalFileName))).size(), 2U);
+        QCOMPARE(listDirectory(parentPath(home.path(globalFileName))).size(), 1U);
     }
 
     void aFullDiskLosesNothing() {
@@ -139,14 +143,14 @@ private slots:
         const std::string disk = home.makeDirectory("~/.config/grantscope");
         // With no page free the backup fails; with one, the backup is written and the file itself fails.
         const std::string script = home.write("~/fill.sh", R"sh(
-            cd ~/.config/grantscope; printf '// mine\n{}' > policy.json
+            cd ~/.config/grantscope; export XDG_STATE_HOME=$PWD/state; printf '// mine\n{}' > policy.json
             head -c 1 /dev/zero > one; head -c 1 /dev/zero > two; cat /dev/zero > filler 2>/dev/null
             for free in one two; do "$1" grant add --global /usr/x 2>&1; echo "status $? $(cat policy.json)"; rm $free; done
             rm filler; "$1" grant add --global /usr/x 2>&1; echo "status $?"; cat policy.json; ls -A)sh");
         const std::string output = home.shell(*bwrap + " --dev-bind / / --size 262144 --tmpfs " + disk +
                                               " sh " + script + ' ' + cliProgram());
-        VERIFY_CONTAINS(output, "policy.json.bak: No space left on device\nstatus 2 // mine\n{}\n");
-        VERIFY_CONTAINS(output, "policy.json: No space left on device\nstatus 2 // mine\n{}\n");
+        VERIFY_CONTAINS(output, "-policy.json: No space left on device\nstatus 2 // mine\n{}\n");
+        VERIFY_CONTAINS(output, "/policy.json: No space left on device\nstatus 2 // mine\n{}\n");
         VERIFY_CONTAINS(output, "status 0\n// mine\n{\n  \"read_roots\": [\n    \"/usr/x\"");
         QVERIFY(!containsText(output, ".tmp"));
     }

@@ -1,7 +1,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/dialects/bubblewrap/command_line.h"
-#include "engine/dialects/formats.h"
+#include "engine/dialects/bubblewrap/record.h"
 #include "engine/dialects/regions.h"
 #include "engine/policy/variables/environment_lists.h"
 #include "engine/sandbox/plan/mount_plan.h"

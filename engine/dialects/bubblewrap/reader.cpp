@@ -1,7 +1,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/dialects/bubblewrap/command_line.h"
-#include "engine/dialects/readers.h"
+#include "engine/dialects/bubblewrap/record.h"
 #include "engine/dialects/reading/shell_channel.h"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/dialects/claude_code/file_tools.h"
+#include "engine/dialects/claude_code/record.h"
 #include "engine/dialects/claude_code/shell.h"
 #include "engine/dialects/hosts.h"
-#include "engine/dialects/readers.h"
 #include "engine/dialects/srt/path_lists.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/dialects/readers.h"
+#include "engine/dialects/codex/record.h"
 #include "engine/dialects/reading/shapes.h"
 #include "engine/policy/git/repository.h"
 

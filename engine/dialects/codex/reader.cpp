@@ -2,8 +2,8 @@
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/dialects/codex/permissions.h"
+#include "engine/dialects/codex/record.h"
 #include "engine/dialects/hosts.h"
-#include "engine/dialects/readers.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

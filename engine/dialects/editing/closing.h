@@ -12,4 +12,8 @@ std::string closingAdvice(const ForeignPolicy& policy, const std::string& path);
 /// would stay open or the sandbox would no longer start.
 SettingsChange closingChange(const ForeignPolicy& policy, const std::vector<std::string>& paths);
 
+/// For a dialect's edit: whether a rule of the sandbox's names one of the real paths, or something in one.
+bool namesOneOf(const ForeignPolicy& policy, const std::string& spelling,
+                const std::vector<std::string>& paths);
+
 } // namespace grantscope

@@ -1,17 +1,16 @@
 #include "engine/dialects/editing/settings_change.h"
 
 #include "engine/base/line_diff.h"
-#include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/dialects/reading/reading.h"
-#include "engine/policy/files/operator_file.h"
-
-#include <algorithm>
+#include "engine/dialects/reading/setting.h"
+#include "engine/secrets/redaction.h"
 
 namespace grantscope {
 
 std::string SettingsChange::preview() const {
-    return replaceEvery(unifiedHunks(before.value_or(""), after, 2), "\r\n", "\n");
+    // Before comparing, since a hunk may hold only the middle of a key, which nothing would recognise.
+    return replaceEvery(unifiedHunks(withoutSecrets(before.value_or("")), withoutSecrets(after), 2), "\r\n",
+                        "\n");
 }
 
 SettingsChange beginSettingsChange(const std::string& file) {
@@ -21,20 +20,11 @@ SettingsChange beginSettingsChange(const std::string& file) {
     return {file, text, text};
 }
 
-void saveSettingsChange(const SettingsChange& change, const Policy& policy) {
-    if (change.changesNothing())
-        return;
-    // Such as ~/.claude, before the program's first start.
-    if (const std::string directory = parentPath(change.file);
-        parentPath(directory) == policy.machine().home() && fileKind(directory) == FileKind::Absent)
-        createDirectories(directory);
-    const OperatorFile file(policy, change.file);
-    const Descriptor lock = file.lock();
-    if (beginSettingsChange(change.file).before != change.before)
-        throw Error(change.file + " has changed meanwhile, so it was left alone; try again");
-    if (change.before)
-        file.saveBackup(*change.before);
-    file.save(change.after);
+SettingsChange beginSettingsChange(const std::string& file, const Dialect& dialect) {
+    SettingsChange change = beginSettingsChange(file);
+    if (dialect.parse != nullptr)
+        change.parse = [file, parse = dialect.parse](const std::string& text) { parse(text, file); };
+    return change;
 }
 
 } // namespace grantscope

@@ -1,26 +1,29 @@
 #pragma once
 
+#include "engine/dialects/dialect.h"
 #include "engine/policy/policy.h"
+
+#include <functional>
 
 namespace grantscope {
 
-/// A new text for another sandbox's settings file, not yet saved.
+/// A new text for another sandbox's settings file, not yet saved. saveSettingsChange saves it.
 struct SettingsChange {
     std::string file;
     std::optional<std::string> before; ///< nothing if the file is absent
     std::string after;
+    /// Throws if a text is not in the file's format.
+    std::function<void(const std::string&)> parse;
 
     bool changesNothing() const { return before == after; }
-    std::string backupFile() const { return realPath(file) + ".bak"; }
-    /// The lines that go and come, marked `-` and `+`, with a few around them.
+    /// The hunks of a unified diff, without the value of any secret.
     std::string preview() const;
 };
 
 /// A change that changes nothing yet. Throws if the file is there and cannot be read.
 SettingsChange beginSettingsChange(const std::string& file);
 
-/// Keeps the former text as the backup. Throws, and changes nothing, if the file is no longer as it was read.
-/// `policy` says where a run could have planted a link.
-void saveSettingsChange(const SettingsChange& change, const Policy& policy);
+/// The same for a file that must stay in the dialect's syntax.
+SettingsChange beginSettingsChange(const std::string& file, const Dialect& dialect);
 
 } // namespace grantscope

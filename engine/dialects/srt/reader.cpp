@@ -2,9 +2,9 @@
 #include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/dialects/hosts.h"
-#include "engine/dialects/readers.h"
 #include "engine/dialects/reading/shapes.h"
 #include "engine/dialects/srt/path_lists.h"
+#include "engine/dialects/srt/record.h"
 
 #include <charconv>
 #include <fmt/format.h>

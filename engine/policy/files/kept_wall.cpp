@@ -3,7 +3,7 @@
 #include "engine/base/json.h"
 #include "engine/base/json_source.h"
 #include "engine/base/paths.h"
-#include "engine/policy/files/operator_file.h"
+#include "engine/policy/files/layer.h"
 
 namespace grantscope {
 
@@ -27,9 +27,8 @@ WallChoice keptWall(const Machine& machine) {
     return wall.value_or(WallChoice::Namespaces);
 }
 
-void keepWall(const Machine& machine, WallChoice wall) {
-    OperatorFile::inOwnHome(machine, keptWallFile(machine))
-        .save(dumpJson({{"version", 1}, {"wall", nameOf(wall)}}) + '\n');
+std::string formatKeptWall(WallChoice wall) {
+    return dumpJson({{"version", 1}, {"wall", nameOf(wall)}}) + '\n';
 }
 
 } // namespace grantscope

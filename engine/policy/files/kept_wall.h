@@ -12,6 +12,7 @@ std::string keptWallFile(const Machine& machine);
 /// Namespaces, unless the operator has kept another choice. Throws for a malformed file.
 WallChoice keptWall(const Machine& machine);
 
-void keepWall(const Machine& machine, WallChoice wall);
+/// The text of that file.
+std::string formatKeptWall(WallChoice wall);
 
 } // namespace grantscope

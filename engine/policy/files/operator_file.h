@@ -22,11 +22,16 @@ public:
     /// Where it lies once links are followed.
     const std::string& target() const { return target_; }
 
-    /// Replaces the file all at once and keeps its mode, plus `addedMode`. A failure throws and changes
-    /// nothing.
+    /// Replaces the file all at once and keeps its owner and mode, plus `addedMode`. A failure throws and
+    /// changes nothing.
     void save(std::string_view bytes, mode_t addedMode = 0) const;
-    /// Saves NAME.bak beside it, with its mode. A link of that name is replaced, not followed.
+    /// The same with mode 0600.
+    void savePrivately(std::string_view bytes) const;
     void saveBackup(std::string_view bytes) const;
+    void remove() const;
+    /// Throws, with the cause, for a file that is read-only, has other hard links, or would change hands.
+    /// `save` checks this for every file outside Grantscope's own homes.
+    void requireReplaceable() const;
     /// Empties and opens it, for lines that someone may be reading as they come. It may be a pipe or a
     /// terminal.
     Descriptor openAsLog() const;

@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/policy/files/entries.h"
 #include "engine/policy/files/kept_specifications.h"
-#include "engine/policy/files/operator_file.h"
 
 #include <algorithm>
 #include <re2/re2.h>
@@ -65,7 +65,10 @@ Layer mergedLayer(const Policy& policy, const std::vector<std::string>& specific
         merged.presets->push_back(presetReference(machine, preset));
     for (const Layer& layer : policy.inputs().layers)
         for (LayerEntry entry : layer.allEntries()) {
-            if (entry.path.starts_with('/'))
+            // What the global file spells in full is meant for that one place, whichever project is open.
+            if (layer.source != globalPolicyFile(machine))
+                entry = portableEntry(policy, std::move(entry));
+            else if (entry.path.starts_with('/'))
                 entry.path = machine.abbreviate(entry.path);
             if (std::ranges::count(decidesPaths(entry.list) ? merged.entries : merged.others, entry) == 0)
                 merged.add(std::move(entry));
@@ -73,21 +76,6 @@ Layer mergedLayer(const Policy& policy, const std::vector<std::string>& specific
     for (const std::string& file : specificationsInUse(policy.inputs(), specifications))
         merged.toolchainSpecs.push_back(machine.abbreviate(file));
     return merged;
-}
-
-std::string saveTeamPolicy(const Policy& policy, const std::vector<std::string>& specifications,
-                           const std::string& name) {
-    const std::string path = teamPolicyFile(policy.machine(), name);
-    const Layer layer = mergedLayer(policy, specifications);
-    const std::string text = formatLayer(layer);
-    if (!std::ranges::is_permutation(parseLayer(text, path).entries, layer.entries))
-        throw Error("cannot save " + path + ": a path is not UTF-8, so a policy file cannot name it");
-    const OperatorFile file(policy, path);
-    const Descriptor lock = file.lock();
-    if (const std::optional<std::string> before = readRegularFile(path, policySizeLimit))
-        file.saveBackup(*before);
-    file.save(text);
-    return path;
 }
 
 } // namespace grantscope

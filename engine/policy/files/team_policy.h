@@ -19,11 +19,8 @@ std::string policyFileNamed(const Machine& machine, const std::string& nameOrFil
 /// How a policy file names the preset.
 std::string presetReference(const Machine& machine, const Preset& preset);
 
-/// All that the policy's layers say, as one layer that holds on any machine. Restrict files are left out.
+/// All that the policy's layers say, as one layer that holds on any machine and in any checkout. Restrict
+/// files are left out.
 Layer mergedLayer(const Policy& policy, const std::vector<std::string>& specifications);
-
-/// Saves that under the name, keeping any former text as the backup. Gives the file.
-std::string saveTeamPolicy(const Policy& policy, const std::vector<std::string>& specifications,
-                           const std::string& name);
 
 } // namespace grantscope
