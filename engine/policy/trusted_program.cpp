@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
 #include "engine/policy/rules/own_programs.h"
+#include "engine/policy/rules/written_places.h"
 
 namespace grantscope {
 namespace {
@@ -26,7 +27,10 @@ std::string trustedHelper(const Policy& policy, std::string_view name) {
 std::optional<std::string> findTrustedProgram(const Policy& policy, std::string_view name,
                                               const std::function<bool(const std::string&)>& accept) {
     return findProgram(policy.machine(), name, [&](const std::string& path) {
-        return isSafeToStart(policy, path) && (!accept || accept(path));
+        // Our helpers are protected in every run, but what is on PATH may lie in another project.
+        return isSafeToStart(policy, path) &&
+               (parentPath(path) == "/usr/bin" || !mayLeadToWorkOfARun(policy.machine(), path)) &&
+               (!accept || accept(path));
     });
 }
 

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/tree_walk.h"
 #include "engine/policy/files/computed_layer.h"
+#include "engine/policy/rules/written_places.h"
 
 namespace grantscope {
 namespace {
@@ -20,10 +21,11 @@ std::string purposeByName(const std::string& path, XdgHome kind) {
     if (kind == XdgHome::Cache)
         return "Measured on this machine";
     if (kind == XdgHome::State)
-        return name == "state.json"   ? "Last choices"
-               : name == "runs"       ? "Past runs"
-               : name == "window.ini" ? "The window's sizes, appearance and recent files"
-                                      : "";
+        return name == "state.json"          ? "Last choices"
+               : name == writtenPlacesFolder ? "Where runs could write, so that links there are not trusted"
+               : name == "runs"              ? "Past runs"
+               : name == "window.ini"        ? "The window's sizes, appearance and recent files"
+                                             : "";
     if (path.ends_with(".bak"))
         return "The file as it was before the last save";
     if (directory == "projects")
@@ -38,7 +40,8 @@ void addHomeFiles(const std::string& home, XdgHome kind, Purposes& files) {
     TreeWalk walk;
     walk.walk(home, true, [&](const TreeEntry& entry, bool /*state*/) -> std::optional<bool> {
         const std::string path = entry.path();
-        if (entry.depth == 1 && entry.name != ".git" && targetKind(path) == FileKind::Directory)
+        if (entry.depth == 1 && entry.name != ".git" && entry.name != writtenPlacesFolder &&
+            targetKind(path) == FileKind::Directory)
             return true;
         files.emplace(path, purposeByName(path, kind));
         return std::nullopt;

@@ -100,7 +100,7 @@ private slots:
         home.environment["PATH"] = home.path("~/tools/bin") + ':' + home.home() + ":relative:/srv/kit/bin:/";
         QCOMPARE(reason(home, "~/tools/bin/x"), Reason::Preset);
         QCOMPARE(reason(home, "~/tools/lib"), Reason::Unlisted);
-        QCOMPARE(reason(home, "/srv/kit/lib/x"), Reason::Preset);
+        QCOMPARE(reason(home, "/srv/kit/bin/x"), Reason::Preset);
         QCOMPARE(reason(home, "/srv/other"), Reason::Unlisted);
     }
 

@@ -1,5 +1,6 @@
 #include "engine/dialects/claude_code/scopes.h"
 
+#include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/dialects/readers.h"
 #include "engine/dialects/reading/shapes.h"

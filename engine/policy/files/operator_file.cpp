@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/policy/rules/written_places.h"
 
 #include <re2/re2.h>
 
@@ -32,7 +33,7 @@ void makeOwnHomeFor(const Machine& machine, const std::string& file) {
 
 void refusePlantedLinks(const Policy& policy, const Resolution& way) {
     for (const FollowedLink& link : way.links)
-        if (policy.runCanPlant(link.location))
+        if (policy.runCanPlant(link.location) || mayStemFromARun(policy.machine(), link.location))
             throw Error("will not write through " + link.location + ", a link that a run could have planted");
 }
 

@@ -1,6 +1,7 @@
 #include "engine/policy/rules/built_in_denials.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/base/tree_walk.h"
 #include "engine/policy/files/preset.h"
 
@@ -11,7 +12,7 @@
 namespace grantscope {
 namespace {
 
-constexpr std::size_t linkSearchLimit = 50'000;
+constexpr std::size_t linkSearchLimit = 2'000'000;
 
 class BuiltInDenials {
 public:
@@ -84,14 +85,18 @@ private:
                 return false;
             });
         }
+        // A link that was not seen may lead to a secret in an admitted place.
         if (walk.stopped())
-            list_.warnings.push_back(
-                fmt::format("{} has over {} entries; deeper links in it were not followed",
-                            machine_.abbreviate(rule.path), linkSearchLimit));
+            list_.obstacles.push_back(fmt::format(
+                "{} has over {} entries, too many to find where the links in it lead; remove some",
+                machine_.abbreviate(rule.path), linkSearchLimit));
         for (const Gap& gap : walk.gaps())
             if (isOwnedByUs(gap.path))
-                list_.warnings.push_back(machine_.abbreviate(gap.path) +
-                                         " cannot be listed, so the links in it were not followed");
+                list_.obstacles.push_back(fmt::format("{} cannot be listed ({}), so what the links in it "
+                                                      "lead to cannot be refused; this opens it: "
+                                                      "chmod u+rx {}",
+                                                      machine_.abbreviate(gap.path), gap.why(),
+                                                      shellQuote(gap.path)));
     }
 
     const Machine& machine_;

@@ -28,6 +28,11 @@ bool isPresent(const std::string& path) {
     return kind != FileKind::Absent && kind != FileKind::Unknown;
 }
 
+bool holdsAnyOf(const std::string& directory, std::initializer_list<std::string_view> names) {
+    return std::ranges::any_of(
+        names, [&directory](std::string_view name) { return isPresent(joinPath(directory, name)); });
+}
+
 std::optional<Installation> installationAt(const std::string& directory) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 3> markers{
         {{"pyvenv.cfg", "A virtual environment"},
@@ -105,6 +110,22 @@ private:
 };
 
 } // namespace
+
+bool looksLikeAHome(const std::string& directory) {
+    return holdsAnyOf(directory, {".ssh", ".gnupg", ".aws", ".profile", ".bashrc", ".zshrc", ".bash_history",
+                                  ".gitconfig", "AppData", "NTUSER.DAT", "Documents"});
+}
+
+bool isInstallationPrefix(const std::string& directory) {
+    if (looksLikeAHome(directory))
+        return false;
+    // Homebrew and Flutter are Git repositories, but no projects of the operator's.
+    if (holdsAnyOf(directory, {"Cellar", "packages/flutter_tools"}))
+        return true;
+    return !holdsAnyOf(directory, {".git", ".hg", ".env"}) &&
+           (installationAt(directory) ||
+            holdsAnyOf(directory, {"lib", "lib64", "libexec", "share", "include"}));
+}
 
 std::optional<Installation> installationAround(const Machine& machine, const std::string& realPath) {
     std::optional<Installation> packages;

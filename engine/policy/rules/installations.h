@@ -17,6 +17,12 @@ struct Installation {
 /// The innermost one that holds the real path, and never home or one of its XDG directories.
 std::optional<Installation> installationAround(const Machine& machine, const std::string& realPath);
 
+/// Whether the directory is somebody's home, or a Windows profile.
+bool looksLikeAHome(const std::string& directory);
+
+/// Whether the programs in the directory's `bin` need the rest of it, which is then nobody's own files.
+bool isInstallationPrefix(const std::string& directory);
+
 /// If the preset asks for them, admits the installations that are activated, on PATH, or linked into a
 /// directory on PATH in home. Nothing that a run can write is believed.
 void admitInstallations(const Preset& preset, const Machine& machine, const WritableGround& ground,

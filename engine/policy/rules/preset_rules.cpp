@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/git/git_config.h"
+#include "engine/policy/rules/installations.h"
 
 #include <algorithm>
 #include <set>
@@ -41,9 +42,9 @@ void addSearchPathRules(const Preset& preset, const Machine& machine, std::vecto
         const std::string prefix = realPath(parentPath(root));
         const bool inHome = isWithin(root, machine.home()) || isWithin(prefix, machine.realHome());
         if (!inHome && (name == "bin" || name == "sbin") && !machine.isHomeOrAbove(prefix) &&
-            prefix != "/tmp")
+            prefix != "/tmp" && isInstallationPrefix(prefix))
             root = parentPath(root);
-        if (!machine.isHomeOrAbove(realPath(root)) && seen.insert(root).second)
+        if (!machine.isHomeOrAbove(realPath(root)) && !looksLikeAHome(root) && seen.insert(root).second)
             rules.push_back({RuleKind::Read, Reason::Preset, root, preset.name, "Programs on PATH"});
     }
 }

@@ -63,6 +63,11 @@ private:
                 project = projectAbove(slug, machine_.expand(denial.path, "/"));
         if (!project)
             project = locate(slug);
+        const auto isRelative = [](const LayerEntry& denial) {
+            return fromWorkspace(denial.path).has_value();
+        };
+        if (!project && std::ranges::any_of(denials, isRelative))
+            project = searchForProject(slug, given_);
         if (!project)
             return {};
         const bool inside = isWithin(workspace_, *project) || isWorktreeOf(*project);

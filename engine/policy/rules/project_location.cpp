@@ -1,9 +1,12 @@
 #include "engine/policy/rules/project_location.h"
 
+#include "engine/base/error.h"
 #include "engine/base/machine.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 #include "engine/base/tree_walk.h"
+
+#include <fmt/format.h>
 
 namespace grantscope {
 namespace {
@@ -51,6 +54,27 @@ std::optional<std::string> locateProject(std::string_view slug, const std::vecto
                     return found;
     }
     return std::nullopt;
+}
+
+std::optional<std::string> searchForProject(std::string_view slug, const std::vector<std::string>& roots) {
+    constexpr std::size_t nameLimit = 2'000'000;
+    constexpr std::size_t shortestCutSlug = 48; // a cut one has 73 bytes, less the dashes that it began with
+    if (slug.size() < shortestCutSlug)
+        return std::nullopt;
+    std::optional<std::string> found;
+    TreeWalk walk([&found](std::size_t names) { return !found && names <= nameLimit; });
+    for (const std::string& root : roots)
+        walk.walk(root, [&](const TreeEntry& entry) {
+            if (entry.isDirectory() && projectSlug(entry.path()) == slug)
+                found = entry.path();
+            return entry.name != ".git" && entry.path() != "/proc" && entry.path() != "/sys";
+        });
+    if (!found && walk.stopped())
+        throw Error(
+            fmt::format("cannot tell which project the relative denials in projects/{}.json belong to; make "
+                        "them absolute, or remove the file",
+                        slug));
+    return found;
 }
 
 } // namespace grantscope

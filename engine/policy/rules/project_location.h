@@ -14,4 +14,7 @@ std::optional<std::string> projectAbove(std::string_view slug, const std::string
 /// The project, if it lies above one of the real paths, or beneath one by no more than the slug spells out.
 std::optional<std::string> locateProject(std::string_view slug, const std::vector<std::string>& near);
 
+/// For a slug that has lost the start of its path: walks all beneath the real paths. Throws past a limit.
+std::optional<std::string> searchForProject(std::string_view slug, const std::vector<std::string>& roots);
+
 } // namespace grantscope

@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/rules/written_places.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +12,8 @@
 
 namespace grantscope {
 
-WritableGround::WritableGround(const Machine& machine, const RuleList& list, bool withLinkedRoots) {
+WritableGround::WritableGround(const Machine& machine, const RuleList& list, bool withLinkedRoots)
+    : machine_(machine) {
     for (const std::vector<Rule>* rules : {&list.rules, &list.shelved})
         for (const Rule& rule : *rules) {
             const bool workspace = rule.capsWrites && rule.reason != Reason::Toolchain;
@@ -31,7 +33,7 @@ WritableGround::WritableGround(const Machine& machine, const RuleList& list, boo
 
 bool WritableGround::isTrusted(const std::string& absolutePath) const {
     const Resolution resolution = resolvePath(absolutePath);
-    return !allows(resolution.path, Access::Write) &&
+    return !allows(resolution.path, Access::Write) && !mayLeadToWorkOfARun(machine_, absolutePath) &&
            std::ranges::none_of(resolution.links, [this](const FollowedLink& link) {
                return allows(link.location, Access::Entry);
            });
@@ -45,10 +47,17 @@ bool WritableGround::liesIn(std::string_view realPath) const {
 
 void ignoreRootsBehindWritableLinks(const Machine& machine, const WritableGround& ground, RuleList& list) {
     for (Rule& rule : list.rules)
-        for (const FollowedLink& link : rule.links)
-            if (rule.widens() && rule.inForce() && ground.allows(link.location, Access::Entry))
+        for (const FollowedLink& link : rule.links) {
+            if (!rule.widens() || !rule.inForce())
+                break;
+            if (ground.allows(link.location, Access::Entry))
                 rule.ignore(fmt::format("it resolves through the link {}, which a run can repoint",
                                         machine.abbreviate(link.location)));
+            else if (mayStemFromARun(machine, link.location))
+                rule.ignore(
+                    fmt::format("it resolves through the link {}, which an earlier run could have made",
+                                machine.abbreviate(link.location)));
+        }
 }
 
 void settleBlindSpots(const Machine& machine, const WritableGround& ground, RuleList& list) {

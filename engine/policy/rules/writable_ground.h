@@ -14,12 +14,13 @@ public:
     bool allows(std::string_view realPath, Access access) const {
         return tree_.judge(realPath, access).admitted();
     }
-    /// Whether no run can have changed the path, or a link on the way to it.
+    /// Whether no run, here or in another project, can have changed the path, or a link on the way to it.
     bool isTrusted(const std::string& absolutePath) const;
     /// Whether a write root lies beneath the path.
     bool liesIn(std::string_view realPath) const;
 
 private:
+    const Machine& machine_;
     std::vector<Rule> rules_;
     RuleTree tree_;
 };
