@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/sandbox/terminal/escape_filter.h"
 #include "engine/sandbox/terminal/run_control.h"
-#include "model/run/escape_filter.h"
 #include "model/run/terminal_grid.h"
 
 #include <QPoint>

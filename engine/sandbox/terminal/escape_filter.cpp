@@ -1,4 +1,4 @@
-#include "model/run/escape_filter.h"
+#include "engine/sandbox/terminal/escape_filter.h"
 
 #include <algorithm>
 #include <cstdlib>
