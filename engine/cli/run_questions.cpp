@@ -23,6 +23,7 @@ void TerminalQuestions::show(const Question* question) {
     }
     question_ = *question;
     choice_ = 0;
+    confirmsKeeping_ = false;
     question_->show("\x1b[0m\r\n"); // the command may have left its text invisible
     print(question_->headline());
     offerChoice();
@@ -37,6 +38,11 @@ void TerminalQuestions::offerChoice() const {
         print(fmt::format("  To admit {} {}: {}", question.access == Access::Read ? "reading" : "writing",
                           listedPaths(question.policy->machine(), grants, grants.size()),
                           previewBriefly(*question.policy, grants, question.access).text));
+    offerKeys();
+}
+
+void TerminalQuestions::offerKeys() const {
+    const Question& question = *question_;
     const std::string_view other = choice_ + 1 < question.choices() ? "[p] its parent instead  "
                                    : choice_ > 0                    ? "[p] the narrowest again  "
                                                                     : "";
@@ -47,11 +53,16 @@ void TerminalQuestions::offerChoice() const {
 void TerminalQuestions::takeKey(char key) {
     if (!question_)
         return;
+    const bool confirms = std::exchange(confirmsKeeping_, false);
     if (key == 'y' || key == 'Y') {
-        answer(true, "admitted for this run");
+        if (confirms)
+            keep();
+        answer(true, confirms ? "admitted" : "admitted for this run");
+    } else if (confirms && key != '\x03' && key != '\x04') {
+        offerKeys();
     } else if (key == 'a' || key == 'A') {
-        keep();
-        answer(true, "admitted");
+        confirmsKeeping_ = true;
+        print("  Save this for every later run of the project?  [y] save  [n] go back");
     } else if ((key == 'p' || key == 'P') && question_->choices() > 1) {
         choice_ = (choice_ + 1) % question_->choices();
         offerChoice();

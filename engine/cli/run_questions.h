@@ -19,6 +19,7 @@ public:
 
 private:
     void offerChoice() const;
+    void offerKeys() const;
     void keep() const;
     void answer(bool admit, std::string_view outcome);
     void print(std::string_view line) const;
@@ -27,6 +28,7 @@ private:
     RunControl& control_;
     std::optional<Question> question_;
     std::size_t choice_ = 0;
+    bool confirmsKeeping_ = false; ///< the next key says whether to save the grant
 };
 
 } // namespace grantscope::cli

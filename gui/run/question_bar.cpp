@@ -3,13 +3,16 @@
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/review/brief_preview.h"
 #include "engine/sandbox/plan/notices.h"
+#include "engine/sandbox/terminal/answer_keys.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/labels.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
 #include <QAccessible>
+#include <QApplication>
 #include <QComboBox>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QPushButton>
 #include <QVBoxLayout>
@@ -48,11 +51,17 @@ QuestionBar::QuestionBar(Session& session)
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     connect(choice_, &QComboBox::currentIndexChanged, this, &QuestionBar::showExposure);
     connect(&ticker_, &QTimer::timeout, this, &QuestionBar::showTimeLeft);
+    admit_->setAutoRepeat(false);
+    refuse->setAutoRepeat(false);
+    pause_.setSingleShot(true);
+    pause_.setInterval(pauseBeforeAnswer);
+    connect(&pause_, &QTimer::timeout, this, [this] { setAnswerable(true); });
     hide();
 }
 
 void QuestionBar::ask(const std::optional<Question>& question) {
     question_ = question;
+    setAnswerable(false);
     choice_->clear();
     setVisible(question.has_value());
     if (!question)
@@ -68,7 +77,6 @@ void QuestionBar::ask(const std::optional<Question>& question) {
                              .arg(what));
     }
     const std::vector<SavePlace> places = session_.savePlaces();
-    keep_->setEnabled(!places.empty());
     keep_->setToolTip(places.empty() ? QString() : places.front().title);
     deadline_.setRemainingTime(question->patience);
     ticker_.start(std::chrono::milliseconds(500));
@@ -76,6 +84,27 @@ void QuestionBar::ask(const std::optional<Question>& question) {
     setAccessibleName(headline_->text());
     QAccessibleEvent alert(this, QAccessible::Alert);
     QAccessible::updateAccessibility(&alert);
+}
+
+// A disabled button also loses the focus, so "for good" always takes more than one key.
+void QuestionBar::setAnswerable(bool answerable) {
+    admit_->setEnabled(answerable);
+    keep_->setEnabled(answerable && !session_.savePlaces().empty());
+    if (question_ && !answerable) {
+        pause_.start();
+        qApp->installEventFilter(this);
+    } else {
+        pause_.stop();
+        qApp->removeEventFilter(this);
+    }
+}
+
+bool QuestionBar::eventFilter(QObject* /*receiver*/, QEvent* event) {
+    // A key that types nothing, such as Ctrl, may be the start of an answer.
+    if (event->type() == QEvent::MouseButtonPress ||
+        (event->type() == QEvent::KeyPress && !static_cast<QKeyEvent*>(event)->text().isEmpty()))
+        pause_.start();
+    return false;
 }
 
 void QuestionBar::showTimeLeft() {

@@ -13,8 +13,9 @@ namespace grantscope {
 
 class Label;
 
-/// Asks whether to admit what a run is waiting for. It never takes the focus, so no key that was meant for
-/// the command can answer it.
+/// Asks whether to admit what a run is waiting for. It never takes the focus, and admits nothing until the
+/// keyboard and the mouse's buttons have been still for a moment, so nothing that was under way can answer
+/// it.
 class QuestionBar : public QFrame {
     Q_OBJECT
 
@@ -28,9 +29,11 @@ signals:
     void answered(const grantscope::Answer& answer);
 
 protected:
+    bool eventFilter(QObject* receiver, QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    void setAnswerable(bool answerable);
     void showExposure();
     void showTimeLeft();
     void answer(bool admit, bool keep);
@@ -39,6 +42,7 @@ private:
     std::optional<Question> question_;
     QDeadlineTimer deadline_;
     QTimer ticker_;
+    QTimer pause_;
     Label* headline_;
     Label* timeLeft_;
     QComboBox* choice_;

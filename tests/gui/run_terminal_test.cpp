@@ -4,6 +4,7 @@
 #include "gui/widgets/message_bar.h"
 #include "tests/gui/window_fixture.h"
 
+#include <QAction>
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
@@ -43,11 +44,33 @@ class RunTerminalTest : public QObject {
         void expectQuestion(const QString& text) const {
             const QLabel* label = find<QLabel>("questionText");
             waitUntil([&] { return label->isVisible() && label->text().contains(text); }, text);
+            waitUntil([&] { return find<QAction>("admitOnce")->isEnabled(); }, "the pause before an answer");
         }
     };
 
 private slots:
     void initTestCase() { REQUIRE_SANDBOX(); }
+
+    void nothingAdmitsWhileKeysAreUnderWay() {
+        const SyntheticHome home;
+        home.write("~/notes", "admitted\n");
+        Page app(home);
+        app.find<QCheckBox>("ask")->setChecked(true);
+        app.start("cat ~/notes");
+        for (int keysSinceAsked = 0, keys = 0; keysSinceAsked < 30; ++keys) {
+            QVERIFY(keys < 600);
+            QTest::keyClick(app.terminal(), 'a', {}, 50);
+            if (!app.find<QLabel>("questionText")->isVisible())
+                continue;
+            ++keysSinceAsked;
+            QVERIFY(!app.find<QAction>("admitOnce")->isEnabled() &&
+                    !app.find<QAction>("admitForGood")->isEnabled());
+        }
+        app.expectQuestion("~/notes");
+        app.trigger("admitOnce");
+        app.waitForEnd();
+        QCOMPARE(app.status(), "Exited with status 0");
+    }
 
     void aShellRunsAnEditorAndAPasswordPromptWithRefusalsBesideIt() {
         SyntheticHome home;

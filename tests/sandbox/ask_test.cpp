@@ -1,6 +1,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/sandbox/ask/question.h"
+#include "engine/sandbox/terminal/answer_keys.h"
 #include "tests/sandbox/shell_at_terminal.h"
 #include "tests/support/confined.h"
 #include "tests/support/test.h"
@@ -242,18 +243,64 @@ private slots:
         shell.expect("cat (from sh) wants to read ~/tool/first");
         shell.expect("1 path becomes readable");
         shell.expect("[n] refuse");
+        std::this_thread::sleep_for(pauseBeforeAnswer * 3 / 2);
         shell.type("y");
         shell.expect("one\r\n");
         shell.expect("[n] refuse");
+        std::this_thread::sleep_for(pauseBeforeAnswer * 3 / 2);
         shell.type("p");
         shell.expect("To admit reading ~/other:");
         shell.type("a");
+        shell.expect("[y] save");
+        QVERIFY(!home.policy()->judge(home.path("~/other/any"), Access::Read).admitted());
+        shell.type("y\r");
         shell.expect("two\r\n");
         shell.type("line\r");
         shell.expectPrompt();
         QCOMPARE(home.read("typed"), "line\n");
         QVERIFY(home.policy()->judge(home.path("~/other/any"), Access::Read).admitted());
         QVERIFY(!home.policy()->judge(home.path("~/tool/first"), Access::Read).admitted());
+    }
+
+    void keysThatWereUnderWayAnswerNothing() {
+        const SyntheticHome home;
+        home.write("~/notes", "SECRET\n");
+        ShellAtTerminal shell(home);
+        shell.type("$G run --ask -- cat ~/notes\r");
+        shell.expect("[n] refuse");
+        for (const char key : std::string_view("also say yes")) {
+            shell.type({&key, 1});
+            std::this_thread::sleep_for(std::chrono::milliseconds(80));
+        }
+        shell.expect("were ignored");
+        shell.type("\x04");
+        const std::string rest = shell.expectPrompt();
+        QVERIFY2(!containsText(rest, "SECRET") && !containsText(rest, "[y] save"), rest.c_str());
+        QVERIFY(!home.policy()->judge(home.path("~/notes"), Access::Read).admitted());
+    }
+
+    void anAnswerIsOneKeyBetweenPauses() {
+        const auto answersTo = [](const std::vector<std::pair<int, std::string_view>>& typing) {
+            const AnswerKeys::Time asked;
+            AnswerKeys keys(asked);
+            std::string answers;
+            for (const auto& [milliseconds, typed] : typing) {
+                const AnswerKeys::Time now = asked + std::chrono::milliseconds(milliseconds);
+                if (const std::optional<char> key = keys.answer(now))
+                    answers += *key;
+                keys.take(typed, now);
+            }
+            return answers;
+        };
+        QCOMPARE(answersTo({{1000, "y"}, {2000, ""}}), "y");
+        QCOMPARE(answersTo({{1000, "y"}, {1050, "\r"}, {1051, ""}}), "y");
+        QCOMPARE(answersTo({{1000, "p"}, {1500, "y"}, {2000, ""}}), "py");
+        QCOMPARE(answersTo({{100, "\x03"}, {101, ""}}), "\x03");
+        QCOMPARE(answersTo({{100, "y"}, {2000, ""}}), "");
+        QCOMPARE(answersTo({{100, "y\r"}, {2000, ""}}), "");
+        QCOMPARE(answersTo({{1000, "y"}, {1150, "e"}, {1300, "s"}, {3000, ""}}), "");
+        QCOMPARE(answersTo({{600, "s"}, {1100, "a"}, {1600, "y"}, {3000, ""}}), "");
+        QCOMPARE(answersTo({{1000, "\x1b[?1;2y"}, {3000, ""}}), "");
     }
 
     void withoutATerminalItIsRefusedAtOnce() {
@@ -283,8 +330,9 @@ private slots:
                 victim = std::to_string(
                     std::stoi(readFile(fmt::format("/proc/{0}/task/{0}/children", victim), 4096)));
             if (random() % 2 == 0) {
+                std::this_thread::sleep_for(pauseBeforeAnswer);
                 shell.type("y");
-                std::this_thread::sleep_for(std::chrono::microseconds(random() % 30'000));
+                std::this_thread::sleep_for(pauseAfterAnswer + std::chrono::microseconds(random() % 30'000));
             }
             QCOMPARE(::kill(std::stoi(victim), SIGKILL), 0);
             shell.expectPrompt();

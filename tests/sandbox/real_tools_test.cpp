@@ -1,6 +1,7 @@
 #include "engine/base/descriptor.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/sandbox/plan/outside_sockets.h"
 #include "tests/support/confined.h"
 #include "tests/support/local_server.h"
 #include "tests/support/test.h"
@@ -95,7 +96,7 @@ private slots:
         }
     }
 
-    void aHostSocketInAReadableDirectoryIsRefused() {
+    void aHostSocketNeedsAGrantThatNamesIt() {
         Scene scene(currentRunMode());
         REQUIRE_OR_SKIP(scene.borrow("python3"), "python3 is not installed");
         scene.environment["PATH"] = "/usr/bin:/bin";
@@ -109,14 +110,34 @@ private slots:
         scene.grantWrite("~/write");
         const std::string connect =
             "python3 -c 'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])' ";
-        VERIFY_CAN(scene, connect + "~/write/s");
+        const Descriptor inWorkspace = listenAt(scene.path("s"));
+        const Descriptor beside = listenAt(scene.path("t"));
+        for (const char* socket : {"~/read/s", "~/write/s", "s"})
+            QVERIFY(!scene.can(connect + socket));
+        VERIFY_CONTAINS(joinText(scene.last.result.hints, "\n"), "--grant-write ~/project/s");
+        scene.grantWrite("~/write/s");
+        scene.grantWrite("s");
+        VERIFY_CAN(scene, connect + "~/write/s; " + connect + "s");
+        QVERIFY(!scene.can(connect + "t"));
         VERIFY_CAN(scene, "python3 -c 'import socket, sys; s = socket.socket(socket.AF_UNIX); "
                           "s.bind(sys.argv[1]); s.listen(); "
-                          "socket.socket(socket.AF_UNIX).connect(sys.argv[1])' $TMPDIR/own");
-        if (kernelGuardsSockets())
-            QVERIFY(!scene.can(connect + "~/read/s"));
-        else
-            VERIFY_CONTAINS(scene.last.notices, "the run can connect to ~/read/s");
+                          "socket.socket(socket.AF_UNIX).connect(sys.argv[1])' own");
+    }
+
+    // What stands in for Landlock on an older kernel.
+    void aHostSocketCanBeCovered() {
+        Scene scene(currentRunMode().isLandlock() ? runModes[0]
+                                                  : currentRunMode()); // Landlock mounts nothing
+        const Descriptor covered = listenAt(scene.path("s"));
+        const Descriptor granted = listenAt(scene.path("t"));
+        scene.grantWrite("t");
+        const PolicyPtr policy = scene.policy(scene.options);
+        const RunRequest request{.commands = {{"/bin/sh", "-c", "test ! -S s && test -S t"}},
+                                 .watch = scene.mode.watch,
+                                 .wall = scene.mode.useSkeleton ? WallKind::Skeleton : WallKind::Plain,
+                                 .grafts = socketCovers(*policy)};
+        QCOMPARE(request.grafts.size(), 1U);
+        QVERIFY(runConfined(*policy, request, {}, RunControl()).succeeded());
     }
 
     void theSessionKeyringStaysOutside() {

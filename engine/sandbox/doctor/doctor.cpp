@@ -88,11 +88,11 @@ std::vector<Check> checkFacilities(const Probe& probe) {
     tryWatching(Watch::Trace, "strace ran inside the sandbox, and a refused read was reported");
     if (kernelGuardsSockets())
         checks.push_back(
-            {"sockets", Status::Ok, "Landlock can refuse host sockets in read-only directories"});
+            {"sockets", Status::Ok, "Landlock can refuse every socket that was bound outside a run"});
     else
         checks.push_back({"sockets", Status::Warning,
-                          "a run can connect to a host socket in a readable directory",
-                          "use a kernel with Landlock ABI 9, or deny the sockets that runs warn of"});
+                          "only the host sockets that are listening when a run starts can be refused",
+                          "use a kernel with Landlock ABI 9"});
     return checks;
 }
 

@@ -75,7 +75,7 @@ Descriptor CommandJob::openTerminal() {
 void CommandJob::start(protocol::Begin order, WallChoice wall, const SupervisorChannel& supervisor) {
     std::optional<LandlockRules> rules;
     if (wall == WallChoice::Landlock)
-        rules.emplace(order.landlockRoots, terminal_.get());
+        rules.emplace(order, terminal_.get());
     lastInForeground_ = pid_ = ::fork();
     if (pid_ < 0)
         throwSystemError("cannot start a process");

@@ -44,6 +44,15 @@ Descriptor openRoot(const std::string& path) {
     return Descriptor(static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
 }
 
+// Landlock asks for this right only where the socket was bound outside the run. A directory never gets it.
+void admitSockets(const Descriptor& ruleset, const std::vector<std::string>& sockets) {
+    for (const std::string& path : sockets) {
+        const Descriptor socket = openRoot(path);
+        if (struct stat status{}; socket && ::fstat(socket.get(), &status) == 0 && S_ISSOCK(status.st_mode))
+            addRule(ruleset, socket.get(), mayConnect, path);
+    }
+}
+
 void restrictSelf(const Descriptor& ruleset) {
     if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
         ::syscall(SYS_landlock_restrict_self, ruleset.get(), 0) != 0)
@@ -53,33 +62,34 @@ void restrictSelf(const Descriptor& ruleset) {
 } // namespace
 
 // No other file right is handled, since Landlock would refuse before the skeleton could report.
-void guardSockets(const std::vector<std::string>& writableRoots) {
+void guardSockets(const std::vector<std::string>& sockets) {
     if (!kernelGuardsSockets())
         return;
     // Any ruleset refuses renames across directories unless it grants them.
     const Descriptor ruleset = makeRuleset({LANDLOCK_ACCESS_FS_REFER | mayConnect});
     addRule(ruleset, openRoot("/").get(), LANDLOCK_ACCESS_FS_REFER, "/");
-    for (const std::string& path : writableRoots)
-        if (const Descriptor root = openRoot(path))
-            addRule(ruleset, root.get(), mayConnect, path);
+    admitSockets(ruleset, sockets);
     restrictSelf(ruleset);
 }
 
-LandlockRules::LandlockRules(const std::vector<protocol::LandlockRoot>& roots, int terminal) {
+LandlockRules::LandlockRules(const protocol::Begin& order, int terminal) {
     const std::uint64_t every = (mayConnect - 1) | (kernelGuardsSockets() ? mayConnect : 0);
     const std::uint64_t reading =
         LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
-    const std::uint64_t writing = every & ~(LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK);
+    const std::uint64_t writing =
+        every & ~(LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK | mayConnect);
     const std::uint64_t ofFiles = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE |
-                                  LANDLOCK_ACCESS_FS_WRITE_FILE | mayTruncate | mayControlDevice | mayConnect;
+                                  LANDLOCK_ACCESS_FS_WRITE_FILE | mayTruncate | mayControlDevice;
     ruleset_ = makeRuleset({every, tcpBindAndConnect, abstractSocketsAndSignals});
-    for (const protocol::LandlockRoot& root : roots) {
+    for (const protocol::LandlockRoot& root : order.landlockRoots) {
         const Descriptor file = openRoot(root.path);
         if (struct stat status{}; file && ::fstat(file.get(), &status) == 0)
             addRule(ruleset_, file.get(),
                     (root.writable ? writing : reading) & (S_ISDIR(status.st_mode) ? every : ofFiles),
                     root.path);
     }
+    if (kernelGuardsSockets())
+        admitSockets(ruleset_, order.sockets);
     if (terminal >= 0)
         addRule(ruleset_, terminal, writing & ofFiles, "for the terminal");
 }

@@ -7,6 +7,7 @@
 #include "engine/sandbox/init/command_job.h"
 #include "engine/sandbox/init/guards.h"
 #include "engine/sandbox/init/landlock_rules.h"
+#include "engine/sandbox/init/limit_watch.h"
 #include "engine/sandbox/init/sockets.h"
 
 #include <array>
@@ -31,8 +32,6 @@ public:
     Init(SupervisorChannel& supervisor, WallChoice wall) : supervisor_(supervisor), wall_(wall) {}
 
     void run() {
-        if (wall_ == WallChoice::Namespaces)
-            ::unlink(protocol::initPath);
         // So that the operator's terminal is not the run's, and no process of the run can join their groups.
         if (::getsid(0) != ::getpid() && ::setsid() < 0)
             throwSystemError("setsid");
@@ -71,17 +70,36 @@ private:
         if (::chdir(order.directory.c_str()) != 0)
             throwSystemError("cannot enter " + order.directory);
         if (wall_ == WallChoice::Namespaces)
-            guardSockets(order.writableRoots);
+            guardSockets(order.sockets);
         // Keeps the command out of our descriptors. A tracer could then not read the child's first exec.
         if (!order.traced)
             ::prctl(PR_SET_DUMPABLE, 0);
         const milliseconds leftoverTime(order.leftoverMilliseconds);
+        LimitWatch limits(order, wall_);
+        limits.boundProcesses();
         supervisor_.send(protocol::Started{});
         job_.start(std::move(order), wall_, supervisor_);
-        while (supervisor_ && !ended_)
-            attend(-1);
+        while (supervisor_ && !ended_) {
+            attend(limits.millisecondsToNextLook());
+            const std::optional<protocol::ReachedLimit> reached = limits.look(ended_);
+            if (reached)
+                supervisor_.send(*reached);
+            if (reached && reached->endsTheRun)
+                return endAtOnce();
+        }
         if (leftoverTime.count() > 0)
             dismissLeftovers(leftoverTime);
+    }
+
+    // Processes that multiply get no time to clean up. In a process namespace one call reaches all of the
+    // run, and nothing else. Without one, those that have left the command's group go as init ends.
+    void endAtOnce() {
+        if (wall_ == WallChoice::Namespaces)
+            ::kill(-1, SIGKILL);
+        else if (!ended_)
+            job_.signal(SIGKILL);
+        if (!ended_)
+            supervisor_.send(protocol::Ended{true, SIGKILL});
     }
 
     // Some are about to finish by themselves, such as the `tee` of a process substitution.

@@ -79,7 +79,7 @@ pid_t forkDependant() {
     try {
         mount.device.close();
         if (order.buildsStage) {
-            Stage stage(std::move(mount.root));
+            Stage stage(std::move(mount.root), order.temporaryMebibytes);
             for (const Mount& planned : order.mounts)
                 stage.attach(planned);
             if (order.keepsMounter && forkDependant() == 0)

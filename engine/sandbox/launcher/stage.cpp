@@ -78,9 +78,10 @@ SkeletonMount mountSkeletonPrivately() {
     }
 }
 
-Stage::Stage(Descriptor skeleton)
-    : machine_(::open("/", O_PATH | O_CLOEXEC)), bareSkeleton_(std::move(skeleton)) {
-    const Descriptor workshop = newFileSystem("tmpfs", {{"mode", "0700"}});
+Stage::Stage(Descriptor skeleton, int temporaryMebibytes)
+    : machine_(::open("/", O_PATH | O_CLOEXEC)), bareSkeleton_(std::move(skeleton)),
+      temporarySize_(std::to_string(temporaryMebibytes) + 'm') {
+    const Descriptor workshop = newFileSystem("tmpfs", {{"mode", "0700"}, {"size", temporarySize_}});
     attachTree(workshop, Descriptor(::open(protocol::workshopPath, O_PATH | O_CLOEXEC)),
                protocol::workshopPath);
     attachTree(bareSkeleton_, makePlanned(workshop, "/bare"), "the skeleton");
@@ -94,7 +95,7 @@ Descriptor Stage::treeFor(const Mount& mount) {
     if (auto prepared = preparedTrees_.extract({mount.kind, mount.path}))
         return std::move(prepared.mapped());
     if (mount.kind == MountKind::Temporary)
-        return newFileSystem("tmpfs", {{"mode", "1777"}});
+        return newFileSystem("tmpfs", {{"mode", "1777"}, {"size", temporarySize_}});
     // The skeleton's nodes stay writable, so that a write reaches it and is reported.
     const bool fromSkeleton = mount.kind == MountKind::Mask || mount.kind == MountKind::Split;
     return cloneTree(fromSkeleton ? bareSkeleton_ : machine_, mount.path, mount.kind == MountKind::ReadOnly);

@@ -23,7 +23,7 @@ SkeletonMount mountSkeletonPrivately();
 class Stage {
 public:
     /// Another process must be serving the skeleton.
-    explicit Stage(Descriptor skeleton);
+    Stage(Descriptor skeleton, int temporaryMebibytes);
 
     /// Does ahead of time all of `attach` that does not show in the run. What fails here is tried again
     /// there.
@@ -44,7 +44,8 @@ private:
     Descriptor overlayFor(const Graft& graft);
 
     Descriptor machine_;
-    Descriptor bareSkeleton_; ///< nothing is mounted on it, so every node can be taken for a mask
+    Descriptor bareSkeleton_;   ///< nothing is mounted on it, so every node can be taken for a mask
+    std::string temporarySize_; ///< as a mount option
     Descriptor root_;
     std::map<std::string, Descriptor> covered_;
     std::map<std::pair<MountKind, std::string>, Descriptor> preparedTrees_;

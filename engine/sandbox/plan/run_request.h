@@ -2,6 +2,7 @@
 
 #include "engine/policy/policy.h"
 #include "engine/sandbox/plan/graft.h"
+#include "engine/sandbox/plan/run_limits.h"
 
 #include <chrono>
 #include <optional>
@@ -42,6 +43,7 @@ struct RunRequest {
     WallKind wall = WallKind::Skeleton; ///< the first to try
     Streams streams = Streams::Pipes;
     std::optional<std::chrono::milliseconds> timeLimit; ///< for all the commands together
+    RunLimits limits;
     /// How long processes that outlive a command get between SIGTERM and SIGKILL.
     std::chrono::milliseconds leftoverTime{2000};
     /// Given, what a grant could admit waits this long for RunControl::answer before it is refused.

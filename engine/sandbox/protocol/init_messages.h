@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/sandbox/plan/run_limits.h"
 #include "engine/sandbox/protocol/channel.h"
 #include "engine/sandbox/protocol/failure.h"
 
@@ -58,7 +59,9 @@ struct Begin {
     std::string directory;
     bool traced = false;
     int leftoverMilliseconds = 0;
-    std::vector<std::string> writableRoots;
+    RunLimits limits;
+    std::vector<std::string> temporaryPlaces; ///< the directories that the limit on temporary space is for
+    std::vector<std::string> sockets;         ///< those of servers outside the run to which it may connect
     std::vector<LandlockRoot> landlockRoots;
     std::vector<std::string> environment;
     std::vector<std::string> argv;
@@ -66,8 +69,8 @@ struct Begin {
     std::vector<int> terminalStreams; ///< those of 0, 1 and 2 that are the run's terminal
     bool foreground = false;          ///< of that terminal
     auto fields() {
-        return std::tie(directory, traced, leftoverMilliseconds, writableRoots, landlockRoots, environment,
-                        argv, descriptors, terminalStreams, foreground);
+        return std::tie(directory, traced, leftoverMilliseconds, limits, temporaryPlaces, sockets,
+                        landlockRoots, environment, argv, descriptors, terminalStreams, foreground);
     }
 };
 
@@ -122,6 +125,12 @@ struct TriedNamespace {
     auto fields() { return std::tie(program); }
 };
 
+struct ReachedLimit {
+    std::string place; ///< one of the temporary places; empty for the limit on processes
+    bool endsTheRun = false;
+    auto fields() { return std::tie(place, endsTheRun); }
+};
+
 struct Ended {
     bool bySignal = false;
     int code = 0; ///< the exit code or the signal
@@ -129,6 +138,6 @@ struct Ended {
 };
 
 using FromInit = std::variant<Failed, StartingTracer, Ready, TerminalOpened, SocketsOpened, Started,
-                              CannotExecute, Suspended, TriedNamespace, Ended>;
+                              CannotExecute, Suspended, TriedNamespace, ReachedLimit, Ended>;
 
 } // namespace grantscope::protocol

@@ -50,10 +50,11 @@ struct Launch {
     bool keepsMounter = false; ///< more will be attached later
     bool reportsAttempts = false;
     bool holdsRefusals = false;
-    int secondsToLive = 0; ///< a limit that holds while the supervisor is suspended; 0 for none
+    int secondsToLive = 0;      ///< a limit that holds while the supervisor is suspended; 0 for none
+    int temporaryMebibytes = 0; ///< the size of each file system in memory that the launcher makes
     auto fields() {
         return std::tie(argv, isolates, buildsStage, layout, mounts, keepsMounter, reportsAttempts,
-                        holdsRefusals, secondsToLive);
+                        holdsRefusals, secondsToLive, temporaryMebibytes);
     }
 };
 

@@ -1,9 +1,25 @@
 #include "engine/sandbox/supervise/orders.h"
 
+#include "engine/sandbox/plan/outside_sockets.h"
 #include "engine/sandbox/trace/trace_parser.h"
 #include "engine/sandbox/walls/bubblewrap.h"
 
 namespace grantscope {
+namespace {
+
+// The mode 1777 marks the file systems that a run can fill.
+std::vector<std::string> withTemporarySize(const std::vector<std::string>& arguments, int mebibytes) {
+    std::vector<std::string> sized;
+    for (const std::string& argument : arguments) {
+        if (argument == "--tmpfs" && sized.back() == "1777")
+            sized.insert(sized.end(),
+                         {"--size", std::to_string(static_cast<std::size_t>(mebibytes) * mebibyte)});
+        sized.push_back(argument);
+    }
+    return sized;
+}
+
+} // namespace
 
 Construction constructionFor(const Attempt& attempt) {
     const RunRequest& request = attempt.run.request;
@@ -14,6 +30,7 @@ Construction constructionFor(const Attempt& attempt) {
     launch.reportsAttempts = request.watch != Watch::Off && !attempt.programs.strace;
     launch.holdsRefusals = request.askFor && launch.buildsStage;
     launch.keepsMounter = launch.keepsMounter || launch.holdsRefusals;
+    launch.temporaryMebibytes = request.limits.temporaryMebibytes;
     if (attempt.deadline) {
         const auto left =
             std::chrono::ceil<std::chrono::seconds>(*attempt.deadline - std::chrono::steady_clock::now());
@@ -30,7 +47,10 @@ Construction constructionFor(const Attempt& attempt) {
         argv.insert(argv.begin(), attempt.programs.bubblewrap);
         append(bubblewrapIsolationArguments());
         append({"--perms", "0500", "--file", std::to_string(protocol::InitProgram), init});
+        // Bubblewrap's own /dev is in memory too, and takes no size.
+        append({"--perms", "1777", "--tmpfs", "/dev/shm", "--remount-ro", "/dev"});
         append({"--as-pid-1", "--chdir", "/", "--"});
+        argv = withTemporarySize(argv, request.limits.temporaryMebibytes);
     }
     append({init});
     if (attempt.programs.strace) {
@@ -52,7 +72,15 @@ protocol::Begin beginningOf(const Attempt& attempt) {
     protocol::Begin order{.directory = plan.directory,
                           .traced = attempt.programs.strace.has_value(),
                           .leftoverMilliseconds = static_cast<int>(attempt.run.request.leftoverTime.count()),
+                          .limits = attempt.run.request.limits,
+                          .sockets = grantedSockets(*attempt.run.policy),
                           .argv = attempt.argv};
+    if (wallOf(attempt.run.request.wall).usesBubblewrap())
+        order.temporaryPlaces.emplace_back("/dev/shm");
+    const Policy& policy = *attempt.run.policy;
+    if (const std::string temp = policy.ownTemp();
+        !temp.empty() && policy.judgeReal(temp, Access::Write).admitted())
+        order.temporaryPlaces.push_back(temp);
     wallOf(attempt.run.request.wall).instructInit(plan, order);
     for (const auto& [name, value] : plan.environment)
         order.environment.push_back(std::string(name).append("=").append(value));

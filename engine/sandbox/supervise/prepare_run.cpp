@@ -6,12 +6,11 @@
 #include "engine/policy/variables/variables.h"
 #include "engine/sandbox/network/run_network.h"
 #include "engine/sandbox/plan/accounts.h"
+#include "engine/sandbox/plan/outside_sockets.h"
 #include "engine/sandbox/plan/run_cache.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
 #include "engine/sandbox/walls/wall.h"
-
-#include <set>
 
 namespace grantscope {
 namespace {
@@ -46,22 +45,6 @@ Environment usualEnvironment(const Policy& policy, const RunRequest& request, co
         environment["COLORTERM"] = "truecolor";
     }
     return environment;
-}
-
-void noteOpenSockets(const Policy& policy, std::vector<PlanNotice>& notices) {
-    const std::string table = readRegularFile("/proc/net/unix", 64 * mebibyte).value_or("");
-    std::set<std::string> sockets;
-    for (const std::string_view line : splitText(table, '\n'))
-        if (const std::size_t at = line.find(" /"); at != std::string_view::npos)
-            sockets.emplace(line.substr(at + 1));
-    for (const std::string& socket : sockets) {
-        const Ruling ruling = policy.judge(socket, Access::Read);
-        if (ruling.admitted() && ruling.reason != Reason::Private &&
-            !policy.judge(socket, Access::Write).admitted())
-            notices.push_back({PlanNotice::Kind::Unenforced, socket, false,
-                               "the run can connect to " + policy.machine().abbreviate(socket) +
-                                   ": this kernel cannot refuse a socket in a readable directory"});
-    }
 }
 
 // A graft shows all of its source, and covers all that is mounted beneath its target.
@@ -109,7 +92,7 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
     for (const Graft& graft : plan.grafts)
         requireHarmless(policy, plan.mounts, graft);
     if (!kernelGuardsSockets())
-        noteOpenSockets(policy, plan.mounts.notices);
+        std::ranges::move(socketCovers(policy), std::back_inserter(plan.grafts));
     return plan;
 }
 

@@ -1,11 +1,14 @@
 #include "engine/sandbox/supervise/supervisor.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/rules/written_places.h"
 #include "engine/sandbox/ask/asking.h"
 #include "engine/sandbox/network/run_network.h"
 #include "engine/sandbox/plan/notices.h"
+#include "engine/sandbox/plan/outside_sockets.h"
 #include "engine/sandbox/supervise/access_feed.h"
 #include "engine/sandbox/supervise/diagnosis.h"
+#include "engine/sandbox/supervise/limit_report.h"
 #include "engine/sandbox/supervise/orders.h"
 #include "engine/sandbox/terminal/command_streams.h"
 
@@ -33,10 +36,12 @@ public:
         : attempt_(attempt), observer_(observer), control_(control), deadline_(attempt.deadline),
           construction_(constructionFor(attempt)), network_(attempt.run, observer),
           accesses_(attempt.run, observer, network_),
-          streams_(makeCommandStreams(attempt.run.request, observer, control)) {}
+          streams_(makeCommandStreams(attempt.run, observer, control)), limits_(attempt.run.request.limits) {}
 
     AttemptResult run() {
+        remember(*attempt_.run.policy);
         ChildProcess launcher = startLauncher();
+        sacrificeWhenMemoryRunsOut(launcher.pid()); // it starts nothing until it has its order
         awaitsMounter_ = construction_.launch.keepsMounter;
         if (construction_.launch.holdsRefusals)
             asking_.emplace(attempt_.run, observer_, control_, *streams_, launcher_, mounter_,
@@ -66,6 +71,19 @@ public:
 private:
     // In the order in which they come.
     enum class Phase { Bubblewrap, Tracer, InitReady, Begun };
+
+    // A home that cannot be written, as on some build machines, is no reason to run nothing.
+    void remember(const Policy& policy) const {
+        try {
+            if (!attempt_.run.request.operatorPolicy) // a made-up home goes with its run
+                rememberWrittenPlaces(policy.machine(), policy.rules());
+        } catch (const Error& error) {
+            if (observer_.onNotice)
+                observer_.onNotice(
+                    std::string("runs in other projects will trust the links that this one leaves: ") +
+                    error.what());
+        }
+    }
 
     ChildProcess startLauncher() {
         std::array<Descriptor, protocol::SlotCount>
@@ -99,7 +117,9 @@ private:
         set.add(init_.descriptor(), [this] { hear(init_); });
         set.add(control_.requests(), [this] { takeRequests(); });
         set.add(launcherEnd, [this] { over_ = true; });
-        set.serve(earlierOf(deadline_, asking_ ? asking_->deadline() : std::nullopt));
+        set.serve(earlierOf(earlierOf(deadline_, streams_->deadline()),
+                            asking_ ? asking_->deadline() : std::nullopt));
+        streams_->advance();
         if (asking_ && !over_)
             advanceQuestions();
         if (!over_)
@@ -172,12 +192,15 @@ private:
     }
     void take(const protocol::Suspended& news) { suspended_ = news; }
     void take(const protocol::TriedNamespace& news) { triedNamespace_ = news.program; }
+    void take(const protocol::ReachedLimit& news) { limits_.take(news); }
     void take(const protocol::Ended& news) { ended_ = news; }
 
     void advanceQuestions() {
         cutShort_ || ended_ ? asking_->stop() : asking_->advance();
-        if (asking_->policy() != attempt_.run.policy)
-            accesses_.judgeBy(outcome_.widened = asking_->policy());
+        if (asking_->policy() == attempt_.run.policy || asking_->policy() == outcome_.widened)
+            return;
+        accesses_.judgeBy(outcome_.widened = asking_->policy());
+        remember(*outcome_.widened);
     }
 
     void beginOnceReady() {
@@ -246,6 +269,10 @@ private:
             result.failure = failed.failure;
             result.message = failed.message;
         }
+        limits_.explain(result);
+        if (result.commandFailed())
+            if (std::string advice = adviceOnSockets(*attempt_.run.policy); !advice.empty())
+                result.hints.push_back(std::move(advice));
         if (triedNamespace_)
             result.hints.push_back(
                 *triedNamespace_ +
@@ -277,6 +304,7 @@ private:
     RunNetwork network_;
     AccessFeed accesses_;
     std::unique_ptr<CommandStreams> streams_;
+    LimitReport limits_;
     protocol::Channel<protocol::ToLauncher, protocol::FromLauncher> launcher_;
     protocol::Channel<protocol::ToMounter, protocol::FromMounter> mounter_;
     protocol::Channel<protocol::ToInit, protocol::FromInit> init_;

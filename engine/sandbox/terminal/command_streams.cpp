@@ -98,10 +98,11 @@ void CommandStreams::finish(RunResult& result) {
     }
 }
 
-std::unique_ptr<CommandStreams> makeCommandStreams(const RunRequest& request, const RunObserver& observer,
+std::unique_ptr<CommandStreams> makeCommandStreams(const PreparedRun& run, const RunObserver& observer,
                                                    const RunControl& control) {
+    const RunRequest& request = run.request;
     if (request.streams == Streams::Inherit)
-        return std::make_unique<InheritedStreams>(request, observer);
+        return std::make_unique<InheritedStreams>(run, observer);
     if (request.streams == Streams::Terminal)
         return std::make_unique<ObservedTerminal>(request, observer, control);
     return std::make_unique<CommandStreams>(request, observer);

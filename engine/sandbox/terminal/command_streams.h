@@ -2,6 +2,7 @@
 
 #include "engine/base/byte_source.h"
 #include "engine/sandbox/events/run_observer.h"
+#include "engine/sandbox/plan/run_plan.h"
 #include "engine/sandbox/protocol/init_messages.h"
 #include "engine/sandbox/protocol/run_result.h"
 #include "engine/sandbox/terminal/run_control.h"
@@ -25,6 +26,9 @@ public:
     virtual void connect(protocol::Begin& order);
 
     virtual void watch(PollSet& set);
+    /// Call `advance` after each round of waiting, and by the deadline.
+    virtual Deadline deadline() const { return std::nullopt; }
+    virtual void advance() {}
 
     /// Takes note of a signal that we got. Gives whether the command is to be sent it.
     virtual bool passesSignal(int /*signal*/) { return true; }
@@ -58,7 +62,7 @@ private:
     bool printed_ = false;
 };
 
-std::unique_ptr<CommandStreams> makeCommandStreams(const RunRequest& request, const RunObserver& observer,
+std::unique_ptr<CommandStreams> makeCommandStreams(const PreparedRun& run, const RunObserver& observer,
                                                    const RunControl& control);
 
 } // namespace grantscope

@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 namespace grantscope {
@@ -11,19 +10,6 @@ namespace {
 bool leadsToAnotherProgram(int stream) {
     struct stat status {};
     return ::fstat(stream, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
-}
-
-void passOn(int number, protocol::Begin& order) {
-    struct stat status {};
-    // A closed stream's number may by now be one of our own descriptors, which all close on exec.
-    if (::fcntl(number, F_GETFD) != 0 || ::fstat(number, &status) != 0)
-        return;
-    if (S_ISDIR(status.st_mode))
-        throw Error(fmt::format("descriptor {} is a directory, which would open the sandbox", number));
-    Descriptor copy(::fcntl(number, F_DUPFD_CLOEXEC, 0));
-    if (!copy)
-        throwSystemError(fmt::format("cannot pass descriptor {} on", number));
-    order.descriptors.push_back({number, std::move(copy)});
 }
 
 // Returns once we are continued, or at once where no shell could do that.
@@ -38,18 +24,18 @@ void stopAsByKey(pid_t who) {
 
 } // namespace
 
-InheritedStreams::InheritedStreams(const RunRequest& request, const RunObserver& observer)
-    : CommandStreams(request, observer), operator_(OperatorTerminal::find()) {
+InheritedStreams::InheritedStreams(const PreparedRun& run, const RunObserver& observer)
+    : CommandStreams(run.request, observer), operator_(OperatorTerminal::find()), files_(run.policy) {
     const bool inPipeline = leadsToAnotherProgram(STDOUT_FILENO) || leadsToAnotherProgram(STDERR_FILENO);
     wantsKeys_ = operator_ && operator_->isBehind(STDIN_FILENO) && !inPipeline;
-    sharesOutput_ = !wantsKeys_ || request.failOnOutput;
+    sharesOutput_ = !wantsKeys_ || run.request.failOnOutput;
 }
 
 void InheritedStreams::attachTerminal(Descriptor master) {
     // In the background, the settings are those of the shell's line editor.
     terminal_.attach(std::move(master), operator_->isForeground() ? operator_->settings() : std::nullopt,
                      [this](std::string_view bytes) {
-                         operator_->show(bytes);
+                         operator_->show(screenFilter_.pass(bytes));
                          CommandStreams::deliver(Stream::Output, bytes);
                      });
 }
@@ -62,21 +48,22 @@ void InheritedStreams::connect(protocol::Begin& order) {
             capture(order, Stream::Output);
         else if (operator_ && operator_->isBehind(number))
             order.terminalStreams.push_back(number);
-        else
-            passOn(number, order);
+        else if (::fcntl(number, F_GETFD) == 0) // a closed stream's number may now be ours, and close on exec
+            order.descriptors.push_back({number, files_.standInFor(number)});
     }
     order.foreground = claimForeground();
 }
 
 void InheritedStreams::deliver(Stream /*stream*/, std::string_view bytes) {
-    writeAll(STDOUT_FILENO, bytes);
+    writeAll(STDOUT_FILENO, ::isatty(STDOUT_FILENO) != 0 ? outputFilter_.pass(bytes) : bytes);
 }
 
 void InheritedStreams::watch(PollSet& set) {
     CommandStreams::watch(set);
-    if (!lent_) // the command must not write over a question
+    files_.watch(set);
+    if (!answerKeys_) // the command must not write over a question
         terminal_.watch(set);
-    if (operator_ && operator_->isHeld() && (lent_ || terminal_.takesKeys()))
+    if (operator_ && operator_->isHeld() && (answerKeys_ || terminal_.takesKeys()))
         set.add(operator_->descriptor(), [this] { relayKeys(); });
 }
 
@@ -86,21 +73,27 @@ void InheritedStreams::relayKeys() {
     if (!operator_->isHeld())
         return;
     const std::optional<std::string> keys = operator_->readKeys();
-    if (lent_)
-        passQuestionKey(keys.value_or("\x04"));
+    if (answerKeys_)
+        takeQuestionKeys(keys.value_or("\x04"));
     if (!keys)
         terminal_.hangUp();
-    if (lent_ || !keys)
+    if (answerKeys_ || !keys)
         return;
     relayedInterrupt_ = relayedInterrupt_ || terminal_.interrupts(*keys);
     terminal_.type(*keys);
 }
 
-// Only a key by itself counts. More is a paste, or the terminal's reply to something that the command sent.
-void InheritedStreams::passQuestionKey(std::string_view keys) const {
-    if (observer().onQuestionKey &&
-        (keys.size() == 1 || (keys.size() == 2 && (keys[1] == '\r' || keys[1] == '\n'))))
-        observer().onQuestionKey(keys.front());
+void InheritedStreams::takeQuestionKeys(std::string_view keys) {
+    if (!answerKeys_->take(keys, std::chrono::steady_clock::now()) &&
+        !std::exchange(saidKeysAreIgnored_, true))
+        operator_->show("grantscope:   keys that were under way were ignored; pause, then press one key\r\n");
+}
+
+void InheritedStreams::advance() {
+    const std::optional<char> key =
+        answerKeys_ ? answerKeys_->answer(std::chrono::steady_clock::now()) : std::nullopt;
+    if (key && observer().onQuestionKey)
+        observer().onQuestionKey(*key);
 }
 
 bool InheritedStreams::lendKeyboard(std::function<void(std::string_view)>& show) {
@@ -113,12 +106,13 @@ bool InheritedStreams::lendKeyboard(std::function<void(std::string_view)>& show)
         return false;
     relayKeys();
     show = [this](std::string_view text) { operator_->show(text); };
-    lent_ = true;
+    answerKeys_.emplace(std::chrono::steady_clock::now());
+    saidKeysAreIgnored_ = false;
     return true;
 }
 
 void InheritedStreams::returnKeyboard() {
-    lent_ = false;
+    answerKeys_.reset();
     claimForeground();
 }
 
@@ -126,7 +120,7 @@ bool InheritedStreams::claimForeground() {
     if (!operator_)
         return false;
     terminal_.resize(operator_->size());
-    if ((wantsKeys_ || lent_) && operator_->isForeground())
+    if ((wantsKeys_ || answerKeys_) && operator_->isForeground())
         terminal_.type(operator_->hold(sharesOutput_));
     else
         operator_->release();
@@ -164,6 +158,10 @@ bool InheritedStreams::followSuspension(int signal) {
 void InheritedStreams::finish(RunResult& result) {
     terminal_.drain();
     CommandStreams::finish(result);
+    if (std::string problem = files_.finish(); !problem.empty()) {
+        result.code = result.succeeded() ? 1 : result.code;
+        result.message = std::move(problem);
+    }
     if (operator_)
         operator_->release();
     result.interruptedByKey =

@@ -39,11 +39,7 @@ public:
     void adapt(PolicyInputs& /*inputs*/, RunRequest& /*request*/) const override {}
     std::unique_ptr<WallProps> setUp(const PreparedRun& /*run*/) const override { return nullptr; }
 
-    void instructInit(const RunPlan& plan, protocol::Begin& order) const override {
-        for (const Mount& mount : plan.mounts.mounts)
-            if (mount.kind == MountKind::Writable)
-                order.writableRoots.push_back(mount.path);
-    }
+    void instructInit(const RunPlan& /*plan*/, protocol::Begin& /*order*/) const override {}
 };
 
 class SkeletonWall final : public NamespacesWall {
@@ -151,6 +147,8 @@ public:
             else if (graft.kind == Graft::Kind::Unreadable)
                 arguments.insert(arguments.end(),
                                  {"--perms", "0000", "--tmpfs", graft.target, "--remount-ro", graft.target});
+            else if (graft.kind == Graft::Kind::Text && graft.text.empty())
+                arguments.insert(arguments.end(), {"--ro-bind", "/dev/null", graft.target});
             else if (graft.kind == Graft::Kind::Layered)
                 construction.unlayered.push_back(graft.source);
         }
