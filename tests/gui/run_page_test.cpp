@@ -1,4 +1,5 @@
 #include "engine/policy/files/operator_file.h"
+#include "engine/sandbox/plan/run_request.h"
 #include "gui/run/terminal_view.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
