@@ -1,5 +1,6 @@
 #include "engine/actions/learning.h"
 
+#include "engine/actions/do_run.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/files/operator_file.h"
@@ -8,13 +9,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fcntl.h>
 #include <set>
+#include <sys/stat.h>
 
 namespace grantscope {
 namespace {
 
 constexpr std::size_t learntAttemptLimit = 20'000;
-constexpr std::size_t learntOutputLimit = std::size_t{64} * 1024;
 
 bool isAmong(const Proposal& proposal, const std::vector<Proposal>& list) {
     return std::ranges::any_of(list, [&proposal](const Proposal& other) { return other.isSameAs(proposal); });
@@ -51,14 +53,15 @@ public:
                 dropTheNeedless(*passing);
         } catch (const Error& error) {
             result_.passed = false;
-            result_.verdict = error.what();
+            result_.verdict = withoutSecretsOf(base_.machine(), {request_.title}, error.what());
         }
+        series_.finish();
         removeDirectoriesOutside(result_.passed ? result_.kept : std::vector<Proposal>());
         if (!result_.passed)
             return std::move(result_);
         for (const Proposal& proposal : result_.kept)
             if (std::optional<LayerEntry> entry =
-                    proposal.entry(base_.machine(), "Needed by " + printable(request_.title)))
+                    proposal.entry(base_.machine(), "Needed by " + printable(title_)))
                 result_.edit.added.push_back(std::move(*entry));
         return std::move(result_);
     }
@@ -78,21 +81,17 @@ private:
         request.streams = Streams::Pipes;
         const PreparedRun prepared = prepareRun(std::move(inputs), std::move(request));
 
-        LearningRun made{.policy = prepared.policy};
-        std::string& output = result_.output;
-        output.clear();
-        const RunObserver watcher{.onOutput =
-                                      [&output](Stream /*stream*/, std::string_view bytes) {
-                                          output += bytes;
-                                          if (output.size() > 2 * learntOutputLimit)
-                                              output.erase(0, output.size() - learntOutputLimit);
-                                      },
-                                  .onEvent = [&](const AccessEvent& event) { note(event, made); }};
-        result_.last = runConfined(prepared, watcher, control_);
+        current_ = {.policy = prepared.policy};
+        const RunRecord& record = series_.run(prepared, control_);
+        LearningRun made = std::move(current_);
+        title_ = record.title;
+        result_.last = record.result;
+        result_.output = record.output;
         if (result_.last.end == RunResult::End::SetupFailed || result_.last.end == RunResult::End::Stopped)
             throw Error(result_.last.message.empty() ? "It was stopped." : result_.last.message);
         made.passed = result_.last.succeeded();
-        made.evidence.variables = withheldVariablesIn(output, *made.policy, prepared.plan.environment);
+        made.evidence.variables =
+            withheldVariablesIn(result_.output, *made.policy, prepared.plan.environment);
         return made;
     }
 
@@ -103,6 +102,25 @@ private:
         made.programsStarted += event.operation == Operation::Execute ? 1 : 0;
         if (event.reason == Reason::Grant)
             used_.insert(event.rule);
+        if (event.operation == Operation::Create || event.operation == Operation::Rename ||
+            event.operation == Operation::Write)
+            noteWritten(event);
+    }
+
+    void noteWritten(const AccessEvent& event) {
+        // A rename comes as two events, the old name first. What was written in a directory moves with it.
+        const std::string from =
+            std::exchange(renamed_, event.operation == Operation::Rename ? event.path : "");
+        const auto holds = [&event](const std::string& directory) { return isWithin(event.path, directory); };
+        if (std::ranges::none_of(created_, holds))
+            return;
+        written_.insert(event.path);
+        if (from.empty() || event.operation != Operation::Rename)
+            return;
+        renamed_.clear();
+        for (const std::string& inner :
+             std::vector(written_.lower_bound(from + '/'), written_.lower_bound(from + '0')))
+            written_.insert(rebasePath(inner, from, event.path));
     }
 
     void accept(const std::vector<Proposal>& proposals) {
@@ -112,8 +130,6 @@ private:
             if (proposal.creates)
                 std::ranges::copy(createOperatorDirectories(base_, proposal.subject),
                                   std::back_inserter(created_));
-            if (proposal.creates && proposal.kind == Proposal::Kind::Write)
-                createdForWriting_.insert(proposal.subject);
             result_.kept.push_back(proposal);
         }
     }
@@ -208,7 +224,19 @@ private:
                 untried == 0 ? "" : fmt::format(" The limit on runs left {} of them untested.", untried));
     }
 
-    // What a directory of ours holds is from our own runs only if it was one tool's. ~/.cache is everybody's.
+    // Any other program may have written there meanwhile, so only what our runs were seen to write is
+    // removed.
+    void removeWrittenIn(const std::string& directory) {
+        for (const std::string& path : written_) // tools such as Go leave read-only directories
+            if (const Descriptor inner = isWithin(path, directory) ? openRealDirectory(path) : Descriptor())
+                ::fchmod(inner.get(), S_IRWXU);
+        for (const std::string& path : std::vector(written_.rbegin(), written_.rend()))
+            if (const Descriptor above =
+                    isWithin(path, directory) ? openRealDirectory(parentPath(path)) : Descriptor())
+                if (::unlinkat(above.get(), baseName(path).c_str(), 0) != 0)
+                    ::unlinkat(above.get(), baseName(path).c_str(), AT_REMOVEDIR);
+    }
+
     bool removeDirectoriesOutside(const std::vector<Proposal>& kept) {
         bool removedAny = false;
         for (const std::string& directory : std::vector(created_.rbegin(), created_.rend())) {
@@ -217,10 +245,8 @@ private:
                 continue;
             removedAny = true;
             std::erase(created_, directory);
-            if (createdForWriting_.contains(directory))
-                removeTree(directory);
-            else
-                ::rmdir(directory.c_str());
+            removeWrittenIn(directory);
+            ::rmdir(directory.c_str());
         }
         return removedAny;
     }
@@ -231,8 +257,19 @@ private:
     const Policy base_;
     LearnResult result_;
     std::vector<std::string> created_;
-    std::set<std::string> createdForWriting_;
-    std::set<std::string> used_; ///< the paths of the grants that admitted something
+    std::set<std::string> written_; ///< by our runs, in those directories
+    std::set<std::string> used_;    ///< the paths of the grants that admitted something
+    std::string renamed_;
+    std::string title_; ///< without secrets
+    LearningRun current_;
+    AccessTally tally_{learntAttemptLimit};
+    const RunJob job_{.title = request_.title, .recorded = request_.recorded};
+    const RunAudience audience_{
+        .observer = {.onEvent = [this](const AccessEvent& event) { note(event, current_); }},
+        .onProgress = observer_.onProgress,
+        .onStart = observer_.onStart,
+        .onRecordNotice = observer_.onRecordNotice};
+    RunSeries series_{job_, audience_, tally_};
 };
 
 } // namespace

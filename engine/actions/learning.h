@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/actions/policy_store.h"
+#include "engine/actions/record/record_limits.h"
 #include "engine/review/proposals.h"
 #include "engine/sandbox/supervise/run.h"
 
@@ -20,11 +21,12 @@ struct LearnRequest {
 
     PolicyInputs inputs;
     RunRequest run;    ///< it is traced, and gets no input
-    std::string title; ///< the command, for each grant's note
+    std::string title; ///< the command, for the record and each grant's note
     std::size_t runLimit = defaultRunLimit;
     /// From a run that has failed already. Without them, learning begins with a run.
     std::optional<std::vector<Proposal>> approved;
     std::vector<Proposal> declined;
+    bool recorded = true; ///< all its runs as one, so that one undo takes them back
 };
 
 struct LearnResult {
@@ -44,11 +46,15 @@ struct LearnObserver {
     std::function<std::vector<Proposal>(const std::vector<Proposal>&)> approve;
     /// Before each run: its number, its purpose, and how things stand.
     std::function<void(const std::string& purpose, const LearnResult& soFar)> onRun;
+    /// As in RunAudience.
+    RecordProgress onProgress;
+    std::function<void()> onStart;
+    std::function<void(const std::string&)> onRecordNotice;
 };
 
 /// Runs the command with the approved changes until it passes, tries it without each in turn, and ends with a
-/// passing run under those that are left. Directories that it made stay only if they are needed. It saves
-/// nothing.
+/// passing run under those that are left. Directories that it made stay only if they are needed, or if
+/// another program has written in them. It saves nothing.
 LearnResult learn(const LearnRequest& request, const LearnObserver& observer, const RunControl& control);
 
 } // namespace grantscope

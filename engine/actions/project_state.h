@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/sandbox/events/access_tally.h"
-#include "engine/sandbox/supervise/run.h"
+#include "engine/actions/record/run_log.h"
 
 // What is remembered about a workspace, under its slug in the state home.
 namespace grantscope {
@@ -13,35 +12,32 @@ struct LastChoices {
     bool ask = false;
 };
 
-/// A finished run. Its events are in a tally beside it.
-struct RunRecord {
-    std::string title;
-    std::chrono::system_clock::time_point started;
-    Watch watch = Watch::Skeleton;
-    RunResult result;
-    std::vector<std::string> notices;
-    std::string output; ///< its end
-};
-
 struct PastRun {
     std::string file;
-    RunRecord record; ///< without the output
+    RunRecord record; ///< without the output and the hosts
 };
 
 class ProjectState {
 public:
-    static constexpr std::size_t keptRuns = 20;
-    static constexpr std::size_t keptRows = 2000;
-    static constexpr std::size_t keptOutput = 256 * 1024;
-
     ProjectState(const Machine& machine, std::string_view workspace);
+
+    const Machine& machine() const { return machine_; }
+    const std::string& directory() const { return directory_; }
+    std::string logFolder() const { return directory_ + "/runs"; }
+
+    /// Makes a folder of the state home, closed to other users, and the one for run logs.
+    void makeFolder(const std::string& folder) const;
 
     /// The defaults if none are stored or they cannot be read.
     LastChoices lastChoices() const;
+    /// The command loses its secrets.
     void saveChoices(const LastChoices& choices) const;
 
-    /// Keeps refusals before other rows, and removes the oldest runs past the limit.
-    void saveRun(const RunRecord& record, const AccessTally& tally) const;
+    /// Newest first.
+    std::vector<std::string> runIds() const;
+    /// The run's log, or where a new one goes.
+    std::string runFile(const std::string& id) const;
+    void removeRun(const std::string& id) const;
 
     /// Newest first, without those that cannot be read.
     std::vector<PastRun> pastRuns() const;
@@ -50,9 +46,6 @@ public:
     static RunRecord readRun(const std::string& file, AccessTally& tally);
 
 private:
-    void save(const std::string& name, const Json& content) const;
-    std::vector<std::string> runFiles() const;
-
     Machine machine_;
     std::string directory_;
 };

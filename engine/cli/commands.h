@@ -6,6 +6,7 @@ namespace grantscope::cli {
 
 void addExplainCommand(CommandLine& line);
 void addRunCommand(CommandLine& line);
+void addRunsCommands(CommandLine& line);
 void addLearnCommand(CommandLine& line);
 void addCacheCommand(CommandLine& line);
 void addDoctorCommand(CommandLine& line);

@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
+#include "engine/cli/progress_line.h"
 #include "engine/cli/run_signals.h"
 #include "engine/cli/run_subject.h"
 #include "engine/policy/files/operator_file.h"
@@ -21,6 +22,7 @@ struct LearnArguments {
     std::size_t runLimit = LearnRequest::defaultRunLimit;
     bool yes = false;
     bool global = false;
+    bool noRecord = false;
 };
 
 /// Shows each new checklist, and asks the operator if there is one.
@@ -162,11 +164,13 @@ int learnCommand(const Invocation& call, const LearnArguments& arguments) {
     if (arguments.output && fileKind(file) != FileKind::Absent)
         request.inputs.layers.insert(request.inputs.layers.begin(), readLayer(file));
     request.run = arguments.subject.requestFor(call, request.inputs);
-    request.title = arguments.subject.tool.value_or(shellJoin(call.verbatim));
+    request.title = arguments.subject.title(call);
+    request.recorded = !arguments.noRecord;
 
     Checklist checklist(call.machine, arguments);
     const RunControl control;
-    std::optional<SignalForwarding> forwarding(control);
+    ProgressLine progress;
+    std::optional<SignalForwarding> forwarding;
     const LearnObserver observer{
         .approve =
             [&](const std::vector<Proposal>& proposals) {
@@ -178,8 +182,17 @@ int learnCommand(const Invocation& call, const LearnArguments& arguments) {
         .onRun =
             [&request](const std::string& purpose, const LearnResult& soFar) {
                 printNotice(fmt::format("run {} of at most {}, {}", soFar.runs, request.runLimit, purpose));
-            }};
+            },
+        .onProgress = progress.callback(),
+        .onStart =
+            [&] {
+                progress.clear();
+                if (!forwarding)
+                    forwarding.emplace(control);
+            },
+        .onRecordNotice = printNotice};
     LearnResult result = learn(request, observer, control);
+    progress.clear();
     forwarding.reset();
 
     if (checklist.unapproved)
@@ -219,6 +232,7 @@ void addLearnCommand(CommandLine& line) {
             ->type_name("FILE");
     command.add_flag("--global", arguments->global, "Save for all projects, not just this one")
         ->excludes(output);
+    command.add_flag("--no-record", arguments->noRecord, "Keep no record, so that its runs cannot be undone");
     command
         .add_option("--max-runs", arguments->runLimit,
                     "Run the command no more often than this (default: 30)")

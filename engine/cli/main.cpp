@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     }
     addExplainCommand(line);
     addRunCommand(line);
+    addRunsCommands(line);
     addLearnCommand(line);
     addToolchainCommands(line);
     addCensusCommands(line);

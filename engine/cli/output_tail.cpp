@@ -42,6 +42,9 @@ OutputTail::OutputTail() {
     const struct stat errors = statusOfStream(STDERR_FILENO);
     startSizes_ = {S_ISREG(output.st_mode) ? output.st_size : -1,
                    S_ISREG(errors.st_mode) ? errors.st_size : -1};
+    const bool sameFile = output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
+    if (sameFile)
+        startSizes_[1] = -1;
     if (!S_ISFIFO(errors.st_mode) && !S_ISSOCK(errors.st_mode))
         return;
     Pipe pipe = makePipe();
@@ -49,7 +52,7 @@ OutputTail::OutputTail() {
     if (!destination_)
         return;
     // With 2>&1 both must take the same way, or their lines would change order.
-    sharesOutput_ = output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
+    sharesOutput_ = sameFile;
     tap_ = std::move(pipe.reader);
     relay_ = std::thread([this] { relay(); });
     ::dup2(pipe.writer.get(), STDERR_FILENO);
@@ -78,10 +81,6 @@ void OutputTail::relay() {
     tap_.close(); // if the reader has gone, the command learns of it as it would have
 }
 
-void OutputTail::add(std::string_view bytes) {
-    keepEndOf(added_, bytes);
-}
-
 std::string OutputTail::finish() {
     if (relay_.joinable()) {
         ::dup2(destination_.get(), STDERR_FILENO);
@@ -89,12 +88,12 @@ std::string OutputTail::finish() {
             ::dup2(destination_.get(), STDOUT_FILENO);
         relay_.join();
     }
-    std::string text = added_;
+    std::string text;
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
         if (const off_t start = std::exchange(startSizes_.at(static_cast<std::size_t>(stream - 1)), -1);
             start >= 0)
             text += writtenSince(stream, start);
-    return text + '\n' + relayed_;
+    return text.empty() || relayed_.empty() ? text + relayed_ : text + '\n' + relayed_;
 }
 
 } // namespace grantscope::cli

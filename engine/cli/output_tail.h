@@ -7,7 +7,7 @@
 
 namespace grantscope::cli {
 
-/// The end of what a command writes to the streams that it inherits from us, for advice after a failure.
+/// The end of what a command writes to the streams that it inherits from us, for advice and the record.
 /// A file is read back afterwards. Standard error, if it is a pipe, passes through us byte for byte.
 class OutputTail {
 public:
@@ -15,9 +15,6 @@ public:
     OutputTail(const OutputTail&) = delete;
     OutputTail& operator=(const OutputTail&) = delete;
     ~OutputTail() { finish(); }
-
-    /// For output that reaches us anyway, as a terminal's does.
-    void add(std::string_view bytes);
 
     /// Call once the run has ended. It puts our streams back.
     std::string finish();
@@ -30,7 +27,6 @@ private:
     Descriptor tap_;
     bool sharesOutput_ = false;
     std::string relayed_;
-    std::string added_;
     std::thread relay_;
 };
 

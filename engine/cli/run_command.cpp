@@ -1,18 +1,16 @@
+#include "engine/actions/do_run.h"
 #include "engine/base/error.h"
-#include "engine/base/text.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/output_tail.h"
+#include "engine/cli/progress_line.h"
 #include "engine/cli/run_descriptors.h"
 #include "engine/cli/run_questions.h"
 #include "engine/cli/run_report.h"
 #include "engine/cli/run_signals.h"
 #include "engine/cli/run_subject.h"
-#include "engine/sandbox/events/event_log.h"
-#include "engine/sandbox/supervise/output_advice.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
 
 namespace grantscope::cli {
 namespace {
@@ -26,6 +24,7 @@ struct RunArguments {
     bool ask = false;
     bool readOnly = false;
     bool keepCaches = false;
+    bool noRecord = false;
     bool dryRun = false;
 };
 
@@ -41,53 +40,56 @@ RunRequest requestOf(const RunArguments& arguments) {
             .readOnlyWorkspace = arguments.readOnly};
 }
 
-int runAndReport(const Invocation& invocation, const RunArguments& arguments, const PreparedRun& run,
-                 const InheritedDescriptors& descriptors) {
-    constexpr std::size_t rowLimit = 20'000;
+int runAndReport(const Invocation& invocation, const RunJob& job) {
+    constexpr std::size_t rowLimit = 40'000;
     AccessTally tally(rowLimit);
-    std::optional<EventLog> log;
-    if (arguments.eventFile)
-        log.emplace(*run.policy, invocation.locate(*arguments.eventFile));
-    OutputTail tail;
     RunControl control;
     TerminalQuestions questions(invocation, control);
-    RunObserver observer{.onNotice = printNotice,
-                         .onOutput = [&tail](Stream /*stream*/, std::string_view bytes) { tail.add(bytes); },
-                         .onEvent =
-                             [&](const AccessEvent& event) {
-                                 if (event.outcome == Outcome::Refused)
-                                     tally.add(event);
-                                 if (log)
-                                     log->add(event);
-                             }};
-    observer.onQuestion = [&questions](const Question* question) { questions.show(question); };
-    observer.onQuestionKey = [&questions](char key) { questions.takeKey(key); };
-    RunResult result;
-    {
-        const SignalForwarding forwarding(control);
-        result = runConfined(run, observer, control);
-    }
-    const std::vector<std::string> outputAdvice = adviceFromOutput(run, result, tail.finish());
-    if (const std::uint64_t dropped = log ? log->finish() : 0; dropped > 0)
-        printNotice(
-            fmt::format("{} events were dropped: {} could not take them", dropped, *arguments.eventFile));
-    if (const std::string hint = descriptors.hint(); !hint.empty() && result.commandFailed())
-        result.hints.push_back(hint);
-    printRunSummary(run, result, tally, outputAdvice, invocation.json);
-    passInterruptOn(result);
-    return result.exitStatus();
+    ProgressLine progress;
+    // Until the start, a signal simply ends us: nothing has run, and the record is made to be killed.
+    std::optional<SignalForwarding> forwarding;
+    std::optional<OutputTail> tail;
+    const RunAudience audience{
+        .observer = {.onNotice =
+                         [&progress](const std::string& notice) {
+                             progress.clear();
+                             printNotice(notice);
+                         },
+                     .onQuestion = [&questions](const Question* question) { questions.show(question); },
+                     .onQuestionKey = [&questions](char key) { questions.takeKey(key); }},
+        .onProgress = progress.callback(),
+        .onStart =
+            [&] {
+                progress.clear();
+                tail.emplace();
+                forwarding.emplace(control);
+            },
+        .takeOutput = [&tail] { return tail->finish(); }};
+    const FinishedRun finished = doRun(invocation.machine, invocation.options, job, audience, tally, control);
+    progress.clear();
+    forwarding.reset();
+    printRunSummary(finished, tally, invocation.json);
+    passInterruptOn(finished.record.result);
+    return finished.record.result.exitStatus();
 }
 
 int runCommand(const Invocation& invocation, const RunArguments& arguments) {
-    RunRequest request = requestOf(arguments);
+    RunJob job{.title = arguments.subject.title(invocation),
+               .request = requestOf(arguments),
+               .prepare =
+                   [&](const PolicyInputs& inputs, RunRequest& request) {
+                       request = arguments.subject.requestFor(invocation, inputs, std::move(request));
+                   },
+               .recorded = !arguments.noRecord};
     const auto descriptors = InheritedDescriptors::sort(arguments.keptDescriptors, invocation.verbatim);
-    request.keptDescriptors = descriptors.kept;
-    PolicyInputs inputs = loadPolicyInputs(invocation.machine, invocation.options);
-    request = arguments.subject.requestFor(invocation, inputs, std::move(request));
-    const PreparedRun run = prepareRun(std::move(inputs), std::move(request));
+    job.request.keptDescriptors = descriptors.kept;
+    if (std::string hint = descriptors.hint(); !hint.empty())
+        job.request.failureHints.push_back(std::move(hint));
+    if (arguments.eventFile)
+        job.eventFile = invocation.locate(*arguments.eventFile);
     if (!arguments.dryRun)
-        return runAndReport(invocation, arguments, run, descriptors);
-    printDryRun(run, invocation.json);
+        return runAndReport(invocation, job);
+    printDryRun(RunSecrets::shown(loadRun(invocation.machine, invocation.options, job)), invocation.json);
     return exitYes;
 }
 
@@ -108,6 +110,7 @@ void addRunCommand(CommandLine& line) {
                      "Have what nothing grants wait, and ask at the terminal whether to admit it");
     command.add_flag("--read-only", arguments->readOnly, "Mount the workspace read-only");
     command.add_flag("--no-relocate", arguments->keepCaches, "Leave tools' caches at their usual places");
+    command.add_flag("--no-record", arguments->noRecord, "Keep no record, so that the run cannot be undone");
     command.add_option("--env", arguments->variables, "Pass a variable on, or set one; repeats")
         ->type_name("NAME[=VALUE]")
         ->allow_extra_args(false);

@@ -7,6 +7,7 @@
 #include "engine/sandbox/walls/wall.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace grantscope::cli {
 namespace {
@@ -102,16 +103,18 @@ void printDryRun(const PreparedRun& run, bool json) {
         printLine("  " + notice.message);
 }
 
-void printRunSummary(const PreparedRun& run, const RunResult& result, const AccessTally& tally,
-                     const std::vector<std::string>& outputAdvice, bool json) {
+void printRunSummary(const FinishedRun& finished, const AccessTally& tally, bool json) {
+    const PreparedRun& run = finished.run;
+    const RunResult& result = finished.record.result;
     RunAdvice advice = adviseOn(result, run.request.watch);
-    advice.causes.insert(advice.causes.end(), outputAdvice.begin(), outputAdvice.end());
+    advice.causes.insert(advice.causes.end(), finished.remarks.begin(), finished.remarks.end());
     if (result.end == RunResult::End::SetupFailed)
         if (const std::optional<std::string> offer = offerOfAnotherWall(result.failure))
             advice.causes.push_back("Or " + *offer);
     if (json) {
-        std::fputs((dumpJson(runSummaryToJson(*run.policy, result, advice, tally), -1) + '\n').c_str(),
-                   stderr);
+        Json summary = runSummaryToJson(*run.policy, result, advice, tally);
+        summary["id"] = finished.record.id.empty() ? Json() : Json(finished.record.id);
+        std::fputs((dumpJson(summary, -1) + '\n').c_str(), stderr);
         return;
     }
     printRefusals(*run.policy, tally);
@@ -123,6 +126,9 @@ void printRunSummary(const PreparedRun& run, const RunResult& result, const Acce
             printNotice(line);
     if (!advice.blindSpot.empty())
         printNotice(advice.blindSpot + "; try --watch trace, or `grantscope learn`");
+    if (!finished.rows.empty() && ::isatty(STDERR_FILENO) != 0)
+        printNotice("files: " + summaryOfRows(finished.rows) +
+                    "; see `grantscope runs show`, or `runs undo`");
 }
 
 } // namespace grantscope::cli

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
 #include "engine/policy/files/kept_specifications.h"
+#include "engine/secrets/redaction.h"
 #include "engine/toolchain/tool_plan.h"
 
 #include <CLI/CLI.hpp>
@@ -34,6 +35,12 @@ void RunSubject::addOptionsTo(CLI::App& command) {
         ->trigger_on_parse();
     command.add_option("--timeout", timeLimit, "End a run after this long, with status 124")
         ->type_name("SECONDS");
+}
+
+std::string RunSubject::title(const Invocation& invocation) const {
+    if (!tool)
+        return shellJoin(withoutSecrets(invocation.machine, invocation.verbatim));
+    return toolArguments.empty() ? *tool : *tool + ' ' + shellJoin(toolArguments);
 }
 
 RunRequest RunSubject::requestFor(const Invocation& invocation, const PolicyInputs& inputs,

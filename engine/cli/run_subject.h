@@ -14,6 +14,9 @@ struct RunSubject {
     /// It must outlive the parsing of the command line.
     void addOptionsTo(CLI::App& command);
 
+    /// The command, or the tool with its arguments.
+    std::string title(const Invocation& invocation) const;
+
     /// The request, with its commands and time limit filled in. Throws unless exactly one of the two is
     /// given.
     RunRequest requestFor(const Invocation& invocation, const PolicyInputs& inputs,

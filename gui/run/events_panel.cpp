@@ -64,7 +64,9 @@ EventsPanel::EventsPanel(Session& session, EventsModel& model)
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(makeSplitter(Qt::Horizontal, "runDetails", {table_, makeDetailsColumn()}, {68, 32}));
+    splitter_ = makeSplitter(Qt::Horizontal, "runDetails", {table_, makeDetailsColumn()}, {68, 32});
+    connect(table_, &FilteredView::currentChanged, this, &EventsPanel::placeDetails);
+    layout->addWidget(splitter_);
     showCounts();
 }
 
@@ -101,6 +103,18 @@ QCheckBox* EventsPanel::makeSwitch(const char* name, Prominence prominence) {
 
 void EventsPanel::setEmptyMessage(const QString& title, const QString& text) {
     table_->setEmptyMessage(title, text);
+}
+
+void EventsPanel::setNarrow(bool narrow) {
+    if (std::exchange(narrow_, narrow) == narrow)
+        return;
+    splitter_->setOrientation(narrow ? Qt::Vertical : Qt::Horizontal);
+    splitter_->setSizes(narrow ? QList{45'000, 55'000} : QList{68'000, 32'000});
+    placeDetails();
+}
+
+void EventsPanel::placeDetails() {
+    splitter_->widget(1)->setHidden(narrow_ && selectedCount() == 0);
 }
 
 void EventsPanel::showQuietRows(bool shown) {

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QCheckBox;
+class QSplitter;
 
 namespace grantscope {
 
@@ -20,6 +21,10 @@ public:
     EventsPanel(Session& session, EventsModel& model);
 
     void setEmptyMessage(const QString& title, const QString& text);
+
+    /// Beside the changed files there is less room, so the explanation goes beneath the table, when there is
+    /// one.
+    void setNarrow(bool narrow);
 
     /// Unfolds the absent paths and narrowed listings.
     void showQuietRows(bool shown);
@@ -37,6 +42,7 @@ private:
     QWidget* makeDetailsColumn();
     std::size_t selectedCount() const;
     void explainCurrent();
+    void placeDetails();
     void changeSelected(bool deny);
     void expectSelected();
     void saveRows(const std::string& file);
@@ -53,6 +59,8 @@ private:
     QAction* expect_ = nullptr;
     QAction* save_ = nullptr;
     QWidget* selectionButtons_ = nullptr;
+    QSplitter* splitter_ = nullptr;
+    bool narrow_ = false;
     bool following_ = true;
     Job saveJob_;
 };

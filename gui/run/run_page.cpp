@@ -10,26 +10,16 @@
 #include "gui/widgets/empty_state.h"
 #include "gui/widgets/focus.h"
 #include "gui/widgets/message_bar.h"
-#include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDateTime>
 #include <QMenu>
 #include <QPushButton>
 #include <QVBoxLayout>
 
 namespace grantscope {
-namespace {
-
-QString startTimeOf(const RunRecord& record) {
-    return QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(record.started))
-        .toString("yyyy-MM-dd HH:mm:ss");
-}
-
-} // namespace
 
 RunPage::RunPage(Session& session)
     : session_(session), controller_(session), command_(new CommandBar(session)), watch_(new QComboBox),
@@ -55,7 +45,7 @@ RunPage::RunPage(Session& session)
     layout->addWidget(notices_);
     layout->addWidget(advice_);
     layout->addWidget(question_);
-    layout->addWidget(makeSplitter(Qt::Vertical, "runOutput", {output_, events_}, {48, 52}), 1);
+    layout->addWidget(makePanes(), 1);
 
     connect(events_, &EventsPanel::grantRequested, this, &Page::grantRequested);
     connect(&session, &Session::policyChanged, this, &RunPage::showWorkspaceState);
@@ -64,6 +54,9 @@ RunPage::RunPage(Session& session)
     connect(&controller_, &RunController::pastRunsChanged, this, &RunPage::showPastRuns);
     connect(&controller_, &RunController::problem, this,
             [this](const QString& text) { advice_->showMessage(Tone::Bad, text); });
+    connect(&controller_, &RunController::progressed, this, [this](const QString& words) {
+        status_->setText(words.isEmpty() ? tr("Running…") : words + "…");
+    });
     connectTerminal();
     connect(&controller_, &RunController::noticesChanged, this, [this] {
         QStringList lines;
@@ -148,6 +141,7 @@ QLayout* RunPage::makeCommandRow() {
     auto* past = new QPushButton(themedIcon("history"), tr(" Past runs"));
     past->setMenu(pastRuns_);
     pastRuns_->setObjectName("pastRuns");
+    pastRuns_->setStyleSheet("QMenu { menu-scrollable: 1; }");
     auto* row = new QHBoxLayout;
     row->addWidget(command_, 1);
     row->addWidget(makeButton(run_, true), 0, Qt::AlignTop);
@@ -256,6 +250,7 @@ void RunPage::showBeginning() {
     advice_->clear();
     notices_->clear();
     showDropped();
+    showChanges();
     status_->setText(tr("Running…"));
     status_->setTone(Tone::Info);
     title_->setText(displayText(record.title) + " · " + startTimeOf(record));
@@ -275,6 +270,8 @@ void RunPage::showEnd() {
     if (record.watch != Watch::Off)
         events_->setEmptyMessage({}, result.end == RunResult::End::SetupFailed ? tr("Nothing ran.")
                                                                                : tr("No refusal was seen."));
+    title_->setText(displayText(record.title) + " · " + startTimeOf(record));
+    showChanges();
     updateActions();
 
     const bool refused = controller_.events().tally()->total(Prominence::Refused) > 0;
@@ -301,22 +298,6 @@ void RunPage::showEnd() {
 void RunPage::showDropped() {
     const auto lines = static_cast<std::uint64_t>(controller_.screen()->extent().droppedLines);
     dropped_->setText(lines > 0 ? tr("%1 earlier lines not kept").arg(displayCount(lines)) : QString());
-}
-
-void RunPage::showPastRuns() {
-    pastRuns_->clear();
-    for (const PastRun& past : controller_.pastRuns()) {
-        const QString title = fontMetrics().elidedText(displayText(past.record.title), Qt::ElideRight, 320);
-        const QString text =
-            QStringLiteral("%1   %2\t%3")
-                .arg(startTimeOf(past.record), title, displayText(past.record.result.summary()));
-        pastRuns_->addAction(toneIcon(past.record.result.succeeded() ? Tone::Good : Tone::Bad),
-                             withoutMnemonics(text), this,
-                             [this, file = past.file] { controller_.reopen(file); });
-    }
-    if (pastRuns_->isEmpty())
-        pastRuns_->addAction(tr("None in this workspace yet"));
-    updateActions();
 }
 
 void RunPage::showWorkspaceState() {

@@ -6,9 +6,12 @@
 class QCheckBox;
 class QComboBox;
 class QMenu;
+class QStackedWidget;
 
 namespace grantscope {
 
+class ChangesPanel;
+class ChangeView;
 class CommandBar;
 class EmptyState;
 class EventsPanel;
@@ -17,7 +20,7 @@ class MessageBar;
 class QuestionBar;
 class TerminalView;
 
-/// What was refused just now?
+/// What did it try, and what did it change?
 class RunPage : public Page {
     Q_OBJECT
 
@@ -48,8 +51,15 @@ private:
     void showBeginning();
     void showEnd();
     void showDropped();
-    void showPastRuns();
     void showWorkspaceState();
+
+    // In run_page_record.cpp.
+    static QString startTimeOf(const RunRecord& record);
+    QWidget* makePanes();
+    void showChanges();
+    void showChosenChange();
+    void openUndo(const std::vector<std::string>& paths, bool redo);
+    void showPastRuns();
 
     Session& session_;
     RunController controller_;
@@ -70,6 +80,9 @@ private:
     TerminalView* output_;
     EmptyState* welcome_ = nullptr;
     EventsPanel* events_;
+    ChangesPanel* changes_ = nullptr;
+    ChangeView* change_ = nullptr;
+    QStackedWidget* upper_ = nullptr; ///< the terminal, or a file's diff
     QAction* run_ = nullptr;
     QAction* stop_ = nullptr;
     QAction* makeItPass_ = nullptr;

@@ -1,21 +1,18 @@
 #include "model/run/run_controller.h"
 
+#include "engine/actions/do_run.h"
+#include "engine/actions/record/run_history.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/sandbox/plan/run_cache.h"
-#include "engine/sandbox/supervise/output_advice.h"
+#include "engine/secrets/redaction.h"
+#include "model/common/text.h"
 
 namespace grantscope {
 namespace {
 
 constexpr std::size_t liveRowLimit = 1'000'000;
 constexpr std::chrono::milliseconds batchInterval{15};
-
-void appendKeepingEnd(std::string& text, std::string_view more, std::size_t kept) {
-    text += more;
-    if (text.size() > 2 * kept)
-        text.erase(0, text.size() - kept);
-}
 
 } // namespace
 
@@ -33,45 +30,52 @@ struct RunController::Feed {
     std::mutex lock;
     std::optional<Question> question;
     std::vector<std::string> notices;
+    std::string progress;
+    std::atomic<bool> stopped = false;
 
-    RunRecord run(const Machine& machine, const PolicyOptions& options, const RunOrder& order,
-                  const LastChoices& choices, RunRecord record) {
-        const RunObserver observer{.onNotice = [this](const std::string& notice) { addNotice(notice); },
-                                   .onOutput =
-                                       [&](Stream /*stream*/, std::string_view bytes) {
-                                           appendKeepingEnd(record.output, bytes, ProjectState::keptOutput);
-                                           screen->feed(bytes);
-                                       },
-                                   .onEvent = [this](const AccessEvent& event) { tally.add(event); },
-                                   .onQuestion =
-                                       [this](const Question* open) {
-                                           const std::scoped_lock guard(lock);
-                                           question = open != nullptr ? std::optional(*open) : std::nullopt;
-                                       }};
-        // Read afresh, so that the mounts follow the files and links as they are now.
-        PolicyInputs inputs = loadPolicyInputs(machine, options);
-        inputs.platform = Platform::Linux;
-        RunRequest request{.watch = choices.watch,
-                           .streams = Streams::Terminal,
-                           .askFor = choices.ask ? std::optional(usualAskingTime) : std::nullopt,
-                           .readOnlyWorkspace = choices.readOnly};
-        order.prepare(inputs, request);
-        const PreparedRun run = prepareRun(std::move(inputs), std::move(request));
-        const Policy& policy = *run.policy;
-        record.result = runConfined(run, observer, *control);
-        for (const std::string& advice : adviceFromOutput(run, record.result, record.output))
-            record.result.commandFailed() ? record.result.hints.push_back(advice) : addNotice(advice);
-        record.notices = notices;
+    FinishedRun run(const Machine& machine, PolicyOptions options, const RunOrder& order,
+                    const LastChoices& choices) {
+        const RunAudience audience{
+            .observer = {.onNotice = [this](const std::string& notice) { addNotice(notice); },
+                         .onOutput = [this](Stream /*stream*/,
+                                            std::string_view bytes) { screen->feed(bytes); },
+                         .onQuestion =
+                             [this](const Question* open) {
+                                 const std::scoped_lock guard(lock);
+                                 question = open != nullptr ? std::optional(*open) : std::nullopt;
+                             }},
+            .onProgress =
+                [this](const std::string& words) {
+                    setProgress(words);
+                    return !stopped;
+                },
+            .onStart = [this] { setProgress({}); },
+            // A stop that ended the command must not cut its record short too.
+            .takeOutput =
+                [this] {
+                    stopped = false;
+                    return std::string();
+                }};
+        const RunJob job{.title = order.title.toStdString(),
+                         .request = {.watch = choices.watch,
+                                     .streams = Streams::Terminal,
+                                     .askFor = choices.ask ? std::optional(usualAskingTime) : std::nullopt,
+                                     .readOnlyWorkspace = choices.readOnly},
+                         .prepare = order.prepare};
+        options.platform = Platform::Linux;
+        FinishedRun finished = doRun(machine, options, job, audience, tally, *control);
+        std::ranges::for_each(finished.remarks, [this](const std::string& remark) { addNotice(remark); });
         try {
-            if (policy.workspace()) {
-                const ProjectState state(machine, *policy.workspace());
-                state.saveChoices(choices);
-                state.saveRun(record, tally);
-            }
+            ProjectState(machine, finished.run.policy->workspace().value()).saveChoices(choices);
         } catch (const Error& error) {
-            addNotice(std::string("this run was not added to the past runs: ") + error.what());
+            addNotice(std::string("the command will not be offered next time: ") + error.what());
         }
-        return record;
+        return finished;
+    }
+
+    void setProgress(const std::string& words) {
+        const std::scoped_lock guard(lock);
+        progress = words;
     }
 
     void addNotice(const std::string& notice) {
@@ -89,6 +93,7 @@ RunController::RunController(Session& session) : session_(session), events_(sess
             recall(true);
     };
     connect(&session, &Session::policyChanged, this, followWorkspace);
+    connect(&logWatch_, &FileWatch::changed, this, [this] { recall(false); });
     followWorkspace();
 }
 
@@ -102,6 +107,7 @@ void RunController::begin(std::shared_ptr<Feed> feed, RunRecord record) {
     feed_ = std::move(feed);
     record_ = std::move(record);
     events_.follow({feed_, &feed_->tally});
+    changes_.show(nullptr, {});
     batchTimer_.start();
     emit began();
 }
@@ -110,15 +116,22 @@ void RunController::start(const RunOrder& order, const LastChoices& choices) {
     stop();
     running_ = true;
     begin(std::make_shared<Feed>(terminalSize_),
-          {order.title.toStdString(), std::chrono::system_clock::now(), choices.watch});
-    const auto finish = [this](RunResult result) {
-        record_.result = std::move(result);
+          {withoutSecrets(session_.machine(), order.title.toStdString()), std::chrono::system_clock::now(),
+           choices.watch});
+    const auto finish = [this](FinishedRun finished) {
+        std::swap(finished.record.notices, record_.notices); // deliver() announces the new ones
+        record_ = std::move(finished.record);
+        changes_.show(std::make_shared<const RunChanges>(std::move(finished.changes)),
+                      std::move(finished.rows));
         running_ = false;
         deliver();
         recall(false);
         emit ended();
     };
-    const auto fail = [finish](const QString& message) { finish({.message = message.toStdString()}); };
+    const auto fail = [this, finish](const QString& message) {
+        record_.result = {.message = message.toStdString()};
+        finish({.record = record_});
+    };
     runJob_.cancel();
     session_.afterSaves(this, [=, this, feed = feed_](const QString& failure) {
         if (feed != feed_)
@@ -126,37 +139,45 @@ void RunController::start(const RunOrder& order, const LastChoices& choices) {
         if (!failure.isEmpty())
             return fail(failure);
         runJob_.start(
-            [feed, machine = session_.machine(), options = session_.options(), order, choices,
-             record = record_](const std::stop_token& /*stop*/) {
-                return feed->run(machine, options, order, choices, record).result;
-            },
+            [feed, machine = session_.machine(), options = session_.options(), order, choices](
+                const std::stop_token& /*stop*/) { return feed->run(machine, options, order, choices); },
             finish, fail);
     });
 }
 
 void RunController::stop() {
-    if (running_)
-        feed_->control->stop();
+    if (!running_)
+        return;
+    feed_->stopped = true;
+    feed_->control->stop();
 }
 
-void RunController::reopen(const std::string& file) {
-    if (running_)
+void RunController::reopen(const PastRun& past) {
+    if (running_ || !workspace_)
         return;
     auto feed = std::make_shared<Feed>(terminalSize_);
     runJob_.start(
-        [feed, file](const std::stop_token& /*stop*/) {
-            RunRecord record = ProjectState::readRun(file, feed->tally);
-            feed->screen->feed(replaceEvery(std::exchange(record.output, {}), "\n",
-                                            "\r\n")); // older logs have bare line feeds
-            return record;
+        [feed, past, project = *project()](const std::stop_token& /*stop*/) {
+            FinishedRun run{.record = ProjectState::readRun(past.file, feed->tally),
+                            .changes = readRunChanges(project, past.record.id)};
+            run.record.title = past.record.title;
+            run.rows = changeRows(run.changes);
+            // Output that went to a pipe or a file has bare line feeds.
+            feed->screen->feed(replaceEvery(std::exchange(run.record.output, {}), "\n", "\r\n"));
+            return run;
         },
-        [this, feed](RunRecord record) {
-            feed->notices = std::exchange(record.notices, {});
-            begin(feed, std::move(record));
+        [this, feed](FinishedRun run) {
+            feed->notices = std::exchange(run.record.notices, {});
+            begin(feed, std::move(run.record));
+            changes_.show(std::make_shared<const RunChanges>(std::move(run.changes)), std::move(run.rows));
             deliver();
             emit ended();
         },
         [this](const QString& message) { emit problem(message); });
+}
+
+std::optional<ProjectState> RunController::project() const {
+    return workspace_ ? std::optional(ProjectState(session_.machine(), *workspace_)) : std::nullopt;
 }
 
 std::shared_ptr<TerminalScreen> RunController::screen() const {
@@ -197,12 +218,15 @@ void RunController::deliver() {
     const auto idOf = [](const std::optional<Question>& question) { return question ? question->id : 0; };
     bool noticed = false;
     bool asked = false;
+    std::string progress;
     {
         const std::scoped_lock guard(feed_->lock);
         noticed = record_.notices.size() != feed_->notices.size();
         if (noticed)
             record_.notices = feed_->notices;
-        if (!running_)
+        if (running_)
+            progress = feed_->progress;
+        else
             feed_->question.reset();
         asked = idOf(question_) != idOf(feed_->question);
         if (asked)
@@ -213,6 +237,8 @@ void RunController::deliver() {
         emit noticesChanged();
     if (asked)
         emit questionChanged();
+    if (std::exchange(progress_, progress) != progress)
+        emit progressed(displaySentence(progress));
     if (const std::uint64_t version = feed_->screen->version();
         std::exchange(shownVersion_, version) != version)
         emit screenChanged();
@@ -222,17 +248,23 @@ void RunController::deliver() {
 
 void RunController::recall(bool withChoices) {
     using Recalled = std::pair<LastChoices, std::vector<PastRun>>;
+    if (const std::optional<ProjectState> state = project())
+        logWatch_.watch({state->logFolder()});
+    logWatch_.markSeen();
+    recallsChoices_ = recallsChoices_ || withChoices; // even if a later look supersedes this one
     recallJob_.start(
-        [machine = session_.machine(), workspace = workspace_](const std::stop_token& /*stop*/) {
+        [machine = session_.machine(), workspace = workspace_](const std::stop_token& stop) {
             if (!workspace)
                 return Recalled();
             const ProjectState state(machine, *workspace);
-            return Recalled(state.lastChoices(), state.pastRuns());
+            return Recalled(state.lastChoices(), recordedRuns(state, [&stop](const std::string& /*words*/) {
+                                return !stop.stop_requested();
+                            }));
         },
-        [this, withChoices](Recalled recalled) {
+        [this](Recalled recalled) {
             pastRuns_ = std::move(recalled.second);
             emit pastRunsChanged();
-            if (withChoices)
+            if (std::exchange(recallsChoices_, false))
                 emit choicesRecalled(recalled.first);
         });
 }

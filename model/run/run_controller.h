@@ -3,6 +3,8 @@
 #include "engine/actions/learning.h"
 #include "engine/actions/project_state.h"
 #include "engine/sandbox/ask/question.h"
+#include "model/common/file_watch.h"
+#include "model/run/changes_model.h"
 #include "model/run/events_model.h"
 #include "model/run/run_order.h"
 #include "model/run/terminal_screen.h"
@@ -23,10 +25,14 @@ public:
     /// Stops the current run, if there is one.
     void start(const RunOrder& order, const LastChoices& choices);
     void stop();
-    void reopen(const std::string& file);
+    void reopen(const PastRun& past);
 
     bool running() const { return running_; }
     EventsModel& events() { return events_; }
+    ChangesModel& changes() { return changes_; }
+
+    /// Where the workspace's runs are recorded; nothing without a workspace.
+    std::optional<ProjectState> project() const;
 
     /// Of the run shown. The result holds once it has ended.
     const RunRecord& record() const { return record_; }
@@ -53,6 +59,7 @@ signals:
     void questionChanged();
     void cacheCleared(std::uint64_t bytes);
     void noticesChanged();
+    void progressed(const QString& words); ///< of keeping the workspace; empty once that is over
     void ended();
     void pastRunsChanged();
     void choicesRecalled(const grantscope::LastChoices& choices);
@@ -68,6 +75,8 @@ private:
     Session& session_;
     std::optional<std::string> workspace_;
     EventsModel events_;
+    ChangesModel changes_;
+    std::string progress_;
     std::shared_ptr<Feed> feed_;
     RunRecord record_;
     std::vector<PastRun> pastRuns_;
@@ -75,7 +84,9 @@ private:
     std::uint64_t shownVersion_ = 0;
     std::optional<Question> question_;
     bool running_ = false;
+    bool recallsChoices_ = false;
     QTimer batchTimer_;
+    FileWatch logWatch_; ///< for runs from the command line
     Job cacheJob_;
     Job recallJob_;
     Job runJob_;

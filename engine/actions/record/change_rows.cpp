@@ -1,0 +1,201 @@
+#include "engine/actions/record/change_rows.h"
+
+#include "engine/actions/record/record_lists.h"
+#include "engine/base/line_diff.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/secrets/redaction.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+constexpr std::uint64_t diffedBytesLimit = 4 * mebibyte;
+
+bool isRunnable(const FileState& file) {
+    return file.isRegular() && (file.mode & S_IXUSR) != 0;
+}
+
+std::pair<ChangeRisk, std::string> riskOf(const FileChange& change, const std::string& workspace) {
+    const auto& [path, before, after, held] = change;
+    if (held)
+        return {ChangeRisk::Held, "waits to be accepted"};
+    if (before.keeping == Keeping::Rebuildable || after.keeping == Keeping::Rebuildable)
+        return {ChangeRisk::Rebuildable, "not kept: it can be rebuilt"};
+    if (!before.isKept())
+        return {ChangeRisk::Irreversible, fmt::format("cannot be undone: {}", whyNotKept(before.keeping))};
+    if (after.isLink() && !isWithin(normalPath(joinPath(parentPath(path), after.target)), workspace))
+        return {ChangeRisk::Steering, "a link that leads out of the workspace"};
+    if (const std::string_view steers = whatFileSteers(path); after.exists() && !steers.empty())
+        return {ChangeRisk::Steering, std::string(steers)};
+    if (before.exists() && isRunnable(after))
+        return {ChangeRisk::Steering, isRunnable(before) ? "it is executable" : "it is now executable"};
+    if (!after.exists())
+        return {ChangeRisk::Removal, ""};
+    return {before.exists() ? ChangeRisk::Edit : ChangeRisk::Addition,
+            after.isKept() ? "" : fmt::format("not kept: {}", whyNotKept(after.keeping))};
+}
+
+// Empty for the files that only follow from the others, such as objects and logs.
+std::string partOfRepository(std::string_view inner, const FileChange& change) {
+    if (change.before.isDirectory() || change.after.isDirectory())
+        return "";
+    for (const auto& [prefix, word] : {std::pair("refs/heads/", "branch "), std::pair("refs/tags/", "tag ")})
+        if (inner.starts_with(prefix))
+            return word + std::string(inner.substr(std::string_view(prefix).size()));
+    const bool named = inner == "HEAD" || inner == "index" || inner == "config" || inner == "packed-refs" ||
+                       inner == "refs/stash";
+    return named ? baseName(inner) : "";
+}
+
+ChangeRow rowOfRepository(const RunChanges& changes, std::size_t first, std::string_view repository) {
+    constexpr std::size_t named = 4;
+    ChangeRow row{.change = first,
+                  .count = 0,
+                  .path = std::string(repository),
+                  .risk = ChangeRisk::Repository,
+                  .isDirectory = true,
+                  .isRepository = true};
+    std::vector<std::string> parts;
+    bool historyGone = false;
+    for (std::size_t i = first; i < changes.files.size() && isWithin(changes.files[i].path, repository);
+         ++i) {
+        const FileChange& change = changes.files[i];
+        ++row.count;
+        if (change.path == repository) {
+            row.kind = change.kind();
+            continue;
+        }
+        const std::string_view inner = std::string_view(change.path).substr(repository.size() + 1);
+        historyGone = historyGone || (inner == "objects" && !change.after.isDirectory());
+        if (!change.before.isKept())
+            row.risk = ChangeRisk::Irreversible;
+        if (std::string part = partOfRepository(inner, change); !part.empty())
+            parts.push_back(std::move(part));
+    }
+    if (parts.size() > named) {
+        parts[named] = fmt::format("{} more", parts.size() - named);
+        parts.resize(named + 1);
+    }
+    row.note = historyGone     ? "the repository's history was deleted"
+               : parts.empty() ? "the repository's own files"
+                               : "the repository: " + joinText(parts, ", ");
+    if (row.risk == ChangeRisk::Irreversible)
+        row.note += "; part of it was not kept";
+    else if (historyGone)
+        row.risk = ChangeRisk::Steering;
+    return row;
+}
+
+std::string describeState(const FileState& file) {
+    if (file.isLink())
+        return "a link to " + printable(file.target);
+    if (file.isRegular())
+        return fmt::format("a file of {}, mode {:o}", counted(file.size, "byte"), file.permissions());
+    if (!file.exists())
+        return "nothing";
+    return fmt::format("{}, mode {:o}", file.isDirectory() ? "a directory" : "a pipe or socket",
+                       file.permissions());
+}
+
+// Nothing for content that is not text, or is not to be had.
+std::optional<std::string> textOfState(const FileState& file, ContentStore& contents) {
+    if (!file.isRegular())
+        return "";
+    if (!file.isKept() || file.size > diffedBytesLimit)
+        return std::nullopt;
+    std::string text = contents.read(file);
+    return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
+}
+
+std::string diffOfChange(const FileChange& change, const std::string& name, ContentStore& contents) {
+    const auto& [path, before, after, held] = change;
+    std::string diff = fmt::format("--- {}\n+++ {}\n", before.exists() ? joinPath("a", name) : "/dev/null",
+                                   after.exists() ? joinPath("b", name) : "/dev/null");
+    const std::string inWords = fmt::format("Was {}; now {}.\n", describeState(before), describeState(after));
+    if (!before.isKept() || !after.isKept())
+        return diff + inWords +
+               fmt::format("Its content was not kept: {}.\n",
+                           whyNotKept(before.isKept() ? after.keeping : before.keeping));
+    try {
+        const std::optional<std::string> was = textOfState(before, contents);
+        const std::optional<std::string> is = textOfState(after, contents);
+        if (!was || !is)
+            return diff + inWords + "It is not text, or too large to compare.\n";
+        const bool plain = before.exists() && after.exists() ? before.mode == after.mode && after.isRegular()
+                                                             : before.isRegular() || after.isRegular();
+        if (!plain || was == is)
+            diff += inWords;
+        // Each side loses its secrets whole: a hunk may begin in the middle of a key.
+        const std::string hunks = unifiedHunks(withoutSecrets(*was), withoutSecrets(*is));
+        return diff + (hunks.empty() && was != is ? "Only a secret's value has changed.\n" : hunks);
+    } catch (const Error& error) {
+        return diff + inWords + "It cannot be compared: " + error.what() + ".\n";
+    }
+}
+
+} // namespace
+
+std::vector<ChangeRow> changeRows(const RunChanges& changes) {
+    std::vector<ChangeRow> rows;
+    const std::vector<FileChange>& files = changes.files;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const FileChange& change = files[i];
+        const bool holdsNext = i + 1 < files.size() && isWithin(files[i + 1].path, change.path);
+        const bool isDirectory = (change.after.exists() ? change.after : change.before).isDirectory();
+        if (const std::string_view repository = changes.repositoryOf(change.path);
+            !repository.empty() && (repository != change.path || holdsNext)) {
+            if (i == 0 || !isWithin(files[i - 1].path, repository))
+                rows.push_back(rowOfRepository(changes, i, repository));
+            if (!change.held)
+                continue;
+        }
+        if (holdsNext && change.kind() != ChangeKind::Changed && !change.held)
+            continue;
+        auto [risk, note] = riskOf(change, changes.places.workspace);
+        rows.push_back({i, 1, change.path, change.kind(), risk, isDirectory, false, std::move(note)});
+    }
+    std::ranges::stable_sort(rows, {}, &ChangeRow::risk);
+    return rows;
+}
+
+std::string summaryOfRows(const std::vector<ChangeRow>& rows) {
+    std::vector<std::string> parts;
+    for (const ChangeKind kind : {ChangeKind::Added, ChangeKind::Changed, ChangeKind::Removed})
+        if (const auto count = std::ranges::count(rows, kind, &ChangeRow::kind); count > 0)
+            parts.push_back(fmt::format("{} {}", count, nameOf(kind)));
+    return joinText(parts, ", ");
+}
+
+std::string nameInWorkspace(std::string_view path, std::string_view workspace) {
+    if (path == workspace)
+        return ".";
+    return std::string(isWithin(path, workspace) ? path.substr(workspace.size() + 1) : path);
+}
+
+std::string diffOfRow(const RunChanges& changes, const ChangeRow& row, ContentStore& contents) {
+    const auto nameOfPath = [&changes](const std::string& path) {
+        return printable(nameInWorkspace(path, changes.places.workspace));
+    };
+    if (!row.isRepository)
+        return diffOfChange(changes.files.at(row.change), nameOfPath(row.path), contents);
+    constexpr std::size_t shown = 100;
+    std::string diff;
+    std::size_t compared = 0;
+    for (std::size_t i = row.change; i < row.change + row.count && compared < shown; ++i) {
+        const FileChange& change = changes.files.at(i);
+        if (change.path != row.path &&
+            !partOfRepository(std::string_view(change.path).substr(row.path.size() + 1), change).empty()) {
+            diff += diffOfChange(change, nameOfPath(change.path), contents);
+            ++compared;
+        }
+    }
+    if (compared < row.count)
+        diff += fmt::format("Not shown: {} of the repository's own, such as objects and logs.\n",
+                            counted(row.count - compared, "file"));
+    return diff;
+}
+
+} // namespace grantscope

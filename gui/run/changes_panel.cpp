@@ -1,0 +1,74 @@
+#include "gui/run/changes_panel.h"
+
+#include "gui/widgets/actions.h"
+#include "gui/widgets/filtered_view.h"
+#include "gui/widgets/item_views.h"
+#include "gui/widgets/theme.h"
+#include "model/common/text.h"
+
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace grantscope {
+
+ChangesPanel::ChangesPanel(ChangesModel& model)
+    : model_(model), table_(new FilteredView(makeTable(tr("Changed files")))), heading_(makeHeading({})) {
+    table_->setObjectName("changes");
+    table_->setModel(&model, false);
+    sizeColumns(table_->view(), {"*removed", "", ""});
+    heading_->setObjectName("changedCount");
+    undo_ = makeAction(table_->view(), "undoRun", {}, {}, [this] { emit undoRequested({}, undone_); });
+    undoSelected_ = makeAction(table_->view(), "undoSelectedFiles", {}, {},
+                               [this] { emit undoRequested(selectedPaths(), undone_); });
+    table_->addToBar(heading_, true);
+    table_->addToBar(makeButton(undo_));
+
+    connect(&model, &QAbstractItemModel::modelReset, this, &ChangesPanel::choiceChanged);
+    connect(table_->view()->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &ChangesPanel::choiceChanged);
+    connect(this, &ChangesPanel::choiceChanged, this, &ChangesPanel::updateActions);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(table_);
+    updateActions();
+}
+
+void ChangesPanel::setUndone(bool undone) {
+    undone_ = undone;
+    updateActions();
+}
+
+const ChangeRow* ChangesPanel::chosenRow() const {
+    const QModelIndexList selected = table_->selectedRows();
+    return selected.size() == 1 ? &model_.row(selected.front().row()) : nullptr;
+}
+
+void ChangesPanel::clearChoice() {
+    table_->view()->clearSelection();
+}
+
+std::vector<std::string> ChangesPanel::selectedPaths() const {
+    std::vector<std::string> paths;
+    for (const QModelIndex& index : table_->selectedRows())
+        paths.push_back(model_.row(index.row()).path);
+    return paths;
+}
+
+void ChangesPanel::updateActions() {
+    const QString count = displayCount(model_.rows().size());
+    heading_->setText(undone_ ? tr("%1 undone").arg(count) : tr("%1 changed").arg(count));
+    heading_->setToolTip(displayText(summaryOfRows(model_.rows())));
+    undo_->setText(undone_ ? tr("Redo…") : tr("Undo…"));
+    undo_->setIcon(themedIcon(undone_ ? "redo" : "undo"));
+    undo_->setToolTip(undone_ ? tr("Bring back what the undo replaced")
+                              : tr("Take back what this run changed. You see first what that would do."));
+    undo_->setEnabled(model_.rowCount() > 0);
+    if (chosenRow() != nullptr)
+        undoSelected_->setText(undone_ ? tr("Redo just this…") : tr("Undo just this…"));
+    else
+        undoSelected_->setText(undone_ ? tr("Redo the selected files…") : tr("Undo the selected files…"));
+    undoSelected_->setEnabled(table_->view()->selectionModel()->hasSelection());
+}
+
+} // namespace grantscope

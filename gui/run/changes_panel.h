@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/run/changes_model.h"
+
+#include <QWidget>
+
+namespace grantscope {
+
+class FilteredView;
+class Label;
+
+/// The files that a run changed, riskiest first, with the buttons that take them back.
+class ChangesPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ChangesPanel(ChangesModel& model);
+
+    /// An undone run offers Redo in place of Undo.
+    void setUndone(bool undone);
+
+    /// Null unless just one row is selected.
+    const ChangeRow* chosenRow() const;
+    void clearChoice();
+
+    /// For the selected rows alone.
+    QAction* undoSelectedAction() const { return undoSelected_; }
+
+signals:
+    void choiceChanged();
+    /// With no paths, for the whole run.
+    void undoRequested(const std::vector<std::string>& paths, bool redo);
+
+private:
+    std::vector<std::string> selectedPaths() const;
+    void updateActions();
+
+    ChangesModel& model_;
+    FilteredView* table_;
+    Label* heading_;
+    QAction* undo_ = nullptr;
+    QAction* undoSelected_ = nullptr;
+    bool undone_ = false;
+};
+
+} // namespace grantscope

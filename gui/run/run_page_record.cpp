@@ -1,0 +1,89 @@
+// The part of the Run page that shows the record: a run's changed files, undo, and earlier runs.
+
+#include "gui/run/change_view.h"
+#include "gui/run/changes_panel.h"
+#include "gui/run/events_panel.h"
+#include "gui/run/run_page.h"
+#include "gui/run/terminal_view.h"
+#include "gui/run/undo_dialog.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/message_bar.h"
+#include "gui/widgets/splitter.h"
+#include "gui/widgets/theme.h"
+#include "model/common/text.h"
+
+#include <QDateTime>
+#include <QMenu>
+#include <QStackedWidget>
+
+namespace grantscope {
+
+QString RunPage::startTimeOf(const RunRecord& record) {
+    return QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(record.started))
+        .toString("yyyy-MM-dd HH:mm:ss");
+}
+
+// A file's diff takes the terminal's place, since it needs the width and the run has ended by then.
+QWidget* RunPage::makePanes() {
+    changes_ = new ChangesPanel(controller_.changes());
+    change_ = new ChangeView({changes_->undoSelectedAction()});
+    upper_ = new QStackedWidget;
+    upper_->addWidget(output_);
+    upper_->addWidget(change_);
+    connect(changes_, &ChangesPanel::choiceChanged, this, &RunPage::showChosenChange);
+    connect(changes_, &ChangesPanel::undoRequested, this, &RunPage::openUndo);
+    connect(change_, &ChangeView::closed, changes_, &ChangesPanel::clearChoice);
+    QWidget* lower = makeSplitter(Qt::Horizontal, "runChanges", {events_, changes_}, {58, 42});
+    changes_->hide();
+    return makeSplitter(Qt::Vertical, "runOutput", {upper_, lower}, {48, 52});
+}
+
+void RunPage::showChanges() {
+    const std::optional<ProjectState> project = controller_.project();
+    const bool any = project && controller_.changes().rowCount() > 0;
+    changes_->setUndone(any && wasUndone(*project, controller_.record().id));
+    changes_->setVisible(any);
+    events_->setNarrow(any);
+}
+
+void RunPage::showChosenChange() {
+    const ChangeRow* row = changes_->chosenRow();
+    const std::optional<ProjectState> project = controller_.project();
+    if (row != nullptr && project)
+        change_->showChange(*project, controller_.changes(), *row);
+    upper_->setCurrentWidget(row != nullptr && project ? static_cast<QWidget*>(change_) : output_);
+}
+
+void RunPage::openUndo(const std::vector<std::string>& paths, bool redo) {
+    const RunRecord& record = controller_.record();
+    auto* dialog = new UndoDialog(controller_.project().value(), {record.id, paths, redo},
+                                  displayText(record.title), this);
+    connect(dialog, &UndoDialog::undone, this, [this](Tone tone, const QString& summary) {
+        advice_->showMessage(tone, summary);
+        showChanges();
+        showPastRuns();
+    });
+    dialog->open();
+}
+
+void RunPage::showPastRuns() {
+    pastRuns_->clear();
+    const std::optional<ProjectState> project = controller_.project();
+    for (const PastRun& past : controller_.pastRuns()) {
+        const RunRecord& record = past.record;
+        QString outcome = displayText(record.result.summary());
+        if (record.changeCount > 0)
+            outcome += (project && wasUndone(*project, record.id) ? tr(" · %1 undone") : tr(" · %1 changed"))
+                           .arg(displayCount(record.changeCount));
+        const QString title = fontMetrics().elidedText(displayText(record.title), Qt::ElideRight, 320);
+        pastRuns_->addAction(
+            toneIcon(record.result.succeeded() ? Tone::Good : Tone::Bad),
+            withoutMnemonics(QStringLiteral("%1   %2\t%3").arg(startTimeOf(record), title, outcome)), this,
+            [this, past] { controller_.reopen(past); });
+    }
+    if (pastRuns_->isEmpty())
+        pastRuns_->addAction(tr("None in this workspace yet"));
+    updateActions();
+}
+
+} // namespace grantscope

@@ -1,0 +1,101 @@
+#include "gui/run/run_page.h"
+#include "gui/widgets/message_bar.h"
+#include "tests/gui/window_fixture.h"
+#include "tests/support/tree_listing.h"
+
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+class RunChangesTest : public QObject {
+    Q_OBJECT
+
+    static void runInWindow(const WindowFixture& app, const QString& line) {
+        auto* page = app.find<RunPage>();
+        page->runCommandLine(line);
+        waitUntil([page] { return !page->controller().running(); }, "the run's end");
+    }
+
+    /// Gives what the page then says.
+    static QString confirm(const WindowFixture& app) {
+        auto* button = app.find<QPushButton>("confirmUndo");
+        auto* advice = app.find<MessageBar>("runAdvice");
+        advice->clear();
+        waitUntil([button] { return button->isEnabled(); }, "the preview");
+        button->click();
+        waitUntil([advice] { return !advice->text().isEmpty(); }, "the undo");
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        return advice->text();
+    }
+
+private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
+    void aRunIsReviewedUndoneAndRedone() {
+        const SyntheticHome home;
+        home.write("~/notes");
+        home.write("src/main.c", "int main(void) {\n\treturn 0;\n}\n");
+        home.write("Makefile", "all:\n");
+        home.write("README");
+        WindowFixture app(home, {}, PageId::Run);
+        runInWindow(
+            app,
+            "sed -i 's/0/<b>1/' src/main.c; echo more >> Makefile; rm README; echo x > new; cat ~/notes");
+        const TreeListing after = listTree(home.workspace());
+        QCOMPARE(app.rows("changes"),
+                 (QStringList{"changed | Makefile | a build or install runs it", "removed | README | ",
+                              "changed | src/main.c | ", "added | new | "}));
+        QVERIFY(app.view("changes")->isVisible() && app.view("events")->isVisible());
+
+        app.selectRow("changes", "main.c");
+        auto* diff = app.find<QPlainTextEdit>("changeDiff");
+        QTRY_VERIFY(diff->toPlainText().contains("-    return 0;\n+    return <b>1;"));
+        app.screenshot("changes");
+        app.trigger("undoSelectedFiles");
+        QCOMPARE(confirm(app), "It restored 1 path.");
+        QVERIFY(home.exists("new"));
+        VERIFY_CONTAINS(home.read("src/main.c"), "return 0;");
+        app.trigger("showOutput");
+        QVERIFY(!diff->isVisible());
+
+        home.write("Makefile", "mine\n");
+        app.trigger("undoRun");
+        QTRY_COMPARE(app.rows("undoSteps"),
+                     (QStringList{"leave alone | Makefile | it has changed since the run",
+                                  "restore | README | ", "remove | new | "}));
+        QVERIFY(home.exists("new"));
+        app.screenshot("undo");
+        QVERIFY(confirm(app).endsWith("Makefile: it has changed since the run"));
+        QCOMPARE(home.shell("ls; cat Makefile"), "Makefile\nREADME\nsrc\nmine\n");
+
+        home.write("Makefile", "all:\n");
+        app.trigger("undoRun");
+        confirm(app);
+        QCOMPARE(differencesBetween(after, listTree(home.workspace())), "");
+    }
+
+    void runsOfBothFrontEndsAreListedWithoutSecrets() {
+        const SyntheticHome home;
+        const WindowFixture app(home, {}, PageId::Run);
+        runInWindow(app, "true --token=dummy-Flag-1234");
+        QVERIFY(!app.view("changes")->isVisible());
+        VERIFY_CONTAINS(home.cli({"runs", "list"}).output, "true --token=[redacted]");
+        QCOMPARE(home.shell("grep -r dummy-Flag ~/.local/state || true"), "");
+
+        home.run("echo x > from-the-shell");
+        auto* menu = app.find<QMenu>("pastRuns");
+        QTRY_COMPARE(menu->actions().size(), 2);
+        QVERIFY(menu->actions().front()->text().endsWith("1 changed"));
+        menu->actions().front()->trigger();
+        QTRY_COMPARE(app.rows("changes"), QStringList{"added | from-the-shell | "});
+        app.trigger("undoRun");
+        QCOMPARE(confirm(app), "It removed 1 path.");
+        QVERIFY(!home.exists("from-the-shell"));
+    }
+};
+
+GRANTSCOPE_TEST(RunChangesTest)
+#include "run_changes_test.moc"
