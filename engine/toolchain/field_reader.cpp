@@ -155,20 +155,20 @@ const FieldReader::Nodes& FieldReader::nonEmptyList(const YamlNode* node, std::s
     return list(node, what);
 }
 
-std::optional<std::size_t> FieldReader::choice(const YamlNode& map, Section section, std::string_view key) {
+std::string FieldReader::choice(const YamlNode& map, Section section, std::string_view key) {
     const YamlNode* node = schemaKey(section, key).required ? map.find(key) : map.findOptional(key);
     const std::optional<std::string> value = text(node, cited(key));
     if (!value)
-        return std::nullopt;
+        return {};
     const std::vector<std::string>& choices = schemaKey(section, key).choices;
     if (const auto found = std::ranges::find(choices, *value); found != choices.end())
-        return found - choices.begin();
+        return *found;
     std::string advice =
         soundsLikeProbe(*value) ? fmt::format("; {}", noProbes) : didYouMean(*value, choices);
     if (advice.empty())
         advice = "; the choices are " + joinText(choices, ", ");
     report(*node, fmt::format("unknown {} {}{}", key, cited(*value), advice));
-    return std::nullopt;
+    return {};
 }
 
 std::optional<std::string> FieldReader::text(const YamlNode* node, std::string_view what) {

@@ -28,8 +28,8 @@ public:
     const Nodes& list(const YamlNode* node, std::string_view what);
     const Nodes& nonEmptyList(const YamlNode* node, std::string_view what);
 
-    /// The index of the value among the key's choices.
-    std::optional<std::size_t> choice(const YamlNode& map, Section section, std::string_view key);
+    /// The value, if it is among the key's choices; otherwise empty.
+    std::string choice(const YamlNode& map, Section section, std::string_view key);
 
     std::optional<std::string> text(const YamlNode* node, std::string_view what);
     bool flag(const YamlNode* node, std::string_view what);

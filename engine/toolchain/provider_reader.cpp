@@ -1,6 +1,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/toolchain/fact_pattern.h"
+#include "engine/toolchain/kind_words.h"
 #include "engine/toolchain/tool_reader.h"
 
 #include <algorithm>
@@ -76,8 +77,8 @@ private:
         for (const YamlNode* requirement : fields_.list(node.findOptional("require"), "\"require\""))
             if (fields_.expect(requirement, Section::Requirement))
                 root.requirements.push_back(
-                    {static_cast<RootRequirement::Kind>(
-                         fields_.choice(*requirement, Section::Requirement, "kind").value_or(0)),
+                    {kindNamed(requirementKinds, fields_.choice(*requirement, Section::Requirement, "kind"))
+                         .value_or(RootRequirement::Kind::File),
                      fields_.path(requirement->find("path"), "the required path")});
         provider_.roots.push_back(std::move(root));
     }
@@ -96,10 +97,11 @@ private:
     }
 
     RootCandidate readCandidate(const YamlNode& node) {
-        const std::optional<std::size_t> index = fields_.choice(node, Section::Candidate, "kind");
-        if (!index)
+        const std::optional<RootCandidate::Kind> named =
+            kindNamed(candidateKinds, fields_.choice(node, Section::Candidate, "kind"));
+        if (!named)
             return {};
-        const auto kind = static_cast<RootCandidate::Kind>(*index);
+        const RootCandidate::Kind kind = *named;
         if (kind == RootCandidate::Kind::EnvDir)
             return {kind, variableToRead(node.find("var"))};
         if (kind == RootCandidate::Kind::HomeDir)
@@ -145,8 +147,8 @@ private:
         const YamlNode* source = node.find("source");
         if (!fields_.expect(source, Section::FactSource))
             return;
-        fact.kind =
-            static_cast<FactSpec::Kind>(fields_.choice(*source, Section::FactSource, "kind").value_or(0));
+        fact.kind = kindNamed(factKinds, fields_.choice(*source, Section::FactSource, "kind"))
+                        .value_or(FactSpec::Kind::Literal);
         fact.value = fields_.line(source->find("value"), "a fact", specScalarLimit);
         fact.root = fields_.reference(source->find("root"), "root", namesIn(provider_.roots));
         fact.path = fields_.path(source->find("path"), "the fact's path");
@@ -179,8 +181,8 @@ private:
         const YamlNode* source = node.find("source");
         if (!fields_.expect(source, Section::ValueSource))
             return;
-        value.kind =
-            static_cast<ValueSpec::Kind>(fields_.choice(*source, Section::ValueSource, "kind").value_or(0));
+        value.kind = kindNamed(valueKinds, fields_.choice(*source, Section::ValueSource, "kind"))
+                         .value_or(ValueSpec::Kind::JsonMapKeys);
         value.files = paths(fields_.nonEmptyList(source->find("files"), "\"files\""), "the file");
         if (const YamlNode* path = source->find("path"))
             value.files = {fields_.path(path, "the file")};

@@ -1,5 +1,6 @@
 #include "engine/toolchain/schema.h"
 
+#include "engine/toolchain/kind_words.h"
 #include "engine/toolchain/specification.h"
 
 #include <algorithm>
@@ -52,7 +53,7 @@ std::map<Section, SchemaSection> makeSchema() {
                               {"require", "What a candidate must hold", optional, Section::Requirement}}};
     schema[Section::Candidate] = {
         "a candidate",
-        {choice("kind", "Where the directory comes from", required, {"env-dir", "home-dir", "path-program"}),
+        {choice("kind", "Where the directory comes from", required, wordsIn(candidateKinds)),
          variant("var", "A variable that holds the directory", required, {"env-dir"}),
          variant("path", "Relative to home", required, {"home-dir"}),
          variant("program", "A program on PATH", required, {"path-program"}),
@@ -60,7 +61,7 @@ std::map<Section, SchemaSection> makeSchema() {
     schema[Section::Requirement] = {
         "a requirement",
         {{"path", "Relative to the root", required},
-         choice("kind", "What must be there", optional, {"file", "directory", "executable"})}};
+         choice("kind", "What must be there", optional, wordsIn(requirementKinds))}};
     schema[Section::Sandbox] = {
         "\"sandbox\"",
         {{"programs", "Bare names that may start a command"}, {"env", "Variables for the tools"}}};
@@ -70,7 +71,7 @@ std::map<Section, SchemaSection> makeSchema() {
                               flag("expose-to-model", "Whether a model is told")}};
     schema[Section::FactSource] = {
         "a fact's source",
-        {choice("kind", "How the value is read", required, {"literal", "first-line", "toml-field", "regex"}),
+        {choice("kind", "How the value is read", required, wordsIn(factKinds)),
          variant("value", "The fact itself", required, {"literal"}),
          naming(Referent::Root, variant("root", "The root that holds the file", required, readsFile)),
          variant("path", "Relative to the root", required, readsFile),
@@ -82,7 +83,7 @@ std::map<Section, SchemaSection> makeSchema() {
                                {"source", "Where the values come from", required, Section::ValueSource}}};
     schema[Section::ValueSource] = {
         "a value's source",
-        {choice("kind", "How the values are read", required, {"json-map-keys", "taskfile-tasks"}),
+        {choice("kind", "How the values are read", required, wordsIn(valueKinds)),
          variant("path", "A JSON file in the workspace", required, {"json-map-keys"}),
          variant("pointer", "A JSON pointer, such as /scripts", required, {"json-map-keys"}),
          variant("files", "The first that exists is read", required, {"taskfile-tasks"})}};
@@ -98,8 +99,7 @@ std::map<Section, SchemaSection> makeSchema() {
          flag("empty-stdout", "Any output is a failure")}};
     schema[Section::Parameter] = {
         "a parameter",
-        {choice("kind", "Its type", required,
-                {"string", "boolean", "string-list", "workspace-path", "workspace-path-list", "enum"}),
+        {choice("kind", "Its type", required, wordsIn(parameterKinds)),
          flag("required", "Whether it must be given"),
          {"description", "One line"},
          {"default", "Used when it is not given"},

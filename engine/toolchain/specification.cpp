@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/toolchain/kind_words.h"
 #include "engine/toolchain/schema.h"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ std::string RootSpec::mountPoint() const {
 }
 
 std::string Parameter::kindName() const {
-    return kind ? schemaKey(Section::Parameter, "kind").choices.at(static_cast<std::size_t>(*kind)) : "";
+    return kind ? std::string(std::ranges::find(parameterKinds, *kind, &KindWord<Kind>::kind)->word) : "";
 }
 
 std::optional<std::string> relativePathProblem(std::string_view path) {

@@ -9,7 +9,6 @@
 #include <vector>
 
 // A toolchain specification, as read. docs/specifications.md describes the format.
-// Each enumeration is in the order of its choices in schema.cpp.
 namespace grantscope {
 
 constexpr std::size_t specListLimit = 128;

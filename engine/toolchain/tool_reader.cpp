@@ -1,6 +1,7 @@
 #include "engine/toolchain/tool_reader.h"
 
 #include "engine/base/text.h"
+#include "engine/toolchain/kind_words.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -20,7 +21,7 @@ public:
         tool_.line = node.place.line + 1;
         readName(node.find("name"));
         tool_.description = fields_.line(node.find("description"), "a description", specDescriptionLimit);
-        if (fields_.choice(node, Section::Tool, "role")) {
+        if (!fields_.choice(node, Section::Tool, "role").empty()) {
             tool_.role = node.findOptional("role")->text;
             std::ranges::replace(tool_.role, '-', '_');
         }
@@ -59,8 +60,7 @@ private:
         const YamlNode& node = *member.value;
         if (!fields_.expect(&node, Section::Parameter))
             return result;
-        if (const std::optional<std::size_t> kind = fields_.choice(node, Section::Parameter, "kind"))
-            result.kind = static_cast<Kind>(*kind);
+        result.kind = kindNamed(parameterKinds, fields_.choice(node, Section::Parameter, "kind"));
         result.required = fields_.flag(node.findOptional("required"), "\"required\"");
         result.description =
             fields_.line(node.findOptional("description"), "a description", specDescriptionLimit);
@@ -163,7 +163,7 @@ private:
         const SchemaKey* operation = findNamed(operations, given.front().key->text);
         if (operation == nullptr)
             return {};
-        Segment segment{static_cast<Segment::Kind>(operation - operations.data())};
+        Segment segment{kindNamed(segmentKinds, operation->name).value()};
         const YamlNode& value = *given.front().value;
         if (operation->holds == Section::None || fields_.expect(&value, operation->holds))
             readOperands(value, underForEach, segment);

@@ -5,13 +5,14 @@
 #include "engine/policy/files/operator_file.h"
 #include "engine/policy/files/team_policy.h"
 
+#include <QMap>
 #include <QSplitter>
 
 namespace grantscope {
 namespace {
 
-// In the order of Appearance.
-const QStringList appearanceNames{"system", "light", "dark"};
+const QMap<Appearance, QString> appearanceNames{
+    {Appearance::System, "system"}, {Appearance::Light, "light"}, {Appearance::Dark, "dark"}};
 
 // QSettings would make the state home open to other users.
 QString settingsFileOf(const Machine& machine) {
@@ -29,12 +30,11 @@ WindowSettings::WindowSettings(const Machine& machine)
     : machine_(machine), settings_(settingsFileOf(machine), QSettings::IniFormat) {}
 
 Appearance WindowSettings::appearance() const {
-    return static_cast<Appearance>(
-        std::max<qsizetype>(appearanceNames.indexOf(settings_.value("appearance").toString()), 0));
+    return appearanceNames.key(settings_.value("appearance").toString(), Appearance::System);
 }
 
 void WindowSettings::setAppearance(Appearance appearance) {
-    settings_.setValue("appearance", appearanceNames[static_cast<int>(appearance)]);
+    settings_.setValue("appearance", appearanceNames.value(appearance));
 }
 
 QStringList WindowSettings::recentFiles() const {

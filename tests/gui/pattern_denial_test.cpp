@@ -31,6 +31,23 @@ private slots:
         waitUntil([&] { return home.cli({"explain", "web/deep/.env"}).exitCode == 1; }, "the saved denial");
         QCOMPARE(home.cli({"explain", "web/.env.example"}).exitCode, 0);
     }
+
+    void aPatternForAllProjectsStaysRelative() {
+        SyntheticHome home;
+        home.write("~/second/api/.env");
+        WindowFixture gui(home);
+        gui.trigger("policyPage");
+        gui.trigger("addEntry");
+        QTest::keyClicks(gui.find<QLineEdit>("grantPath"), "**/.env");
+        gui.find<QComboBox>("grantAccess")->setCurrentText("Deny");
+        gui.find<QComboBox>("grantPlace")->setCurrentText("Save for all projects");
+        QTRY_VERIFY(gui.find<QPushButton>("grantOk")->isEnabled());
+        gui.screenshot("global-denial");
+        gui.find<QPushButton>("grantOk")->click();
+        home.directory = home.path("~/second");
+        waitUntil([&] { return home.cli({"explain", "api/.env"}).exitCode == 1; }, "the saved denial");
+        QCOMPARE(home.cli({"explain", "api/other"}).exitCode, 0);
+    }
 };
 
 GRANTSCOPE_TEST(PatternDenialTest)

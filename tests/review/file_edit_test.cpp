@@ -20,11 +20,10 @@ class FileEditTest : public QObject {
 
     static std::string exposeSsh(const SyntheticHome& home, const std::string& hosts = "") {
         home.write("~/.ssh/id_ed25519");
-        return home.write(
-            srtSettings,
-            fmt::format("{{\n\"network\": {{\"deniedDomains\": [], \"allowedDomains\": [\n{}\"a.test\"]}},\n"
-                        "\"filesystem\": {{\"denyRead\": [], \"allowWrite\": [], \"denyWrite\": []}}\n}}\n",
-                        hosts));
+        return home.write(srtSettings,
+                          "{\n\"filesystem\": {\"denyRead\": [], \"allowWrite\": [], \"denyWrite\": []},\n"
+                          "\"network\": {\"deniedDomains\": [], \"allowedDomains\": [\n" +
+                              hosts + "\"a.test\"]}\n}\n");
     }
 
     static CapturedProcess fix(const SyntheticHome& home) {

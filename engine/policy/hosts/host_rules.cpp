@@ -2,10 +2,10 @@
 
 #include "engine/base/error.h"
 #include "engine/policy/hosts/host_address.h"
+#include "engine/policy/hosts/host_index.h"
 #include "engine/policy/inputs.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 #include <set>
 
@@ -68,8 +68,15 @@ void addHostRules(const Layer& layer, HostRule::Kind kindOfAllowance, std::vecto
 } // namespace
 
 std::string_view nameOf(HostRule::Kind kind) {
-    constexpr std::array names{"allow host", "deny host", "host ceiling"};
-    return names.at(static_cast<std::size_t>(kind));
+    switch (kind) {
+    case HostRule::Kind::Allow:
+        return "allow host";
+    case HostRule::Kind::Deny:
+        return "deny host";
+    case HostRule::Kind::Ceiling:
+        return "host ceiling";
+    }
+    return {};
 }
 
 HostRuling HostRules::judge(const Endpoint& endpoint, bool isOwnAddress) const {
@@ -106,14 +113,23 @@ std::vector<HostRule> HostRules::allowedHosts() const {
         return outer.pattern.covers(inner.pattern) &&
                !(guardsPrivateAddresses && outer.pattern.isWildcard() && isPrivateHost(inner.pattern.host));
     };
+    HostIndex denials;
+    for (const HostRule& rule : rulesOf(HostRule::Kind::Deny))
+        denials.add(rule.pattern);
+    HostIndex index;
+    for (const HostRule& rule : candidates)
+        index.add(rule.pattern);
     std::vector<HostRule> allowed;
-    for (const HostRule& rule : candidates) {
-        if (firstHostRule(*this, HostRule::Kind::Deny, rule.pattern.host, rule.pattern.port, false) !=
-                nullptr ||
-            std::ranges::any_of(allowed, [&](const HostRule& kept) { return supersedes(kept, rule); }))
-            continue;
-        std::erase_if(allowed, [&](const HostRule& kept) { return supersedes(rule, kept); });
-        allowed.push_back(rule);
+    for (std::size_t number = 0; number < candidates.size(); ++number) {
+        const HostRule& rule = candidates[number];
+        // Of two rules that say the same, the first counts.
+        const auto wins = [&](std::size_t other) {
+            return supersedes(candidates[other], rule) &&
+                   (other < number || !supersedes(rule, candidates[other]));
+        };
+        if (denials.covering(rule.pattern).empty() &&
+            std::ranges::none_of(index.covering(rule.pattern), wins))
+            allowed.push_back(rule);
     }
     return allowed;
 }
