@@ -1,5 +1,6 @@
 #include "engine/cli/command.h"
 
+#include "engine/actions/run_secrets.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/cli/completion.h"
@@ -101,6 +102,12 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
 int CommandLine::run(int argc, char** argv) {
     const std::string first = argc > 1 ? argv[1] : "";
     const int failure = first == "run" ? exitRunFailure : exitBadInput;
+    // A message may quote an argument. It may also be about a missing HOME, so it cannot ask for this machine.
+    const auto printFailure = [argc, argv](const std::string& message) {
+        const std::string shown = withoutSecretsOf(Machine({{"HOME", "/home"}}, "/"), {argv + 1, argv + argc}, message);
+        for (const std::string_view line : splitText(shown, '\n'))
+            printNotice(line);
+    };
     try {
         if (first == "--complete") {
             for (const std::string& offer : completeWords(*root_, {argv + 2, argv + argc}))
@@ -130,17 +137,16 @@ int CommandLine::run(int argc, char** argv) {
             choices.push_back(choice->get_name());
         const std::vector<std::string> extra = reached->remaining();
         if (choices.empty())
-            printNotice(error.what() + std::string(first == "run" && !extra.empty()
+            printFailure(error.what() + std::string(first == "run" && !extra.empty()
                                                        ? "; the command to run follows --"
                                                        : ""));
         else if (extra.empty() || extra.front().starts_with('-'))
             printNotice("give a command first: " + joinText(choices, ", "));
         else
-            printNotice("unknown command \"" + extra.front() + '"' + didYouMean(extra.front(), choices));
+            printFailure("unknown command \"" + extra.front() + '"' + didYouMean(extra.front(), choices));
         printNotice("see `" + command + " --help`");
     } catch (const std::exception& error) {
-        for (const std::string_view line : splitText(error.what(), '\n'))
-            printNotice(line);
+        printFailure(error.what());
     }
     return failure;
 }

@@ -123,6 +123,7 @@ private slots:
         ours += call({"run", "--dry-run", "--env", "NPM_TOKEN", "--env", variable});
         ours += call({"run", "--dry-run", "--json", "--env", "NPM_TOKEN", "--env", variable});
         ours += call({"run", "--env", "A " + variable});
+        ours += call({"run", "--token=dummy-Flag-1234"}) + call({"learn", "--arg", "token=dummy-Flag-1234"});
         ours += home.cli({"run", "--", variable, "true"}).errors;
         home.run("printf 'name = x\\napi_key = \"%s-File-1234\"\\n' dummy > settings.toml");
         ours += home.cli({"runs", "show", "--diff"}).output + home.cli({"runs", "list"}).output;
