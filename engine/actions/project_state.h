@@ -10,6 +10,7 @@ struct LastChoices {
     Watch watch = Watch::Skeleton;
     bool readOnly = false;
     bool ask = false;
+    bool recorded = true; ///< never stored, so that every new window records
 };
 
 struct PastRun {

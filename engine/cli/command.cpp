@@ -102,9 +102,11 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
 int CommandLine::run(int argc, char** argv) {
     const std::string first = argc > 1 ? argv[1] : "";
     const int failure = first == "run" ? exitRunFailure : exitBadInput;
-    // A message may quote an argument. It may also be about a missing HOME, so it cannot ask for this machine.
+    // A message may quote an argument. It may also be about a missing HOME, so it cannot ask for this
+    // machine.
     const auto printFailure = [argc, argv](const std::string& message) {
-        const std::string shown = withoutSecretsOf(Machine({{"HOME", "/home"}}, "/"), {argv + 1, argv + argc}, message);
+        const std::string shown =
+            withoutSecretsOf(Machine({{"HOME", "/home"}}, "/"), {argv + 1, argv + argc}, message);
         for (const std::string_view line : splitText(shown, '\n'))
             printNotice(line);
     };
@@ -138,8 +140,8 @@ int CommandLine::run(int argc, char** argv) {
         const std::vector<std::string> extra = reached->remaining();
         if (choices.empty())
             printFailure(error.what() + std::string(first == "run" && !extra.empty()
-                                                       ? "; the command to run follows --"
-                                                       : ""));
+                                                        ? "; the command to run follows --"
+                                                        : ""));
         else if (extra.empty() || extra.front().starts_with('-'))
             printNotice("give a command first: " + joinText(choices, ", "));
         else

@@ -27,11 +27,12 @@ Json runHeadToJson(const ProjectState& project, const RunRecord& record) {
             {"command", record.title},
             {"status", record.result.exitStatus()},
             {"end", nameOf(record.result.end)},
-            {"undone", wasUndone(project, record.id)}};
+            {"undone", UndoneMarks(project, record.id).whole()}};
 }
 
 Json recordedRunToJson(const ProjectState& project, const RecordedRun& run, ContentStore* contents) {
     const RunRecord& record = run.record;
+    const UndoneMarks undone(project, record.id);
     Json json = runHeadToJson(project, record);
     json.update({{"digest", record.digest.empty() ? Json() : Json(record.digest)},
                  {"refusals", Json::array()},
@@ -57,6 +58,7 @@ Json recordedRunToJson(const ProjectState& project, const RecordedRun& run, Cont
                     {"kind", nameOf(row.kind)},
                     {"held", row.risk == ChangeRisk::Held},
                     {"kept", row.risk != ChangeRisk::Irreversible && row.risk != ChangeRisk::Rebuildable},
+                    {"undone", undone.covers(row.path)},
                     {"note", row.note}};
         if (contents != nullptr)
             change["diff"] = diffOfRow(run.changes, row, *contents);
@@ -117,8 +119,9 @@ void printRecordedRun(const ProjectState& project, const std::string& workspace,
         return printJson(recordedRunToJson(project, run, contents ? &*contents : nullptr));
 
     const RunRecord& record = run.record;
+    const UndoneMarks undone(project, record.id);
     const auto name = [&](const std::string& path) { return shownName(project.machine(), workspace, path); };
-    printTable({{"Run", record.id + (wasUndone(project, record.id) ? " (undone)" : "")},
+    printTable({{"Run", record.id + (undone.whole() ? " (undone)" : "")},
                 {"Command", record.title},
                 {"Started", localStartOf(record)},
                 {"Result", record.result.summary()},
@@ -126,8 +129,8 @@ void printRecordedRun(const ProjectState& project, const std::string& workspace,
     printLine();
     std::vector<TableRow> rows;
     for (const ChangeRow& row : run.rows)
-        rows.push_back(
-            {"", std::string(nameOf(row.kind)), name(row.path) + (row.isDirectory ? "/" : ""), row.note});
+        rows.push_back({"", std::string(nameOf(row.kind)), name(row.path) + (row.isDirectory ? "/" : ""),
+                        undone.covers(row.path) ? "undone" : row.note});
     printSection("Files, riskiest first: " + summaryOfRows(run.rows), std::exchange(rows, {}));
     if (run.rows.empty())
         printLine(record.filesRecorded ? "It changed no file in the workspace."

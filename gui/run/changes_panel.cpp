@@ -17,25 +17,22 @@ ChangesPanel::ChangesPanel(ChangesModel& model)
     table_->setModel(&model, false);
     sizeColumns(table_->view(), {"*removed", "", ""});
     heading_->setObjectName("changedCount");
-    undo_ = makeAction(table_->view(), "undoRun", {}, {}, [this] { emit undoRequested({}, undone_); });
+    undo_ = makeAction(table_->view(), "undoRun", {}, {},
+                       [this] { emit undoRequested({}, model_.undone().whole()); });
     undoSelected_ = makeAction(table_->view(), "undoSelectedFiles", {}, {},
-                               [this] { emit undoRequested(selectedPaths(), undone_); });
+                               [this] { emit undoRequested(selectedPaths(), selectionIsUndone()); });
     table_->addToBar(heading_, true);
     table_->addToBar(makeButton(undo_));
 
     connect(&model, &QAbstractItemModel::modelReset, this, &ChangesPanel::choiceChanged);
     connect(table_->view()->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &ChangesPanel::choiceChanged);
+    connect(&model, &QAbstractItemModel::dataChanged, this, &ChangesPanel::updateActions);
     connect(this, &ChangesPanel::choiceChanged, this, &ChangesPanel::updateActions);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(table_);
-    updateActions();
-}
-
-void ChangesPanel::setUndone(bool undone) {
-    undone_ = undone;
     updateActions();
 }
 
@@ -55,19 +52,26 @@ std::vector<std::string> ChangesPanel::selectedPaths() const {
     return paths;
 }
 
+bool ChangesPanel::selectionIsUndone() const {
+    return std::ranges::all_of(selectedPaths(),
+                               [this](const std::string& path) { return model_.undone().covers(path); });
+}
+
 void ChangesPanel::updateActions() {
+    const bool undone = model_.undone().whole();
     const QString count = displayCount(model_.rows().size());
-    heading_->setText(undone_ ? tr("%1 undone").arg(count) : tr("%1 changed").arg(count));
+    heading_->setText(tr("%1 changed").arg(count));
     heading_->setToolTip(displayText(summaryOfRows(model_.rows())));
-    undo_->setText(undone_ ? tr("Redo…") : tr("Undo…"));
-    undo_->setIcon(themedIcon(undone_ ? "redo" : "undo"));
-    undo_->setToolTip(undone_ ? tr("Bring back what the undo replaced")
-                              : tr("Take back what this run changed. You see first what that would do."));
+    undo_->setText(undone ? tr("Redo…") : tr("Undo…"));
+    undo_->setIcon(themedIcon(undone ? "redo" : "undo"));
+    undo_->setToolTip(undone ? tr("Bring back what the undo replaced")
+                             : tr("Take back what this run changed. You see first what that would do."));
     undo_->setEnabled(model_.rowCount() > 0);
     if (chosenRow() != nullptr)
-        undoSelected_->setText(undone_ ? tr("Redo just this…") : tr("Undo just this…"));
+        undoSelected_->setText(selectionIsUndone() ? tr("Redo just this…") : tr("Undo just this…"));
     else
-        undoSelected_->setText(undone_ ? tr("Redo the selected files…") : tr("Undo the selected files…"));
+        undoSelected_->setText(selectionIsUndone() ? tr("Redo the selected files…")
+                                                   : tr("Undo the selected files…"));
     undoSelected_->setEnabled(table_->view()->selectionModel()->hasSelection());
 }
 

@@ -9,15 +9,13 @@ namespace grantscope {
 class FilteredView;
 class Label;
 
-/// The files that a run changed, riskiest first, with the buttons that take them back.
+/// The files that a run changed, riskiest first, with the buttons that take them back. What has been undone
+/// offers Redo instead.
 class ChangesPanel : public QWidget {
     Q_OBJECT
 
 public:
     explicit ChangesPanel(ChangesModel& model);
-
-    /// An undone run offers Redo in place of Undo.
-    void setUndone(bool undone);
 
     /// Null unless just one row is selected.
     const ChangeRow* chosenRow() const;
@@ -33,6 +31,7 @@ signals:
 
 private:
     std::vector<std::string> selectedPaths() const;
+    bool selectionIsUndone() const;
     void updateActions();
 
     ChangesModel& model_;
@@ -40,7 +39,6 @@ private:
     Label* heading_;
     QAction* undo_ = nullptr;
     QAction* undoSelected_ = nullptr;
-    bool undone_ = false;
 };
 
 } // namespace grantscope

@@ -104,6 +104,11 @@ void RunPage::makeActions() {
         makeAction(this, "clearCache", tr("Clear the cache"), {}, [this] { controller_.clearCache(); });
     clearCache_->setToolTip(
         tr("Remove what this workspace's runs have added to their caches. Your own are never changed."));
+    record_ = makeAction(this, "recordRuns", tr("Keep a record for undo"));
+    record_->setCheckable(true);
+    record_->setChecked(true);
+    record_->setToolTip(
+        tr("Without it, a run is not listed, its changes are not shown, and it cannot be undone"));
     run_ = makeAction(this, "run", tr("Run"), QKeySequence(Qt::CTRL | Qt::Key_R));
     run_->setIcon(themedIcon("play"));
     connect(run_, &QAction::triggered, this, &RunPage::runChosen);
@@ -167,7 +172,7 @@ QLayout* RunPage::makeStatusRow() {
     auto* more = new QPushButton(tr("More"));
     more->setMenu(new QMenu(more));
     more->menu()->setToolTipsVisible(true);
-    more->menu()->addActions({addToCensus_, clearCache_});
+    more->menu()->addActions({addToCensus_, clearCache_, record_});
     QPushButton* makeItPass = makeButton(makeItPass_);
     makeItPass->hide();
     connect(makeItPass_, &QAction::enabledChanged, makeItPass, &QWidget::setVisible);
@@ -219,7 +224,7 @@ void RunPage::start(const RunOrder& order, bool repeatable) {
     controller_.setTerminalSize(output_->terminalSize());
     controller_.start(order,
                       {command_->commandLine().toStdString(), static_cast<Watch>(watch_->currentIndex()),
-                       readOnly_->isChecked(), ask_->isChecked()});
+                       readOnly_->isChecked(), ask_->isChecked(), record_->isChecked()});
     if (repeatable)
         shown_ = order;
     output_->setFocus();

@@ -88,6 +88,7 @@ private:
     QAction* makeItPass_ = nullptr;
     QAction* shell_ = nullptr;
     QAction* clearCache_ = nullptr;
+    QAction* record_ = nullptr;
     QAction* runTraced_ = nullptr;
     QAction* addToCensus_ = nullptr;
     QAction* example_ = nullptr;

@@ -41,7 +41,8 @@ QWidget* RunPage::makePanes() {
 void RunPage::showChanges() {
     const std::optional<ProjectState> project = controller_.project();
     const bool any = project && controller_.changes().rowCount() > 0;
-    changes_->setUndone(any && wasUndone(*project, controller_.record().id));
+    if (any)
+        controller_.changes().setUndone({*project, controller_.record().id});
     changes_->setVisible(any);
     events_->setNarrow(any);
 }
@@ -73,7 +74,8 @@ void RunPage::showPastRuns() {
         const RunRecord& record = past.record;
         QString outcome = displayText(record.result.summary());
         if (record.changeCount > 0)
-            outcome += (project && wasUndone(*project, record.id) ? tr(" · %1 undone") : tr(" · %1 changed"))
+            outcome += (project && UndoneMarks(*project, record.id).whole() ? tr(" · %1 undone")
+                                                                            : tr(" · %1 changed"))
                            .arg(displayCount(record.changeCount));
         const QString title = fontMetrics().elidedText(displayText(record.title), Qt::ElideRight, 320);
         pastRuns_->addAction(

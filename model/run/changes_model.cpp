@@ -21,7 +21,13 @@ QString shownFileName(const std::string& path, const std::string& workspace, boo
 
 void ChangesModel::show(std::shared_ptr<const RunChanges> changes, std::vector<ChangeRow> rows) {
     changes_ = std::move(changes);
+    undone_ = {};
     setRows(std::move(rows));
+}
+
+void ChangesModel::setUndone(UndoneMarks marks) {
+    undone_ = std::move(marks);
+    refreshAll();
 }
 
 QString ChangesModel::nameOf(const ChangeRow& row) const {
@@ -29,12 +35,14 @@ QString ChangesModel::nameOf(const ChangeRow& row) const {
 }
 
 Cell ChangesModel::cell(const ChangeRow& row, int column) const {
-    const Tone tone = toneOfRisk(row.risk);
+    const bool isUndone = row.risk != ChangeRisk::Held && undone_.covers(row.path);
+    const Tone tone = isUndone ? Tone::Muted : toneOfRisk(row.risk);
     if (column == 0)
         return {displayText(grantscope::nameOf(row.kind)), tone, tone == Tone::Bad || tone == Tone::Warning};
     if (column == 1)
-        return {nameOf(row)};
-    return proseCell(displayText(row.note), tone == Tone::Plain ? Tone::Muted : tone);
+        return {nameOf(row), isUndone ? Tone::Muted : Tone::Plain};
+    return proseCell(isUndone ? tr("undone") : displayText(row.note),
+                     tone == Tone::Plain ? Tone::Muted : tone);
 }
 
 void UndoRowsModel::show(UndoReport report) {

@@ -16,6 +16,9 @@ public:
     /// What the rows refer to; null while there are none.
     const std::shared_ptr<const RunChanges>& changes() const { return changes_; }
 
+    const UndoneMarks& undone() const { return undone_; }
+    void setUndone(UndoneMarks marks);
+
     QString nameOf(const ChangeRow& row) const;
 
 protected:
@@ -23,6 +26,7 @@ protected:
 
 private:
     std::shared_ptr<const RunChanges> changes_;
+    UndoneMarks undone_;
 };
 
 /// What an undo would do, or did.

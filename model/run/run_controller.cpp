@@ -61,7 +61,8 @@ struct RunController::Feed {
                                      .streams = Streams::Terminal,
                                      .askFor = choices.ask ? std::optional(usualAskingTime) : std::nullopt,
                                      .readOnlyWorkspace = choices.readOnly},
-                         .prepare = order.prepare};
+                         .prepare = order.prepare,
+                         .recorded = choices.recorded};
         options.platform = Platform::Linux;
         FinishedRun finished = doRun(machine, options, job, audience, tally, *control);
         std::ranges::for_each(finished.remarks, [this](const std::string& remark) { addNotice(remark); });

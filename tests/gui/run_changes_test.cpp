@@ -58,6 +58,8 @@ private slots:
         QCOMPARE(confirm(app), "It restored 1 path.");
         QVERIFY(home.exists("new"));
         VERIFY_CONTAINS(home.read("src/main.c"), "return 0;");
+        QCOMPARE(app.row("changes", "main.c"), "changed | src/main.c | undone");
+        QCOMPARE(app.window.findChild<QAction*>("undoSelectedFiles")->text(), "Redo just this…");
         app.trigger("showOutput");
         QVERIFY(!diff->isVisible());
 
@@ -70,6 +72,7 @@ private slots:
         app.screenshot("undo");
         QVERIFY(confirm(app).endsWith("Makefile: it has changed since the run"));
         QCOMPARE(home.shell("ls; cat Makefile"), "Makefile\nREADME\nsrc\nmine\n");
+        QCOMPARE(app.rows("changes").filter("undone").size(), 3);
 
         home.write("Makefile", "all:\n");
         app.trigger("undoRun");
@@ -94,6 +97,11 @@ private slots:
         app.trigger("undoRun");
         QCOMPARE(confirm(app), "It removed 1 path.");
         QVERIFY(!home.exists("from-the-shell"));
+
+        app.trigger("recordRuns");
+        runInWindow(app, "echo x > unrecorded");
+        QVERIFY(home.exists("unrecorded") && !app.view("changes")->isVisible());
+        QVERIFY(!containsText(home.cli({"runs", "list"}).output, "unrecorded"));
     }
 };
 

@@ -87,7 +87,7 @@ private slots:
     void noRecordKeepsNothing() {
         const SyntheticHome home;
         QCOMPARE(home.run("echo x > new", {"--no-record"}).exitCode, 0);
-        QVERIFY(!home.exists(stateOf(home)));
+        QVERIFY(!home.exists(ProjectState(home.machine(), home.workspace()).directory()));
         QCOMPARE(home.cli({"runs", "list", "--json"}).output, "[]\n");
         QCOMPARE(home.cli({"runs", "undo"}).exitCode, 2);
     }
@@ -99,7 +99,9 @@ private slots:
         const std::string pack = stateOf(home) + "/*/kept/*.pack";
         QCOMPARE(home.run("! cat " + pack, {"--deny", "closed", "--grant", "~/.local"}).exitCode, 0);
         QCOMPARE(home.shell("cat " + pack), "an open file's text");
-        QCOMPARE(home.shell("find " + stateOf(home) + " -perm /077"), "");
+        QCOMPARE(
+            home.shell("find " + ProjectState(home.machine(), home.workspace()).directory() + " -perm /077"),
+            "");
     }
 
     void noSecretIsShownOrStored() {

@@ -15,7 +15,7 @@ namespace grantscope {
 ///     ID.begun     the log of a run that has not ended; its process holds a lock on it
 ///     ID.before    the snapshot from that run's start
 ///     ID.changes   what an ended run changed, if anything
-///     ID.undone    there once that run has been undone
+///     ID.undone    its UndoneMarks
 ///
 /// Nothing here is synced to disk. Each file appears whole or not at all, and contents have checksums.
 class RecordStore {

@@ -1,13 +1,13 @@
 #include "engine/actions/record/undo.h"
 
 #include "engine/actions/record/recording.h"
+#include "engine/actions/record/restorer.h"
 #include "engine/actions/record/workspace_scan.h"
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <set>
 
@@ -16,15 +16,11 @@ namespace {
 
 using UndoAction = UndoStep::Action;
 
-std::string asideNameOf(const UndoStep& step, const std::string& id) {
-    return fmt::format("{}.from-run-{}", baseName(step.path).substr(0, 200), id);
-}
-
 class Undoing {
 public:
     Undoing(const ProjectState& project, const UndoRequest& request, const RecordProgress& progress)
         : request_(request), progress_(progress), store_(project, {}, progress_),
-          draft_(".grantscope-" + request.id + ".tmp") {
+          draft_(draftNameOf(request.id)) {
         // A run could be changing the very files, and would get the undo into its own record.
         if (finishKilledRecords(project, store_, {}, progress_))
             throw Error("a run is under way in this workspace; try again once it has ended");
@@ -37,21 +33,24 @@ public:
         steps_ = planUndo(changes_, request, now, store_.contents(), *modes_, progress_);
     }
 
-    void apply() {
+    void apply(const ProjectState& project) {
+        Restorer restorer(changes_, request_.id, store_.contents(), *modes_);
         for (const std::string& draft : drafts_)
-            ::unlinkat(enter(parentPath(draft)).get(), draft_.c_str(), 0);
-        std::for_each(steps_.rbegin(), steps_.rend(), [this](UndoStep& step) {
+            restorer.removeDraftIn(parentPath(draft));
+        std::for_each(steps_.rbegin(), steps_.rend(), [&](UndoStep& step) {
             if (step.action != UndoAction::Leave && step.now.exists())
-                attempt(step, [&] { clearAway(step); });
+                attempt(step, [&] { restorer.clearAway(step); });
+            done_ += step.action == UndoAction::Restore ? 0 : 1;
         });
         for (UndoStep& step : steps_)
             if (step.action == UndoAction::Restore)
-                attempt(step, [&] { restore(step); });
+                attempt(step, [&] {
+                    ++done_;
+                    restorer.restore(step);
+                });
         modes_.reset();
-        if (request_.redo)
-            store_.remove(request_.id + ".undone");
-        else if (request_.only.empty() && !changes_.files.empty())
-            store_.save(request_.id + ".undone", "");
+        if (!changes_.files.empty())
+            UndoneMarks(project, request_.id).saveAfter(request_, changes_, steps_, store_);
     }
 
     UndoReport report() const {
@@ -140,122 +139,11 @@ private:
         }
     }
 
-    Descriptor enter(const std::string& directory) {
-        modes_->open(directory, S_IRWXU);
-        Descriptor opened = openThroughNoLink(directory, O_PATH | O_DIRECTORY);
-        if (!opened)
-            throwSystemError("cannot enter its directory");
-        return opened;
-    }
-
-    // The plan is a moment old, and an editor may have saved the file since.
-    static void requireUntouched(const UndoStep& step, int directory) {
-        struct stat status {};
-        const bool exists =
-            ::fstatat(directory, baseName(step.path).c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
-        const FileState now = exists ? FileState::of(status) : FileState();
-        if (now.isDirectory() ? !step.now.isDirectory()
-                              : now.inode != step.now.inode || now.modified != step.now.modified)
-            throw Error("it has changed since the run");
-    }
-
-    // Removes what is there, unless the wanted file can simply be renamed over it.
-    void clearAway(UndoStep& step) {
-        if (step.wanted.exists() && step.wanted.isDirectory() == step.now.isDirectory())
-            return;
-        const Descriptor directory = enter(parentPath(step.path));
-        requireUntouched(step, directory.get());
-        if (step.setsAside)
-            setAside(step, directory.get());
-        else if (::unlinkat(directory.get(), baseName(step.path).c_str(),
-                            step.now.isDirectory() ? AT_REMOVEDIR : 0) != 0)
-            throwSystemError("cannot remove it");
-        done_ += step.wanted.exists() ? 0 : 1;
-        if (step.wanted.exists())
-            step.now = {};
-    }
-
-    void setAside(const UndoStep& step, int directory) const {
-        if (::renameat2(directory, baseName(step.path).c_str(), directory,
-                        asideNameOf(step, request_.id).c_str(), RENAME_NOREPLACE) != 0)
-            throwSystemError("cannot set it aside");
-    }
-
-    void restore(const UndoStep& step) {
-        ++done_;
-        const FileState& wanted = step.wanted;
-        if (wanted.isDirectory() && step.now.isDirectory())
-            return modes_->endAs(step.path, wanted.permissions());
-        const Descriptor directory = enter(parentPath(step.path));
-        const std::string name = baseName(step.path);
-        if (wanted.isDirectory()) {
-            modes_->endAs(step.path, wanted.permissions());
-            if (::mkdirat(directory.get(), name.c_str(), S_IRWXU) != 0)
-                throwSystemError("cannot make it");
-            return giveOwner(directory.get(), name, wanted);
-        }
-        try {
-            writeDraft(step, directory.get());
-            requireUntouched(step, directory.get());
-            if (step.setsAside && step.now.exists())
-                setAside(step, directory.get());
-            if (::renameat(directory.get(), draft_.c_str(), directory.get(), name.c_str()) != 0)
-                throwSystemError("cannot replace it");
-        } catch (const Error&) {
-            ::unlinkat(directory.get(), draft_.c_str(), 0);
-            throw;
-        }
-    }
-
-    // Only root can give a file away, and for anyone else the file is theirs already.
-    static void giveOwner(int directory, const std::string& name, const FileState& wanted) {
-        [[maybe_unused]] const int result =
-            ::fchownat(directory, name.c_str(), wanted.owner, wanted.group, AT_SYMLINK_NOFOLLOW);
-    }
-
-    void writeDraft(const UndoStep& step, int directory) {
-        const FileState& wanted = step.wanted;
-        if (wanted.isLink()) {
-            if (::symlinkat(wanted.target.c_str(), directory, draft_.c_str()) != 0)
-                throwSystemError("cannot make the link");
-            return giveOwner(directory, draft_, wanted);
-        }
-        if (!wanted.isRegular()) {
-            if (::mknodat(directory, draft_.c_str(), wanted.mode, 0) != 0)
-                throwSystemError("cannot make it");
-            giveOwner(directory, draft_, wanted);
-            ::fchmodat(directory, draft_.c_str(), wanted.permissions(), AT_SYMLINK_NOFOLLOW);
-            return;
-        }
-        const Descriptor file(
-            ::openat(directory, draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-        if (!file)
-            throwSystemError("cannot write it");
-        bool isText = true;
-        store_.contents().read(wanted, [&](std::string_view piece) {
-            isText = isText && piece.find('\0') == std::string_view::npos;
-            if (!writeAll(file.get(), piece))
-                throwSystemError("cannot write it");
-        });
-        giveOwner(directory, draft_, wanted);
-        if (::fchmod(file.get(), wanted.permissions()) != 0)
-            throwSystemError("cannot set its mode");
-        // An edited source must look new, or the next build would keep what it made from the run's version.
-        if (isText && step.now.exists() && changes_.repositoryOf(step.path).empty())
-            return;
-        const auto seconds =
-            std::chrono::floor<std::chrono::seconds>(std::chrono::nanoseconds(wanted.modified));
-        const std::array<timespec, 2> times{
-            {{0, UTIME_OMIT},
-             {seconds.count(), wanted.modified - std::chrono::nanoseconds(seconds).count()}}};
-        ::futimens(file.get(), times.data());
-    }
-
     const UndoRequest& request_;
     ProgressPacer progress_;
     RecordStore store_;
     std::optional<OpenedModes> modes_;
-    std::string draft_; ///< the name under which a file is written, before it takes its place
+    std::string draft_;
     std::vector<std::string> drafts_;
     RunChanges changes_;
     std::vector<UndoStep> steps_;
@@ -298,12 +186,8 @@ UndoReport previewUndo(const ProjectState& project, const UndoRequest& request,
 
 UndoReport undoRun(const ProjectState& project, const UndoRequest& request, const RecordProgress& progress) {
     Undoing undoing(project, request, progress);
-    undoing.apply();
+    undoing.apply(project);
     return undoing.report();
-}
-
-bool wasUndone(const ProjectState& project, const std::string& id) {
-    return fileKind(joinPath(RecordStore::folderOf(project), id + ".undone")) == FileKind::Regular;
 }
 
 } // namespace grantscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/actions/record/undo_plan.h"
+#include "engine/actions/record/undone_marks.h"
 
 namespace grantscope {
 
@@ -35,8 +35,5 @@ UndoReport previewUndo(const ProjectState& project, const UndoRequest& request,
 /// the run's record, and UndoRequest::redo brings that back. It follows no link. After a kill, repeat it.
 UndoReport undoRun(const ProjectState& project, const UndoRequest& request,
                    const RecordProgress& progress = {});
-
-/// Whether the run has been undone as a whole, and not redone.
-bool wasUndone(const ProjectState& project, const std::string& id);
 
 } // namespace grantscope
