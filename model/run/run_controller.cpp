@@ -267,7 +267,8 @@ void RunController::recall(bool withChoices) {
             emit pastRunsChanged();
             if (std::exchange(recallsChoices_, false))
                 emit choicesRecalled(recalled.first);
-        });
+        },
+        [this](const QString& message) { emit problem(message); });
 }
 
 } // namespace grantscope
