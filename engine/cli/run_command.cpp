@@ -21,6 +21,7 @@ struct RunArguments {
     std::vector<int> keptDescriptors;
     std::optional<std::string> eventFile;
     std::string watch = "skeleton";
+    RunLimits limits;
     bool ask = false;
     bool readOnly = false;
     bool keepCaches = false;
@@ -36,6 +37,7 @@ RunRequest requestOf(const RunArguments& arguments) {
             .relocateCaches = !arguments.keepCaches,
             .watch = *watch,
             .streams = Streams::Inherit,
+            .limits = arguments.limits,
             .askFor = arguments.ask ? std::optional(usualAskingTime) : std::nullopt,
             .readOnlyWorkspace = arguments.readOnly};
 }
@@ -117,6 +119,16 @@ void addRunCommand(CommandLine& line) {
     command.add_option("--keep-fd", arguments->keptDescriptors, "Pass this open descriptor on; repeats")
         ->type_name("NUMBER")
         ->allow_extra_args(false);
+    command
+        .add_option("--max-processes", arguments->limits.processes,
+                    "End the run past this many processes and threads")
+        ->type_name("N")
+        ->check(CLI::Range(1, 4'194'304).description(""));
+    command
+        .add_option("--max-temp", arguments->limits.temporaryMebibytes,
+                    "The size of /tmp and of /dev/shm (default: a quarter of memory)")
+        ->type_name("MIB")
+        ->check(CLI::Range(1, 1 << 30).description(""));
     command.add_flag("--dry-run", arguments->dryRun,
                      "Print the commands, environment and mounts, and run nothing");
     command.footer("The command follows --, as in: grantscope run --grant ~/.config/NuGet -- dotnet build");

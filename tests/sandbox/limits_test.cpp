@@ -87,6 +87,20 @@ private slots:
                  "1000\n");
     }
 
+    void theCommandLineSetsTheLimitsAndNamesThem() {
+        const SyntheticHome home;
+        const std::string wall(nameOf(currentRunMode().wall));
+        const CapturedProcess many = home.run("for i in $(seq 12); do sleep 10 & done; wait",
+                                              {"--wall", wall, "--max-processes", "9"});
+        QCOMPARE(many.exitCode, 128 + SIGKILL);
+        VERIFY_CONTAINS(many.errors, "limit of 9 processes and threads; --max-processes raises it");
+        VERIFY_CONTAINS(
+            home.run("head -c 9M /dev/zero > $TMPDIR/x && sleep 10", {"--wall", wall, "--max-temp", "2"})
+                .errors,
+            "limit of 2 MiB");
+        QCOMPARE(home.run("true", {"--max-temp", "0"}).exitCode, 125);
+    }
+
     void aKillForMemoryIsNamed() {
         RunResult result{.end = RunResult::End::Signalled, .code = SIGKILL};
         LimitReport({}).explain(result);
