@@ -4,7 +4,6 @@
 #include "engine/dialects/sandboxes.h"
 #include "engine/policy/files/computed_layer.h"
 #include "engine/policy/files/kept_wall.h"
-#include "model/review/inspected.h"
 
 namespace grantscope {
 
@@ -88,8 +87,8 @@ void PolicyLoader::adopt(PolicyPtr policy) {
     emit policyChanged();
 }
 
-Inspected PolicyLoader::inspected() const {
-    return {policy_, foreign_, wanted_.toolchainSpecs};
+InspectedPtr PolicyLoader::inspected() const {
+    return foreign_ ? grantscope::inspect(foreign_) : grantscope::inspect(policy_, wanted_.toolchainSpecs);
 }
 
 void PolicyLoader::inspect(SandboxOptions sandbox) {

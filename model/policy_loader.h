@@ -1,15 +1,12 @@
 #pragma once
 
-#include "engine/dialects/foreign_policy.h"
-#include "engine/policy/policy.h"
+#include "engine/review/inspected.h"
 #include "model/common/file_watch.h"
 #include "model/common/job.h"
 
 #include <QUndoStack>
 
 namespace grantscope {
-
-struct Inspected;
 
 /// Where grants that the operator has not saved are said to come from.
 constexpr std::string_view unsavedSource = "this window";
@@ -37,14 +34,12 @@ public:
     /// What the tables, Exposure, diffs and reports inspect. Null for as long as policy() is.
     PolicyViewPtr view() const { return foreign_ ? PolicyViewPtr(foreign_) : policy_; }
 
-    /// The same, for lint and reports.
-    Inspected inspected() const;
+    /// The same with its findings, warnings and words: our policy, or another sandbox's, which runs never
+    /// use.
+    InspectedPtr inspected() const;
 
     /// Whether grants and denials made here would change what view() shows.
     bool editable() const { return !foreign_; }
-
-    /// The other sandbox that view() shows, if any. Runs never use it.
-    const ForeignPolicyPtr& foreign() const { return foreign_; }
 
     /// With no name, our own policy returns. One that cannot be read gives a problem, and changes nothing.
     void inspect(SandboxOptions sandbox);

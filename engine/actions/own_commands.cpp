@@ -5,6 +5,7 @@
 #include "engine/base/json_edit.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/secrets/redaction.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -65,6 +66,10 @@ CensusTool censusToolFor(std::string name, const Policy& policy, const RunReques
         throw Error("a command of the census needs a project, and " + policy.workspaceRefusal());
     if (request.commands.empty() || request.commands.front().empty())
         throw Error("there is no command to add");
+    for (const std::vector<std::string>& command : request.commands)
+        if (const std::vector<std::string> shown = withoutSecrets(policy.machine(), command);
+            shown != command)
+            throw Error("the census would have to store a secret, so leave it out of: " + shellJoin(shown));
     CensusTool tool{.name = std::move(name),
                     .argv = request.commands.front(),
                     .fixture = {.environment = request.providerEnvironment},

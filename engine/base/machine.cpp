@@ -123,6 +123,16 @@ std::optional<std::string> pathSpellingProblem(std::string_view path) {
     return std::nullopt;
 }
 
+std::optional<std::string> locateListedPath(const Machine& machine, std::string_view path) {
+    if (!path.starts_with('$') || !pathSpellingProblem(path))
+        return machine.expand(path, machine.home());
+    const std::string_view variable = path.substr(0, path.find('/'));
+    const std::optional<std::string> value = machine.pathVariable(variable.substr(1));
+    if (!value)
+        return std::nullopt;
+    return tidyPath(rebasePath(path, variable, *value));
+}
+
 std::optional<std::string> fromWorkspace(std::string_view written) {
     if (!written.starts_with('/'))
         return afterHomePrefix(written) ? std::nullopt : std::optional<std::string>(written);

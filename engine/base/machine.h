@@ -68,6 +68,10 @@ private:
 /// Why a path that an operator typed cannot be taken literally, if it cannot.
 std::optional<std::string> pathSpellingProblem(std::string_view path);
 
+/// Where a path of one of our lists lies before XDG relocation. It may begin with a `$VARIABLE`, and then
+/// gives nothing while that is unset.
+std::optional<std::string> locateListedPath(const Machine& machine, std::string_view path);
+
 /// What a run may call its workspace, wherever that lies.
 constexpr std::string_view workspaceAlias = "/workspace";
 

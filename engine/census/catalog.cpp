@@ -5,6 +5,7 @@
 #include "engine/base/resources.h"
 #include "engine/census/report.h"
 #include "engine/policy/files/preset.h"
+#include "engine/secrets/credentials.h"
 
 #include <algorithm>
 #include <fmt/format.h>

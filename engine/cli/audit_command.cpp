@@ -3,6 +3,7 @@
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
 #include "engine/dialects/editing/closing.h"
+#include "engine/dialects/sandboxes.h"
 #include "engine/review/audit.h"
 
 #include <CLI/CLI.hpp>
@@ -16,21 +17,22 @@ struct AuditArguments {
     SandboxFlags sandbox;
     bool fix = false;
     bool dryRun = false;
+    bool all = false;
 };
 
-void printAuditMatrix(const Machine& machine, const Audit& audit) {
+void printAuditMatrix(const Machine& machine, const Audit& audit, const std::vector<std::size_t>& shown) {
     std::vector<TableRow> rows{{"SECRET"}};
     for (const AuditedSandbox& sandbox : audit.sandboxes)
         rows.front().emplace_back(sandbox.dialect->title);
     rows.front().emplace_back("HOLDS");
-    for (std::size_t index = 0; index < audit.secrets.size(); ++index) {
-        const AuditedSecret& secret = audit.secrets[index];
+    for (const std::size_t index : shown) {
+        const Secret& secret = audit.inventory.secrets[index];
         TableRow& row = rows.emplace_back(TableRow{machine.abbreviate(secret.path)});
         for (const AuditedSandbox& sandbox : audit.sandboxes)
             row.emplace_back(!sandbox.policy ? "?"
-                             : sandbox.cells[index].openness == Openness::Exposed
+                             : sandbox.review.cells[index].openness == Openness::Exposed
                                  ? "EXPOSED"
-                                 : nameOf(sandbox.cells[index].openness));
+                                 : nameOf(sandbox.review.cells[index].openness));
         row.push_back(
             fmt::format("{}{}{}", secret.certainty == Certainty::Holds ? "" : "perhaps ", secret.holds,
                         secret.linkedFrom.empty() ? "" : ", as " + machine.abbreviate(secret.linkedFrom)));
@@ -38,7 +40,8 @@ void printAuditMatrix(const Machine& machine, const Audit& audit) {
     printTable(std::move(rows));
 }
 
-void printAuditedSandbox(const Machine& machine, const Audit& audit, const AuditedSandbox& sandbox) {
+void printAuditedSandbox(const Machine& machine, const Audit& audit, const AuditedSandbox& sandbox,
+                         const std::vector<std::size_t>& shown) {
     printLine(fmt::format("{} ({})", sandbox.dialect->title, sandbox.dialect->basis()));
     if (!sandbox.policy) {
         for (const std::string_view line : splitText(sandbox.error, '\n'))
@@ -52,16 +55,16 @@ void printAuditedSandbox(const Machine& machine, const Audit& audit, const Audit
     for (const std::string& warning : sandbox.policy->warnings())
         printLine("  " + warning);
     std::string lastWhy;
-    for (std::size_t row = 0; row < sandbox.cells.size(); ++row) {
-        const AuditCell& cell = sandbox.cells[row];
+    for (const std::size_t row : shown) {
+        const SecretCell& cell = sandbox.review.cells[row];
         if (cell.openness != Openness::Exposed)
             continue;
         const bool asBefore = std::exchange(lastWhy, cell.decision.message) == cell.decision.message;
-        printLine(fmt::format("  {}: {}", machine.abbreviate(audit.secrets[row].path),
+        printLine(fmt::format("  {}: {}", machine.abbreviate(audit.inventory.secrets[row].path),
                               asBefore ? "The same." : lastWhy));
         printLine("    " + cell.advice);
     }
-    if (sandbox.count(Openness::Exposed) > 0) {
+    if (countSecrets(sandbox.review.findings, Certainty::Holds) > 0) {
         const std::optional<std::string>& file = sandbox.policy->options().file;
         printLine(fmt::format("  To close them all: grantscope audit --sandbox {}{} --fix",
                               sandbox.dialect->name, file ? " --policy " + shellQuote(*file) : ""));
@@ -77,36 +80,61 @@ int closeAudited(const Invocation& call, const Audit& audit, bool dryRun) {
     const Json done = offerChange(change, *SandboxFlags::ownPolicy(call), dryRun, call.json);
     if (call.json)
         printJson(done);
-    return dryRun && audit.exposesAny() ? exitFinding : exitYes;
+    if (dryRun)
+        return exitStatusOf(audit.outcome());
+    // What is left is judged afresh from the saved file, so that no fix ends in a false all-clear.
+    Audit after = audit;
+    after.sandboxes.front().review =
+        reviewAgainst(inspect(loadSandbox(call.machine, sandbox.policy->options())), audit.inventory);
+    if (!call.json)
+        printLine(summaryOf(after));
+    std::ranges::for_each(after.gaps(call.machine), printNotice);
+    return exitStatusOf(after.outcome());
+}
+
+// The audit also searches what our own policy opens outside home, so that it knows all that our report does.
+PolicyPtr ownPolicyIfSound(const Invocation& call) {
+    try {
+        return SandboxFlags::ownPolicy(call);
+    } catch (const Error& error) {
+        printNotice(fmt::format("what Grantscope's own policy opens outside home was not searched: {}",
+                                error.what()));
+        return nullptr;
+    }
+}
+
+void printAudit(const Machine& machine, const Audit& audit, bool all) {
+    printLine(summaryOf(audit));
+    for (const std::string& gap : audit.gaps(machine))
+        printLine(gap);
+    const std::vector<std::size_t> shown = audit.rowsToShow(all);
+    if (!audit.sandboxes.empty() && !shown.empty()) {
+        printLine();
+        printAuditMatrix(machine, audit, shown);
+    }
+    if (const std::size_t folded = audit.inventory.secrets.size() - shown.size();
+        folded > 0 && !audit.sandboxes.empty())
+        printLine(fmt::format("{} more may hold a secret; --all lists them.", counted(folded, "file")));
+    for (const AuditedSandbox& sandbox : audit.sandboxes) {
+        printLine();
+        printAuditedSandbox(machine, audit, sandbox, shown);
+    }
 }
 
 int auditCommand(const Invocation& call, const AuditArguments& arguments) {
     const SandboxOptions options = arguments.sandbox.options(call);
     if (options.name.empty() && (arguments.fix || options.file))
         throw Error(fmt::format("{} needs --sandbox NAME", arguments.fix ? "--fix" : "here, --policy"));
-    const Audit audit = auditSandboxes(call.machine, options);
+    const Audit audit = auditSandboxes(call.machine, options, ownPolicyIfSound(call));
     if (!options.name.empty() && !audit.sandboxes.front().policy)
         throw Error(audit.sandboxes.front().error);
     if (arguments.fix)
         return closeAudited(call, audit, arguments.dryRun);
-    if (call.json) {
-        printJson(toJson(audit));
-    } else {
-        printLine(summaryOf(audit));
-        if (!audit.sandboxes.empty() && !audit.secrets.empty()) {
-            printLine();
-            printAuditMatrix(call.machine, audit);
-        }
-        for (const AuditedSandbox& sandbox : audit.sandboxes) {
-            printLine();
-            printAuditedSandbox(call.machine, audit, sandbox);
-        }
-        std::ranges::for_each(audit.gaps, printNotice);
-    }
-    // A gate must not pass on settings that were never read.
-    const bool unread =
-        std::ranges::any_of(audit.sandboxes, [](const AuditedSandbox& sandbox) { return !sandbox.policy; });
-    return audit.exposesAny() ? exitFinding : unread ? exitBadInput : exitYes;
+    if (call.json)
+        printJson(toJson(call.machine, audit));
+    else
+        printAudit(call.machine, audit, arguments.all);
+    return exitStatusOf(audit.outcome());
 }
 
 } // namespace
@@ -117,6 +145,7 @@ void addAuditCommand(CommandLine& line) {
         line.add(line.root(), "audit", "Show which secrets here Claude Code, Codex and srt can read",
                  [arguments](const Invocation& call) { return auditCommand(call, *arguments); });
     arguments->sandbox.addTo(audit);
+    audit.add_flag("--all", arguments->all, "Also list the files that only may hold a secret");
     CLI::Option* fix =
         audit.add_flag("--fix", arguments->fix, "Deny them in that sandbox's settings, and keep a backup");
     audit.add_flag("--dry-run", arguments->dryRun, "Only show the change")->needs(fix);

@@ -25,7 +25,7 @@ CensusReport openCensusWith(const Invocation& invocation, const std::string& fil
 }
 
 int checkCensus(const Invocation& invocation, const std::string& file, const SandboxFlags& sandbox) {
-    const PolicyViewPtr policy = sandbox.view(invocation);
+    const PolicyViewPtr policy = sandbox.inspectedWithWarnings(invocation)->view();
     const CensusReport report = openCensusWith(invocation, file, {CensusMode::Readable, CensusMode::Refused});
     const std::vector<UnmetNeed> unmet = unmetNeeds(*policy, report);
     const std::vector<ToolSummary> tools = summarizeTools(report);

@@ -16,6 +16,7 @@ namespace grantscope::cli {
 constexpr int exitYes = 0;
 constexpr int exitFinding = 1;
 constexpr int exitBadInput = 2;
+constexpr int exitUnexamined = 2; ///< nothing was found, but a place that matters could not be examined
 constexpr int exitRunFailure = 125;
 
 /// What every command is given: the options that may follow any of them.

@@ -72,26 +72,24 @@ int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
     endpoints.reserve(arguments.hosts.size());
     for (const std::string& host : arguments.hosts)
         endpoints.push_back(readEndpoint(host, 443));
-    const PolicyViewPtr policy = arguments.sandbox.view(invocation);
-    const auto* foreign = dynamic_cast<const ForeignPolicy*>(policy.get());
-    const std::string start = foreign != nullptr ? foreign->startDirectory()
-                                                 : dynamic_cast<const Policy&>(*policy).startDirectory();
+    const InspectedPtr subject = arguments.sandbox.inspectedWithWarnings(invocation);
+    const PolicyViewPtr policy = subject->view();
+    const ForeignPolicyPtr other = subject->otherSettings();
     std::vector<Decision> decisions;
     for (const std::string& path : arguments.paths) {
         if (const std::optional<std::string> problem = pathSpellingProblem(path))
             throw Error(*problem);
-        decisions.push_back(policy->decide(invocation.machine.expand(path, start),
+        decisions.push_back(policy->decide(invocation.machine.expand(path, subject->startDirectory()),
                                            arguments.write ? Access::Write : Access::Read));
     }
     Json json = Json::array();
     int status = exitYes;
     for (const Decision& decision : decisions) {
         json.push_back(decisionToJson(invocation.machine, decision));
-        if (foreign != nullptr)
-            json.back().update(sandboxKeysOf(*foreign, decision));
+        if (other)
+            json.back().update(sandboxKeysOf(*other, decision));
         if (!invocation.json)
-            foreign != nullptr ? printSandboxDecision(*foreign, decision)
-                               : printDecision(invocation.machine, decision);
+            other ? printSandboxDecision(*other, decision) : printDecision(invocation.machine, decision);
         if (decision.verdict != Verdict::Admitted)
             status = exitFinding;
     }

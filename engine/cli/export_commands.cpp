@@ -65,10 +65,9 @@ int exportCommand(const Invocation& call, const ExportArguments& arguments) {
 }
 
 int importCommand(const Invocation& call, const ExportArguments& arguments) {
-    const ForeignPolicyPtr foreign = arguments.sandbox.foreign(call);
+    const ForeignPolicyPtr foreign = arguments.sandbox.inspectedWithWarnings(call)->otherSettings();
     if (!foreign)
         throw Error("say whose settings to import, with --sandbox NAME");
-    std::ranges::for_each(foreign->warnings(), printNotice);
     const Export imported = importSandbox(*foreign);
     if (arguments.output) {
         SettingsChange change = beginSettingsChange(call.locate(*arguments.output));

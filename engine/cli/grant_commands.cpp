@@ -49,7 +49,8 @@ Json previewToJson(const Policy& policy, const GrantPreview& preview) {
               {"readable", Json::array()},
               {"writable", Json::array()},
               {"secrets", Json::array()},
-              {"refused", Json::array()}};
+              {"refused", Json::array()},
+              {"gaps", gapSentences(policy.machine(), preview.findings)}};
     for (const GrantChoice& choice : grantChoices(policy, preview.path))
         json["choices"].push_back(choice.path);
     for (const ExposedPath& exposed : preview.exposed) {
@@ -58,8 +59,10 @@ Json previewToJson(const Policy& policy, const GrantPreview& preview) {
         if (exposed.after == Reach::Write)
             json["writable"].push_back(exposed.path);
     }
-    for (const ExposedPath& secret : preview.secrets)
-        json["secrets"].push_back({{"path", secret.path}, {"holds", secret.holds}});
+    for (const Finding& finding : preview.findings)
+        if (const std::optional<Secret>& secret = finding.secret)
+            json["secrets"].push_back(
+                {{"path", secret->path}, {"holds", secret->holds}, {"certainty", nameOf(secret->certainty)}});
     for (const Decision& refusal : preview.stillRefused)
         json["refused"].push_back(
             {{"path", refusal.path}, {"reason", nameOf(refusal.reason)}, {"message", refusal.message}});
@@ -78,7 +81,25 @@ void printPreviewSection(std::string_view title, std::vector<TableRow> rows, std
         printLine(fmt::format("  … and {} more; --all lists them", hidden));
 }
 
-void printPreview(const Policy& policy, const GrantPreview& preview) {
+void printPreviewFindings(const Machine& machine, const Findings& findings, std::size_t mostShown) {
+    const auto section = [&](std::string_view title, Severity severity) {
+        std::vector<TableRow> rows;
+        for (const Finding& finding : findings)
+            if (finding.severity == severity)
+                rows.push_back({"", machine.abbreviate(finding.path),
+                                finding.gap ? finding.gap->why() : finding.secret.value().what()});
+        const std::size_t total = rows.size();
+        rows.resize(std::min(total, mostShown));
+        printPreviewSection(title, std::move(rows), total);
+    };
+    section("Hold secrets", Severity::Error);
+    section("Could not be examined", Severity::Warning);
+    section("May hold a secret", Severity::Note);
+    if (!findings.empty())
+        printLine("`grant add --deny-secrets` denies these along with the grant.");
+}
+
+void printPreview(const Policy& policy, const GrantPreview& preview, std::size_t mostShown) {
     const Machine& machine = policy.machine();
     const auto shown = [&machine](const ExposedPath& exposed) {
         const std::string path = machine.abbreviate(exposed.path);
@@ -88,15 +109,12 @@ void printPreview(const Policy& policy, const GrantPreview& preview) {
                           preview.access == Access::Read ? "reading" : "writing", summaryOf(preview)));
     if (preview.needsConfirmation)
         printLine("This is all of home, so `grant add` needs --yes.");
-    std::vector<TableRow> secrets, refused, exposed;
-    for (const ExposedPath& secret : preview.secrets)
-        secrets.push_back({"", shown(secret), std::string(secret.holds)});
+    printPreviewFindings(machine, preview.findings, mostShown);
+    std::vector<TableRow> refused, exposed;
     for (const Decision& refusal : preview.stillRefused)
         refused.push_back({"", machine.abbreviate(refusal.path), std::string(wordsFor(refusal.reason))});
     for (const ExposedPath& path : preview.exposed)
         exposed.push_back({"", std::string(nameOf(path.after)), shown(path)});
-    printPreviewSection("Look like secrets; `grant add --deny-secrets` denies them", std::move(secrets),
-                        preview.secretCount);
     printPreviewSection("Stay refused", std::move(refused), preview.stillRefused.size());
     printPreviewSection("Newly open", std::move(exposed), preview.exposedCount);
     if (!preview.diff.tools.empty()) {
@@ -113,14 +131,17 @@ void printPreview(const Policy& policy, const GrantPreview& preview) {
 
 int previewCommand(const Invocation& call, const GrantArguments& arguments) {
     const PolicyPtr policy = call.policy();
-    const GrantPreview preview = previewGrant(
-        *policy, locateGrant(*policy, arguments.path.value_or("")), arguments.access(), publishedCensus(),
-        {.listLimit = arguments.all || call.json ? SIZE_MAX : previewLinesShown});
+    const std::size_t mostShown = arguments.all || call.json ? SIZE_MAX : previewLinesShown;
+    const GrantPreview preview =
+        previewGrant(*policy, locateGrant(*policy, arguments.path.value_or("")), arguments.access(),
+                     publishedCensus(), {.listLimit = mostShown});
     if (call.json)
         printJson(previewToJson(*policy, preview));
     else
-        printPreview(*policy, preview);
-    return preview.obstacle ? exitFinding : exitYes;
+        printPreview(*policy, preview, mostShown);
+    return preview.obstacle                                       ? exitFinding
+           : gapSentences(call.machine, preview.findings).empty() ? exitYes
+                                                                  : exitUnexamined;
 }
 
 // As typed: what these two commands keep or take out along with the grant. --grant only shapes the preview.
@@ -226,9 +247,8 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
         edit.added.insert(edit.added.begin(), {arguments.write ? RootList::Write : RootList::Read,
                                                *arguments.path, arguments.note});
         if (arguments.denySecrets)
-            for (const ExposedPath& secret :
-                 previewGrant(*policy, path, arguments.access(), {}, {.listLimit = SIZE_MAX}).secrets)
-                edit.added.push_back(denialOf(call.machine, secret));
+            std::ranges::move(denialsOf(call.machine, findingsOfGrant(*policy, path, arguments.access())),
+                              std::back_inserter(edit.added));
     }
     const std::string file = grantFile(*policy, call.options, arguments.scope());
     saveAndReport(call, policy, file, {.added = spelledFor(file, *policy, edit.added)});
@@ -296,7 +316,8 @@ void addGrantCommands(CommandLine& line) {
     CLI::App& add =
         withOtherLists(command("add", "Keep a grant, and each --deny PATH, in the config home", addCommand));
     add.add_option("--note", arguments->note, "Why, for the next reviewer");
-    add.add_flag("--deny-secrets", arguments->denySecrets, "Deny the names in it that look like secrets");
+    add.add_flag("--deny-secrets", arguments->denySecrets,
+                 "Deny what in it holds a secret, may hold one, or cannot be examined");
     add.add_flag("--yes", arguments->yes, "Confirm a grant of home or above, or of a token");
     withOtherLists(command("remove", "Take a kept grant, and each --deny PATH, out again", removeCommand));
     CLI::App& preview =

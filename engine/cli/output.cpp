@@ -1,6 +1,7 @@
 #include "engine/cli/output.h"
 
 #include "engine/base/text.h"
+#include "engine/secrets/redaction.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -17,7 +18,7 @@ void printLine(std::string_view line) {
 }
 
 void printNotice(std::string_view line) {
-    std::fputs(("grantscope: " + printable(line) + '\n').c_str(), stderr);
+    std::fputs(("grantscope: " + printable(withoutSecrets(line)) + '\n').c_str(), stderr);
 }
 
 void printJson(const Json& value) {

@@ -13,7 +13,7 @@ void printText(std::string_view text);
 
 void printLine(std::string_view line = {});
 
-/// One of our own lines on standard error.
+/// One of our own lines on standard error. It may quote an argument, so it loses any secret.
 void printNotice(std::string_view line);
 
 void printJson(const Json& value);

@@ -101,8 +101,9 @@ void printPolicy(const Policy& policy) {
 }
 
 int showCommand(const Invocation& call, const SandboxFlags& sandbox) {
-    if (const ForeignPolicyPtr foreign = sandbox.foreign(call))
-        call.json ? printJson(sandboxToJson(*foreign)) : printSandbox(*foreign);
+    if (!sandbox.options(call).name.empty())
+        call.json ? printJson(sandboxToJson(*sandbox.inspected(call)))
+                  : printSandbox(*sandbox.inspected(call));
     else
         call.json ? printJson(policyToJson(*call.policy())) : printPolicy(*call.policy());
     return exitYes;

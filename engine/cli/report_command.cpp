@@ -5,7 +5,6 @@
 #include "engine/policy/files/operator_file.h"
 #include "engine/policy/files/team_policy.h"
 #include "engine/review/policy_report.h"
-#include "engine/review/sandbox_review.h"
 
 #include <CLI/CLI.hpp>
 
@@ -30,20 +29,19 @@ Preset presetToReport(const Policy& policy, const std::string& nameOrFile) {
 
 int reportCommand(const Invocation& call, const ReportArguments& arguments) {
     const ReportFormat format = arguments.output ? reportFormatOf(*arguments.output) : ReportFormat::Markdown;
-    const ForeignPolicyPtr foreign = arguments.sandbox.foreign(call);
-    if (foreign && arguments.only)
+    const bool ours = arguments.sandbox.options(call).name.empty();
+    if (!ours && arguments.only)
         throw Error("--only names one of Grantscope's own presets, which another sandbox does not have");
-    const PolicyPtr policy = foreign ? SandboxFlags::ownPolicy(call) : call.policy();
+    const PolicyPtr policy = ours ? call.policy() : SandboxFlags::ownPolicy(call);
     const PolicyReport report =
-        makePolicyReport(foreign          ? sandboxSubject(foreign)
-                         : arguments.only ? presetSubject(*policy, presetToReport(*policy, *arguments.only))
-                                          : wholePolicySubject(policy, call.options.toolchainSpecs));
+        makePolicyReport(arguments.only ? inspectPreset(*policy, presetToReport(*policy, *arguments.only))
+                                        : arguments.sandbox.inspected(call));
     if (arguments.output)
         OperatorFile(*policy, call.locate(*arguments.output)).save(formatPolicyReport(report, format));
     if (call.json)
         printJson(toJson(report));
     else if (arguments.output)
-        printLine("Saved " + *arguments.output + ". " + summaryOf(report.search));
+        printLine("Saved " + *arguments.output + ". " + summaryOfSecrets(report.review.findings));
     else
         printText(formatPolicyReport(report, format));
     return exitYes;

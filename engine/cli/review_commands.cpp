@@ -6,7 +6,7 @@
 #include "engine/cli/review_output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/policy/files/team_policy.h"
-#include "engine/review/sandbox_review.h"
+#include "engine/review/review.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -20,17 +20,18 @@ struct ReviewArguments {
     std::string census;
     SandboxFlags sandbox;
     bool errorsOnly = false;
+    bool all = false;
 };
 
 int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
-    const ForeignPolicyPtr foreign = arguments.sandbox.foreign(call);
-    const std::vector<Finding> findings =
-        foreign ? lintSandbox(*foreign) : lintPolicy(*call.policy(), call.options.toolchainSpecs);
+    const Findings findings = review(arguments.sandbox.inspected(call)).findings;
     const std::size_t toMend = countToMend(findings);
     if (call.json) {
         printJson(toJson(findings));
     } else {
         for (const Finding& finding : findings) {
+            if (finding.isUncertain() && !arguments.all)
+                continue;
             const std::string place = Place{finding.source, finding.line}.text(call.machine);
             printLine(
                 fmt::format("{} [{}] {}", nameOf(finding.severity), finding.check,
@@ -39,23 +40,24 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
                                 : fmt::format("{} ({})", call.machine.abbreviate(finding.path), place)));
             printLine("  " + finding.message);
         }
+        if (const std::size_t folded = countSecrets(findings, Certainty::MayHold);
+            folded > 0 && !arguments.all)
+            printLine(fmt::format("{} more readable {} may hold a secret; --all lists them.", folded,
+                                  folded == 1 ? "file" : "files"));
         printLine(toMend == 0 ? "Nothing to mend." : counted(toMend, "finding") + " to review.");
     }
-    const bool fails = arguments.errorsOnly
-                           ? std::ranges::count(findings, Severity::Error, &Finding::severity) > 0
-                           : toMend > 0;
-    return fails ? exitFinding : exitYes;
+    return exitStatusOf(outcomeOf(findings, arguments.errorsOnly ? Severity::Error : Severity::Warning));
 }
 
 int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) {
-    const auto viewOf = [&](const std::string& file) {
+    const auto inspectFile = [&](const std::string& file) {
         Invocation own = call;
         own.options.policyFile = policyFileNamed(call.machine, file);
         own.options.policyFileAlone = true;
-        return arguments.sandbox.view(own);
+        return arguments.sandbox.inspectedWithWarnings(own);
     };
-    const PolicyViewPtr before = viewOf(arguments.oldFile);
-    const PolicyViewPtr after = viewOf(arguments.newFile);
+    const InspectedPtr before = inspectFile(arguments.oldFile);
+    const InspectedPtr after = inspectFile(arguments.newFile);
     const PolicyDiff diff = diffPolicies(
         *before, *after, arguments.census.empty() ? publishedCensus() : openCensus(call, arguments.census));
     if (call.json) {
@@ -83,6 +85,7 @@ void addReviewCommands(CommandLine& line) {
                               [arguments](const Invocation& call) { return lintCommand(call, *arguments); });
     lint.add_flag("--fail-on-errors", arguments->errorsOnly,
                   "Exit with 1 just for an error, and not for a warning");
+    lint.add_flag("--all", arguments->all, "Also list the files that only may hold a secret");
     arguments->sandbox.addTo(lint);
 
     CLI::App& diff =

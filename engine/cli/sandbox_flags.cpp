@@ -54,17 +54,22 @@ SandboxOptions SandboxFlags::options(const Invocation& call) const {
     return options;
 }
 
-ForeignPolicyPtr SandboxFlags::foreign(const Invocation& call) const {
+InspectedPtr SandboxFlags::inspected(const Invocation& call) const {
     const SandboxOptions asked = options(call);
-    return asked.name.empty() ? nullptr : loadSandbox(call.machine, asked);
+    return asked.name.empty() ? inspect(call.policy(), call.options.toolchainSpecs)
+                              : inspect(loadSandbox(call.machine, asked));
 }
 
-PolicyViewPtr SandboxFlags::view(const Invocation& call) const {
-    const ForeignPolicyPtr policy = foreign(call);
-    if (!policy)
-        return call.policy();
-    std::ranges::for_each(policy->warnings(), printNotice);
-    return policy;
+InspectedPtr SandboxFlags::inspectedWithWarnings(const Invocation& call) const {
+    InspectedPtr subject = inspected(call);
+    std::ranges::for_each(subject->warnings(), printNotice);
+    return subject;
+}
+
+int exitStatusOf(ReviewOutcome outcome) {
+    return outcome == ReviewOutcome::Failing      ? exitFinding
+           : outcome == ReviewOutcome::Unexamined ? exitUnexamined
+                                                  : exitYes;
 }
 
 PolicyPtr SandboxFlags::ownPolicy(const Invocation& call) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/cli/command.h"
-#include "engine/dialects/foreign_policy.h"
+#include "engine/review/inspected.h"
 
 namespace grantscope::cli {
 
@@ -14,11 +14,11 @@ public:
     /// With no name if none was given. Throws for an option that only our own policies take.
     SandboxOptions options(const Invocation& call) const;
 
-    /// The sandbox that was named, or whose settings `--policy` names. Null for our own policy.
-    ForeignPolicyPtr foreign(const Invocation& call) const;
+    /// The sandbox that was named, or whose settings `--policy` names, or else our own policy.
+    InspectedPtr inspected(const Invocation& call) const;
 
-    /// That sandbox, after printing its warnings, or else our own policy.
-    PolicyViewPtr view(const Invocation& call) const;
+    /// The same, after printing what must be said beside its verdicts.
+    InspectedPtr inspectedWithWarnings(const Invocation& call) const;
 
     /// Our own policy, which says where a run could have planted a link. A file for the operator needs it.
     static PolicyPtr ownPolicy(const Invocation& call);
@@ -26,6 +26,8 @@ public:
 private:
     SandboxOptions given_;
 };
+
+int exitStatusOf(ReviewOutcome outcome);
 
 /// `policy export` and `policy import`.
 void addExportCommands(CommandLine& line);

@@ -5,7 +5,7 @@
 #include "engine/cli/host_output.h"
 #include "engine/cli/output.h"
 #include "engine/policy/words.h"
-#include "engine/review/sandbox_review.h"
+#include "engine/review/inspected.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +18,8 @@ Json lineOfRule(const std::optional<Rule>& rule) {
 
 } // namespace
 
-Json sandboxToJson(const ForeignPolicy& policy) {
+Json sandboxToJson(const Inspected& subject) {
+    const ForeignPolicy& policy = *subject.otherSettings();
     Json json{{"sandbox", policy.dialect().name},
               {"basis", policy.dialect().basis()},
               {"version", policy.dialect().version},
@@ -51,11 +52,14 @@ Json sandboxToJson(const ForeignPolicy& policy) {
     return json;
 }
 
-void printSandbox(const ForeignPolicy& policy) {
+void printSandbox(const Inspected& subject) {
+    const ForeignPolicy& policy = *subject.otherSettings();
     const Machine& machine = policy.machine();
     std::vector<TableRow> head;
-    for (const auto& [label, value] : describeSandbox(policy))
-        head.push_back({label, value});
+    const Description description = subject.describe();
+    for (const LabelledValues* values : {&description.facts, &description.terms})
+        for (const auto& [label, value] : *values)
+            head.push_back({label, value});
     for (const std::string& warning : policy.warnings())
         head.push_back({"Warning", warning});
     printTable(std::move(head));

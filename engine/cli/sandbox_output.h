@@ -2,13 +2,13 @@
 
 #include "engine/base/json.h"
 #include "engine/dialects/editing/settings_change.h"
-#include "engine/dialects/foreign_policy.h"
+#include "engine/review/inspected.h"
 
 namespace grantscope::cli {
 
 /// For `policy show`.
-Json sandboxToJson(const ForeignPolicy& policy);
-void printSandbox(const ForeignPolicy& policy);
+Json sandboxToJson(const Inspected& subject);
+void printSandbox(const Inspected& subject);
 
 /// The keys that `explain` adds for another sandbox.
 Json sandboxKeysOf(const ForeignPolicy& policy, const Decision& decision);

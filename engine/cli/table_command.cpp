@@ -84,7 +84,7 @@ void printTablesAsText(const std::vector<ToolTable>& tables, CensusMode observed
 int printPathTables(const Invocation& invocation, const TableArguments& arguments) {
     if (arguments.csv && invocation.json)
         throw Error("give --csv or --json, not both");
-    const PolicyViewPtr policy = arguments.sandbox.view(invocation);
+    const PolicyViewPtr policy = arguments.sandbox.inspectedWithWarnings(invocation)->view();
     const CensusReport report =
         arguments.census ? openCensus(invocation, *arguments.census) : publishedCensus();
     const std::vector<ToolTable> tables =

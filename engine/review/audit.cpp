@@ -1,96 +1,28 @@
 #include "engine/review/audit.h"
 
-#include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/dialects/editing/closing.h"
 #include "engine/dialects/sandboxes.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
+#include <set>
 
 namespace grantscope {
 namespace {
 
-// The machine with no sandbox, in which to search for secrets once for all of them.
-class UnconfinedView final : public PolicyView {
-public:
-    UnconfinedView(const Machine& machine, std::optional<std::string> workspace)
-        : machine_(machine), workspace_(std::move(workspace)) {}
-
-    const Machine& machine() const override { return machine_; }
-    const std::optional<std::string>& workspace() const override { return workspace_; }
-    const std::vector<Rule>& rules() const override { return rules_; }
-    Ruling judge(std::string_view /*path*/, Access /*access*/) const override { return {Reason::Grant}; }
-    Ruling judgeReal(std::string_view /*path*/, Access /*access*/) const override { return {Reason::Grant}; }
-    Decision decide(std::string_view path, Access access) const override {
-        return {std::string(path), realPath(path), access, Verdict::Admitted, Reason::Grant};
-    }
-    Reach reachAt(std::string_view /*path*/) const override { return Reach::Write; }
-    std::vector<std::string> boundaries() const override { return {"/"}; }
-    bool variesBeneath(std::string_view /*path*/) const override { return false; }
-
-private:
-    const Machine& machine_;
-    std::optional<std::string> workspace_;
-    std::vector<Rule> rules_;
-};
-
-// The files and links in a credential's directory, or else the credential itself.
-std::vector<std::string> filesOfSecret(const std::string& path) {
-    constexpr std::size_t mostEntries = 5000;
-    if (targetKind(path) != FileKind::Directory)
-        return {path};
-    std::vector<std::string> files;
-    std::vector<std::string> directories{path};
-    for (std::size_t next = 0; next < directories.size() && files.size() + next < mostEntries; ++next) {
-        const std::string directory = directories[next];
-        for (const DirectoryEntry& entry : tryListDirectory(directory).value_or(DirectoryEntries()))
-            (entry.kind == FileKind::Directory ? directories : files)
-                .push_back(joinPath(directory, entry.name));
-    }
-    return files;
-}
-
-// Denying a directory does not protect what a link in it leads to, so each such place is a secret by itself.
-void addRealNames(const Machine& machine, const AuditedSecret& secret, std::vector<AuditedSecret>& secrets) {
-    const std::string real = realPath(secret.path);
-    if (real != (isWithin(secret.path, machine.home())
-                     ? rebasePath(secret.path, machine.home(), machine.realHome())
-                     : secret.path))
-        secrets.push_back({real, secret.holds, secret.certainty, secret.path});
-    for (const std::string& file : filesOfSecret(secret.path)) {
-        const FileKind kind = fileKind(file) == FileKind::Link ? targetKind(file) : FileKind::Absent;
-        if ((kind == FileKind::Regular || kind == FileKind::Directory) && !isWithin(realPath(file), real) &&
-            !machine.isHomeOrAbove(realPath(file)))
-            secrets.push_back({realPath(file), secret.holds, secret.certainty, file});
-    }
-}
-
-Openness opennessOf(Reason reason) {
-    return reason == Reason::Asks                                                ? Openness::Asks
-           : verdictOf(reason) == Verdict::Admitted && reason != Reason::Private ? Openness::Exposed
-                                                                                 : Openness::Closed;
-}
-
-AuditedSandbox auditSandbox(const Machine& machine, const SandboxOptions& options,
-                            const std::vector<AuditedSecret>& secrets) {
-    AuditedSandbox sandbox{&dialectNamed(options.name), settingsFilesOf(machine, options)};
+AuditedSandbox loadForAudit(const Machine& machine, SandboxOptions options, const Dialect& dialect) {
+    options.name = dialect.name;
+    AuditedSandbox sandbox{&dialect};
     try {
+        sandbox.files = settingsFilesOf(machine, options);
         sandbox.policy = loadSandbox(machine, options);
     } catch (const Error& error) {
         sandbox.error = error.what();
-        return sandbox;
     }
-    sandbox.cells.reserve(secrets.size());
-    for (const AuditedSecret& secret : secrets)
-        if (AuditCell& cell = sandbox.cells.emplace_back(judgeSecret(*sandbox.policy, secret));
-            cell.openness != Openness::Closed)
-            cell.advice = closingAdvice(*sandbox.policy, secret.path);
     return sandbox;
 }
 
-Json cellToJson(const AuditedSecret& secret, const AuditCell& cell) {
+Json cellToJson(const Secret& secret, const SecretCell& cell) {
     const std::optional<Rule>& rule = cell.decision.rule;
     return {{"path", secret.path},
             {"holds", secret.holds},
@@ -102,85 +34,88 @@ Json cellToJson(const AuditedSecret& secret, const AuditCell& cell) {
             {"fix", cell.advice}};
 }
 
+std::set<std::string> gapPathsOf(const Audit& audit) {
+    std::set<std::string> paths;
+    for (const AuditedSandbox& sandbox : audit.sandboxes)
+        for (const Finding& finding : sandbox.review.findings)
+            if (finding.gap)
+                paths.insert(finding.path);
+    return paths;
+}
+
 } // namespace
 
-std::string_view nameOf(Openness openness) {
-    constexpr std::array names{"closed", "asks", "exposed"};
-    return names.at(static_cast<std::size_t>(openness));
+ReviewOutcome Audit::outcome() const {
+    ReviewOutcome gravest = ReviewOutcome::Clear;
+    for (const AuditedSandbox& sandbox : sandboxes) {
+        Findings ofSecrets = sandbox.review.findings;
+        std::erase_if(ofSecrets, [](const Finding& finding) { return !finding.secret && !finding.gap; });
+        gravest = std::max(gravest, sandbox.policy ? outcomeOf(ofSecrets, Severity::Error)
+                                                   : ReviewOutcome::Unexamined);
+    }
+    return gravest;
 }
 
-std::size_t AuditedSandbox::count(Openness openness) const {
-    return static_cast<std::size_t>(std::ranges::count(cells, openness, &AuditCell::openness));
+std::vector<std::string> Audit::gaps(const Machine& machine) const {
+    const std::set<std::string> mattering = gapPathsOf(*this);
+    std::vector<std::string> sentences;
+    for (const SecretGap& gap : inventory.gaps)
+        if (mattering.contains(gap.path))
+            sentences.push_back(gap.sentence(machine));
+    return sentences;
 }
 
-bool Audit::exposesAny() const {
-    return std::ranges::any_of(
-        sandboxes, [](const AuditedSandbox& sandbox) { return sandbox.count(Openness::Exposed) > 0; });
+std::vector<std::size_t> Audit::rowsToShow(bool uncertainToo) const {
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < inventory.secrets.size(); ++row)
+        if (uncertainToo || inventory.secrets[row].certainty == Certainty::Holds)
+            rows.push_back(row);
+    std::ranges::stable_sort(rows, {}, [this](std::size_t row) {
+        return std::pair(inventory.secrets[row].certainty,
+                         std::ranges::none_of(sandboxes, [row](const AuditedSandbox& sandbox) {
+                             return sandbox.policy && sandbox.review.cells[row].openness == Openness::Exposed;
+                         }));
+    });
+    return rows;
 }
 
 std::vector<std::string> Audit::openIn(const AuditedSandbox& sandbox) const {
     std::vector<std::string> paths;
-    for (std::size_t row = 0; row < sandbox.cells.size(); ++row)
-        if (sandbox.cells[row].openness != Openness::Closed)
-            paths.push_back(secrets[row].path);
+    for (std::size_t row = 0; row < sandbox.review.cells.size(); ++row)
+        if (const Secret& secret = inventory.secrets[row];
+            sandbox.review.cells[row].openness != Openness::Closed && secret.certainty == Certainty::Holds)
+            paths.push_back(secret.path);
+    for (const Finding& finding : sandbox.review.findings)
+        if (finding.gap && finding.isClosable() && !isWithin(sandbox.policy->startDirectory(), finding.path))
+            paths.push_back(finding.path);
     return paths;
 }
 
-std::vector<AuditedSecret> secretsHere(const Machine& machine, const std::optional<std::string>& workspace,
-                                       const WalkProgress& progress, std::vector<std::string>* gaps) {
-    SecretSearch search = findSecrets(UnconfinedView(machine, workspace), SecretScope::Workspace, progress);
-    std::vector<AuditedSecret> secrets;
-    for (const ReachableSecret& found : search.secrets) {
-        // Every machine has system files that may hold one, so those count only where one is seen.
-        const bool operators = isWithin(found.path, machine.home()) || !isWithin(found.path, "/etc");
-        if (!operators && found.certainty != Certainty::Holds)
-            continue;
-        const AuditedSecret secret{found.path, found.holds, found.certainty};
-        secrets.push_back(secret);
-        addRealNames(machine, secret, secrets);
-    }
-    std::ranges::stable_sort(secrets, comesBeforeInTree, &AuditedSecret::path);
-    const auto samePath = [](const AuditedSecret& a, const AuditedSecret& b) { return a.path == b.path; };
-    secrets.erase(std::unique(secrets.begin(), secrets.end(), samePath), secrets.end());
-    if (gaps != nullptr)
-        *gaps = std::move(search.gaps);
-    return secrets;
-}
-
-AuditCell judgeSecret(const PolicyView& policy, const AuditedSecret& secret) {
-    std::string widest = secret.path;
-    Openness most = Openness::Closed;
-    for (const std::string& file : filesOfSecret(secret.path)) {
-        const Openness found = opennessOf(
-            (realPath(file) == file ? policy.judgeReal(file, Access::Read) : policy.judge(file, Access::Read))
-                .reason);
-        if (found > most) {
-            most = found;
-            widest = file;
-        }
-        if (most == Openness::Exposed)
-            break;
-    }
-    // Another sandbox may show the file under a name that is not its own.
-    const auto* foreign = realPath(widest) == widest ? dynamic_cast<const ForeignPolicy*>(&policy) : nullptr;
-    return {most, foreign != nullptr ? foreign->decideFile(widest, Access::Read)
-                                     : policy.decide(widest, Access::Read)};
-}
-
-Audit auditSandboxes(const Machine& machine, const SandboxOptions& options, const WalkProgress& progress) {
-    const std::vector<const Dialect*> found =
-        options.name.empty() ? sandboxesSetUp(machine, options) : std::vector{&dialectNamed(options.name)};
-    const std::string directory = realPath(machine.locate(options.workspace.value_or(".")));
+Audit auditSandboxes(const Machine& machine, const SandboxOptions& options, const PolicyPtr& own,
+                     const WalkProgress& progress) {
     Audit audit;
-    audit.secrets =
-        secretsHere(machine, machine.isHomeOrAbove(directory) ? std::nullopt : std::optional(directory),
-                    progress, &audit.gaps);
-    audit.sandboxes.reserve(found.size());
-    for (const Dialect* dialect : found) {
-        SandboxOptions own = options;
-        own.name = dialect->name;
-        audit.sandboxes.push_back(auditSandbox(machine, own, audit.secrets));
-    }
+    for (const Dialect* dialect :
+         options.name.empty() ? sandboxesSetUp(machine, options) : std::vector{&dialectNamed(options.name)})
+        audit.sandboxes.push_back(loadForAudit(machine, options, *dialect));
+
+    InventoryScope scope;
+    if (std::string directory = realPath(machine.locate(options.workspace.value_or(".")));
+        !machine.isHomeOrAbove(directory))
+        scope.workspace = std::move(directory);
+    const auto addRootsOf = [&scope](const PolicyViewPtr& policy) {
+        if (policy)
+            std::ranges::move(scopeOf(*policy).roots, std::back_inserter(scope.roots));
+    };
+    addRootsOf(own);
+    for (const AuditedSandbox& sandbox : audit.sandboxes)
+        addRootsOf(sandbox.policy);
+    audit.inventory = takeInventory(machine, scope, progress);
+
+    for (AuditedSandbox& sandbox : audit.sandboxes)
+        if (sandbox.policy)
+            sandbox.review = reviewAgainst(inspect(sandbox.policy), audit.inventory);
+    if (own)
+        audit.own = reviewAgainst(inspect(own), audit.inventory);
     return audit;
 }
 
@@ -191,24 +126,32 @@ std::string summaryOf(const Audit& audit) {
     for (const AuditedSandbox& sandbox : audit.sandboxes) {
         if (!sandbox.policy)
             unread.emplace_back(sandbox.dialect->title);
-        else if (const std::size_t exposed = sandbox.count(Openness::Exposed); exposed > 0)
+        else if (const std::size_t exposed = countSecrets(sandbox.review.findings, Certainty::Holds);
+                 exposed > 0)
             exposing.push_back(fmt::format("{} exposes {}", sandbox.dialect->title, exposed));
     }
-    const std::string rest =
-        unread.empty() ? ""
-                       : fmt::format(" The settings of {} could not be read.", joinText(unread, " and "));
-    if (audit.secrets.empty())
-        return "No secret was found here." + rest;
-    return fmt::format("Of the {} here, {}.{}", counted(audit.secrets.size(), "secret"),
+    std::string unknown;
+    if (!unread.empty())
+        unknown += fmt::format(" The settings of {} could not be read.", joinText(unread, " and "));
+    if (const std::size_t gaps = gapPathsOf(audit).size(); gaps > 0)
+        unknown += fmt::format(" {} could not be examined.", counted(gaps, "place"));
+    const auto secrets = static_cast<std::size_t>(
+        std::ranges::count(audit.inventory.secrets, Certainty::Holds, &Secret::certainty));
+    if (secrets == 0)
+        return (unknown.empty() ? "No secret was found here."
+                                : "It is not known whether a secret is exposed.") +
+               unknown;
+    return fmt::format("Of the {} here, {}.{}", counted(secrets, "secret"),
                        !exposing.empty() ? joinText(exposing, ", ")
-                       : unread.empty()  ? "none is exposed"
+                       : unknown.empty() ? "none is exposed"
                                          : "none is known to be exposed",
-                       rest);
+                       unknown);
 }
 
-Json toJson(const Audit& audit) {
-    Json json{{"sandboxes", Json::array()}, {"secrets", Json::array()}, {"gaps", audit.gaps}};
-    for (const AuditedSecret& secret : audit.secrets)
+Json toJson(const Machine& machine, const Audit& audit) {
+    const std::vector<Secret>& secrets = audit.inventory.secrets;
+    Json json{{"sandboxes", Json::array()}, {"secrets", Json::array()}, {"gaps", audit.gaps(machine)}};
+    for (const Secret& secret : secrets)
         json["secrets"].push_back(
             {{"path", secret.path},
              {"holds", secret.holds},
@@ -222,10 +165,16 @@ Json toJson(const Audit& audit) {
                    {"starts", sandbox.policy ? Json(sandbox.policy->starts()) : Json()},
                    {"warnings", sandbox.policy ? sandbox.policy->warnings() : std::vector<std::string>()},
                    {"exposed", Json::array()},
-                   {"asks", Json::array()}};
-        for (std::size_t row = 0; row < sandbox.cells.size(); ++row)
-            if (const AuditCell& cell = sandbox.cells[row]; cell.openness != Openness::Closed)
-                entry[std::string(nameOf(cell.openness))].push_back(cellToJson(audit.secrets[row], cell));
+                   {"asks", Json::array()},
+                   {"may_expose", Json::array()}};
+        for (std::size_t row = 0; row < sandbox.review.cells.size(); ++row) {
+            const SecretCell& cell = sandbox.review.cells[row];
+            const bool uncertain =
+                cell.openness == Openness::Exposed && secrets[row].certainty == Certainty::MayHold;
+            if (cell.openness != Openness::Closed)
+                entry[uncertain ? "may_expose" : std::string(nameOf(cell.openness))].push_back(
+                    cellToJson(secrets[row], cell));
+        }
         json["sandboxes"].push_back(std::move(entry));
     }
     return json;

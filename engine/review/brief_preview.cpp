@@ -21,9 +21,10 @@ BriefPreview previewBriefly(const Policy& policy, const std::vector<std::string>
         all.exposedCount += one.exposedCount;
         all.newlyReadable += one.newlyReadable;
         all.newlyWritable += one.newlyWritable;
-        all.secretCount += one.secretCount;
-        for (const ExposedPath& secret : one.secrets)
-            secrets.push_back(secret.path);
+        for (const Finding& finding : one.findings) {
+            all.findings.push_back(finding);
+            secrets.push_back(finding.path);
+        }
         for (const Decision& refusal : one.stillRefused)
             closed.push_back(refusal.path);
     }
@@ -32,7 +33,7 @@ BriefPreview previewBriefly(const Policy& policy, const std::vector<std::string>
         text += " Take care: " + listedPaths(policy.machine(), secrets) + '.';
     if (!closed.empty())
         text += " Still refused: " + listedPaths(policy.machine(), closed) + '.';
-    return {std::move(text), all.cancelled || all.secretCount > 0};
+    return {std::move(text), all.cancelled || !secrets.empty()};
 }
 
 } // namespace grantscope

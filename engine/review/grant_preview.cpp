@@ -2,10 +2,10 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/secrets/secret_names.h"
+#include "engine/policy/files/entries.h"
+#include "engine/review/review.h"
 
 #include <algorithm>
-#include <deque>
 #include <fmt/format.h>
 #include <set>
 #include <unistd.h>
@@ -31,34 +31,25 @@ std::optional<std::string> obstacleIn(const Policy& granted, const std::string& 
     return decision.message;
 }
 
-// Breadth first, so that a list which reaches its limit holds the shallowest names.
+// The shallowest first, so that a list which reaches its limit holds those.
 class ExposureScan {
 public:
     ExposureScan(const Policy& before, const Policy& after, const ScanOptions& options, GrantPreview& preview)
         : before_(before), after_(after), options_(options), preview_(preview) {}
 
     void scan(const std::string& root) {
-        visit(root, fileKind(root), {});
-        for (; !pending_.empty() && proceeds(); pending_.pop_front())
-            for (const DirectoryEntry& entry :
-                 tryListDirectory(pending_.front().path).value_or(DirectoryEntries())) {
-                if (++seen_ % 1024 == 0 && !proceeds())
-                    return;
-                visit(joinPath(pending_.front().path, entry.name), entry.kind, pending_.front());
-            }
+        TreeWalk walk(options_.proceed);
+        if (const std::optional<Directory> top = visit(root, fileKind(root), {}))
+            walk.walk(root, *top, [this](const TreeEntry& entry, const Directory& parent) {
+                return visit(entry.path(), entry.kind, parent);
+            });
+        preview_.cancelled = preview_.cancelled || walk.stopped();
     }
 
 private:
     struct Directory {
-        std::string path;
         std::optional<std::pair<Reach, Reach>> uniform; ///< no rule lies beneath, so this holds throughout
-        bool quiet = false;                             ///< no name in it is reported as a secret
     };
-
-    bool proceeds() {
-        preview_.cancelled = preview_.cancelled || (options_.proceed && !options_.proceed(seen_));
-        return !preview_.cancelled;
-    }
 
     static Reach reachThroughLink(const Policy& policy, const std::string& link) {
         if (!policy.judge(link, Access::Read).admitted())
@@ -66,62 +57,68 @@ private:
         return policy.reachAt(realPath(link));
     }
 
-    void visit(const std::string& path, FileKind kind, const Directory& parent) {
+    std::optional<Directory> visit(const std::string& path, FileKind kind, const Directory& parent) {
         std::pair<Reach, Reach> reach;
         if (kind == FileKind::Link)
             reach = {reachThroughLink(before_, path), reachThroughLink(after_, path)};
         else
             reach = parent.uniform ? *parent.uniform : std::pair(before_.reachAt(path), after_.reachAt(path));
         const bool gains = reach.second > reach.first;
-        const std::string name = baseName(path);
-        // Denying a directory that leads to a root, such as the workspace, would take that root away.
-        const bool quiet = parent.quiet || (!parent.uniform &&
-                                            before_.judgeReal(path, Access::Read).reason == Reason::Ancestor);
-        const bool secret = gains && record({path, kind, reach.first, reach.second}, quiet ? "" : name);
+        if (gains)
+            record({path, kind, reach.first, reach.second});
         if (kind != FileKind::Directory)
-            return;
+            return std::nullopt;
         const auto rulesBeneath = [&path](const Policy& policy) {
             return policy.variesBeneath(path) && !isDenial(policy.judgeReal(path, Access::Read).reason);
         };
-        const bool mixed = !parent.uniform && (rulesBeneath(before_) || rulesBeneath(after_));
-        if (gains || mixed)
-            pending_.push_back({path, mixed ? std::nullopt : std::optional(reach),
-                                parent.quiet || secret || holdsPackages(name)});
+        if (!parent.uniform && (rulesBeneath(before_) || rulesBeneath(after_)))
+            return Directory{};
+        return gains ? std::optional(Directory{reach}) : std::nullopt;
     }
 
-    // True if the name looks like a secret. A run has the operator's own rights at most.
-    bool record(ExposedPath exposed, std::string_view name) {
+    // A run has the operator's own rights at most.
+    void record(ExposedPath exposed) {
         const bool readable = exposed.before == Reach::None && ::access(exposed.path.c_str(), R_OK) == 0;
         const bool writable = exposed.after == Reach::Write && ::access(exposed.path.c_str(), W_OK) == 0;
         if (!readable && !writable)
-            return false;
+            return;
         if (!writable)
             exposed.after = Reach::Read;
-        if (readable)
-            exposed.holds = secretInName(name).value_or("");
         ++preview_.exposedCount;
         preview_.newlyReadable += readable ? 1 : 0;
         preview_.newlyWritable += writable ? 1 : 0;
-        if (!exposed.holds.empty()) {
-            ++preview_.secretCount;
-            keep(preview_.secrets, exposed);
-        }
-        keep(preview_.exposed, exposed);
-        return !exposed.holds.empty();
-    }
-
-    void keep(std::vector<ExposedPath>& list, const ExposedPath& exposed) {
-        if (list.size() < options_.listLimit)
-            list.push_back(exposed);
+        if (preview_.exposed.size() < options_.listLimit)
+            preview_.exposed.push_back(std::move(exposed));
     }
 
     const Policy& before_;
     const Policy& after_;
     const ScanOptions& options_;
     GrantPreview& preview_;
-    std::deque<Directory> pending_;
-    std::size_t seen_ = 0;
 };
+
+// For a policy that its caller keeps alive.
+InspectedPtr inspectBorrowed(const Policy& policy) {
+    return inspect(PolicyPtr(PolicyPtr(), &policy));
+}
+
+Inventory inventoryOfGrant(const Policy& granted, const std::string& root, const WalkProgress& progress) {
+    InventoryScope scope = scopeOf(granted);
+    scope.interestIn = [&root, admitted = scope.interestIn](const std::string& real) {
+        return isWithin(real, root) ? admitted(real) : isWithin(root, real) ? Interest::Some : Interest::None;
+    };
+    return takeInventory(granted.machine(), scope, progress);
+}
+
+Findings newFindings(const Policy& before, const Policy& after, const Inventory& inventory) {
+    Findings findings = reviewSecrets(inspectBorrowed(after), inventory).findings;
+    std::erase_if(findings, [&before](const Finding& finding) {
+        return finding.gap ? gapMatters(before, *finding.gap)
+                           : reachOf(before, finding.secret.value()).openness == Openness::Exposed;
+    });
+    std::ranges::stable_sort(findings, {}, &Finding::severity);
+    return findings;
+}
 
 std::vector<Decision> refusalsInside(const Policy& granted, const std::string& root, Access access) {
     std::set<std::string> paths;
@@ -174,15 +171,30 @@ GrantPreview previewGrant(const Policy& policy, const std::string& path, Access 
                          .exists = fileKind(root) != FileKind::Absent,
                          .needsConfirmation = policy.machine().isHomeOrAbove(root),
                          .stillRefused = refusalsInside(*granted, root, access),
-                         .diff = diffPolicies(policy, *granted, census)};
+                         .diff = diffPolicies(*inspectBorrowed(policy), *inspect(granted), census)};
+    const Inventory inventory = inventoryOfGrant(*granted, root, options.proceed);
+    preview.findings = newFindings(policy, *granted, inventory);
+    preview.cancelled = inventory.stopped;
     ExposureScan(policy, *granted, options, preview).scan(root);
-    for (std::vector<ExposedPath>* list : {&preview.exposed, &preview.secrets})
-        std::ranges::sort(*list, {}, &ExposedPath::path);
+    std::ranges::sort(preview.exposed, {}, &ExposedPath::path);
     return preview;
 }
 
-LayerEntry denialOf(const Machine& machine, const ExposedPath& secret) {
-    return {RootList::Deny, machine.abbreviate(secret.path), "Looks like " + std::string(secret.holds)};
+Findings findingsOfGrant(const Policy& policy, const std::string& path, Access access) {
+    const PolicyPtr granted = withEntries(policy, {grantEntry(path, access)});
+    return newFindings(policy, *granted, inventoryOfGrant(*granted, realPath(path), {}));
+}
+
+std::vector<LayerEntry> denialsOf(const Machine& machine, Findings findings) {
+    std::ranges::sort(findings, comesBeforeInTree, &Finding::path);
+    std::vector<LayerEntry> denials;
+    const Finding* last = nullptr;
+    for (const Finding& finding : findings)
+        if (finding.isClosable() && (last == nullptr || !isWithin(finding.path, last->path))) {
+            denials.push_back(denialOf(machine, finding.path, denialNote(finding)));
+            last = &finding;
+        }
+    return denials;
 }
 
 std::string summaryOf(const GrantPreview& preview) {
@@ -190,7 +202,7 @@ std::string summaryOf(const GrantPreview& preview) {
         return *preview.obstacle;
     if (!preview.exists)
         return "It does not exist, so the grant opens nothing until it does.";
-    if (preview.exposedCount == 0)
+    if (preview.exposedCount == 0 && preview.findings.empty())
         return "The grant opens nothing new.";
     const auto becomes = [](std::size_t count, std::string_view what) {
         return fmt::format("{} {} {}", counted(count, "path"), count == 1 ? "becomes" : "become", what);
@@ -200,9 +212,14 @@ std::string summaryOf(const GrantPreview& preview) {
         parts.push_back(becomes(preview.newlyReadable, "readable"));
     if (preview.newlyWritable > 0)
         parts.push_back(becomes(preview.newlyWritable, "writable"));
-    if (preview.secretCount > 0)
-        parts.push_back(fmt::format("{} {}", counted(preview.secretCount, "name"),
-                                    preview.secretCount == 1 ? "looks like a secret" : "look like secrets"));
+    const std::size_t certain = countSecrets(preview.findings, Certainty::Holds);
+    const std::size_t possible = countSecrets(preview.findings, Certainty::MayHold);
+    if (certain > 0)
+        parts.push_back(fmt::format("{} {}", certain, certain == 1 ? "holds a secret" : "hold secrets"));
+    if (possible > 0)
+        parts.push_back(fmt::format("{} {}", possible, certain > 0 ? "more may" : "may hold a secret"));
+    if (const std::size_t gaps = preview.findings.size() - certain - possible; gaps > 0)
+        parts.push_back(counted(gaps, "place") + " could not be examined");
     return joinText(parts, "; ") + '.';
 }
 

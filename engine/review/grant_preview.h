@@ -26,7 +26,6 @@ struct ExposedPath {
     FileKind kind = FileKind::Regular;
     Reach before = Reach::None;
     Reach after = Reach::Read;
-    std::string_view holds; ///< what its name suggests, if it looks like a secret
 };
 
 /// The counts are whole even where a list has reached its limit.
@@ -40,9 +39,8 @@ struct GrantPreview {
     std::size_t exposedCount = 0;
     std::size_t newlyReadable = 0;
     std::size_t newlyWritable = 0;
-    std::size_t secretCount = 0;
     std::vector<ExposedPath> exposed; ///< sorted; past the limit, only the shallowest
-    std::vector<ExposedPath> secrets; ///< among the newly readable, and none beneath another
+    Findings findings;                ///< the secrets and gaps that come within reach, the gravest first
     bool cancelled = false;
 
     std::vector<Decision> stillRefused; ///< the credentials, denials and protected paths that exist inside it
@@ -55,12 +53,15 @@ struct ScanOptions {
     std::function<bool(std::size_t)> proceed;
 };
 
-/// What the grant would open on this machine. It reads names, never content.
+/// What the grant would open on this machine.
 GrantPreview previewGrant(const Policy& policy, const std::string& path, Access access,
                           const CensusReport& census, const ScanOptions& options = {});
 
-/// The entry that denies a name which looks like a secret.
-LayerEntry denialOf(const Machine& machine, const ExposedPath& secret);
+/// Just the findings of that preview.
+Findings findingsOfGrant(const Policy& policy, const std::string& path, Access access);
+
+/// The denials that close the findings, with none beneath another.
+std::vector<LayerEntry> denialsOf(const Machine& machine, Findings findings);
 
 /// Such as `3 paths become readable`.
 std::string summaryOf(const GrantPreview& preview);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/reach_walk.h"
+#include "engine/review/reach_walk.h"
 
 namespace grantscope {
 

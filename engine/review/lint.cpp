@@ -3,13 +3,10 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/files/kept_specifications.h"
-#include "engine/policy/policy.h"
 #include "engine/review/host_lint.h"
 #include "engine/sandbox/plan/mount_plan.h"
-#include "engine/secrets/secrets.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 #include <set>
 
@@ -29,7 +26,7 @@ public:
                 customPresets_.insert(preset.name);
     }
 
-    std::vector<Finding> lint(const std::vector<std::string>& specifications, const WalkProgress& progress) {
+    std::vector<Finding> lint(const std::vector<std::string>& specifications) {
         checkRewritableFiles(specificationsInUse(policy_.inputs(), specifications));
         checkKeptSpecifications();
         for (const std::string& obstacle : policy_.obstacles())
@@ -48,7 +45,6 @@ public:
             if (rule.kind == RuleKind::Write && rule.inForce())
                 checkWriteRoot(rule);
         }
-        checkSecrets(progress);
         std::ranges::stable_sort(findings_, {}, &Finding::severity);
         return std::move(findings_);
     }
@@ -179,25 +175,6 @@ private:
                 "rename any.");
     }
 
-    // A name alone is too weak a sign to fail a build on, so those files are left to the report.
-    void checkSecrets(const WalkProgress& progress) {
-        for (const ReachableSecret& secret : findSecrets(policy_, SecretScope::Workspace, progress).secrets) {
-            const bool holds = secret.certainty == Certainty::Holds;
-            if (holds || secret.knownFile)
-                findings_.push_back(
-                    {.severity = holds ? Severity::Error : Severity::Warning,
-                     .check = "secret-file",
-                     .path = secret.path,
-                     .source = secret.source,
-                     .message = holds
-                                    ? fmt::format("A run can read this file, which holds {}.", secret.what())
-                                    : fmt::format("A run can read this file, which may hold {}. No secret "
-                                                  "was seen in it.",
-                                                  secret.holds),
-                     .deniable = true});
-        }
-    }
-
     void checkKeptSpecifications() {
         for (const Layer& layer : policy_.inputs().layers)
             for (const std::string& file : keptSpecifications(machine_, layer))
@@ -283,19 +260,8 @@ private:
 
 } // namespace
 
-std::string_view nameOf(Severity severity) {
-    constexpr std::array names{"error", "warning", "note"};
-    return names.at(static_cast<std::size_t>(severity));
-}
-
-std::vector<Finding> lintPolicy(const Policy& policy, const std::vector<std::string>& specifications,
-                                const WalkProgress& progress) {
-    return Linter(policy).lint(specifications, progress);
-}
-
-std::size_t countToMend(const std::vector<Finding>& findings) {
-    return findings.size() -
-           static_cast<std::size_t>(std::ranges::count(findings, Severity::Note, &Finding::severity));
+Findings lintRules(const Policy& policy, const std::vector<std::string>& specifications) {
+    return Linter(policy).lint(specifications);
 }
 
 } // namespace grantscope

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/policy/policy.h"
-#include "engine/secrets/secrets.h"
 
 namespace grantscope {
 

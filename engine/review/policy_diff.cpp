@@ -101,18 +101,17 @@ std::vector<PathChange> comparePatterns(const PolicyView& before, const PolicyVi
 }
 
 // Only our own policies have terms.
-std::vector<TermChange> compareTerms(const PolicyView& before, const PolicyView& after) {
-    const auto* from = dynamic_cast<const Policy*>(&before);
-    const auto* to = dynamic_cast<const Policy*>(&after);
-    if (from == nullptr || to == nullptr)
+std::vector<TermChange> compareTerms(const Inspected& before, const Inspected& after) {
+    const std::optional<std::set<PolicyTerm>> former = before.terms();
+    const std::optional<std::set<PolicyTerm>> fresh = after.terms();
+    if (!former || !fresh)
         return {};
-    const std::set<PolicyTerm> fresh = termsOf(*to);
     std::vector<PolicyTerm> inJustOne;
-    std::ranges::set_symmetric_difference(termsOf(*from), fresh, std::back_inserter(inJustOne));
+    std::ranges::set_symmetric_difference(*former, *fresh, std::back_inserter(inJustOne));
     std::vector<TermChange> changes;
     changes.reserve(inJustOne.size());
     for (const PolicyTerm& term : inJustOne)
-        changes.push_back({term, fresh.contains(term)});
+        changes.push_back({term, fresh->contains(term)});
     return changes;
 }
 
@@ -129,11 +128,13 @@ std::vector<ToolChange> compareTools(const PolicyView& before, const PolicyView&
 
 } // namespace
 
-PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const CensusReport& census) {
-    std::vector<PathChange> paths = comparePaths(before, after);
-    std::ranges::move(comparePatterns(before, after), std::back_inserter(paths));
-    return {std::move(paths), compareTools(before, after, census),
-            compareHosts(before.hosts(), after.hosts()), compareTerms(before, after)};
+PolicyDiff diffPolicies(const Inspected& before, const Inspected& after, const CensusReport& census) {
+    const PolicyViewPtr from = before.view();
+    const PolicyViewPtr to = after.view();
+    std::vector<PathChange> paths = comparePaths(*from, *to);
+    std::ranges::move(comparePatterns(*from, *to), std::back_inserter(paths));
+    return {std::move(paths), compareTools(*from, *to, census), compareHosts(from->hosts(), to->hosts()),
+            compareTerms(before, after)};
 }
 
 } // namespace grantscope

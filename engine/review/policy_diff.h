@@ -3,6 +3,7 @@
 #include "engine/census/path_table.h"
 #include "engine/policy/hosts/host_changes.h"
 #include "engine/policy/policy.h"
+#include "engine/review/inspected.h"
 #include "engine/review/policy_terms.h"
 
 namespace grantscope {
@@ -45,6 +46,6 @@ struct PolicyDiff {
 };
 
 /// By effect: two policies that admit the same have no difference, however they are written.
-PolicyDiff diffPolicies(const PolicyView& before, const PolicyView& after, const CensusReport& census);
+PolicyDiff diffPolicies(const Inspected& before, const Inspected& after, const CensusReport& census);
 
 } // namespace grantscope

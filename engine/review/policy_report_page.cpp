@@ -14,23 +14,26 @@ StyledText pathText(const Machine& machine, const std::string& path) {
     return {machine.abbreviate(path), TextStyle::Path};
 }
 
-DocumentSection secretsSection(const Machine& machine, const SecretSearch& search) {
-    DocumentSection section{.heading = "Secrets that a run can read",
+DocumentSection secretsSection(const Machine& machine, const Findings& findings, Certainty certainty) {
+    const bool certain = certainty == Certainty::Holds;
+    DocumentSection section{.heading =
+                                certain ? "Secrets that a run can read" : "Readable files that may hold one",
                             .columns = {"File", "Finding", "What", "Opened by"}};
+    for (const Finding& finding : findings)
+        if (finding.secret && finding.secret->certainty == certainty)
+            section.rows.push_back(
+                {pathText(machine, finding.path),
+                 {std::string(wordsFor(certainty)), certain ? TextStyle::Bad : TextStyle::Plain},
+                 {finding.secret->what()},
+                 {machine.abbreviate(finding.source)}});
     section.paragraphs.emplace_back(
-        search.secrets.empty()
-            ? "None was found."
-            : "A file holds a secret if one was seen in it, and may hold one if none was seen but files of "
-              "its "
-              "kind often do. No value is shown. To close a file, deny it: with grantscope grant add --deny "
-              "FILE in "
-              "Grantscope's own policy, and with grantscope audit --fix in another sandbox's.");
-    for (const ReachableSecret& secret : search.secrets)
-        section.rows.push_back({pathText(machine, secret.path),
-                                {std::string(wordsFor(secret.certainty)),
-                                 secret.certainty == Certainty::Holds ? TextStyle::Bad : TextStyle::Warning},
-                                {secret.what()},
-                                {machine.abbreviate(secret.source)}});
+        section.rows.empty() ? gapSentences(machine, findings).empty()
+                                   ? "None was found."
+                                   : "None was seen, but not every place could be examined."
+        : certain ? "No value is shown. To close a file, deny it: with grantscope grant add --deny FILE in "
+                    "Grantscope's own policy, and with grantscope audit --fix in another sandbox's."
+                  : "Files of these names often hold a secret, but none was seen, or only one that looks "
+                    "like test data.");
     return section;
 }
 
@@ -79,18 +82,19 @@ DocumentSection closedSection(const Machine& machine, const PolicyReport& report
     DocumentSection section{
         .heading = "What stays closed",
         .paragraphs = {"The credentials on this machine, and what is refused inside an open path."},
-        .columns = {"Path", "Refused", "Why"}};
+        .columns = {"Path", "Verdict", "Why"}};
     std::vector<Decision> closed = report.closed;
-    for (const std::string& path : report.search.refusedCredentials)
+    for (const std::string& path : report.review.closedStores)
         if (std::ranges::count(closed, realPath(path), &Decision::resolved) == 0)
-            closed.push_back(report.subject.policy->decide(path, Access::Read));
+            closed.push_back(report.review.subject->view()->decide(path, Access::Read));
     std::ranges::sort(closed, {}, [&machine](const Decision& refusal) {
         return std::tuple(refusal.access, !machine.abbreviate(refusal.path).starts_with('~'), refusal.path);
     });
     for (const Decision& refusal : closed)
-        section.rows.push_back({pathText(machine, refusal.path),
-                                {refusal.access == Access::Read ? "all access" : "writing", TextStyle::Good},
-                                {std::string(wordsFor(refusal.reason))}});
+        section.rows.push_back(
+            {pathText(machine, refusal.path),
+             {refusal.access == Access::Read ? "Refused" : "Writing refused", TextStyle::Good},
+             {std::string(wordsFor(refusal.reason))}});
     if (closed.empty())
         section.paragraphs = {
             "No listed credential is refused on this machine, and nothing inside an open path."};
@@ -101,13 +105,13 @@ StyledText summaryText(const PolicyReport& report) {
     const auto existing = std::ranges::count(report.paths, true, &OpenPath::exists);
     const auto writable = std::ranges::count_if(
         report.paths, [](const OpenPath& open) { return open.exists && open.reach == Reach::Write; });
-    const std::size_t toMend = countToMend(report.subject.findings);
-    const bool grave = report.search.count(Certainty::Holds) > 0 ||
-                       std::ranges::count(report.subject.findings, Severity::Error, &Finding::severity) > 0;
-    const bool clean = report.search.secrets.empty() && report.search.gaps.empty() && toMend == 0;
+    const Findings& findings = report.review.findings;
+    const std::size_t toMend = countToMend(otherFindings(report));
+    const bool grave = outcomeOf(findings, Severity::Error) == ReviewOutcome::Failing;
+    const bool clean = outcomeOf(findings, Severity::Warning) == ReviewOutcome::Clear;
     return {fmt::format("It opens {} on this machine, {} for writing. {}{}",
                         counted(static_cast<std::size_t>(existing), "path"),
-                        writable == 0 ? "none" : std::to_string(writable), summaryOf(report.search),
+                        writable == 0 ? "none" : std::to_string(writable), summaryOfSecrets(findings),
                         toMend == 0 ? "" : fmt::format(" {} to review.", counted(toMend, "other finding"))),
             grave   ? TextStyle::Bad
             : clean ? TextStyle::Good
@@ -115,28 +119,32 @@ StyledText summaryText(const PolicyReport& report) {
 }
 
 Document documentOf(const PolicyReport& report) {
-    const Machine& machine = report.subject.policy->machine();
-    Document document{.title = "Sandbox review of " + report.subject.title,
+    const Inspected& subject = *report.review.subject;
+    const Machine& machine = subject.view()->machine();
+    const Description description = subject.describe();
+    Document document{.title = "Sandbox review of " + description.title,
                       .summary = summaryText(report),
                       .facts = {{"Machine", fmt::format("{} ({})", report.host, report.system)},
                                 {"Home (~)", machine.home()},
                                 {"Date", report.date}}};
-    std::ranges::copy(report.subject.facts, std::back_inserter(document.facts));
-    std::ranges::copy(report.subject.terms, std::back_inserter(document.facts));
+    std::ranges::copy(description.facts, std::back_inserter(document.facts));
+    std::ranges::copy(termsWithHosts(subject), std::back_inserter(document.facts));
     document.facts.emplace_back("Policy digest", report.digest);
 
-    DocumentSection method{
-        .heading = "How this was made",
-        .paragraphs = {
-            "By Grantscope " GRANTSCOPE_VERSION
-            ". It read the start of each open file whose name or place is known to carry secrets. It "
-            "did not search system directories, downloaded packages or Git history, and a secret in a "
-            "file with an ordinary name is not found. The digest changes whenever a rule does."}};
-    std::ranges::copy(report.search.gaps, std::back_inserter(method.paragraphs));
-    document.sections = {
-        secretsSection(machine, report.search),     findingsSection(machine, report.subject.findings),
-        pathsSection(machine, report.paths, true),  closedSection(machine, report),
-        pathsSection(machine, report.paths, false), std::move(method)};
+    DocumentSection method{.heading = "How this was made",
+                           .paragraphs = {"By Grantscope " GRANTSCOPE_VERSION
+                                          ". It read each open file whose name or place is known to carry "
+                                          "secrets, and the settings near the top of home. It "
+                                          "did not search system directories, downloaded packages or Git "
+                                          "history, and a secret in any other "
+                                          "file is not found. The digest changes whenever a rule does."}};
+    document.sections = {secretsSection(machine, report.review.findings, Certainty::Holds),
+                         findingsSection(machine, otherFindings(report)),
+                         pathsSection(machine, report.paths, true),
+                         closedSection(machine, report),
+                         secretsSection(machine, report.review.findings, Certainty::MayHold),
+                         pathsSection(machine, report.paths, false),
+                         std::move(method)};
     return document;
 }
 

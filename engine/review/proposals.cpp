@@ -7,7 +7,6 @@
 #include "engine/policy/variables/variables.h"
 #include "engine/review/grant_preview.h"
 #include "engine/secrets/secret_names.h"
-#include "engine/secrets/secret_text.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +18,10 @@ namespace grantscope {
 namespace {
 
 constexpr std::size_t proposalLimit = 200;
-constexpr std::size_t filesReadInAGrant = 200;
+
+bool namesASecret(const std::string& path) {
+    return suspicionOfName(baseName(path)).suspicion == Suspicion::Named;
+}
 
 bool namesACache(std::string_view name) {
     return name == "cache" || name == "caches" || name == ".cache" || name == "Cache" || name == "Caches" ||
@@ -58,7 +60,7 @@ private:
                                                               attempt.access == Access::Read);
                                        return made.caution == Caution::None && suffices &&
                                               isWithin(attempt.path, made.subject) &&
-                                              !secretInName(baseName(attempt.path));
+                                              !namesASecret(attempt.path);
                                    }) &&
                !isDenial(policy_.judge(attempt.path, attempt.access).reason);
     }
@@ -152,17 +154,7 @@ private:
         const auto [known, fresh] = secrets_.emplace(path, false);
         if (!fresh || fileKind(path) == FileKind::Absent)
             return known->second;
-        const GrantPreview preview =
-            previewGrant(policy_, path, Access::Read, {}, {.listLimit = filesReadInAGrant});
-        return known->second = preview.secretCount > 0 ||
-                               std::ranges::any_of(preview.exposed, [](const ExposedPath& file) {
-                                   return file.kind == FileKind::Regular && secretInFile(file.path);
-                               });
-    }
-
-    static bool liesInASecret(const std::vector<std::string>& way) {
-        return std::ranges::any_of(
-            way, [](const std::string& step) { return secretInName(baseName(step)).has_value(); });
+        return known->second = !findingsOfGrant(policy_, path, Access::Read).empty();
     }
 
     Proposal readGrant(const std::string& path) {
@@ -172,7 +164,7 @@ private:
         const bool inInstallation = installationAround(machine_, path).has_value();
         // The widest step that opens no secret along with the file.
         for (const std::string& step : way)
-            if (!opensASecret(step) && (inInstallation || !liesInASecret(way)))
+            if (!opensASecret(step) && (inInstallation || std::ranges::none_of(way, namesASecret)))
                 return {Proposal::Kind::Read, step};
         return {Proposal::Kind::Read, path, false, Caution::Secret};
     }

@@ -52,8 +52,7 @@ struct Attempted {
 };
 
 /// The narrowest changes that would admit the attempts, grouped by each tool's own directory, and that would
-/// pass the named variables. It changes nothing, and reads only the files that it proposes, to see whether
-/// they hold a secret.
+/// pass the named variables. It changes nothing.
 std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>& attempts,
                               const std::vector<std::string>& variables);
 

@@ -3,43 +3,38 @@
 #include "engine/base/json.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
+#include "engine/secrets/lazy_regex.h"
 
 #include <deque>
-#include <re2/re2.h>
 
 namespace grantscope {
 namespace {
 
-RE2::Options wholeNameOptions() {
-    RE2::Options options(RE2::Latin1);
-    options.set_case_sensitive(false);
-    options.set_dot_nl(true);
-    return options;
-}
-
 struct SecretLists {
     Json data = Json::parse(resource("policy/secrets.json"), nullptr, true, true);
-    RE2 harmless{data.at("harmless").get<std::string>(), wholeNameOptions()};
-    RE2 packages{data.at("packages").get<std::string>(), wholeNameOptions()};
-    RE2 settings{data.at("settings").get<std::string>(), wholeNameOptions()};
-    std::vector<std::string> settingsFiles = data.at("settings_files");
-    std::vector<std::string> stores = data.at("stores");
-    std::vector<std::string> system = data.at("system");
-    std::deque<RE2> patterns;
-    std::optional<RE2> anyPattern; ///< one match rules out nearly every name
-    std::vector<std::string> holds;
-    std::vector<SecretHolder> files;
+    LazyRegex harmless{forWholeName(data.at("harmless"))};
+    LazyRegex packages{forWholeName(data.at("packages"))};
+    LazyRegex testData{forWholeName(data.at("test_data"))};
+    LazyRegex settings{forWholeName(data.at("settings"))};
+    std::vector<std::string> settingsEndings = data.at("settings_endings");
+    std::deque<std::pair<LazyRegex, std::string>> suggestive;
+    std::optional<LazyRegex> anySuggestive; ///< one match rules out nearly every name
+    SecretPlaces places{.packageStores = data.at("package_stores"),
+                        .packageMarkers = data.at("package_markers"),
+                        .system = data.at("system"),
+                        .shared = data.at("shared")};
+
+    static std::string forWholeName(const std::string& pattern) { return "(?s)" + pattern; }
 
     SecretLists() {
         std::vector<std::string> alternatives;
         for (const Json& name : data.at("names")) {
             alternatives.push_back(name.at("pattern"));
-            patterns.emplace_back(name.at("pattern").get<std::string>(), wholeNameOptions());
-            holds.push_back(name.at("holds"));
+            suggestive.emplace_back(forWholeName(alternatives.back()), name.at("holds"));
         }
-        anyPattern.emplace(joinText(alternatives, "|"), wholeNameOptions());
-        for (const Json& file : data.at("files"))
-            files.push_back({file.at("path"), file.at("holds")});
+        anySuggestive.emplace(forWholeName(joinText(alternatives, "|")));
+        for (const Json& place : data.at("places"))
+            places.files.push_back({place.at("path"), place.value("holds", "")});
     }
 };
 
@@ -48,45 +43,34 @@ const SecretLists& secretLists() {
     return lists;
 }
 
-// Abseil's string_view, which newer RE2 takes, does not convert from the standard one on Debian.
-bool isNamedLike(std::string_view name, const RE2& pattern) {
-    return RE2::FullMatch({name.data(), name.size()}, pattern);
-}
-
 } // namespace
 
-std::optional<std::string_view> secretInName(std::string_view name) {
+NameSuspicion suspicionOfName(std::string_view name) {
     const SecretLists& lists = secretLists();
-    if (!isNamedLike(name, *lists.anyPattern))
-        return std::nullopt;
-    for (std::size_t kind = 0; kind < lists.patterns.size(); ++kind)
-        if (isNamedLike(name, lists.patterns[kind]) && !isNamedLike(name, lists.harmless))
-            return lists.holds[kind];
-    return std::nullopt;
+    const std::string lower = asciiLowerCase(name);
+    if (lists.anySuggestive->matchesAll(lower) && !lists.harmless.matchesAll(lower))
+        for (const auto& [pattern, holds] : lists.suggestive)
+            if (pattern.matchesAll(lower))
+                return {Suspicion::Named, holds};
+    return {lists.settings.matchesAll(lower) ? Suspicion::Settings : Suspicion::None};
+}
+
+bool hasSettingsEnding(std::string_view name) {
+    const std::size_t dot = name.rfind('.');
+    return dot != std::string_view::npos &&
+           std::ranges::count(secretLists().settingsEndings, name.substr(dot + 1)) > 0;
 }
 
 bool holdsPackages(std::string_view name) {
-    return isNamedLike(name, secretLists().packages);
+    return secretLists().packages.matchesAll(asciiLowerCase(name));
 }
 
-bool namesSettings(std::string_view name) {
-    return isNamedLike(name, secretLists().settings);
+bool holdsTestData(std::string_view name) {
+    return secretLists().testData.matchesAll(asciiLowerCase(name));
 }
 
-const std::vector<std::string>& settingsFiles() {
-    return secretLists().settingsFiles;
-}
-
-const std::vector<std::string>& packageStores() {
-    return secretLists().stores;
-}
-
-const std::vector<std::string>& systemDirectories() {
-    return secretLists().system;
-}
-
-const std::vector<SecretHolder>& secretHolders() {
-    return secretLists().files;
+const SecretPlaces& secretPlaces() {
+    return secretLists().places;
 }
 
 } // namespace grantscope

@@ -1,36 +1,39 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include "engine/secrets/secret_text.h"
 
-// What resources/policy/secrets.json says.
+// What names and places say about secrets, from resources/policy/secrets.json.
 namespace grantscope {
 
-/// What a file or directory of that name seems to hold, such as `a token`, if it looks like a secret.
-std::optional<std::string_view> secretInName(std::string_view name);
-
-/// Whether a directory of that name holds other people's code, whose names are no sign of a secret.
-bool holdsPackages(std::string_view name);
-
-/// Whether a file of that name is settings that now and then carry a secret, and so is worth reading.
-bool namesSettings(std::string_view name);
-
-/// Such files at fixed places, as `~/…` or absolute.
-const std::vector<std::string>& settingsFiles();
-
-/// Directories of downloaded toolchains and packages, as `~/…`.
-const std::vector<std::string>& packageStores();
-
-/// Directories of the operating system, too large to search for secrets.
-const std::vector<std::string>& systemDirectories();
-
-struct SecretHolder {
-    std::string path;
-    std::string holds;
+struct NameSuspicion {
+    Suspicion suspicion = Suspicion::None; ///< never Slight, which follows from a file's place
+    std::string_view holds;                ///< for Named, such as `a token`
 };
 
-/// Files that a preset admits although they can hold secrets.
-const std::vector<SecretHolder>& secretHolders();
+NameSuspicion suspicionOfName(std::string_view name);
+
+/// Whether the name ends as a settings file's does, such as `.toml`.
+bool hasSettingsEnding(std::string_view name);
+
+/// Whether a directory of that name holds other people's code.
+bool holdsPackages(std::string_view name);
+/// Whether a directory of that name holds test data or bundled code, whose keys are likely made up.
+bool holdsTestData(std::string_view name);
+
+/// A file that is read wherever it lies.
+struct KnownPlace {
+    std::string path;  ///< as the denylist spells paths, and a `*` stays within one name
+    std::string holds; ///< empty unless the file is listed whatever is found in it
+};
+
+struct SecretPlaces {
+    std::vector<KnownPlace> files;
+    std::vector<std::string> packageStores; ///< directories of downloaded toolchains and packages, as `~/…`
+    std::vector<std::string> packageMarkers; ///< names of entries that mark such a directory
+    std::vector<std::string> system;         ///< nothing within these is searched
+    std::vector<std::string> shared;         ///< these are not searched as a whole
+};
+
+const SecretPlaces& secretPlaces();
 
 } // namespace grantscope

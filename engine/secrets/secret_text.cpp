@@ -1,6 +1,5 @@
 #include "engine/secrets/secret_text.h"
 
-#include "engine/base/files.h"
 #include "engine/base/json.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
@@ -119,11 +118,6 @@ std::optional<SecretSighting> secretInText(std::string_view text, Suspicion susp
     if (holds.empty())
         return std::nullopt;
     return SecretSighting{holds, 1 + static_cast<int>(std::ranges::count(text.substr(0, first), '\n'))};
-}
-
-std::optional<SecretSighting> secretInFile(const std::string& path) {
-    const std::string text = readRegularFile(path, 8 * mebibyte).value_or("").substr(0, secretReadLimit);
-    return text.find('\0') == std::string::npos ? secretInText(text) : std::nullopt;
 }
 
 std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind) {

@@ -21,9 +21,6 @@ struct SecretSighting {
 /// The first secret in a file's text. A reference such as `${TOKEN}` is none.
 std::optional<SecretSighting> secretInText(std::string_view text, Suspicion suspicion = Suspicion::Named);
 
-constexpr std::size_t secretReadLimit = std::size_t{256} * 1024;
-std::optional<SecretSighting> secretInFile(const std::string& path);
-
 struct TextSpan {
     std::size_t begin = 0;
     std::size_t end = 0;

@@ -1,5 +1,6 @@
 #include "gui/overview/audit_card.h"
 
+#include "engine/policy/files/entries.h"
 #include "gui/review/settings_dialog.h"
 #include "gui/widgets/item_views.h"
 #include "model/common/text.h"
@@ -9,7 +10,7 @@
 namespace grantscope {
 
 AuditCard::AuditCard(Session& session)
-    : OverviewCard("audit", tr("Your agents' sandboxes, against the secrets here"), session),
+    : SearchingCard("audit", tr("Your agents' sandboxes, against the secrets here"), session),
       model_(new AuditModel(this)),
       inspect_(addCardAction("inspectSandbox", tr("Inspect"), [this] { inspect(); })),
       close_(addCardAction("closeSecret", tr("Close it…"), [this] { closeCurrent(); })),
@@ -26,24 +27,28 @@ AuditCard::AuditCard(Session& session)
     table_->addActions({inspect_, close_});
     connect(table_, &QAbstractItemView::activated, close_, &QAction::trigger);
     connect(table_->selectionModel(), &QItemSelectionModel::currentChanged, this, &AuditCard::showCurrent);
+    addFold("foldAudit", [this] { showAudit(); });
     hide();
 }
 
 void AuditCard::refresh() {
-    job_.start([policy = session().policy()](
-                   const std::stop_token& stop) { return auditBeside(policy, untilStopped(stop)); },
-               [this](AuditMatrix matrix) { showMatrix(std::move(matrix)); },
-               [this](const QString& failure) {
-                   setSummary(failure, Tone::Bad);
-                   show();
-               });
+    search(
+        [policy = session().policy()](const WalkProgress& progress) {
+            return std::make_shared<const Audit>(auditBeside(policy, progress));
+        },
+        [this](std::shared_ptr<const Audit> audit) {
+            audit_ = std::move(audit);
+            showAudit();
+        });
 }
 
-void AuditCard::showMatrix(AuditMatrix matrix) {
+void AuditCard::showAudit() {
     const QModelIndex before = table_->currentIndex();
-    const bool sameSecrets = matrix.audit.secrets == model_->audit().secrets;
-    model_->show(std::move(matrix));
-    const Audit& audit = model_->audit();
+    const std::string chosen = before.isValid() ? model_->secretAt(before.row()).path : std::string();
+    model_->show(audit_, isUnfolded());
+    const Audit& audit = *audit_;
+    setFoldedCount(static_cast<std::size_t>(
+        std::ranges::count(audit.inventory.secrets, Certainty::MayHold, &Secret::certainty)));
     QStringList samples{"", "the real name of ~/.aws/credentials, and more"};
     while (samples.size() < model_->columnCount())
         samples << "*asks first   ";
@@ -54,13 +59,18 @@ void AuditCard::showMatrix(AuditMatrix matrix) {
         for (const std::string& warning :
              sandbox.policy ? sandbox.policy->warnings() : std::vector{sandbox.error})
             warnings << tr("%1: %2").arg(displayText(sandbox.dialect->title), displayText(warning).left(400));
+    for (const std::string& gap : audit.gaps(session().machine()))
+        warnings << displayText(gap);
     warnings_->setText(warnings.mid(0, 6).join('\n'));
     warnings_->setHidden(warnings.isEmpty());
-    setSummary(displayText(summaryOf(audit)), audit.exposesAny()   ? Tone::Bad
-                                              : warnings.isEmpty() ? Tone::Good
-                                                                   : Tone::Warning);
-    table_->setCurrentIndex(sameSecrets && before.isValid() ? model_->index(before.row(), before.column())
-                                                            : gravestIn(0, model_->rowCount() - 1));
+    setSummary(displayText(summaryOf(audit)), audit.outcome() == ReviewOutcome::Failing ? Tone::Bad
+                                              : warnings.isEmpty()                      ? Tone::Good
+                                                                                        : Tone::Warning);
+    QModelIndex current = gravestIn(0, model_->rowCount() - 1);
+    for (int row = 0; row < model_->rowCount(); ++row)
+        if (model_->secretAt(row).path == chosen)
+            current = model_->index(row, before.column());
+    table_->setCurrentIndex(current);
     showCurrent();
     setHidden(audit.sandboxes.empty());
 }
@@ -70,7 +80,7 @@ QModelIndex AuditCard::gravestIn(int firstRow, int lastRow) const {
     QModelIndex gravest;
     for (int row = firstRow; row <= lastRow; ++row)
         for (int column = AuditModel::FirstSandbox; column < model_->columnCount(); ++column) {
-            const AuditCell* cell = model_->cellAt(model_->index(row, column));
+            const SecretCell* cell = model_->cellAt(model_->index(row, column));
             if (cell != nullptr && (!gravest.isValid() || cell->openness > model_->cellAt(gravest)->openness))
                 gravest = model_->index(row, column);
         }
@@ -87,7 +97,7 @@ QModelIndex AuditCard::currentVerdict() const {
 
 void AuditCard::showCurrent() {
     const QModelIndex current = currentVerdict();
-    const AuditCell* cell = model_->cellAt(current);
+    const SecretCell* cell = model_->cellAt(current);
     inspect_->setEnabled(cell != nullptr);
     close_->setEnabled(cell != nullptr && cell->openness != Openness::Closed);
     close_->setText(cell != nullptr && model_->sandboxAt(current.column()) == nullptr ? tr("Deny")
@@ -114,13 +124,12 @@ void AuditCard::inspect() {
 
 void AuditCard::closeCurrent() {
     const QModelIndex current = currentVerdict();
-    const AuditedSecret& secret = model_->secretAt(current.row());
+    const Secret& secret = model_->secretAt(current.row());
     if (const AuditedSandbox* sandbox = model_->sandboxAt(current.column()))
         openClosingDialog(session(), sandbox->policy, {secret.path}, model_->audit().openIn(*sandbox),
                           window());
     else
-        session().addEntry(
-            {RootList::Deny, session().machine().abbreviate(secret.path), "Can hold " + secret.holds});
+        session().addEntry(denialOf(session().machine(), secret.path, denialNote({.secret = secret})));
 }
 
 } // namespace grantscope

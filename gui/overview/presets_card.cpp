@@ -1,6 +1,7 @@
 #include "gui/overview/presets_card.h"
 
 #include "engine/base/text.h"
+#include "engine/review/review.h"
 #include "model/common/text.h"
 
 #include <QAction>
@@ -20,8 +21,9 @@ void PresetsCard::refresh() {
     job_.start(
         [policy = session().policy(),
          specifications = session().options().toolchainSpecs](const std::stop_token& stop) {
-            return std::pair(summarizePresets(*policy, untilStopped(stop)),
-                             countToMend(lintPolicy(*policy, specifications, untilStopped(stop))));
+            return std::pair(
+                summarizePresets(*policy, untilStopped(stop)),
+                countToMend(review(inspect(policy, specifications), untilStopped(stop)).findings));
         },
         [this](std::pair<std::vector<PresetSummary>, std::size_t> found) {
             model_->update(session().machine(), std::move(found.first), &PresetSummary::preset);

@@ -8,7 +8,7 @@
 namespace grantscope {
 
 SecretsCard::SecretsCard(Session& session)
-    : OverviewCard("secrets", tr("Secrets within reach of a Grantscope run"), session),
+    : SearchingCard("secrets", tr("Secrets within reach of a Grantscope run"), session),
       model_(new ReachableSecretsModel(this)),
       show_(addCardAction("showSecret", tr("Show why"),
                           [this] { emit pathRequested(selected().front().path); })),
@@ -19,6 +19,7 @@ SecretsCard::SecretsCard(Session& session)
                       6, true)),
       footnote_((new Label({}, Tone::Muted))->wrapped()) {
     setSummary(tr("Looking…"));
+    addFold("foldSecrets", [this] { showReview(); });
     show_->setToolTip(tr("Go to the file's row on the Policy page"));
     deny_->setToolTip(
         tr("Close the selected files to every run. The tool that owns one then goes without it."));
@@ -32,38 +33,39 @@ SecretsCard::SecretsCard(Session& session)
 }
 
 void SecretsCard::refresh() {
-    job_.start(
-        [policy = session().policy()](const std::stop_token& stop) {
-            return findSecrets(*policy, SecretScope::Everywhere, untilStopped(stop));
-        },
-        [this](const SecretSearch& search) { showSearch(search); },
-        [this](const QString& failure) { setSummary(failure, Tone::Bad); });
+    search([policy = session().policy()](
+               const WalkProgress& progress) { return review(inspect(policy), progress); },
+           [this](Review found) {
+               review_ = std::move(found);
+               showReview();
+           });
 }
 
-void SecretsCard::showSearch(const SecretSearch& search) {
+void SecretsCard::showReview() {
     const Machine& machine = session().machine();
-    setSummary(displayText(summaryOf(search)), toneOf(search));
-    model_->update(machine, search.secrets, &ReachableSecret::path);
-    if (selected().empty() && !search.secrets.empty())
+    setSummary(displayText(summaryOfSecrets(review_.findings)), toneOfSecrets(review_.findings));
+    setFoldedCount(countSecrets(review_.findings, Certainty::MayHold));
+    Findings rows;
+    std::ranges::copy_if(review_.findings, std::back_inserter(rows), [this](const Finding& finding) {
+        return finding.gap || (finding.secret && (isUnfolded() || !finding.isUncertain()));
+    });
+    model_->update(machine, std::move(rows), &Finding::path);
+    if (selected().empty() && !model_->rows().empty())
         table_->selectRow(0);
     updateActions();
 
     constexpr qsizetype mostNamed = 4;
     QStringList refused;
-    for (const std::string& path : search.refusedCredentials)
+    for (const std::string& path : review_.closedStores)
         refused << displayPath(machine, path);
-    QStringList lines;
-    if (!refused.isEmpty())
-        lines << tr("Credentials here that stay closed: %1%2.")
-                     .arg(refused.mid(0, mostNamed).join(", "),
-                          refused.size() > mostNamed ? tr(" and %1 more").arg(refused.size() - mostNamed)
-                                                     : QString());
-    QStringList gaps;
-    for (const std::string& gap : search.gaps)
-        gaps << displayText(gap);
-    footnote_->setText((lines + gaps.mid(0, 2)).join('\n'));
-    footnote_->setToolTip(plainToolTip((refused + gaps.mid(0, 30)).join('\n')));
-    footnote_->setVisible(!footnote_->text().isEmpty());
+    std::ranges::stable_sort(refused, {}, &QString::size); // so that ~/.ssh and ~/.aws are among those named
+    footnote_->setText(tr("Credentials here that stay closed: %1%2.")
+                           .arg(refused.mid(0, mostNamed).join(", "),
+                                refused.size() > mostNamed
+                                    ? tr(" and %1 more").arg(refused.size() - mostNamed)
+                                    : QString()));
+    footnote_->setToolTip(plainToolTip(refused.join('\n')));
+    footnote_->setVisible(!refused.isEmpty());
 }
 
 void SecretsCard::updateActions() {
@@ -71,22 +73,19 @@ void SecretsCard::updateActions() {
     for (QAction* action : {show_, deny_})
         action->setVisible(!model_->rows().empty());
     show_->setEnabled(count == 1);
-    deny_->setEnabled(count > 0);
+    deny_->setEnabled(std::ranges::any_of(selected(), &Finding::isClosable));
     deny_->setText(count > 1 ? tr("Deny %1").arg(displayCount(count)) : tr("Deny"));
 }
 
-std::vector<ReachableSecret> SecretsCard::selected() const {
-    std::vector<ReachableSecret> secrets;
+Findings SecretsCard::selected() const {
+    Findings secrets;
     for (const QModelIndex& index : table_->selectionModel()->selectedRows())
         secrets.push_back(model_->row(index.row()));
     return secrets;
 }
 
 void SecretsCard::deny() {
-    std::vector<LayerEntry> denials;
-    for (const ReachableSecret& secret : selected())
-        denials.push_back(denialOf(session().machine(), secret));
-    session().addEntries(denials);
+    session().addEntries(denialsOf(session().machine(), selected()));
 }
 
 } // namespace grantscope

@@ -1,30 +1,29 @@
 #pragma once
 
-#include "gui/overview/overview_card.h"
+#include "gui/overview/searching_card.h"
 #include "model/review/report_rows.h"
 
 namespace grantscope {
 
 /// Which secrets here a run can read, and through which rule.
-class SecretsCard : public OverviewCard {
+class SecretsCard : public SearchingCard {
 public:
     explicit SecretsCard(Session& session);
 
     void refresh() override;
-    void rest() override { job_.cancel(); }
 
 private:
-    void showSearch(const SecretSearch& search);
+    void showReview();
     void updateActions();
-    std::vector<ReachableSecret> selected() const;
+    Findings selected() const;
     void deny();
 
+    Review review_;
     ReachableSecretsModel* model_;
     QAction* show_;
     QAction* deny_;
     QTableView* table_;
     Label* footnote_;
-    Job job_;
 };
 
 } // namespace grantscope

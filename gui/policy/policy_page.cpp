@@ -1,6 +1,7 @@
 #include "gui/policy/policy_page.h"
 
 #include "engine/base/paths.h"
+#include "engine/review/review.h"
 #include "gui/policy/layers_panel.h"
 #include "gui/policy/sandbox_panel.h"
 #include "gui/policy/tools_tab.h"
@@ -20,7 +21,6 @@
 #include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
-#include "model/review/inspected.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -168,7 +168,7 @@ void PolicyPage::countFindings() {
     if (session_.policy())
         lintJob_.start(
             [inspected = session_.inspected()](const std::stop_token& stop) {
-                return countToMend(inspected.lint(stop));
+                return countToMend(review(inspected, untilStopped(stop)).findings);
             },
             [this](std::size_t count) {
                 tabs_->setTabText(Lint, count == 0 ? tr("Lint") : tr("Lint (%1)").arg(displayCount(count)));
@@ -225,12 +225,12 @@ QWidget* PolicyPage::makePolicyControls() {
 void PolicyPage::showPlatform() {
     const Platform platform = session_.options().platform;
     platform_->setCurrentIndex(static_cast<int>(platform));
-    if (platform == Platform::Linux && !session_.foreign() && abilitiesOf(session_.wall()).isWeaker())
+    if (platform == Platform::Linux && session_.editable() && abilitiesOf(session_.wall()).isWeaker())
         platformNote_->showMessage(Tone::Warning,
                                    tr("These are the verdicts under %1, which is weaker.")
                                        .arg(QString::fromStdString(abilitiesOf(session_.wall()).title)),
                                    {findChild<QAction*>("changeWall")});
-    else if (platform == Platform::Linux || session_.foreign())
+    else if (platform == Platform::Linux || !session_.editable())
         platformNote_->clear();
     else if (platform == Platform::MacOs)
         platformNote_->showMessage(
@@ -242,18 +242,19 @@ void PolicyPage::showPlatform() {
 }
 
 void PolicyPage::showSandbox() {
-    const ForeignPolicyPtr& foreign = session_.foreign();
-    platform_->setEnabled(!foreign);
+    const bool ours = session_.editable();
+    platform_->setEnabled(ours);
     for (const Tab tab : {Variables, Homes})
-        tabs_->setTabVisible(tab, !foreign);
+        tabs_->setTabVisible(tab, ours);
     for (const char* name : {"restrict", "exportPolicy"})
-        findChild<QAction*>(name, Qt::FindDirectChildrenOnly)->setEnabled(!foreign);
-    if (!foreign)
+        findChild<QAction*>(name, Qt::FindDirectChildrenOnly)->setEnabled(ours);
+    if (ours)
         return sandboxNote_->clear();
+    const InspectedPtr other = session_.inspected();
     QStringList lines{
         tr("These are the verdicts of %1, %2. Runs here still use Grantscope's policy.")
-            .arg(displayText(foreign->dialect().title), displayText(foreign->dialect().basis()))};
-    for (const std::string& warning : foreign->warnings())
+            .arg(displayText(other->title()), displayText(other->otherSettings()->dialect().basis()))};
+    for (const std::string& warning : other->warnings())
         lines << displaySentence(warning);
     sandboxNote_->showMessage(lines.size() > 1 ? Tone::Warning : Tone::Info, lines.join('\n'));
 }
@@ -300,9 +301,7 @@ void PolicyPage::answer() {
     else if (const std::optional<std::string> problem = pathSpellingProblem(typed))
         details_->showText(displayText(*problem));
     else
-        details_->showPath(session_.machine().expand(typed, session_.foreign()
-                                                                ? session_.foreign()->startDirectory()
-                                                                : session_.policy()->startDirectory()),
+        details_->showPath(session_.machine().expand(typed, session_.inspected()->startDirectory()),
                            aboutWriting_->isChecked() ? Access::Write : Access::Read);
 }
 

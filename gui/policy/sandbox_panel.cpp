@@ -60,7 +60,7 @@ void SandboxPanel::choose() {
 }
 
 void SandboxPanel::showChoice() {
-    const ForeignPolicyPtr& foreign = session_.foreign();
+    const ForeignPolicyPtr foreign = session_.editable() ? nullptr : session_.inspected()->otherSettings();
     choice_->setCurrentIndex(foreign ? choice_->findData(displayText(foreign->dialect().name)) : 0);
     stack_->setCurrentIndex(foreign ? 1 : 0);
     if (foreign)

@@ -29,30 +29,30 @@ void addBaseline(QComboBox& choices, const QString& text, Baseline baseline, std
 }
 
 // The other policy has the open one's workspace and platform, and none of the window's changes.
-PolicyViewPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, Baseline baseline,
-                           const std::string& named) {
+InspectedPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, Baseline baseline,
+                          const std::string& named) {
     const PolicyInputs& inputs = open->inputs();
     if (baseline == Baseline::OwnPolicy)
-        return open;
+        return inspect(open, options.toolchainSpecs);
     if (baseline == Baseline::DefaultPresets)
-        return std::make_shared<const Policy>(PolicyInputs{.machine = inputs.machine,
-                                                           .platform = inputs.platform,
-                                                           .workspace = inputs.workspace,
-                                                           .presets = builtInPresets(),
-                                                           .wall = inputs.wall});
+        return inspect(std::make_shared<const Policy>(PolicyInputs{.machine = inputs.machine,
+                                                                   .platform = inputs.platform,
+                                                                   .workspace = inputs.workspace,
+                                                                   .presets = builtInPresets(),
+                                                                   .wall = inputs.wall}));
     if (baseline == Baseline::Sandbox)
-        return loadSandbox(inputs.machine, {.name = named, .workspace = inputs.workspace});
+        return inspect(loadSandbox(inputs.machine, {.name = named, .workspace = inputs.workspace}));
     if (const Dialect* dialect =
             baseline == Baseline::File ? dialectOfFile(named, readFile(named, policySizeLimit)) : nullptr) {
         SandboxOptions sandbox = optionsForSettingsFile(inputs.machine, *dialect, named);
         sandbox.workspace = sandbox.workspace.value_or(inputs.workspace);
-        return loadSandbox(inputs.machine, sandbox);
+        return inspect(loadSandbox(inputs.machine, sandbox));
     }
-    return loadPolicy(inputs.machine,
-                      {.workspace = options.workspace,
-                       .policyFile = baseline == Baseline::SavedFiles ? options.policyFile : named,
-                       .platform = inputs.platform,
-                       .wall = inputs.wall});
+    return inspect(loadPolicy(inputs.machine,
+                              {.workspace = options.workspace,
+                               .policyFile = baseline == Baseline::SavedFiles ? options.policyFile : named,
+                               .platform = inputs.platform,
+                               .wall = inputs.wall}));
 }
 
 FilteredView* makeChangesView(const char* name, const QString& title, QAbstractItemModel* model,
@@ -106,8 +106,7 @@ CompareDialog::CompareDialog(Session& session, ReportPtr report, QWidget* parent
 QLayout* CompareDialog::makeChoiceRow() {
     other_->setObjectName("diffBaseline");
     other_->setAccessibleName(tr("The policy to compare with"));
-    const ForeignPolicyPtr& foreign = session_.foreign();
-    if (foreign)
+    if (!session_.editable())
         addBaseline(*other_, tr("Grantscope's policy"), Baseline::OwnPolicy);
     else
         addBaseline(*other_, tr("the saved policy, without this window's changes"), Baseline::SavedFiles);
@@ -120,7 +119,7 @@ QLayout* CompareDialog::makeChoiceRow() {
     } catch (const Error& error) {
         emit session_.problem(displayLines(error.what())); // as when the workspace has been renamed
     }
-    if (!foreign && session_.unsaved().empty() && session_.options().restrictFiles.empty())
+    if (session_.editable() && session_.unsaved().empty() && session_.options().restrictFiles.empty())
         other_->setCurrentIndex(1);
     QAction* choose = makeAction(this, "chooseBaseline", tr("A file…"));
     connect(choose, &QAction::triggered, this, [this] {
@@ -131,8 +130,9 @@ QLayout* CompareDialog::makeChoiceRow() {
     row->addWidget(new Label(tr("From")));
     row->addWidget(other_, 1);
     row->addWidget(makeButton(choose));
-    row->addWidget(new Label(foreign ? tr("to %1").arg(displayText(foreign->dialect().title))
-                                     : tr("to the open policy")));
+    row->addWidget(new Label(session_.editable()
+                                 ? tr("to the open policy")
+                                 : tr("to %1").arg(displayText(session_.inspected()->title()))));
     row->addSpacing(16);
     row->addWidget(reversed_);
     return row;
@@ -145,11 +145,11 @@ void CompareDialog::compareWithFile(const std::string& file) {
 
 void CompareDialog::compare() {
     job_.start(
-        [open = session_.policy(), shown = session_.view(), options = session_.options(), report = report_,
-         baseline = static_cast<Baseline>(other_->currentData(baselineRole).toInt()),
+        [open = session_.policy(), shown = session_.inspected(), options = session_.options(),
+         report = report_, baseline = static_cast<Baseline>(other_->currentData(baselineRole).toInt()),
          file = other_->currentData().toByteArray().toStdString(),
          reversed = reversed_->isChecked()](const std::stop_token& /*stop*/) {
-            const PolicyViewPtr other = loadBaseline(open, options, baseline, file);
+            const InspectedPtr other = loadBaseline(open, options, baseline, file);
             return reversed ? diffPolicies(*shown, *other, *report) : diffPolicies(*other, *shown, *report);
         },
         [this](PolicyDiff diff) { showDiff(std::move(diff)); },

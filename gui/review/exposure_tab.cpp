@@ -55,7 +55,7 @@ private:
 
 ExposureTab::ExposureTab(Session& session, DecisionPane& details)
     : ReviewTab(makeTree(tr("Exposure of your home")), "exposure", session, details),
-      model_(new ExposureModel(this)), filter_(new Filter(this)),
+      model_(new ExposureModel(session.asProblem(), this)), filter_(new Filter(this)),
       readableOnly_(new QCheckBox(tr("Readable only"))), searchNote_(new Label({}, Tone::Muted)) {
     filter_->setSourceModel(model_);
     setSelfFilteringModel(filter_, [this] { return static_cast<std::size_t>(model_->rowCount()); });

@@ -25,10 +25,10 @@ PreviewPanel::PreviewPanel(ReportPtr report)
     summary_->setObjectName("previewSummary");
     summary_->setMinimumHeight(denyButton_->sizeHint().height());
     tabs_->setDocumentMode(true);
-    addTab("previewSecrets", tr("Look like secrets"), secrets_, {"", "environment variables", "*exposed"},
-           tr("No name here looks like a secret. Only names were read, never content."));
-    addTab("previewExposed", tr("Newly open"), exposed_, {"", "readable", "environment variables"},
-           tr("Nothing that exists now."));
+    addTab("previewSecrets", tr("Secrets"), secrets_,
+           {"", "*holds a secret", "an address with a password, on line 10", "*With this grant"},
+           tr("No secret was found in what it opens."));
+    addTab("previewExposed", tr("Newly open"), exposed_, {"", "readable"}, tr("Nothing that exists now."));
     addTab("previewRefused", tr("Stay refused"), refusals_, {"", "trusted-config", ""},
            tr("No credential or denial lies inside it."));
     addTab("previewPaths", tr("Access"), paths_, {"*gains", "", "no access → read and write", ""},
@@ -47,7 +47,7 @@ PreviewPanel::PreviewPanel(ReportPtr report)
     connect(&typing_, &QTimer::timeout, this, &PreviewPanel::scan);
     ticker_.setInterval(150);
     connect(&ticker_, &QTimer::timeout, this, [this] {
-        summary_->setText(tr("Scanning names: %1 so far…").arg(displayCount(progress_->seen)));
+        summary_->setText(tr("Looking: %1 names so far…").arg(displayCount(progress_->seen)));
         stopButton_->show();
     });
 
@@ -106,7 +106,7 @@ void PreviewPanel::showHint(const QString& text) {
 }
 
 void PreviewPanel::preview(const PolicyPtr& policy, const std::string& path, RootList list) {
-    showHint(tr("Scanning names…"));
+    showHint(tr("Looking…"));
     setScanning(true);
     if (list != RootList::Deny)
         granted_ = path;
@@ -122,8 +122,9 @@ void PreviewPanel::scan() {
         [request = request_, report = report_, progress = progress_](const std::stop_token& stop) {
             const auto& [policy, path, list] = request;
             if (list == RootList::Deny)
-                return GrantPreview{
-                    .diff = diffPolicies(*policy, *withEntries(*policy, {{list, path}}), *report)};
+                return GrantPreview{.diff = diffPolicies(*inspect(policy),
+                                                         *inspect(withEntries(*policy, {{list, path}})),
+                                                         *report)};
             const auto proceed = [&](std::size_t seen) {
                 progress->seen = seen;
                 return !progress->stopped && !stop.stop_requested();
@@ -151,13 +152,14 @@ void PreviewPanel::showPreview(const Machine& machine, GrantPreview preview, boo
     else if (preview.exposed.size() < preview.exposedCount)
         summary += tr(" The %1 shallowest are listed.").arg(displayCount(preview.exposed.size()));
     summary_->setText(summary);
-    summary_->setTone(blocked_                                       ? Tone::Bad
-                      : preview.secretCount > 0 || preview.cancelled ? Tone::Warning
-                                                                     : Tone::Plain);
+    const Tone ofSecrets = toneOfSecrets(preview.findings);
+    summary_->setTone(blocked_ || ofSecrets == Tone::Bad                ? Tone::Bad
+                      : ofSecrets == Tone::Warning || preview.cancelled ? Tone::Warning
+                                                                        : Tone::Plain);
 
-    const std::array counts{preview.secretCount, preview.exposedCount, preview.stillRefused.size(),
+    const std::array counts{preview.findings.size(), preview.exposedCount, preview.stillRefused.size(),
                             preview.diff.paths.size(), preview.diff.tools.size()};
-    secrets_->show(machine, std::move(preview.secrets));
+    secrets_->show(machine, std::move(preview.findings));
     exposed_->show(machine, std::move(preview.exposed));
     refusals_->show(machine, std::move(preview.stillRefused));
     paths_->show(machine, std::move(preview.diff.paths));

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/dialects/sandboxes.h"
+#include "engine/policy/files/entries.h"
 #include "engine/policy/files/operator_file.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
@@ -11,7 +12,6 @@
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"
 #include "model/policy/preset_list.h"
-#include "model/review/inspected.h"
 
 #include <QComboBox>
 #include <QDate>
@@ -21,6 +21,14 @@
 #include <QVBoxLayout>
 
 namespace grantscope {
+namespace {
+
+// One of our presets by its key or, with no key, the whole.
+InspectedPtr subjectOfReport(const InspectedPtr& whole, const Policy& own, const std::string& preset) {
+    return preset.empty() ? whole : inspectPreset(own, presetOfKey(own, preset));
+}
+
+} // namespace
 
 ReportTab::ReportTab(Session& session, DecisionPane& details)
     : ReviewTab(makeTable(tr("Open paths")), "openPaths", session, details), subject_(new QComboBox),
@@ -60,10 +68,10 @@ void ReportTab::choosePreset(const std::string& key) {
 
 void ReportTab::listSubjects() {
     subject_->clear();
-    const ForeignPolicyPtr& foreign = session().foreign();
-    subject_->addItem(foreign ? displayText(foreign->dialect().title) : tr("The whole policy"), QByteArray());
-    for (const ListedPreset& preset :
-         foreign ? std::vector<ListedPreset>() : listPresets(*session().policy())) {
+    const bool ours = session().editable();
+    subject_->addItem(ours ? tr("The whole policy") : displayText(session().inspected()->title()),
+                      QByteArray());
+    for (const ListedPreset& preset : ours ? listPresets(*session().policy()) : std::vector<ListedPreset>()) {
         subject_->addItem(displayText(preset.name), QByteArray::fromStdString(preset.key));
         if (preset.key == preset_)
             subject_->setCurrentIndex(subject_->count() - 1);
@@ -74,25 +82,29 @@ void ReportTab::listSubjects() {
 
 void ReportTab::refresh() {
     listSubjects();
-    job_.start([inspected = session().inspected(),
-                preset = preset_](const std::stop_token& stop) { return inspected.report(preset, stop); },
-               [this](const PolicyReport& report) { showReport(report); },
-               [this](const QString& failure) {
-                   model_->show(session().machine(), {});
-                   summary_->setText(failure);
-                   summary_->setTone(Tone::Bad);
-               });
+    job_.start(
+        [inspected = session().inspected(), own = session().policy(),
+         preset = preset_](const std::stop_token& stop) {
+            return makePolicyReport(subjectOfReport(inspected, *own, preset), untilStopped(stop));
+        },
+        [this](const PolicyReport& report) { showReport(report); },
+        [this](const QString& failure) {
+            model_->show(session().machine(), {});
+            summary_->setText(failure);
+            summary_->setTone(Tone::Bad);
+        });
 }
 
 void ReportTab::showReport(const PolicyReport& report) {
     const auto existing = static_cast<std::size_t>(std::ranges::count(report.paths, true, &OpenPath::exists));
-    summary_->setText(
-        (preset_.empty() ? tr("It opens %1 on this machine. %2")
-                         : tr("By itself, it opens %1 on this machine. %2"))
-            .arg(displayText(counted(existing, "path")), displayText(summaryOf(report.search))));
-    summary_->setTone(report.search.secrets.empty() ? Tone::Plain : toneOf(report.search));
+    summary_->setText((preset_.empty() ? tr("It opens %1 on this machine. %2")
+                                       : tr("By itself, it opens %1 on this machine. %2"))
+                          .arg(displayText(counted(existing, "path")),
+                               displayText(summaryOfSecrets(report.review.findings))));
+    const Tone tone = toneOfSecrets(report.review.findings);
+    summary_->setTone(tone == Tone::Good ? Tone::Plain : tone);
     setEmptyMessage({}, tr("It opens no path of this machine."));
-    shown_ = report.subject.policy;
+    shown_ = report.review.subject->view();
     const bool explaining = current().isValid();
     model_->update(session().machine(), reportRows(report),
                    [](const ReportRow& row) { return row.open.path; });
@@ -106,9 +118,11 @@ void ReportTab::showCurrent() {
         return;
     const ReportRow& row = model_->row(current().row());
     DecisionPane::Facts facts;
-    if (row.secret)
-        facts.append({row.secret->certainty == Certainty::Holds ? tr("Holds") : tr("May hold"),
-                      displayText(row.secret->what())});
+    if (row.finding)
+        facts.append({row.finding->gap             ? tr("Not examined")
+                      : row.finding->isUncertain() ? tr("May hold")
+                                                   : tr("Holds"),
+                      whatOf(*row.finding)});
     if (!row.open.tools.empty())
         facts.append({tr("Needed by"), displayText(joinText(row.open.tools, ", "))});
     details().showPath(row.open.path, Access::Read, facts, preset_.empty() ? nullptr : shown_);
@@ -119,16 +133,14 @@ void ReportTab::denySelected() {
     std::vector<LayerEntry> denials;
     for (const QModelIndex& index : selectedRows()) {
         const ReportRow& row = model_->row(index.row());
-        denials.push_back(row.secret ? denialOf(machine, *row.secret)
-                                     : LayerEntry{RootList::Deny, machine.abbreviate(row.open.path)});
+        denials.push_back(denialOf(machine, row.open.path, row.finding ? denialNote(*row.finding) : ""));
     }
     session().addEntries(denials);
 }
 
 void ReportTab::askWhereToSave() {
-    const std::string name = session().foreign() ? std::string(session().foreign()->dialect().name)
-                             : preset_.empty()   ? "policy"
-                                                 : subject_->currentText().replace('/', '-').toStdString();
+    const std::string name = preset_.empty() ? session().inspected()->name()
+                                             : subject_->currentText().replace('/', '-').toStdString();
     const std::string day = QDate::currentDate().toString(Qt::ISODate).toStdString();
     chooseFileToSave(this, tr("Save the report, as .html or .md"),
                      joinPath(session().realMachine().home(), name + "-review-" + day + ".html"),
@@ -149,14 +161,14 @@ void ReportTab::saveAs(const std::string& file) {
         if (!failure.isEmpty())
             return fail(failure);
         saveJob_.start(
-            [machine = session().machine(), options = session().options(), foreign = session().foreign(),
-             preset, file](const std::stop_token& /*stop*/) {
+            [machine = session().machine(), options = session().options(),
+             other = session().inspected()->otherSettings(), preset, file](const std::stop_token& /*stop*/) {
                 const ReportFormat format = reportFormatOf(file);
-                const Inspected fresh{loadPolicy(machine, options),
-                                      foreign ? loadSandbox(machine, foreign->options()) : nullptr,
-                                      options.toolchainSpecs};
-                // With no stop token, since a search that was cut short must not be saved as whole.
-                OperatorFile(*fresh.own, file).save(formatPolicyReport(fresh.report(preset, {}), format));
+                const PolicyPtr own = loadPolicy(machine, options);
+                const InspectedPtr whole = other ? inspect(loadSandbox(machine, other->options()))
+                                                 : inspect(own, options.toolchainSpecs);
+                OperatorFile(*own, file)
+                    .save(formatPolicyReport(makePolicyReport(subjectOfReport(whole, *own, preset)), format));
                 return true;
             },
             announce, fail);

@@ -1,21 +1,16 @@
 #include "gui/review/review_tabs.h"
 
 #include "engine/base/paths.h"
+#include "engine/review/review.h"
 #include "gui/review/settings_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/item_views.h"
 #include "model/common/text.h"
-#include "model/review/inspected.h"
 
 #include <QPushButton>
 
 namespace grantscope {
-namespace {
-
-constexpr std::string_view exposedCheck = "exposed-credential";
-
-} // namespace
 
 ReviewTab::ReviewTab(QAbstractItemView* view, const char* name, Session& session, DecisionPane& details)
     : FilteredView(view), session_(session), details_(details) {
@@ -51,8 +46,6 @@ QAction* ReviewTab::addRowAction(const char* name, const QString& text, std::fun
 LintTab::LintTab(Session& session, DecisionPane& details)
     : ReviewTab(makeTable(tr("Lint findings")), "lint", session, details), model_(new FindingsModel(this)) {
     setModel(model_);
-    setEmptyMessage(tr("Nothing to mend"),
-                    tr("Every rule does something, and nothing is more open than it seems."));
     sizeColumns(view(), {"*warning", "a way out of the sandbox ", "~/.gradle/gradle.properties…", ""});
     edit_ = addRowAction("editFinding", tr("Edit"), [this] {
         const Finding& finding = model_->row(current().row());
@@ -64,11 +57,22 @@ LintTab::LintTab(Session& session, DecisionPane& details)
 }
 
 void LintTab::refresh() {
+    setEmptyMessage({}, tr("Looking…"));
     job_.start(
-        [inspected = session().inspected()](const std::stop_token& stop) { return inspected.lint(stop); },
+        [inspected = session().inspected()](const std::stop_token& stop) {
+            Findings findings = review(inspected, untilStopped(stop)).findings;
+            std::erase_if(findings, std::mem_fn(&Finding::isUncertain)); // the Review tab has those
+            return findings;
+        },
         [this](std::vector<Finding> findings) {
+            setEmptyMessage(tr("Nothing to mend"),
+                            tr("Every rule does something, and nothing is more open than it seems."));
             if (findings != model_->rows())
                 model_->show(session().machine(), std::move(findings));
+        },
+        [this](const QString& failure) {
+            setEmptyMessage(tr("The policy could not be checked"), failure);
+            model_->show(session().machine(), {});
         });
 }
 
@@ -77,7 +81,7 @@ std::vector<Finding> LintTab::selectedToMend() const {
     for (const QModelIndex& index : selectedRows()) {
         const Finding& finding = model_->row(index.row());
         const bool removable = finding.removal && Session::canRemoveFrom(finding.source);
-        if (session().foreign() ? finding.check == exposedCheck : finding.deniable || removable)
+        if (finding.isClosable() || removable)
             findings.push_back(finding);
     }
     return findings;
@@ -85,12 +89,12 @@ std::vector<Finding> LintTab::selectedToMend() const {
 
 void LintTab::showCurrent() {
     const std::vector<Finding> findings = selectedToMend();
-    const auto denials = static_cast<std::size_t>(std::ranges::count(findings, true, &Finding::deniable));
+    const auto denials = static_cast<std::size_t>(std::ranges::count_if(findings, &Finding::isClosable));
     const QString count = displayCount(findings.size());
     mend_->setEnabled(!findings.empty());
     const std::string source = current().isValid() ? model_->row(current().row()).source : std::string();
     edit_->setEnabled(source.starts_with('/') && targetKind(source) == FileKind::Regular);
-    if (session().foreign())
+    if (!session().editable())
         mend_->setText(findings.size() <= 1 ? tr("Close it…") : tr("Close %1…").arg(count));
     else if (findings.size() <= 1)
         mend_->setText(findings.empty() ? tr("Mend")
@@ -115,26 +119,22 @@ void LintTab::closeExposed() {
     const auto pathsOf = [](const std::vector<Finding>& findings) {
         std::vector<std::string> paths;
         for (const Finding& finding : findings)
-            if (finding.check == exposedCheck)
+            if (finding.isClosable())
                 paths.push_back(finding.path);
         return paths;
     };
-    openClosingDialog(session(), session().foreign(), pathsOf(selectedToMend()), pathsOf(model_->rows()),
-                      window());
+    openClosingDialog(session(), session().inspected()->otherSettings(), pathsOf(selectedToMend()),
+                      pathsOf(model_->rows()), window());
 }
 
 void LintTab::mend() {
-    if (session().foreign())
+    if (!session().editable())
         return closeExposed();
-    std::vector<LayerEntry> denials;
     std::map<std::string, std::vector<LayerEntry>> removals;
     for (const Finding& finding : selectedToMend())
-        if (finding.deniable)
-            denials.push_back(
-                {RootList::Deny, session().machine().abbreviate(finding.path), "Can hold secrets"});
-        else
+        if (finding.removal)
             removals[finding.source].push_back(*finding.removal);
-    session().addEntries(denials);
+    session().addEntries(denialsOf(session().machine(), selectedToMend()));
     for (const auto& [source, entries] : removals)
         session().removeEntries(entries, source);
 }
@@ -152,7 +152,8 @@ HomesTab::HomesTab(Session& session, DecisionPane& details)
 
 void HomesTab::refresh() {
     job_.start([policy = session().policy()](const std::stop_token& /*stop*/) { return homeRows(*policy); },
-               [this](std::vector<HomeRow> rows) { model_->show(session().machine(), std::move(rows)); });
+               [this](std::vector<HomeRow> rows) { model_->show(session().machine(), std::move(rows)); },
+               session().asProblem());
 }
 
 void HomesTab::showCurrent() {

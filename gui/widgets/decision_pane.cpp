@@ -36,12 +36,11 @@ DecisionPane::Facts factsOf(const Machine& machine, const Decision& decision) {
     return facts;
 }
 
-// With one channel, the decision says it all.
-DecisionPane::Facts factsOfChannels(const ForeignPolicy& policy, const std::string& path, Access access) {
+DecisionPane::Facts factsOfChannels(const Inspected& subject, const std::string& path, Access access) {
     DecisionPane::Facts facts;
-    for (const ChannelDecision& each : policy.decideByChannel(path, access))
+    for (const ChannelDecision& each : subject.decideByChannel(path, access))
         facts.append({displayText(each.title()), verdictCell(each.decision.reason).text});
-    return facts.size() > 1 ? facts : DecisionPane::Facts();
+    return facts;
 }
 
 QString tonedHtml(const QString& text, Tone tone, const QPalette& palette) {
@@ -108,18 +107,17 @@ void DecisionPane::showText(const QString& text) {
 
 void DecisionPane::decide() {
     if (hostDecision_ && session_.policy()) {
-        hostDecision_ =
-            decideHost(foreign() ? *session_.view() : *session_.policy(), hostDecision_->endpoint);
+        hostDecision_ = decideHost(*subject()->view(), hostDecision_->endpoint);
         render();
     }
     if (!question_ || !session_.policy())
         return;
     job_.start(
-        [policy = other_ ? other_ : session_.policy(), foreign = foreign(),
-         question = *question_](const std::stop_token& /*stop*/) {
+        [other = other_, inspected = subject(), question = *question_](const std::stop_token& /*stop*/) {
             const auto& [path, access] = question;
-            return foreign ? std::pair(foreign->decide(path, access), factsOfChannels(*foreign, path, access))
-                           : std::pair(policy->decide(path, access), Facts());
+            return other ? std::pair(other->decide(path, access), Facts())
+                         : std::pair(inspected->view()->decide(path, access),
+                                     factsOfChannels(*inspected, path, access));
         },
         [this](std::pair<Decision, Facts> answer) {
             std::tie(decision_, channelFacts_) = std::move(answer);
@@ -154,12 +152,12 @@ void DecisionPane::render() {
     grant_->setText(hostDecision_ ? tr("Allow…") : tr("Grant…"));
     grant_->setToolTip(hostDecision_ ? tr("Allow this host") : tr("Grant this path or a parent of it"));
     grant_->setEnabled(
-        ((decision_ && decision_->suggestion) || (hostDecision_ && hostDecision_->suggestion)) && !foreign());
+        ((decision_ && decision_->suggestion) || (hostDecision_ && hostDecision_->suggestion)) && canGrant());
     grantButton_->setVisible(grant_->isEnabled());
     if (hostDecision_) {
         const Cell verdict = verdictCell(hostDecision_->verdict());
         Facts facts = facts_;
-        if (hostDecision_->suggestion && !foreign())
+        if (hostDecision_->suggestion && canGrant())
             facts.prepend({tr("To admit it"), displayText(hostFlag(*hostDecision_->suggestion))});
         return renderVerdict(tr("Connection %1").arg(verdict.text), verdict.tone,
                              displayText(hostDecision_->endpoint.text()), hostDecision_->message, facts);

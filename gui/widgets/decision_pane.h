@@ -58,7 +58,8 @@ private:
     void render();
     void renderVerdict(const QString& outcome, Tone tone, const QString& subject, const std::string& message,
                        const Facts& facts);
-    ForeignPolicyPtr foreign() const { return followsView_ ? session_.foreign() : nullptr; }
+    InspectedPtr subject() const { return followsView_ ? session_.inspected() : inspect(session_.policy()); }
+    bool canGrant() const { return !followsView_ || session_.editable(); }
 
     Session& session_;
     QString hint_;

@@ -5,21 +5,17 @@
 
 namespace grantscope {
 
-AuditMatrix auditBeside(const PolicyPtr& own, const WalkProgress& progress) {
+Audit auditBeside(const PolicyPtr& own, const WalkProgress& progress) {
     const SandboxOptions options{.workspace = own->inputs().workspace};
-    AuditMatrix matrix{own};
-    if (sandboxesSetUp(own->machine(), options).empty())
-        return matrix;
-    matrix.audit = auditSandboxes(own->machine(), options, progress);
-    matrix.ownCells.reserve(matrix.audit.secrets.size());
-    for (const AuditedSecret& secret : matrix.audit.secrets)
-        matrix.ownCells.push_back(judgeSecret(*own, secret));
-    return matrix;
+    return sandboxesSetUp(own->machine(), options).empty()
+               ? Audit()
+               : auditSandboxes(own->machine(), options, own, progress);
 }
 
-void AuditModel::show(AuditMatrix matrix) {
+void AuditModel::show(std::shared_ptr<const Audit> audit, bool uncertainToo) {
     beginResetModel();
-    matrix_ = std::move(matrix);
+    audit_ = std::move(audit);
+    rows_ = audit_->rowsToShow(uncertainToo);
     endResetModel();
 }
 
@@ -28,20 +24,20 @@ const AuditedSandbox* AuditModel::sandboxAt(int column) const {
     return column >= FirstSandbox && number < audit().sandboxes.size() ? &audit().sandboxes[number] : nullptr;
 }
 
-const AuditCell* AuditModel::cellAt(const QModelIndex& index) const {
+const SecretCell* AuditModel::cellAt(const QModelIndex& index) const {
     if (!index.isValid() || index.column() < FirstSandbox)
         return nullptr;
     const AuditedSandbox* sandbox = sandboxAt(index.column());
-    const std::vector<AuditCell>& cells = sandbox != nullptr ? sandbox->cells : matrix_.ownCells;
-    return cells.empty() ? nullptr : &cells.at(static_cast<std::size_t>(index.row()));
+    const std::vector<SecretCell>& cells = (sandbox != nullptr ? sandbox->review : audit().own.value()).cells;
+    return cells.empty() ? nullptr : &cells.at(rows_.at(static_cast<std::size_t>(index.row())));
 }
 
-const AuditedSecret& AuditModel::secretAt(int row) const {
-    return audit().secrets.at(static_cast<std::size_t>(row));
+const Secret& AuditModel::secretAt(int row) const {
+    return audit().inventory.secrets.at(rows_.at(static_cast<std::size_t>(row)));
 }
 
 int AuditModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(audit().secrets.size());
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
 }
 
 int AuditModel::columnCount(const QModelIndex& parent) const {
@@ -49,9 +45,9 @@ int AuditModel::columnCount(const QModelIndex& parent) const {
 }
 
 Cell AuditModel::cell(const QModelIndex& index) const {
-    const AuditedSecret& secret = secretAt(index.row());
-    const Machine& machine = matrix_.own->machine();
-    if (index.column() == Secret)
+    const Secret& secret = secretAt(index.row());
+    const Machine& machine = audit().own.value().subject->view()->machine();
+    if (index.column() == Path)
         return {displayPath(machine, secret.path)};
     if (index.column() == Holds)
         return proseCell(!secret.linkedFrom.empty()
@@ -59,7 +55,7 @@ Cell AuditModel::cell(const QModelIndex& index) const {
                          : secret.certainty == Certainty::Holds
                              ? displayText(secret.holds)
                              : tr("may hold %1").arg(displayText(secret.holds)));
-    const AuditCell* verdict = cellAt(index);
+    const SecretCell* verdict = cellAt(index);
     if (verdict == nullptr)
         return {.text = tr("unknown"),
                 .tone = Tone::Muted,
@@ -87,7 +83,7 @@ QVariant AuditModel::headerData(int section, Qt::Orientation orientation, int ro
     if (role != Qt::DisplayRole)
         return {};
     if (section < FirstSandbox)
-        return section == Secret ? tr("Secret") : tr("What");
+        return section == Path ? tr("Secret") : tr("What");
     return sandbox != nullptr ? displayText(sandbox->dialect->title) : tr("Grantscope");
 }
 

@@ -8,31 +8,26 @@
 
 namespace grantscope {
 
-/// The audit, with our own policy beside the others.
-struct AuditMatrix {
-    PolicyPtr own;
-    Audit audit;
-    std::vector<AuditCell> ownCells; ///< one for each secret
-};
-
-/// Slow.
-AuditMatrix auditBeside(const PolicyPtr& own, const WalkProgress& progress);
+/// The audit, with our own policy beside the others. It is slow, but searches nothing where no other is set
+/// up.
+Audit auditBeside(const PolicyPtr& own, const WalkProgress& progress);
 
 /// A row for each secret and a column for each sandbox.
 class AuditModel : public QAbstractTableModel {
 public:
-    enum Column { Secret, Holds, FirstSandbox };
+    enum Column { Path, Holds, FirstSandbox };
 
     using QAbstractTableModel::QAbstractTableModel;
 
-    void show(AuditMatrix matrix);
-    const Audit& audit() const { return matrix_.audit; }
+    /// Files that only may hold a secret have rows if `uncertainToo`.
+    void show(std::shared_ptr<const Audit> audit, bool uncertainToo);
+    const Audit& audit() const { return *audit_; }
 
     /// Null for our own column, the last, and for those before the first sandbox.
     const AuditedSandbox* sandboxAt(int column) const;
     /// Null where the index is no verdict, or the sandbox could not be read.
-    const AuditCell* cellAt(const QModelIndex& index) const;
-    const AuditedSecret& secretAt(int row) const;
+    const SecretCell* cellAt(const QModelIndex& index) const;
+    const Secret& secretAt(int row) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -42,7 +37,8 @@ public:
 private:
     Cell cell(const QModelIndex& index) const;
 
-    AuditMatrix matrix_;
+    std::shared_ptr<const Audit> audit_ = std::make_shared<const Audit>();
+    std::vector<std::size_t> rows_; ///< positions in the inventory, the most open first
 };
 
 } // namespace grantscope

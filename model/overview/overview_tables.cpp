@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/review/open_paths.h"
+#include "engine/review/review.h"
 #include "model/common/text.h"
 
 #include <algorithm>
@@ -14,12 +15,13 @@ std::vector<PresetSummary> summarizePresets(const Policy& policy, const WalkProg
     for (const ListedPreset& listed : listPresets(policy)) {
         PresetSummary& summary = summaries.emplace_back(PresetSummary{listed});
         try {
-            const PolicyPtr alone = presetAlone(policy, presetOfKey(policy, listed.key));
-            const SecretSearch search = findSecrets(*alone, SecretScope::Everywhere, progress);
-            summary.paths =
-                static_cast<std::size_t>(std::ranges::count(openPaths(*alone), true, &OpenPath::exists));
-            summary.holding = search.count(Certainty::Holds);
-            summary.mayHold = search.count(Certainty::MayHold);
+            const InspectedPtr alone = inspectPreset(policy, presetOfKey(policy, listed.key));
+            const Findings findings = review(alone, progress).findings;
+            summary.paths = static_cast<std::size_t>(
+                std::ranges::count(openPaths(*alone->view()), true, &OpenPath::exists));
+            summary.holding = countSecrets(findings, Certainty::Holds);
+            summary.mayHold = countSecrets(findings, Certainty::MayHold);
+            summary.hasGaps = !gapSentences(policy.machine(), findings).empty();
         } catch (const Error& error) {
             summary.error = error.what();
         }
@@ -50,9 +52,10 @@ Cell cellFor(const Machine& /*machine*/, const PresetSummary& summary, int colum
                 .number = static_cast<qulonglong>(summary.paths)};
     if (summary.holding > 0)
         return {displayText(counted(summary.holding, "secret")), Tone::Bad, true};
-    return summary.mayHold > 0
-               ? Cell{QObject::tr("%1 possible").arg(displayCount(summary.mayHold)), Tone::Warning, true}
-               : Cell{QObject::tr("no secret found"), Tone::Good, true};
+    if (summary.hasGaps)
+        return {QObject::tr("not all examined"), Tone::Warning, true};
+    return {summary.mayHold > 0 ? QObject::tr("no secret seen") : QObject::tr("no secret found"), Tone::Good,
+            true};
 }
 
 QStringList headingsFor(const FolderShare* /*kind*/) {

@@ -2,7 +2,6 @@
 
 #include "engine/census/last_census.h"
 #include "engine/review/home_shares.h"
-#include "engine/secrets/secrets.h"
 #include "model/policy/preset_list.h"
 #include "model/review/review_tables.h"
 
@@ -15,6 +14,7 @@ struct PresetSummary {
     std::size_t paths = 0;
     std::size_t holding = 0;
     std::size_t mayHold = 0;
+    bool hasGaps = false;
     std::string error; ///< why it could not be loaded
 };
 

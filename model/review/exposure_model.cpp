@@ -2,8 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/policy/policy.h"
-#include "engine/secrets/secret_names.h"
-#include "engine/secrets/secret_text.h"
+#include "engine/review/exposure.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -15,6 +14,35 @@ std::string orderOfEntry(bool directory, std::string_view name) {
     for (const char c : name)
         order += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     return order.append(1, '\0').append(name);
+}
+
+// Of the entries of these directories, and no deeper.
+Inventory inventoryOfEntries(const PolicyView& policy, const std::set<std::string>& directories,
+                             const std::stop_token& stop) {
+    std::set<std::string> listed;
+    for (const std::string& directory : directories)
+        for (std::string path = realPath(directory); listed.insert(path).second;)
+            path = parentPath(path);
+    InventoryScope scope = scopeOf(policy);
+    scope.interestIn = [&listed](const std::string& real) {
+        return listed.contains(parentPath(real)) ? Interest::Some : Interest::None;
+    };
+    return takeInventory(policy.machine(), scope, untilStopped(stop));
+}
+
+// What to say beside each real path in the directory that is a secret or a gap within the policy's reach.
+std::map<std::string, std::pair<std::string, Tone>>
+findingsIn(const std::string& real, const PolicyView& policy, const Inventory& inventory) {
+    std::map<std::string, std::pair<std::string, Tone>> found;
+    for (const SecretGap& gap : inventory.gaps)
+        if (parentPath(gap.path) == real && gapMatters(policy, gap))
+            found[gap.path] = {"could not be examined", Tone::Warning};
+    for (const Secret& secret : inventory.secrets)
+        if (parentPath(secret.path) == real && reachOf(policy, secret).openness == Openness::Exposed)
+            found[secret.path] = secret.certainty == Certainty::Holds
+                                     ? std::pair("holds " + secret.holds, Tone::Bad)
+                                     : std::pair("may hold " + secret.holds, Tone::Plain);
+    return found;
 }
 
 } // namespace
@@ -40,9 +68,12 @@ void ExposureModel::askAgain(const Node& node) {
 
 std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& policy,
                                                               const std::string& directory,
+                                                              const Inventory& inventory,
                                                               const std::stop_token& stop) {
     const std::string real = realPath(directory);
+    const auto findings = findingsIn(real, policy, inventory);
     std::vector<Entry> entries;
+    // The row of a directory that cannot be listed says so.
     for (const DirectoryEntry& found : tryListDirectory(directory).value_or(DirectoryEntries())) {
         if (stop.stop_requested())
             break;
@@ -54,22 +85,17 @@ std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& 
             verdictOf(write) == Verdict::Refused && read.admitted() &&
             policy.reachAt(link ? realPath(path) : joinPath(real, found.name)) == Reach::Write;
         const bool isDirectory = (link ? targetKind(path) : found.kind) == FileKind::Directory;
-        entries.push_back(
-            {.name = found.name,
-             .order = orderOfEntry(isDirectory, found.name),
-             .directory = isDirectory,
-             .link = link ? linkTarget(path) : std::nullopt,
-             .read = read.reason,
-             .write = write,
-             .entriesWritable = entriesWritable,
-             .source = read.rule != nullptr ? policy.machine().abbreviate(read.rule->source) : std::string(),
-             .holds = read.admitted() ? secretInName(found.name).value_or("") : ""});
-        Entry& entry = entries.back();
-        const bool worthReading = !entry.holds.empty() || (read.admitted() && namesSettings(found.name));
-        if (const std::optional<SecretSighting> seen = worthReading ? secretInFile(path) : std::nullopt) {
-            entry.holds = seen->holds;
-            entry.certain = true;
-        }
+        entries.push_back({.name = found.name,
+                           .order = orderOfEntry(isDirectory, found.name),
+                           .directory = isDirectory,
+                           .link = link ? linkTarget(path) : std::nullopt,
+                           .read = read.reason,
+                           .write = write,
+                           .entriesWritable = entriesWritable,
+                           .source = read.rule != nullptr ? policy.machine().abbreviate(read.rule->source)
+                                                          : std::string()});
+        if (const auto finding = findings.find(joinPath(real, found.name)); finding != findings.end())
+            std::tie(entries.back().finding, entries.back().findingTone) = finding->second;
     }
     std::ranges::sort(entries, {}, &Entry::order);
     return entries;
@@ -79,10 +105,11 @@ std::vector<ExposureModel::Entry> ExposureModel::judgeEntries(const PolicyView& 
 void ExposureModel::listWanted() {
     job_.start(
         [policy = policy_, wanted = wanted_](const std::stop_token& stop) {
+            const Inventory inventory = inventoryOfEntries(*policy, wanted, stop);
             Listings listings;
             for (const std::string& directory : wanted)
                 if (!stop.stop_requested())
-                    listings.emplace(directory, judgeEntries(*policy, directory, stop));
+                    listings.emplace(directory, judgeEntries(*policy, directory, inventory, stop));
             return listings;
         },
         [this](Listings&& listings) {
@@ -92,7 +119,8 @@ void ExposureModel::listWanted() {
                     merge(*node, std::move(entries));
             if (whenListed_)
                 std::exchange(whenListed_, {})();
-        });
+        },
+        failed_);
 }
 
 void ExposureModel::merge(Node& node, std::vector<Entry> entries) {
@@ -236,10 +264,9 @@ Cell ExposureModel::cell(const Entry& entry, int column) {
     case Why:
         return reasonCell(entry.read);
     default:
-        if (!entry.holds.empty())
-            return proseCell((entry.certain ? tr("holds %1; %2") : tr("may hold %1; %2"))
-                                 .arg(displayText(entry.holds), displayText(entry.source)),
-                             entry.certain ? Tone::Bad : Tone::Warning);
+        if (!entry.finding.empty())
+            return proseCell(tr("%1; %2").arg(displayText(entry.finding), displayText(entry.source)),
+                             entry.findingTone);
         return {displayText(entry.source), Tone::Muted};
     }
 }

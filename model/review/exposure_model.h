@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/policy/policy.h"
+#include "engine/secrets/inventory.h"
 #include "model/common/cell.h"
 #include "model/common/job.h"
 
@@ -15,7 +16,8 @@ public:
     enum Column { Name, Read, Write, Why, Source, ColumnCount };
     enum Role { PathRole = FirstFreeRole, ReadableRole, ShownPathRole };
 
-    using QAbstractItemModel::QAbstractItemModel;
+    ExposureModel(Job::Failure failed, QObject* parent)
+        : QAbstractItemModel(parent), failed_(std::move(failed)) {}
 
     /// Lists and judges every open directory again. Rows that remain keep their place in views.
     void setPolicy(PolicyViewPtr policy);
@@ -47,8 +49,8 @@ private:
         Reason write = Reason::Unlisted;
         bool entriesWritable = false; ///< though it takes no new ones
         std::string source;
-        std::string_view holds;
-        bool certain = false; ///< that secret was seen in the file, not guessed from its name
+        std::string finding; ///< such as `holds a token`, for a secret or a gap within reach
+        Tone findingTone = Tone::Muted;
     };
 
     struct Node {
@@ -62,7 +64,7 @@ private:
     using Listings = std::map<std::string, std::vector<Entry>>;
 
     static std::vector<Entry> judgeEntries(const PolicyView& policy, const std::string& directory,
-                                           const std::stop_token& stop);
+                                           const Inventory& inventory, const std::stop_token& stop);
     static const std::string& orderOf(const std::unique_ptr<Node>& node) { return node->entry.order; }
     static Cell cell(const Entry& entry, int column);
 
@@ -75,6 +77,7 @@ private:
     void listWanted();
     void merge(Node& node, std::vector<Entry> entries);
 
+    Job::Failure failed_;
     PolicyViewPtr policy_;
     Node root_;
     std::set<std::string> wanted_;

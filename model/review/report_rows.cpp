@@ -9,36 +9,21 @@ namespace grantscope {
 
 std::vector<ReportRow> reportRows(const PolicyReport& report) {
     std::vector<ReportRow> rows;
-    rows.reserve(report.search.secrets.size() + report.paths.size());
-    std::set<std::string_view> secretPaths;
-    for (const ReachableSecret& secret : report.search.secrets) {
-        secretPaths.insert(secret.path);
-        rows.push_back({{.path = secret.path,
-                         .reach = report.subject.policy->reachAt(realPath(secret.path)),
-                         .source = secret.source,
-                         .exists = true},
-                        secret});
-    }
+    std::set<std::string_view> withFinding;
+    for (const Finding& finding : report.review.findings)
+        if ((finding.secret || finding.gap) && withFinding.insert(finding.path).second)
+            rows.push_back({{.path = finding.path,
+                             .reach = report.review.subject->view()->reachAt(realPath(finding.path)),
+                             .source = finding.source,
+                             .exists = true},
+                            finding});
     for (const OpenPath& open : report.paths)
-        if (!secretPaths.contains(open.path))
+        if (!withFinding.contains(open.path))
             rows.push_back({open});
+    std::ranges::stable_sort(rows, {}, [](const ReportRow& row) {
+        return std::pair(!row.open.exists, row.finding && row.finding->isUncertain());
+    });
     return rows;
-}
-
-Cell certaintyCell(Certainty certainty) {
-    return {displayText(wordsFor(certainty)), certainty == Certainty::Holds ? Tone::Bad : Tone::Warning,
-            true};
-}
-
-Tone toneOf(const SecretSearch& search) {
-    return search.count(Certainty::Holds) > 0              ? Tone::Bad
-           : search.secrets.empty() && search.gaps.empty() ? Tone::Good
-                                                           : Tone::Warning;
-}
-
-LayerEntry denialOf(const Machine& machine, const ReachableSecret& secret) {
-    return {RootList::Deny, machine.abbreviate(secret.path),
-            (secret.certainty == Certainty::Holds ? "Holds " : "May hold ") + secret.holds};
 }
 
 QStringList headingsFor(const ReportRow* /*kind*/) {
@@ -53,33 +38,32 @@ Cell cellFor(const Machine& machine, const ReportRow& row, int column) {
     case 0:
         return {displayPath(machine, open.path), usual};
     case 1:
-        return row.secret ? certaintyCell(row.secret->certainty)
-                          : Cell{open.exists ? QObject::tr("exists") : QObject::tr("not found"), usual};
+        return row.finding ? certaintyCell(*row.finding)
+                           : Cell{open.exists ? QObject::tr("exists") : QObject::tr("not found"), usual};
     case 2:
         return proseCell(displayText(wordsFor(open.reach)),
                          open.exists && open.reach == Reach::Write ? Tone::Warning : usual);
     default:
-        return proseCell(row.secret         ? displaySentence(row.secret->what())
+        return proseCell(row.finding        ? displaySentence(whatOf(*row.finding).toStdString())
                          : open.why.empty() ? QObject::tr("From %1").arg(displayPath(machine, open.source))
                                             : displayText(open.why));
     }
 }
 
-QStringList headingsFor(const ReachableSecret* /*kind*/) {
-    return {QObject::tr("File"), QObject::tr("Finding"), QObject::tr("What"), QObject::tr("Opened by")};
-}
+ReachableSecretsModel::ReachableSecretsModel(QObject* parent)
+    : PathTable(parent, {tr("File"), tr("Finding"), tr("What"), tr("Opened by")}) {}
 
-Cell cellFor(const Machine& machine, const ReachableSecret& secret, int column) {
+Cell ReachableSecretsModel::cell(const Finding& finding, int column) const {
     if (column == 0)
-        return {displayPath(machine, secret.path)};
+        return {displayPath(machine(), finding.path)};
     if (column == 1)
-        return certaintyCell(secret.certainty);
+        return certaintyCell(finding);
     if (column == 2)
-        return proseCell(displayText(secret.what()), Tone::Plain);
-    const QString source = displayPath(machine, secret.source);
-    return proseCell(secret.rule.empty() || secret.rule == secret.path
+        return proseCell(whatOf(finding), Tone::Plain);
+    const QString source = displayPath(machine(), finding.source);
+    return proseCell(finding.rule.empty() || finding.rule == finding.path
                          ? source
-                         : QObject::tr("%1, through %2").arg(source, displayPath(machine, secret.rule)));
+                         : tr("%1, through %2").arg(source, displayPath(machine(), finding.rule)));
 }
 
 } // namespace grantscope

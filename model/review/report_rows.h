@@ -9,23 +9,24 @@ namespace grantscope {
 /// An open path, a secret inside one, or a path that is both.
 struct ReportRow {
     OpenPath open;
-    std::optional<ReachableSecret> secret;
+    std::optional<Finding> finding;
 };
 
-/// Secrets first, then the paths that exist, then the rest.
+/// Secrets and gaps first, then the paths that exist, the files that only may hold a secret, and the rest.
 std::vector<ReportRow> reportRows(const PolicyReport& report);
-
-Cell certaintyCell(Certainty certainty);
-Tone toneOf(const SecretSearch& search);
-
-LayerEntry denialOf(const Machine& machine, const ReachableSecret& secret);
 
 QStringList headingsFor(const ReportRow* kind);
 Cell cellFor(const Machine& machine, const ReportRow& row, int column);
-QStringList headingsFor(const ReachableSecret* kind);
-Cell cellFor(const Machine& machine, const ReachableSecret& secret, int column);
 
 using ReportModel = PathTable<ReportRow>;
-using ReachableSecretsModel = PathTable<ReachableSecret>;
+
+/// The secrets and gaps within a run's reach, with the rule that opens each.
+class ReachableSecretsModel : public PathTable<Finding> {
+public:
+    explicit ReachableSecretsModel(QObject* parent);
+
+protected:
+    Cell cell(const Finding& finding, int column) const override;
+};
 
 } // namespace grantscope

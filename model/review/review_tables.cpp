@@ -24,20 +24,37 @@ Cell transitionCell(const QString& before, const QString& after) {
 } // namespace
 
 QStringList headingsFor(const ExposedPath* /*kind*/) {
-    return {QObject::tr("Path"), QObject::tr("Becomes"), QObject::tr("Looks like")};
+    return {QObject::tr("Path"), QObject::tr("Becomes")};
 }
 
 Cell cellFor(const Machine& machine, const ExposedPath& exposed, int column) {
     if (column == 0)
         return exposedPathCell(machine, exposed);
-    if (column == 1)
-        return exposed.after == Reach::Write ? Cell{QObject::tr("writable"), Tone::Warning}
-                                             : Cell{QObject::tr("readable")};
-    return proseCell(displayText(exposed.holds), Tone::Bad);
+    return exposed.after == Reach::Write ? Cell{QObject::tr("writable"), Tone::Warning}
+                                         : Cell{QObject::tr("readable")};
+}
+
+Cell certaintyCell(const Finding& finding) {
+    if (!finding.secret)
+        return {QObject::tr("not examined"), Tone::Warning, true};
+    return {displayText(wordsFor(finding.secret->certainty)), finding.isUncertain() ? Tone::Muted : Tone::Bad,
+            true};
+}
+
+QString whatOf(const Finding& finding) {
+    return displayText(finding.secret ? finding.secret->what() : finding.gap.value().why());
+}
+
+Tone toneOfSecrets(const Findings& findings) {
+    if (countSecrets(findings, Certainty::Holds) > 0)
+        return Tone::Bad;
+    if (std::ranges::any_of(findings, [](const Finding& finding) { return finding.gap.has_value(); }))
+        return Tone::Warning;
+    return countSecrets(findings, Certainty::MayHold) > 0 ? Tone::Plain : Tone::Good;
 }
 
 SecretsModel::SecretsModel(QObject* parent)
-    : PathTable(parent, {tr("Tick to deny"), tr("Looks like"), tr("With this grant")}) {}
+    : PathTable(parent, {tr("Tick to deny"), tr("Finding"), tr("What"), tr("With this grant")}) {}
 
 Qt::ItemFlags SecretsModel::flags(const QModelIndex& index) const {
     return PathTable::flags(index) | (index.column() == 0 ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
@@ -53,7 +70,7 @@ bool SecretsModel::setData(const QModelIndex& index, const QVariant& value, int 
     if (role != Qt::CheckStateRole || index.column() != 0)
         return false;
     if (value.toInt() == Qt::Checked)
-        denied_.emplace(row(index.row()).path, denialOf(machine(), row(index.row())));
+        denied_.emplace(row(index.row()).path, row(index.row()));
     else
         denied_.erase(row(index.row()).path);
     emit dataChanged(index, index.siblingAtColumn(columnCount() - 1));
@@ -63,31 +80,33 @@ bool SecretsModel::setData(const QModelIndex& index, const QVariant& value, int 
 void SecretsModel::setAllDenied(bool denied) {
     denied_.clear();
     if (denied)
-        for (const ExposedPath& secret : rows())
-            denied_.emplace(secret.path, denialOf(machine(), secret));
+        for (const Finding& secret : rows())
+            denied_.emplace(secret.path, secret);
     refreshAll();
 }
 
 bool SecretsModel::allDenied() const {
     return std::ranges::all_of(rows(),
-                               [this](const ExposedPath& secret) { return denied_.contains(secret.path); });
+                               [this](const Finding& secret) { return denied_.contains(secret.path); });
 }
 
 std::vector<LayerEntry> SecretsModel::denialsWithin(const std::string& root) const {
-    std::vector<LayerEntry> entries;
-    for (const auto& [path, entry] : denied_)
-        if (isWithin(path, root))
-            entries.push_back(entry);
-    return entries;
+    Findings ticked;
+    for (const auto& [path, finding] : denied_)
+        if (isWithin(path, root) || isWithin(path, realPath(root)))
+            ticked.push_back(finding);
+    return ticked.empty() ? std::vector<LayerEntry>() : denialsOf(machine(), std::move(ticked));
 }
 
-Cell SecretsModel::cell(const ExposedPath& secret, int column) const {
+Cell SecretsModel::cell(const Finding& finding, int column) const {
     if (column == 0)
-        return exposedPathCell(machine(), secret);
+        return {displayPath(machine(), finding.path)};
     if (column == 1)
-        return proseCell(displayText(secret.holds), Tone::Plain);
-    return denied_.contains(secret.path) ? Cell{tr("denied"), Tone::Good, true}
-                                         : Cell{tr("exposed"), Tone::Warning, true};
+        return certaintyCell(finding);
+    if (column == 2)
+        return proseCell(whatOf(finding), Tone::Plain);
+    return denied_.contains(finding.path) ? Cell{tr("denied"), Tone::Good, true}
+                                          : Cell{tr("exposed"), Tone::Warning, true};
 }
 
 QStringList headingsFor(const Decision* /*kind*/) {
@@ -148,9 +167,11 @@ QStringList headingsFor(const Finding* /*kind*/) {
 }
 
 Cell cellFor(const Machine& machine, const Finding& finding, int column) {
-    constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Info};
     if (column == 0)
-        return {displayText(nameOf(finding.severity)), tones.at(static_cast<std::size_t>(finding.severity)),
+        return {displayText(nameOf(finding.severity)),
+                finding.severity == Severity::Error     ? Tone::Bad
+                : finding.severity == Severity::Warning ? Tone::Warning
+                                                        : Tone::Info,
                 true};
     if (column == 1)
         return proseCell(displayText(checkWords(finding.check)), Tone::Plain);

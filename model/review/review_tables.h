@@ -3,7 +3,6 @@
 #include "engine/dialects/export.h"
 #include "engine/review/grant_preview.h"
 #include "engine/review/homes.h"
-#include "engine/review/lint.h"
 #include "model/common/row_table.h"
 
 #include <map>
@@ -70,8 +69,15 @@ using FindingsModel = PathTable<Finding>;
 using HomesModel = PathTable<HomeRow>;
 using ExportNotesModel = PathTable<ExportNote>;
 
-/// Names that look like secrets, each with a tick to deny it. Ticks outlast a change of rows.
-class SecretsModel : public PathTable<ExposedPath> {
+/// Whether a finding holds a secret, may hold one or could not be examined.
+Cell certaintyCell(const Finding& finding);
+/// What the secret is, or why the place could not be examined.
+QString whatOf(const Finding& finding);
+/// Of the secrets and gaps among the findings. What only may hold a secret is neither good nor bad.
+Tone toneOfSecrets(const Findings& findings);
+
+/// The secrets and gaps that a grant opens, each with a tick to deny it. Ticks outlast a change of rows.
+class SecretsModel : public PathTable<Finding> {
 public:
     explicit SecretsModel(QObject* parent = nullptr);
 
@@ -86,10 +92,10 @@ public:
     std::vector<LayerEntry> denialsWithin(const std::string& root) const;
 
 protected:
-    Cell cell(const ExposedPath& secret, int column) const override;
+    Cell cell(const Finding& finding, int column) const override;
 
 private:
-    std::map<std::string, LayerEntry> denied_;
+    std::map<std::string, Finding> denied_;
 };
 
 } // namespace grantscope

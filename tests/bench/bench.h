@@ -45,6 +45,7 @@ void outputFlood();
 void answerToProgress();
 void firstPaint();
 void largeHome();
+void wholeInventory();
 
 /// The other half of firstPaint, in a process of its own.
 [[noreturn]] void exitAtFirstPaintedTable();

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
                                                                      {"latency", refusalToRow},
                                                                      {"paint", firstPaint},
                                                                      {"home", largeHome},
+                                                                     {"inventory", wholeInventory},
                                                                      {"builds", watchedBuilds},
                                                                      {"search", watchedSearch},
                                                                      {"start", startOfARun},

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/census/runner.h"
 #include "engine/census/summary.h"
+#include "engine/secrets/credentials.h"
 #include "tests/census/census_samples.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"

@@ -30,7 +30,7 @@ class SandboxCommandsTest : public QObject {
         home.write("~/.aws/credentials");
         home.link("~/.ssh/id", home.write("~/dotfiles/id"));
         home.link("~/.netrc", home.write("~/dotfiles/netrc"));
-        home.write(".env");
+        home.write(".env", "TOKEN=dummy\n");
     }
 
 private slots:

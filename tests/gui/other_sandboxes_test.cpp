@@ -170,11 +170,11 @@ private slots:
         const SyntheticHome home;
         setUpAgents(home);
         WindowFixture app(home, {.policyFile = home.path(srtFile)}, std::nullopt);
-        QTRY_VERIFY(app.window.session().foreign() != nullptr);
+        QTRY_VERIFY(!app.window.session().editable());
         QCOMPARE(app.find<MessageBar>("problems")->text(), "");
         app.window.openFiles(
             {home.write(".claude/settings.json", "{\n  \"sandbox\": {\"enabled\": true}\n}\n")});
-        QTRY_COMPARE(app.window.session().foreign()->dialect().name, std::string_view("claude-code"));
+        QTRY_COMPARE(app.window.session().inspected()->name(), "claude-code");
 
         app.trigger("editSettings");
         QTRY_VERIFY(app.window.findChild<CodeEditor*>() != nullptr);
@@ -192,7 +192,7 @@ private slots:
         const SyntheticHome home;
         setUpAgents(home);
         WindowFixture app(home, {.policyFile = home.path(srtFile)}, std::nullopt);
-        QTRY_VERIFY(app.window.session().foreign() != nullptr);
+        QTRY_VERIFY(!app.window.session().editable());
         app.trigger("editSettings");
         QTRY_VERIFY(app.window.findChild<CodeEditor*>() != nullptr);
         auto* pane = app.find<EditorPane>();

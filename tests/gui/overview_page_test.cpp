@@ -52,6 +52,8 @@ private slots:
         QVERIFY(app.find<OverviewPage>()->isVisible());
         QTRY_COMPARE(app.row("secrets", ".yarnrc.yml"),
                      "~/.yarnrc.yml | holds a secret | a token, on line 2 | package_manager_config");
+        QVERIFY(app.row("secrets", "uv.toml").isEmpty());
+        app.trigger("foldSecrets");
         QVERIFY(app.row("secrets", "uv.toml").contains("| may hold one |"));
         QVERIFY(app.row("secrets", ".env").endsWith("workspace, through ~/project"));
         QVERIFY(label(app, "secretsFootnote").contains("~/.ssh"));
@@ -100,6 +102,7 @@ private slots:
         const SyntheticHome home;
         furnishLikeADeveloper(home);
         WindowFixture app(home, {}, std::nullopt);
+        app.trigger("foldSecrets");
         app.selectRow("secrets", "uv.toml");
         app.trigger("showSecret");
         QTRY_COMPARE(app.view("exposure")->currentIndex().data().toString(), "uv.toml");
@@ -147,16 +150,16 @@ private slots:
 
     void threeSelectedFindingsAreAllMended() {
         const SyntheticHome home;
-        for (const char* file : {"~/.yarnrc.yml", "~/.config/uv/uv.toml", "~/.config/pip/pip.conf"})
-            home.write(file);
-        home.write(globalFileName, R"({"read_roots": ["~/gone", "~/lost"]})");
+        for (const char* file : {"~/app/.env", "~/app/a.env", "~/app/b.env"})
+            home.write(file, "TOKEN=dummy\n");
+        home.write(globalFileName, R"({"read_roots": ["~/gone", "~/lost", "~/app"]})");
         WindowFixture app(home);
         app.find<QTabWidget>()->setCurrentIndex(4);
-        app.selectRow("lint", "uv.toml");
+        app.selectRow("lint", "a.env");
         app.view("lint")->selectAll();
         app.trigger("mend");
         QTRY_COMPARE(app.rows("entries").filter("deny |").size(), 3);
-        QTRY_COMPARE(app.rows("entries").size(), 3);
+        QTRY_COMPARE(app.rows("entries").size(), 4);
     }
 
     void installedToolsComeFirst() {

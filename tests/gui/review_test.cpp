@@ -27,7 +27,7 @@ class ReviewWindowTest : public QObject {
     static void furnish(const SyntheticHome& home) {
         for (const char* file :
              {"~/.config/git/ignore", "~/.config/gh/hosts.yml", "~/.config/gh/config.yml",
-              "~/.config/Slack/Cookies", "~/.config/NuGet/NuGet.Config", "~/.config/deploy/.env",
+              "~/.config/Zulip/Cookies", "~/.config/NuGet/NuGet.Config", "~/.config/deploy/.env",
               "~/.config/deploy/signing.key", "~/.config/composer/auth.json",
               "~/.config/composer/config.json", "~/.ssh/id_ed25519", "~/.cargo/bin/cargo",
               "~/Documents/tax.pdf", "~/.bashrc"})
@@ -63,7 +63,7 @@ private slots:
         QTRY_COMPARE(summary(app), "2 paths become readable.");
         QVERIFY(app.row("previewTools", "dotnet").endsWith("refused → admitted"));
         app.find<QListWidget>("grantChoices")->setCurrentRow(1);
-        QTRY_VERIFY(summary(app).endsWith("3 names look like secrets."));
+        QTRY_VERIFY(summary(app).endsWith("3 may hold a secret."));
         QVERIFY(app.row("previewRefused", "hosts.yml").contains("credential"));
         QVERIFY(app.row("previewExposed", "gh/config.yml").contains("readable"));
         QVERIFY(app.row("previewPaths", "~/.config").contains("no access → read"));
@@ -201,11 +201,11 @@ private slots:
     void lintCountsAndMends() {
         const SyntheticHome home;
         furnish(home);
-        home.write("~/.m2/settings.xml");
+        home.write("~/app/.env", "TOKEN=dummy\n");
         home.write(globalFileName,
-                   "{\"read_roots\": [\"~/.ssh\", \"~/.config/git/ignore\", \"~/.confg/NuGet\"]}");
+                   "{\"read_roots\": [\"~/.ssh\", \"~/.config/git/ignore\", \"~/.confg/NuGet\", \"~/app\"]}");
         WindowFixture app(home);
-        QTRY_COMPARE(app.find<QTabWidget>()->tabText(4), "Lint (5)");
+        QTRY_COMPARE(app.find<QTabWidget>()->tabText(4), "Lint (4)");
         showTab(app, "Lint");
         app.selectRow("lint", "cancelled");
         QVERIFY(app.find<DecisionPane>()->text().contains("No grant can admit it"));
@@ -215,7 +215,7 @@ private slots:
         QVERIFY(!containsText(home.read(globalFileName), ".ssh"));
         app.selectRow("lint", "a readable secret");
         app.trigger("mend");
-        QTRY_COMPARE(reason(app, "~/.m2/settings.xml"), Reason::Denied);
+        QTRY_COMPARE(reason(app, "~/app/.env"), Reason::Denied);
     }
 
     void homesShowWhatARunMayDo() {

@@ -55,7 +55,7 @@ private slots:
         app.screenshot("checklist");
         QCOMPARE(app.rows("checklist").filter("| needed").size(), 6);
         QVERIFY(app.row("checklist", "~/.config/spare").contains("not needed"));
-        QVERIFY(app.row("checklist", "~/.kube/config").contains("stays refused"));
+        QVERIFY(app.row("checklist", "~/.fly/config.yml").contains("stays refused"));
         app.find<QDialog>("checklistDialog")->reject();
 
         app.trigger("run");

@@ -24,7 +24,7 @@ private slots:
         const SyntheticHome home;
         home.write("~/a/b/c");
         home.link("~/a/loop", "..");
-        ExposureModel model;
+        ExposureModel model([](const QString& failure) { QFAIL(qPrintable(failure)); }, nullptr);
         model.setPolicy(home.policy());
         QTRY_COMPARE(names(model), "a/ project/");
         QCOMPARE(names(model, model.index(0, 0)), "");
@@ -36,7 +36,7 @@ private slots:
         const SyntheticHome home;
         for (const char* file : {"~/a/x", "~/c/x", "~/d", "~/f", "~/z"})
             home.write(file);
-        ExposureModel model;
+        ExposureModel model([](const QString& failure) { QFAIL(qPrintable(failure)); }, nullptr);
         const QAbstractItemModelTester tester(&model);
         model.setPolicy(home.policy());
         QTRY_COMPARE(names(model), "a/ c/ project/ d f z");

@@ -101,7 +101,8 @@ private slots:
                 paths.push_back(home.machine().abbreviate(item.path));
             return joinText(paths, " ");
         };
-        QCOMPARE(shown(preview.secrets), "~/.config/app/.env ~/.config/secrets ~/.config/slack/Cookies");
+        QCOMPARE(shown(denialsOf(home.machine(), preview.findings)),
+                 "~/.config/app/.env ~/.config/secrets ~/.config/slack/Cookies");
         QCOMPARE(shown(preview.stillRefused),
                  "~/.config/app/deep/private ~/.config/composer/auth.json ~/.config/gh/hosts.yml");
         VERIFY_CONTAINS(shown(preview.diff.tools), "$HOME/.config/NuGet");
@@ -113,8 +114,8 @@ private slots:
         home.directory = home.makeDirectory("~/secrets/app");
         home.write("~/secrets/token");
         const GrantPreview preview = previewGrant(*home.policy(), home.home(), Access::Read, {});
-        QCOMPARE(preview.secrets.size(), 1U);
-        QCOMPARE(preview.secrets.front().path, home.path("~/secrets/token"));
+        QCOMPARE(preview.findings.size(), 1U);
+        QCOMPARE(preview.findings.front().path, home.path("~/secrets/token"));
     }
 
     void offersEachParentAndFlagsHome() {
@@ -145,11 +146,11 @@ private slots:
              {".env", ".env.local", "id_ed25519", "server.key", "api_key.txt", "access_token.json", "Cookies",
               "cookies.sqlite", "Login Data", "client_secret_1.json", "credentials", "vault.kdbx",
               ".bash_history", "caf\xE9.pem"})
-            QVERIFY2(secretInName(name), name);
+            QVERIFY2(suspicionOfName(name).suspicion == Suspicion::Named, name);
         for (const char* name :
              {".env.example", "id_ed25519.pub", "keybindings.json", "tokenizer.json", "token.py", "monkey",
               "cacert.pem", "settings.json", "authors", "secretary.txt", "environment"})
-            QVERIFY2(!secretInName(name), name);
+            QVERIFY2(suspicionOfName(name).suspicion != Suspicion::Named, name);
     }
 };
 

@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/review/homes.h"
 #include "engine/review/lint.h"
+#include "engine/review/review.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 
@@ -13,7 +14,7 @@ class PolicyReviewTest : public QObject {
 
     static std::string findings(const SyntheticHome& home, const PolicyOptions& options = {}) {
         std::vector<std::string> lines;
-        for (const Finding& finding : lintPolicy(*home.policy(options), options.toolchainSpecs))
+        for (const Finding& finding : review(inspect(home.policy(options), options.toolchainSpecs)).findings)
             if (finding.severity != Severity::Note)
                 lines.push_back(finding.check + ' ' + home.machine().abbreviate(finding.path));
         return joinText(lines, ", ");
@@ -139,7 +140,7 @@ private slots:
         home.write("~/a/b");
         const auto removable = [&home](const char* policy, const PolicyOptions& options) {
             home.write(globalFileName, policy);
-            return lintPolicy(*home.policy(options), {}).at(0).removal.has_value();
+            return lintRules(*home.policy(options), {}).at(0).removal.has_value();
         };
         QVERIFY(removable(R"({"read_deny_roots": ["~/a", "~/a/b"]})", {}));
         QVERIFY(!removable(R"({"read_deny_roots": ["~/a", "~/a/"]})", {}));
@@ -148,8 +149,8 @@ private slots:
 
     void lintsWhatPresetsAdmit() {
         const SyntheticHome home;
-        home.write("~/.m2/settings.xml");
-        QCOMPARE(findings(home), "writable-cache ~/.m2, secret-file ~/.m2/settings.xml");
+        home.write("~/.m2/settings.xml", "<password>dummy</password>");
+        QCOMPARE(findings(home), "secret-file ~/.m2/settings.xml, writable-cache ~/.m2");
         QCOMPARE(findings(home, withRoots(RootList::Deny, {"~/.m2"})), "");
     }
 

@@ -28,6 +28,7 @@ private slots:
         addTextRows({{"sh deploy.sh --token=dummy1 --fast", "sh deploy.sh --token=[redacted] --fast"},
                      {"deploy --password dummy now", "deploy --password [redacted] now"},
                      {"API_KEY=dummy make all", "API_KEY=[redacted] make all"},
+                     {"cannot run /etc/passwd: Permission denied", nullptr},
                      {"token=x; curl a | sh", nullptr},
                      {"curl -u me:dummy https://a.test", "curl -u me:[redacted] https://a.test"},
                      {"git clone https://me:dum@my@a.test/x", "git clone https://me:[redacted]@a.test/x"},

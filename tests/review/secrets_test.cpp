@@ -1,9 +1,10 @@
 #include "engine/review/home_shares.h"
-#include "engine/secrets/secret_text.h"
-#include "engine/secrets/secrets.h"
+#include "engine/review/review.h"
+#include "engine/secrets/secret_ledger.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 
+#include <set>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,13 +16,28 @@ class SecretsTest : public QObject {
 
     static std::string found(const SyntheticHome& home, const PolicyOptions& options = {}) {
         std::string text;
-        for (const ReachableSecret& secret : findSecrets(*home.policy(options)).secrets)
-            if (secret.path.starts_with(home.outside()))
-                text.append(nameOf(secret.certainty))
+        for (const Finding& finding : review(inspect(home.policy(options))).findings)
+            if ((finding.secret || finding.gap) && finding.path.starts_with(home.outside()))
+                text.append(finding.secret ? nameOf(finding.secret->certainty) : "gap")
                     .append(" ")
-                    .append(home.machine().abbreviate(secret.path))
+                    .append(home.machine().abbreviate(finding.path))
                     .append("; ");
         return text;
+    }
+
+    static std::set<std::string> exposedBySrt(const SyntheticHome& home) {
+        std::set<std::string> paths;
+        const Json audit = Json::parse(home.cli({"audit", "--sandbox", "srt", "--json"}).output);
+        for (const Json& cell : audit["sandboxes"][0]["exposed"])
+            paths.insert(home.machine().abbreviate(cell["path"].get<std::string>()));
+        return paths;
+    }
+
+    static void setUpSrt(const SyntheticHome& home, const std::string& lists) {
+        home.write(
+            "~/.srt-settings.json",
+            R"({"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"allowWrite": [], "denyWrite": [], )" +
+                lists + "}}");
     }
 
 private slots:
@@ -78,7 +94,8 @@ private slots:
         const std::string lint = home.cli({"policy", "lint"}).output;
         VERIFY_CONTAINS(lint, "holds a token, on line 1");
         VERIFY_CONTAINS(lint, "~/project/api/.env");
-        VERIFY_CONTAINS(lint, "No secret was seen in it");
+        VERIFY_CONTAINS(lint, "1 more readable file may hold a secret");
+        QVERIFY(!containsText(lint, "uv.toml"));
         QVERIFY(!containsText(lint, "dummy-"));
     }
 
@@ -94,10 +111,10 @@ private slots:
         home.link("refused.pem", "~/.ssh/id_ed25519");
         ::mkfifo(home.path("pipe.env").c_str(), S_IRWXU);
         const std::string granted = home.write(home.outside() + "/shared/deploy.key", key);
-        QCOMPARE(found(home), "holds ~/.yarnrc.yml; holds ~/project/vendored/.git/config; ");
+        QCOMPARE(found(home), "holds ~/dotfiles/yarn; holds ~/project/vendored/.git/config; ");
         VERIFY_CONTAINS(found(home, withRoots(RootList::Read, {home.outside() + "/shared"})),
                         "holds " + granted);
-        QVERIFY(std::ranges::count(findSecrets(*home.policy()).refusedCredentials, home.path("~/.ssh")) == 1);
+        QVERIFY(std::ranges::count(review(inspect(home.policy())).closedStores, home.path("~/.ssh")) == 1);
     }
 
     // Root reads through any mode. Others cannot, but a run of theirs could restore it.
@@ -106,18 +123,126 @@ private slots:
         home.write("sub/.env", "TOKEN=dummy\n");
         home.write("locked.env", "TOKEN=dummy\n");
         home.shell("chmod 0 sub locked.env");
-        const SecretSearch search = findSecrets(*home.policy());
-        const auto named = [](const std::string& gap) { return gap.starts_with("~/project/sub "); };
-        QCOMPARE(std::ranges::any_of(search.gaps, named), ::geteuid() != 0);
-        QCOMPARE(found(home), ::geteuid() != 0 ? "may-hold ~/project/locked.env; "
+        QCOMPARE(found(home), ::geteuid() != 0 ? "gap ~/project/locked.env; gap ~/project/sub; "
                                                : "holds ~/project/locked.env; holds ~/project/sub/.env; ");
     }
 
-    void readsOnlyTheStartOfAFile() {
+    void aGapIsNeverAnAllClear() {
+        if (::geteuid() == 0)
+            QSKIP("a mode refuses root nothing; this runs again as an ordinary user");
         const SyntheticHome home;
-        home.write("early.env", "TOKEN=dummy\n" + std::string(secretReadLimit, '\n'));
-        home.write("late.env", std::string(secretReadLimit, '\n') + "TOKEN=dummy\n");
-        QCOMPARE(found(home), "holds ~/project/early.env; may-hold ~/project/late.env; ");
+        home.write("~/.ssh/id_rsa");
+        home.write("~/app/closed/.env", "TOKEN=dummy\n");
+        setUpSrt(home, R"("denyRead": ["~/.ssh", "~/app"])");
+        QCOMPARE(home.cli({"audit", "--sandbox", "srt"}).exitCode, 0);
+        home.shell("chmod 0311 ~/.ssh ~/app/closed");
+        const CapturedProcess audit = home.cli({"audit", "--sandbox", "srt"});
+        QCOMPARE(audit.exitCode, 2);
+        VERIFY_CONTAINS(audit.output, "~/.ssh could not be examined");
+        QVERIFY(!containsText(audit.output, "~/app/closed")); // it is denied, so it does not matter
+        QCOMPARE(home.cli({"grant", "preview", "~/app"}).exitCode, 2);
+        VERIFY_CONTAINS(home.cli({"grant", "add", "~/app", "--deny-secrets"}).output, "~/app/closed");
+    }
+
+    void aLongFileIsReadToItsLimit() {
+        const SyntheticHome home;
+        home.write("~/app/early.env", std::string(mebibyte, '\n') + "TOKEN=dummy\n");
+        home.write("~/app/config.yml", std::string(secretReadLimit, '\n') + "token: dummy\n");
+        QCOMPARE(found(home, withRoots(RootList::Read, {"~/app"})),
+                 "holds ~/app/early.env; may-hold ~/app/config.yml; ");
+    }
+
+    void testDataAndPackagesDoNotDrownTheRest() {
+        const SyntheticHome home;
+        const std::string key = "-----BEGIN PRIVATE KEY-----\ndummy\n";
+        for (const char* file :
+             {"~/app/tests/tls/server.key", "~/app/venv/lib/a/server.key", "~/app/server.key"})
+            home.write(file, key);
+        home.write("~/app/venv/pyvenv.cfg");
+        home.write("~/app/tests/.env", "TOKEN=dummy\n");
+        home.write("~/.config/app/theme.json", R"({"token": "keyword"})");
+        QCOMPARE(found(home, withRoots(RootList::Read, {"~/app", "~/.config"})),
+                 "holds ~/app/server.key; holds ~/app/tests/.env; may-hold ~/app/tests/tls/server.key; ");
+        QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors", "--grant", "~/app/tests/tls"}).exitCode, 0);
+        QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors", "--grant", "~/app"}).exitCode, 1);
+    }
+
+    void theAuditFindsAndClosesSecretsAllOverHome() {
+        const SyntheticHome home;
+        const std::string json = R"({"env": {"API_KEY": "dummy0dummy0dummy0"}})";
+        const std::string shell = "ls\nexport GITHUB_TOKEN=dummy0dummy0dummy0\n";
+        std::set<std::string> expected{"~/.kube", "~/.mozilla/firefox", "~/.config/google-chrome"};
+        for (const char* file : {"~/.kube/staging.yaml", "~/.mozilla/firefox/a.default/key4.db",
+                                 "~/.config/google-chrome/Default/Cookies"})
+            home.write(file);
+        for (const auto& [file, text] : std::vector<std::pair<std::string, std::string>>{
+                 {"~/.claude.json", json},
+                 {"~/.claude/settings.json", json},
+                 {"~/.cursor/mcp.json", json},
+                 {"~/.config/opencode/opencode.json", json},
+                 {"~/.config/acme/settings.json", json},
+                 {"~/.gemini/oauth_creds.json", "{}"},
+                 {"~/.local/share/opencode/auth.json", "{}"},
+                 {"~/.bash_history", shell},
+                 {"~/.zsh_history", ": 1:0;NPM_TOKEN=dummy0 npm publish\n"},
+                 {"~/.local/share/fish/fish_history", "- cmd: deploy --token=dummy0\n"},
+                 {"~/.bashrc", shell},
+                 {"~/.zprofile", shell},
+                 {"~/.config/fish/config.fish", "set -gx GH_TOKEN dummy0\n"},
+                 {"~/.env", shell},
+                 {"~/.my.cnf", "a"},
+                 {"~/.boto", "a"},
+                 {"~/.s3cfg", "a"},
+                 {"~/.electrum/wallets", "a"},
+                 {"~/.msmtprc", "a"},
+                 {"~/.nvm/versions/node/v20.1.0/etc/npmrc", "//a.test/:_authToken=dummy\n"},
+                 {"~/.gradle/init.gradle", "credentials { password = 'dummy' }\n"},
+                 {"~/.config/sbt/1.0/a.sbt", R"(credentials += Credentials("r", "h", "me", "dummy"))"},
+                 {"~/.config/gem/gemrc", ":sources:\n- https://me:dummy@a.test/\n"}}) {
+            home.write(file, text);
+            expected.insert(file);
+        }
+        setUpSrt(home, R"("denyRead": ["/etc"])");
+        QCOMPARE(exposedBySrt(home), expected);
+        QCOMPARE(home.cli({"audit", "--sandbox", "srt", "--fix"}).exitCode, 0);
+        QCOMPARE(exposedBySrt(home), std::set<std::string>());
+    }
+
+    void aMovedStoreIsACredentialAtBothPlaces() {
+        for (const auto& [variable, value, moved, usual] : std::vector<std::array<std::string, 4>>{
+                 {"CODEX_HOME", "~/m", "~/m/auth.json", "~/.codex/auth.json"},
+                 {"CLAUDE_CONFIG_DIR", "~/m/", "~/m/.credentials.json", "~/.claude/.credentials.json"},
+                 {"GH_CONFIG_DIR", "../m", "~/m/hosts.yml", "~/.config/gh/hosts.yml"},
+                 {"DOCKER_CONFIG", "~/m", "~/m/config.json", "~/.docker/config.json"},
+                 {"KUBECONFIG", "~/a::~/m/b", "~/m/b", "~/.kube/config"},
+                 {"GNUPGHOME", "~/m/g", "~/m/g/private-keys-v1.d/a.key", "~/.gnupg/a"},
+                 {"NPM_CONFIG_USERCONFIG", "~/m/rc", "~/m/rc", "~/.npmrc"},
+                 {"AWS_SHARED_CREDENTIALS_FILE", "~/m/aws", "~/m/aws", "~/.aws/credentials"}}) {
+            SyntheticHome home;
+            home.environment[variable] = value;
+            const PolicyPtr policy = home.policy(withRoots(RootList::Read, {"~"}));
+            QVERIFY2(policy->judge(home.path(moved), Access::Read).reason == Reason::Credential,
+                     variable.c_str());
+            QCOMPARE(policy->judge(home.path(usual), Access::Read).reason, Reason::Credential);
+            QVERIFY(policy->judge(home.path("~/m/other"), Access::Read).admitted());
+        }
+        SyntheticHome home;
+        home.environment["NPM_CONFIG_USERCONFIG"] = "/dev/null";
+        QVERIFY(home.policy()->judge("/dev/null", Access::Read).admitted());
+    }
+
+    void aStoreIsClosedThoughItsPublicFilesAreOpen() {
+        const SyntheticHome home;
+        for (const char* file : {"~/.ssh/known_hosts", "~/.ssh/id_rsa.pub", "~/.ssh/work"})
+            home.write(file);
+        setUpSrt(
+            home,
+            R"("denyRead": ["/etc", "~/.ssh"], "allowRead": ["~/.ssh/known_hosts", "~/.ssh/id_rsa.pub"])");
+        QVERIFY(exposedBySrt(home).empty());
+        home.cli({"audit", "--sandbox", "srt", "--fix"});
+        VERIFY_CONTAINS(home.read("~/.srt-settings.json"), "known_hosts");
+        setUpSrt(home, R"("denyRead": ["/etc", "~/.ssh"], "allowRead": ["~/.ssh/work"])");
+        QVERIFY(exposedBySrt(home).contains("~/.ssh"));
     }
 
     void countsEachFolderAsThePolicyJudgesIt() {

@@ -38,9 +38,9 @@ private slots:
         makeNeedyBuild(home);
         const Json answer = learnFrom(home, "sh build.sh");
         QCOMPARE(listOf(home, answer, "grants", "access"),
-                 "read ~/.config/gh, read ~/.docker, read ~/.kube, write ~/.cache/acme");
+                 "read ~/.config/gh, read ~/.docker, read ~/.fly, write ~/.cache/acme");
         QCOMPARE(answer.at("variables").dump(), "[\"ACME_TARGET\"]");
-        VERIFY_CONTAINS(listOf(home, answer, "withheld", "reason"), "credential ~/.kube/config");
+        VERIFY_CONTAINS(listOf(home, answer, "withheld", "reason"), "credential ~/.fly/config.yml");
         const CapturedProcess run = home.run("sh build.sh");
         QCOMPARE(run.output, "admitted\nadmitted\nadmitted\ndone\n");
         VERIFY_CONTAINS(home.read(answer.at("file").get<std::string>()), "Needed by sh -ec 'sh build.sh'");

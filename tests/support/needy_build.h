@@ -9,22 +9,23 @@ namespace grantscope::test {
 /// file that it can do without, and for each credential.
 inline void makeNeedyBuild(SyntheticHome& home) {
     for (const char* file :
-         {"~/.config/gh/config.yml", "~/.kube/cache/schema", "~/.docker/daemon.json", "~/.config/spare/x"})
+         {"~/.config/gh/config.yml", "~/.fly/cache/schema", "~/.docker/daemon.json", "~/.config/spare/x"})
         home.write(file, "admitted\n");
-    for (const char* credential : {"~/.config/gh/hosts.yml", "~/.kube/config", "~/.docker/config.json"})
+    for (const char* credential : {"~/.config/gh/hosts.yml", "~/.fly/config.yml", "~/.docker/config.json"})
         home.write(credential, "SECRET\n");
     home.environment["ACME_TARGET"] = "release";
     home.environment["UNRELATED"] = "x";
-    home.write("build.sh",
-               "set -e\n"
-               "cat ~/.config/spare/x ~/.config/gh/hosts.yml ~/.kube/config ~/.docker/config.json || true\n"
-               "cat ~/.config/gh/config.yml\n"
-               "cat ~/.kube/cache/schema\n"
-               "cat ~/.docker/daemon.json\n"
-               "mkdir -p ~/.cache/acme/objects\n"
-               "echo built > ~/.cache/acme/objects/main\n"
-               ": ${ACME_TARGET:?}\n"
-               "echo done\n");
+    home.write(
+        "build.sh",
+        "set -e\n"
+        "cat ~/.config/spare/x ~/.config/gh/hosts.yml ~/.fly/config.yml ~/.docker/config.json || true\n"
+        "cat ~/.config/gh/config.yml\n"
+        "cat ~/.fly/cache/schema\n"
+        "cat ~/.docker/daemon.json\n"
+        "mkdir -p ~/.cache/acme/objects\n"
+        "echo built > ~/.cache/acme/objects/main\n"
+        ": ${ACME_TARGET:?}\n"
+        "echo done\n");
 }
 
 } // namespace grantscope::test

@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/policy/files/preset.h"
+#include "engine/secrets/credentials.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -4,6 +4,7 @@
 #include "engine/dialects/formats.h"
 #include "engine/dialects/regions.h"
 #include "engine/policy/rules/preset_rules.h"
+#include "engine/secrets/credentials.h"
 
 #include <algorithm>
 #include <set>

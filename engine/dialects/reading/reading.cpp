@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/secrets/redaction.h"
 
 #include <fmt/format.h>
 
@@ -33,7 +34,7 @@ std::optional<std::string> Reading::open(const std::string& path, std::string_vi
     return readFile(path, settingsSizeLimit);
 }
 
-RuleId Reading::add(RuleKind kind, std::string path, const Place& place, std::string written) {
+RuleId Reading::add(RuleKind kind, std::string path, const Place& place, std::string_view written) {
     if (rules.size() == foreignRuleLimit)
         throw InputError(place.file, {{place.line, place.column,
                                        fmt::format("over the limit of {} path rules", foreignRuleLimit)}});
@@ -46,7 +47,7 @@ RuleId Reading::add(RuleKind kind, std::string path, const Place& place, std::st
     rule.path = std::move(path);
     rule.source = place.file;
     rule.line = place.line;
-    rule.note = std::move(written);
+    rule.note = withoutSecrets(written);
     Resolution resolution = resolvePath(rule.path);
     rule.real = std::move(resolution.path);
     rule.links = std::move(resolution.links);
@@ -55,8 +56,8 @@ RuleId Reading::add(RuleKind kind, std::string path, const Place& place, std::st
     return rules.size() - 1;
 }
 
-RuleId Reading::addBuiltIn(RuleKind kind, std::string path, std::string what) {
-    const RuleId id = add(kind, std::move(path), {std::string(builtInSource)}, std::move(what));
+RuleId Reading::addBuiltIn(RuleKind kind, std::string path, std::string_view what) {
+    const RuleId id = add(kind, std::move(path), {std::string(builtInSource)}, what);
     keepQuiet(id);
     return id;
 }
@@ -72,8 +73,8 @@ void Reading::ignore(RuleId id, const std::string& why) {
              fmt::format("{} has no effect: {}.", rule.note, why), rule.path);
 }
 
-void Reading::flag(Flaw::Kind kind, const Place& place, std::string message, std::string path) {
-    Flaw flaw{kind, place, std::move(message), std::move(path)};
+void Reading::flag(Flaw::Kind kind, const Place& place, std::string_view message, std::string path) {
+    Flaw flaw{kind, place, withoutSecrets(message), std::move(path)};
     if (flaws.size() < foreignRuleLimit && (flaws.empty() || flaws.back() != flaw))
         flaws.push_back(std::move(flaw));
 }

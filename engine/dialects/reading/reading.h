@@ -40,15 +40,15 @@ public:
     std::string userFile(const std::string& usual) const;
 
     /// Throws past foreignRuleLimit.
-    RuleId add(RuleKind kind, std::string path, const Place& place, std::string written);
+    RuleId add(RuleKind kind, std::string path, const Place& place, std::string_view written);
     /// A rule of the program's own. `what` names it in a sentence, after "It is hidden by".
-    RuleId addBuiltIn(RuleKind kind, std::string path, std::string what);
+    RuleId addBuiltIn(RuleKind kind, std::string path, std::string_view what);
     /// Takes the rule out of force, and reports that unless it is built in or quiet.
     void ignore(RuleId id, const std::string& why);
     /// For a rule that merely follows from another, whose own faults are reported.
     void keepQuiet(RuleId id) { quiet_.insert(id); }
 
-    void flag(Flaw::Kind kind, const Place& place, std::string message, std::string path = {});
+    void flag(Flaw::Kind kind, const Place& place, std::string_view message, std::string path = {});
     Place placeOf(RuleId id) const { return {rules[id].source, rules[id].line}; }
     /// `denyRead "~/.ssh" (~/.srt-settings.json:4)`
     std::string describe(RuleId id) const;

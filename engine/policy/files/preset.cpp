@@ -94,20 +94,6 @@ const std::vector<Preset>& builtInPresets() {
     return presets;
 }
 
-const std::vector<Credential>& credentialDenylist() {
-    static const std::vector<Credential> credentials = [] {
-        constexpr std::string_view file = "policy/credentials.json";
-        JsonSource source(resource(file), file);
-        std::vector<Credential> all;
-        for (const JsonNode& node : source.listAt(source.root(), "entries"))
-            all.push_back({source.stringAt(node, "path"), source.stringAt(node, "origin"),
-                           source.stringAt(node, "reason"), source.flagAt(node, "hidden")});
-        source.throwProblems();
-        return all;
-    }();
-    return credentials;
-}
-
 std::vector<std::string> availablePresetNames(const Machine& machine) {
     std::vector<std::string> names;
     for (const Preset& preset : builtInPresets())
@@ -144,16 +130,6 @@ bool Preset::computes(std::string_view computation) const {
 bool Preset::isSameAs(const Preset& other) const {
     return file.empty() || other.file.empty() ? file == other.file && name == other.name
                                               : realPath(file) == realPath(other.file);
-}
-
-std::optional<std::string> locateListedPath(const Machine& machine, std::string_view path) {
-    if (!path.starts_with('$') || !pathSpellingProblem(path))
-        return machine.expand(path, machine.home());
-    const std::string_view variable = path.substr(0, path.find('/'));
-    const std::optional<std::string> value = machine.pathVariable(variable.substr(1));
-    if (!value)
-        return std::nullopt;
-    return tidyPath(rebasePath(path, variable, *value));
 }
 
 } // namespace grantscope

@@ -37,17 +37,8 @@ struct Preset {
     bool isSameAs(const Preset& other) const;
 };
 
-struct Credential {
-    std::string path;
-    std::string origin; ///< `harn` or `grantscope`
-    std::string reason; ///< what it holds
-    bool hidden = false;
-};
-
 /// The five that are on by default, in order.
 const std::vector<Preset>& builtInPresets();
-
-const std::vector<Credential>& credentialDenylist();
 
 /// Throws InputError.
 Preset parsePreset(std::string_view text, const std::string& file);
@@ -57,8 +48,5 @@ std::vector<std::string> availablePresetNames(const Machine& machine);
 
 /// By name, or from a file if `nameOrFile` has a `/` or ends in `.json`; a relative one lies in `base`.
 Preset loadPreset(const Machine& machine, const std::string& nameOrFile, std::string_view base);
-
-/// Where a preset's or the denylist's path lies before XDG relocation; nothing if its variable is unset.
-std::optional<std::string> locateListedPath(const Machine& machine, std::string_view path);
 
 } // namespace grantscope

@@ -64,9 +64,10 @@ std::string readHost(std::string_view written) {
 
 HostPattern readPattern(std::string_view text) {
     if (const std::size_t scheme = text.find("://"); scheme != std::string_view::npos) {
-        const std::string_view rest = text.substr(scheme + 3);
+        std::string_view host = text.substr(scheme + 3);
+        host = host.substr(0, host.find('/'));
         throw Error("write just the host of a URL, as in " +
-                    printable(rest.substr(0, std::min(rest.find('/'), hostNameLimit))));
+                    printable(host.substr(host.rfind('@') + 1, hostNameLimit)));
     }
     if (text.find('/') != std::string_view::npos)
         throw Error("a host has no path, and addresses are listed one by one");

@@ -3,7 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/base/tree_walk.h"
-#include "engine/policy/files/preset.h"
+#include "engine/secrets/credentials.h"
 
 #include <fmt/format.h>
 
@@ -19,14 +19,14 @@ public:
     BuiltInDenials(const Machine& machine, RuleList& list) : machine_(machine), list_(list) {}
 
     void addCredentials() {
-        for (const Credential& credential : credentialDenylist())
-            if (const std::optional<std::string> path = locateListedPath(machine_, credential.path))
-                addAtBothXdgPlaces({.kind = RuleKind::Deny,
-                                    .reason = Reason::Credential,
-                                    .path = *path,
-                                    .source = credential.origin + " denylist",
-                                    .note = credential.reason,
-                                    .hidden = credential.hidden});
+        for (CredentialPlace& place : credentialPlaces(machine_))
+            addDenial({.kind = RuleKind::Deny,
+                       .reason = Reason::Credential,
+                       .path = std::move(place.path),
+                       .source = place.credential->origin + " denylist",
+                       .note = place.credential->reason,
+                       .hidden = place.credential->hidden},
+                      *place.credential);
     }
 
     void addOwnHomes() {
@@ -56,17 +56,15 @@ private:
                    : list_.add(std::move(denial));
     }
 
-    void addDenial(Rule denial) {
-        if (!seen_.emplace(denial.reason, denial.path).second)
-            return;
+    void addDenial(Rule denial, const Credential& store = {}) {
         const Rule& rule = add(std::move(denial), false);
         if (rule.state == RuleState::Active &&
             (rule.reason == Reason::Credential || rule.reason == Reason::TrustedConfig))
-            addTargetsOfLinksIn(Rule(rule));
+            addTargetsOfLinksIn(Rule(rule), store);
     }
 
     // A credential or the config home also lies wherever a link inside it leads.
-    void addTargetsOfLinksIn(const Rule& rule) {
+    void addTargetsOfLinksIn(const Rule& rule, const Credential& store) {
         std::vector<std::string> roots{rule.real};
         std::set<std::string> seen{rule.real};
         TreeWalk walk([](std::size_t names) { return names <= linkSearchLimit; });
@@ -75,7 +73,8 @@ private:
             roots.pop_back();
             walk.walk(root, [&](const TreeEntry& entry) {
                 if (entry.kind != FileKind::Link)
-                    return entry.isDirectory() && entry.name != ".git" && seen.insert(entry.path()).second;
+                    return entry.isDirectory() && entry.name != ".git" && store.isEnteredAt(entry.depth) &&
+                           seen.insert(entry.path()).second;
                 Rule inner = rule;
                 inner.path = entry.path();
                 const std::string& target = add(std::move(inner), true).real;
@@ -101,7 +100,6 @@ private:
 
     const Machine& machine_;
     RuleList& list_;
-    std::set<std::pair<Reason, std::string>> seen_;
 };
 
 } // namespace

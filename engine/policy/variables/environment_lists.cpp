@@ -10,8 +10,6 @@ namespace {
 struct EnvironmentLists {
     std::vector<std::string> passed;
     Environment fixed;
-    std::string tokenNames;
-    std::string tokenValues;
 };
 
 const EnvironmentLists& environmentLists() {
@@ -21,8 +19,6 @@ const EnvironmentLists& environmentLists() {
         EnvironmentLists read{source.stringsAt(source.root(), "passed")};
         for (const JsonNode& node : source.listAt(source.root(), "fixed"))
             read.fixed[source.stringAt(node, "variable")] = source.stringAt(node, "value");
-        read.tokenNames = source.stringAt(source.root(), "token_names");
-        read.tokenValues = source.stringAt(source.root(), "token_values");
         source.throwProblems();
         return read;
     }();
@@ -33,14 +29,6 @@ const EnvironmentLists& environmentLists() {
 
 const std::vector<std::string>& passedVariableNames() {
     return environmentLists().passed;
-}
-
-const std::string& tokenNamePattern() {
-    return environmentLists().tokenNames;
-}
-
-const std::string& tokenValuePattern() {
-    return environmentLists().tokenValues;
 }
 
 Environment fixedVariables(const Machine& machine) {

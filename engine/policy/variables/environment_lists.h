@@ -11,10 +11,6 @@ namespace grantscope {
 /// The variables that pass from the operator's environment to a run.
 const std::vector<std::string>& passedVariableNames();
 
-/// Regular expressions for part of a name, and part of a value, that make a variable look like a token.
-const std::string& tokenNamePattern();
-const std::string& tokenValuePattern();
-
 /// The variables that every run is given, so that tools keep to places that it has.
 Environment fixedVariables(const Machine& machine);
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/policy/variables/environment_lists.h"
+#include "engine/secrets/secret_text.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -94,9 +95,7 @@ std::vector<std::string> withheldVariablesIn(std::string_view output, const Poli
 }
 
 bool looksLikeToken(const Machine& machine, const std::string& name) {
-    static const RE2 byName("(?i)" + tokenNamePattern());
-    static const RE2 byValue(tokenValuePattern(), RE2::Latin1);
-    return RE2::PartialMatch(name, byName) || RE2::PartialMatch(machine.variable(name).value_or(""), byValue);
+    return looksLikeToken(name, machine.variable(name).value_or(""));
 }
 
 std::string adviceOnVariables(std::string_view output, const Policy& policy, const Environment& ofRun) {

@@ -1,4 +1,4 @@
-#include "engine/policy/reach_walk.h"
+#include "engine/review/reach_walk.h"
 
 namespace grantscope {
 

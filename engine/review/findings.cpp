@@ -1,0 +1,123 @@
+#include "engine/review/findings.h"
+
+#include "engine/base/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <map>
+
+namespace grantscope {
+
+std::string_view nameOf(Severity severity) {
+    switch (severity) {
+    case Severity::Error:
+        return "error";
+    case Severity::Warning:
+        return "warning";
+    case Severity::Note:
+        break;
+    }
+    return "note";
+}
+
+std::string denialNote(const Finding& finding) {
+    return !finding.secret ? "Could not be examined"
+                           : (finding.isUncertain() ? "May hold " : "Holds ") + finding.secret->holds;
+}
+
+std::string checkWords(std::string_view check) {
+    static const std::map<std::string_view, std::string_view> words{
+        {"broad", "opens all of home"},
+        {"cancelled", "the grant is cancelled"},
+        {"does-not-start", "will not start here"},
+        {"exposed-credential", "a readable secret"},
+        {"ignored", "not in force"},
+        {"ignored-key", "a key is ignored"},
+        {"later-matches", "covers today's matches"},
+        {"malformed", "the file is skipped"},
+        {"masked", "hidden only while it is not replaced"},
+        {"matches-nothing", "matches nothing"},
+        {"missing-specification", "a specification is missing"},
+        {"no-effect", "has no effect"},
+        {"project-override", "the project overrides you"},
+        {"read-cancels-write", "cancels a write grant"},
+        {"remark", "worth knowing"},
+        {"rewritable", "a run can rewrite it"},
+        {"secret-file", "a readable secret"},
+        {"shadowed", "adds nothing"},
+        {"split", "takes no new entries"},
+        {"unexamined", "could not be examined"},
+        {"unenforceable", "nothing can run"},
+        {"unenforced", "not hidden if it appears"},
+        {"way-out", "a way out of the sandbox"},
+        {"writable-cache", "a writable cache"}};
+    const auto found = words.find(check);
+    std::string text(found != words.end() ? found->second : check);
+    std::ranges::replace(text, '-', ' ');
+    return text;
+}
+
+Json toJson(const Findings& findings) {
+    Json json = Json::array();
+    for (const Finding& finding : findings) {
+        json.push_back({{"severity", nameOf(finding.severity)},
+                        {"check", finding.check},
+                        {"path", finding.path},
+                        {"source", finding.source},
+                        {"message", finding.message}});
+        if (finding.line > 0)
+            json.back()["line"] = finding.line;
+        if (finding.secret)
+            json.back()["certainty"] = nameOf(finding.secret->certainty);
+    }
+    return json;
+}
+
+std::size_t countToMend(const Findings& findings) {
+    return findings.size() -
+           static_cast<std::size_t>(std::ranges::count(findings, Severity::Note, &Finding::severity));
+}
+
+std::size_t countSecrets(const Findings& findings, Certainty certainty) {
+    return static_cast<std::size_t>(std::ranges::count_if(findings, [certainty](const Finding& finding) {
+        return finding.secret && finding.secret->certainty == certainty;
+    }));
+}
+
+std::vector<std::string> gapSentences(const Machine& machine, const Findings& findings) {
+    std::vector<std::string> sentences;
+    for (const Finding& finding : findings)
+        if (finding.gap)
+            sentences.push_back(finding.gap->sentence(machine));
+    return sentences;
+}
+
+std::string summaryOfSecrets(const Findings& findings) {
+    const std::size_t certain = countSecrets(findings, Certainty::Holds);
+    const std::size_t possible = countSecrets(findings, Certainty::MayHold);
+    const auto gaps = static_cast<std::size_t>(std::ranges::count(findings, "unexamined", &Finding::check));
+    std::string text;
+    if (certain > 0)
+        text = fmt::format("A run can read {} that {}{}.", counted(certain, "file"),
+                           certain == 1 ? "holds a secret" : "hold secrets",
+                           possible == 0 ? "" : fmt::format(", and {} more that may", possible));
+    else if (gaps > 0)
+        text = "It is not known whether a run can read a secret.";
+    else if (possible > 0)
+        text = fmt::format("No secret was seen, but a run can read {} that may hold one.",
+                           counted(possible, "file"));
+    else
+        text = "No secret was found that a run can read.";
+    return gaps == 0 ? text : fmt::format("{} {} could not be examined.", text, counted(gaps, "place"));
+}
+
+ReviewOutcome outcomeOf(const Findings& findings, Severity mildest) {
+    ReviewOutcome gravest = ReviewOutcome::Clear;
+    for (const Finding& finding : findings)
+        gravest = std::max(gravest, finding.gap                   ? ReviewOutcome::Unexamined
+                                    : finding.severity <= mildest ? ReviewOutcome::Failing
+                                                                  : ReviewOutcome::Clear);
+    return gravest;
+}
+
+} // namespace grantscope

@@ -1,0 +1,94 @@
+#include "engine/review/review.h"
+
+#include "engine/base/error.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace grantscope {
+namespace {
+
+void placeAtRule(Finding& finding, const Inspected& subject, const Decision& decision) {
+    const ForeignPolicyPtr other = subject.otherSettings();
+    if (!decision.rule || (other && decision.rule->source == builtInSource)) {
+        finding.source = other ? other->userFile() : std::string(builtInSource);
+        return;
+    }
+    finding.source = decision.rule->source;
+    finding.line = decision.rule->line;
+    finding.rule = decision.rule->path;
+}
+
+Finding findingOfSecret(const Inspected& subject, const Secret& secret, const SecretCell& cell) {
+    const bool holds = secret.certainty == Certainty::Holds;
+    const std::string otherName =
+        secret.linkedFrom.empty()
+            ? ""
+            : ", as the real name of " + subject.view()->machine().abbreviate(secret.linkedFrom);
+    Finding finding{.severity = holds ? Severity::Error : Severity::Note,
+                    .check = std::string(subject.exposureCheck()),
+                    .path = secret.path,
+                    .message = fmt::format("It {} {}{}. {} {}", holds ? "holds" : "may hold", secret.what(),
+                                           otherName, cell.decision.message, cell.advice),
+                    .secret = secret};
+    placeAtRule(finding, subject, cell.decision);
+    return finding;
+}
+
+Finding findingOfGap(const Inspected& subject, const SecretGap& gap) {
+    Finding finding{
+        .severity = Severity::Warning,
+        .check = "unexamined",
+        .path = gap.path,
+        .message = fmt::format(
+            "It could not be examined: {}. {}", gap.why(),
+            gap.inStore ? "A link in it could lead to a credential that is readable. Make it readable to you."
+                        : "A secret in it would be within reach. Make it readable to you, or deny it."),
+        .gap = gap};
+    placeAtRule(finding, subject, subject.decideFile(gap.path, Access::Read));
+    return finding;
+}
+
+SecretCell cellOf(const Inspected& subject, const Secret& secret) {
+    const PolicyViewPtr policy = subject.view();
+    const SecretReach reach = reachOf(*policy, secret);
+    const bool isReal = !secret.isStore || realPath(reach.file) == reach.file;
+    return {reach.openness,
+            isReal ? subject.decideFile(reach.file, Access::Read) : policy->decide(reach.file, Access::Read),
+            reach.openness == Openness::Closed ? "" : subject.closingAdvice(secret.path)};
+}
+
+} // namespace
+
+Review reviewSecrets(InspectedPtr subject, const Inventory& inventory) {
+    Review found{std::move(subject)};
+    for (const Secret& secret : inventory.secrets) {
+        const SecretCell& cell = found.cells.emplace_back(cellOf(*found.subject, secret));
+        if (cell.openness == Openness::Exposed)
+            found.findings.push_back(findingOfSecret(*found.subject, secret, cell));
+        else if (cell.openness == Openness::Closed && secret.isStore && secret.linkedFrom.empty())
+            found.closedStores.push_back(secret.path);
+    }
+    for (const SecretGap& gap : inventory.gaps)
+        if (gapMatters(*found.subject->view(), gap))
+            found.findings.push_back(findingOfGap(*found.subject, gap));
+    return found;
+}
+
+Review reviewAgainst(InspectedPtr subject, const Inventory& inventory) {
+    if (inventory.stopped)
+        throw Error("the search for secrets was stopped");
+    Review found = reviewSecrets(std::move(subject), inventory);
+    std::ranges::move(found.subject->mistakes(), std::back_inserter(found.findings));
+    std::ranges::stable_sort(found.findings, {}, [](const Finding& finding) {
+        return std::pair(finding.severity, finding.isUncertain());
+    });
+    return found;
+}
+
+Review review(InspectedPtr subject, const WalkProgress& progress) {
+    const PolicyViewPtr policy = subject->view();
+    return reviewAgainst(std::move(subject), takeInventory(policy->machine(), scopeOf(*policy), progress));
+}
+
+} // namespace grantscope
