@@ -205,7 +205,8 @@ int learnCommand(const Invocation& call, const LearnArguments& arguments) {
         PolicyStore(before, file)
             .apply(withWhatElseItHad(result.edit, request.inputs, file, arguments.output.has_value()));
         if (fileKind(file) == FileKind::Absent)
-            OperatorFile(*before, file).save(formatLayer({}));
+            editFile(call.machine, {*before, file},
+                     {[](const FileText& present) { return present.value_or(formatLayer({})); }});
         saved = file;
     }
     if (!result.passed)

@@ -23,11 +23,10 @@ std::string purposeByName(const std::string& path, XdgHome kind) {
     if (kind == XdgHome::State)
         return name == "state.json"          ? "Last choices"
                : name == writtenPlacesFolder ? "Where runs could write, so that links there are not trusted"
+               : name == "backups"           ? "Files as they were before each change"
                : name == "runs"              ? "Past runs"
                : name == "window.ini"        ? "The window's sizes, appearance and recent files"
                                              : "";
-    if (path.ends_with(".bak"))
-        return "The file as it was before the last save";
     if (directory == "projects")
         return "Another project's grants";
     if (directory == "policies")

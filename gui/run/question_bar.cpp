@@ -129,6 +129,10 @@ void QuestionBar::showExposure() {
         [this](const BriefPreview& preview) {
             exposure_->setText(displaySentence(preview.text));
             exposure_->setTone(preview.needsCare ? Tone::Bad : Tone::Plain);
+        },
+        [this](const QString& failure) {
+            exposure_->setText(tr("What this would open is unknown: %1").arg(failure));
+            exposure_->setTone(Tone::Bad);
         });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/sandbox/ask/question.h"
+#include "engine/sandbox/terminal/run_control.h"
 #include "model/session.h"
 
 #include <QDeadlineTimer>

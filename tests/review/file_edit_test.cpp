@@ -96,6 +96,16 @@ private slots:
         QCOMPARE(statusOf(file).st_mode & ACCESSPERMS, 0640U);
     }
 
+    void whatASaveMakesBelongsToTheOwnerOfHome() {
+        const SyntheticHome home;
+        const std::string file = exposeSsh(home);
+        const uid_t owner = ::geteuid() == 0 ? 12345 : ::geteuid();
+        QCOMPARE(::chown(home.home().c_str(), owner, static_cast<gid_t>(-1)), 0);
+        QCOMPARE(fix(home).exitCode, 0);
+        QCOMPARE(statusOf(backupsOf(home.machine(), file).at(0)).st_uid, owner);
+        QCOMPARE(statusOf(home.path("~/.local")).st_uid, owner);
+    }
+
     void aReadOnlyOrLinkedFileIsRefused() {
         const SyntheticHome home;
         const std::string before = home.read(exposeSsh(home));
@@ -103,6 +113,8 @@ private slots:
         VERIFY_CONTAINS(fix(home).errors, "read-only (mode 0444)");
         home.shell("chmod 644 ~/.srt-settings.json; ln ~/.srt-settings.json ~/twin");
         VERIFY_CONTAINS(fix(home).errors, "2 hard links");
+        VERIFY_CONTAINS(home.cli({"policy", "export", "--format", "srt", "--output", "~/twin"}).errors,
+                        "2 hard links");
         QCOMPARE(home.read(srtSettings), before);
         home.shell("rm ~/twin");
         QCOMPARE(fix(home).exitCode, 0);

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
-#include "engine/dialects/readers.h"
+#include "engine/dialects/claude_code/record.h"
 #include "engine/dialects/reading/shapes.h"
 #include "engine/policy/git/repository.h"
 

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <thread>
@@ -17,17 +18,41 @@ namespace {
 
 constexpr std::array ownHomes{XdgHome::Config, XdgHome::State, XdgHome::Cache};
 
+// Under sudo, root works in a user's home, and must leave nothing there that the user cannot change.
+void giveToOwnerOfParent(const Descriptor& parent, const std::string& name) {
+    if (struct stat above{};
+        ::geteuid() == 0 && ::fstat(parent.get(), &above) == 0 && above.st_uid != 0 &&
+        ::fchownat(parent.get(), name.c_str(), above.st_uid, above.st_gid, AT_SYMLINK_NOFOLLOW) != 0 &&
+        errno != EPERM && errno != EINVAL)
+        throwSystemError("cannot set the owner of " + name);
+}
+
+// Gives the directories that it made, outermost first.
+std::vector<std::string> makeRealDirectories(const std::string& realDirectory, mode_t mode) {
+    std::vector<std::string> missing;
+    for (std::string path = realDirectory; fileKind(path) == FileKind::Absent; path = parentPath(path))
+        missing.insert(missing.begin(), path);
+    for (const std::string& path : missing) {
+        const Descriptor above = openRealDirectory(parentPath(path));
+        if (above && ::mkdirat(above.get(), baseName(path).c_str(), mode) == 0)
+            giveToOwnerOfParent(above, baseName(path));
+        else if (errno != EEXIST) // another of our processes may have been faster
+            throwSystemError("cannot create " + path);
+    }
+    return missing;
+}
+
 // They hold policies and the output of runs, so they are closed to other users.
 void makeOwnHomeFor(const Machine& machine, const std::string& file) {
     for (const XdgHome kind : ownHomes) {
         const std::string home = machine.ownHome(kind);
         if (!isWithin(file, home))
             continue;
-        createDirectories(parentPath(home));
-        ::mkdir(home.c_str(), S_IRWXU);
+        makeRealDirectories(realPath(parentPath(home)), ACCESSPERMS);
+        makeRealDirectories(realPath(home), S_IRWXU);
         if (kind == XdgHome::State)
             ::chmod(home.c_str(), S_IRWXU);
-        createDirectories(parentPath(file));
+        makeRealDirectories(realPath(parentPath(file)), ACCESSPERMS);
     }
 }
 
@@ -60,7 +85,7 @@ OperatorFile OperatorFile::inOwnHome(const Machine& machine, const std::string& 
 }
 
 OperatorFile::OperatorFile(const Machine& machine, std::string path, const Policy* policy)
-    : path_(std::move(path)) {
+    : path_(std::move(path)), inOwnHome_(policy == nullptr) {
     const Resolution resolution = resolvePath(path_);
     target_ = resolution.path;
     if (policy != nullptr)
@@ -86,26 +111,52 @@ std::optional<mode_t> OperatorFile::presentMode() const {
     return status.st_mode & ACCESSPERMS;
 }
 
-void OperatorFile::replace(const std::string& name, std::string_view bytes,
-                           std::optional<mode_t> mode) const {
-    if (!replaceEntry(directory_->get(), name, bytes, mode))
+void OperatorFile::requireReplaceable() const {
+    const std::string name = baseName(target_);
+    struct stat status {};
+    if (!presentMode() || ::fstatat(directory_->get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return;
+    const auto refuse = [this](const std::string& cause) {
+        throw Error("cannot save " + path_ + ": " + cause);
+    };
+    if ((status.st_mode & S_IWUSR) == 0)
+        refuse(fmt::format("it is read-only (mode {:04o}); make it writable with chmod u+w",
+                           status.st_mode & ACCESSPERMS));
+    if (status.st_nlink > 1)
+        refuse(fmt::format(
+            "it has {} hard links, and the others would keep the old text; make them symbolic links",
+            status.st_nlink));
+    if (::geteuid() != 0 && status.st_uid != ::geteuid())
+        refuse("it belongs to another user, who would lose it");
+    if (::geteuid() != 0 && status.st_gid != ::getegid() && ::group_member(status.st_gid) == 0)
+        refuse("it belongs to a group that you are not in, which would lose it");
+}
+
+void OperatorFile::replace(std::string_view bytes, std::optional<mode_t> mode) const {
+    const bool isNew = !presentMode();
+    if (!replaceEntry(directory_->get(), baseName(target_), bytes, mode))
         throwSystemError("cannot save " + path_);
+    if (isNew)
+        giveToOwnerOfParent(*directory_, baseName(target_));
     ::fsync(directory_->get());
 }
 
 void OperatorFile::save(std::string_view bytes, mode_t addedMode) const {
+    if (!inOwnHome_)
+        requireReplaceable();
     std::optional<mode_t> mode = presentMode();
     if (addedMode != 0)
         mode = mode.value_or(S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) | addedMode;
-    replace(baseName(target_), bytes, mode);
+    replace(bytes, mode);
 }
 
-void OperatorFile::saveBackup(std::string_view bytes) const {
-    const std::optional<mode_t> mode = presentMode();
-    // Beside the name that the operator knows, which may be a link into a folder of dotfiles.
-    const Descriptor beside = openRealDirectory(realPath(parentPath(path_)));
-    if (!beside || !replaceEntry(beside.get(), baseName(path_) + ".bak", bytes, mode))
-        throwSystemError("cannot save " + path_ + ".bak");
+void OperatorFile::savePrivately(std::string_view bytes) const {
+    replace(bytes, S_IRUSR | S_IWUSR);
+}
+
+void OperatorFile::remove() const {
+    if (presentMode() && ::unlinkat(directory_->get(), baseName(target_).c_str(), 0) != 0)
+        throwSystemError("cannot remove " + path_);
 }
 
 Descriptor OperatorFile::openAsLog() const {
@@ -138,14 +189,7 @@ Descriptor OperatorFile::lock() const {
 std::vector<std::string> createOperatorDirectories(const Policy& policy, const std::string& absolutePath) {
     const Resolution way = resolvePath(absolutePath);
     refusePlantedLinks(policy, way);
-    std::vector<std::string> missing;
-    for (std::string path = way.path; fileKind(path) == FileKind::Absent; path = parentPath(path))
-        missing.insert(missing.begin(), path);
-    for (const std::string& path : missing)
-        if (const Descriptor above = openRealDirectory(parentPath(path));
-            !above || ::mkdirat(above.get(), baseName(path).c_str(), ACCESSPERMS) != 0)
-            throwSystemError("cannot create " + path);
-    return missing;
+    return makeRealDirectories(way.path, ACCESSPERMS);
 }
 
 } // namespace grantscope

@@ -27,7 +27,6 @@ public:
     void save(std::string_view bytes, mode_t addedMode = 0) const;
     /// The same with mode 0600.
     void savePrivately(std::string_view bytes) const;
-    void saveBackup(std::string_view bytes) const;
     void remove() const;
     /// Throws, with the cause, for a file that is read-only, has other hard links, or would change hands.
     /// `save` checks this for every file outside Grantscope's own homes.
@@ -40,11 +39,12 @@ public:
 
 private:
     OperatorFile(const Machine& machine, std::string path, const Policy* policy);
-    void replace(const std::string& name, std::string_view bytes, std::optional<mode_t> mode) const;
+    void replace(std::string_view bytes, std::optional<mode_t> mode) const;
     std::optional<mode_t> presentMode() const;
 
     std::string path_;
     std::string target_;
+    bool inOwnHome_;
     std::shared_ptr<const Descriptor> directory_; ///< null for one of our descriptors, such as /dev/stderr
 };
 

@@ -9,8 +9,6 @@
 #include "engine/sandbox/walls/landlock_wall.h"
 #include "engine/sandbox/walls/wall.h"
 
-#include <array>
-
 namespace grantscope {
 namespace {
 
@@ -130,8 +128,15 @@ std::vector<Check> checkOperatorsPolicy(const Policy& policy) {
 } // namespace
 
 std::string_view nameOf(Check::Status status) {
-    constexpr std::array names{"ok", "warning", "failed"};
-    return names.at(static_cast<std::size_t>(status));
+    switch (status) {
+    case Check::Status::Ok:
+        return "ok";
+    case Check::Status::Warning:
+        return "warning";
+    case Check::Status::Failed:
+        return "failed";
+    }
+    return {};
 }
 
 std::vector<Check> diagnose(const Machine& machine, const PolicyOptions& options) {

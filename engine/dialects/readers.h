@@ -1,3 +1,0 @@
-#pragma once
-
-#include "engine/dialects/claude_code/record.h"
