@@ -63,6 +63,18 @@ private slots:
         QCOMPARE(::lseek(opened.get(), 0, SEEK_CUR), 84'000);
     }
 
+    void aRunAddsNothingToThePipeThatItReads() {
+        const SyntheticHome home;
+        QCOMPARE(onHost(home,
+                        "printf 'one\\ntwo\\nthree\\n' | { run -- true; run -- sh -c 'read x; echo got $x'\n"
+                        "run -- timeout 0.3 sh -c 'echo added > /dev/stdin'; cat; }"),
+                 "got one\ntwo\nthree\n");
+        QCOMPARE(onHost(home, "seq 300000 | run -- cksum"), home.shell("seq 300000 | cksum"));
+        QCOMPARE(onHost(home, "seq 300000 | { run -- head -c 100001; cat; } | cksum"),
+                 home.shell("seq 300000 | cksum"));
+        QCOMPARE(onHost(home, "{ echo early; sleep 0.3; echo late; } | run -- cat"), "early\nlate\n");
+    }
+
     void aLogCanOnlyBeAddedTo() {
         const SyntheticHome home;
         home.write("~/log", "SECRET\n");

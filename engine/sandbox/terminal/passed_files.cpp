@@ -60,6 +60,9 @@ Descriptor PassedFiles::standInFor(int number) {
     if (S_ISDIR(file.st_mode))
         throw Error(fmt::format("descriptor {} is a directory, which would open the sandbox", number));
     const int mode = ::fcntl(number, F_GETFL) & O_ACCMODE;
+    // Only standard input: another pipe may be make's, whose tokens several programs take at once.
+    if (number == STDIN_FILENO && S_ISFIFO(file.st_mode) && mode == O_RDONLY)
+        return copyOfDescriptor(pipedInput_.emplace(number).reader());
     // With `<>` the operator has given both rights.
     if ((!S_ISREG(file.st_mode) && !S_ISBLK(file.st_mode)) || mode == O_RDWR)
         return copyOfDescriptor(number);
@@ -70,9 +73,8 @@ Descriptor PassedFiles::standInFor(int number) {
             return copyOfDescriptor(number);
     if (mode == O_WRONLY)
         return forWriting(number, file);
-    // A file without a name, such as a shell's here-document, is nobody's to lose. Landlock judges each new
-    // opening.
-    if (file.st_nlink == 0 || policy_->inputs().wallInForce() == WallChoice::Landlock)
+    // Landlock judges each new opening of a file by itself.
+    if (policy_->inputs().wallInForce() == WallChoice::Landlock && file.st_nlink > 0)
         return copyOfDescriptor(number);
     return forReading(number, path, file);
 }
@@ -83,7 +85,8 @@ Descriptor PassedFiles::forReading(int number, const std::string& path, const st
                                               .fed = std::max<off_t>(::lseek(number, 0, SEEK_CUR), 0)});
     if (input.given) {
         ::lseek(input.given.get(), input.fed, SEEK_SET);
-    } else { // only the launcher may have namespaces here, or the file was opened with rights that we lack
+    } else { // the file has no name, only the launcher may have namespaces, or it was opened with rights that
+             // we lack
         Pipe pipe = makePipe();
         ::fcntl(pipe.writer.get(), F_SETFL, O_NONBLOCK);
         input.isPipe = true;
@@ -126,6 +129,8 @@ void PassedFiles::feed(Input& input) {
 }
 
 void PassedFiles::watch(PollSet& set) {
+    if (pipedInput_)
+        pipedInput_->watch(set);
     for (Output& output : outputs_)
         output.source.watch(set);
     for (Input& input : inputs_)
@@ -134,6 +139,8 @@ void PassedFiles::watch(PollSet& set) {
 }
 
 std::string PassedFiles::finish() {
+    if (pipedInput_)
+        pipedInput_->settle();
     for (Output& output : outputs_)
         output.source.drain();
     for (const Input& input : inputs_) {

@@ -2,6 +2,7 @@
 
 #include "engine/base/byte_source.h"
 #include "engine/policy/policy.h"
+#include "engine/sandbox/terminal/lent_pipe.h"
 
 #include <list>
 #include <sys/stat.h>
@@ -47,6 +48,7 @@ private:
     void noteFailure(std::string_view verb, int number);
 
     PolicyPtr policy_;
+    std::optional<LentPipe> pipedInput_;
     std::list<Input> inputs_;
     std::list<Output> outputs_;
     std::string problem_;
