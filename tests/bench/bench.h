@@ -30,6 +30,7 @@ void reportRatio(const std::string& work, double numerator, double denominator, 
 void watchedBuilds();
 void watchedSearch();
 void startOfARun();
+void costOfRecording();
 void growthOfARun();
 void patternSearch();
 void thousandMounts();

@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
                                                                      {"builds", watchedBuilds},
                                                                      {"search", watchedSearch},
                                                                      {"start", startOfARun},
+                                                                     {"record", costOfRecording},
                                                                      {"growth", growthOfARun},
                                                                      {"patterns", patternSearch},
                                                                      {"mounts", thousandMounts},
