@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <climits>
@@ -15,15 +16,15 @@ namespace grantscope {
 namespace {
 
 struct XdgDefault {
+    XdgHome kind;
     std::string_view variable;
     std::string_view inHome;
 };
 
-// In the order of XdgHome.
-constexpr std::array<XdgDefault, 4> xdgDefaults{{{"XDG_CONFIG_HOME", ".config"},
-                                                 {"XDG_CACHE_HOME", ".cache"},
-                                                 {"XDG_DATA_HOME", ".local/share"},
-                                                 {"XDG_STATE_HOME", ".local/state"}}};
+constexpr std::array<XdgDefault, 4> xdgDefaults{{{XdgHome::Config, "XDG_CONFIG_HOME", ".config"},
+                                                 {XdgHome::Cache, "XDG_CACHE_HOME", ".cache"},
+                                                 {XdgHome::Data, "XDG_DATA_HOME", ".local/share"},
+                                                 {XdgHome::State, "XDG_STATE_HOME", ".local/state"}}};
 
 std::optional<std::string_view> afterHomePrefix(std::string_view path) {
     for (const std::string_view prefix : {"~", "$HOME", "${HOME}"})
@@ -72,7 +73,7 @@ std::optional<std::string> Machine::pathVariable(std::string_view name) const {
 }
 
 std::string Machine::xdgHome(XdgHome kind) const {
-    const XdgDefault& entry = xdgDefaults.at(static_cast<std::size_t>(kind));
+    const XdgDefault& entry = *std::ranges::find(xdgDefaults, kind, &XdgDefault::kind);
     return pathVariable(entry.variable).value_or(joinPath(home_, entry.inHome));
 }
 

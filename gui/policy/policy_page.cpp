@@ -184,11 +184,14 @@ QWidget* PolicyPage::makePlatformChoice() {
     platform_->setObjectName("platform");
     platform_->setAccessibleName(tr("Platform"));
     platform_->setToolTip(tr("The platform whose verdicts are shown"));
-    platform_->addItems({"Linux", "macOS", "Windows"}); // in the order of Platform
+    platform_->addItem("Linux", static_cast<int>(Platform::Linux));
+    platform_->addItem("macOS", static_cast<int>(Platform::MacOs));
+    platform_->addItem("Windows", static_cast<int>(Platform::Windows));
     platformNote_->setObjectName("platformNote");
     platformNote_->setClosable(false);
-    connect(platform_, &QComboBox::currentIndexChanged, this,
-            [this](int chosen) { session_.setPlatform(static_cast<Platform>(chosen)); });
+    connect(platform_, &QComboBox::currentIndexChanged, this, [this](int chosen) {
+        session_.setPlatform(static_cast<Platform>(platform_->itemData(chosen).toInt()));
+    });
     makeAction(this, "changeWall", tr("Change…"), {},
                [this] { openWallDialog(session_, this, session_.wall()); });
     connect(&session_, &Session::policyChanged, this, &PolicyPage::showPlatform);
@@ -224,7 +227,7 @@ QWidget* PolicyPage::makePolicyControls() {
 
 void PolicyPage::showPlatform() {
     const Platform platform = session_.options().platform;
-    platform_->setCurrentIndex(static_cast<int>(platform));
+    platform_->setCurrentIndex(platform_->findData(static_cast<int>(platform)));
     if (platform == Platform::Linux && session_.editable() && abilitiesOf(session_.wall()).isWeaker())
         platformNote_->showMessage(Tone::Warning,
                                    tr("These are the verdicts under %1, which is weaker.")

@@ -12,12 +12,6 @@
 #include <QVBoxLayout>
 
 namespace grantscope {
-namespace {
-
-// It has no settings of its own to find.
-constexpr std::string_view commandLineDialect = "bwrap";
-
-} // namespace
 
 SandboxPanel::SandboxPanel(Session& session, QWidget* layers)
     : session_(session), choice_(new QComboBox), stack_(new QStackedWidget) {
@@ -26,7 +20,7 @@ SandboxPanel::SandboxPanel(Session& session, QWidget* layers)
     choice_->setToolTip(choice_->accessibleName());
     choice_->addItem(tr("Grantscope's policy"), QString());
     for (const Dialect& dialect : dialects())
-        choice_->addItem(displayText(dialect.title) + (dialect.name == commandLineDialect ? "…" : ""),
+        choice_->addItem(displayText(dialect.title) + (dialect.files == nullptr ? "…" : ""),
                          displayText(dialect.name));
     connect(choice_, &QComboBox::activated, this, &SandboxPanel::choose);
 
@@ -52,7 +46,7 @@ SandboxPanel::SandboxPanel(Session& session, QWidget* layers)
 
 void SandboxPanel::choose() {
     const std::string name = choice_->currentData().toString().toStdString();
-    if (name != commandLineDialect)
+    if (name.empty() || dialectNamed(name).files != nullptr) // any other needs a file to be chosen
         return session_.inspect({.name = name});
     showChoice();
     chooseFile(this, tr("Choose a file with a Bubblewrap command line"), {},

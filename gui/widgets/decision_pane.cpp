@@ -122,7 +122,8 @@ void DecisionPane::decide() {
         [this](std::pair<Decision, Facts> answer) {
             std::tie(decision_, channelFacts_) = std::move(answer);
             render();
-        });
+        },
+        [this](const QString& failure) { showText(failure); });
 }
 
 void DecisionPane::offerGrantIn(QAbstractItemView* view) {

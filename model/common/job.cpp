@@ -29,7 +29,7 @@ void Job::launch(std::function<void(const std::stop_token&)> work, std::function
         running_ = false;
         if (!error)
             done();
-        else if (failed)
+        else
             failed(*error);
     };
     threads_.emplace(number, [this, finish, work = std::move(work)](const std::stop_token& stop) {

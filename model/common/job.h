@@ -2,6 +2,7 @@
 
 #include <QObject>
 #include <QString>
+#include <concepts>
 #include <functional>
 #include <map>
 #include <memory>
@@ -20,13 +21,14 @@ public:
     ~Job() override;
 
     /// Calls `work(std::stop_token)` on a thread of its own, then `done(result)` on ours, or `failed` if it
-    /// threw.
-    template <typename Work, typename Done>
-    void start(Work work, Done done, const Failure& failed = {}) {
+    /// threw. `failed` must show the message: a view that merely stays as it was would be taken for the
+    /// answer.
+    template <typename Work, typename Done, std::invocable<QString> Failed>
+    void start(Work work, Done done, Failed failed) {
         using Result = std::invoke_result_t<Work, std::stop_token>;
         auto result = std::make_shared<std::optional<Result>>();
         launch([result, work = std::move(work)](const std::stop_token& stop) { result->emplace(work(stop)); },
-               [result, done = std::move(done)] { done(std::move(**result)); }, failed);
+               [result, done = std::move(done)] { done(std::move(**result)); }, std::move(failed));
     }
 
     void cancel();

@@ -28,10 +28,7 @@ void JobQueue::startFirst() {
             return true;
         },
         [this](bool /*worked*/) { takeFirst().done(); },
-        [this](const QString& message) {
-            if (const Entry entry = takeFirst(); entry.failed)
-                entry.failed(message);
-        });
+        [this](const QString& message) { takeFirst().failed(message); });
 }
 
 JobQueue::Entry JobQueue::takeFirst() {

@@ -15,11 +15,11 @@ public:
     ~JobQueue();
 
     /// Calls `work()` on another thread, then `done(result)` on ours, or `failed` if it threw.
-    template <typename Work, typename Done>
-    void add(Work work, Done done, const Job::Failure& failed = {}) {
+    template <typename Work, typename Done, std::invocable<QString> Failed>
+    void add(Work work, Done done, Failed failed) {
         auto result = std::make_shared<std::optional<std::invoke_result_t<Work>>>();
         push({[result, work = std::move(work)] { result->emplace(work()); },
-              [result, done = std::move(done)] { done(std::move(**result)); }, failed});
+              [result, done = std::move(done)] { done(std::move(**result)); }, std::move(failed)});
     }
 
     bool busy() const { return !queue_.empty(); }

@@ -105,6 +105,14 @@ private slots:
         const CapturedProcess diff = home.cli({"policy", "diff", old, policyWith("new", "Documents")});
         QCOMPARE(diff.exitCode, 1);
         VERIFY_CONTAINS(diff.output, "~/Documents as /toolchain/kit");
+
+        const auto digestOf = [&home](const std::string& side) {
+            const CapturedProcess report =
+                home.cli({"policy", "report", "--json", "--policy", "~/" + side + "/policy.json"});
+            return Json::parse(report.output).at("digest").get<std::string>();
+        };
+        QCOMPARE(digestOf("old"), digestOf("same"));
+        QVERIFY(digestOf("old") != digestOf("new"));
     }
 
     void theIndexOfHostsFindsWhatAScanDoes() {
