@@ -32,7 +32,7 @@ struct RunDifference {
     std::string what; ///< `added`, `read`, `reached` and the like
     bool inNew = false;
 
-    auto operator<=>(const RunDifference&) const = default;
+    auto operator<=>(const RunDifference&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 std::string_view nameOf(RunDifference::Subject subject);
