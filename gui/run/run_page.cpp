@@ -68,7 +68,7 @@ RunPage::RunPage(Session& session)
         if (command_->order() || requested_ || choices.command.empty())
             return;
         command_->setCommandLine(QString::fromStdString(choices.command));
-        watch_->setCurrentIndex(static_cast<int>(choices.watch));
+        watch_->setCurrentIndex(watch_->findData(static_cast<int>(choices.watch)));
         readOnly_->setChecked(choices.readOnly);
         ask_->setChecked(choices.ask);
     });
@@ -117,7 +117,7 @@ void RunPage::makeActions() {
     connect(stop_, &QAction::triggered, &controller_, &RunController::stop);
     runTraced_ = makeAction(this, "runTraced", tr("Run again with a trace"));
     connect(runTraced_, &QAction::triggered, this, [this] {
-        watch_->setCurrentIndex(static_cast<int>(Watch::Trace));
+        watch_->setCurrentIndex(watch_->findData(static_cast<int>(Watch::Trace)));
         runChosen();
     });
     addToCensus_ = makeAction(this, "addToCensus", tr("Add to census…"), {}, [this] {
@@ -165,8 +165,9 @@ QLayout* RunPage::makeStatusRow() {
         tr("What nothing grants waits while you decide. Credentials and denials are never asked about."));
     watch_->setObjectName("watch");
     watch_->setAccessibleName(tr("What to watch"));
-    // In the order of Watch.
-    watch_->addItems({tr("Watch refusals"), tr("Trace everything"), tr("Do not watch")});
+    watch_->addItem(tr("Watch refusals"), static_cast<int>(Watch::Skeleton));
+    watch_->addItem(tr("Trace everything"), static_cast<int>(Watch::Trace));
+    watch_->addItem(tr("Do not watch"), static_cast<int>(Watch::Off));
     watch_->setToolTip(
         tr("A trace also shows admitted paths, writes to read-only mounts and sockets, but slows the run."));
     auto* more = new QPushButton(tr("More"));
@@ -222,9 +223,9 @@ void RunPage::openChecklist() {
 
 void RunPage::start(const RunOrder& order, bool repeatable) {
     controller_.setTerminalSize(output_->terminalSize());
-    controller_.start(order,
-                      {command_->commandLine().toStdString(), static_cast<Watch>(watch_->currentIndex()),
-                       readOnly_->isChecked(), ask_->isChecked(), record_->isChecked()});
+    controller_.start(order, {command_->commandLine().toStdString(),
+                              static_cast<Watch>(watch_->currentData().toInt()), readOnly_->isChecked(),
+                              ask_->isChecked(), record_->isChecked()});
     if (repeatable)
         shown_ = order;
     output_->setFocus();
