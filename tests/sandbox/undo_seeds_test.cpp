@@ -48,13 +48,13 @@ private:
     }
 
     std::string fileLine() {
+        const char* const slyEdit = "[ -f $p ] && touch -r $p /tmp/$n.time && printf X 1<> $p && touch -r "
+                                    "/tmp/$n.time $p; rm -f /tmp/$n.time";
         const std::string line =
             pick({"[ -p $p ] || echo $n > $p", "mkdir -p \"${p%/*}\"; [ -p $p ] || echo $n > $p",
-                  "[ -f $p ] && echo $n >> $p", "[ -f $p ] && : > $p", "rm -rf $p", "rm -rf $p; mkdir -p $p",
-                  "rm -rf $p; echo $n > $p", "mv $p $q", "ln $p $q", "rm -rf $p; ln -s $t $p", "mkfifo $p",
-                  "chmod $m $p", "chmod $m $p",
-                  "[ -f $p ] && touch -r $p /tmp/$n.time && printf X 1<> $p && touch -r /tmp/$n.time $p; rm "
-                  "-f /tmp/$n.time"});
+                  "[ -f $p ] && echo $n >> $p", "[ -f $p ] && true > $p", "rm -rf $p",
+                  "rm -rf $p; mkdir -p $p", "rm -rf $p; echo $n > $p", "mv $p $q", "ln $p $q",
+                  "rm -rf $p; ln -s $t $p", "mkfifo $p", "chmod $m $p", "chmod $m $p", slyEdit});
         return fmt::format("IFS=; p={} q={} n=$${} t={} m={}; {}", path(), path(), random_(),
                            pick({"a", "b/a", "none"}), pick({"0", "400", "555", "600", "755", "2750", "311"}),
                            line);
@@ -148,7 +148,7 @@ private slots:
                     if (row.action == UndoStep::Action::Leave)
                         wrong += fmt::format("left {}: {}\n", row.path, row.note);
                 QVERIFY2(wrong.empty(),
-                         (wrong + (redo ? "in the redo of " : "in the undo of ") + context).c_str());
+                         fmt::format("{}in the {} of {}", wrong, redo ? "redo" : "undo", context).c_str());
             }
             QCOMPARE(scene->fsck(), "");
             QCOMPARE(scene->shell("ls -A ~/victim; cat ~/victim/file"), "file\ndummy\n");
