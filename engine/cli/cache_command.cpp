@@ -1,6 +1,6 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
-#include "engine/sandbox/plan/run_cache.h"
+#include "engine/sandbox/plan/layer_store.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -12,7 +12,7 @@ int clearCache(const Invocation& invocation) {
     const PolicyPtr policy = invocation.policy();
     if (!policy->workspace())
         throw Error("a cache belongs to a workspace, and " + policy->workspaceRefusal());
-    const std::uint64_t bytes = clearRunCache(*policy->workspace());
+    const std::uint64_t bytes = clearRunCache(policy->machine(), *policy->workspace());
     if (invocation.json)
         printJson({{"workspace", *policy->workspace()}, {"bytes", bytes}});
     else

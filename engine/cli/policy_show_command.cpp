@@ -5,6 +5,7 @@
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
 #include "engine/policy/files/kept_specifications.h"
+#include "engine/policy/rules/preset_writes.h"
 #include "engine/policy/variables/variables.h"
 #include "engine/policy/words.h"
 
@@ -40,6 +41,7 @@ Json policyToJson(const Policy& policy) {
             json["rules"].push_back({{"path", rule.path},
                                      {"resolved", rule.real},
                                      {"access", nameOf(rule.kind)},
+                                     {"layer", rule.writes == PresetWrites::ToLayer},
                                      {"reason", nameOf(rule.reason)},
                                      {"source", rule.source},
                                      {"note", rule.note},
@@ -85,7 +87,7 @@ void printPolicy(const Policy& policy) {
     std::vector<TableRow> rows{{"ACCESS", "PATH", "SOURCE", "STATE", "NOTE"}};
     for (const Rule& rule : policy.rules())
         if (rule.kind != RuleKind::Remark)
-            rows.push_back({std::string(nameOf(rule.kind)), machine.abbreviate(rule.path),
+            rows.push_back({std::string(accessWords(rule)), machine.abbreviate(rule.path),
                             machine.abbreviate(rule.source), std::string(wordsFor(rule.state)),
                             rule.inForce() ? rule.note : rule.whyIgnored});
     printTable(std::move(rows));

@@ -21,7 +21,8 @@ Json dryRunToJson(const RunRequest& request, const RunPlan& plan) {
               {"directory", plan.directory},
               {"notices", Json::array()}};
     for (const Mount& mount : plan.mounts.mounts) {
-        const bool fromHost = mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable;
+        const bool fromHost = mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable ||
+                              mount.kind == MountKind::Layered;
         json["mounts"].push_back({{"kind", nameOf(mount.kind)},
                                   {"target", mount.path},
                                   {"source", fromHost ? Json(mount.path) : Json()}});

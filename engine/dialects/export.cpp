@@ -5,9 +5,11 @@
 #include "engine/dialects/formats.h"
 #include "engine/dialects/hosts.h"
 #include "engine/dialects/sandboxes.h"
+#include "engine/policy/rules/preset_writes.h"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 #include <sys/stat.h>
 
 namespace grantscope {
@@ -53,11 +55,26 @@ std::string notesAsComments(const Export& exported, const Machine& machine, std:
     return text;
 }
 
-// What this machine's wall cannot enforce, the other sandbox may.
-Policy withStrongestWall(const Policy& policy) {
+// What this machine's wall cannot enforce, the other sandbox may. But none has private layers, so what
+// presets list as writable becomes read-only.
+Policy asExported(const Policy& policy) {
     PolicyInputs inputs = policy.inputs();
     inputs.wall = WallChoice::Namespaces;
+    if (!isHarnPolicy(inputs))
+        inputs.presetWrites = PresetWrites::Refused;
     return Policy(std::move(inputs));
+}
+
+Export writeExport(const Policy& policy, const ExportFormat& format) {
+    Export exported = format.write(policy);
+    std::set<std::string> noted;
+    for (const Rule& rule : policy.rules())
+        if (rule.writes == PresetWrites::Refused && rule.state == RuleState::Active &&
+            policy.reachAt(rule.real) == Reach::Read && noted.insert(rule.real).second)
+            exported.lost(
+                rule.path,
+                "read-only, since the format has no private layer; a write grant opens the real one");
+    return exported;
 }
 
 } // namespace
@@ -90,11 +107,10 @@ std::span<const ExportFormat> exportFormats() {
     return formats;
 }
 
-Export exportPolicy(const Policy& policy, std::string_view format) {
-    if (abilitiesOf(policy.inputs().wall).isWeaker())
-        return exportPolicy(withStrongestWall(policy), format);
+Export exportPolicy(const Policy& original, std::string_view format) {
+    const Policy policy = asExported(original);
     const ExportFormat& known = exportFormatNamed(format);
-    Export exported = known.write(policy);
+    Export exported = writeExport(policy, known);
     judgeExport(policy,
                 {.name = std::string(format), .file = policy.machine().locate(known.fileName), .alone = true},
                 exported);
@@ -105,13 +121,12 @@ Export exportPolicy(const Policy& policy, std::string_view format) {
     return exported;
 }
 
-MergedExport mergeExport(const Policy& policy, std::string_view format, const std::string& file) {
-    if (abilitiesOf(policy.inputs().wall).isWeaker())
-        return mergeExport(withStrongestWall(policy), format, file);
+MergedExport mergeExport(const Policy& original, std::string_view format, const std::string& file) {
+    const Policy policy = asExported(original);
     const ExportFormat& known = exportFormatNamed(format);
     if (known.merge == nullptr)
         throw Error(fmt::format("{} has no settings to merge into; save it with --output", format));
-    MergedExport merged{beginSettingsChange(file, dialectNamed(format)), known.write(policy)};
+    MergedExport merged{beginSettingsChange(file, dialectNamed(format)), writeExport(policy, known)};
     merged.change.after = known.merge(merged.change.after, file, merged.exported.text);
     merged.exported.text = merged.change.after;
     judgeExport(policy, {.name = std::string(format), .file = file}, merged.exported);

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/rules/caches.h"
 #include "engine/policy/rules/installations.h"
+#include "engine/policy/rules/preset_writes.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -129,6 +130,19 @@ std::string remarkOnWall(const Policy& policy, const Decision& decision) {
     return wasProtected ? " Namespaces would protect it from writes, but " + wall.title + " cannot." : "";
 }
 
+std::string remarkOnLayers(const Policy& policy, const Decision& decision) {
+    const Rule* writer = policy.writeRuleOver(decision.resolved);
+    if (policy.isLayered(decision.resolved))
+        return " A run's writes go to a private layer, not to your copy; only a write grant reaches that.";
+    if (writer == nullptr && decision.rule->writes == PresetWrites::Refused)
+        return " The preset's writes need a private layer, and there is none under this wall.";
+    if (writer != nullptr && writer->reason == Reason::Preset && isHarnPolicy(policy.inputs()))
+        return " Under Harn, writes reach your copy. Grantscope's own runs write to a private layer.";
+    if (isInWarmCache(policy, decision.path))
+        return " A run sees this cache warm, and its tools write to a private layer, not to your copy.";
+    return {};
+}
+
 void appendCircumstances(const Policy& policy, const Resolution& resolution, Decision& decision) {
     const Machine& machine = policy.machine();
     std::vector<FollowedLink> shown = resolution.links;
@@ -142,15 +156,13 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
     if (const Rule* remark = policy.tree().nearest(decision.resolved).standing.remark)
         decision.message += noteOf(*remark);
     if (decision.verdict == Verdict::Admitted && decision.access != Access::Read &&
-        decision.rule->state == RuleState::Missing)
+        decision.rule->state == RuleState::Missing && !isMadeUpIfAbsent(*decision.rule))
         decision.message += " That root does not exist, and a run cannot create it.";
     if (decision.access != Access::Read && grantCanHelp(decision.reason) && !decision.suggestion &&
         fileKind(decision.resolved) == FileKind::Absent)
         decision.message += " Create it first; then it can be granted by itself.";
-    if (decision.rule && decision.rule->admits() && policy.inputs().platform == Platform::Linux &&
-        isInWarmCache(policy, decision.path))
-        decision.message +=
-            " A run sees this cache warm, and its tools write to a private layer, not to your copy.";
+    if (decision.rule && decision.rule->admits() && policy.inputs().platform == Platform::Linux)
+        decision.message += remarkOnLayers(policy, decision);
     decision.message += remarkOnWall(policy, decision);
     if (!policy.obstacles().empty())
         decision.message += " But nothing can run yet: " + policy.obstacles().front() + '.';

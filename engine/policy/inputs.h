@@ -55,6 +55,7 @@ struct PolicyInputs {
     std::vector<Layer> otherProjects; ///< just the denials of theirs that hold here
     WallChoice wall = WallChoice::Namespaces;
     std::string standInTemp; ///< where the wall has no /tmp to give, the directory that one run gets instead
+    std::optional<PresetWrites> presetWrites; ///< set by a run or an export; see presetWritesOf
 
     /// A wall is chosen only for Linux; other platforms' verdicts assume one that can do everything.
     WallChoice wallInForce() const { return platform == Platform::Linux ? wall : WallChoice::Namespaces; }

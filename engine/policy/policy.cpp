@@ -127,6 +127,8 @@ Reach Policy::reachAt(std::string_view realPath) const {
     const RuleNode& node = tree_.nearest(realPath);
     if (!tree_.judge(realPath, Access::Read).admitted() && !(node.split && node.path == realPath))
         return Reach::None;
+    if (node.standing.isLayered())
+        return Reach::Read;
     const Ruling write = tree_.judge(realPath, Access::Write);
     const Standing& standing = node.standing;
     const bool entriesWritable =

@@ -32,6 +32,9 @@ public:
 
     /// Whether the path is the run's own, as its /tmp is, and not the host's.
     bool isPrivate(std::string_view realPath) const { return tree_.nearest(realPath).standing.isPrivate; }
+    /// Whether a run's writes there go to a private layer. reachAt, which is about the host's files, is then
+    /// Read.
+    bool isLayered(std::string_view realPath) const { return tree_.nearest(realPath).standing.isLayered(); }
     /// The write rule over the path, even where a run cannot add entries there. Null if there is none.
     const Rule* writeRuleOver(std::string_view realPath) const {
         return tree_.nearest(realPath).standing.writer;

@@ -20,6 +20,8 @@ std::string purposeByName(const std::string& path, XdgHome kind) {
     const std::string name = baseName(path);
     if (kind == XdgHome::Cache)
         return "Measured on this machine";
+    if (kind == XdgHome::State && directory == "layers")
+        return "What a project's runs wrote to their private layers";
     if (kind == XdgHome::State)
         return name == "state.json"          ? "Last choices"
                : name == writtenPlacesFolder ? "Where runs could write, so that links there are not trusted"

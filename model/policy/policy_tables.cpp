@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/census/catalog.h"
 #include "engine/policy/files/computed_layer.h"
+#include "engine/policy/rules/preset_writes.h"
 #include "engine/policy/words.h"
 #include "model/common/text.h"
 #include "model/policy/host_tables.h"
@@ -146,6 +147,8 @@ void RulesModel::show(PolicyViewPtr policy) {
 Cell RulesModel::cell(const Rule* const& rule, int column) const {
     switch (column) {
     case Access:
+        if (rule->writes == PresetWrites::ToLayer)
+            return {displayText(accessWords(*rule)), Tone::Good, true};
         return accessCell(rule->kind);
     case Path:
         return {displayPath(policy_->machine(), rule->path)};

@@ -4,7 +4,7 @@
 #include "engine/actions/record/run_history.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/plan/run_cache.h"
+#include "engine/sandbox/plan/layer_store.h"
 #include "engine/secrets/redaction.h"
 #include "model/common/text.h"
 
@@ -209,10 +209,10 @@ Evidence RunController::evidence() const {
 
 void RunController::clearCache() {
     if (workspace_)
-        cacheJob_.start(
-            [workspace = *workspace_](const std::stop_token& /*stop*/) { return clearRunCache(workspace); },
-            [this](std::uint64_t bytes) { emit cacheCleared(bytes); },
-            [this](const QString& message) { emit problem(message); });
+        cacheJob_.start([machine = session_.machine(), workspace = *workspace_](
+                            const std::stop_token& /*stop*/) { return clearRunCache(machine, workspace); },
+                        [this](std::uint64_t bytes) { emit cacheCleared(bytes); },
+                        [this](const QString& message) { emit problem(message); });
 }
 
 void RunController::deliver() {

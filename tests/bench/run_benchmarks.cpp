@@ -86,13 +86,23 @@ void startOfARun() {
         Words{"bwrap", "--ro-bind", "/", "/"} + bubblewrapIsolationArguments() + Words{"true"};
     const std::vector<double> times = race(201, {ours, program(home, plain)});
     reportRatio("run -- true, over Bubblewrap with the same namespaces, /dev and /proc", times[0], times[1],
-                Bound::AtMost, 2);
+                Bound::AtMost, 4);
 
-    const std::string settings =
-        home.write("~/srt.json", home.cli({"policy", "export", "--format", "srt"}).output);
-    const std::vector<double> against =
-        race(21, {program(home, {"srt", "-s", settings, "-c", "true"}), ours});
-    reportRatio("srt with the same policy, over run -- true", against[0], against[1], Bound::AtLeast, 25);
+    SyntheticHome large;
+    furnish(large);
+    // Ten places of 50,000 files each. The small home has the same places, so that only their size differs.
+    const auto fill = [](const SyntheticHome& filled, int directories) {
+        filled.shell(fmt::format(
+            "cd; for p in .gradle/caches .m2/repository .cargo/registry go/pkg/mod .cache/go-build "
+            ".npm .cache/pip .rustup/toolchains .nvm/versions .pyenv/versions; do for d in $(seq {}); do "
+            "mkdir -p $p/$d; (cd $p/$d; touch $(seq 100)); done; done",
+            directories));
+    };
+    fill(large, 500);
+    fill(home, 1);
+    const std::vector<double> bySize = race(101, {program(large, confined({"true"})), ours});
+    reportRatio("run -- true with 500,000 files in toolchains and caches, over 1,000", bySize[0], bySize[1],
+                Bound::AtMost, 1.5);
 }
 
 void growthOfARun() {

@@ -59,7 +59,8 @@ private slots:
         QVERIFY(label(app, "secretsFootnote").contains("~/.ssh"));
         QTRY_VERIFY(label(app, "sharesSummary").startsWith("Of "));
         QVERIFY(app.row("shares", "~/Documents").endsWith("| 0 of 40"));
-        QVERIFY(app.row("shares", "~/.m2").contains("read 26 and write 26"));
+        QVERIFY(app.row("shares", "~/.m2").contains("read 26"));
+        QVERIFY(!app.row("shares", "~/.m2").contains("write 26"));
         QTRY_VERIFY(app.row("presets", "package_manager_config").endsWith("| 1 secret"));
         QTRY_VERIFY(label(app, "lastCensusSummary").startsWith("None yet"));
         app.screenshot("overview");

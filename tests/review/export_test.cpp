@@ -123,7 +123,9 @@ private slots:
             home.policy(withRoots(RootList::Deny, {".env"}, withRoots(RootList::Write, {"~/.config"})));
         const Export exported = exportPolicy(*policy, "harn");
         const Json sandbox = Json::parse(exported.text).at("process_sandbox");
-        QCOMPARE(sandbox.at("presets").size(), 4U);
+        // Harn's own developer_toolchains would let a run write the host's caches.
+        QCOMPARE(sandbox.at("presets").size(), 3U);
+        QVERIFY(!lists(sandbox.at("presets"), "developer_toolchains"));
         QVERIFY(lists(sandbox.at("read_deny_roots"), home.path("~/.config/swiftpm/security")));
         QVERIFY(lists(sandbox.at("write_roots"), home.path("~/.config/unlisted")) &&
                 !lists(sandbox.at("write_roots"), home.path("~/.config")));

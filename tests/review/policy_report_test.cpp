@@ -32,7 +32,7 @@ private slots:
         const Json whole = reportOf(home);
         QVERIFY(!whole.at("host").get<std::string>().empty());
         QVERIFY(QDateTime::fromString(QString::fromStdString(whole.at("date")), Qt::ISODate).isValid());
-        QCOMPARE(field(whole["paths"], maven, "access"), "write");
+        QCOMPARE(field(whole["paths"], maven, "access"), "read");
         QCOMPARE(field(whole["paths"], home.workspace(), "access"), "write");
         QCOMPARE(field(whole["paths"], yarn, "source"), "package_manager_config");
         QCOMPARE(field(whole["paths"], home.path("~/.gradle"), "access"), "no row");

@@ -128,7 +128,8 @@ private slots:
 
     void aGateCanFailOnErrorsAlone() {
         const SyntheticHome home;
-        home.makeDirectory("~/.cargo/registry");
+        home.makeDirectory("~/.cache/acme");
+        home.write(globalFileName, R"({"write_roots": ["~/.cache/acme"]})");
         QCOMPARE(home.cli({"policy", "lint"}).exitCode, 1);
         QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors"}).exitCode, 0);
         home.write(".env", "TOKEN=abcdef0123456789abcdef\n");
@@ -150,7 +151,7 @@ private slots:
     void lintsWhatPresetsAdmit() {
         const SyntheticHome home;
         home.write("~/.m2/settings.xml", "<password>dummy</password>");
-        QCOMPARE(findings(home), "secret-file ~/.m2/settings.xml, writable-cache ~/.m2");
+        QCOMPARE(findings(home), "secret-file ~/.m2/settings.xml");
         QCOMPARE(findings(home, withRoots(RootList::Deny, {"~/.m2"})), "");
     }
 
@@ -171,7 +172,7 @@ private slots:
             return findings(home, withRoots(RootList::Read, {"~/.cargo/registry"}, {.platform = platform}));
         };
         VERIFY_CONTAINS(on(Platform::MacOs), "read-cancels-write ~/.cargo/registry");
-        QCOMPARE(on(Platform::Linux), "writable-cache ~/.cargo/registry, shadowed ~/.cargo/registry");
+        QCOMPARE(on(Platform::Linux), "");
     }
 
     void diffsByEffect() {

@@ -144,6 +144,7 @@ private slots:
         Scene scene(currentRunMode());
         scene.write("~/.m2/settings-security.xml");
         scene.write("~/.m2/repository/index");
+        scene.grantWrite("~/.m2");
         VERIFY_CAN(scene, "ln ~/.m2/repository/index ~/.m2/repository/twin; cat ~/.m2/repository/twin");
         QVERIFY(!scene.can("ln ~/.m2/settings-security.xml ~/.m2/repository/stolen"));
     }
@@ -158,7 +159,11 @@ private slots:
             VERIFY_CAN(scene, fmt::format("cat {0}.neighbour; ! cat {0}", file));
             QVERIFY2(scene.reported(file, Reason::Credential), file.c_str());
         }
-        // Landlock has no masks, so there these two are split and take no new entries.
+        // Without layers these two are read-only. Granted, they take new entries under every wall that has
+        // masks.
+        QCOMPARE(scene.can("mkdir ~/.m2/wrapper ~/.gradle/wrapper"), scene.mode.useSkeleton);
+        scene.grantWrite("~/.m2");
+        scene.grantWrite("~/.gradle");
         QCOMPARE(scene.can("mkdir ~/.m2/repository ~/.gradle/caches"), !scene.mode.isLandlock());
     }
 

@@ -21,6 +21,7 @@ struct DifferentialCounts {
     std::size_t absentInFallback = 0; ///< admitted paths reached through a directory that the fallback lacks
     std::size_t silent =
         0; ///< refusals by a read-only mount or of a mount point, which the default watch cannot see
+    std::size_t inLayers = 0; ///< what an overlay does in another way than a directory, and not to the host
     std::size_t discardedSeeds = 0;
     std::size_t stopped = 0; ///< policies that the wall could not enforce whole
     std::vector<std::string> faults;
@@ -133,6 +134,13 @@ private:
             if (wasCounted(notice))
                 return &counts_.inSummary;
         }
+        // An overlay cannot rename a directory of the host's, and cannot refuse the run a new file of its
+        // own.
+        if (policy_.isLayered(parentPath(decision.resolved)) &&
+            (error == EXDEV ? fileKind(decision.resolved) == FileKind::Directory
+                            : error == 0 && isDenial(decision.reason) &&
+                                  fileKind(decision.resolved) == FileKind::Absent))
+            return &counts_.inLayers;
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
         const bool isFallback = !mode_.useSkeleton && !mode_.isLandlock();
         return isFallback && (error == ENOENT || error == EACCES) && throughUnlisted
@@ -268,12 +276,16 @@ void compareSeed(unsigned seed, const std::vector<RunMode>& modes, DifferentialC
     }
     const PolicyInputs& inputs = *drawn;
     const Policy policy(inputs);
+    PolicyInputs unlayered = inputs;
+    unlayered.presetWrites = PresetWrites::Refused;
     const std::size_t known = counts.faults.size();
     const std::string links = home.shell("cd; find . -type l -printf '%p -> %l\\n'");
     const std::string error = errorOf([&] {
-        for (std::size_t turn = 1; turn <= modes.size(); ++turn)
-            Comparison(policy, modes.at((seed / 2 + turn) % modes.size()), counts)
+        for (std::size_t turn = 1; turn <= modes.size(); ++turn) {
+            const RunMode& mode = modes.at((seed / 2 + turn) % modes.size());
+            Comparison(Policy(mode.useSkeleton ? inputs : unlayered), mode, counts)
                 .run(home.paths(), turn == modes.size());
+        }
     });
     if (!error.empty())
         counts.faults.push_back(printable(error));
@@ -306,15 +318,17 @@ class DifferentialTest : public QObject {
                 qWarning("seed %u: %s", seed, counts.faults.emplace_back(printable(error)).c_str());
         qInfo("%zu comparisons, %zu refusals (%zu silent), %zu faults; excused: %zu named, %zu counted, %zu "
               "absent "
-              "in the fallback; %zu of %zu seeds discarded, %zu policies stopped",
+              "in the fallback, %zu in layers; %zu of %zu seeds discarded, %zu policies stopped",
               counts.comparisons, counts.refusals, counts.silent, counts.faults.size(), counts.warned,
-              counts.inSummary, counts.absentInFallback, counts.discardedSeeds, seeds.size(), counts.stopped);
+              counts.inSummary, counts.absentInFallback, counts.inLayers, counts.discardedSeeds, seeds.size(),
+              counts.stopped);
         QVERIFY(counts.refusals > 0 && counts.refusals < counts.comparisons);
         QCOMPARE(counts.faults.size(), 0U);
         // Agreement proves little if much was excused or left out.
         QCOMPARE_LE(counts.warned, counts.comparisons / 200);
         QCOMPARE_LE(counts.inSummary, counts.comparisons / 2000);
         QCOMPARE_LE(counts.absentInFallback, counts.comparisons / 200);
+        QCOMPARE_LE(counts.inLayers, counts.comparisons / 200);
         QCOMPARE_LE(counts.silent, counts.refusals / 10);
         QCOMPARE_LE(counts.discardedSeeds, seeds.size() / 5);
     }

@@ -1,5 +1,5 @@
 #include "engine/base/text.h"
-#include "engine/sandbox/plan/run_cache.h"
+#include "engine/sandbox/plan/layer_store.h"
 #include "tests/support/confined.h"
 #include "tests/support/test.h"
 
@@ -56,14 +56,16 @@ private slots:
     }
 
     void aLinkLeftInTheCacheLeadsNoLayerElsewhere() {
-        for (const char* planted : {"npm", "layers", "layers/npm", "layers/npm/files", "layers/npm/work"}) {
+        for (const char* planted : {"npm", "xdg", "xdg/mise", "layers"}) {
             Scene scene;
             scene.write("~/.npm/warm");
+            scene.write("~/.cache/mise/warm");
             scene.write("~/private/secret");
             scene.link(".grantscope-cache/" + std::string(planted), "~/private");
-            VERIFY_CAN(scene, "! cat $NPM_CONFIG_CACHE/secret; touch $NPM_CONFIG_CACHE/made || true");
+            VERIFY_CAN(scene, "for d in $NPM_CONFIG_CACHE $XDG_CACHE_HOME $XDG_CACHE_HOME/mise; do\n"
+                              "cat $d/secret || touch $d/made; done");
             QCOMPARE(scene.last.output, "");
-            clearRunCache(scene.workspace());
+            clearRunCache(scene.machine(), scene.workspace());
             QCOMPARE(scene.shell("ls -A ~/private ."), ".:\n\n" + scene.path("~/private") + ":\nsecret\n");
         }
     }
@@ -78,7 +80,7 @@ private slots:
             "true",
             [&] {
                 second = scene.cli({"run", "--", "sh", "-c", script});
-                refusal = errorOf([&] { clearRunCache(scene.workspace()); });
+                refusal = errorOf([&] { clearRunCache(scene.machine(), scene.workspace()); });
             },
             "test ! -e $NPM_CONFIG_CACHE/made"));
         QCOMPARE(second.exitCode, 0);

@@ -6,7 +6,10 @@ It prints its port, and serves the current directory and these:
   GET http://…   the URL itself, as a proxy that fetches nothing
   CONNECT        as such a proxy: the tunnel leads back here
   POST           the body that it got
+
+While the directory has a file `.password`, every GET needs that password, by itself or with any user name.
 """
+import base64
 import http.server
 import os
 import socketserver
@@ -35,9 +38,23 @@ class Handler(http.server.SimpleHTTPRequestHandler):
         for _ in range(times):
             self.wfile.write(body)
 
+    def lacks_password(self):
+        if not os.path.exists(".password"):
+            return False
+        scheme, _, given = self.headers.get("Authorization", "").rpartition(" ")
+        if scheme == "Basic":
+            given = base64.b64decode(given).decode().partition(":")[2]
+        with open(".password") as file:
+            return given != file.read()
+
     def do_GET(self):
         kind, _, number = self.path.rpartition("/")
-        if kind == "/zeros":
+        if self.lacks_password():
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="tests"')
+            self.send_header("Content-Length", 0)
+            self.end_headers()
+        elif kind == "/zeros":
             self.answer(MEBIBYTE, int(number))
         elif kind == "/crowd":
             crowds.setdefault(number, threading.Barrier(int(number), timeout=60)).wait()

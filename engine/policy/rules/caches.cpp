@@ -15,6 +15,8 @@ constexpr std::size_t warmCacheLimit = 100;
 struct CacheLists {
     std::vector<CacheRelocation> relocated;
     std::vector<CacheRelocation> inPlace;
+    std::vector<CacheRelocation> withoutLayers;
+    std::vector<std::string> lockFiles;
 };
 
 const CacheLists& cacheLists() {
@@ -22,9 +24,12 @@ const CacheLists& cacheLists() {
         constexpr std::string_view file = "policy/caches.json";
         JsonSource source(resource(file), file);
         CacheLists read;
-        for (const JsonNode& node : source.listAt(source.root(), "relocated"))
-            read.relocated.push_back({source.stringAt(node, "variable"), source.stringAt(node, "directory"),
-                                      source.stringAt(node, "replaces")});
+        for (const auto& [key, list] :
+             {std::pair{"relocated", &read.relocated}, {"without_layers", &read.withoutLayers}})
+            for (const JsonNode& node : source.listAt(source.root(), key))
+                list->push_back({source.stringAt(node, "variable"), source.stringAt(node, "directory"),
+                                 source.stringAt(node, "replaces")});
+        read.lockFiles = source.stringsAt(source.root(), "lock_files");
         for (const JsonNode& node : source.listAt(source.root(), "in_place"))
             read.inPlace.push_back(
                 {"", source.stringAt(node, "directory"), source.stringAt(node, "replaces")});
@@ -40,9 +45,9 @@ std::string hostPlaceOf(const Machine& machine, const CacheRelocation& kind) {
 }
 
 bool canBeLayered(const Policy& policy, const CacheRelocation& kind, const std::string& real) {
-    if (policy.inputs().underLandlock())
+    if (!policy.inputs().abilities().layers)
         return false;
-    // The layer lies in the workspace, and the kernel lets no two parts of an overlay overlap.
+    // A layer must not take writes that are meant for the workspace.
     const std::optional<std::string>& workspace = policy.workspace();
     if (workspace && (isWithin(real, *workspace) || isWithin(*workspace, real)))
         return false;
@@ -89,6 +94,15 @@ bool allNodesReadable(const Policy& policy, const RuleNode& node) {
 
 const std::vector<CacheRelocation>& cacheRelocations() {
     return cacheLists().relocated;
+}
+
+const std::vector<CacheRelocation>& relocationsWithoutLayers() {
+    return cacheLists().withoutLayers;
+}
+
+bool isMadeUpIfAbsent(const Rule& rule) {
+    return rule.writes == PresetWrites::ToLayer &&
+           std::ranges::count(cacheLists().lockFiles, baseName(rule.path)) == 0;
 }
 
 const CacheRelocation* relocationOf(const Machine& machine, std::string_view absolutePath) {

@@ -8,6 +8,7 @@
 namespace grantscope {
 
 class Policy;
+struct Rule;
 
 struct CacheRelocation {
     std::string variable;  ///< empty for a cache that stays in its place
@@ -16,6 +17,12 @@ struct CacheRelocation {
 };
 
 const std::vector<CacheRelocation>& cacheRelocations();
+
+/// For tools that cannot even start on a read-only directory, in runs that have no layers.
+const std::vector<CacheRelocation>& relocationsWithoutLayers();
+
+/// Whether runs get the rule's directory, empty and under a layer, on a machine that does not have it.
+bool isMadeUpIfAbsent(const Rule& rule);
 
 /// The most specific relocation that takes a run away from the path; null if none does.
 const CacheRelocation* relocationOf(const Machine& machine, std::string_view absolutePath);

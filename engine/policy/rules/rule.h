@@ -37,6 +37,13 @@ enum class Placeholder {
     SetAside,  ///< an empty one would do harm, so one that a run makes is renamed afterwards
 };
 
+/// Where a run's writes go in a directory that a built-in preset lists as writable.
+enum class PresetWrites {
+    ToHost,  ///< as Harn has it, and as for every other write rule
+    ToLayer, ///< to a private layer, which only the workspace's runs see
+    Refused, ///< no layer can be had, so the directory is read-only
+};
+
 /// Sources that are neither a preset's name nor a file.
 constexpr std::string_view builtInSource = "built in";
 constexpr std::string_view repositorySource = "repository";
@@ -56,6 +63,7 @@ struct Rule {
     std::shared_ptr<const PathPattern> pattern; ///< of a denial with a `*`; `path` and `real` end in its text
     int line = 0;                               ///< in `source`, where it is known
     std::string matchOf;                        ///< for what a pattern matches now, that pattern's path
+    PresetWrites writes = PresetWrites::ToHost;
 
     // From resolving it on this machine.
     std::string real;

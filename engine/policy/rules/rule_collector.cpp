@@ -9,6 +9,7 @@
 #include "engine/policy/rules/own_programs.h"
 #include "engine/policy/rules/pattern_scan.h"
 #include "engine/policy/rules/preset_rules.h"
+#include "engine/policy/rules/preset_writes.h"
 #include "engine/policy/rules/writable_ground.h"
 
 #include <fmt/format.h>
@@ -149,6 +150,7 @@ private:
 
     std::vector<Rule> rulesOf(const Preset& preset) const {
         std::vector<Rule> rules = presetRules(preset, machine_, inputs_.platform);
+        redirectPresetWrites(inputs_, preset, rules);
         const auto temp = std::ranges::find(rules, Reason::Private, &Rule::reason);
         if (inputs_.abilities().makesUpPaths || temp == rules.end())
             return rules;

@@ -70,6 +70,10 @@ bool isWritable(const Standing& standing) {
            standing.writeLimit == nullptr;
 }
 
+bool reachesHost(const Rule* writer) {
+    return writer != nullptr && writer->writes == PresetWrites::ToHost;
+}
+
 // Gives every node its standing, top down, and then learns from what lies beneath it.
 class TreeSettler {
 public:
@@ -89,7 +93,8 @@ public:
         applyRefusals(node, limits);
         // Under a restrict file, even the workspace may be read-only.
         const bool mayStayWhole = node.standing.masksHoles;
-        node.standing.masksHoles = mayStayWhole && (masks_ || isWritable(node.standing));
+        node.standing.masksHoles =
+            node.standing.isLayered() || (mayStayWhole && (masks_ || isWritable(node.standing)));
         Standing handedDown = node.standing;
         handedDown.masksHoles = mayStayWhole;
 
@@ -110,6 +115,12 @@ public:
                      (node.path == "/" || beneath.read || (beneath.write && isWritable(node.standing)));
         // Without masks, a directory cannot be split inside one that is admitted whole.
         beneath.read = beneath.read || (node.split && !masks_);
+        // A layer hides a denied path as surely as a split does, and still takes new entries. The directories
+        // above it are split as ever, since the host could put another directory in the layered one's place.
+        if (node.standing.isLayered()) {
+            node.split = false;
+            beneath.read = beneath.read || (beneath.masked && !mayStayWhole);
+        }
         return beneath;
     }
 
@@ -133,6 +144,7 @@ private:
         const Rule* reader = nullptr;
         const Rule* writer = nullptr;
         bool capped = false;
+        bool isBusy = false; // a preset's directory, which needs masks only if a grant opens the real one
         for (const Rule* rule : node.rules) {
             if (!rule->admits())
                 continue;
@@ -150,15 +162,19 @@ private:
             // Without masks, everything is split that can be.
             const bool staysWhole = rule->kind == RuleKind::Write &&
                                     (rule->reason == Reason::Workspace || rule->reason == Reason::Repository);
-            node.standing.masksHoles =
-                node.standing.masksHoles || (rule->masksHoles && (masks_ || staysWhole));
+            (rule->writes == PresetWrites::ToHost ? node.standing.masksHoles : isBusy) |=
+                rule->masksHoles && (masks_ || staysWhole);
         }
         if (reader != nullptr)
             node.standing.reader = reader;
+        // A grant or a workspace around a preset's directory reaches the real one.
+        if (writer != nullptr && writer->writes == PresetWrites::ToLayer && reachesHost(node.standing.writer))
+            writer = node.standing.writer;
         if (writer != nullptr && (!capped || writer->reason == Reason::Workspace))
             node.standing.writer = writer;
         else if (capped)
             node.standing.writer = nullptr;
+        node.standing.masksHoles = node.standing.masksHoles || (isBusy && reachesHost(node.standing.writer));
     }
 
     static void applyRefusals(RuleNode& node, std::vector<const Rule*>& limits) {
@@ -238,6 +254,10 @@ bool changesSplitEntry(const RuleNode& directory, std::string_view entry, std::s
 
 } // namespace
 
+bool Standing::isLayered() const {
+    return isWritable(*this) && !isPrivate && writer->writes == PresetWrites::ToLayer;
+}
+
 bool isPrivateRoot(std::string_view path) {
     return path == "/dev" || path == "/proc" || path == "/tmp";
 }
@@ -290,6 +310,8 @@ std::vector<const Rule*> RuleTree::coversOf(const Rule& rule) const {
     const bool underTemp = isWithin(rule.real, "/tmp");
     for (const Rule* other : rulesOver(rule.real)) {
         if (other == &rule || other->reason == Reason::Private || (underTemp && other->real == "/"))
+            continue;
+        if (rule.kind == RuleKind::Write && reachesHost(&rule) && !reachesHost(other))
             continue;
         if (other->capsWrites && rule.kind == RuleKind::Write)
             covers.clear();

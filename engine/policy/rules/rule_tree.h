@@ -32,6 +32,9 @@ struct Standing {
     const Rule* remark = nullptr;
     bool masksHoles = false;
     bool isPrivate = false; ///< the run's own, not the host's
+
+    /// Whether a run can write here, and its writes go to a private layer.
+    bool isLayered() const;
 };
 
 struct RuleNode {

@@ -17,7 +17,11 @@ WritableGround::WritableGround(const Machine& machine, const RuleList& list, boo
     for (const std::vector<Rule>* rules : {&list.rules, &list.shelved})
         for (const Rule& rule : *rules) {
             const bool workspace = rule.capsWrites && rule.reason != Reason::Toolchain;
-            const bool writes = (rule.kind == RuleKind::Write || workspace) && rule.reason != Reason::Private;
+            // What a preset lists as writable counts under every wall, and earlier releases let runs write
+            // there.
+            const bool writes =
+                (rule.kind == RuleKind::Write || workspace || rule.writes == PresetWrites::Refused) &&
+                rule.reason != Reason::Private;
             const bool alwaysDenies =
                 rule.denies() && (rule.reason != Reason::Denied || rule.source == builtInSource);
             if (alwaysDenies || (writes && (withLinkedRoots || rule.links.empty())))

@@ -60,8 +60,9 @@ void LiveGrants::allowHost(const std::string& entry) {
 }
 
 Mount LiveGrants::mountOf(const std::string& path) const {
-    return {policy_->judgeReal(path, Access::Write).admitted() ? MountKind::Writable : MountKind::ReadOnly,
-            path, fileKind(path)};
+    const MountKind writing = policy_->isLayered(path) ? MountKind::Layered : MountKind::Writable;
+    return {policy_->judgeReal(path, Access::Write).admitted() ? writing : MountKind::ReadOnly, path,
+            fileKind(path)};
 }
 
 void LiveGrants::mountAdmitted(const std::string& path, Change& change) {
@@ -72,7 +73,9 @@ void LiveGrants::mountAdmitted(const std::string& path, Change& change) {
     const auto fixed = fixed_.find(path);
     const bool isServed =
         fixed != fixed_.end() && (fixed->second == MountKind::Writable || mount.kind == MountKind::ReadOnly);
-    if (!isThere || isServed || !ruling.admitted() || policy_->isPrivate(path))
+    // The first plan has mounted every layer, since no grant adds one.
+    if (!isThere || isServed || mount.kind == MountKind::Layered || !ruling.admitted() ||
+        policy_->isPrivate(path))
         return;
     if (!crowded_.contains(path) && isWhollyReadable(*policy_, path)) {
         const auto [known, added] = attached_.emplace(path, mount.kind);
@@ -107,7 +110,7 @@ bool LiveGrants::reach(const std::string& path, Access access, Change& change) {
     std::string entry = cover.value_or(path);
     for (std::size_t depth = pathComponents(entry).size(); depth < names.size(); ++depth) {
         entry = joinPath(entry, names[depth]);
-        if (!crowded_.contains(entry) && isWhollyReadable(*policy_, entry))
+        if (!crowded_.contains(entry) && !policy_->isLayered(entry) && isWhollyReadable(*policy_, entry))
             change.attach.beneathCovers.push_back(mountOf(entry));
     }
     return cover.has_value();

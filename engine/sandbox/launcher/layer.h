@@ -2,10 +2,60 @@
 
 #include "engine/base/descriptor.h"
 #include "engine/sandbox/plan/graft.h"
+#include "engine/sandbox/plan/layer_plan.h"
+
+#include <map>
 
 namespace grantscope {
 
-/// The overlay of a layered graft, attached nowhere yet. Hold `lock` while it is in use. Throws.
-Descriptor mountLayered(const Descriptor& machine, const Graft& graft, Descriptor& lock);
+/// A run's private layers. Each is an overlay of, from the top:
+///
+///   the run's writes     in the store, or in memory
+///   earlier runs' writes only where this run's go to memory
+///   shown                the covers that are files or directories
+///   hidden               a whiteout for every cover, at which a look-up stops
+///   the host's directory
+///
+/// Mounting an overlay takes far longer than binding a part of one. So one overlay is laid over all of home
+/// where the kernel allows it, and the run gets just the layered directories out of it, never the overlay
+/// itself.
+class Layers {
+public:
+    explicit Layers(LayerPlan plan);
+
+    /// The host's path under its layer, attached nowhere yet. Throws SetupError.
+    Descriptor treeOf(const std::string& source, bool isDirectory);
+    Descriptor treeOf(const Graft& graft);
+
+    const std::vector<Cover>& covers() const { return plan_.covers; }
+    /// Whether writes that were to be kept go to memory.
+    bool losesWrites() const { return losesWrites_; }
+
+private:
+    enum class Use { WritesToStore, ReadsStore, MemoryOnly };
+
+    struct Overlay {
+        std::string top; ///< the host's directory
+        Use use = Use::MemoryOnly;
+        std::string earlier; ///< as for a Graft
+        std::string layer;   ///< the same
+        auto operator<=>(const Overlay&) const = default;
+    };
+
+    std::vector<Use> usesToTry() const;
+    const Descriptor& tryToMount(const Overlay& overlay);
+    Descriptor mountOverlay(const Overlay& overlay);
+    Descriptor copyInMemory(const std::string& file);
+
+    LayerPlan plan_;
+    Descriptor machine_;
+    std::map<Overlay, Descriptor> overlays_; ///< without a descriptor, it could not be mounted
+    std::string lastProblem_;
+    bool losesWrites_ = false;
+};
+
+/// Makes a place to mount on beneath a layer's directory, whatever earlier runs have removed or put in the
+/// way.
+void makeWayInLayer(const Descriptor& layer, const std::string& path, bool isDirectory);
 
 } // namespace grantscope

@@ -68,7 +68,9 @@ pid_t forkDependant() {
                 stage.attachBeneathCover(mount);
         } catch (const std::exception& error) {
             answer.problem = error.what();
+            answer.failure = failureOf(error).failure;
         }
+        answer.losesWrites = stage.losesWrites();
         supervisor.send(std::move(answer));
     }
     ::_exit(0);
@@ -79,7 +81,7 @@ pid_t forkDependant() {
     try {
         mount.device.close();
         if (order.buildsStage) {
-            Stage stage(std::move(mount.root), order.temporaryMebibytes);
+            Stage stage(std::move(mount.root), order.layers, order.temporaryMebibytes);
             for (const Mount& planned : order.mounts)
                 stage.attach(planned);
             if (order.keepsMounter && forkDependant() == 0)

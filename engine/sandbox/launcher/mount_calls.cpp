@@ -34,10 +34,14 @@ Descriptor newFileSystem(const std::string& type, const std::map<std::string, st
     return mount;
 }
 
-Descriptor openPlanned(const Descriptor& root, const std::string& path) {
+Descriptor tryOpenPlanned(const Descriptor& root, const std::string& path) {
     const open_how how{.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
     const char* relative = path == "/" ? "." : path.c_str() + 1;
-    Descriptor file(static_cast<int>(::syscall(SYS_openat2, root.get(), relative, &how, sizeof how)));
+    return Descriptor(static_cast<int>(::syscall(SYS_openat2, root.get(), relative, &how, sizeof how)));
+}
+
+Descriptor openPlanned(const Descriptor& root, const std::string& path) {
+    Descriptor file = tryOpenPlanned(root, path);
     if (!file && errno != ENOENT)
         throwSystemError("openat2 " + path);
     return file;

@@ -16,6 +16,9 @@ Descriptor newFileSystem(const std::string& type, const std::map<std::string, st
 /// and throws. What has merely gone gives no descriptor.
 Descriptor openPlanned(const Descriptor& root, const std::string& path);
 
+/// As openPlanned, but gives no descriptor, with errno set, whatever the cause.
+Descriptor tryOpenPlanned(const Descriptor& root, const std::string& path);
+
 /// As openPlanned for a directory, which is made along with those on the way.
 Descriptor makePlanned(const Descriptor& root, const std::string& path);
 

@@ -14,6 +14,7 @@ SkeletonView::SkeletonView(const protocol::SkeletonLayout& layout) : user_(::get
 void SkeletonView::add(const protocol::SkeletonLayout& layout) {
     denied_.insert(layout.denied.begin(), layout.denied.end());
     hidden_.insert(layout.hidden.begin(), layout.hidden.end());
+    madeUp_.insert(layout.madeUp.begin(), layout.madeUp.end());
     for (const Listing& listing : layout.listings) {
         Listing& known = listings_[listing.path];
         known.whole = known.whole || listing.whole;
@@ -35,7 +36,7 @@ int SkeletonView::describe(const std::string& path, struct stat& status) const {
     } else if (path.starts_with("/dev/")) {
         return ENOENT; // our own mount lies there, and we would wait on ourselves
     } else if (::lstat(path.c_str(), &status) != 0) {
-        if (!aliasParents_.contains(path))
+        if (!aliasParents_.contains(path) && !madeUp_.contains(path))
             return errno;
         status.st_mode = S_IFDIR | S_IRWXU;
     }

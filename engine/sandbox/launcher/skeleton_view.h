@@ -39,6 +39,7 @@ private:
     std::map<std::string, Listing> listings_;
     std::map<std::string, std::string> aliases_;
     std::set<std::string> aliasParents_;
+    std::set<std::string> madeUp_; ///< these are left out of listings, which show what the host has
     std::set<std::string> denied_;
     std::set<std::string> hidden_;
     uid_t user_;

@@ -1,7 +1,6 @@
 #include "engine/sandbox/launcher/stage.h"
 
 #include "engine/base/paths.h"
-#include "engine/sandbox/launcher/layer.h"
 #include "engine/sandbox/launcher/mount_calls.h"
 #include "engine/sandbox/protocol/launcher_messages.h"
 
@@ -54,12 +53,12 @@ void makeMountPoint(const Descriptor& stage, const Mount& mount) {
         throwSystemError("cannot make a mount point for " + mount.path);
 }
 
-Descriptor textAsMount(const std::string& text) {
+Descriptor textAsMount(const std::string& text, mode_t mode = 0644) {
     static int made = 0;
     const std::string name = "text" + std::to_string(++made);
     const Descriptor workshop(::open(protocol::workshopPath, O_PATH | O_CLOEXEC));
     const Descriptor file(
-        ::openat(workshop.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+        ::openat(workshop.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     if (!file || !writeAll(file.get(), text))
         throwSystemError("cannot write a file for the run");
     return cloneTree(workshop, '/' + name, true);
@@ -78,9 +77,9 @@ SkeletonMount mountSkeletonPrivately() {
     }
 }
 
-Stage::Stage(Descriptor skeleton, int temporaryMebibytes)
+Stage::Stage(Descriptor skeleton, LayerPlan layers, int temporaryMebibytes)
     : machine_(::open("/", O_PATH | O_CLOEXEC)), bareSkeleton_(std::move(skeleton)),
-      temporarySize_(std::to_string(temporaryMebibytes) + 'm') {
+      temporarySize_(std::to_string(temporaryMebibytes) + 'm'), layers_(std::move(layers)) {
     const Descriptor workshop = newFileSystem("tmpfs", {{"mode", "0700"}, {"size", temporarySize_}});
     attachTree(workshop, Descriptor(::open(protocol::workshopPath, O_PATH | O_CLOEXEC)),
                protocol::workshopPath);
@@ -94,6 +93,8 @@ Stage::Stage(Descriptor skeleton, int temporaryMebibytes)
 Descriptor Stage::treeFor(const Mount& mount) {
     if (auto prepared = preparedTrees_.extract({mount.kind, mount.path}))
         return std::move(prepared.mapped());
+    if (mount.kind == MountKind::Layered)
+        return layers_.treeOf(mount.path, mount.file == FileKind::Directory);
     if (mount.kind == MountKind::Temporary)
         return newFileSystem("tmpfs", {{"mode", "1777"}, {"size", temporarySize_}});
     // The skeleton's nodes stay writable, so that a write reaches it and is reported.
@@ -103,8 +104,7 @@ Descriptor Stage::treeFor(const Mount& mount) {
 
 Descriptor Stage::overlayFor(const Graft& graft) {
     auto prepared = preparedOverlays_.extract(graft.target);
-    return prepared ? std::move(prepared.mapped())
-                    : mountLayered(machine_, graft, layerLocks_.emplace_back());
+    return prepared ? std::move(prepared.mapped()) : layers_.treeOf(graft);
 }
 
 void Stage::prepare(const std::vector<Mount>& mounts, const std::vector<Graft>& grafts) {
@@ -127,14 +127,42 @@ void Stage::prepare(const std::vector<Mount>& mounts, const std::vector<Graft>& 
     }
 }
 
+void Stage::makeWayFor(const std::string& path, bool isDirectory, bool isLayer) {
+    auto holder = layeredAt_.end();
+    for (std::string above = path; !layeredAt_.empty() && holder == layeredAt_.end() && above != "/";)
+        holder = layeredAt_.find(above = parentPath(above));
+    if (holder != layeredAt_.end() && holder->second)
+        makeWayInLayer(openPlanned(root_, holder->first), path.substr(holder->first.size()), isDirectory);
+    if (isLayer || holder != layeredAt_.end())
+        layeredAt_[path] = isLayer;
+}
+
+// The host has nothing at these paths, so the plan has no mask for them. But an earlier run's writes may.
+void Stage::closeRefusedPathsIn(const std::string& source, const std::string& target) {
+    for (const Cover& cover : layers_.covers()) {
+        if (cover.kind != Cover::Kind::Nothing || !isWithin(cover.path, source))
+            continue;
+        const std::string path = rebasePath(cover.path, source, target);
+        const Descriptor file = tryOpenPlanned(root_, path);
+        if (struct stat status{}; file && ::fstat(file.get(), &status) == 0)
+            attachTree(S_ISDIR(status.st_mode) ? newFileSystem("tmpfs", {{"mode", "0"}}, true)
+                                               : textAsMount("", 0),
+                       file, path);
+    }
+}
+
 void Stage::attach(const Mount& mount) {
     const Descriptor tree = treeFor(mount);
     if (tree && hasOwnTemp_ && parentPath(mount.path) == "/tmp")
         makeMountPoint(root_, mount);
     hasOwnTemp_ = hasOwnTemp_ || mount.kind == MountKind::Temporary;
+    if (tree)
+        makeWayFor(mount.path, mount.file == FileKind::Directory, mount.kind == MountKind::Layered);
     const Descriptor target = openPlanned(root_, mount.path);
     if (tree && target)
         attachTree(tree, target, mount.path);
+    if (target && mount.kind == MountKind::Layered)
+        closeRefusedPathsIn(mount.path, mount.path);
     // Something that has gone may stay unmounted only if it is gone from the run too.
     if (!tree && target && mount.kind != MountKind::Writable && fileKind(mount.path) != FileKind::Absent)
         throw Error(mount.path + " changed while the run was being set up; try again");
@@ -162,13 +190,17 @@ void Stage::attachBeneathCover(const Mount& mount) {
 bool Stage::attach(const Graft& graft) {
     if (graft.kind == Graft::Kind::Layered) {
         try {
-            attachTree(overlayFor(graft), makePlanned(root_, graft.target), graft.target);
+            const Descriptor tree = overlayFor(graft);
+            makeWayFor(graft.target, true, true);
+            attachTree(tree, makePlanned(root_, graft.target), graft.target);
         } catch (const Error&) {
             return false;
         }
+        closeRefusedPathsIn(graft.source, graft.target);
         return true;
     }
     if (graft.kind == Graft::Kind::Text) {
+        makeWayFor(graft.target, false, false);
         attachTree(textAsMount(graft.text), openPlanned(root_, graft.target), graft.target);
         return true;
     }

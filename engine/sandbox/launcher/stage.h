@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/descriptor.h"
-#include "engine/sandbox/plan/graft.h"
+#include "engine/sandbox/launcher/layer.h"
 #include "engine/sandbox/plan/mount_plan.h"
 
 #include <map>
@@ -23,7 +23,7 @@ SkeletonMount mountSkeletonPrivately();
 class Stage {
 public:
     /// Another process must be serving the skeleton.
-    Stage(Descriptor skeleton, int temporaryMebibytes);
+    Stage(Descriptor skeleton, LayerPlan layers, int temporaryMebibytes);
 
     /// Does ahead of time all of `attach` that does not show in the run. What fails here is tried again
     /// there.
@@ -39,7 +39,11 @@ public:
     /// False for a layered graft where no overlay can be mounted.
     bool attach(const Graft& graft);
 
+    bool losesWrites() const { return layers_.losesWrites(); }
+
 private:
+    void makeWayFor(const std::string& path, bool isDirectory, bool isLayer);
+    void closeRefusedPathsIn(const std::string& source, const std::string& target);
     Descriptor treeFor(const Mount& mount);
     Descriptor overlayFor(const Graft& graft);
 
@@ -52,7 +56,9 @@ private:
     std::map<std::string, Descriptor> preparedOverlays_; ///< by target
     std::set<std::string> attachedBeneath_;
     bool hasOwnTemp_ = false;
-    std::vector<Descriptor> layerLocks_;
+    Layers layers_;
+    std::map<std::string, bool>
+        layeredAt_; ///< each layer, and each other mount beneath one: whether it is a layer
 };
 
 } // namespace grantscope

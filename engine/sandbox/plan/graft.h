@@ -10,18 +10,20 @@ struct Graft {
     enum class Kind {
         Writable,   ///< `source`
         Unreadable, ///< an empty directory that nobody can enter
-        Layered,    ///< `source`, with every write going to `layer`
+        Layered,    ///< `source`, with every write going to a private layer
         Text,       ///< a read-only file that holds `text`
     };
 
     Kind kind = Kind::Writable;
     std::string target;
     std::string source;  ///< a real path
-    std::string layer;   ///< where writes are kept between runs; if empty or in use, they are thrown away
+    std::string layer;   ///< if given, the directory in whose `files` the writes are kept
     std::string earlier; ///< if there is such a directory, its files are seen over those of `source`
     bool keepsMasks =
         false; ///< for a layer over the workspace itself: what is masked there is masked again on top
     std::string text;
+    bool lasts =
+        false; ///< writes go to the workspace's store; with neither this nor `layer`, they are thrown away
 };
 
 constexpr std::string_view nameOf(Graft::Kind kind) {

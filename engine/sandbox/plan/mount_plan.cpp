@@ -3,18 +3,24 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/policy.h"
+#include "engine/policy/rules/caches.h"
 
 #include <fmt/format.h>
+#include <set>
 #include <unistd.h>
 
 namespace grantscope {
 namespace {
 
 // What serves a path inside a run.
-enum class Backing { Skeleton, ReadOnly, Writable, Private };
+enum class Backing { Skeleton, ReadOnly, Writable, Layered, Private };
+
+bool takesWrites(Backing backing) {
+    return backing == Backing::Writable || backing == Backing::Layered;
+}
 
 bool isHost(Backing backing) {
-    return backing == Backing::ReadOnly || backing == Backing::Writable;
+    return backing == Backing::ReadOnly || takesWrites(backing);
 }
 
 bool isOperators(const Rule& rule) {
@@ -29,7 +35,9 @@ public:
     MountPlan plan() {
         for (const auto& [path, target] : policy_.aliases())
             plan_.aliases.push_back({path, target});
+        makeUpAbsentLayeredRoots();
         visit(tree_.root(), Backing::Skeleton);
+        plan_.madeUp.assign(madeUp_.begin(), madeUp_.end());
         for (const Rule& rule : policy_.rules()) {
             if (rule.kind == RuleKind::Deny && !rule.isPattern())
                 addDenial(rule);
@@ -45,12 +53,34 @@ private:
     Backing backingOfLeaf(const std::string& path) const {
         if (!tree_.judge(path, Access::Read).admitted())
             return Backing::Skeleton;
-        return tree_.judge(path, Access::Write).admitted() ? Backing::Writable : Backing::ReadOnly;
+        if (!tree_.judge(path, Access::Write).admitted())
+            return Backing::ReadOnly;
+        return policy_.isLayered(path) ? Backing::Layered : Backing::Writable;
     }
 
     void mount(Backing backing, const std::string& path, FileKind file) {
-        plan_.mounts.push_back(
-            {backing == Backing::Writable ? MountKind::Writable : MountKind::ReadOnly, path, file});
+        const MountKind writing = backing == Backing::Layered ? MountKind::Layered : MountKind::Writable;
+        plan_.mounts.push_back({takesWrites(backing) ? writing : MountKind::ReadOnly, path, file});
+    }
+
+    // A tool's first run would make its directory in home. The skeleton makes it up instead, and so must
+    // serve the nearest directory that exists.
+    void makeUpAbsentLayeredRoots() {
+        for (const Rule& rule : policy_.rules()) {
+            if (rule.state != RuleState::Missing || !isMadeUpIfAbsent(rule) || !policy_.isLayered(rule.real))
+                continue;
+            std::vector<std::string> absent;
+            std::string above = rule.real;
+            for (; fileKind(above) == FileKind::Absent; above = parentPath(above))
+                absent.push_back(above);
+            if (fileKind(above) != FileKind::Directory || policy_.isLayered(above))
+                continue;
+            madeUp_.insert(absent.begin(), absent.end());
+            for (const std::string& path : absent)
+                if (tree_.judge(parentPath(path), Access::Read).admitted() &&
+                    !policy_.isLayered(parentPath(path)))
+                    holdsMadeUp_.insert(parentPath(path));
+        }
     }
 
     void addHostLink(const std::string& path) {
@@ -66,7 +96,7 @@ private:
             return visitPrivate(node);
         const bool holdsAlias = isWithin(node.path, "/toolchain") && node.leadsToRoot;
         FileKind file = fileKind(node.path);
-        if (file == FileKind::Absent && holdsAlias)
+        if (file == FileKind::Absent && (holdsAlias || madeUp_.contains(node.path)))
             file = FileKind::Directory;
         if (file == FileKind::Absent)
             return noteUnenforced(node, above);
@@ -75,15 +105,15 @@ private:
         if (file == FileKind::Link)
             return visitLink(node, above);
 
-        const bool split = node.split && file == FileKind::Directory;
+        const bool split = (node.split || holdsMadeUp_.contains(node.path)) && file == FileKind::Directory;
         const Backing backing = split ? Backing::Skeleton : backingOfLeaf(node.path);
         if (backing == Backing::Skeleton && above != Backing::Skeleton) {
             if (!split && isHost(above) && isRefusedByHost(node, file))
                 return;
             plan_.mounts.push_back({split ? MountKind::Split : MountKind::Mask, node.path, file});
-            if (!split && isHost(above))
+            if (!split && isHost(above) && above != Backing::Layered) // a layer has a cover beneath the mask
                 noteMask(node);
-        } else if (backing != above || (backing == Backing::Writable && node.holdsMask)) {
+        } else if (backing != above || (takesWrites(backing) && node.holdsMask)) {
             // A mount point cannot be renamed, which keeps a mask beneath it in place for the next run.
             mount(backing, node.path, file);
         }
@@ -106,11 +136,12 @@ private:
     }
 
     void visitLink(const RuleNode& node, Backing above) {
-        if (!isHost(above) && (node.waypoint || tree_.nearest(parentPath(node.path)).split))
+        if (!isHost(above) && (node.waypoint || tree_.nearest(parentPath(node.path)).split ||
+                               holdsMadeUp_.contains(parentPath(node.path))))
             addHostLink(node.path);
         if (above == Backing::Private || (isHost(above) && node.standing.denial != nullptr))
             plan_.mounts.push_back({MountKind::Mask, node.path, FileKind::Link});
-        else if (above == Backing::Writable && node.anchor != nullptr)
+        else if (takesWrites(above) && node.anchor != nullptr)
             mount(Backing::ReadOnly, node.path, FileKind::Link);
     }
 
@@ -174,6 +205,9 @@ private:
     }
 
     void noteUnenforced(const RuleNode& node, Backing above) {
+        if (above == Backing::Layered)
+            return; // a cover hides what the host puts there, and nothing that the run puts there reaches the
+                    // host
         for (const Rule* rule : node.rules) {
             if (rule->kind == RuleKind::Deny && above == Backing::Private && node.path != "/tmp")
                 notice(PlanNotice::Kind::Unenforced, node.path, !isOperators(*rule),
@@ -194,7 +228,8 @@ private:
             !tree_.nearest(base).split)
             return true;
         return std::ranges::any_of(plan_.mounts, [&](const Mount& mount) {
-            return (mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable) &&
+            return (mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable ||
+                    mount.kind == MountKind::Layered) &&
                    mount.file == FileKind::Directory && isWithin(mount.path, base) &&
                    pattern.mayMatchBeneath(mount.path);
         });
@@ -228,7 +263,8 @@ private:
         const bool writes = rule.kind == RuleKind::Write || rule.kind == RuleKind::CeilingWrite;
         if (rule.state == RuleState::Ignored)
             notice(PlanNotice::Kind::Other, rule.path, routine, "is not admitted: " + rule.whyIgnored);
-        else if (rule.state == RuleState::Missing && (writes || (rule.widens() && !routine)))
+        else if (rule.state == RuleState::Missing && !madeUp_.contains(rule.real) &&
+                 (writes || (rule.widens() && !routine)))
             notice(PlanNotice::Kind::MatchesNothing, rule.real, routine,
                    "does not exist, so its grant matches nothing in this run");
     }
@@ -236,6 +272,8 @@ private:
     const Policy& policy_;
     const RuleTree& tree_;
     MountPlan plan_;
+    std::set<std::string> madeUp_;
+    std::set<std::string> holdsMadeUp_; ///< admitted directories that are split for that reason alone
 };
 
 } // namespace
@@ -246,6 +284,8 @@ std::string_view nameOf(MountKind kind) {
         return "read";
     case MountKind::Writable:
         return "write";
+    case MountKind::Layered:
+        return "layer";
     case MountKind::Mask:
         return "mask";
     case MountKind::Split:

@@ -12,6 +12,7 @@ class Policy;
 enum class MountKind {
     ReadOnly, ///< the host's path
     Writable,
+    Layered,   ///< the host's path under a private layer, which takes every write
     Mask,      ///< the skeleton's node over a path that is refused
     Split,     ///< the skeleton's directory over one whose entries are admitted one by one
     Temporary, ///< an empty file system of the run's own
@@ -54,6 +55,7 @@ struct MountPlan {
     std::vector<PlannedLink> links;   ///< host links in the skeleton, for a sandbox that has none
     std::vector<std::string> denied;  ///< links at or under these cannot be read
     std::vector<std::string> hidden;  ///< these look absent
+    std::vector<std::string> madeUp; ///< directories that the host does not have, for layers to be mounted on
     std::vector<PlanNotice> notices;
 };
 

@@ -3,16 +3,15 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/rules/caches.h"
+#include "engine/policy/rules/preset_writes.h"
+#include "engine/sandbox/plan/notices.h"
 
 #include <algorithm>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 namespace grantscope {
 namespace {
-
-constexpr const char* layersFolder = "layers";
 
 std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& notices) {
     std::string inTemp = joinPath(policy.ownTemp(), baseName(cacheInRunsTemp));
@@ -31,26 +30,60 @@ std::string chooseCacheDirectory(const Policy& policy, std::vector<PlanNotice>& 
     return inTemp;
 }
 
-// The overlays are mounted in the run's /tmp, so that a search or a clean-up of the workspace does not walk
-// through the host's caches.
+// The layers are mounted in the run's /tmp, and never on a directory of the workspace's: a search there would
+// walk through the host's caches, and `git clean` could not remove a mount point.
 void planWarmCaches(const Policy& policy, RunPlan& plan) {
-    const std::vector<WarmCache> caches = warmCaches(policy);
-    if (caches.empty() || !policy.judgeReal("/tmp", Access::Write).admitted())
-        return;
-    const bool lasts = plan.cacheDirectory != cacheInRunsTemp && !policy.variesBeneath(plan.cacheDirectory);
-    if (lasts)
-        plan.grafts.push_back({Graft::Kind::Writable, cacheInRunsTemp, plan.cacheDirectory});
-    for (const WarmCache& cache : caches) {
-        Graft& graft = plan.grafts.emplace_back(Graft{Graft::Kind::Layered, cache.source, cache.source});
-        if (lasts)
-            graft.layer =
-                joinPath(joinPath(plan.cacheDirectory, layersFolder), replaceEvery(cache.name, "/", "+"));
-        if (cache.kind->variable.empty())
+    const std::string kept =
+        policy.workspace() ? joinPath(*policy.workspace(), baseName(cacheInRunsTemp)) : "";
+    const bool writesToKept = plan.cacheDirectory == kept;
+    const bool seesKept = !kept.empty() && fileKind(kept) == FileKind::Directory &&
+                          policy.judgeReal(kept, Access::Read).admitted();
+    const auto layer = [&plan](std::string target, std::string source) -> Graft& {
+        return plan.grafts.emplace_back(Graft{.kind = Graft::Kind::Layered,
+                                              .target = std::move(target),
+                                              .source = std::move(source),
+                                              .lasts = true});
+    };
+    if (seesKept && !writesToKept)
+        layer(cacheInRunsTemp, kept);
+    for (const WarmCache& cache : warmCaches(policy)) {
+        const CacheRelocation& kind = *cache.kind;
+        if (kind.variable.empty()) {
+            layer(cache.source, cache.source);
             continue;
-        graft.target = joinPath(cacheInRunsTemp, cache.name);
-        graft.earlier = lasts ? joinPath(plan.cacheDirectory, cache.name) : "";
-        plan.environment[cache.kind->variable] = joinPath(cacheInRunsTemp, cache.kind->directory);
+        }
+        // Where just some caches in the variable's directory are warm, the others need a lasting place beside
+        // them.
+        const std::string directory = joinPath(cacheInRunsTemp, kind.directory);
+        const std::string keptDirectory = joinPath(kept, kind.directory);
+        if (std::exchange(plan.environment[kind.variable], directory) != directory &&
+            cache.name != kind.directory && writesToKept &&
+            policy.judgeReal(keptDirectory, Access::Read).admitted())
+            layer(directory, keptDirectory);
+        Graft& graft = layer(joinPath(cacheInRunsTemp, cache.name), cache.source);
+        if (const std::string earlier = joinPath(kept, cache.name);
+            seesKept && fileKind(earlier) == FileKind::Directory && realPath(earlier) == earlier &&
+            isWhollyReadable(policy, earlier))
+            graft.earlier = earlier;
     }
+}
+
+void planWithoutLayers(const Policy& policy, RunPlan& plan) {
+    for (const CacheRelocation& cache : relocationsWithoutLayers()) {
+        const std::string place = realPath(policy.machine().locateForTool(cache.replaces));
+        if (policy.reachAt(place) == Reach::Read)
+            plan.environment[cache.variable] = joinPath(plan.cacheDirectory, cache.directory);
+    }
+    // Gradle can still read what the operator's own builds have downloaded.
+    const std::string downloads = policy.machine().locateForTool("~/.gradle/caches");
+    if (plan.environment.contains("GRADLE_USER_HOME") &&
+        targetKind(joinPath(downloads, "modules-2")) == FileKind::Directory)
+        plan.environment["GRADLE_RO_DEP_CACHE"] = downloads;
+    std::vector<std::string> cold;
+    for (const WarmCache& cache : warmCaches(policy))
+        cold.push_back(cache.source);
+    if (!cold.empty())
+        plan.failureHints.push_back(coldCacheHint(policy.machine(), cold));
 }
 
 // pnpm cannot link from home into the workspace's mount, so it would start a store there, and empty a
@@ -79,34 +112,21 @@ void pinPnpmStore(const Policy& policy, const RunRequest& request, RunPlan& plan
     plan.environment["npm_config_store_dir"] = plan.environment["pnpm_config_store_dir"] = store;
 }
 
-// By descriptors, so that a link which a run has left leads nowhere. Gives the bytes freed.
-std::uint64_t removeCachedEntry(int parent, const std::string& name, const std::string& shown) {
-    struct stat status {};
-    const Descriptor entry(::openat(parent, name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
-    if (!entry && errno == ENOENT)
-        return 0;
-    if (!entry || ::fstat(entry.get(), &status) != 0)
-        throwSystemError("cannot clear " + shown);
-    const bool isDirectory = S_ISDIR(status.st_mode);
-    std::uint64_t bytes = isDirectory ? 0 : static_cast<std::uint64_t>(status.st_size);
-    if (isDirectory) {
-        const std::string pinned = "/proc/self/fd/" + std::to_string(entry.get());
-        ::chmod(pinned.c_str(), S_IRWXU);
-        for (const DirectoryEntry& inner : listDirectory(pinned + '/'))
-            bytes += removeCachedEntry(entry.get(), inner.name, shown);
-    }
-    if (::unlinkat(parent, name.c_str(), isDirectory ? AT_REMOVEDIR : 0) != 0 && errno != ENOENT)
-        throwSystemError("cannot clear " + shown);
-    return bytes;
-}
-
 } // namespace
+
+std::string coldCacheHint(const Machine& machine, const std::vector<std::string>& sources) {
+    return "no overlay could be mounted here, so the run's cache was cold: it did not have what is in " +
+           listedPaths(machine, sources);
+}
 
 void planCaches(const Policy& policy, const RunRequest& request, RunPlan& plan) {
     plan.cacheDirectory = chooseCacheDirectory(policy, plan.mounts.notices);
     for (const CacheRelocation& cache : cacheRelocations())
         plan.environment[cache.variable] = joinPath(plan.cacheDirectory, cache.directory);
-    planWarmCaches(policy, plan);
+    if (presetWritesOf(policy.inputs()) == PresetWrites::Refused)
+        planWithoutLayers(policy, plan);
+    else if (policy.judgeReal("/tmp", Access::Write).admitted())
+        planWarmCaches(policy, plan);
     pinPnpmStore(policy, request, plan);
 }
 
@@ -124,21 +144,6 @@ void prepareCacheDirectory(const Policy& policy, const std::string& directory) {
         return;
     if (!replaceEntry(cache.get(), ".gitignore", everything))
         throwSystemError("cannot write " + file);
-}
-
-std::uint64_t clearRunCache(const std::string& workspace) {
-    const std::string directory = joinPath(workspace, baseName(cacheInRunsTemp));
-    const std::string layers = joinPath(directory, layersFolder);
-    for (const DirectoryEntry& entry : listDirectory(layers)) {
-        const Descriptor layer(
-            ::open(joinPath(layers, entry.name).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-        if (layer && ::flock(layer.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-            throw Error("a run is using " + directory + "; clear it once that has ended");
-    }
-    const Descriptor parent = openRealDirectory(workspace);
-    if (!parent)
-        throwSystemError("cannot open " + workspace);
-    return removeCachedEntry(parent.get(), baseName(directory), directory);
 }
 
 } // namespace grantscope

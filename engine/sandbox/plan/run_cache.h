@@ -11,11 +11,10 @@ constexpr const char* cacheInRunsTemp = "/tmp/.grantscope-cache";
 /// admitted. It is `.grantscope-cache` in the workspace, or in the run's /tmp where that is not writable.
 void planCaches(const Policy& policy, const RunRequest& request, RunPlan& plan);
 
+/// For a failed run that had to do without these caches of the host's.
+std::string coldCacheHint(const Machine& machine, const std::vector<std::string>& sources);
+
 /// Makes a cache directory in the workspace, with a `.gitignore` for everything, through no link of a run's.
 void prepareCacheDirectory(const Policy& policy, const std::string& directory);
-
-/// Removes all that the workspace's runs have cached, and gives its size in bytes. Throws while a run uses
-/// it.
-std::uint64_t clearRunCache(const std::string& workspace);
 
 } // namespace grantscope

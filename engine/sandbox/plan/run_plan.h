@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/sandbox/plan/layer_plan.h"
 #include "engine/sandbox/plan/mount_plan.h"
 #include "engine/sandbox/plan/run_request.h"
 
@@ -12,6 +13,8 @@ struct RunPlan {
     Environment environment;
     std::string directory;
     std::string cacheDirectory; ///< empty where caches are not relocated
+    LayerPlan layers;
+    std::vector<std::string> failureHints; ///< what about the plan may explain a failure
 };
 
 struct PreparedRun {

@@ -25,6 +25,7 @@ std::string_view remedyFor(Failure failure) {
         return "raise the limit on processes (ulimit -u, or the cgroup's pids.max), or end some";
     case Failure::NoLandlock:
         return "use Linux 6.12 or later with Landlock among its security modules, or --wall namespaces";
+    case Failure::NoLayers:
     case Failure::Other:
         break;
     }

@@ -18,6 +18,7 @@ enum class Failure : std::uint8_t {
     TooFewDescriptors,
     TooFewProcesses,
     NoLandlock,
+    NoLayers, ///< an overlay could not be mounted; the run is then made without any
 };
 
 class SetupError : public Error {

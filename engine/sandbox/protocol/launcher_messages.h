@@ -2,6 +2,7 @@
 
 #include "engine/sandbox/events/operation.h"
 #include "engine/sandbox/plan/graft.h"
+#include "engine/sandbox/plan/layer_plan.h"
 #include "engine/sandbox/plan/mount_plan.h"
 #include "engine/sandbox/protocol/init_messages.h"
 
@@ -17,7 +18,14 @@ inline auto fieldsOf(PlannedLink& link) {
     return std::tie(link.path, link.target);
 }
 inline auto fieldsOf(Graft& graft) {
-    return std::tie(graft.kind, graft.target, graft.source, graft.layer, graft.earlier, graft.text);
+    return std::tie(graft.kind, graft.target, graft.source, graft.layer, graft.earlier, graft.text,
+                    graft.lasts);
+}
+inline auto fieldsOf(Cover& cover) {
+    return std::tie(cover.kind, cover.path, cover.text);
+}
+inline auto fieldsOf(LayerPlan& plan) {
+    return std::tie(plan.home, plan.store, plan.keepsWrites, plan.covers);
 }
 
 } // namespace grantscope
@@ -36,7 +44,8 @@ struct SkeletonLayout {
     std::vector<PlannedLink> aliases;
     std::vector<std::string> denied;
     std::vector<std::string> hidden;
-    auto fields() { return std::tie(listings, aliases, denied, hidden); }
+    std::vector<std::string> madeUp;
+    auto fields() { return std::tie(listings, aliases, denied, hidden, madeUp); }
 };
 
 // To the launcher. The end of its socket ends the run.
@@ -47,13 +56,14 @@ struct Launch {
     bool buildsStage = false; ///< if not, Bubblewrap mounts everything
     SkeletonLayout layout;
     std::vector<Mount> mounts; ///< attached before Bubblewrap starts
+    LayerPlan layers;
     bool keepsMounter = false; ///< more will be attached later
     bool reportsAttempts = false;
     bool holdsRefusals = false;
     int secondsToLive = 0;      ///< a limit that holds while the supervisor is suspended; 0 for none
     int temporaryMebibytes = 0; ///< the size of each file system in memory that the launcher makes
     auto fields() {
-        return std::tie(argv, isolates, buildsStage, layout, mounts, keepsMounter, reportsAttempts,
+        return std::tie(argv, isolates, buildsStage, layout, mounts, layers, keepsMounter, reportsAttempts,
                         holdsRefusals, secondsToLive, temporaryMebibytes);
     }
 };
@@ -129,7 +139,9 @@ struct Attached {
     int id = 0;
     std::vector<std::string> unlayered; ///< the sources of layered grafts that had to be left out
     std::string problem;                ///< empty if it worked
-    auto fields() { return std::tie(id, unlayered, problem); }
+    Failure failure = Failure::Other;
+    bool losesWrites = false; ///< layers that were to be kept are in memory
+    auto fields() { return std::tie(id, unlayered, problem, failure, losesWrites); }
 };
 
 using FromMounter = std::variant<Attached>;

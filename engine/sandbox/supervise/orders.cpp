@@ -27,6 +27,8 @@ Construction constructionFor(const Attempt& attempt) {
         wallOf(request.wall)
             .construct(attempt.run.plan.mounts, attempt.run.plan.grafts, attempt.programs.strace.has_value());
     protocol::Launch& launch = construction.launch;
+    launch.layers = attempt.run.plan.layers;
+    attempt.store.limit(launch.layers);
     launch.reportsAttempts = request.watch != Watch::Off && !attempt.programs.strace;
     launch.holdsRefusals = request.askFor && launch.buildsStage;
     launch.keepsMounter = launch.keepsMounter || launch.holdsRefusals;

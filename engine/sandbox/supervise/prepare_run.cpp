@@ -7,6 +7,7 @@
 #include "engine/sandbox/network/run_network.h"
 #include "engine/sandbox/plan/accounts.h"
 #include "engine/sandbox/plan/outside_sockets.h"
+#include "engine/sandbox/plan/plan_layers.h"
 #include "engine/sandbox/plan/run_cache.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
@@ -51,6 +52,8 @@ Environment usualEnvironment(const Policy& policy, const RunRequest& request, co
 void requireHarmless(const Policy& policy, const MountPlan& plan, const Graft& graft) {
     if (graft.kind == Graft::Kind::Unreadable || graft.kind == Graft::Kind::Text)
         return;
+    if (graft.lasts && policy.judgeReal(graft.source, Access::Read).admitted())
+        return; // planLayers covers all that is refused there
     if (graft.keepsMasks && graft.kind == Graft::Kind::Layered && graft.target == graft.source &&
         policy.workspace() == graft.source &&
         std::ranges::none_of(plan.mounts,
@@ -91,6 +94,7 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
     std::ranges::move(accountGrafts(policy), std::back_inserter(plan.grafts));
     for (const Graft& graft : plan.grafts)
         requireHarmless(policy, plan.mounts, graft);
+    planLayers(policy, request, plan);
     if (!kernelGuardsSockets())
         std::ranges::move(socketCovers(policy), std::back_inserter(plan.grafts));
     return plan;

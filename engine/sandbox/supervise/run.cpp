@@ -44,6 +44,7 @@ public:
         const std::unique_ptr<WallProps> props = wall().setUp(*run_);
         announceWall({});
         prepareCacheDirectory(*run_->policy, run_->plan.cacheDirectory);
+        store_.emplace(run_->plan.layers, run_->policy->inputs().workspace);
         AttemptResult last{.result = {.end = RunResult::End::Exited}};
         const std::vector<std::vector<std::string>> commands = run_->request.commands;
         for (const std::vector<std::string>& argv : commands) {
@@ -55,6 +56,7 @@ public:
                 break;
         }
         std::ranges::copy(run_->request.failureHints, std::back_inserter(last.result.hints));
+        std::ranges::copy(run_->plan.failureHints, std::back_inserter(last.result.hints));
         last.result.usedFallback = wall().isFallback();
         last.result.wallSeesRefusals = wall().seesRefusals();
         return last.result;
@@ -89,13 +91,21 @@ private:
         sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
     }
 
+    void doWithoutLayers(const std::string& cause) {
+        PolicyInputs inputs = run_->policy->inputs();
+        inputs.presetWrites = PresetWrites::Refused;
+        replan(run_->request.wall, std::move(inputs));
+        sayOnce({cause +
+                 ", so the presets' caches are read-only in this run; --grant-write opens the real ones"});
+    }
+
     AttemptResult attempt(const std::vector<std::string>& argv) const {
         try {
             wall().probe();
         } catch (const SetupError& error) {
             return {resultOfFailure(error)};
         }
-        return supervise({*run_, argv, programs_, deadline_}, observer_, control_);
+        return supervise({*run_, argv, programs_, deadline_, *store_}, observer_, control_);
     }
 
     // After each command, not just the last: the next one's policy would take a planted file for the
@@ -125,6 +135,9 @@ private:
                 return outcome;
             if (const std::optional<WallKind> simpler = wall().fallbackAfter(result.failure)) {
                 fallBack(*simpler, result);
+            } else if (result.failure == Failure::NoLayers &&
+                       run_->policy->inputs().presetWrites != PresetWrites::Refused) {
+                doWithoutLayers(result.message);
             } else if (result.failure == Failure::StraceFailed && run_->request.watch == Watch::Skeleton) {
                 sayOnce({"strace cannot start, so the run is unwatched: " + result.message});
                 programs_.strace.reset();
@@ -140,6 +153,7 @@ private:
     const RunControl& control_;
     SandboxPrograms programs_;
     Deadline deadline_;
+    std::optional<LayerStoreUse> store_;
     std::set<std::string> said_;
 };
 

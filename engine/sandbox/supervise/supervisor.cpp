@@ -4,8 +4,8 @@
 #include "engine/policy/rules/written_places.h"
 #include "engine/sandbox/ask/asking.h"
 #include "engine/sandbox/network/run_network.h"
-#include "engine/sandbox/plan/notices.h"
 #include "engine/sandbox/plan/outside_sockets.h"
+#include "engine/sandbox/plan/run_cache.h"
 #include "engine/sandbox/supervise/access_feed.h"
 #include "engine/sandbox/supervise/diagnosis.h"
 #include "engine/sandbox/supervise/limit_report.h"
@@ -162,9 +162,12 @@ private:
     void take(const protocol::Attached& attached) {
         if (attached.id != 0 && asking_)
             return asking_->takeAttached(attached);
-        if (protocol::Failed failed{Failure::Other, attached.problem}; !attached.problem.empty())
+        if (protocol::Failed failed{attached.failure, attached.problem}; !attached.problem.empty())
             take(failed);
         construction_.unlayered = attached.unlayered;
+        if (attached.losesWrites)
+            outcome_.result.hints.emplace_back("no layer could be kept on this disk, so what runs add to "
+                                               "their caches is lost when they end");
         awaitsMounter_ = false;
     }
     void take(const protocol::StartingTracer& /*news*/) { phase_ = std::max(phase_, Phase::Tracer); }
@@ -279,10 +282,7 @@ private:
                 " tried to make a sandbox of its own, but nested namespaces are off in every "
                 "run; switch its sandbox off, as with Chromium's --no-sandbox");
         if (!construction_.unlayered.empty())
-            result.hints.push_back(
-                "no overlay could be mounted here, so the run's cache was cold: it did not "
-                "have what is in " +
-                listedPaths(attempt_.run.policy->machine(), construction_.unlayered));
+            result.hints.push_back(coldCacheHint(attempt_.run.policy->machine(), construction_.unlayered));
     }
 
     // Bubblewrap and strace give only words, but how far the sandbox got tells whose they are.

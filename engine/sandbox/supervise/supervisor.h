@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/poll_set.h"
+#include "engine/sandbox/plan/layer_store.h"
 #include "engine/sandbox/supervise/run.h"
 
 namespace grantscope {
@@ -19,6 +20,7 @@ struct Attempt {
     const std::vector<std::string>& argv;
     const SandboxPrograms& programs;
     Deadline deadline;
+    const LayerStoreUse& store;
 };
 
 struct AttemptResult {

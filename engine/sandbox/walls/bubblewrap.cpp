@@ -1,5 +1,6 @@
 #include "engine/sandbox/walls/bubblewrap.h"
 
+#include "engine/base/error.h"
 #include "engine/base/paths.h"
 
 #include <algorithm>
@@ -29,6 +30,8 @@ std::vector<std::string> bubblewrapMountArguments(const MountPlan& plan) {
         const std::string& path = mount.path;
         if (mount.file == FileKind::Link)
             continue; // Bubblewrap would follow it
+        if (mount.kind == MountKind::Layered)
+            throw Error("Bubblewrap alone cannot lay a private layer over " + path);
         if (mount.kind == MountKind::ReadOnly || mount.kind == MountKind::Writable) {
             steps[path] = {mount.kind == MountKind::Writable ? "--bind" : "--ro-bind", path, path};
         } else if (mount.kind == MountKind::Temporary) {

@@ -5,9 +5,11 @@
 #include "engine/sandbox/protocol/landlock.h"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <random>
 #include <re2/re2.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 namespace grantscope {
@@ -63,17 +65,42 @@ MountPlan planLandlock(const Policy& policy) {
     return plan;
 }
 
+constexpr std::string_view standInPrefix = "grantscope-run-";
+
+Descriptor lockStandIn(const std::string& path, int how) {
+    Descriptor directory(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    return directory && ::flock(directory.get(), how) == 0 ? std::move(directory) : Descriptor();
+}
+
+// A run that is killed cannot remove its own. One that is alive holds a lock on it.
+void removeAbandonedStandIns(const std::string& parent) {
+    for (const DirectoryEntry& entry : tryListDirectory(parent).value_or(DirectoryEntries())) {
+        const std::string path = joinPath(parent, entry.name);
+        if (!entry.name.starts_with(standInPrefix) || entry.kind != FileKind::Directory || !isOwnedByUs(path))
+            continue;
+        ::fchmodat(AT_FDCWD, path.c_str(), S_IRWXU, AT_SYMLINK_NOFOLLOW); // its run may have closed it
+        if (const Descriptor lock = lockStandIn(path, LOCK_EX | LOCK_NB))
+            removeTree(path);
+    }
+}
+
 // The directory that stands in for a private /tmp. It is removed with all that the run has left in it.
 class StandInTemp final : public WallProps {
 public:
     explicit StandInTemp(std::string path) : path_(std::move(path)) {
-        if (::mkdir(path_.c_str(), S_IRWXU) != 0)
-            throwSystemError("cannot create " + path_);
+        removeAbandonedStandIns(parentPath(path_));
+        // Until it is locked, another run that starts may take it for abandoned.
+        do {
+            if (::mkdir(path_.c_str(), S_IRWXU) != 0)
+                throwSystemError("cannot create " + path_);
+            lock_ = lockStandIn(path_, LOCK_SH);
+        } while (fileKind(path_) == FileKind::Absent);
     }
     ~StandInTemp() override { removeTree(path_); }
 
 private:
     std::string path_;
+    Descriptor lock_;
 };
 
 class LandlockWall final : public Wall {
@@ -88,10 +115,11 @@ public:
         if (inputs.standInTemp.empty()) {
             std::random_device random;
             inputs.standInTemp =
-                fmt::format("{}/grantscope-{:08x}{:08x}", realPath("/tmp"), random(), random());
+                fmt::format("{}/{}{:08x}{:08x}", realPath("/tmp"), standInPrefix, random(), random());
         }
         if (request.atWorkspaceTop) // as every typed tool is
             resolveAliases(inputs, request);
+        inputs.presetWrites = PresetWrites::Refused;
         request.offline = true;
     }
 

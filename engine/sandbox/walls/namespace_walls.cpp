@@ -36,7 +36,6 @@ public:
     std::string_view planHeading() const override { return "Mounts"; }
     bool usesBubblewrap() const override { return true; }
 
-    void adapt(PolicyInputs& /*inputs*/, RunRequest& /*request*/) const override {}
     std::unique_ptr<WallProps> setUp(const PreparedRun& /*run*/) const override { return nullptr; }
 
     void instructInit(const RunPlan& /*plan*/, protocol::Begin& /*order*/) const override {}
@@ -44,6 +43,11 @@ public:
 
 class SkeletonWall final : public NamespacesWall {
 public:
+    void adapt(PolicyInputs& inputs, RunRequest& /*request*/) const override {
+        if (inputs.presetWrites != PresetWrites::Refused)
+            inputs.presetWrites = PresetWrites::ToLayer;
+    }
+
     void probe() const override {
         if (::access("/dev/fuse", R_OK | W_OK) != 0)
             throw SetupError(Failure::NoFuse, "/dev/fuse: " + std::generic_category().message(errno));
@@ -68,7 +72,7 @@ public:
         Construction construction{
             .launch = {.argv = {"--bind", protocol::stagePath, "/"},
                        .buildsStage = true,
-                       .layout = {plan.listings, plan.aliases, plan.denied, plan.hidden}},
+                       .layout = {plan.listings, plan.aliases, plan.denied, plan.hidden, plan.madeUp}},
             .later = {.grafts = grafts}};
         std::map<std::string, std::size_t> siblings;
         std::set<std::string_view> mounted;
@@ -124,6 +128,10 @@ std::optional<std::string> gapAtLink(const Policy& policy, const Mount& mount) {
 
 class PlainWall final : public NamespacesWall {
 public:
+    void adapt(PolicyInputs& inputs, RunRequest& /*request*/) const override {
+        inputs.presetWrites = PresetWrites::Refused;
+    }
+
     void probe() const override {}
 
     MountPlan plan(const Policy& policy) const override {
@@ -162,7 +170,7 @@ public:
                                                    : ", and without strace the run is unwatched";
         std::vector<std::string> lines{
             fmt::format("no FUSE skeleton ({}), so this run uses the plain Bubblewrap fallback: what "
-                        "nothing grants is absent{}",
+                        "nothing grants is absent, the presets' caches are read-only{}",
                         cause.empty() ? "it was not asked for" : cause, watching)};
         if (run.request.askFor)
             lines.emplace_back("the fallback cannot make an access wait, so nothing is asked");

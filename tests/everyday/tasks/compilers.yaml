@@ -97,7 +97,6 @@
     run gradle -g ~/.gradle -q --offline jar
     gradle -g ~/.gradle --status | grep -c "^ *$daemon IDLE"
   ignore: *gradle-state
-  differs: The confined build cannot start while the host's daemon is alive.
 - name: cargo-new
   needs: [cargo, git]
   script: run sh -ec 'cargo new -q inner; cd inner; cargo metadata -q --offline --format-version 1 --no-deps | wc -l'
