@@ -33,10 +33,14 @@ int numberAboveAll(const std::vector<protocol::GivenDescriptor>& descriptors) {
     return highest + 1;
 }
 
-// Everything else closes on exec. A standard stream that is not given is /dev/null, as ours are.
+// Everything else closes on exec. A standard stream that is not given is /dev/null: the run's, through which
+// the machine's cannot be changed.
 bool placeDescriptors(const protocol::Begin& order, int terminal) {
-    bool placed = ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0 &&
-                  ::dup2(STDIN_FILENO, STDERR_FILENO) >= 0;
+    Descriptor nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
+    bool placed = ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        placed = placed && ::dup2(nothing ? nothing.get() : STDIN_FILENO, stream) >= 0;
+    nothing.close();
     for (const int stream : order.terminalStreams)
         placed = placed && ::dup2(terminal, stream) >= 0;
     // Out of the way first, so that one move cannot overwrite the source of another.

@@ -35,14 +35,18 @@ void tidyWorkDirectory(const Descriptor& work) {
                    mark.ends_with("dirty") ? 0 : AT_REMOVEDIR);
 }
 
-Descriptor newOverlay(const std::vector<Descriptor>& lowers, const Descriptor& upper,
-                      const Descriptor& work) {
+std::string lowerOption(const std::vector<Descriptor>& lowers) {
     std::string lower;
     for (const Descriptor& directory : lowers)
         lower += (lower.empty() ? "" : ":") + descriptorPath(directory);
+    return lower;
+}
+
+Descriptor newOverlay(const std::vector<Descriptor>& lowers, const Descriptor& upper,
+                      const Descriptor& work) {
     tidyWorkDirectory(work); // in case a run was killed before the call below
     // Unless it is volatile, the end of each run would wait for the whole disk to be written out.
-    Descriptor overlay = newFileSystem("overlay", {{"lowerdir", lower},
+    Descriptor overlay = newFileSystem("overlay", {{"lowerdir", lowerOption(lowers)},
                                                    {"upperdir", descriptorPath(upper)},
                                                    {"workdir", descriptorPath(work)},
                                                    {"index", "off"},
@@ -147,6 +151,18 @@ Descriptor Layers::treeOf(const Graft& graft) {
         if (const Descriptor& overlay = tryToMount({graft.source, use, graft.earlier, graft.layer}))
             return cloneTree(overlay, "/", false);
     throw SetupError(Failure::NoLayers, lastProblem_);
+}
+
+Descriptor Layers::sealedTreeOf(const std::string& source) const {
+    if (source != plan_.sealed)
+        return {};
+    try {
+        const std::vector<Descriptor> lowers =
+            buildLowerLayers(machine_, source, plan_.covers, newWorkshopDirectory());
+        return newFileSystem("overlay", {{"lowerdir", lowerOption(lowers)}, {"userxattr", ""}}, true);
+    } catch (const Error&) {
+        return {}; // the masks are still laid
+    }
 }
 
 void makeWayInLayer(const Descriptor& layer, const std::string& path, bool isDirectory) {

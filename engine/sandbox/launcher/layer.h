@@ -27,6 +27,10 @@ public:
     Descriptor treeOf(const std::string& source, bool isDirectory);
     Descriptor treeOf(const Graft& graft);
 
+    /// The plan's sealed directory under its covers, read-only. Nothing for another path, or where no overlay
+    /// can be mounted, as in a container that has mounts of its own in /etc.
+    Descriptor sealedTreeOf(const std::string& source) const;
+
     const std::vector<Cover>& covers() const { return plan_.covers; }
     /// Whether writes that were to be kept go to memory.
     bool losesWrites() const { return losesWrites_; }

@@ -30,6 +30,11 @@ void enterOwnNamespaces() {
     writeOwnSetting("gid_map", group + ' ' + group + " 1");
     if (::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0)
         throwSystemError("cannot make the mounts private");
+    // Bubblewrap binds the machine's own /dev/null and the like, whose modes a run as root could otherwise
+    // change. A device can still be written through a read-only mount.
+    mount_attr readOnly{.attr_set = MOUNT_ATTR_RDONLY};
+    if (::mount_setattr(AT_FDCWD, "/dev", AT_RECURSIVE, &readOnly, sizeof readOnly) != 0 && errno != EINVAL)
+        throwSystemError("cannot protect the machine's devices"); // EINVAL: /dev is no mount of its own
 }
 
 SkeletonMount mountSkeleton() {
@@ -95,6 +100,9 @@ Descriptor Stage::treeFor(const Mount& mount) {
         return std::move(prepared.mapped());
     if (mount.kind == MountKind::Layered)
         return layers_.treeOf(mount.path, mount.file == FileKind::Directory);
+    if (Descriptor sealed =
+            mount.kind == MountKind::ReadOnly ? layers_.sealedTreeOf(mount.path) : Descriptor())
+        return sealed;
     if (mount.kind == MountKind::Temporary)
         return newFileSystem("tmpfs", {{"mode", "1777"}, {"size", temporarySize_}});
     // The skeleton's nodes stay writable, so that a write reaches it and is reported.

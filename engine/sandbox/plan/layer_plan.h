@@ -21,6 +21,7 @@ struct LayerPlan {
     std::string store;         ///< the directory with what earlier runs wrote; empty if there is none to use
     bool keepsWrites = false;  ///< this run's go there too, and not to memory
     std::vector<Cover> covers; ///< parents first
+    std::string sealed; ///< a read-only directory that gets its covers too, where an overlay can be mounted
 };
 
 } // namespace grantscope

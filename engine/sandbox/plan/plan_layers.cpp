@@ -36,6 +36,24 @@ std::vector<std::string> layeredSources(const RunPlan& plan) {
     return sources;
 }
 
+// A system's tools replace files such as /etc/shadow, and a mask then comes off. That matters only where the
+// files' own modes would let the run read them, so other runs are spared the overlay.
+void sealSystemSettings(const Policy& policy, RunPlan& plan, CoversByPath& covers) {
+    const std::string directory = "/etc";
+    const bool isMountedWhole = std::ranges::any_of(plan.mounts.mounts, [&directory](const Mount& mount) {
+        return mount.path == directory && mount.kind == MountKind::ReadOnly;
+    });
+    const auto isOpenToUs = [&directory](const Rule& rule) {
+        return rule.kind == RuleKind::Deny && isWithin(rule.real, directory) &&
+               (::geteuid() == 0 ||
+                (fileKind(rule.real) == FileKind::Regular && ::access(rule.real.c_str(), R_OK) == 0));
+    };
+    if (!isMountedWhole || std::ranges::none_of(policy.rules(), isOpenToUs))
+        return;
+    coverWhatIsRefused(policy, policy.tree().nearest(directory), covers);
+    plan.layers.sealed = directory;
+}
+
 } // namespace
 
 void planLayers(const Policy& policy, const RunRequest& request, RunPlan& plan) {
@@ -61,6 +79,7 @@ void planLayers(const Policy& policy, const RunRequest& request, RunPlan& plan) 
                           [&graft](const Mount& mount) { return mount.path == graft.target; });
     }
 
+    sealSystemSettings(policy, plan, covers);
     plan.layers.home = policy.machine().realHome();
     for (auto& [path, cover] : covers)
         plan.layers.covers.push_back(std::move(cover));

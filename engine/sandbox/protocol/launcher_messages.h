@@ -25,7 +25,7 @@ inline auto fieldsOf(Cover& cover) {
     return std::tie(cover.kind, cover.path, cover.text);
 }
 inline auto fieldsOf(LayerPlan& plan) {
-    return std::tie(plan.home, plan.store, plan.keepsWrites, plan.covers);
+    return std::tie(plan.home, plan.store, plan.keepsWrites, plan.covers, plan.sealed);
 }
 
 } // namespace grantscope

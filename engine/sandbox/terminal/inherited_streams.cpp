@@ -3,6 +3,7 @@
 #include <csignal>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 namespace grantscope {
 namespace {
@@ -10,6 +11,11 @@ namespace {
 bool leadsToAnotherProgram(int stream) {
     struct stat status {};
     return ::fstat(stream, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
+bool leadsNowhere(int stream) {
+    struct stat status {};
+    return ::fstat(stream, &status) == 0 && S_ISCHR(status.st_mode) && status.st_rdev == makedev(1, 3);
 }
 
 // Returns once we are continued, or at once where no shell could do that.
@@ -48,6 +54,8 @@ void InheritedStreams::connect(protocol::Begin& order) {
             capture(order, Stream::Output);
         else if (operator_ && operator_->isBehind(number))
             order.terminalStreams.push_back(number);
+        else if (number <= STDERR_FILENO && leadsNowhere(number))
+            continue;                           // init gives the run's own /dev/null
         else if (::fcntl(number, F_GETFD) == 0) // a closed stream's number may now be ours, and close on exec
             order.descriptors.push_back({number, files_.standInFor(number)});
     }
