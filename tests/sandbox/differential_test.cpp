@@ -136,10 +136,12 @@ private:
         }
         // An overlay cannot rename a directory of the host's, and cannot refuse the run a new file of its
         // own.
-        if (policy_.isLayered(parentPath(decision.resolved)) &&
-            (error == EXDEV ? fileKind(decision.resolved) == FileKind::Directory
-                            : error == 0 && isDenial(decision.reason) &&
-                                  fileKind(decision.resolved) == FileKind::Absent))
+        const std::string renamed = decision.resolved.substr(0, decision.resolved.rfind(".moved"));
+        const bool movesDirectory = error == EXDEV && fileKind(renamed) == FileKind::Directory;
+        const bool makesOwnFile = error == 0 && decision.access != Access::Read &&
+                                  isDenial(decision.reason) &&
+                                  fileKind(decision.resolved) == FileKind::Absent;
+        if ((movesDirectory || makesOwnFile) && policy_.isLayered(parentPath(decision.resolved)))
             return &counts_.inLayers;
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
         const bool isFallback = !mode_.useSkeleton && !mode_.isLandlock();

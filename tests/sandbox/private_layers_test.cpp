@@ -312,7 +312,7 @@ private slots:
         scene.shell("rm -r ~/gone");
         QCOMPARE(scene.cli({"cache", "clear"}).exitCode, 0);
         QCOMPARE(scene.shell("readlink ~/.local/state/grantscope/layers/*/workspace"),
-                 scene.path("~/stays\n"));
+                 '.' + scene.path("~/stays\n"));
         VERIFY_CAN(scene, "test ! -e ~/.m2/closed");
     }
 

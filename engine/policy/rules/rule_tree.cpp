@@ -92,7 +92,8 @@ public:
         applyRoots(node);
         applyRefusals(node, limits);
         // Under a restrict file, even the workspace may be read-only.
-        const bool mayStayWhole = node.standing.masksHoles;
+        const bool mayStayWhole =
+            node.standing.masksHoles || (node.standing.denial != nullptr && above.isLayered());
         node.standing.masksHoles =
             node.standing.isLayered() || (mayStayWhole && (masks_ || isWritable(node.standing)));
         Standing handedDown = node.standing;
@@ -362,7 +363,12 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
     if (standing.readLimit != nullptr || standing.writeLimit != nullptr)
         return by(standing.writeLimit != nullptr ? standing.writeLimit : standing.readLimit);
     if (standing.writer != nullptr) {
-        // The name of a root belongs to the directory that holds it.
+        // The name of a root belongs to the directory that holds it. A layer there has no say over the
+        // host's.
+        if (exact && access == Access::Entry && !standing.isLayered() &&
+            fileKind(node.path) != FileKind::Absent)
+            if (const Standing& outer = nearest(parentPath(realPath)).standing; outer.isLayered())
+                return {Reason::ReadOnly, outer.reader};
         const Ruling holder = exact && access == Access::Entry ? judge(parentPath(realPath), Access::Write)
                                                                : by(standing.writer);
         return holder.admitted() ? by(standing.writer) : holder;

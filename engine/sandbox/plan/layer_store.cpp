@@ -16,9 +16,10 @@ namespace grantscope {
 namespace {
 
 // A store holds `writes`, which the launcher lays out, and these notes. Links are written all at once.
-constexpr const char* workspaceNote = "workspace"; // a link whose text is the workspace's path
-constexpr const char* identityNote = "identity";   // a link that tells it from a later directory at that path
-constexpr const char* bootNote = "boot";           // a link that names the boot in which a run last wrote
+constexpr const char* workspaceNote =
+    "workspace"; // a link whose text is `.` and the workspace's path, so it leads nowhere
+constexpr const char* identityNote = "identity"; // a link that tells it from a later directory at that path
+constexpr const char* bootNote = "boot";         // a link that names the boot in which a run last wrote
 // Layers are mounted `volatile`, so a crash can leave their files incomplete. This file is written after a
 // run's last write, and like those writes it is not synced. If it is whole after a restart, they reached the
 // disk too.
@@ -150,7 +151,7 @@ LayerStoreUse::LayerStoreUse(const LayerPlan& plan, const std::string& workspace
         // Backup tools leave out a directory with this tag.
         replaceEntry(store_.get(), "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
     }
-    writeNote(store_, workspaceNote, workspace);
+    writeNote(store_, workspaceNote, '.' + workspace);
     writeNote(store_, identityNote, identityOf(workspace));
     writeNote(store_, bootNote, currentBoot());
     ::unlinkat(store_.get(), settledNote, 0);
@@ -181,7 +182,8 @@ std::uint64_t clearRunCache(const Machine& machine, const std::string& workspace
     for (const DirectoryEntry& entry : listDirectory(stores)) {
         const std::string other = joinPath(stores, entry.name);
         const std::optional<std::string> owner = linkTarget(joinPath(other, workspaceNote));
-        if (Descriptor lock; owner && fileKind(*owner) == FileKind::Absent && lockOutRuns(other, lock))
+        if (Descriptor lock;
+            owner && fileKind(owner->substr(1)) == FileKind::Absent && lockOutRuns(other, lock))
             removeCachedTree(other);
     }
     return bytes;
