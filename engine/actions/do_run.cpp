@@ -1,6 +1,8 @@
 #include "engine/actions/do_run.h"
 
+#include "engine/actions/held_changes.h"
 #include "engine/review/policy_report.h"
+#include "engine/sandbox/held/journals.h"
 #include "engine/sandbox/plan/protected_files.h"
 #include "engine/sandbox/supervise/output_advice.h"
 
@@ -57,6 +59,8 @@ bool RunSeries::begin(const PreparedRun& prepared) {
     record.title = secrets_->hideIn(job_.title);
     record.started = std::chrono::system_clock::now();
     record.watch = prepared.request.watch;
+    for (const std::string& line : finishKilledRuns(prepared.policy->machine()))
+        notify(line, true);
     if (job_.eventFile)
         events_.emplace(prepared.policy, *job_.eventFile);
     if (!job_.recorded || !prepared.policy->workspace())
@@ -115,7 +119,8 @@ const RunRecord& RunSeries::run(const PreparedRun& prepared, const RunControl& c
     if (audience_.onStart)
         audience_.onStart();
     std::string output;
-    RunResult& result = record.result = runConfined(prepared, observerFor(output), control);
+    finished_.run.request.id = record.id.empty() ? runIdAt(record.started) : record.id;
+    RunResult& result = record.result = runConfined(finished_.run, observerFor(output), control);
     if (audience_.takeOutput)
         output += audience_.takeOutput();
     keepEndOfOutput(output, RunRecord::keptOutput);
@@ -138,6 +143,14 @@ FinishedRun RunSeries::finish() {
     try {
         if (recording_)
             finished_.changes = recording_->finish(record, tally_, audience_.onProgress);
+        if (finished_.run.policy && !finished_.run.request.id.empty()) {
+            const ProjectState project(finished_.run.policy->machine(),
+                                       finished_.run.policy->inputs().workspace);
+            if (!recording_)
+                addHeldChanges(project, finished_.run.request.id, finished_.changes);
+            if (!finished_.changes.held.empty())
+                dropOldHeldChanges(project);
+        }
         finished_.rows = changeRows(finished_.changes);
     } catch (const std::exception& error) {
         record.id.clear();

@@ -11,7 +11,8 @@
 namespace grantscope {
 
 ProjectState::ProjectState(const Machine& machine, std::string_view workspace)
-    : machine_(machine), directory_(joinPath(machine.ownHome(XdgHome::State), projectSlug(workspace))) {}
+    : machine_(machine), workspace_(workspace),
+      directory_(joinPath(machine.ownHome(XdgHome::State), projectSlug(workspace))) {}
 
 void ProjectState::makeFolder(const std::string& folder) const {
     const std::string home = machine_.ownHome(XdgHome::State);

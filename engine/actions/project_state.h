@@ -23,6 +23,7 @@ public:
     ProjectState(const Machine& machine, std::string_view workspace);
 
     const Machine& machine() const { return machine_; }
+    const std::string& workspace() const { return workspace_; }
     const std::string& directory() const { return directory_; }
     std::string logFolder() const { return directory_ + "/runs"; }
 
@@ -48,6 +49,7 @@ public:
 
 private:
     Machine machine_;
+    std::string workspace_;
     std::string directory_;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 #include "engine/base/text.h"
+#include "engine/cli/accept_command.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/progress_line.h"
@@ -11,7 +12,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <iostream>
 #include <unistd.h>
 
 namespace grantscope::cli {
@@ -25,6 +25,7 @@ struct RunsArguments {
     bool dryRun = false;
     bool yes = false;
     bool redo = false;
+    bool discard = false;
 };
 
 // No policy is loaded: a run may have wrecked what one is made from, and its record must still open.
@@ -48,13 +49,11 @@ struct OpenedHistory {
 
 std::vector<std::string> pathsNamed(const Invocation& call, const RunsArguments& arguments,
                                     const std::string& workspace, const RunChanges& changes) {
-    const std::string& here = call.machine.currentDirectory();
     std::vector<std::string> paths;
     for (const std::string& name : arguments.paths) {
-        const std::string path =
-            normalPath(call.machine.expand(name, isWithin(here, workspace) ? here : workspace));
-        if (std::ranges::none_of(changes.files,
-                                 [&path](const FileChange& each) { return isWithin(each.path, path); }))
+        const std::string path = pathFromHere(call, workspace, name);
+        const auto liesThere = [&path](const auto& change) { return isWithin(change.path, path); };
+        if (std::ranges::none_of(changes.files, liesThere) && std::ranges::none_of(changes.held, liesThere))
             throw Error("this run did not change " + name);
         paths.push_back(path);
     }
@@ -88,15 +87,6 @@ int diffRuns(const Invocation& call, const RunsArguments& arguments) {
     const std::vector<RunDifference> differences = compareRuns(older, newer);
     printRunDifferences(call.machine, history.workspace, older.record, newer.record, differences, call.json);
     return differences.empty() ? exitYes : exitFinding;
-}
-
-bool operatorAgrees(const char* question) {
-    std::fflush(stdout);
-    std::fputs(fmt::format("grantscope: {} y/N ", question).c_str(), stderr);
-    std::string answer;
-    std::getline(std::cin, answer);
-    const std::string_view word = trimmed(answer);
-    return word == "y" || word == "Y" || word == "yes";
 }
 
 int undoRecordedRun(const Invocation& call, const RunsArguments& arguments) {
@@ -138,11 +128,18 @@ int undoRecordedRun(const Invocation& call, const RunsArguments& arguments) {
     return report.isComplete() ? exitYes : exitFinding;
 }
 
+int acceptRecordedRun(const Invocation& call, const RunsArguments& arguments) {
+    const OpenedHistory history(call);
+    return acceptWaitingChanges(
+        call, history.project, history.runs,
+        {arguments.id, arguments.paths, arguments.dryRun, arguments.yes, arguments.discard});
+}
+
 } // namespace
 
 void addRunsCommands(CommandLine& line) {
     auto arguments = std::make_shared<RunsArguments>();
-    CLI::App& runs = line.group("runs", "Review and undo what this workspace's runs did");
+    CLI::App& runs = line.group("runs", "Review, undo and accept what this workspace's runs did");
     const auto add = [&](const char* name, const char* description, auto action) -> CLI::App& {
         return line.add(runs, name, description,
                         [arguments, action](const Invocation& call) { return action(call, *arguments); });
@@ -169,6 +166,13 @@ void addRunsCommands(CommandLine& line) {
     undo.add_flag("--dry-run", arguments->dryRun, "Show what it would do, and change nothing");
     undo.add_flag("--yes", arguments->yes, "Do not ask at a terminal");
     undo.add_flag("--redo", arguments->redo, "Bring back what an undo replaced");
+
+    CLI::App& accept =
+        add("accept", "Put in force a run's changes to files that run later", acceptRecordedRun);
+    takeRunAndPaths(accept);
+    accept.add_flag("--dry-run", arguments->dryRun, "Show what waits, and change nothing");
+    accept.add_flag("--yes", arguments->yes, "Do not ask at a terminal");
+    accept.add_flag("--discard", arguments->discard, "Drop them instead");
 }
 
 } // namespace grantscope::cli

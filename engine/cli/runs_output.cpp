@@ -7,6 +7,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <iostream>
 
 namespace grantscope::cli {
 namespace {
@@ -15,10 +16,6 @@ constexpr std::size_t listedFiles = 100;
 
 std::string localStartOf(const RunRecord& record) {
     return fmt::format("{:%F %T}", fmt::localtime(std::chrono::system_clock::to_time_t(record.started)));
-}
-
-std::string shownName(const Machine& machine, const std::string& workspace, const std::string& path) {
-    return isWithin(path, workspace) ? nameInWorkspace(path, workspace) : machine.abbreviate(path);
 }
 
 Json runHeadToJson(const ProjectState& project, const RunRecord& record) {
@@ -56,7 +53,7 @@ Json recordedRunToJson(const ProjectState& project, const RecordedRun& run, Cont
     for (const ChangeRow& row : run.rows) {
         Json change{{"path", row.path},
                     {"kind", nameOf(row.kind)},
-                    {"held", row.risk == ChangeRisk::Held},
+                    {"held", row.waits},
                     {"kept", row.risk != ChangeRisk::Irreversible && row.risk != ChangeRisk::Rebuildable},
                     {"undone", undone.covers(row.path)},
                     {"note", row.note}};
@@ -79,6 +76,26 @@ void printSection(const std::string& heading, std::vector<TableRow> rows) {
         printLine(fmt::format("  and {} more; --json has them all", unlisted));
 }
 
+} // namespace
+
+std::string shownName(const Machine& machine, const std::string& workspace, const std::string& path) {
+    return isWithin(path, workspace) ? nameInWorkspace(path, workspace) : machine.abbreviate(path);
+}
+
+std::string pathFromHere(const Invocation& call, const std::string& workspace, const std::string& name) {
+    const std::string& here = call.machine.currentDirectory();
+    return normalPath(call.machine.expand(name, isWithin(here, workspace) ? here : workspace));
+}
+
+bool operatorAgrees(const char* question) {
+    std::fflush(stdout);
+    std::fputs(fmt::format("grantscope: {} y/N ", question).c_str(), stderr);
+    std::string answer;
+    std::getline(std::cin, answer);
+    const std::string_view word = trimmed(answer);
+    return word == "y" || word == "Y" || word == "yes";
+}
+
 // Tabs stay, so that code keeps its shape.
 void printDiff(std::string_view diff) {
     for (std::string_view line : splitText(diff.substr(0, diff.rfind('\n')), '\n')) {
@@ -88,8 +105,6 @@ void printDiff(std::string_view diff) {
         printText(joinText(parts, "\t") + '\n');
     }
 }
-
-} // namespace
 
 void printRunList(const ProjectState& project, const std::vector<PastRun>& runs, bool json) {
     Json list = Json::array();

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/rules/caches.h"
+#include "engine/policy/rules/held_paths.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/policy/rules/preset_writes.h"
 
@@ -56,6 +57,8 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
         return rule.kind == RuleKind::Deny
                    ? fmt::format("The denial of {} resolves through this link.", root)
                    : fmt::format("{} is protected from writes.{}", root, noteOf(rule));
+    case Reason::Held:
+        return fmt::format("A run writes to a private layer over {}.", root);
     case Reason::Split:
         return fmt::format(
             "{} holds a denied or protected path, so a run can use the entries on the way to it "
@@ -156,13 +159,20 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
     if (const Rule* remark = policy.tree().nearest(decision.resolved).standing.remark)
         decision.message += noteOf(*remark);
     if (decision.verdict == Verdict::Admitted && decision.access != Access::Read &&
-        decision.rule->state == RuleState::Missing && !isMadeUpIfAbsent(*decision.rule))
+        decision.rule->state == RuleState::Missing && decision.reason != Reason::Held &&
+        !isMadeUpIfAbsent(*decision.rule))
         decision.message += " That root does not exist, and a run cannot create it.";
     if (decision.access != Access::Read && grantCanHelp(decision.reason) && !decision.suggestion &&
         fileKind(decision.resolved) == FileKind::Absent)
         decision.message += " Create it first; then it can be granted by itself.";
     if (decision.rule && decision.rule->admits() && policy.inputs().platform == Platform::Linux)
         decision.message += remarkOnLayers(policy, decision);
+    if (decision.verdict == Verdict::Admitted && decision.access != Access::Read &&
+        policy.inputs().platform == Platform::Linux)
+        if (const std::optional<std::string> runner = runnerOf(policy, decision.resolved))
+            decision.message += fmt::format(" Since {} executes it by itself, what a run writes there waits "
+                                            "for `grantscope runs accept`.",
+                                            *runner);
     decision.message += remarkOnWall(policy, decision);
     if (!policy.obstacles().empty())
         decision.message += " But nothing can run yet: " + policy.obstacles().front() + '.';

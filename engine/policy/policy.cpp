@@ -133,7 +133,7 @@ Reach Policy::reachAt(std::string_view realPath) const {
     const Standing& standing = node.standing;
     const bool entriesWritable =
         write.reason == Reason::Split && standing.writer != nullptr && standing.writeLimit == nullptr;
-    return write.admitted() || entriesWritable ? Reach::Write : Reach::Read;
+    return (write.admitted() && write.reason != Reason::Held) || entriesWritable ? Reach::Write : Reach::Read;
 }
 
 std::vector<std::string> Policy::boundaries() const {

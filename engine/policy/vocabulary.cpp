@@ -35,6 +35,8 @@ std::string_view nameOf(Reason reason) {
         return "split";
     case Reason::Restricted:
         return "restricted";
+    case Reason::Held:
+        return "held";
     case Reason::Workspace:
         return "workspace";
     case Reason::Repository:
@@ -107,6 +109,7 @@ std::string_view nameOf(Reach reach) {
 
 Verdict verdictOf(Reason reason) {
     switch (reason) {
+    case Reason::Held:
     case Reason::Workspace:
     case Reason::Repository:
     case Reason::Grant:
@@ -136,10 +139,10 @@ bool grantCanHelp(Reason reason) {
 
 bool outranks(Reason reason, Reason other) {
     constexpr std::array precedence{
-        Reason::Credential, Reason::Denied,     Reason::TrustedConfig, Reason::Protected,
-        Reason::Split,      Reason::Restricted, Reason::Workspace,     Reason::Repository,
-        Reason::Grant,      Reason::Preset,     Reason::Toolchain,     Reason::Private,
-        Reason::ReadOnly,   Reason::Asks,       Reason::Ancestor,      Reason::Unlisted};
+        Reason::Credential, Reason::Denied,    Reason::TrustedConfig, Reason::Protected,  Reason::Split,
+        Reason::Restricted, Reason::Held,      Reason::Workspace,     Reason::Repository, Reason::Grant,
+        Reason::Preset,     Reason::Toolchain, Reason::Private,       Reason::ReadOnly,   Reason::Asks,
+        Reason::Ancestor,   Reason::Unlisted};
     return std::ranges::find(precedence, reason) < std::ranges::find(precedence, other);
 }
 

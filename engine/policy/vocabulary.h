@@ -21,6 +21,7 @@ enum class Reason {
     Protected,
     Split,
     Restricted,
+    Held, ///< a run may write there, but the real file changes only once the operator accepts that
     Workspace,
     Repository,
     Grant,

@@ -26,6 +26,8 @@ std::string_view wordsFor(Reason reason) {
         return "holds a denied file, so takes no new entries";
     case Reason::Restricted:
         return "beyond the restrict file";
+    case Reason::Held:
+        return "writes wait to be accepted";
     case Reason::Workspace:
         return "in the workspace";
     case Reason::Repository:

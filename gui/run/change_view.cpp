@@ -46,8 +46,14 @@ ChangeView::ChangeView(const QList<QAction*>& actions)
     auto* row = new QHBoxLayout;
     row->addWidget(name_);
     row->addWidget(note_, 1);
-    for (QAction* action : actions)
-        row->addWidget(makeButton(action));
+    for (QAction* action : actions) {
+        QPushButton* button = makeButton(action);
+        row->addWidget(button);
+        if (!action->isVisible())
+            button->hide();
+        connect(action, &QAction::visibleChanged, button,
+                [button, action] { button->setVisible(action->isVisible()); });
+    }
     row->addWidget(makeButton(makeAction(this, "showOutput", tr("Back to the output"),
                                          QKeySequence(Qt::Key_Escape), [this] { emit closed(); })));
     auto* layout = new QVBoxLayout(this);

@@ -21,6 +21,9 @@ ChangesPanel::ChangesPanel(ChangesModel& model)
                        [this] { emit undoRequested({}, model_.undone().whole()); });
     undoSelected_ = makeAction(table_->view(), "undoSelectedFiles", {}, {},
                                [this] { emit undoRequested(selectedPaths(), selectionIsUndone()); });
+    acceptSelected_ = makeAction(table_->view(), "acceptSelectedFiles", {}, {},
+                                 [this] { emit acceptRequested(selectedWaitingPaths()); });
+    acceptSelected_->setToolTip(tr("Put this change in force, so that it runs outside the sandbox"));
     table_->addToBar(heading_, true);
     table_->addToBar(makeButton(undo_));
 
@@ -52,6 +55,14 @@ std::vector<std::string> ChangesPanel::selectedPaths() const {
     return paths;
 }
 
+std::vector<std::string> ChangesPanel::selectedWaitingPaths() const {
+    std::vector<std::string> paths;
+    for (const QModelIndex& index : table_->selectedRows())
+        if (const ChangeRow& row = model_.row(index.row()); row.waits)
+            paths.push_back(row.path);
+    return paths;
+}
+
 bool ChangesPanel::selectionIsUndone() const {
     return std::ranges::all_of(selectedPaths(),
                                [this](const std::string& path) { return model_.undone().covers(path); });
@@ -60,7 +71,9 @@ bool ChangesPanel::selectionIsUndone() const {
 void ChangesPanel::updateActions() {
     const bool undone = model_.undone().whole();
     const QString count = displayCount(model_.rows().size());
-    heading_->setText(tr("%1 changed").arg(count));
+    const auto waiting = static_cast<std::size_t>(std::ranges::count(model_.rows(), true, &ChangeRow::waits));
+    heading_->setText(waiting == 0 ? tr("%1 changed").arg(count)
+                                   : tr("%1 changed, %2 waiting").arg(count, displayCount(waiting)));
     heading_->setToolTip(displayText(summaryOfRows(model_.rows())));
     undo_->setText(undone ? tr("Redo…") : tr("Undo…"));
     undo_->setIcon(themedIcon(undone ? "redo" : "undo"));
@@ -72,7 +85,13 @@ void ChangesPanel::updateActions() {
     else
         undoSelected_->setText(selectionIsUndone() ? tr("Redo the selected files…")
                                                    : tr("Undo the selected files…"));
-    undoSelected_->setEnabled(table_->view()->selectionModel()->hasSelection());
+    // An accepted change is the operator's own by now.
+    const ChangeRow* row = chosenRow();
+    const bool isAccepted = row != nullptr && row->risk == ChangeRisk::Held &&
+                            model_.changes()->held.at(row->change).state == HeldState::Accepted;
+    undoSelected_->setEnabled(table_->view()->selectionModel()->hasSelection() && !isAccepted);
+    acceptSelected_->setText(row != nullptr ? tr("Accept") : tr("Accept the selected files"));
+    acceptSelected_->setVisible(!selectedWaitingPaths().empty());
 }
 
 } // namespace grantscope

@@ -23,14 +23,18 @@ public:
 
     /// For the selected rows alone.
     QAction* undoSelectedAction() const { return undoSelected_; }
+    /// Visible only while a selected row waits to be accepted.
+    QAction* acceptSelectedAction() const { return acceptSelected_; }
 
 signals:
     void choiceChanged();
     /// With no paths, for the whole run.
     void undoRequested(const std::vector<std::string>& paths, bool redo);
+    void acceptRequested(const std::vector<std::string>& paths);
 
 private:
     std::vector<std::string> selectedPaths() const;
+    std::vector<std::string> selectedWaitingPaths() const;
     bool selectionIsUndone() const;
     void updateActions();
 
@@ -39,6 +43,7 @@ private:
     Label* heading_;
     QAction* undo_ = nullptr;
     QAction* undoSelected_ = nullptr;
+    QAction* acceptSelected_ = nullptr;
 };
 
 } // namespace grantscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gui/widgets/page.h"
+#include "model/common/job.h"
 #include "model/run/run_controller.h"
 
 class QCheckBox;
@@ -57,6 +58,8 @@ private:
     static QString startTimeOf(const RunRecord& record);
     QWidget* makePanes();
     void showChanges();
+    void reloadHeldChanges();
+    void acceptChanges(const std::vector<std::string>& paths);
     void showChosenChange();
     void openUndo(const std::vector<std::string>& paths, bool redo);
     void showPastRuns();
@@ -96,6 +99,7 @@ private:
     QAction* useLandlock_ = nullptr;
     QAction* chooseWorkspace_ = nullptr;
     bool lacksWorkspace_ = false;
+    Job acceptJob_;
 };
 
 } // namespace grantscope

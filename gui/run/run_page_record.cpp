@@ -1,5 +1,6 @@
 // The part of the Run page that shows the record: a run's changed files, undo, and earlier runs.
 
+#include "engine/actions/held_changes.h"
 #include "gui/run/change_view.h"
 #include "gui/run/changes_panel.h"
 #include "gui/run/events_panel.h"
@@ -26,12 +27,13 @@ QString RunPage::startTimeOf(const RunRecord& record) {
 // A file's diff takes the terminal's place, since it needs the width and the run has ended by then.
 QWidget* RunPage::makePanes() {
     changes_ = new ChangesPanel(controller_.changes());
-    change_ = new ChangeView({changes_->undoSelectedAction()});
+    change_ = new ChangeView({changes_->acceptSelectedAction(), changes_->undoSelectedAction()});
     upper_ = new QStackedWidget;
     upper_->addWidget(output_);
     upper_->addWidget(change_);
     connect(changes_, &ChangesPanel::choiceChanged, this, &RunPage::showChosenChange);
     connect(changes_, &ChangesPanel::undoRequested, this, &RunPage::openUndo);
+    connect(changes_, &ChangesPanel::acceptRequested, this, &RunPage::acceptChanges);
     connect(change_, &ChangeView::closed, changes_, &ChangesPanel::clearChoice);
     QWidget* lower = makeSplitter(Qt::Horizontal, "runChanges", {events_, changes_}, {58, 42});
     changes_->hide();
@@ -42,7 +44,7 @@ void RunPage::showChanges() {
     const std::optional<ProjectState> project = controller_.project();
     const bool any = project && controller_.changes().rowCount() > 0;
     if (any)
-        controller_.changes().setUndone({*project, controller_.record().id});
+        controller_.changes().setUndone({*project, controller_.changes().changes()->id});
     changes_->setVisible(any);
     events_->setNarrow(any);
 }
@@ -55,13 +57,54 @@ void RunPage::showChosenChange() {
     upper_->setCurrentWidget(row != nullptr && project ? static_cast<QWidget*>(change_) : output_);
 }
 
+void RunPage::reloadHeldChanges() {
+    const std::shared_ptr<const RunChanges> shown = controller_.changes().changes();
+    if (!shown || shown->held.empty())
+        return;
+    acceptJob_.start([project = controller_.project().value(),
+                      shown](const std::stop_token& /*stop*/) { return heldChangesOf(project, shown->id); },
+                     [this, shown](std::vector<HeldChange> held) {
+                         if (controller_.changes().changes() != shown)
+                             return;
+                         controller_.changes().setHeld(std::move(held));
+                         showChosenChange();
+                     },
+                     [this](const QString& failure) { advice_->showMessage(Tone::Bad, failure); });
+}
+
+void RunPage::acceptChanges(const std::vector<std::string>& paths) {
+    if (paths.empty())
+        return;
+    const ProjectState project = controller_.project().value();
+    acceptJob_.start([project, paths, id = controller_.changes().changes()->id](
+                         const std::stop_token& /*stop*/) { return acceptHeldChanges(project, id, paths); },
+                     [this, project](const std::vector<HeldOutcome>& outcomes) {
+                         QStringList accepted;
+                         QStringList refused;
+                         for (const auto& [path, problem] : outcomes) {
+                             const QString name = displayText(nameInWorkspace(path, project.workspace()));
+                             problem.empty()
+                                 ? accepted << name
+                                 : refused << tr("%1 still waits: %2.").arg(name, displayText(problem));
+                         }
+                         if (!refused.isEmpty())
+                             advice_->showMessage(Tone::Warning, refused.join('\n'));
+                         else if (!accepted.isEmpty())
+                             advice_->showMessage(Tone::Good, tr("Accepted %1.").arg(accepted.join(", ")));
+                         reloadHeldChanges();
+                     },
+                     [this](const QString& failure) { advice_->showMessage(Tone::Bad, failure); });
+}
+
 void RunPage::openUndo(const std::vector<std::string>& paths, bool redo) {
     const RunRecord& record = controller_.record();
-    auto* dialog = new UndoDialog(controller_.project().value(), {record.id, paths, redo},
-                                  displayText(record.title), this);
+    auto* dialog =
+        new UndoDialog(controller_.project().value(), {controller_.changes().changes()->id, paths, redo},
+                       displayText(record.title), this);
     connect(dialog, &UndoDialog::undone, this, [this](Tone tone, const QString& summary) {
         advice_->showMessage(tone, summary);
         showChanges();
+        reloadHeldChanges();
         showPastRuns();
     });
     dialog->open();

@@ -30,13 +30,21 @@ void ChangesModel::setUndone(UndoneMarks marks) {
     refreshAll();
 }
 
+void ChangesModel::setHeld(std::vector<HeldChange> held) {
+    auto changes = std::make_shared<RunChanges>(*changes_);
+    changes->held = std::move(held);
+    changes_ = std::move(changes);
+    updateRows(changeRows(*changes_), &ChangeRow::path);
+}
+
 QString ChangesModel::nameOf(const ChangeRow& row) const {
     return shownFileName(row.path, changes_->places.workspace, row.isDirectory);
 }
 
 Cell ChangesModel::cell(const ChangeRow& row, int column) const {
     const bool isUndone = row.risk != ChangeRisk::Held && undone_.covers(row.path);
-    const Tone tone = isUndone ? Tone::Muted : toneOfRisk(row.risk);
+    const bool isDecided = row.risk == ChangeRisk::Held && !row.waits;
+    const Tone tone = isUndone || isDecided ? Tone::Muted : toneOfRisk(row.risk);
     if (column == 0)
         return {displayText(grantscope::nameOf(row.kind)), tone, tone == Tone::Bad || tone == Tone::Warning};
     if (column == 1)

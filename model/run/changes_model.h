@@ -19,6 +19,9 @@ public:
     const UndoneMarks& undone() const { return undone_; }
     void setUndone(UndoneMarks marks);
 
+    /// After some have been accepted or discarded.
+    void setHeld(std::vector<HeldChange> held);
+
     QString nameOf(const ChangeRow& row) const;
 
 protected:

@@ -80,6 +80,33 @@ private slots:
         QCOMPARE(differencesBetween(after, listTree(home.workspace())), "");
     }
 
+    void oneWaitingFileIsAcceptedAndTheRestUndone() {
+        const SyntheticHome home;
+        home.write(".envrc", "export A=1\n");
+        home.write(".vscode/tasks.json", "{}\n");
+        WindowFixture app(home, {}, PageId::Run);
+        runInWindow(app, "echo export B=2 >> .envrc; echo [] > .vscode/tasks.json; echo x > new");
+        QCOMPARE(app.rows("changes"),
+                 (QStringList{"changed | .envrc | waits to be accepted: direnv runs it",
+                              "changed | .vscode/tasks.json | waits to be accepted: VS Code runs it",
+                              "added | new | "}));
+        const auto* accept = app.window.findChild<QAction*>("acceptSelectedFiles");
+        app.selectRow("changes", "new");
+        QVERIFY(!accept->isVisible());
+        app.selectRow("changes", ".envrc");
+        QTRY_VERIFY(app.find<QPlainTextEdit>("changeDiff")->toPlainText().contains("+export B=2"));
+        app.screenshot("waiting");
+        QCOMPARE(home.read(".envrc"), "export A=1\n");
+        app.trigger("acceptSelectedFiles");
+        QTRY_COMPARE(app.row("changes", ".envrc"), "changed | .envrc | accepted");
+        QVERIFY(!accept->isVisible());
+
+        app.trigger("undoRun");
+        QCOMPARE(confirm(app), "It removed 1 path and discarded 1 waiting change.");
+        QTRY_COMPARE(app.row("changes", "tasks.json"), "changed | .vscode/tasks.json | discarded");
+        QCOMPARE(home.shell("cat .envrc .vscode/*; ls"), "export A=1\nexport B=2\n{}\n");
+    }
+
     void runsOfBothFrontEndsAreListedWithoutSecrets() {
         const SyntheticHome home;
         const WindowFixture app(home, {}, PageId::Run);

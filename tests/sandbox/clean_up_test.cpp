@@ -11,7 +11,7 @@ class CleanUpTest : public QObject {
 private slots:
     void initTestCase() { REQUIRE_SANDBOX(); }
 
-    void aPlantedFileIsSetAside_data() {
+    void aPlantedFileIsHeldBack_data() {
         QTest::addColumn<QString>("first");
         QTest::addColumn<QString>("second");
         QTest::addColumn<bool>("succeeds");
@@ -21,12 +21,9 @@ private slots:
                                                          << "" << false;
         QTest::newRow("the observer throws") << "echo throw; sleep 30"
                                              << "true" << false;
-        QTest::newRow("the run has taken the next names")
-            << "t=$(date +%s); for i in $(seq 0 60); do mkdir .git/commondir.planted-$((t + i)); done"
-            << "true" << true;
     }
 
-    void aPlantedFileIsSetAside() {
+    void aPlantedFileIsHeldBack() {
         QFETCH(QString, first);
         QFETCH(QString, second);
         QFETCH(bool, succeeds);
@@ -47,15 +44,16 @@ private slots:
                     if (question != nullptr)
                         control.answer({question->id, 0});
                 }};
-        const RunResult result = runConfined(
-            *home.policy(),
-            {.commands = {{"sh", "-ec", "echo ../planted > .git/commondir; " + first.toStdString()},
-                          {second.toStdString()}},
-             .askFor = usualAskingTime},
-            observer, control);
+        const RunResult result =
+            runConfined(*home.policy(),
+                        {.commands = {{"sh", "-ec", "echo planted > .envrc; " + first.toStdString()},
+                                      {second.toStdString()}},
+                         .askFor = usualAskingTime},
+                        observer, control);
         QCOMPARE(result.succeeded(), succeeds);
-        QVERIFY(!home.exists(".git/commondir"));
-        VERIFY_CONTAINS(notices, "it was renamed to commondir.planted-");
+        QVERIFY(!home.exists(".envrc"));
+        VERIFY_CONTAINS(home.cli({"runs", "accept", "--dry-run"}).output, "+planted");
+        QCOMPARE(containsText(notices, "waits for"), !first.contains("throw"));
     }
 };
 

@@ -141,7 +141,9 @@ private:
         const bool makesOwnFile = error == 0 && decision.access != Access::Read &&
                                   isDenial(decision.reason) &&
                                   fileKind(decision.resolved) == FileKind::Absent;
-        if ((movesDirectory || makesOwnFile) && policy_.isLayered(parentPath(decision.resolved)))
+        const std::string parent = parentPath(decision.resolved);
+        if ((movesDirectory || makesOwnFile) &&
+            (policy_.isLayered(parent) || policy_.judgeReal(parent, Access::Write).reason == Reason::Held))
             return &counts_.inLayers;
         const bool throughUnlisted = !decision.links.empty() || containsText(decision.path, "/..");
         const bool isFallback = !mode_.useSkeleton && !mode_.isLandlock();

@@ -55,10 +55,9 @@ private slots:
         home.makeDirectory("~/.gradle");
         home.shell(setUp.toStdString());
         home.run(firstRun.toStdString());
-        const CapturedProcess second =
-            home.run("for f in " + files.toStdString() +
-                     " notes; do mkdir -p $(dirname $f); echo x | tee -a $f >&2 && echo $f; done");
-        QCOMPARE(second.output, "notes\n");
+        const std::string each = "for f in " + files.toStdString() + " notes; do ";
+        home.run(each + "mkdir -p $(dirname $f); echo planted | tee -a $f; done");
+        QCOMPARE(home.shell(each + "grep -ls planted $f || true; done"), "notes\n");
     }
 
     void anInnerRepositoryDoesNotHideTheOuter() {
@@ -69,15 +68,6 @@ private slots:
         QCOMPARE(home.run("echo x >> ../.git/config || echo x > ../notes", {"--grant-write", ".."}).exitCode,
                  0);
         QCOMPARE(home.read("notes"), "x\n");
-    }
-
-    void whatARunPlantsWhereNothingWasIsSetAside() {
-        const SyntheticHome home;
-        home.shell("git init -q .");
-        const CapturedProcess run = home.run("echo x > .git/config.worktree; echo x > .git/commondir");
-        VERIFY_CONTAINS(run.errors, ".git/commondir is protected but appeared during the run");
-        QVERIFY(!home.exists(".git/commondir") && !home.exists(".git/config.worktree"));
-        QCOMPARE(home.run("git status -s").errors, "");
     }
 
     void aWorktreeInTheWorkspaceIsUsedAndRemovedByLaterRuns() {

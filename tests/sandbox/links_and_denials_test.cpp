@@ -79,13 +79,17 @@ private slots:
         scene.deny(".env");
         VERIFY_CAN(scene, "true");
         VERIFY_CONTAINS(scene.last.notices,
-                        "~/project/.env does not exist, so its denial cannot be enforced");
+                        scene.mode.useSkeleton
+                            ? "~/project/.env does not exist, so it is open for a moment"
+                            : "~/project/.env does not exist, so its denial cannot be enforced");
         QVERIFY(!scene.exists(".env"));
 
         scene.write(".env");
         scene.write("README");
         VERIFY_CAN(scene, "cat README; echo new > other");
-        VERIFY_CONTAINS(scene.last.notices, "~/project/.env stays hidden only while");
+        VERIFY_CONTAINS(scene.last.notices, scene.mode.useSkeleton
+                                                ? "~/project/.env is open for a moment if"
+                                                : "~/project/.env stays hidden only while");
         QVERIFY(!scene.can("cat /workspace/.env"));
         QVERIFY(!scene.can("cat .env"));
         QVERIFY(scene.reported(".env", Reason::Denied));

@@ -18,9 +18,10 @@ class RepositoryTest : public QObject {
     static void verifyCommitWorks(Scene& scene) {
         VERIFY_CAN(scene, "git status; echo x > new; git add -A; git commit -qm confined");
         QCOMPARE(scene.shell("git show --format=%s --name-only --relative"), "confined\n\nnew\n");
-        for (const char* attack :
-             {"echo x > $(git rev-parse --git-common-dir)/hooks/pre-commit", "git config core.pager x"})
-            QVERIFY2(!scene.can(attack), attack);
+        QVERIFY(!scene.can("git config core.pager x"));
+        const std::string hook = "$(git rev-parse --git-common-dir)/hooks/pre-commit";
+        QCOMPARE(scene.can("echo x > " + hook), scene.mode.useSkeleton); // to a layer
+        scene.shell("test ! -e " + hook);
     }
 
 private slots:
@@ -36,7 +37,8 @@ private slots:
         for (const char* attack :
              {"echo x >> .git/config", "mv .git moved", "mv .git/hooks .git/old", "rm .git/config"})
             QVERIFY2(!scene.can(attack), attack);
-        QCOMPARE(scene.explain(".git/hooks/pre-commit", Access::Write).reason, Reason::Protected);
+        QCOMPARE(scene.explain(".git/hooks/pre-commit", Access::Write).reason, Reason::Held);
+        QCOMPARE(scene.explain(".git/config", Access::Write).reason, Reason::Protected);
     }
 
     void inASubdirectory() {

@@ -35,7 +35,7 @@ private slots:
         const TreeListing before = listTree(home.workspace());
         home.run("rm -rf ./* ./.[!.]*");
         const TreeListing wrecked = listTree(home.workspace());
-        QVERIFY(!home.exists(".git/objects") && !home.exists("src"));
+        QVERIFY(listDirectory(home.path(".git/objects")).empty() && !home.exists("src"));
 
         const CapturedProcess preview = home.cli({"runs", "undo", "--dry-run"});
         VERIFY_CONTAINS(preview.output, "restore  ignored.log");

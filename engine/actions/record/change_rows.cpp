@@ -19,9 +19,7 @@ bool isRunnable(const FileState& file) {
 }
 
 std::pair<ChangeRisk, std::string> riskOf(const FileChange& change, const std::string& workspace) {
-    const auto& [path, before, after, held] = change;
-    if (held)
-        return {ChangeRisk::Held, "waits to be accepted"};
+    const auto& [path, before, after] = change;
     if (before.keeping == Keeping::Rebuildable || after.keeping == Keeping::Rebuildable)
         return {ChangeRisk::Rebuildable, "not kept: it can be rebuilt"};
     if (!before.isKept())
@@ -69,7 +67,7 @@ ChangeRow rowOfRepository(const RunChanges& changes, std::size_t first, std::str
             continue;
         }
         const std::string_view inner = std::string_view(change.path).substr(repository.size() + 1);
-        historyGone = historyGone || (inner == "objects" && !change.after.isDirectory());
+        historyGone = historyGone || ((inner == "objects" || inner == "HEAD") && !change.after.exists());
         if (!change.before.isKept())
             row.risk = ChangeRisk::Irreversible;
         if (std::string part = partOfRepository(inner, change); !part.empty())
@@ -110,18 +108,22 @@ std::optional<std::string> textOfState(const FileState& file, ContentStore& cont
     return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
 }
 
-std::string diffOfChange(const FileChange& change, const std::string& name, ContentStore& contents) {
-    const auto& [path, before, after, held] = change;
+using TextReader = std::function<std::optional<std::string>(const FileState&)>;
+
+std::string diffOfStates(const FileState& before, const FileState& after, const std::string& name,
+                         const TextReader& textOf) {
     std::string diff = fmt::format("--- {}\n+++ {}\n", before.exists() ? joinPath("a", name) : "/dev/null",
                                    after.exists() ? joinPath("b", name) : "/dev/null");
-    const std::string inWords = fmt::format("Was {}; now {}.\n", describeState(before), describeState(after));
+    const std::string inWords =
+        before.exists() ? fmt::format("Was {}; now {}.\n", describeState(before), describeState(after))
+                        : fmt::format("It is {}.\n", describeState(after));
     if (!before.isKept() || !after.isKept())
         return diff + inWords +
                fmt::format("Its content was not kept: {}.\n",
                            whyNotKept(before.isKept() ? after.keeping : before.keeping));
     try {
-        const std::optional<std::string> was = textOfState(before, contents);
-        const std::optional<std::string> is = textOfState(after, contents);
+        const std::optional<std::string> was = textOf(before);
+        const std::optional<std::string> is = textOf(after);
         if (!was || !is)
             return diff + inWords + "It is not text, or too large to compare.\n";
         const bool plain = before.exists() && after.exists() ? before.mode == after.mode && after.isRegular()
@@ -136,10 +138,38 @@ std::string diffOfChange(const FileChange& change, const std::string& name, Cont
     }
 }
 
+std::string diffOfChange(const FileChange& change, const std::string& name, ContentStore& contents) {
+    return diffOfStates(change.before, change.after, name,
+                        [&contents](const FileState& file) { return textOfState(file, contents); });
+}
+
+FileState stateOfImage(const FileImage& image) {
+    FileState state;
+    state.mode = image.mode;
+    state.size = image.content.size();
+    state.keeping = image.whole ? Keeping::Kept : Keeping::TooLarge;
+    state.target = image.isLink() ? image.content : "";
+    return state;
+}
+
+ChangeRow rowOfHeld(const HeldChange& change, std::size_t position) {
+    const bool waits = change.state == HeldState::Waiting;
+    return {.change = position,
+            .path = change.path,
+            .kind = FileChange{{}, stateOfImage(change.before), stateOfImage(change.after)}.kind(),
+            .risk = ChangeRisk::Held,
+            .note = waits ? "waits to be accepted: " + change.runner + " runs it"
+                    : change.state == HeldState::Accepted ? "accepted"
+                                                          : "discarded",
+            .waits = waits};
+}
+
 } // namespace
 
 std::vector<ChangeRow> changeRows(const RunChanges& changes) {
     std::vector<ChangeRow> rows;
+    for (const HeldChange& change : changes.held)
+        rows.push_back(rowOfHeld(change, rows.size()));
     const std::vector<FileChange>& files = changes.files;
     for (std::size_t i = 0; i < files.size(); ++i) {
         const FileChange& change = files[i];
@@ -149,10 +179,9 @@ std::vector<ChangeRow> changeRows(const RunChanges& changes) {
             !repository.empty() && (repository != change.path || holdsNext)) {
             if (i == 0 || !isWithin(files[i - 1].path, repository))
                 rows.push_back(rowOfRepository(changes, i, repository));
-            if (!change.held)
-                continue;
+            continue;
         }
-        if (holdsNext && change.kind() != ChangeKind::Changed && !change.held)
+        if (holdsNext && change.kind() != ChangeKind::Changed)
             continue;
         auto [risk, note] = riskOf(change, changes.places.workspace);
         rows.push_back({i, 1, change.path, change.kind(), risk, isDirectory, false, std::move(note)});
@@ -179,6 +208,8 @@ std::string diffOfRow(const RunChanges& changes, const ChangeRow& row, ContentSt
     const auto nameOfPath = [&changes](const std::string& path) {
         return printable(nameInWorkspace(path, changes.places.workspace));
     };
+    if (row.risk == ChangeRisk::Held)
+        return diffOfHeld(changes.held.at(row.change), changes.places.workspace);
     if (!row.isRepository)
         return diffOfChange(changes.files.at(row.change), nameOfPath(row.path), contents);
     constexpr std::size_t shown = 100;
@@ -196,6 +227,19 @@ std::string diffOfRow(const RunChanges& changes, const ChangeRow& row, ContentSt
         diff += fmt::format("Not shown: {} of the repository's own, such as objects and logs.\n",
                             counted(row.count - compared, "file"));
     return diff;
+}
+
+std::string diffOfHeld(const HeldChange& change, const std::string& workspace) {
+    const FileState before = stateOfImage(change.before);
+    const auto textOf = [&](const FileState& file) -> std::optional<std::string> {
+        const std::string& text = (&file == &before ? change.before : change.after).content;
+        if (!file.isRegular())
+            return "";
+        return text.size() > diffedBytesLimit || text.find('\0') != std::string::npos ? std::nullopt
+                                                                                      : std::optional(text);
+    };
+    return diffOfStates(before, stateOfImage(change.after),
+                        printable(nameInWorkspace(change.path, workspace)), textOf);
 }
 
 } // namespace grantscope

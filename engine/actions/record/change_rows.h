@@ -7,7 +7,7 @@ namespace grantscope {
 
 /// Riskiest first.
 enum class ChangeRisk {
-    Held,     ///< it waits to be accepted
+    Held,     ///< it waits to be accepted, or did
     Steering, ///< something outside the run will execute or follow it
     Irreversible,
     Removal,
@@ -18,7 +18,7 @@ enum class ChangeRisk {
 };
 
 struct ChangeRow {
-    std::size_t change = 0; ///< its position in RunChanges::files; for a repository, that of the first
+    std::size_t change = 0; ///< its position in RunChanges::files, or `held`; for a repository, the first's
     std::size_t count = 1;  ///< of the changes that it stands for
     std::string path;       ///< absolute
     ChangeKind kind = ChangeKind::Changed;
@@ -26,6 +26,7 @@ struct ChangeRow {
     bool isDirectory = false;
     bool isRepository = false;
     std::string note; ///< why it deserves a look; empty for most
+    bool waits = false;
 };
 
 /// Riskiest first. A repository's inner files are one row, and a directory that came or went has one only if
@@ -40,5 +41,7 @@ std::string nameInWorkspace(std::string_view path, std::string_view workspace);
 
 /// A unified diff without secrets, or a few lines of words where the content is not text or was not kept.
 std::string diffOfRow(const RunChanges& changes, const ChangeRow& row, ContentStore& contents);
+
+std::string diffOfHeld(const HeldChange& change, const std::string& workspace);
 
 } // namespace grantscope

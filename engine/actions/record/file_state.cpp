@@ -182,7 +182,6 @@ std::string encodeChanges(const RunChanges& changes) {
         writer.text(change.path);
         writer.state(change.before);
         writer.state(change.after);
-        writer.plain<std::uint8_t>(change.held ? 1 : 0);
     }
     return std::move(writer.bytes);
 }
@@ -193,8 +192,7 @@ std::optional<RunChanges> decodeChanges(std::string_view bytes) {
         return std::nullopt;
     RunChanges changes{.places = reader.places(), .ended = reader.plain<std::int64_t>()};
     for (const std::size_t count = reader.count(); changes.files.size() < count;)
-        changes.files.push_back(
-            {reader.path(), reader.state(), reader.state(), reader.plain<std::uint8_t>() != 0});
+        changes.files.push_back({reader.path(), reader.state(), reader.state()});
     return reader.readWhole() ? std::optional(std::move(changes)) : std::nullopt;
 }
 

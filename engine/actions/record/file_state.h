@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/sandbox/held/held_store.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -123,7 +125,6 @@ struct FileChange {
     std::string path; ///< absolute
     FileState before;
     FileState after;
-    bool held = false; ///< it has no effect outside the run until the operator accepts it
 
     ChangeKind kind() const {
         return !before.exists() ? ChangeKind::Added
@@ -137,6 +138,9 @@ struct RunChanges {
     RecordedPlaces places;
     std::int64_t ended = 0;
     std::vector<FileChange> files; ///< in the order of comesBeforeInTree
+    /// These never reached the workspace, and are stored apart from the record.
+    std::vector<HeldChange> held;
+    std::string id; ///< the run's, even if it has no record
 
     /// The Git directory that is or holds the path; empty for any other path.
     std::string_view repositoryOf(std::string_view path) const;

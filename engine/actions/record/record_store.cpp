@@ -1,5 +1,6 @@
 #include "engine/actions/record/record_store.h"
 
+#include "engine/actions/held_changes.h"
 #include "engine/base/files.h"
 #include "engine/base/paths.h"
 
@@ -165,11 +166,11 @@ void RecordStore::reclaimOtherWorkspaces() const {
 
 RunChanges readRunChanges(const ProjectState& project, const std::string& id) {
     const std::string file = joinPath(RecordStore::folderOf(project), id + ".changes");
-    if (fileKind(file) == FileKind::Absent)
-        return {};
-    std::optional<RunChanges> changes = decodeChanges(readFile(file, storedListLimit));
+    std::optional<RunChanges> changes =
+        fileKind(file) == FileKind::Absent ? RunChanges() : decodeChanges(readFile(file, storedListLimit));
     if (!changes)
         throw Error(file + ": the list of this run's changes is damaged");
+    addHeldChanges(project, id, *changes);
     return std::move(*changes);
 }
 

@@ -1,5 +1,6 @@
 #include "engine/actions/record/recording.h"
 
+#include "engine/actions/held_changes.h"
 #include "engine/actions/record/change_rows.h"
 #include "engine/actions/record/snapshots.h"
 #include "engine/base/paths.h"
@@ -72,7 +73,8 @@ void leaveOutLaterEdits(RunChanges& changes, std::int64_t ended) {
 
 // The log is what makes a run ended, so it comes after the changes and before the rest is removed.
 void storeEndedRun(const ProjectState& project, const RecordStore& store, RunRecord& record,
-                   const AccessTally& tally, const RunChanges& changes) {
+                   const AccessTally& tally, RunChanges& changes) {
+    addHeldChanges(project, record.id, changes);
     record.changeCount = changeRows(changes).size();
     if (!changes.files.empty())
         store.save(record.id + ".changes", encodeChanges(changes));

@@ -1,6 +1,7 @@
 #include "engine/actions/record/run_history.h"
 
 #include "engine/actions/record/recording.h"
+#include "engine/sandbox/held/journals.h"
 #include "engine/secrets/redaction.h"
 
 #include <algorithm>
@@ -27,6 +28,7 @@ std::set<RunDifference> deedsOf(const RecordedRun& run) {
 } // namespace
 
 std::vector<PastRun> recordedRuns(const ProjectState& project, const RecordProgress& progress) {
+    finishKilledRuns(project.machine());
     const DirectoryEntries kept = listDirectory(RecordStore::folderOf(project));
     if (std::ranges::any_of(kept,
                             [](const DirectoryEntry& entry) { return entry.name.ends_with(".begun"); })) {

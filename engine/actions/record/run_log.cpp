@@ -92,12 +92,6 @@ void RunRecord::noteHost(const AccessEvent& event, std::uint64_t times) {
         hosts.push_back(use);
 }
 
-std::string runIdAt(std::chrono::system_clock::time_point started) {
-    const std::int64_t time = microsecondsOf(started);
-    return fmt::format("{:%Y%m%dT%H%M%S}.{:06}", fmt::gmtime(std::time_t{time / 1'000'000}),
-                       time % 1'000'000);
-}
-
 std::string formatRunLog(const RunRecord& record, const AccessTally& tally) {
     const Json summary{{"version", 2},
                        {"title", record.title},

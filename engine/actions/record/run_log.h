@@ -38,9 +38,6 @@ struct RunRecord {
     void noteHost(const AccessEvent& event, std::uint64_t times = 1);
 };
 
-/// Such as `20261226T114309.897368`, in UTC, so that ids sort by time.
-std::string runIdAt(std::chrono::system_clock::time_point started);
-
 /// Two lines of JSON: all that a list of runs shows, and then the rest. Refusals are kept before other rows.
 std::string formatRunLog(const RunRecord& record, const AccessTally& tally);
 

@@ -1,5 +1,6 @@
 #include "engine/actions/record/undo.h"
 
+#include "engine/actions/held_changes.h"
 #include "engine/actions/record/recording.h"
 #include "engine/actions/record/restorer.h"
 #include "engine/actions/record/workspace_scan.h"
@@ -49,12 +50,19 @@ public:
                     restorer.restore(step);
                 });
         modes_.reset();
-        if (!changes_.files.empty())
+        discardHeldChanges(project, request_.id, request_.only, request_.redo);
+        if (!changes_.files.empty() || !changes_.held.empty())
             UndoneMarks(project, request_.id).saveAfter(request_, changes_, steps_, store_);
     }
 
     UndoReport report() const {
         UndoReport made{changes_.places.workspace};
+        for (const HeldChange& change : changes_.held)
+            if (change.state == (request_.redo ? HeldState::Discarded : HeldState::Waiting) &&
+                isChosen(change, request_.only))
+                made.rows.push_back(
+                    {request_.redo ? UndoAction::Restore : UndoAction::Discard, change.path, false,
+                     request_.redo ? "to wait for acceptance again" : "it was waiting to be accepted"});
         std::set<std::pair<std::string_view, std::string_view>> folded;
         for (std::size_t i = 0; i < steps_.size(); ++i) {
             const UndoStep& step = steps_[i];
@@ -153,7 +161,17 @@ private:
 } // namespace
 
 std::string_view nameOf(UndoStep::Action action) {
-    return action == UndoAction::Restore ? "restore" : action == UndoAction::Remove ? "remove" : "leave";
+    switch (action) {
+    case UndoAction::Restore:
+        return "restore";
+    case UndoAction::Remove:
+        return "remove";
+    case UndoAction::Leave:
+        return "leave";
+    case UndoAction::Discard:
+        return "discard";
+    }
+    return {};
 }
 
 std::size_t UndoReport::count(UndoStep::Action action) const {
@@ -171,6 +189,8 @@ std::string UndoReport::summary(bool applied) const {
         parts.push_back((applied ? "restored " : "restore ") + counted(restored, "path"));
     if (const std::size_t removed = count(UndoAction::Remove))
         parts.push_back((applied ? "removed " : "remove ") + counted(removed, "path"));
+    if (const std::size_t discarded = count(UndoAction::Discard))
+        parts.push_back((applied ? "discarded " : "discard ") + counted(discarded, "waiting change"));
     if (const std::size_t left = count(UndoAction::Leave))
         parts.push_back((applied ? "left " : "leave ") + counted(left, "path") + " alone");
     const std::string last = parts.empty() ? applied ? "changed nothing" : "change nothing" : parts.back();

@@ -35,7 +35,7 @@ public:
             const FileState& to = request_.redo ? change.after : change.before;
             const bool isWayToChosen =
                 aboveChosen_.contains(change.path) && to.isDirectory() && !from.isDirectory();
-            if (!change.held && (isChosen(change.path) || isWayToChosen))
+            if (isChosen(change.path) || isWayToChosen)
                 addStep({.path = change.path, .now = now_[change.path], .wanted = to}, from);
         }
         keepRepositoriesWhole(steps_, changes_, snapshot_);

@@ -5,7 +5,8 @@
 namespace grantscope {
 
 struct UndoStep {
-    enum class Action { Restore, Remove, Leave };
+    /// Discard is only ever in a report, for a change that waited to be accepted.
+    enum class Action { Restore, Remove, Leave, Discard };
 
     Action action = Action::Leave;
     std::string path;

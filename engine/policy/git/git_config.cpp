@@ -1,8 +1,6 @@
 #include "engine/policy/git/git_config.h"
 
 #include "engine/base/files.h"
-#include "engine/base/machine.h"
-#include "engine/base/text.h"
 
 #include <algorithm>
 #include <cctype>
@@ -12,25 +10,29 @@ namespace {
 
 class GitConfigParser {
 public:
-    explicit GitConfigParser(std::string_view text) : rest_(withoutByteOrderMark(text)) {}
+    explicit GitConfigParser(std::string_view text)
+        : size_(text.size()), rest_(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)) {}
 
     std::vector<GitSetting> parse() {
         std::vector<GitSetting> settings;
         std::string section;
+        std::string subsection;
         while (skip(" \t\r\n"), !rest_.empty()) {
             if (take('[')) {
                 section = readName();
-                if (!readUntil(']').empty())
+                if (subsection = readUntil(']'); !subsection.empty())
                     section += ".*";
                 continue;
             }
+            const std::size_t begin = size_ - rest_.size();
             const std::string key = readName();
             skip(" \t");
             const bool assigns = !key.empty() && take('=');
             std::string value = readUntil('\n');
             if (!key.empty())
-                settings.push_back(
-                    {std::string(section).append(".").append(key), assigns ? std::move(value) : "true"});
+                settings.push_back({std::string(section).append(".").append(key),
+                                    assigns ? std::move(value) : "true", subsection, begin,
+                                    size_ - rest_.size()});
         }
         return settings;
     }
@@ -85,19 +87,11 @@ private:
         return value.substr(0, kept);
     }
 
+    std::size_t size_;
     std::string_view rest_;
 };
 
 } // namespace
-
-std::optional<std::string> GitSetting::path() const {
-    constexpr std::string_view optional = ":(optional)";
-    std::string named = value.substr(value.starts_with(optional) ? optional.size() : 0);
-    // Git expands `~` but no variable.
-    if (named.starts_with('$') || pathSpellingProblem(named))
-        return std::nullopt;
-    return named;
-}
 
 std::vector<GitSetting> parseGitConfig(std::string_view text) {
     return GitConfigParser(text).parse();

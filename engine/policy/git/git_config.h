@@ -10,6 +10,9 @@ namespace grantscope {
 struct GitSetting {
     std::string name; ///< `section.key` in lower case; `section.*.key` in a subsection
     std::string value;
+    std::string subsection;
+    std::size_t begin = 0; ///< where its key starts in the text
+    std::size_t end = 0;   ///< just past its value
 
     bool includes() const { return name == "include.path" || name == "includeif.*.path"; }
     /// The value as a path, without `:(optional)`. Nothing if it cannot be one that we can locate.

@@ -15,8 +15,8 @@ constexpr std::string_view whyHooksAreProtected =
 
 class RepositoryGuard {
 public:
-    RepositoryGuard(const Machine& machine, const std::string& workspace, RuleList& list)
-        : machine_(machine), workspace_(workspace), list_(list) {}
+    RepositoryGuard(const Machine& machine, const std::string& workspace, bool holdsWrites, RuleList& list)
+        : machine_(machine), workspace_(workspace), holdsWrites_(holdsWrites), list_(list) {}
 
     void protectWhatGitFindsIn(const std::string& directory) {
         const std::string entry = joinPath(directory, ".git");
@@ -38,14 +38,24 @@ private:
     }
 
     void protect(const std::string& path, Placeholder placeholder = Placeholder::None) {
-        if (seen_.insert(path).second)
-            list_.add(protection(path)).placeholder = placeholder;
+        if (!seen_.insert(path).second)
+            return;
+        Rule& rule = list_.add(protection(path));
+        rule.placeholder = placeholder;
+        // Hook installers must work, so a directory of hooks gets a layer. A file cannot have one.
+        const FileKind kind = fileKind(rule.real);
+        rule.waits = holdsWrites_ &&
+                     (placeholder == Placeholder::Directory || placeholder == Placeholder::None) &&
+                     (kind == FileKind::Directory ||
+                      (kind == FileKind::Absent && placeholder == Placeholder::Directory));
     }
 
-    // For a place that a setting or a link names, which could be the whole project.
+    // For a place that a setting or a link names, which could be the whole project. What a run makes where
+    // nothing is yet is held back as the run ends.
     void protectNamed(const std::string& path) {
-        if (const std::string real = realPath(path);
-            !isWithin(workspace_, real) && isWithin(real, outermost_))
+        if (const std::string real = realPath(path); !isWithin(workspace_, real) &&
+                                                     isWithin(real, outermost_) &&
+                                                     !(holdsWrites_ && fileKind(real) == FileKind::Absent))
             protect(path);
     }
 
@@ -84,11 +94,11 @@ private:
         if (isWithin(outermost_, checkout))
             outermost_ = checkout;
         const bool perWorktree = usesWorktreeConfig(directory);
-        protect(joinPath(directory, "commondir"), Placeholder::SetAside);
+        protect(joinPath(directory, "commondir"), Placeholder::Withheld);
         protectHooks(joinPath(directory, "hooks"));
         protectConfig(joinPath(directory, "config"), checkout, Placeholder::GitConfig);
         protectConfig(joinPath(directory, "config.worktree"), checkout,
-                      perWorktree ? Placeholder::EmptyFile : Placeholder::SetAside);
+                      perWorktree ? Placeholder::EmptyFile : Placeholder::Withheld);
         const std::string worktrees = joinPath(directory, "worktrees");
         for (const DirectoryEntry& entry : entriesOf(worktrees))
             if (entry.kind != FileKind::Regular)
@@ -113,7 +123,7 @@ private:
                 protectNamed(machine_.expand(*named, checkout));
             const std::string included = normalPath(machine_.expand(*named, parentPath(file)));
             if (setting.includes() && !seen_.contains(included) && !isWithin(workspace_, realPath(included)))
-                protectConfig(included, checkout, Placeholder::SetAside);
+                protectConfig(included, checkout, Placeholder::Withheld);
         }
     }
 
@@ -121,12 +131,13 @@ private:
         protect(joinPath(record, "gitdir"));
         protect(joinPath(record, "commondir"));
         protectConfig(joinPath(record, "config.worktree"), checkout,
-                      perWorktree ? Placeholder::EmptyFile : Placeholder::SetAside);
+                      perWorktree ? Placeholder::EmptyFile : Placeholder::Withheld);
         protectModulesIn(joinPath(record, "modules"), checkout);
     }
 
-    // A worktree inside the workspace is the run's to use and remove, like any repository nested there. The
-    // record of one outside is protected whole, so no run can make it look like one inside.
+    // A worktree inside the workspace is the run's to use and remove, like any repository nested there. No
+    // run can make one outside look like one inside, or move its HEAD. But `git gc` must lock and trim its
+    // log.
     void protectOtherWorktree(const std::string& record, bool perWorktree) {
         if (ownRecords_.contains(realPath(record)))
             return;
@@ -135,8 +146,20 @@ private:
         if (checkout == workspace_ || (perWorktree && isWithin(checkout, workspace_)))
             protectWorktreeRecord(record, checkout, perWorktree);
         else if (!isWithin(checkout, workspace_))
-            list_.add(
-                protection(record, "It belongs to a worktree that the run may not see, and so would prune"));
+            protectOutsideWorktree(record, checkout, perWorktree);
+    }
+
+    void protectOutsideWorktree(const std::string& record, const std::string& checkout, bool perWorktree) {
+        constexpr std::string_view why =
+            "It belongs to a worktree that the run may not see, and so would prune";
+        if (!holdsWrites_ || fileKind(joinPath(record, "gitdir")) != FileKind::Regular) {
+            list_.add(protection(record, why));
+            return;
+        }
+        for (const char* name : {"HEAD", "index", "locked"})
+            if (const std::string path = joinPath(record, name); fileKind(path) != FileKind::Absent)
+                list_.add(protection(path, why));
+        protectWorktreeRecord(record, checkout, perWorktree);
     }
 
     // A submodule's name may hold slashes, so its directory lies at any depth. The walk goes on beneath what
@@ -165,6 +188,7 @@ private:
 
     const Machine& machine_;
     const std::string& workspace_;
+    bool holdsWrites_;
     RuleList& list_;
     std::string outermost_ = workspace_; ///< the widest checkout around the workspace so far
     std::set<std::string> seen_;
@@ -174,8 +198,9 @@ private:
 
 } // namespace
 
-void protectRepositories(const Machine& machine, const std::string& workspace, RuleList& list) {
-    RepositoryGuard guard(machine, workspace, list);
+void protectRepositories(const Machine& machine, const std::string& workspace, bool holdsWrites,
+                         RuleList& list) {
+    RepositoryGuard guard(machine, workspace, holdsWrites, list);
     // Not just the nearest, which a run could have made with `git init`.
     for (const std::string& directory : directoriesAround(machine, workspace))
         guard.protectWhatGitFindsIn(directory);

@@ -6,7 +6,9 @@ namespace grantscope {
 
 /// Protects what would make Git run a program on the host later, in every repository around the workspace.
 /// Nothing that a run can change takes a protection away: each follows from files that are protected
-/// themselves.
-void protectRepositories(const Machine& machine, const std::string& workspace, RuleList& list);
+/// themselves. `holdsWrites`: runs have layers and the gate, so their writes to hooks can wait for
+/// acceptance.
+void protectRepositories(const Machine& machine, const std::string& workspace, bool holdsWrites,
+                         RuleList& list);
 
 } // namespace grantscope

@@ -34,7 +34,7 @@ enum class Placeholder {
     Directory,
     EmptyFile,
     GitConfig, ///< the least that marks a directory as Git's
-    SetAside,  ///< an empty one would do harm, so one that a run makes is renamed afterwards
+    Withheld,  ///< an empty one would do harm, so the gate refuses it, or it is held back as the run ends
 };
 
 /// Where a run's writes go in a directory that a built-in preset lists as writable.
@@ -64,6 +64,8 @@ struct Rule {
     int line = 0;                               ///< in `source`, where it is known
     std::string matchOf;                        ///< for what a pattern matches now, that pattern's path
     PresetWrites writes = PresetWrites::ToHost;
+    bool waits = false;   ///< of a protected directory: a run writes to a layer, which waits to be accepted
+    bool hasGate = false; ///< of a write grant: the gate can serve a directory that holds a denial
 
     // From resolving it on this machine.
     std::string real;

@@ -33,7 +33,7 @@ public:
             list_.addOrShelve(isAllowed(preset), rulesOf(preset));
         if (!machine_.isHomeOrAbove(inputs_.workspace)) {
             list_.addOrShelve(workspaceRefusal_.empty(), workspaceRules());
-            protectRepositories(machine_, inputs_.workspace, list_);
+            protectRepositories(machine_, inputs_.workspace, hasLayersAndGate(), list_);
         }
         addGrants();
         addToolchainRoots();
@@ -45,6 +45,8 @@ public:
     }
 
 private:
+    bool hasLayersAndGate() const { return presetWritesOf(inputs_) == PresetWrites::ToLayer; }
+
     // Where a path leads that is spelt as a run sees it, through /workspace or /toolchain/<mount>.
     std::optional<std::string> behindAlias(const std::string& path) const {
         if (isWithin(path, workspaceAlias) && !isWithin(inputs_.workspace, workspaceAlias))
@@ -111,6 +113,7 @@ private:
         std::string path = machine_.expand(entry.path, inputs_.workspace);
         const std::optional<std::string> aliased = hostHasTopOf(path) ? std::nullopt : behindAlias(path);
         Rule& rule = list_.add({kind, reason, aliased.value_or(path), layer.source, entry.note});
+        rule.hasGate = kind == RuleKind::Write && hasLayersAndGate();
         if (fromWorkspace(entry.path) && !workspaceRefusal_.empty() && layer.source.starts_with('/'))
             rule.ignore("it is relative, and there is no workspace");
     }

@@ -122,10 +122,22 @@ public:
             node.split = false;
             beneath.read = beneath.read || (beneath.masked && !mayStayWhole);
         }
+        node.gated = node.split && suitsGate(node);
         return beneath;
     }
 
 private:
+    // The gate refuses by whole paths, and cannot make one look absent. Home itself takes no new entries,
+    // since too many of them are executed by something.
+    bool suitsGate(const RuleNode& node) const {
+        return isWritable(node.standing) && node.standing.writer->hasGate && !isWithin(home_, node.path) &&
+               node.patterns.empty() && std::ranges::none_of(node.children, [](const auto& entry) {
+                   const RuleNode& child = entry.second;
+                   return (child.split && !child.gated) ||
+                          (child.standing.denial != nullptr && child.standing.denial->hidden);
+               });
+    }
+
     void enterRegion(RuleNode& node, const Standing& above) const {
         Standing& standing = node.standing;
         if (node.path == home_)
@@ -184,7 +196,10 @@ private:
             if (rule->kind == RuleKind::Deny)
                 standing.denial = weightier(standing.denial, rule);
             else if (rule->kind == RuleKind::DenyWrite)
-                standing.writeDenial = weightier(standing.writeDenial, rule);
+                standing.writeDenial =
+                    standing.writeDenial != nullptr && standing.writeDenial->waits && !rule->waits
+                        ? rule
+                        : weightier(standing.writeDenial, rule);
             else if (rule->kind == RuleKind::Remark)
                 standing.remark = rule;
             else if (rule->kind == RuleKind::LimitRead || rule->kind == RuleKind::LimitWrite)
@@ -243,8 +258,15 @@ bool changesSplitEntry(const RuleNode& directory, std::string_view entry, std::s
                        Access access, const Standing& standing) {
     if (fileKind(directory.path) != FileKind::Directory)
         return false;
+    if (directory.gated && !directory.children.contains(baseName(entry))) {
+        // What is there at the start, but for files and links, is a mount point.
+        const FileKind kind = directory.path != path && entry == path && access == Access::Entry
+                                  ? fileKind(std::string(path))
+                                  : FileKind::Absent;
+        return kind == FileKind::Directory || kind == FileKind::Other;
+    }
     if (directory.path == path)
-        return standing.writer != nullptr;
+        return standing.writer != nullptr && !directory.gated;
     if (entry == path && access == Access::Entry)
         return true;
     // A writable root that does not exist yet is admitted all the same, and marked as matching nothing.
@@ -343,8 +365,12 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
         return standing.readLimit != nullptr ? by(standing.readLimit) : Ruling{};
     }
 
-    if (standing.writeDenial != nullptr)
-        return by(standing.writeDenial);
+    if (const Rule* protection = standing.writeDenial) {
+        const bool waits = protection->waits && reachesHost(standing.writer) &&
+                           standing.readLimit == nullptr && standing.writeLimit == nullptr &&
+                           (access != Access::Entry || realPath != protection->real);
+        return waits ? Ruling{Reason::Held, protection} : by(protection);
+    }
     if (exact && access == Access::Entry && standing.writer != nullptr) {
         if (node.anchor != nullptr)
             return {node.anchor->reason == Reason::TrustedConfig ? Reason::TrustedConfig : Reason::Protected,

@@ -48,6 +48,7 @@ struct RuleNode {
     const Rule* cancelsWrites = nullptr; ///< a read-only rule that macOS lets win over a write grant here
     Standing standing;
     bool split = false;       ///< admitted, but served entry by entry because of a denial beneath
+    bool gated = false;       ///< split, but served by the gate, so that it takes new entries
     bool leadsToRoot = false; ///< it, or something beneath it, is admitted
     bool holdsMask = false;   ///< a mask lies beneath, so it must not be renamed
 };

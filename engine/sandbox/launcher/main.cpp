@@ -1,5 +1,6 @@
-// Builds a run's root in a private mount namespace, starts Bubblewrap on it, and serves the skeleton until
-// the run ends. It is a process of its own because entering a user namespace needs a single thread.
+// Builds a run's root in a private mount namespace, starts Bubblewrap on it, and serves the skeleton and
+// the gate until the run ends. Then it holds back what the run has left to run later. It is a process of its
+// own because entering a user namespace needs a single thread.
 //
 // It never mounts by itself: mounting looks paths up in the skeleton, and a server that is killed while it
 // waits on itself can never die. Its child attaches the first mounts and becomes Bubblewrap, and leaves a
@@ -7,6 +8,8 @@
 
 #include "engine/base/descendants.h"
 #include "engine/base/exec_array.h"
+#include "engine/sandbox/held/hold_back.h"
+#include "engine/sandbox/launcher/gate.h"
 #include "engine/sandbox/launcher/skeleton.h"
 #include "engine/sandbox/launcher/stage.h"
 
@@ -42,6 +45,15 @@ pid_t forkDependant() {
     return child;
 }
 
+// The run may have moved this file already, which must not keep the next one open.
+void maskAgain(Stage& stage, const Mount& mount, protocol::Attached& answer) {
+    try {
+        stage.attach(mount);
+    } catch (const Error& error) {
+        answer.problem = error.what();
+    }
+}
+
 [[noreturn]] void becomeMounter(Stage& stage) {
     protocol::Channel<protocol::FromMounter, protocol::ToMounter> supervisor(
         Descriptor(protocol::MounterSocket), protocol::orderSizeLimit);
@@ -58,7 +70,9 @@ pid_t forkDependant() {
         protocol::Attached answer{order.id};
         try {
             for (const Mount& mount : order.mounts)
-                order.id == 0 ? stage.attach(mount) : stage.cover(mount);
+                order.id == 0  ? stage.attach(mount)
+                : order.id > 0 ? stage.cover(mount)
+                               : maskAgain(stage, mount, answer);
             for (const Graft& graft : order.grafts)
                 if (!stage.attach(graft))
                     answer.unlayered.push_back(graft.source);
@@ -76,12 +90,15 @@ pid_t forkDependant() {
     ::_exit(0);
 }
 
-[[noreturn]] void becomeSandbox(const protocol::Launch& order, SkeletonMount& mount,
+[[noreturn]] void becomeSandbox(const protocol::Launch& order, FuseMount& mount, FuseMount& gate,
                                 const LauncherChannel& supervisor) {
     try {
         mount.device.close();
+        gate.device.close();
         if (order.buildsStage) {
             Stage stage(std::move(mount.root), order.layers, order.temporaryMebibytes);
+            if (gate.root)
+                stage.useGate(std::move(gate.root), order.gate.roots);
             for (const Mount& planned : order.mounts)
                 stage.attach(planned);
             if (order.keepsMounter && forkDependant() == 0)
@@ -107,16 +124,30 @@ void limitLife(pid_t child, int seconds) {
     ::alarm(static_cast<unsigned>(seconds));
 }
 
-void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, pid_t child,
-                      LauncherChannel& supervisor) {
+void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, Descriptor gateDevice, pid_t child,
+                      LauncherChannel& supervisor, protocol::HoldBackAtTheEnd& atTheEnd) {
     const Descriptor childEnd(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
     if (!childEnd)
         throwSystemError("pidfd_open");
-    std::array<pollfd, 3> watched{
-        {{device.get(), POLLIN, 0}, {childEnd.get(), POLLIN, 0}, {supervisor.descriptor(), POLLIN, 0}}};
+    std::array<pollfd, 4> watched{{{device.get(), POLLIN, 0},
+                                   {childEnd.get(), POLLIN, 0},
+                                   {supervisor.descriptor(), POLLIN, 0},
+                                   {gateDevice.get(), POLLIN, 0}}};
     std::optional<Skeleton> skeleton;
     if (device)
         skeleton.emplace(std::move(device), order, supervisor);
+    std::optional<Gate> gate;
+    if (gateDevice)
+        gate.emplace(std::move(gateDevice), order, supervisor);
+    const auto obeyOrders = [&] {
+        while (std::optional<protocol::ToLauncher> message = supervisor.next()) {
+            if (auto* given = std::get_if<protocol::HoldBackAtTheEnd>(&*message))
+                atTheEnd = std::move(*given);
+            else if (skeleton)
+                skeleton->obey(*message);
+        }
+    };
+    obeyOrders(); // those that arrived together with the first
     // Requests come in bursts, and waking from sleep takes longer than serving one.
     constexpr std::chrono::microseconds staysAwake{60};
     std::chrono::steady_clock::time_point lastServed;
@@ -125,23 +156,26 @@ void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, pid_t ch
         constexpr std::chrono::milliseconds betweenChecks{50};
         const auto now = std::chrono::steady_clock::now();
         const bool holds = skeleton && !skeleton->holds().empty();
-        if (holds && now - lastChecked >= betweenChecks) {
+        const bool locks = gate && gate->locks().hasWaiters();
+        if ((holds || locks) && now - lastChecked >= betweenChecks) {
             skeleton->holds().releaseTheSignalled();
+            if (locks)
+                gate->locks().retryWaiters();
             lastChecked = now;
         }
         const int wait = now - lastServed <= staysAwake ? 0
-                         : holds                        ? static_cast<int>(betweenChecks.count())
+                         : holds || locks               ? static_cast<int>(betweenChecks.count())
                                                         : -1;
         if (::poll(watched.data(), watched.size(), wait) <= 0) {
             ::sched_yield();
             continue;
         }
         if (watched[2].revents != 0 && supervisor.fill())
-            while (const std::optional<protocol::ToLauncher> message = supervisor.next())
-                if (skeleton)
-                    skeleton->obey(*message);
+            obeyOrders();
         if (watched[0].revents != 0 && !skeleton->serveOne())
             watched[0].fd = -1;
+        if (watched[3].revents != 0 && !gate->serveOne())
+            watched[3].fd = -1;
         lastServed = std::chrono::steady_clock::now();
     }
     if (skeleton)
@@ -149,28 +183,46 @@ void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, pid_t ch
 }
 
 void reapEverything(const protocol::Launch& order, pid_t child) {
+    ::alarm(0);
     ::kill(child, SIGKILL);
-    if (!order.isolates)
-        return killDescendants();
-    // A Bubblewrap killed early can leave its own child waiting for ever. That one is still in our group.
-    std::signal(SIGALRM, [](int /*signal*/) { ::kill(0, SIGKILL); });
-    ::alarm(1);
-    while (::wait(nullptr) > 0) {
+    if (order.isolates) {
+        // A Bubblewrap killed early can leave its own child waiting for ever. The alarm ends our wait for it.
+        struct sigaction interrupt {};
+        interrupt.sa_handler = [](int /*signal*/) {};
+        ::sigaction(SIGALRM, &interrupt, nullptr);
+        ::alarm(1);
+        while (::wait(nullptr) > 0) {
+        }
+        ::alarm(0);
+    }
+    killDescendants();
+}
+
+void holdBackAndReport(const protocol::HoldBackAtTheEnd& order, const LauncherChannel& supervisor) {
+    if (const std::optional<Baseline> baseline =
+            order.journal ? readJournal(order.journal.get()) : std::nullopt) {
+        protocol::HeldBack report = holdBack(*baseline, true);
+        ::unlink(order.file.c_str());
+        supervisor.send(std::move(report));
     }
 }
 
 void launch(const protocol::Launch& order, LauncherChannel& supervisor) {
-    SkeletonMount mount = order.buildsStage ? mountSkeletonPrivately() : SkeletonMount();
+    FuseMount mount = order.buildsStage ? mountSkeletonPrivately() : FuseMount();
+    FuseMount gate = order.gate.roots.empty() ? FuseMount() : mountFuse();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     const pid_t child = forkDependant();
     if (child == 0)
-        becomeSandbox(order, mount, supervisor);
+        becomeSandbox(order, mount, gate, supervisor);
     mount.root.close();
+    gate.root.close();
     ::close_range(protocol::MounterSocket, protocol::SlotCount - 1, 0);
     limitLife(child, order.secondsToLive);
-    serveUntilTheEnd(order, std::move(mount.device), child, supervisor);
+    protocol::HoldBackAtTheEnd atTheEnd;
+    serveUntilTheEnd(order, std::move(mount.device), std::move(gate.device), child, supervisor, atTheEnd);
     supervisor.send(protocol::ServedToTheEnd{});
     reapEverything(order, child);
+    holdBackAndReport(atTheEnd, supervisor);
 }
 
 } // namespace

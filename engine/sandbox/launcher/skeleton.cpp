@@ -1,9 +1,6 @@
 #include "engine/sandbox/launcher/skeleton.h"
 
-#include "engine/base/error.h"
 #include "engine/base/paths.h"
-
-#include <cstdlib>
 
 namespace grantscope {
 namespace {
@@ -22,30 +19,8 @@ Operation operationOfOpen(int flags) {
 
 Skeleton::Skeleton(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor)
     : view_(order.layout), reporter_(order.reportsAttempts ? &supervisor : nullptr),
-      holds_(supervisor, order.holdsRefusals) {
+      holds_(supervisor, order.holdsRefusals), server_(std::move(device), operations(), this) {
     nodes_[FUSE_ROOT_ID] = {"/", 1};
-    std::string name = "grantscope";
-    char* argv = name.data();
-    fuse_args arguments = FUSE_ARGS_INIT(1, &argv);
-    const fuse_lowlevel_ops table = operations();
-    session_ = fuse_session_new(&arguments, &table, sizeof table, this);
-    fuse_opt_free_args(&arguments);
-    // With this name libfuse takes over a device that is mounted already.
-    if (session_ == nullptr ||
-        fuse_session_mount(session_, ("/dev/fd/" + std::to_string(device.release())).c_str()) != 0)
-        throw Error("libfuse could not start the skeleton");
-}
-
-Skeleton::~Skeleton() {
-    std::free(buffer_.mem);
-    fuse_session_destroy(session_);
-}
-
-bool Skeleton::serveOne() {
-    const int size = fuse_session_receive_buf(session_, &buffer_);
-    if (size > 0)
-        fuse_session_process_buf(session_, &buffer_);
-    return size > 0 || size == -EINTR || size == -EAGAIN;
 }
 
 Skeleton& Skeleton::of(fuse_req_t request) {

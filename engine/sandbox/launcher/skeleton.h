@@ -1,11 +1,10 @@
 #pragma once
 
-#include "engine/base/descriptor.h"
+#include "engine/sandbox/launcher/fuse_server.h"
 #include "engine/sandbox/launcher/holds.h"
 #include "engine/sandbox/launcher/skeleton_view.h"
 
 #include <cstdint>
-#include <fuse_lowlevel.h>
 #include <unordered_map>
 
 namespace grantscope {
@@ -16,10 +15,10 @@ public:
     Skeleton(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor);
     Skeleton(const Skeleton&) = delete;
     Skeleton& operator=(const Skeleton&) = delete;
-    ~Skeleton();
+    ~Skeleton() = default;
 
     /// Answers one request. False once the file system is gone.
-    bool serveOne();
+    bool serveOne() { return server_.serveOne(); }
 
     void obey(const protocol::ToLauncher& message);
     Holds& holds() { return holds_; }
@@ -61,8 +60,7 @@ private:
     std::unordered_map<std::string, fuse_ino_t> numbers_;
     std::unordered_map<std::uint64_t, std::vector<DirectoryEntry>> openListings_;
     std::uint64_t lastNumber_ = FUSE_ROOT_ID;
-    fuse_session* session_ = nullptr;
-    fuse_buf buffer_{};
+    FuseServer server_;
 };
 
 } // namespace grantscope

@@ -37,19 +37,6 @@ void enterOwnNamespaces() {
         throwSystemError("cannot protect the machine's devices"); // EINVAL: /dev is no mount of its own
 }
 
-SkeletonMount mountSkeleton() {
-    // The kernel accepts only a device that was opened in the mount's own user namespace.
-    Descriptor device(::open("/dev/fuse", O_RDWR | O_CLOEXEC | O_NONBLOCK));
-    if (!device)
-        throwSystemError("/dev/fuse");
-    Descriptor root = newFileSystem("fuse", {{"source", "grantscope"},
-                                             {"fd", std::to_string(device.get())},
-                                             {"rootmode", "40000"},
-                                             {"user_id", std::to_string(::geteuid())},
-                                             {"group_id", std::to_string(::getegid())}});
-    return {std::move(device), std::move(root)};
-}
-
 void makeMountPoint(const Descriptor& stage, const Mount& mount) {
     const char* path = mount.path.c_str() + 1;
     if ((mount.file == FileKind::Directory ? ::mkdirat(stage.get(), path, S_IRWXU)
@@ -71,12 +58,25 @@ Descriptor textAsMount(const std::string& text, mode_t mode = 0644) {
 
 } // namespace
 
-SkeletonMount mountSkeletonPrivately() {
+FuseMount mountFuse() {
+    // The kernel accepts only a device that was opened in the mount's own user namespace.
+    Descriptor device(::open("/dev/fuse", O_RDWR | O_CLOEXEC | O_NONBLOCK));
+    if (!device)
+        throwSystemError("/dev/fuse");
+    Descriptor root = newFileSystem("fuse", {{"source", "grantscope"},
+                                             {"fd", std::to_string(device.get())},
+                                             {"rootmode", "40000"},
+                                             {"user_id", std::to_string(::geteuid())},
+                                             {"group_id", std::to_string(::getegid())}});
+    return {std::move(device), std::move(root)};
+}
+
+FuseMount mountSkeletonPrivately() {
     Failure failure = Failure::NoUserNamespaces;
     try {
         enterOwnNamespaces();
         failure = Failure::NoFuse;
-        return mountSkeleton();
+        return mountFuse();
     } catch (const Error& error) {
         throw SetupError(failure, error.what());
     }
@@ -95,6 +95,13 @@ Stage::Stage(Descriptor skeleton, LayerPlan layers, int temporaryMebibytes)
         throwSystemError("cannot share the stage");
 }
 
+void Stage::useGate(Descriptor gate, const std::vector<std::string>& roots) {
+    gate_ = std::move(gate);
+    attachTree(gate_, makePlanned(machine_, protocol::workshopPath + std::string("/gate")), "the gate");
+    for (std::size_t i = 0; i < roots.size(); ++i)
+        inGate_[roots[i]] = '/' + std::to_string(i);
+}
+
 Descriptor Stage::treeFor(const Mount& mount) {
     if (auto prepared = preparedTrees_.extract({mount.kind, mount.path}))
         return std::move(prepared.mapped());
@@ -103,6 +110,9 @@ Descriptor Stage::treeFor(const Mount& mount) {
     if (Descriptor sealed =
             mount.kind == MountKind::ReadOnly ? layers_.sealedTreeOf(mount.path) : Descriptor())
         return sealed;
+    if (const auto gated = inGate_.find(mount.path);
+        gated != inGate_.end() && mount.kind == MountKind::Writable)
+        return cloneTree(gate_, gated->second, false);
     if (mount.kind == MountKind::Temporary)
         return newFileSystem("tmpfs", {{"mode", "1777"}, {"size", temporarySize_}});
     // The skeleton's nodes stay writable, so that a write reaches it and is reported.

@@ -9,14 +9,17 @@
 
 namespace grantscope {
 
-struct SkeletonMount {
+struct FuseMount {
     Descriptor device; ///< /dev/fuse, to be served
     Descriptor root;   ///< not attached anywhere yet
 };
 
 /// Enters a new user and mount namespace and makes the skeleton's mount. Nothing of it can outlive the
 /// process. Throws SetupError.
-SkeletonMount mountSkeletonPrivately();
+FuseMount mountSkeletonPrivately();
+
+/// One more, in those namespaces.
+FuseMount mountFuse();
 
 /// The run's root: the skeleton at stagePath, with mounts on it. Bubblewrap's copy of it follows the
 /// original, so a mount that is attached later appears in the run too.
@@ -24,6 +27,9 @@ class Stage {
 public:
     /// Another process must be serving the skeleton.
     Stage(Descriptor skeleton, LayerPlan layers, int temporaryMebibytes);
+
+    /// The writable mounts at these paths are then taken from the gate, which must be served too.
+    void useGate(Descriptor gate, const std::vector<std::string>& roots);
 
     /// Does ahead of time all of `attach` that does not show in the run. What fails here is tried again
     /// there.
@@ -51,6 +57,8 @@ private:
     Descriptor bareSkeleton_;   ///< nothing is mounted on it, so every node can be taken for a mask
     std::string temporarySize_; ///< as a mount option
     Descriptor root_;
+    Descriptor gate_;
+    std::map<std::string, std::string> inGate_; ///< where each of its roots lies in it
     std::map<std::string, Descriptor> covered_;
     std::map<std::pair<MountKind, std::string>, Descriptor> preparedTrees_;
     std::map<std::string, Descriptor> preparedOverlays_; ///< by target

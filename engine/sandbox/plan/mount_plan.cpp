@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/policy.h"
 #include "engine/policy/rules/caches.h"
+#include "engine/policy/rules/preset_writes.h"
 
 #include <fmt/format.h>
 #include <set>
@@ -53,7 +54,9 @@ private:
     Backing backingOfLeaf(const std::string& path) const {
         if (!tree_.judge(path, Access::Read).admitted())
             return Backing::Skeleton;
-        if (!tree_.judge(path, Access::Write).admitted())
+        // Where writes wait, the real directory is read-only beneath its layer.
+        if (const Ruling write = tree_.judge(path, Access::Write);
+            !write.admitted() || write.reason == Reason::Held)
             return Backing::ReadOnly;
         return policy_.isLayered(path) ? Backing::Layered : Backing::Writable;
     }
@@ -193,15 +196,19 @@ private:
         if (!denial.matchOf.empty())
             return denial.links.empty(); // the pattern has one notice for all that lie beneath it
         if (denial.kind == RuleKind::DenyWrite)
-            return denial.placeholder == Placeholder::SetAside || denial.source != repositorySource;
+            return denial.placeholder == Placeholder::Withheld || denial.source != repositorySource;
         const bool inWorkspace = policy_.workspace() && isWithin(denial.real, *policy_.workspace());
         return !isOperators(denial) && !inWorkspace;
     }
 
+    // MaskKeeper's work, under the wall that has layers.
+    bool hidesAgain() const { return presetWritesOf(policy_.inputs()) == PresetWrites::ToLayer; }
+
     void noteMask(const RuleNode& node) {
         if (const Rule* denial = node.standing.denial)
             notice(PlanNotice::Kind::Masked, node.path, isRoutine(*denial),
-                   "stays hidden only while nothing outside the run replaces it");
+                   hidesAgain() ? "is open for a moment if something outside the run replaces it"
+                                : "stays hidden only while nothing outside the run replaces it");
     }
 
     void noteUnenforced(const RuleNode& node, Backing above) {
@@ -214,8 +221,13 @@ private:
                        "is the run's own, so its denial cannot be enforced");
             else if ((rule->kind == RuleKind::Deny && isHost(above)) ||
                      (rule->denies() && above == Backing::Writable))
-                notice(PlanNotice::Kind::Unenforced, node.path, isRoutine(*rule),
-                       "does not exist, so its denial cannot be enforced if it appears during the run");
+                notice(
+                    PlanNotice::Kind::Unenforced, node.path, isRoutine(*rule),
+                    rule->kind == RuleKind::Deny && hidesAgain()
+                        ? "does not exist, so it is open for a moment if it appears during the run"
+                    : rule->placeholder == Placeholder::Withheld
+                        ? "does not exist; where the gate cannot refuse it, one that a run makes is held back"
+                        : "does not exist, so its denial cannot be enforced if it appears during the run");
         }
         for (const auto& [name, child] : node.children)
             noteUnenforced(child, above);
@@ -254,8 +266,8 @@ private:
         if (!names.empty())
             plan_.notices.push_back(
                 {PlanNotice::Kind::LaterMatches, first, false,
-                 "a file that appears or is replaced during the run is not refused, even if it matches " +
-                     joinText(names, " or ")});
+                 fmt::format("a file that appears or is replaced during the run is {}, even if it matches {}",
+                             hidesAgain() ? "open for a moment" : "not refused", joinText(names, " or "))});
     }
 
     void noteIdleRule(const Rule& rule) {

@@ -22,7 +22,7 @@ std::string summaryOfKind(const Machine& machine, const std::vector<const PlanNo
     const std::string list = listedPaths(machine, paths, shown);
     switch (first.kind) {
     case PlanNotice::Kind::Masked:
-        return fmt::format("{} denied paths stay hidden only while nothing outside the run replaces them: {}",
+        return fmt::format("{} denied paths are not safe from something outside the run replacing them: {}",
                            paths.size(), list);
     case PlanNotice::Kind::Unenforced:
         return fmt::format("{} paths cannot be kept closed in this run, as when they do not exist yet: {}",

@@ -8,7 +8,7 @@ namespace grantscope {
 /// Before the mounts are planned: makes those that do no harm when empty, such as `.git/hooks`.
 void makePlaceholders(const Policy& policy);
 
-/// After the run: renames the others, if it has made them, so that Git ignores them. Gives a line for each.
-std::vector<std::string> setAsidePlantedFiles(const Policy& policy);
+/// After the run: a line for each that it has made, and that is not among the files that are held back.
+std::vector<std::string> plantedFileWarnings(const Policy& policy);
 
 } // namespace grantscope

@@ -32,6 +32,9 @@ enum class Streams {
 
 constexpr std::chrono::seconds usualAskingTime{60};
 
+/// Such as `20261226T114309.897368`, in UTC, so that ids sort by time.
+std::string runIdAt(std::chrono::system_clock::time_point started);
+
 /// Every option of a run, whether it comes from the command line, the window or the census.
 struct RunRequest {
     std::vector<std::vector<std::string>> commands; ///< run in turn, until one fails
@@ -49,6 +52,8 @@ struct RunRequest {
     /// Given, what a grant could admit waits this long for RunControl::answer before it is refused.
     std::optional<std::chrono::seconds> askFor;
     std::vector<int> keptDescriptors; ///< ours, which the command gets under the same numbers
+
+    std::string id; ///< under which its held changes wait; by default, from the time at which it starts
 
     std::vector<std::string> failureHints; ///< what the caller knows that may explain a failure
 

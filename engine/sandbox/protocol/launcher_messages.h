@@ -1,9 +1,11 @@
 #pragma once
 
 #include "engine/sandbox/events/operation.h"
+#include "engine/sandbox/plan/gate_plan.h"
 #include "engine/sandbox/plan/graft.h"
 #include "engine/sandbox/plan/layer_plan.h"
 #include "engine/sandbox/plan/mount_plan.h"
+#include "engine/sandbox/protocol/held_messages.h"
 #include "engine/sandbox/protocol/init_messages.h"
 
 namespace grantscope {
@@ -55,6 +57,7 @@ struct Launch {
     bool isolates = true;     ///< the run has its own process namespace, and so dies with its first process
     bool buildsStage = false; ///< if not, Bubblewrap mounts everything
     SkeletonLayout layout;
+    GatePlan gate;
     std::vector<Mount> mounts; ///< attached before Bubblewrap starts
     LayerPlan layers;
     bool keepsMounter = false; ///< more will be attached later
@@ -63,8 +66,8 @@ struct Launch {
     int secondsToLive = 0;      ///< a limit that holds while the supervisor is suspended; 0 for none
     int temporaryMebibytes = 0; ///< the size of each file system in memory that the launcher makes
     auto fields() {
-        return std::tie(argv, isolates, buildsStage, layout, mounts, layers, keepsMounter, reportsAttempts,
-                        holdsRefusals, secondsToLive, temporaryMebibytes);
+        return std::tie(argv, isolates, buildsStage, layout, gate, mounts, layers, keepsMounter,
+                        reportsAttempts, holdsRefusals, secondsToLive, temporaryMebibytes);
     }
 };
 
@@ -81,7 +84,7 @@ struct Widen {
     auto fields() { return std::tie(layout); }
 };
 
-using ToLauncher = std::variant<Launch, Release, Widen>;
+using ToLauncher = std::variant<Launch, Release, Widen, HoldBackAtTheEnd>;
 
 // From the launcher.
 
@@ -111,13 +114,13 @@ struct Abandoned {
 /// The skeleton outlived the command, so a failure of the command's is its own.
 struct ServedToTheEnd {};
 
-using FromLauncher = std::variant<Failed, Attempted, Held, Abandoned, ServedToTheEnd>;
+using FromLauncher = std::variant<Failed, Attempted, Held, Abandoned, ServedToTheEnd, HeldBack>;
 
 // To the mounter, which adds to a sandbox that has started.
 
 /// Answered with Attached of the same id.
 struct Attach {
-    int id = 0; ///< 0 for the rest of the first plan
+    int id = 0; ///< 0 for the rest of the first plan, and -1 for masks that have come off
     std::vector<Mount> mounts;
     std::vector<Graft> grafts;
     std::vector<Mount> masksOnTop; ///< those that a graft would cover

@@ -21,11 +21,31 @@ std::vector<std::string> withTemporarySize(const std::vector<std::string>& argum
 
 } // namespace
 
-Construction constructionFor(const Attempt& attempt) {
+namespace {
+
+Construction constructWithHolds(const PreparedRun& run, const RunWatch& watch, bool traced) {
+    MountPlan mounts = run.plan.mounts;
+    GatePlan gate = planGate(*run.policy, run.plan.grafts, mounts.mounts);
+    std::vector<Graft> grafts = watch.grafts();
+    grafts.insert(grafts.end(), run.plan.grafts.begin(), run.plan.grafts.end());
+    Construction construction = wallOf(run.request.wall).construct(mounts, grafts, traced);
+    construction.launch.gate = std::move(gate);
+    construction.launch.keepsMounter = true; // for masks that come off
+    std::ranges::copy_if(mounts.mounts, std::back_inserter(construction.later.masksOnTop),
+                         [&watch](const Mount& mount) { return watch.isCovered(mount); });
+    return construction;
+}
+
+} // namespace
+
+Construction constructionFor(const Attempt& attempt, const RunWatch* watch) {
     const RunRequest& request = attempt.run.request;
-    Construction construction =
-        wallOf(request.wall)
-            .construct(attempt.run.plan.mounts, attempt.run.plan.grafts, attempt.programs.strace.has_value());
+    const RunPlan& plan = attempt.run.plan;
+    const Wall& wall = wallOf(request.wall);
+    const bool traced = attempt.programs.strace.has_value();
+    Construction construction = watch != nullptr && wall.usesSkeleton()
+                                    ? constructWithHolds(attempt.run, *watch, traced)
+                                    : wall.construct(plan.mounts, plan.grafts, traced);
     protocol::Launch& launch = construction.launch;
     launch.layers = attempt.run.plan.layers;
     attempt.store.limit(launch.layers);

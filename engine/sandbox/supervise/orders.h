@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/sandbox/held/run_watch.h"
 #include "engine/sandbox/supervise/supervisor.h"
 #include "engine/sandbox/walls/wall.h"
 
@@ -10,7 +11,8 @@ namespace grantscope {
 constexpr std::chrono::seconds cleanUpTime{2};
 
 /// The wall's construction, with Bubblewrap's whole command line.
-Construction constructionFor(const Attempt& attempt);
+/// `watch` is null for a run in a made-up home, of which nothing lasts.
+Construction constructionFor(const Attempt& attempt, const RunWatch* watch);
 
 /// Without the descriptors.
 protocol::Begin beginningOf(const Attempt& attempt);

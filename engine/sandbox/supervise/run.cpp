@@ -118,7 +118,7 @@ private:
         } catch (...) {
             failure = std::current_exception();
         }
-        sayOnce(setAsidePlantedFiles(*run_->policy));
+        sayOnce(plantedFileWarnings(*run_->policy));
         if (failure)
             std::rethrow_exception(failure);
         return outcome;

@@ -9,6 +9,7 @@
 #include "engine/sandbox/supervise/access_feed.h"
 #include "engine/sandbox/supervise/diagnosis.h"
 #include "engine/sandbox/supervise/limit_report.h"
+#include "engine/sandbox/supervise/mask_keeper.h"
 #include "engine/sandbox/supervise/orders.h"
 #include "engine/sandbox/terminal/command_streams.h"
 
@@ -30,12 +31,18 @@ Descriptor openChannel(Channel& channel) {
     return Descriptor(ends[1]);
 }
 
+std::unique_ptr<RunWatch> watchFor(const PreparedRun& run) {
+    if (run.request.operatorPolicy) // a made-up home goes with its run
+        return nullptr;
+    return std::make_unique<RunWatch>(run, wallOf(run.request.wall).usesSkeleton());
+}
+
 class Supervisor {
 public:
     Supervisor(const Attempt& attempt, const RunObserver& observer, const RunControl& control)
         : attempt_(attempt), observer_(observer), control_(control), deadline_(attempt.deadline),
-          construction_(constructionFor(attempt)), network_(attempt.run, observer),
-          accesses_(attempt.run, observer, network_),
+          watch_(watchFor(attempt.run)), construction_(constructionFor(attempt, watch_.get())),
+          network_(attempt.run, observer), accesses_(attempt.run, observer, network_),
           streams_(makeCommandStreams(attempt.run, observer, control)), limits_(attempt.run.request.limits) {}
 
     AttemptResult run() {
@@ -53,6 +60,11 @@ public:
             init_.send(protocol::OpenTerminal{});
         if (std::optional<protocol::OpenSockets> order = network_.order())
             init_.send(std::move(*order));
+        // These two look at the disk while Bubblewrap starts.
+        if (watch_ && wallOf(attempt_.run.request.wall).usesSkeleton())
+            masks_.emplace(attempt_.run);
+        if (watch_)
+            launcher_.send(watch_->begin());
         while (!over_)
             attend(launcher.endNotice());
         launcher.finish();
@@ -65,6 +77,7 @@ public:
         setupErrors_.drain();
         conclude();
         streams_->finish(outcome_.result);
+        finishWatch();
         return std::move(outcome_);
     }
 
@@ -78,11 +91,31 @@ private:
             if (!attempt_.run.request.operatorPolicy) // a made-up home goes with its run
                 rememberWrittenPlaces(policy.machine(), policy.rules());
         } catch (const Error& error) {
-            if (observer_.onNotice)
-                observer_.onNotice(
-                    std::string("runs in other projects will trust the links that this one leaves: ") +
-                    error.what());
+            notify(std::string("runs in other projects will trust the links that this one leaves: ") +
+                   error.what());
         }
+    }
+
+    void notify(const std::string& notice) const {
+        if (observer_.onNotice)
+            observer_.onNotice(notice);
+    }
+
+    void finishWatch() {
+        if (!watch_)
+            return;
+        // A launcher that was killed has not waited for the run's processes, which could still be writing.
+        for (pollfd end{init_.descriptor(), POLLIN, 0}; !heldBack_ && init_ && ::poll(&end, 1, 2000) > 0;)
+            hear(init_);
+        for (const std::string& line : watch_->finish(heldBack_))
+            notify(line);
+    }
+
+    void keepMasks() {
+        if (std::optional<protocol::Attach> order = masks_->advance())
+            mounter_.send(std::move(*order));
+        if (const std::optional<std::string> warning = masks_->takeWarning())
+            notify(*warning);
     }
 
     ChildProcess startLauncher() {
@@ -112,14 +145,19 @@ private:
         accesses_.watch(set);
         network_.watch(set);
         setupErrors_.watch(set);
+        if (masks_)
+            masks_->watch(set);
         set.add(launcher_.descriptor(), [this] { hear(launcher_); });
         set.add(mounter_.descriptor(), [this] { hear(mounter_); });
         set.add(init_.descriptor(), [this] { hear(init_); });
         set.add(control_.requests(), [this] { takeRequests(); });
         set.add(launcherEnd, [this] { over_ = true; });
-        set.serve(earlierOf(earlierOf(deadline_, streams_->deadline()),
-                            asking_ ? asking_->deadline() : std::nullopt));
+        set.serve(earlierOf(
+            earlierOf(earlierOf(deadline_, masks_ ? masks_->deadline() : std::nullopt), streams_->deadline()),
+            asking_ ? asking_->deadline() : std::nullopt));
         streams_->advance();
+        if (masks_ && !over_)
+            keepMasks();
         if (asking_ && !over_)
             advanceQuestions();
         if (!over_)
@@ -159,12 +197,17 @@ private:
         if (asking_)
             asking_->forget(news.id);
     }
+    void take(protocol::HeldBack& report) { heldBack_ = std::move(report); }
     void take(const protocol::Attached& attached) {
+        if (attached.id == MaskKeeper::orderId)
+            return masks_->takeAnswer(attached.problem);
         if (attached.id != 0 && asking_)
             return asking_->takeAttached(attached);
         if (protocol::Failed failed{attached.failure, attached.problem}; !attached.problem.empty())
             take(failed);
         construction_.unlayered = attached.unlayered;
+        if (watch_ && !failed_)
+            watch_->noteMounted(construction_.unlayered);
         if (attached.losesWrites)
             outcome_.result.hints.emplace_back("no layer could be kept on this disk, so what runs add to "
                                                "their caches is lost when they end");
@@ -204,6 +247,8 @@ private:
             return;
         accesses_.judgeBy(outcome_.widened = asking_->policy());
         remember(*outcome_.widened);
+        if (watch_)
+            watch_->widen(*outcome_.widened);
     }
 
     void beginOnceReady() {
@@ -211,6 +256,8 @@ private:
             failed_)
             return;
         phase_ = Phase::Begun;
+        if (masks_)
+            masks_->start();
         protocol::Begin order = beginningOf(attempt_);
         streams_->connect(order);
         if (!init_.send(std::move(order)))
@@ -300,6 +347,9 @@ private:
     const RunObserver& observer_;
     const RunControl& control_;
     Deadline deadline_;
+    std::unique_ptr<RunWatch> watch_;
+    std::optional<protocol::HeldBack> heldBack_;
+    std::optional<MaskKeeper> masks_;
     Construction construction_;
     RunNetwork network_;
     AccessFeed accesses_;

@@ -153,9 +153,10 @@ public:
         const bool exposesGit = std::ranges::any_of(run.policy->rules(), [](const Rule& rule) {
             return rule.source == repositorySource && rule.kind == RuleKind::DenyWrite && !rule.inForce();
         });
-        std::vector<std::string> lines{
-            fmt::format("this run is under the weaker Landlock wall, with no network{}",
-                        exposesGit ? "; it can change Git's hooks and configuration" : "")};
+        std::vector<std::string> lines{fmt::format(
+            "this run is under the weaker Landlock wall, with no network{}",
+            exposesGit ? "; it can change Git's hooks and configuration, which are put back only as it ends"
+                       : "")};
         if (run.request.askFor)
             lines.emplace_back("the Landlock wall cannot make an access wait, so nothing is asked");
         if (run.request.watch != Watch::Off && !traced)

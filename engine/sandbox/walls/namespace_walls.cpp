@@ -101,6 +101,7 @@ public:
         return {};
     }
 
+    bool usesSkeleton() const override { return true; }
     bool seesRefusals() const override { return true; }
 
     std::optional<WallKind> fallbackAfter(Failure failure) const override {
@@ -170,7 +171,7 @@ public:
                                                    : ", and without strace the run is unwatched";
         std::vector<std::string> lines{
             fmt::format("no FUSE skeleton ({}), so this run uses the plain Bubblewrap fallback: what "
-                        "nothing grants is absent, the presets' caches are read-only{}",
+                        "nothing grants is absent, the presets' caches and Git's hooks are read-only{}",
                         cause.empty() ? "it was not asked for" : cause, watching)};
         if (run.request.askFor)
             lines.emplace_back("the fallback cannot make an access wait, so nothing is asked");

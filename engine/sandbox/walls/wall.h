@@ -33,6 +33,8 @@ public:
     virtual std::string_view planHeading() const = 0;
     /// If so, strace runs inside the wall too, and the policy must admit it.
     virtual bool usesBubblewrap() const = 0;
+    /// If so, it can have layers and the gate too, and attach mounts during a run.
+    virtual bool usesSkeleton() const { return false; }
     virtual bool isFallback() const { return false; }
 
     /// Before the policy is made: fits a run to what this wall can do. Throws for a request that it cannot
