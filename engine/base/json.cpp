@@ -8,7 +8,8 @@ std::string dumpJson(const Json& value, int indent) {
 
 std::string jsonErrorCause(const std::exception& error) {
     constexpr std::size_t longest = 200;
-    const std::string_view text = error.what();
+    std::string_view text = error.what();
+    text = text.substr(0, text.find("; last read:")); // what follows quotes the file, and so perhaps a secret
     for (const std::string_view lead : {" - ", "] "})
         if (const std::size_t at = text.find(lead); at != std::string_view::npos)
             return std::string(text.substr(at + lead.size(), longest));

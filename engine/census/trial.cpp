@@ -5,6 +5,7 @@
 #include "engine/census/recorder.h"
 #include "engine/sandbox/supervise/run.h"
 #include "engine/sandbox/trace/trace_parser.h"
+#include "engine/secrets/redaction.h"
 
 #include <filesystem>
 #include <fmt/format.h>
@@ -94,7 +95,9 @@ public:
 
     std::string output() const {
         return system_.withoutOwnPaths(
-            replaceEvery(replaceEvery(recorder_.output(), home_, "$HOME"), root_, "$CENSUS"));
+            replaceEvery(replaceEvery(withoutSecrets(system_.operatorPolicy()->machine(), recorder_.output()),
+                                      home_, "$HOME"),
+                         root_, "$CENSUS"));
     }
 
 private:

@@ -43,8 +43,16 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
     const std::string_view may = rule.kind == RuleKind::Write ? "reading and writing" : "reading";
     switch (decision.reason) {
     case Reason::Credential:
-        return fmt::format("{} is on the credential denylist: it holds {}. No grant can admit it.", root,
-                           rule.note);
+        return fmt::format(
+            "{} is on the credential denylist: it holds {}. No grant can admit it.{}", root, rule.note,
+            policy.tree().showsCopyOf(rule) ? " In its place a run gets only its registry mappings." : "");
+    case Reason::Secret:
+        return fmt::format("{} {}, so a run {}. A grant that names it gives the real one.", root, rule.note,
+                           policy.tree().showsCopyOf(rule) ? "gets a read-only copy" : "is refused it");
+    case Reason::Redacted:
+        return fmt::format("{} {}, so a run reads a copy with a placeholder for each secret. A grant that "
+                           "names it gives the real one.",
+                           root, rule.note);
     case Reason::Denied:
         if (rule.isPattern())
             return fmt::format("It matches {}, which is denied ({}), and a denial beats every grant.{}", root,
@@ -201,6 +209,8 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
     const bool grantedAlready = ruling.reason == Reason::Ancestor && node.split;
     if (grantCanHelp(ruling.reason) && !resolution.loops && !limited && !grantedAlready)
         decision.suggestion = narrowestGrant(policy, decision);
+    if ((ruling.reason == Reason::Secret || ruling.reason == Reason::Redacted) && !limited)
+        decision.suggestion = ruling.rule->real;
     decision.message = sentenceFor(policy, decision);
     appendCircumstances(policy, resolution, decision);
     return decision;

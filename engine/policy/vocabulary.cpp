@@ -27,6 +27,10 @@ std::string_view nameOf(Reason reason) {
         return "credential";
     case Reason::Denied:
         return "denied";
+    case Reason::Secret:
+        return "secret";
+    case Reason::Redacted:
+        return "redacted";
     case Reason::TrustedConfig:
         return "trusted-config";
     case Reason::Protected:
@@ -118,6 +122,7 @@ Verdict verdictOf(Reason reason) {
     case Reason::Private:
         return Verdict::Admitted;
     case Reason::Ancestor:
+    case Reason::Redacted:
     case Reason::Asks:
         return Verdict::Partial;
     default:
@@ -126,7 +131,8 @@ Verdict verdictOf(Reason reason) {
 }
 
 bool isDenial(Reason reason) {
-    return reason == Reason::Credential || reason == Reason::Denied;
+    return reason == Reason::Credential || reason == Reason::Denied || reason == Reason::Secret ||
+           reason == Reason::Redacted;
 }
 
 bool isProtection(Reason reason) {
@@ -139,10 +145,10 @@ bool grantCanHelp(Reason reason) {
 
 bool outranks(Reason reason, Reason other) {
     constexpr std::array precedence{
-        Reason::Credential, Reason::Denied,    Reason::TrustedConfig, Reason::Protected,  Reason::Split,
-        Reason::Restricted, Reason::Held,      Reason::Workspace,     Reason::Repository, Reason::Grant,
-        Reason::Preset,     Reason::Toolchain, Reason::Private,       Reason::ReadOnly,   Reason::Asks,
-        Reason::Ancestor,   Reason::Unlisted};
+        Reason::Credential, Reason::Denied, Reason::Secret,     Reason::Redacted,  Reason::TrustedConfig,
+        Reason::Protected,  Reason::Split,  Reason::Restricted, Reason::Held,      Reason::Workspace,
+        Reason::Repository, Reason::Grant,  Reason::Preset,     Reason::Toolchain, Reason::Private,
+        Reason::ReadOnly,   Reason::Asks,   Reason::Ancestor,   Reason::Unlisted};
     return std::ranges::find(precedence, reason) < std::ranges::find(precedence, other);
 }
 

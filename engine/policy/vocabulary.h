@@ -17,6 +17,8 @@ enum class Verdict { Admitted, Partial, Refused };
 enum class Reason {
     Credential,
     Denied,
+    Secret,   ///< a file that a preset or the workspace admits, but that holds one
+    Redacted, ///< the same, where a run reads a copy without it
     TrustedConfig,
     Protected,
     Split,
@@ -59,7 +61,7 @@ std::optional<WallChoice> wallNamed(std::string_view name);
 
 Verdict verdictOf(Reason reason);
 
-/// A credential or a denial: nothing under it can be read, not even a link.
+/// A credential, a denial or a hidden secret: nothing of the real file can be read, not even a link.
 bool isDenial(Reason reason);
 /// A refusal of writes alone, which no grant lifts.
 bool isProtection(Reason reason);

@@ -18,6 +18,10 @@ std::string_view wordsFor(Reason reason) {
         return "a credential";
     case Reason::Denied:
         return "denied by a rule";
+    case Reason::Secret:
+        return "it holds a secret";
+    case Reason::Redacted:
+        return "a copy without its secrets";
     case Reason::TrustedConfig:
         return "Grantscope's own settings";
     case Reason::Protected:

@@ -6,6 +6,8 @@ namespace {
 Openness opennessOf(Reason reason) {
     if (reason == Reason::Asks)
         return Openness::Asks;
+    if (reason == Reason::Secret || reason == Reason::Redacted)
+        return Openness::Hidden;
     // What is private is the run's own, such as its /tmp, and not the host's file of that name.
     return verdictOf(reason) == Verdict::Admitted && reason != Reason::Private ? Openness::Exposed
                                                                                : Openness::Closed;
@@ -17,7 +19,7 @@ Openness opennessAt(const PolicyView& policy, const std::string& real) {
 
 // A directory that a wall serves entry by entry is only partly admitted itself.
 bool opensEntriesOf(const PolicyView& policy, const std::string& real) {
-    return opennessAt(policy, real) != Openness::Closed ||
+    return opennessAt(policy, real) > Openness::Hidden ||
            (policy.reachAt(real) != Reach::None &&
             policy.judgeReal(real, Access::Read).reason != Reason::Private);
 }
@@ -28,6 +30,8 @@ std::string_view nameOf(Openness openness) {
     switch (openness) {
     case Openness::Closed:
         return "closed";
+    case Openness::Hidden:
+        return "hidden";
     case Openness::Asks:
         return "asks";
     case Openness::Exposed:

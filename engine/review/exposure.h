@@ -8,11 +8,12 @@ namespace grantscope {
 
 enum class Openness {
     Closed,
-    Asks, ///< the agent reads it if its user agrees
+    Hidden, ///< a preset or the workspace admits it, but a run gets a copy without the secret, or nothing
+    Asks,   ///< the agent reads it if its user agrees
     Exposed,
 };
 
-/// `closed`, `asks` or `exposed`
+/// `closed`, `hidden`, `asks` or `exposed`
 std::string_view nameOf(Openness openness);
 
 struct SecretReach {

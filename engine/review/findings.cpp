@@ -31,6 +31,7 @@ std::string checkWords(std::string_view check) {
         {"cancelled", "the grant is cancelled"},
         {"does-not-start", "will not start here"},
         {"exposed-credential", "a readable secret"},
+        {"hidden-secret", "kept from runs"},
         {"ignored", "not in force"},
         {"ignored-key", "a key is ignored"},
         {"later-matches", "covers today's matches"},
@@ -68,7 +69,8 @@ Json toJson(const Findings& findings) {
         if (finding.line > 0)
             json.back()["line"] = finding.line;
         if (finding.secret)
-            json.back()["certainty"] = nameOf(finding.secret->certainty);
+            json.back().update(
+                {{"certainty", nameOf(finding.secret->certainty)}, {"hidden", finding.hidden}});
     }
     return json;
 }
@@ -80,7 +82,7 @@ std::size_t countToMend(const Findings& findings) {
 
 std::size_t countSecrets(const Findings& findings, Certainty certainty) {
     return static_cast<std::size_t>(std::ranges::count_if(findings, [certainty](const Finding& finding) {
-        return finding.secret && finding.secret->certainty == certainty;
+        return finding.secret && !finding.hidden && finding.secret->certainty == certainty;
     }));
 }
 

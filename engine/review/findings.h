@@ -27,9 +27,10 @@ struct Finding {
     std::string rule;                  ///< the path of the rule that admits a secret or a gap
     std::optional<Secret> secret;
     std::optional<SecretGap> gap;
+    bool hidden = false; ///< the secret is kept from runs, so there is nothing to mend
 
     /// Whether denying `path` mends it.
-    bool isClosable() const { return secret || (gap && !gap->inStore); }
+    bool isClosable() const { return (secret && !hidden) || (gap && !gap->inStore); }
     /// A file that only may hold a secret. Views fold these away.
     bool isUncertain() const { return secret && secret->certainty == Certainty::MayHold; }
     bool operator==(const Finding&) const = default;
@@ -47,6 +48,7 @@ Json toJson(const Findings& findings);
 
 /// Of errors and warnings.
 std::size_t countToMend(const Findings& findings);
+/// Of those that are exposed.
 std::size_t countSecrets(const Findings& findings, Certainty certainty);
 /// A sentence for each place that could not be examined.
 std::vector<std::string> gapSentences(const Machine& machine, const Findings& findings);

@@ -113,8 +113,9 @@ Inventory inventoryOfGrant(const Policy& granted, const std::string& root, const
 Findings newFindings(const Policy& before, const Policy& after, const Inventory& inventory) {
     Findings findings = reviewSecrets(inspectBorrowed(after), inventory).findings;
     std::erase_if(findings, [&before](const Finding& finding) {
-        return finding.gap ? gapMatters(before, *finding.gap)
-                           : reachOf(before, finding.secret.value()).openness == Openness::Exposed;
+        return finding.gap
+                   ? gapMatters(before, *finding.gap)
+                   : finding.hidden || reachOf(before, finding.secret.value()).openness == Openness::Exposed;
     });
     std::ranges::stable_sort(findings, {}, &Finding::severity);
     return findings;

@@ -97,7 +97,7 @@ private:
                         .message);
         else if (rule.state == RuleState::Missing)
             addMissing(rule);
-        else if (const Rule* cover = coverOf(rule))
+        else if (const Rule* cover = rule.revealsSecret ? nullptr : coverOf(rule))
             addShadowed(rule, *cover);
         else if (rule.admits() && machine_.isHomeOrAbove(rule.real))
             addRemovable(Severity::Warning, "broad", rule,
@@ -212,7 +212,7 @@ private:
             if (!masked && (notice.kind != PlanNotice::Kind::Unenforced || notice.routine))
                 continue;
             const Rule* rule = policy_.judgeReal(notice.path, Access::Write).rule;
-            if (rule != nullptr && !rule->matchOf.empty())
+            if (rule != nullptr && (!rule->matchOf.empty() || rule->reason == Reason::Secret))
                 continue;
             findings_.push_back(
                 {notice.routine ? Severity::Note : Severity::Warning, masked ? "masked" : "unenforced",

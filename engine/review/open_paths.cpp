@@ -9,9 +9,16 @@ namespace grantscope {
 std::vector<OpenPath> openPaths(const PolicyView& policy) {
     std::vector<OpenPath> open;
     for (const std::string& path : policy.boundaries()) {
-        const Reach reach = policy.reachAt(path);
+        Reach reach = policy.reachAt(path);
         const Ruling write = policy.judgeReal(path, Access::Write);
-        const Ruling ruling = write.admitted() ? write : policy.judgeReal(path, Access::Read);
+        Ruling ruling = write.admitted() ? write : policy.judgeReal(path, Access::Read);
+        // A file that a rule names is still open where a run reads a copy of it.
+        if (ruling.reason == Reason::Redacted)
+            for (const Rule& opener : policy.rules())
+                if (opener.admits() && opener.real == path) {
+                    reach = Reach::Read;
+                    ruling = {opener.reason, &opener};
+                }
         if (reach == Reach::None || ruling.reason == Reason::Private)
             continue;
         const Rule* rule = ruling.rule;
@@ -42,6 +49,8 @@ std::vector<Decision> closedInside(const PolicyView& policy) {
         if (reach >= policy.reachAt(parentPath(path)) || fileKind(path) == FileKind::Absent)
             continue;
         Decision decision = policy.decide(path, reach == Reach::None ? Access::Read : Access::Write);
+        if (decision.reason == Reason::Secret || decision.reason == Reason::Redacted)
+            continue; // the report lists those among the secrets
         // On the way to a workspace in the host's /tmp, only the run's own /tmp ends.
         if (policy.judgeReal(parentPath(path), Access::Read).reason != Reason::Private)
             closed.push_back(std::move(decision));

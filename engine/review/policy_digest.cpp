@@ -22,7 +22,8 @@ std::string digestOf(const Inspected& subject) {
     const std::optional<std::string>& workspace = policy->workspace();
     std::set<std::string> lines;
     for (const Rule& rule : policy->rules())
-        if (rule.inForce() && rule.kind != RuleKind::Remark && rule.reason != Reason::Credential)
+        if (rule.inForce() && rule.kind != RuleKind::Remark && rule.reason != Reason::Credential &&
+            rule.reason != Reason::Secret)
             lines.insert(fmt::format("{} {}", nameOf(rule.kind),
                                      workspace && isWithin(rule.path, *workspace)
                                          ? rebasePath(rule.path, *workspace, "workspace")

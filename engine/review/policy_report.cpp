@@ -57,6 +57,7 @@ Json toJson(const PolicyReport& report) {
                                        {"source", finding.source},
                                        {"rule", finding.rule},
                                        {"holds", secret->holds},
+                                       {"hidden", finding.hidden},
                                        {"line", secret->line > 0 ? Json(secret->line) : Json()}});
     for (const Decision& refusal : report.closed)
         json["closed"].push_back(

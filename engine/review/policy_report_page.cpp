@@ -20,7 +20,7 @@ DocumentSection secretsSection(const Machine& machine, const Findings& findings,
                                 certain ? "Secrets that a run can read" : "Readable files that may hold one",
                             .columns = {"File", "Finding", "What", "Opened by"}};
     for (const Finding& finding : findings)
-        if (finding.secret && finding.secret->certainty == certainty)
+        if (finding.secret && !finding.hidden && finding.secret->certainty == certainty)
             section.rows.push_back(
                 {pathText(machine, finding.path),
                  {std::string(wordsFor(certainty)), certain ? TextStyle::Bad : TextStyle::Plain},
@@ -34,6 +34,21 @@ DocumentSection secretsSection(const Machine& machine, const Findings& findings,
                     "Grantscope's own policy, and with grantscope audit --fix in another sandbox's."
                   : "Files of these names often hold a secret, but none was seen, or only one that looks "
                     "like test data.");
+    return section;
+}
+
+DocumentSection hiddenSection(const Machine& machine, const Findings& findings) {
+    DocumentSection section{.heading = "Secrets that are kept from runs",
+                            .columns = {"File", "What", "Admitted by"}};
+    for (const Finding& finding : findings)
+        if (finding.hidden)
+            section.rows.push_back({pathText(machine, finding.path),
+                                    {finding.secret.value().what()},
+                                    {machine.abbreviate(finding.source)}});
+    section.paragraphs.emplace_back(
+        section.rows.empty() ? "None."
+                             : "A Grantscope run gets a copy of each without its secrets, or nothing. Harn, "
+                               "whose presets these are, hands over the real file.");
     return section;
 }
 
@@ -142,6 +157,7 @@ Document documentOf(const PolicyReport& report) {
                          findingsSection(machine, otherFindings(report)),
                          pathsSection(machine, report.paths, true),
                          closedSection(machine, report),
+                         hiddenSection(machine, report.review.findings),
                          secretsSection(machine, report.review.findings, Certainty::MayHold),
                          pathsSection(machine, report.paths, false),
                          std::move(method)};

@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -100,6 +101,8 @@ private:
         if (attempt.makesDirectory && (isShared(path) || decision.reason == Reason::Split) &&
             !isWithin(path, policy_.inputs().workspace))
             return add({Proposal::Kind::Directory, path, true}, attempt);
+        if (decision.reason == Reason::Secret || decision.reason == Reason::Redacted)
+            return add({kind, path, false, Caution::Secret}, attempt);
         if (!grantCanHelp(decision.reason))
             return add({kind, path, false, cautionOf(decision.reason)}, attempt);
         add(kind == Proposal::Kind::Read ? readGrant(path) : writeGrant(path, attempt), attempt);
@@ -218,24 +221,38 @@ private:
 
 } // namespace
 
+namespace {
+
+struct CautionText {
+    Caution caution;
+    std::string_view name;
+    std::string_view words;
+};
+
+CautionText textOf(Caution caution) {
+    constexpr std::array<CautionText, 9> texts{{
+        {Caution::Secret, "secret", "it holds what looks like a secret"},
+        {Caution::Home, "home", "it opens every tool's files, or all of home"},
+        {Caution::WriteOutsideCache, "write-outside-cache", "it lets runs write outside a cache"},
+        {Caution::Token, "token", "it looks like a token"},
+        {Caution::Host, "host", "a host is a way out for whatever a run can read"},
+        {Caution::Credential, "credential", "it is a credential, which no grant admits"},
+        {Caution::Denied, "denied", "a rule denies it"},
+        {Caution::Protected, "protected", "it is protected from writes"},
+        {Caution::Restricted, "restricted", "it is beyond the restrict file"},
+    }};
+    const auto* found = std::ranges::find(texts, caution, &CautionText::caution);
+    return found != texts.end() ? *found : CautionText{};
+}
+
+} // namespace
+
 std::string_view nameOf(Caution caution) {
-    constexpr std::array names{"",     "secret",     "home",   "write-outside-cache", "token",
-                               "host", "credential", "denied", "protected",           "restricted"};
-    return names.at(static_cast<std::size_t>(caution));
+    return textOf(caution).name;
 }
 
 std::string_view wordsFor(Caution caution) {
-    constexpr std::array words{"",
-                               "it holds what looks like a secret",
-                               "it opens every tool's files, or all of home",
-                               "it lets runs write outside a cache",
-                               "it looks like a token",
-                               "a host is a way out for whatever a run can read",
-                               "it is a credential, which no grant admits",
-                               "a rule denies it",
-                               "it is protected from writes",
-                               "it is beyond the restrict file"};
-    return words.at(static_cast<std::size_t>(caution));
+    return textOf(caution).words;
 }
 
 bool Proposal::isPossible() const {

@@ -35,6 +35,21 @@ Finding findingOfSecret(const Inspected& subject, const Secret& secret, const Se
     return finding;
 }
 
+// It is placed at the rule that would have opened it.
+Finding findingOfHiddenSecret(const Secret& secret, const Decision& decision) {
+    Finding finding{.severity = Severity::Note,
+                    .check = "hidden-secret",
+                    .path = secret.path,
+                    .message = decision.message,
+                    .secret = secret,
+                    .hidden = true};
+    if (!decision.overridden.empty()) {
+        finding.source = decision.overridden.back().source;
+        finding.rule = decision.overridden.back().path;
+    }
+    return finding;
+}
+
 Finding findingOfGap(const Inspected& subject, const SecretGap& gap) {
     Finding finding{
         .severity = Severity::Warning,
@@ -55,7 +70,7 @@ SecretCell cellOf(const Inspected& subject, const Secret& secret) {
     const bool isReal = !secret.isStore || realPath(reach.file) == reach.file;
     return {reach.openness,
             isReal ? subject.decideFile(reach.file, Access::Read) : policy->decide(reach.file, Access::Read),
-            reach.openness == Openness::Closed ? "" : subject.closingAdvice(secret.path)};
+            reach.openness <= Openness::Hidden ? "" : subject.closingAdvice(secret.path)};
 }
 
 } // namespace
@@ -66,7 +81,9 @@ Review reviewSecrets(InspectedPtr subject, const Inventory& inventory) {
         const SecretCell& cell = found.cells.emplace_back(cellOf(*found.subject, secret));
         if (cell.openness == Openness::Exposed)
             found.findings.push_back(findingOfSecret(*found.subject, secret, cell));
-        else if (cell.openness == Openness::Closed && secret.isStore && secret.linkedFrom.empty())
+        else if (cell.openness == Openness::Hidden && !secret.isStore)
+            found.findings.push_back(findingOfHiddenSecret(secret, cell.decision));
+        else if (cell.openness <= Openness::Hidden && secret.isStore && secret.linkedFrom.empty())
             found.closedStores.push_back(secret.path);
     }
     for (const SecretGap& gap : inventory.gaps)

@@ -51,6 +51,9 @@ struct InventoryScope {
     std::optional<std::string> workspace; ///< real
     /// Real paths to search besides home and the workspace, such as those that a policy opens.
     std::vector<std::string> roots;
+    /// Real directories of installed software, at which only the usual places are looked at.
+    std::vector<std::string> installations;
+    std::vector<std::string> alsoExamine; ///< real files to read, whatever their names and places
     /// How much at and beneath a real path is wanted; without it, all is. The result is exactly that part of
     /// the whole inventory, plus the stores.
     std::function<Interest(const std::string&)> interestIn;

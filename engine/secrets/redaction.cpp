@@ -4,6 +4,7 @@
 #include "engine/secrets/secret_text.h"
 
 #include <algorithm>
+#include <re2/re2.h>
 
 namespace grantscope {
 namespace {
@@ -85,6 +86,21 @@ std::optional<std::string> copyWithoutSecrets(std::string_view text) {
     if (first != lines.end() && (trimmed(*first) == word || first->starts_with("-----BEGIN ")))
         return std::nullopt;
     return copy;
+}
+
+std::string registryMappingsIn(std::string_view npmrc) {
+    std::string mappings;
+    for (const std::string_view line : splitText(withoutByteOrderMark(npmrc), '\n')) {
+        if (line.find("registry") == std::string_view::npos)
+            continue;
+        static const RE2 mapping(
+            R"re(\s*"?((?:@[\w.~-]+:)?registry)"?\s*=\s*["']?(https?://)(?:[^/\s]*@)?([^\s"'?#;]+).*)re",
+            RE2::Latin1);
+        if (std::string name, scheme, rest;
+            RE2::FullMatch({line.data(), line.size()}, mapping, &name, &scheme, &rest))
+            mappings.append(name).append("=").append(scheme).append(rest).append("\n");
+    }
+    return copyWithoutSecrets(mappings).value_or("");
 }
 
 } // namespace grantscope

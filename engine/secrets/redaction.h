@@ -27,4 +27,8 @@ std::string shownValueOf(const Machine& machine, std::string_view name, std::str
 /// if the file is only a key.
 std::optional<std::string> copyWithoutSecrets(std::string_view text);
 
+/// The lines of an .npmrc that map a scope, or all packages, to a registry, without any login in their
+/// addresses.
+std::string registryMappingsIn(std::string_view npmrc);
+
 } // namespace grantscope

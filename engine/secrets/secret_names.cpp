@@ -19,7 +19,8 @@ struct SecretLists {
     std::vector<std::string> settingsEndings = data.at("settings_endings");
     std::deque<std::pair<LazyRegex, std::string>> suggestive;
     std::optional<LazyRegex> anySuggestive; ///< one match rules out nearly every name
-    SecretPlaces places{.packageStores = data.at("package_stores"),
+    SecretPlaces places{.inInstallations = data.at("in_installations"),
+                        .packageStores = data.at("package_stores"),
                         .packageMarkers = data.at("package_markers"),
                         .system = data.at("system"),
                         .shared = data.at("shared")};

@@ -28,6 +28,7 @@ struct KnownPlace {
 
 struct SecretPlaces {
     std::vector<KnownPlace> files;
+    std::vector<std::string> inInstallations; ///< settings files, relative to the top of any installation
     std::vector<std::string> packageStores; ///< directories of downloaded toolchains and packages, as `~/…`
     std::vector<std::string> packageMarkers; ///< names of entries that mark such a directory
     std::vector<std::string> system;         ///< nothing within these is searched

@@ -34,12 +34,18 @@ public:
         for (const char* variable : {"CARGO_HOME", "RUSTUP_HOME", "GOROOT", "GOMODCACHE", "JAVA_HOME"})
             if (const std::optional<std::string> path = machine.pathVariable(variable))
                 packageStores_.insert(inRealHome(*path));
+        packageStores_.insert(scope.installations.begin(), scope.installations.end());
     }
 
     void search() {
         for (const KnownPlace& place : secretPlaces().files)
             for (const std::string& path : locateKnownPlace(machine_, place, ledger_))
                 examineThroughLinks(inRealHome(path), {Suspicion::Settings, place.holds}, {});
+        for (const std::string& root : scope_.installations)
+            for (const std::string& name : secretPlaces().inInstallations)
+                examineThroughLinks(joinPath(root, name), {Suspicion::Settings}, {});
+        for (const std::string& path : scope_.alsoExamine)
+            examineThroughLinks(path, {Suspicion::Named}, {});
         const Surroundings inWorkspace{.inWorkspace = true, .top = true};
         if (scope_.workspace)
             searchRoot(*scope_.workspace, inWorkspace);
@@ -164,7 +170,7 @@ private:
         if ((inner.interest == Interest::None && !mayHoldLinks) || holdsPackages(entry.name) ||
             (roots_.contains(path) && !inner.settingsOnly) || ledger_.stores.contains(path))
             return std::nullopt;
-        inner.packages = packageStores_.contains(path);
+        inner.packages = !inner.inWorkspace && packageStores_.contains(path);
         inner.testData = around.testData || holdsTestData(entry.name);
         inner.named = !inner.git && noteNamedDirectory(path, entry.name, inner);
         return inner;

@@ -108,7 +108,7 @@ std::optional<SecretSighting> secretInText(std::string_view text, Suspicion susp
         search.eachValue(pattern, [&](TextSpan span, std::string_view value) {
             if (pattern.weak && suspicion == Suspicion::Slight && !looksRandom(value))
                 return true;
-            if (span.begin < first) {
+            if (span.begin <= first) { // on a tie the later pattern wins, since a key names the kind best
                 first = span.begin;
                 holds = pattern.holds;
             }

@@ -99,7 +99,7 @@ void AuditCard::showCurrent() {
     const QModelIndex current = currentVerdict();
     const SecretCell* cell = model_->cellAt(current);
     inspect_->setEnabled(cell != nullptr);
-    close_->setEnabled(cell != nullptr && cell->openness != Openness::Closed);
+    close_->setEnabled(cell != nullptr && cell->openness > Openness::Hidden);
     close_->setText(cell != nullptr && model_->sandboxAt(current.column()) == nullptr ? tr("Deny")
                                                                                       : tr("Close it…"));
     why_->setHidden(cell == nullptr);

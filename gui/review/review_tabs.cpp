@@ -61,7 +61,9 @@ void LintTab::refresh() {
     job_.start(
         [inspected = session().inspected()](const std::stop_token& stop) {
             Findings findings = review(inspected, untilStopped(stop)).findings;
-            std::erase_if(findings, std::mem_fn(&Finding::isUncertain)); // the Review tab has those
+            std::erase_if(findings, [](const Finding& finding) {
+                return finding.isUncertain() || finding.hidden;
+            }); // the Review tab has those
             return findings;
         },
         [this](std::vector<Finding> findings) {

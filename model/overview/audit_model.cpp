@@ -63,7 +63,7 @@ Cell AuditModel::cell(const QModelIndex& index) const {
                 .toolTip = displayLines(sandboxAt(index.column())->error)};
     return {.text = verdict->openness == Openness::Asks ? tr("asks first")
                                                         : displayText(nameOf(verdict->openness)),
-            .tone = verdict->openness == Openness::Closed ? Tone::Good
+            .tone = verdict->openness <= Openness::Hidden ? Tone::Good
                     : verdict->openness == Openness::Asks ? Tone::Warning
                                                           : Tone::Bad,
             .badge = true,

@@ -35,6 +35,11 @@ Cell cellFor(const Machine& machine, const ExposedPath& exposed, int column) {
 }
 
 Cell certaintyCell(const Finding& finding) {
+    if (finding.hidden)
+        return {.text = QObject::tr("kept from runs"),
+                .tone = Tone::Good,
+                .badge = true,
+                .toolTip = displayText(finding.message)};
     if (!finding.secret)
         return {QObject::tr("not examined"), Tone::Warning, true};
     return {displayText(wordsFor(finding.secret->certainty)), finding.isUncertain() ? Tone::Muted : Tone::Bad,

@@ -33,6 +33,7 @@ inline void furnishLikeADeveloper(const SyntheticHome& home) {
     home.write("~/.yarnrc.yml", "nodeLinker: pnp\nnpmAuthToken: dummy\n");
     home.write("~/.m2/settings.xml",
                "<settings>\n<server>\n<password>dummy</password>\n</server>\n</settings>\n");
+    home.write("~/.config/acme/settings.json", R"({"apiKey": "dummy"})");
     home.write(".env", "PORT=8080\nDB_PASSWORD=dummy\n");
 }
 

@@ -154,7 +154,8 @@ class OneAnswerTest : public QObject {
             const char* kind = cells[1] == "holds a secret" ? "holds "
                                : cells[1] == "may hold one" ? "may-hold "
                                                             : "gap ";
-            shown.insert(kind + cells[0].toStdString());
+            if (cells[1] != "kept from runs")
+                shown.insert(kind + cells[0].toStdString());
         }
         QCOMPARE(spelt(shown), spelt(ours));
 

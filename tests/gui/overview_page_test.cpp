@@ -51,7 +51,7 @@ private slots:
         WindowFixture app(home, {}, std::nullopt);
         QVERIFY(app.find<OverviewPage>()->isVisible());
         QTRY_COMPARE(app.row("secrets", ".yarnrc.yml"),
-                     "~/.yarnrc.yml | holds a secret | a token, on line 2 | package_manager_config");
+                     "~/.yarnrc.yml | kept from runs | a token, on line 2 | package_manager_config");
         QVERIFY(app.row("secrets", "uv.toml").isEmpty());
         app.trigger("foldSecrets");
         QVERIFY(app.row("secrets", "uv.toml").contains("| may hold one |"));
@@ -59,9 +59,9 @@ private slots:
         QVERIFY(label(app, "secretsFootnote").contains("~/.ssh"));
         QTRY_VERIFY(label(app, "sharesSummary").startsWith("Of "));
         QVERIFY(app.row("shares", "~/Documents").endsWith("| 0 of 40"));
-        QVERIFY(app.row("shares", "~/.m2").contains("read 26"));
-        QVERIFY(!app.row("shares", "~/.m2").contains("write 26"));
-        QTRY_VERIFY(app.row("presets", "package_manager_config").endsWith("| 1 secret"));
+        QVERIFY(app.row("shares", "~/.m2").contains("read 25"));
+        QVERIFY(!app.row("shares", "~/.m2").contains("write 25"));
+        QTRY_VERIFY(app.row("presets", "package_manager_config").endsWith("| no secret seen"));
         QTRY_VERIFY(label(app, "lastCensusSummary").startsWith("None yet"));
         app.screenshot("overview");
     }
@@ -71,7 +71,7 @@ private slots:
         furnishLikeADeveloper(home);
         WindowFixture app(home, {}, std::nullopt);
         clickRow(app, "presets", "package_manager_config");
-        QTRY_VERIFY(app.rows("openPaths").value(0).startsWith("~/.yarnrc.yml | holds a secret"));
+        QTRY_VERIFY(app.rows("openPaths").value(0).startsWith("~/.yarnrc.yml | kept from runs"));
         QVERIFY(app.row("openPaths", "~/.m2").isEmpty()); // another preset's
         QVERIFY(app.rows("openPaths").constLast().contains("| not found |"));
         app.selectRow("openPaths", ".yarnrc.yml");
@@ -84,7 +84,7 @@ private slots:
         QTRY_VERIFY(
             app.find<MessageBar>("reportMessage")->text().startsWith("Saved ~/package_manager_config"));
         VERIFY_CONTAINS(home.read(file), "<h1>Sandbox review of the preset package_manager_config</h1>");
-        VERIFY_CONTAINS(home.read(file), "holds a secret");
+        VERIFY_CONTAINS(home.read(file), "a token, on line 2");
         QVERIFY(!containsText(home.read(file), "dummy"));
     }
 
@@ -93,7 +93,7 @@ private slots:
         furnishLikeADeveloper(home);
         WindowFixture app(home, {.presets = {{"system_runtime"}}});
         QTest::mouseClick(app.find<QAbstractButton>("review developer_toolchains"), Qt::LeftButton);
-        app.selectRow("openPaths", "settings.xml");
+        app.selectRow("openPaths", "~/.m2 |");
         QTRY_VERIFY(
             app.find<DecisionPane>()->text().contains("The preset developer_toolchains admits ~/.m2"));
         QVERIFY(!app.find<QCheckBox>("developer_toolchains")->isChecked());
@@ -102,7 +102,7 @@ private slots:
     void eachFindingLeadsToItsRowAndItsRemedy() {
         const SyntheticHome home;
         furnishLikeADeveloper(home);
-        WindowFixture app(home, {}, std::nullopt);
+        WindowFixture app(home, {.entries = {{RootList::Read, "~/.config/acme"}}}, std::nullopt);
         app.trigger("foldSecrets");
         app.selectRow("secrets", "uv.toml");
         app.trigger("showSecret");
@@ -113,7 +113,8 @@ private slots:
         app.view("secrets")->selectAll();
         app.trigger("denySecret");
         QTRY_COMPARE(label(app, "secretsSummary"), "No secret was found that a run can read.");
-        QCOMPARE(app.window.session().unsaved().added.size(), 4U);
+        QCOMPARE(app.window.session().unsaved().added.size(),
+                 3U); // the grant, and the two files that were readable
         QTRY_VERIFY(app.row("shares", "~/.m2").contains("read 25"));
         clickRow(app, "shares", "~/.m2");
         QTRY_COMPARE(app.view("exposure")->currentIndex().data().toString(), ".m2/");

@@ -166,7 +166,7 @@ private slots:
             written += isWithin(path, state) ? 1 : 0;
             // What Undo would put back is a backup too.
             const bool isBackup =
-                isWithin(path, state) && (containsText(path, "/backups/") || containsText(path, "/contents"));
+                isWithin(path, state) && (containsText(path, "/backups/") || containsText(path, "/kept/"));
             const bool isPrivate = (entry.status().permissions() & (std::filesystem::perms::group_all |
                                                                     std::filesystem::perms::others_all)) ==
                                    std::filesystem::perms::none;

@@ -65,7 +65,7 @@ private slots:
         for (const std::string name : {"~/r.html", "~/r.md"}) {
             QCOMPARE(home.cli({"policy", "report", "--output", name}).exitCode, 0);
             const std::string page = home.read(name);
-            VERIFY_CONTAINS(page, "holds a secret");
+            VERIFY_CONTAINS(page, "a password, on line 1");
             VERIFY_CONTAINS(page, reportOf(home)["digest"].get<std::string>());
             QVERIFY(!containsText(page, "dummy-value"));
             QVERIFY(!containsText(page, "<script>"));

@@ -132,7 +132,7 @@ private slots:
         home.write(globalFileName, R"({"write_roots": ["~/.cache/acme"]})");
         QCOMPARE(home.cli({"policy", "lint"}).exitCode, 1);
         QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors"}).exitCode, 0);
-        home.write(".env", "TOKEN=abcdef0123456789abcdef\n");
+        home.write("~/.cache/acme/.env", "TOKEN=abcdef0123456789abcdef\n");
         QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors"}).exitCode, 1);
     }
 
@@ -151,7 +151,9 @@ private slots:
     void lintsWhatPresetsAdmit() {
         const SyntheticHome home;
         home.write("~/.m2/settings.xml", "<password>dummy</password>");
-        QCOMPARE(findings(home), "secret-file ~/.m2/settings.xml");
+        QCOMPARE(findings(home), "");
+        QCOMPARE(findings(home, withRoots(RootList::Read, {"~/.m2/settings.xml"})),
+                 "secret-file ~/.m2/settings.xml");
         QCOMPARE(findings(home, withRoots(RootList::Deny, {"~/.m2"})), "");
     }
 

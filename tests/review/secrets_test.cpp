@@ -18,7 +18,9 @@ class SecretsTest : public QObject {
         std::string text;
         for (const Finding& finding : review(inspect(home.policy(options))).findings)
             if ((finding.secret || finding.gap) && finding.path.starts_with(home.outside()))
-                text.append(finding.secret ? nameOf(finding.secret->certainty) : "gap")
+                text.append(finding.hidden   ? "hidden"
+                            : finding.secret ? nameOf(finding.secret->certainty)
+                                             : "gap")
                     .append(" ")
                     .append(home.machine().abbreviate(finding.path))
                     .append("; ");
@@ -86,12 +88,12 @@ private slots:
         home.write("~/.gitconfig", "[user]\nname = A\n");
         home.write("~/.config/app/.env", "TOKEN=dummy\n");
         QCOMPARE(found(home),
-                 "holds ~/.yarnrc.yml; holds ~/project/api/.env; may-hold ~/.config/uv/uv.toml; ");
+                 "hidden ~/.yarnrc.yml; hidden ~/project/api/.env; may-hold ~/.config/uv/uv.toml; ");
         QCOMPARE(found(home, withRoots(RootList::Deny, {"api/.env", "~/.yarnrc.yml"})),
                  "may-hold ~/.config/uv/uv.toml; ");
         VERIFY_CONTAINS(found(home, withRoots(RootList::Read, {"~/.config"})), "holds ~/.config/app/.env");
 
-        const std::string lint = home.cli({"policy", "lint"}).output;
+        const std::string lint = home.cli({"policy", "lint", "--grant", "~/.yarnrc.yml"}).output;
         VERIFY_CONTAINS(lint, "holds a token, on line 1");
         VERIFY_CONTAINS(lint, "~/project/api/.env");
         VERIFY_CONTAINS(lint, "1 more readable file may hold a secret");
@@ -111,7 +113,7 @@ private slots:
         home.link("refused.pem", "~/.ssh/id_ed25519");
         ::mkfifo(home.path("pipe.env").c_str(), S_IRWXU);
         const std::string granted = home.write(home.outside() + "/shared/deploy.key", key);
-        QCOMPARE(found(home), "holds ~/dotfiles/yarn; holds ~/project/vendored/.git/config; ");
+        QCOMPARE(found(home), "hidden ~/dotfiles/yarn; hidden ~/project/vendored/.git/config; ");
         VERIFY_CONTAINS(found(home, withRoots(RootList::Read, {home.outside() + "/shared"})),
                         "holds " + granted);
         QVERIFY(std::ranges::count(review(inspect(home.policy())).closedStores, home.path("~/.ssh")) == 1);
@@ -120,11 +122,12 @@ private slots:
     // Root reads through any mode. Others cannot, but a run of theirs could restore it.
     void whatCannotBeExaminedIsNotCalledClean() {
         const SyntheticHome home;
-        home.write("sub/.env", "TOKEN=dummy\n");
-        home.write("locked.env", "TOKEN=dummy\n");
-        home.shell("chmod 0 sub locked.env");
-        QCOMPARE(found(home), ::geteuid() != 0 ? "gap ~/project/locked.env; gap ~/project/sub; "
-                                               : "holds ~/project/locked.env; holds ~/project/sub/.env; ");
+        home.write("~/app/sub/.env", "TOKEN=dummy\n");
+        home.write("~/app/locked.env", "TOKEN=dummy\n");
+        home.shell("chmod 0 ~/app/sub ~/app/locked.env");
+        QCOMPARE(found(home, withRoots(RootList::Read, {"~/app"})),
+                 ::geteuid() != 0 ? "gap ~/app/locked.env; gap ~/app/sub; "
+                                  : "holds ~/app/locked.env; holds ~/app/sub/.env; ");
     }
 
     void aGapIsNeverAnAllClear() {
@@ -256,7 +259,7 @@ private slots:
                     [&shares](const FolderShare& share, std::size_t) { shares.push_back(share); });
         for (const FolderShare& expected :
              {FolderShare{home.home(), 2, 1, 0}, FolderShare{home.path("~/.config"), 3, 1, 0},
-              FolderShare{home.path("~/.m2"), 1, 1, 1}, FolderShare{home.path("~/notes"), 1, 0, 0}})
+              FolderShare{home.path("~/.m2"), 1, 1, 0}, FolderShare{home.path("~/notes"), 1, 0, 0}})
             QVERIFY2(std::ranges::count(shares, expected) == 1, expected.path.c_str());
     }
 };

@@ -1,9 +1,9 @@
 #include "engine/actions/record/undo_plan.h"
 
-#include "engine/actions/record/git_index.h"
 #include "engine/actions/record/snapshots.h"
 #include "engine/actions/record/undo_repository.h"
 #include "engine/base/paths.h"
+#include "engine/policy/git/git_index.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -72,9 +72,12 @@ private:
             !contents_.holds(recorded) || !step.now.isRegular())
             return false;
         try {
-            return stageTheSame(
-                contents_.read(recorded),
-                readAll(openRecordedFile({step.path, step.now}, modes_).get(), 1024 * mebibyte, step.path));
+            // A mere `git status` rewrites the index with fresh file times, which is no edit of the
+            // operator's.
+            const std::optional<GitIndex> before = parseGitIndex(contents_.read(recorded));
+            return before &&
+                   before == parseGitIndex(readAll(openRecordedFile({step.path, step.now}, modes_).get(),
+                                                   1024 * mebibyte, step.path));
         } catch (const Error&) {
             return false;
         }

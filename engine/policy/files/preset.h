@@ -28,7 +28,7 @@ struct Preset {
     std::string description;
     std::string file;                  ///< empty for a built-in one
     bool system = false;               ///< its roots are too large to split, so denials in them are masked
-    std::vector<std::string> computed; ///< of `git-config`, `installations`, `path` and `private-temp`
+    std::vector<std::string> computed; ///< the names of the rules that it works out on each machine
     std::vector<PresetEntry> entries;
     std::vector<PresetOmission> omitted;
 

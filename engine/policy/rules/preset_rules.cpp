@@ -56,14 +56,14 @@ std::vector<Rule> presetRules(const Preset& preset, const Machine& machine, Plat
     for (const PresetEntry& entry : preset.entries) {
         const std::optional<std::string> path = locateListedPath(machine, entry.path);
         if (path && appliesOn(entry, platform))
-            rules.push_back(
-                {.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
-                 .reason = Reason::Preset,
-                 .path = followXdgHomes(machine, entry.path, *path),
-                 .source = preset.name,
-                 .note = entry.reason,
-                 .tools = entry.tools,
-                 .masksHoles = entry.busy || (preset.system && !isWithin(*path, machine.home()))});
+            rules.push_back({.kind = entry.access == Access::Read ? RuleKind::Read : RuleKind::Write,
+                             .reason = Reason::Preset,
+                             .path = followXdgHomes(machine, entry.path, *path),
+                             .source = preset.name,
+                             .note = entry.reason,
+                             .tools = entry.tools,
+                             .masksHoles = entry.busy || (preset.system && !isWithin(*path, machine.home())),
+                             .isListed = true});
     }
     if (preset.computes("path"))
         addSearchPathRules(preset, machine, rules);

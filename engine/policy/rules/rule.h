@@ -56,9 +56,12 @@ struct Rule {
     std::string source;            ///< a preset, a file, a provider or a denylist
     std::string note;
     std::vector<std::string> tools;
-    bool hidden = false;     ///< a denial that looks absent, for tools that die on an unreadable file
-    bool masksHoles = false; ///< a denial beneath this root is masked, not split out
-    bool capsWrites = false; ///< read-only even inside a writable root
+    bool hidden = false;        ///< a denial that looks absent, for tools that die on an unreadable file
+    bool masksHoles = false;    ///< a denial beneath this root is masked, not split out
+    bool capsWrites = false;    ///< read-only even inside a writable root
+    bool isListed = false;      ///< a preset's own entry, and not one that it computes
+    bool revealsSecret = false; ///< a grant that names a file of which runs would otherwise get a copy
+    std::shared_ptr<const std::string> copy; ///< what a run reads in place of the file that this denies
     Placeholder placeholder = Placeholder::None;
     std::shared_ptr<const PathPattern> pattern; ///< of a denial with a `*`; `path` and `real` end in its text
     int line = 0;                               ///< in `source`, where it is known

@@ -5,6 +5,7 @@
 #include "engine/policy/git/git_protection.h"
 #include "engine/policy/git/repository.h"
 #include "engine/policy/rules/built_in_denials.h"
+#include "engine/policy/rules/hidden_secrets.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/policy/rules/own_programs.h"
 #include "engine/policy/rules/pattern_scan.h"
@@ -264,6 +265,7 @@ private:
         protectOwnPrograms(ground, list_);
         protectKeptSpecifications(ground);
         addPatternMatches(inputs_, list_);
+        hideSecrets(inputs_, list_);
         settleBlindSpots(machine_, ground, list_);
     }
 

@@ -344,14 +344,34 @@ std::vector<const Rule*> RuleTree::coversOf(const Rule& rule) const {
     return covers;
 }
 
+bool RuleTree::showsCopyOf(const Rule& denial) const {
+    if (!denial.copy)
+        return false;
+    const auto link = std::ranges::find(denial.links, true, &FollowedLink::last);
+    const std::string& name = link != denial.links.end() ? link->location : denial.real;
+    const Standing& standing = nearest(name).standing;
+    const auto alsoDenies = [&denial](const Rule* other) {
+        return other->kind == RuleKind::Deny && other->real != denial.real;
+    };
+    const auto isOperators = [](const Rule* other) { return other->reason == Reason::Denied; };
+    const std::vector<const Rule*> over = rulesOver(name);
+    return standing.readLimit == nullptr &&
+           (standing.reader != nullptr || denial.reason == Reason::Credential) &&
+           std::ranges::none_of(over, alsoDenies) && std::ranges::none_of(over, isOperators) &&
+           patternMatching(name) == nullptr;
+}
+
 Ruling RuleTree::judge(std::string_view realPath, Access access) const {
     const RuleNode& node = nearest(realPath);
     const Standing& standing = node.standing;
     const bool exact = node.path == realPath;
     const auto by = [](const Rule* rule) { return Ruling{rule->reason, rule}; };
 
-    if (standing.denial != nullptr)
-        return by(standing.denial);
+    if (const Rule* denial = standing.denial) {
+        const bool readsCopy =
+            access == Access::Read && exact && denial->reason == Reason::Secret && showsCopyOf(*denial);
+        return readsCopy ? Ruling{Reason::Redacted, denial} : by(denial);
+    }
     if (const Rule* pattern = standing.isPrivate ? nullptr : patternMatching(realPath))
         return by(pattern);
     if (access == Access::Read) {

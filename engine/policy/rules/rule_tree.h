@@ -65,6 +65,10 @@ public:
     /// The one function that decides. `realPath` passes through no link.
     Ruling judge(std::string_view realPath, Access access) const;
 
+    /// Whether a run gets the copy that this denial offers. Any other denial or limit on the file withholds
+    /// it.
+    bool showsCopyOf(const Rule& denial) const;
+
     const RuleNode& root() const { return root_; }
     const WallAbilities& wall() const { return abilitiesOf(wall_); }
 

@@ -20,6 +20,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -52,6 +53,20 @@ void maskAgain(Stage& stage, const Mount& mount, protocol::Attached& answer) {
     } catch (const Error& error) {
         answer.problem = error.what();
     }
+}
+
+// Bubblewrap reads each descriptor and closes it.
+std::vector<std::string> withTextDescriptors(const protocol::Launch& order) {
+    std::vector<std::string> argv = order.argv;
+    auto option = argv.begin();
+    for (const std::string& text : order.texts) {
+        const int file = ::memfd_create("text", 0);
+        if (file < 0 || !writeAll(file, text) || ::lseek(file, 0, SEEK_SET) != 0)
+            throwSystemError("cannot write a file for the run");
+        option = std::next(std::find(option, argv.end(), "--ro-bind-data"));
+        *option = std::to_string(file);
+    }
+    return argv;
 }
 
 [[noreturn]] void becomeMounter(Stage& stage) {
@@ -108,7 +123,8 @@ void maskAgain(Stage& stage, const Mount& mount, protocol::Attached& answer) {
             ::prctl(PR_SET_PDEATHSIG, 0); // init must outlive us, to end the rest
         for (const int outsideOnly : {protocol::LauncherSocket, protocol::MounterSocket})
             ::fcntl(outsideOnly, F_SETFD, FD_CLOEXEC);
-        ::execv(order.argv.front().c_str(), execArray(order.argv).data());
+        const std::vector<std::string> argv = withTextDescriptors(order);
+        ::execv(argv.front().c_str(), execArray(argv).data());
         throwSystemError("cannot start " + order.argv.front());
     } catch (const std::exception& error) {
         supervisor.send(failureOf(error));

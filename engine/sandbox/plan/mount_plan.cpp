@@ -193,6 +193,8 @@ private:
     }
 
     bool isRoutine(const Rule& denial) const {
+        if (denial.reason == Reason::Secret)
+            return true;
         if (!denial.matchOf.empty())
             return denial.links.empty(); // the pattern has one notice for all that lie beneath it
         if (denial.kind == RuleKind::DenyWrite)

@@ -54,6 +54,8 @@ struct SkeletonLayout {
 
 struct Launch {
     std::vector<std::string> argv; ///< Bubblewrap's, or under the Landlock wall init's
+    std::vector<std::string>
+        texts;                ///< the content for each --ro-bind-data in `argv`, which lacks the descriptors
     bool isolates = true;     ///< the run has its own process namespace, and so dies with its first process
     bool buildsStage = false; ///< if not, Bubblewrap mounts everything
     SkeletonLayout layout;
@@ -66,7 +68,7 @@ struct Launch {
     int secondsToLive = 0;      ///< a limit that holds while the supervisor is suspended; 0 for none
     int temporaryMebibytes = 0; ///< the size of each file system in memory that the launcher makes
     auto fields() {
-        return std::tie(argv, isolates, buildsStage, layout, gate, mounts, layers, keepsMounter,
+        return std::tie(argv, texts, isolates, buildsStage, layout, gate, mounts, layers, keepsMounter,
                         reportsAttempts, holdsRefusals, secondsToLive, temporaryMebibytes);
     }
 };

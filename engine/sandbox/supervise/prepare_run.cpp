@@ -9,6 +9,7 @@
 #include "engine/sandbox/plan/outside_sockets.h"
 #include "engine/sandbox/plan/plan_layers.h"
 #include "engine/sandbox/plan/run_cache.h"
+#include "engine/sandbox/plan/secret_copies.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
 #include "engine/sandbox/walls/wall.h"
@@ -92,6 +93,8 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
     if (!policy.inputs().abilities().makesUpPaths)
         return plan;
     std::ranges::move(accountGrafts(policy), std::back_inserter(plan.grafts));
+    std::ranges::move(copyGrafts(policy), std::back_inserter(plan.grafts));
+    std::ranges::move(hintsOnCopies(policy), std::back_inserter(plan.failureHints));
     for (const Graft& graft : plan.grafts)
         requireHarmless(policy, plan.mounts, graft);
     planLayers(policy, request, plan);

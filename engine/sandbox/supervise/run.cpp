@@ -1,5 +1,6 @@
 #include "engine/sandbox/supervise/run.h"
 
+#include "engine/policy/files/hidden_before.h"
 #include "engine/sandbox/plan/notices.h"
 #include "engine/sandbox/plan/protected_files.h"
 #include "engine/sandbox/plan/run_cache.h"
@@ -40,6 +41,7 @@ public:
     RunResult run() {
         if (makePlaceholdersFor(*run_->policy))
             replan(run_->request.wall, run_->policy->inputs());
+        rememberHiddenSecrets(*run_->policy);
         sayOnce(noticesBeforeRun(*run_->policy, run_->plan.mounts));
         const std::unique_ptr<WallProps> props = wall().setUp(*run_);
         announceWall({});

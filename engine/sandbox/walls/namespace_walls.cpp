@@ -127,6 +127,12 @@ std::optional<std::string> gapAtLink(const Policy& policy, const Mount& mount) {
     return std::nullopt;
 }
 
+// It goes before the root is sealed, since Bubblewrap may have to make its mount point.
+void addText(const Graft& graft, protocol::Launch& launch) {
+    launch.argv.insert(std::ranges::find(launch.argv, "--remount-ro"), {"--ro-bind-data", "", graft.target});
+    launch.texts.push_back(graft.text);
+}
+
 class PlainWall final : public NamespacesWall {
 public:
     void adapt(PolicyInputs& inputs, RunRequest& /*request*/) const override {
@@ -156,8 +162,8 @@ public:
             else if (graft.kind == Graft::Kind::Unreadable)
                 arguments.insert(arguments.end(),
                                  {"--perms", "0000", "--tmpfs", graft.target, "--remount-ro", graft.target});
-            else if (graft.kind == Graft::Kind::Text && graft.text.empty())
-                arguments.insert(arguments.end(), {"--ro-bind", "/dev/null", graft.target});
+            else if (graft.kind == Graft::Kind::Text)
+                addText(graft, construction.launch);
             else if (graft.kind == Graft::Kind::Layered)
                 construction.unlayered.push_back(graft.source);
         }
