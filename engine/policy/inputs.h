@@ -60,7 +60,6 @@ struct PolicyInputs {
     /// A wall is chosen only for Linux; other platforms' verdicts assume one that can do everything.
     WallChoice wallInForce() const { return platform == Platform::Linux ? wall : WallChoice::Namespaces; }
     const WallAbilities& abilities() const { return abilitiesOf(wallInForce()); }
-    bool underLandlock() const { return wall == WallChoice::Landlock && platform == Platform::Linux; }
     /// The layers, and then those of the restrict files.
     std::vector<const Layer*> everyLayer() const;
 };

@@ -331,6 +331,19 @@ private slots:
         QCOMPARE(hostsFiles(home), before);
     }
 
+    void aStateHomeOnAnOverlayLeavesTheLayerInTheWorkspace() {
+        const SyntheticHome home;
+        home.shell("git init -q .; mkdir -p ~/.local ~/.m2 ~/image/lower ~/image/upper ~/image/work");
+        QCOMPARE(withOwnMounts(
+                     home,
+                     "mount -t overlay -o userxattr,lowerdir=$HOME/image/lower,upperdir=$HOME/image/upper,"
+                     "workdir=$HOME/image/work none ~/.local\n"
+                     "$0 run --no-relocate -- sh -c 'echo kept > ~/.m2/new'; $0 run -- cat ~/.m2/new\n"
+                     "$0 run --read-only -- cat ~/.m2/new; git status --short; ls .grantscope-cache"),
+                 "kept\nkept\nlayers\n");
+        QVERIFY(!home.exists("~/.m2/new"));
+    }
+
     void whereNoLayerCanBeMountedTheDirectoriesAreReadOnly() {
         const SyntheticHome home;
         home.write("~/.m2/repository/jar");

@@ -140,7 +140,10 @@ private slots:
         QVERIFY(listedProvider(home, "go").at("facts").value("go.version", "").starts_with("go1."));
         for (const char* tool : {"go_fetch", "go_build", "go_vet"})
             VERIFY_CONTAINS(run(home, tool), "exit 0\n");
-        QVERIFY(home.exists("app") && home.exists(".grantscope-cache/go-build"));
+        QVERIFY(home.exists("app"));
+        // What the builds cached is in the layer, and not in the host's cache.
+        QCOMPARE_GT(std::stoi(home.run("find $GOCACHE -type f | wc -l").output),
+                    std::stoi(home.shell("find ~/.cache/go-build -type f | wc -l")));
         VERIFY_CONTAINS(run(home, "go_test"), "exit 0\nok");
         VERIFY_CONTAINS(run(home, "go_bench"), "BenchmarkB");
         VERIFY_CONTAINS(run(home, "go_run", {"args=-v"}), "cached -v");

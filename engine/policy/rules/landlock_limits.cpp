@@ -42,10 +42,6 @@ void findObstacles(const Machine& machine, const RuleTree& tree, const RuleNode&
 
 } // namespace
 
-const std::vector<std::string>& landlockLosses() {
-    return abilitiesOf(WallChoice::Landlock).losses;
-}
-
 bool dropProtectionsThatNeedMasks(const RuleTree& tree, std::vector<Rule>& rules) {
     std::vector<Rule*> lost;
     for (Rule& rule : rules)

@@ -8,9 +8,6 @@
 // workspace cannot be, since a build must add files to it, so nothing in there can be refused.
 namespace grantscope {
 
-/// What an operator gives up by choosing the Landlock wall, a phrase each.
-const std::vector<std::string>& landlockLosses();
-
 /// Takes out of force the protections of a repository that lie in a directory which is writable whole.
 /// Gives whether there were any; the tree must then be made again.
 bool dropProtectionsThatNeedMasks(const RuleTree& tree, std::vector<Rule>& rules);

@@ -150,6 +150,7 @@ LayerStoreUse::LayerStoreUse(const LayerPlan& plan, const std::string& workspace
         removeCachedEntry(store_.get(), "writes", plan.store);
         // Backup tools leave out a directory with this tag.
         replaceEntry(store_.get(), "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
+        replaceEntry(store_.get(), ".gitignore", "*\n"); // for a store in the workspace
     }
     writeNote(store_, workspaceNote, '.' + workspace);
     writeNote(store_, identityNote, identityOf(workspace));

@@ -73,8 +73,8 @@ Descriptor PassedFiles::standInFor(int number) {
             return copyOfDescriptor(number);
     if (mode == O_WRONLY)
         return forWriting(number, file);
-    // Landlock judges each new opening of a file by itself.
-    if (policy_->inputs().wallInForce() == WallChoice::Landlock && file.st_nlink > 0)
+    // A wall without mounts judges each new opening of a file by itself.
+    if (!policy_->inputs().abilities().makesUpPaths && file.st_nlink > 0)
         return copyOfDescriptor(number);
     return forReading(number, path, file);
 }
