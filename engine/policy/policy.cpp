@@ -5,8 +5,8 @@
 #include "engine/base/text.h"
 #include "engine/policy/explanation.h"
 #include "engine/policy/hosts/host_rules.h"
-#include "engine/policy/rules/landlock_limits.h"
 #include "engine/policy/rules/rule_collector.h"
+#include "engine/policy/rules/without_masks.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "engine/policy/rules/landlock_limits.h"
+#include "engine/policy/rules/without_masks.h"
 
 #include "engine/base/files.h"
 #include "engine/base/paths.h"
