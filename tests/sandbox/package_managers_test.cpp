@@ -1,0 +1,124 @@
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "tests/support/local_server.h"
+#include "tests/support/test.h"
+
+#include <fmt/format.h>
+
+using namespace grantscope;
+using namespace grantscope::test;
+
+namespace {
+
+/// A real tool, its settings with a dummy password, and a registry on loopback. See
+/// package_managers/README.md.
+class ToolAndRegistry : public SyntheticHome {
+public:
+    static constexpr const char* password = "dummy7Qx2Lm9Vb4Tz8Kc";
+
+    ToolAndRegistry(const std::string& tool, bool usesTls) : site_(makeDirectory(outside() + "/site")) {
+        const std::string certificate = outside() + "/registry.pem";
+        shell(fmt::format(
+            "cp {0}/*.sh .; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 "
+            "-subj /CN=registry -addext subjectAltName=IP:127.0.0.1 -keyout {1} -out registry.crt\n"
+            "cat registry.crt >>{1}",
+            shellQuote(sourceFile("tests/sandbox/package_managers")), shellQuote(certificate)));
+        server_.emplace(site_, "127.0.0.1", usesTls ? certificate : "");
+        prelude_ = fmt::format("set -e; REGISTRY={}; . ./{}.sh; ", server_->authority(), tool);
+        settings =
+            shell(fmt::format("{}PASSWORD={}; (cd {}; publish) >&2; configure; printf %s \"$settings\"",
+                              prelude_, password, shellQuote(site_)));
+    }
+
+    std::string settings;
+
+    CapturedProcess fetchOnline(std::vector<std::string> flags = {}) const {
+        flags.insert(flags.end(), {"--allow-host", server_->authority()});
+        return run(prelude_ + "fetch ''", std::move(flags));
+    }
+    CapturedProcess fetchOffline() const { return run(prelude_ + "fetch offline"); }
+
+    void requirePassword() const { write(site_ + "/.password", password); }
+
+    bool registryGotPassword() const {
+        const QByteArray basic = (QByteArray("builder:") + password).toBase64();
+        return containsText(server_->requests(), password) ||
+               containsText(server_->requests(), basic.toStdString());
+    }
+
+    /// All of home but the workspace and Grantscope's own state.
+    std::string hostsFiles() const {
+        return shell("cd; mkdir -p .local/state; find . \\( -path ./project -o -path ./.local/state \\) "
+                     "-prune -o -print "
+                     "-type f -exec cat {} \\;");
+    }
+
+private:
+    std::string site_;
+    std::optional<LocalServer> server_;
+    std::string prelude_;
+};
+
+} // namespace
+
+#define VERIFY_FETCHES(process)                                                                              \
+    do {                                                                                                     \
+        const CapturedProcess fetched_ = (process);                                                          \
+        QVERIFY2(fetched_.exitCode == 0 && fetched_.output == "content\n",                                   \
+                 (fetched_.output + fetched_.errors).c_str());                                               \
+    } while (false)
+
+class PackageManagersTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() { REQUIRE_SANDBOX(); }
+
+    void worksOnLayersAndCopies_data() {
+        QTest::addColumn<QString>("programs");
+        QTest::addColumn<bool>("usesTls"); // Go sends no password without it, and pip caches nothing
+        QTest::addColumn<bool>("isOptional");
+        QTest::newRow("cargo") << "cargo" << false << false;
+        QTest::newRow("go") << "go" << true << false;
+        QTest::newRow("maven") << "java mvn" << false << true;
+        QTest::newRow("gradle") << "java gradle" << false << true;
+        QTest::newRow("npm") << "node npm" << false << false;
+        QTest::newRow("pnpm") << "node pnpm" << false << false;
+        QTest::newRow("yarn") << "node yarnpkg" << false << false;
+        QTest::newRow("pip") << "" << true << false;
+        QTest::newRow("uv") << "uv" << false << true;
+        QTest::newRow("git") << "" << false << false;
+    }
+
+    void worksOnLayersAndCopies() {
+        QFETCH(QString, programs);
+        QFETCH(bool, usesTls);
+        QFETCH(bool, isOptional);
+        const std::string tool = QTest::currentDataTag();
+        ToolAndRegistry scene(tool, usesTls);
+        for (const QString& program : programs.split(' ', Qt::SkipEmptyParts)) {
+            const bool found = scene.borrow(program.toStdString());
+            if (!found && isOptional)
+                QSKIP("the tool is not installed");
+            REQUIRE_OR_SKIP(found, "the tool is not installed");
+        }
+        const std::string before = scene.hostsFiles();
+        const std::string settings = scene.read(scene.settings);
+        VERIFY_FETCHES(scene.fetchOnline());
+        const bool alwaysAsksItsIndex = tool == "pip";
+        VERIFY_FETCHES(alwaysAsksItsIndex ? scene.fetchOnline() : scene.fetchOffline());
+
+        QCOMPARE(scene.cli({"cache", "clear"}).exitCode, 0);
+        scene.requirePassword();
+        const CapturedProcess withCopy = scene.fetchOnline();
+        QVERIFY(withCopy.exitCode != 0 && !scene.registryGotPassword());
+        VERIFY_CONTAINS(withCopy.errors, "--grant " + scene.machine().abbreviate(scene.settings));
+        VERIFY_FETCHES(scene.fetchOnline({"--grant", scene.settings}));
+        QVERIFY(scene.registryGotPassword());
+        QCOMPARE(scene.hostsFiles(), before);
+        QCOMPARE(scene.read(scene.settings), settings);
+    }
+};
+
+GRANTSCOPE_TEST(PackageManagersTest)
+#include "package_managers_test.moc"
