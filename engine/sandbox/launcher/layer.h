@@ -43,6 +43,7 @@ private:
         Use use = Use::MemoryOnly;
         std::string earlier; ///< as for a Graft
         std::string layer;   ///< the same
+        // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm on a defaulted comparison
         auto operator<=>(const Overlay&) const = default;
     };
 

@@ -6,6 +6,7 @@
 #include "engine/policy/rules/caches.h"
 #include "engine/policy/rules/preset_writes.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <set>
 #include <unistd.h>
