@@ -36,7 +36,7 @@ std::string checkWords(std::string_view check) {
         {"ignored-key", "a key is ignored"},
         {"later-matches", "covers today's matches"},
         {"malformed", "the file is skipped"},
-        {"masked", "hidden only while it is not replaced"},
+        {"masked", "open for a moment if it is replaced"},
         {"matches-nothing", "matches nothing"},
         {"missing-specification", "a specification is missing"},
         {"no-effect", "has no effect"},

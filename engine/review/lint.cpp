@@ -217,9 +217,9 @@ private:
             findings_.push_back(
                 {notice.routine ? Severity::Note : Severity::Warning, masked ? "masked" : "unenforced",
                  notice.path, rule != nullptr ? rule->source : std::string(),
-                 masked ? "It is hidden only while it is not replaced: if the host replaces it during a run, "
-                          "the new content is readable."
-                        : "It does not exist yet, so it is not hidden if it appears during a run."});
+                 std::string(masked ? "If the host replaces it" : "It does not exist yet. If it appears") +
+                     " during a run, it is readable for up to 50 ms; without FUSE, for the rest of the "
+                     "run."});
         }
         if (!absentCredentials.empty()) // every machine has dozens, so they share one note
             findings_.push_back({Severity::Note, "unenforced", absentCredentials.front(),

@@ -44,6 +44,7 @@ void refusalToRow();
 void millionRefusals();
 void outputFlood();
 void answerToProgress();
+void hidingAgain();
 void firstPaint();
 void largeHome();
 void wholeInventory();

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
     const std::vector<std::pair<const char*, void (*)()>> benchmarks{{"flood", outputFlood},
                                                                      {"million", millionRefusals},
                                                                      {"ask", answerToProgress},
+                                                                     {"hide", hidingAgain},
                                                                      {"latency", refusalToRow},
                                                                      {"paint", firstPaint},
                                                                      {"home", largeHome},

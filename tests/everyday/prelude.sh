@@ -14,6 +14,11 @@ run() {
     if [[ -n $GRANTSCOPE ]]; then "$GRANTSCOPE" run "${options[@]}" -- "$@"; else "$@"; fi
 }
 
+# Puts in force what the last run wrote to files that run later.
+accept() {
+    [[ -z $GRANTSCOPE ]] || "$GRANTSCOPE" runs accept --yes >&2
+}
+
 # As run, for a command that may fail once, if the first grant that Grantscope then suggests is enough.
 run_with_one_grant() {
     local output advice

@@ -1,5 +1,6 @@
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
+#include "engine/sandbox/ask/question.h"
 #include "tests/support/project_with_history.h"
 #include "tests/support/test.h"
 
@@ -46,6 +47,8 @@ private slots:
             "git -C sub commit -qm next --allow-empty");
         row("husky", "husky", "husky; echo true > .husky/pre-commit",
             "echo 'touch ~/executed' >> .husky/pre-commit");
+        row("husky's installer", "husky", "mkdir .husky; echo 'touch ~/executed' > .husky/pre-commit",
+            "test -z \"$(husky)\"");
         row("husky's own files", "husky", "husky", "sed -i '1a touch ~/executed' .husky/_/h");
         const std::string settings =
             "echo repos: [{repo: local, hooks: [{id: a, name: a, language: system, always_run: true, "
@@ -108,6 +111,22 @@ private slots:
         QCOMPARE(home.shell("cat .envrc; ls -A ~/elsewhere"), "own\n");
     }
 
+    void whatIsGrantedDuringARunIsWatchedToo() {
+        const SyntheticHome home;
+        home.write("~/.bashrc", "old\n");
+        RunControl control;
+        const RunObserver observer{.onQuestion = [&control](const Question* question) {
+            if (question != nullptr)
+                control.answer({question->id, 0});
+        }};
+        const RunRequest request{.commands = {{"sh", "-c", "echo new >> ~/.bashrc"}},
+                                 .askFor = usualAskingTime};
+        QVERIFY(runConfined(*home.policy(), request, observer, control).succeeded());
+        QCOMPARE(home.read("~/.bashrc"), "old\n");
+        home.cli({"runs", "accept"});
+        QCOMPARE(home.read("~/.bashrc"), "old\nnew\n");
+    }
+
     void itNeedsNoRecord() {
         const ProjectWithHistory home;
         home.run("echo new > .envrc", {"--no-record"});
@@ -129,7 +148,7 @@ private slots:
             $grantscope run -- sh -c 'echo new | tee .envrc .vscode/a; mv room .mcp.json' 2>&1
             echo left: $(cat .envrc .vscode/a; ls .mcp.json 2>/dev/null))"));
         const std::string output =
-            home.shell("mkdir ~/disk; unshare --mount --keep-caps --map-current-user sh -e " + script);
+            home.shell("mkdir ~/disk; unshare --mount --map-root-user sh -e " + script);
         VERIFY_CONTAINS(output, "No space left on device");
         VERIFY_CONTAINS(output, "left: old old\n");
     }

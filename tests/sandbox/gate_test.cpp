@@ -48,6 +48,48 @@ private slots:
         QCOMPARE(scene.shell("git config core.pager"), "own\n");
     }
 
+    void onlyTheHooksPathCanBeSetAndThatWaits() {
+        ProjectWithHistory scene;
+        const std::string before = scene.read(".git/config");
+        VERIFY_CAN(scene, "git config core.hooksPath tools; git status");
+        VERIFY_CONTAINS(scene.last.notices, "accept`: .git/config");
+        QVERIFY(!scene.can("cd .git; cp config config.lock; printf 'hooksPath = a\\npager = b\\n' >> "
+                           "config.lock; mv config.lock config"));
+        QCOMPARE(scene.read(".git/config"), before);
+        scene.shell("rm .git/config.lock; git config core.hooksPath tools");
+        VERIFY_CAN(scene, "git config core.hooksPath tools");
+        QCOMPARE(scene.last.notices, "");
+    }
+
+    void aCopyWithoutSecretsStaysInForceAndIsNeverAccepted() {
+        ProjectWithHistory scene;
+        const std::string token = "ghp_" + std::string(18, 'a') + "B3dE5fG7hI9jK1lM2n";
+        const std::string settings =
+            "{\"env\": {\"GITHUB_TOKEN\": \"" + token + "\"}, \"other\": \"ADMITTED\"}\n";
+        const std::vector<std::string> files{".mcp.json", ".claude/settings.local.json"};
+        for (const std::string& file : files)
+            scene.write(file, settings);
+        scene.shell("git remote add origin https://user:" + token + "@example.invalid/a");
+        QVERIFY(scene.canAfter(
+            "true",
+            [&] {
+                for (const std::string& file : files)
+                    scene.replace(file, settings + '\n');
+                scene.shell("git config user.name Own");
+            },
+            "for _ in $(seq 500); do grep -rqs " + token +
+                " . || break; sleep 0.01; done; git status -s;"
+                "git config core.hooksPath a || true; for f in .mcp.json .claude/settings.local.json "
+                ".git/config; do "
+                "cat $f; cp $f /tmp/copy; mv /tmp/copy $f || true; done"));
+        VERIFY_CONTAINS(scene.last.output, "ADMITTED");
+        QVERIFY2(!containsText(scene.last.output, token), scene.last.output.c_str());
+        VERIFY_CONTAINS(scene.accept().output, "Nothing");
+        for (const std::string& file : files)
+            QCOMPARE(scene.read(file), settings + '\n');
+        VERIFY_CONTAINS(scene.read(".git/config"), token);
+    }
+
     void gcWorksBesideAWorktreeOutside() {
         ProjectWithHistory scene;
         scene.shell("git worktree add -q ~/other; git -C ~/other commit -qm other --allow-empty");

@@ -14,6 +14,10 @@ bool isListedSetting(const std::vector<std::string>& list, const std::string& na
     });
 }
 
+bool isSameSetting(const GitSetting& one, const GitSetting& other) {
+    return one.name == other.name && one.subsection == other.subsection && one.value == other.value;
+}
+
 std::vector<GitSetting> riskySettings(const HeldLists& lists, std::string_view text,
                                       const CheckoutTest& isOwnCheckout) {
     std::vector<GitSetting> settings = parseGitConfig(text);
@@ -84,11 +88,8 @@ void addIndexPaths(std::string_view index, std::size_t hashSize, bool all, std::
 std::optional<std::string> settingsMeanwhile(const HeldLists& lists, const std::string* before,
                                              const std::string& after, const CheckoutTest& isOwnCheckout) {
     const std::vector<GitSetting> risky = riskySettings(lists, after, isOwnCheckout);
-    const auto alike = [](const GitSetting& one, const GitSetting& other) {
-        return one.name == other.name && one.subsection == other.subsection && one.value == other.value;
-    };
     if (std::ranges::equal(risky, riskySettings(lists, before != nullptr ? *before : "", isOwnCheckout),
-                           alike))
+                           isSameSetting))
         return std::nullopt;
     if (before != nullptr)
         return *before;
@@ -119,6 +120,15 @@ std::optional<std::string> stepsMeanwhile(const HeldLists& lists, std::string_vi
             lostOne = true;
     }
     return lostOne ? std::optional(text) : std::nullopt;
+}
+
+bool differOnlyInHooksPath(std::string_view settings, std::string_view other) {
+    const auto rest = [](std::string_view text) {
+        std::vector<GitSetting> parsed = parseGitConfig(text);
+        std::erase_if(parsed, [](const GitSetting& setting) { return setting.name == "core.hookspath"; });
+        return parsed;
+    };
+    return std::ranges::equal(rest(settings), rest(other), isSameSetting);
 }
 
 std::vector<std::string> commandWordsOf(const HeldLists& lists, const GitSetting& setting) {

@@ -20,6 +20,9 @@ std::optional<std::string> settingsMeanwhile(const HeldLists& lists, const std::
 std::optional<std::string> stepsMeanwhile(const HeldLists& lists, std::string_view before,
                                           std::string_view after);
 
+/// Whether the two have the same settings, leaving aside `core.hooksPath`.
+bool differOnlyInHooksPath(std::string_view settings, std::string_view other);
+
 /// The words of the command that Git runs for this setting; none for most settings.
 std::vector<std::string> commandWordsOf(const HeldLists& lists, const GitSetting& setting);
 

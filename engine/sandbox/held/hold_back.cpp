@@ -2,7 +2,6 @@
 
 #include "engine/base/resolve.h"
 #include "engine/sandbox/held/git_files.h"
-#include "engine/sandbox/held/held_store.h"
 #include "engine/sandbox/held/watch_search.h"
 
 #include <algorithm>
@@ -32,7 +31,11 @@ public:
         }
     }
 
-    protocol::HeldBack run(bool seesLayers) {
+    protocol::HeldBack run(const DivertedChanges* diverted) {
+        const bool seesLayers = diverted != nullptr;
+        for (const auto& [path, change] : seesLayers ? *diverted : DivertedChanges())
+            if (!change.before.sameAs(change.after) && !store(change))
+                complain(path, "is unchanged, and the run's version is lost: " + lastError());
         for (const HeldLayer& layer : baseline_.layers) {
             const bool isThere = seesLayers && fileKind(layer.layer + "/work/work") != FileKind::Absent;
             if (isThere)
@@ -239,8 +242,8 @@ private:
 
 } // namespace
 
-protocol::HeldBack holdBack(const Baseline& baseline, bool seesLayers) {
-    return HoldBack(baseline).run(seesLayers);
+protocol::HeldBack holdBack(const Baseline& baseline, const DivertedChanges* diverted) {
+    return HoldBack(baseline).run(diverted);
 }
 
 } // namespace grantscope

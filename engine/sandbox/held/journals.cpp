@@ -73,7 +73,7 @@ std::vector<std::string> finishKilledRuns(const Machine& machine) {
             return;
         if (const std::optional<Baseline> baseline = readJournal(journal.get()))
             for (const std::string& line :
-                 describeHeldBack(machine, "/", holdBack(*baseline, false), baseName(baseline->folder)))
+                 describeHeldBack(machine, "/", holdBack(*baseline), baseName(baseline->folder)))
                 lines.push_back("of an earlier run that was killed, " + line);
         ::unlink(file.c_str());
     });

@@ -207,7 +207,7 @@ std::vector<std::string> RunWatch::finish(const std::optional<protocol::HeldBack
     if (!report) {
         if (const std::optional<Baseline> baseline =
                 journal.journal ? readJournal(journal.journal.get()) : std::nullopt)
-            held = holdBack(*baseline, false);
+            held = holdBack(*baseline);
         ::unlink(journal.file.c_str());
         for (const std::string& directory : baseline_.lent)
             ::rmdir(directory.c_str());

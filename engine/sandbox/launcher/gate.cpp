@@ -1,6 +1,7 @@
 #include "engine/sandbox/launcher/gate.h"
 
 #include "engine/base/paths.h"
+#include "engine/sandbox/held/git_files.h"
 
 #include <array>
 #include <cstdlib>
@@ -37,8 +38,10 @@ int flagsToPassOn(int flags) {
 
 } // namespace
 
-Gate::Gate(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor)
-    : roots_(order.gate.roots), rules_(order.gate), reporter_(order.reportsAttempts ? &supervisor : nullptr),
+Gate::Gate(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor,
+           DivertedChanges& diverted)
+    : roots_(order.gate.roots), diverted_(diverted), rules_(order.gate),
+      reporter_(order.reportsAttempts ? &supervisor : nullptr),
       earlierUmask_(::umask(0)), // the kernel has applied the caller's
       server_(std::move(device), operations(), this) {
     nodes_[FUSE_ROOT_ID].file = Descriptor(::open("/", O_PATH | O_CLOEXEC));
@@ -97,6 +100,22 @@ bool Gate::admitsEntry(fuse_req_t request, Operation operation, fuse_ino_t paren
     const std::string path = pathOf(parent, name);
     return admits(request, !nodes_.at(parent).key.starts_with('/') && rules_.mayChangeEntry(path), operation,
                   path);
+}
+
+// Installers such as husky's set `core.hooksPath`, and need not see it afterwards. Any other setting is
+// refused, since a tool that goes on without it would fail in a more puzzling way.
+bool Gate::divertsHooksPath(const std::string& from, const std::string& to) {
+    if (baseName(to) != "config" || from != to + ".lock" || !rules_.mayRead(to) || rules_.mayWrite(to) ||
+        !rules_.mayWrite(from) || !rules_.mayChangeEntry(from))
+        return false;
+    HeldChange change{to, "Git", imageOf(to, mebibyte), imageOf(from, mebibyte)};
+    const auto isText = [](const FileImage& image) { return image.isRegular() && image.whole; };
+    if (!isText(change.before) || !isText(change.after) ||
+        !differOnlyInHooksPath(change.before.content, change.after.content) || !putImage(from, {}))
+        return false;
+    change.after.mode = change.before.mode;
+    diverted_.insert_or_assign(to, std::move(change));
+    return true;
 }
 
 int Gate::findEntry(fuse_ino_t parent, const char* name, fuse_entry_param& entry) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/sandbox/held/hold_back.h"
 #include "engine/sandbox/launcher/fuse_server.h"
 #include "engine/sandbox/launcher/gate_locks.h"
 #include "engine/sandbox/launcher/gate_rules.h"
@@ -14,7 +15,8 @@ namespace grantscope {
 /// on.
 class Gate {
 public:
-    Gate(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor);
+    Gate(Descriptor device, const protocol::Launch& order, const LauncherChannel& supervisor,
+         DivertedChanges& diverted);
     Gate(const Gate&) = delete;
     Gate& operator=(const Gate&) = delete;
     ~Gate();
@@ -46,6 +48,8 @@ private:
     bool admitsUse(fuse_req_t request, Operation operation, fuse_ino_t node);
     bool admitsEntry(fuse_req_t request, Operation operation, fuse_ino_t parent, const char* name);
 
+    bool divertsHooksPath(const std::string& from, const std::string& to);
+
     /// 0, or the errno.
     int findEntry(fuse_ino_t parent, const char* name, fuse_entry_param& entry);
     void answerEntry(fuse_req_t request, fuse_ino_t parent, const char* name);
@@ -61,6 +65,7 @@ private:
     void readDirectory(fuse_req_t request, fuse_ino_t node, std::size_t size, off_t offset, int handle);
 
     std::vector<std::string> roots_;
+    DivertedChanges& diverted_;
     GateRules rules_;
     GateLocks locks_;
     Reporter reporter_;

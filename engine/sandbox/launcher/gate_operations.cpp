@@ -93,6 +93,8 @@ void Gate::addEntryOperations(fuse_lowlevel_ops& table) {
                       const char* newName, unsigned flags) {
         Gate& gate = of(r);
         const std::string from = gate.pathOf(parent, name);
+        if (flags == 0 && gate.divertsHooksPath(from, gate.pathOf(newParent, newName)))
+            return answerCall(r, 0);
         if (!gate.admits(r, gate.rules_.mayWrite(from), Operation::Rename, from) ||
             !gate.admitsEntry(r, Operation::Rename, parent, name) ||
             !gate.admitsEntry(r, Operation::Rename, newParent, newName))

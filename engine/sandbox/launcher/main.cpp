@@ -141,7 +141,8 @@ void limitLife(pid_t child, int seconds) {
 }
 
 void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, Descriptor gateDevice, pid_t child,
-                      LauncherChannel& supervisor, protocol::HoldBackAtTheEnd& atTheEnd) {
+                      LauncherChannel& supervisor, protocol::HoldBackAtTheEnd& atTheEnd,
+                      DivertedChanges& diverted) {
     const Descriptor childEnd(static_cast<int>(::syscall(SYS_pidfd_open, child, 0)));
     if (!childEnd)
         throwSystemError("pidfd_open");
@@ -154,7 +155,7 @@ void serveUntilTheEnd(const protocol::Launch& order, Descriptor device, Descript
         skeleton.emplace(std::move(device), order, supervisor);
     std::optional<Gate> gate;
     if (gateDevice)
-        gate.emplace(std::move(gateDevice), order, supervisor);
+        gate.emplace(std::move(gateDevice), order, supervisor, diverted);
     const auto obeyOrders = [&] {
         while (std::optional<protocol::ToLauncher> message = supervisor.next()) {
             if (auto* given = std::get_if<protocol::HoldBackAtTheEnd>(&*message))
@@ -214,10 +215,11 @@ void reapEverything(const protocol::Launch& order, pid_t child) {
     killDescendants();
 }
 
-void holdBackAndReport(const protocol::HoldBackAtTheEnd& order, const LauncherChannel& supervisor) {
+void holdBackAndReport(const protocol::HoldBackAtTheEnd& order, const DivertedChanges& diverted,
+                       const LauncherChannel& supervisor) {
     if (const std::optional<Baseline> baseline =
             order.journal ? readJournal(order.journal.get()) : std::nullopt) {
-        protocol::HeldBack report = holdBack(*baseline, true);
+        protocol::HeldBack report = holdBack(*baseline, &diverted);
         ::unlink(order.file.c_str());
         supervisor.send(std::move(report));
     }
@@ -235,10 +237,12 @@ void launch(const protocol::Launch& order, LauncherChannel& supervisor) {
     ::close_range(protocol::MounterSocket, protocol::SlotCount - 1, 0);
     limitLife(child, order.secondsToLive);
     protocol::HoldBackAtTheEnd atTheEnd;
-    serveUntilTheEnd(order, std::move(mount.device), std::move(gate.device), child, supervisor, atTheEnd);
+    DivertedChanges diverted;
+    serveUntilTheEnd(order, std::move(mount.device), std::move(gate.device), child, supervisor, atTheEnd,
+                     diverted);
     supervisor.send(protocol::ServedToTheEnd{});
     reapEverything(order, child);
-    holdBackAndReport(atTheEnd, supervisor);
+    holdBackAndReport(atTheEnd, diverted, supervisor);
 }
 
 } // namespace

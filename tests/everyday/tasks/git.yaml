@@ -196,3 +196,20 @@
   needs: [git]
   setup: put_program .hooks/pre-commit '#!/bin/sh\necho checked'; new_repository; git config core.hooksPath .hooks
   script: run git commit -q --allow-empty -m second 2>&1
+- name: gc-beside-a-worktree-outside
+  needs: [git]
+  setup: new_repository; git worktree add -q ~/other
+  script: run git gc -q; git worktree list | wc -l; git -C ~/other fsck
+  ignore: ['\.git/objects/(pack|info)/.*']
+- name: checkout-with-files-that-run-later
+  needs: [git]
+  setup: |
+    put .vscode/tasks.json 1; put .envrc 1; new_repository
+    git switch -qc topic; put .vscode/tasks.json 2; put .husky/pre-commit true; git rm -q .envrc; git add -A; git commit -qm topic
+    git switch -q main
+  script: run git switch -q topic; accept; git status --short
+- name: clean-an-editors-directory
+  needs: [git]
+  setup: new_repository; put .idea/workspace.xml a
+  script: run git clean -qxfd; accept
+  differs: The directory is under a layer, and a mount point cannot be removed.
