@@ -314,7 +314,7 @@ QWidget* PolicyPage::makeRulesTab() {
     rules->setObjectName("rules");
     rules->setContentsMargins(0, 8, 0, 0);
     rules->setModel(model);
-    sizeColumns(rules->view(), {"*deny write", "", "package_manager_config", "not found here",
+    sizeColumns(rules->view(), {"*write to a layer", "", "package_manager_config", "not found here",
                                 "cargo, clippy", "Toolchains installed outside the package manager"});
     const auto show = [this, model] {
         if (session_.policy())
