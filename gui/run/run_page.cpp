@@ -1,5 +1,6 @@
 #include "gui/run/run_page.h"
 
+#include "engine/sandbox/held/journals.h"
 #include "gui/policy/wall_dialog.h"
 #include "gui/review/checklist_dialog.h"
 #include "gui/run/command_bar.h"
@@ -61,8 +62,9 @@ RunPage::RunPage(Session& session)
     connect(&controller_, &RunController::noticesChanged, this, [this] {
         QStringList lines;
         for (const std::string& notice : controller_.record().notices)
-            lines << displaySentence(notice);
-        notices_->showMessage(Tone::Warning, lines.join('\n'));
+            if (!namesWaitingChanges(notice)) // the list of changes has them, and stays current
+                lines << displaySentence(notice);
+        lines.isEmpty() ? notices_->clear() : notices_->showMessage(Tone::Warning, lines.join('\n'));
     });
     connect(&controller_, &RunController::choicesRecalled, this, [this](const LastChoices& choices) {
         if (command_->order() || requested_ || choices.command.empty())

@@ -90,6 +90,7 @@ private slots:
                  (QStringList{"changed | .envrc | waits to be accepted: direnv runs it",
                               "changed | .vscode/tasks.json | waits to be accepted: VS Code runs it",
                               "added | new | "}));
+        QCOMPARE(app.find<MessageBar>("runNotices")->text(), "");
         const auto* accept = app.window.findChild<QAction*>("acceptSelectedFiles");
         app.selectRow("changes", "new");
         QVERIFY(!accept->isVisible());

@@ -161,14 +161,15 @@ private slots:
         }
     }
 
-    void aProtectedFileThatTheRunCouldMakeIsNamedBeforehand() {
+    void theAbsentTargetOfAHooksLinkWaitsIfTheRunMakesIt() {
         Scene scene;
         scene.shell("git init -q");
         VERIFY_CAN(scene, "true");
         QCOMPARE(scene.last.notices, "");
         scene.link(".git/hooks/pre-commit", "../../check.sh");
-        VERIFY_CAN(scene, "true");
-        VERIFY_CONTAINS(scene.last.notices, "~/project/check.sh does not exist");
+        VERIFY_CAN(scene, "echo planted > check.sh");
+        VERIFY_CONTAINS(scene.last.notices, "accept`: check.sh");
+        QVERIFY(!scene.exists("check.sh"));
     }
 };
 

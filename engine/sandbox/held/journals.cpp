@@ -110,4 +110,8 @@ std::vector<std::string> describeHeldBack(const Machine& machine, const std::str
     return lines;
 }
 
+bool namesWaitingChanges(std::string_view notice) {
+    return notice.find(" for `grantscope runs accept`: ") != std::string_view::npos;
+}
+
 } // namespace grantscope

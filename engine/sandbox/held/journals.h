@@ -26,4 +26,7 @@ void tellRunsUnderWay(const Machine& machine, const WatchedFile& accepted);
 std::vector<std::string> describeHeldBack(const Machine& machine, const std::string& workspace,
                                           const protocol::HeldBack& held, const std::string& id = {});
 
+/// Whether it is that line, of the run itself. A front end that lists the waiting files can leave it out.
+bool namesWaitingChanges(std::string_view notice);
+
 } // namespace grantscope
