@@ -1,10 +1,14 @@
 #include "engine/cli/commands.h"
+#include "engine/secrets/inventory.h"
+
+#include <future>
 
 int main(int argc, char** argv) {
     using namespace grantscope::cli;
     CommandLine line;
     // Describing the other commands would add a millisecond to every run.
     if (argc > 1 && std::string_view(argv[1]) == "run") {
+        const std::future<void> prepared = std::async(grantscope::prepareForInventory);
         addRunCommand(line);
         return line.run(argc, argv);
     }

@@ -55,6 +55,7 @@ const std::vector<Credential>& credentialDenylist() {
 std::vector<CredentialPlace> credentialPlaces(const Machine& machine) {
     std::vector<CredentialPlace> places;
     std::unordered_set<std::string> seen;
+    places.reserve(credentialDenylist().size());
     for (const Credential& credential : credentialDenylist()) {
         const auto add = [&](const std::string& path) {
             if (seen.insert(path).second)

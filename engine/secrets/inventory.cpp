@@ -1,5 +1,7 @@
 #include "engine/secrets/inventory.h"
 
+#include "engine/secrets/credentials.h"
+#include "engine/secrets/secret_names.h"
 #include "engine/secrets/secret_search.h"
 #include "engine/secrets/store_search.h"
 
@@ -28,6 +30,14 @@ Inventory takeInventory(const Machine& machine, const InventoryScope& scope, con
     searchStores(machine, ledger);
     searchFiles(machine, scope, UnwantedLinks::Follow, ledger);
     return ledger.finish();
+}
+
+void prepareForInventory() {
+    credentialDenylist();
+    suspicionOfName("settings.xml");
+    holdsPackages("src");
+    holdsTestData("src");
+    secretInText("<password>${A}</password>");
 }
 
 Inventory takeInventoryOfFiles(const Machine& machine, const InventoryScope& scope) {

@@ -63,6 +63,10 @@ struct InventoryScope {
 Inventory takeInventory(const Machine& machine, const InventoryScope& scope,
                         const WalkProgress& progress = {});
 
+/// Reads the lists and compiles the patterns that every search needs. A program that must start quickly calls
+/// it on another thread, while it does other work.
+void prepareForInventory();
+
 /// The quick part that a run's start needs: no stores, and no links but those in what is wanted.
 Inventory takeInventoryOfFiles(const Machine& machine, const InventoryScope& scope);
 

@@ -6,7 +6,6 @@
 #include "engine/secrets/lazy_regex.h"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
 namespace grantscope {
@@ -16,13 +15,15 @@ struct SecretPattern {
     /// `form` has the fields that say where it applies. For a key, that is one of the assignments.
     SecretPattern(const Json& entry, const Json& form, const std::string& expression)
         : holds(entry.at("holds")), hints(entry.value("hints", std::vector<std::string>())),
-          use(form.value("for", "")), weak(form.value("weak", false)), regex("(?m)" + expression) {
+          followedBy(form.value("then", "")), use(form.value("for", "")), weak(form.value("weak", false)),
+          regex("(?m)" + expression) {
         if (entry.contains("unless"))
             unless.emplace(entry.at("unless"));
     }
 
     std::string holds;
     std::vector<std::string> hints;
+    std::string followedBy;
     std::string use;
     bool weak;
     LazyRegex regex;
@@ -65,9 +66,7 @@ public:
     /// Gives each value that is no placeholder to `take`, until that returns false.
     template <typename Take>
     void eachValue(const SecretPattern& pattern, Take take) const {
-        const auto isHinted = [this](const std::string& hint) {
-            return ::memmem(folded_.data(), folded_.size(), hint.data(), hint.size()) != nullptr;
-        };
+        const auto isHinted = [&](const std::string& hint) { return hasHint(hint, pattern.followedBy); };
         if (!pattern.hints.empty() && std::ranges::none_of(pattern.hints, isHinted))
             return;
         const RE2& regex = pattern.regex.compiled();
@@ -86,6 +85,20 @@ public:
     }
 
 private:
+    // With `followedBy`, one of those characters must come later in the hint's word, or just after it.
+    bool hasHint(const std::string& hint, const std::string& followedBy) const {
+        for (std::size_t at = folded_.find(hint); at != std::string::npos; at = folded_.find(hint, at)) {
+            const std::size_t wordEnd = std::min(folded_.find_first_of(" \t\n", at), folded_.size());
+            const std::size_t next = std::min(folded_.find_first_not_of(" \t", wordEnd), folded_.size());
+            const std::string_view rest =
+                std::string_view(folded_).substr(at + hint.size(), next + 1 - at - hint.size());
+            if (followedBy.empty() || rest.find_first_of(followedBy) != std::string_view::npos)
+                return true;
+            at = wordEnd;
+        }
+        return false;
+    }
+
     TextSpan spanOf(re2::StringPiece part) const {
         const auto begin = static_cast<std::size_t>(part.data() - text_.data());
         return {begin, begin + part.size()};

@@ -7,15 +7,25 @@
 
 namespace grantscope {
 
+// Most of the denylist is absent on any one machine, and what lies in an absent directory needs no look.
+const RuleList::Sighting& RuleList::lookAt(const std::string& path) {
+    if (const auto known = seen_.find(path); known != seen_.end())
+        return known->second;
+    const auto parent = seen_.find(parentPath(path));
+    const FileKind kind =
+        parent != seen_.end() && parent->second.kind == FileKind::Absent ? FileKind::Absent : fileKind(path);
+    return seen_.emplace(path, Sighting{kind, kind == FileKind::Link ? linkTarget(path) : std::nullopt})
+        .first->second;
+}
+
 Rule& RuleList::add(Rule rule) {
-    Resolution resolution = resolvePath(rule.path, [this](const std::string& path) {
-        const auto known = links_.find(path);
-        return known != links_.end() ? known->second : links_.emplace(path, linkTarget(path)).first->second;
-    });
+    Resolution resolution =
+        resolvePath(rule.path, [this](const std::string& path) { return lookAt(path).link; });
     rule.real = std::move(resolution.path);
     rule.links = std::move(resolution.links);
-    const FileKind kind = fileKind(rule.real);
-    if (kind == FileKind::Unknown && (rule.denies() || rule.capsWrites))
+    const FileKind kind = lookAt(rule.real).kind;
+    // Looking again sets errno, which names the cause.
+    if (kind == FileKind::Unknown && (rule.denies() || rule.capsWrites) && fileKind(rule.real) == kind)
         noteBlindSpot(rule.real, rule);
     if (resolution.loops || kind == FileKind::Absent)
         rule.state = RuleState::Missing;

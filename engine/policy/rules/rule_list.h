@@ -37,10 +37,16 @@ public:
     std::vector<std::string> obstacles; ///< why nothing may run
 
 private:
+    struct Sighting {
+        FileKind kind = FileKind::Absent;
+        std::optional<std::string> link;
+    };
+
+    const Sighting& lookAt(const std::string& path);
     void checkRoot(Rule& rule, bool loops) const;
 
     const Machine& machine_;
-    std::unordered_map<std::string, std::optional<std::string>> links_;
+    std::unordered_map<std::string, Sighting> seen_;
 };
 
 } // namespace grantscope
