@@ -2,6 +2,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/paths.h"
+#include "engine/policy/explanation.h"
 
 #include <fmt/format.h>
 
@@ -27,6 +28,12 @@ void findObstacles(const Machine& machine, const RuleTree& tree, const RuleNode&
             return; // as under namespaces, the run is told that it stays open if it appears
         const Ruling ruling = node.anchor != nullptr ? Ruling{node.anchor->reason, node.anchor}
                                                      : tree.judge(node.path, Access::Write);
+        if (ruling.reason == Reason::Secret)
+            return obstacles.push_back(
+                fmt::format("{} {}, and {} cannot hide it, since all of {} is writable; move it out, use "
+                            "--read-only, or let runs read it with {}",
+                            machine.abbreviate(node.path), ruling.rule->note, tree.wall().title,
+                            machine.abbreviate(writable->path), grantFlag(machine, node.path, Access::Read)));
         if (!ruling.admitted())
             return obstacles.push_back(fmt::format(
                 "{} cannot keep {} {}, since all of {} is writable; move it out, or use "
