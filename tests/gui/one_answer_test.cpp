@@ -18,13 +18,13 @@ using namespace grantscope::test;
 namespace {
 
 /// `holds PATH`, `may-hold PATH` or `gap PATH`, with `~` for home.
-using Answer = std::set<std::string>;
+using Exposures = std::set<std::string>;
 
-std::string spelt(const Answer& answer) {
+std::string spelt(const Exposures& answer) {
     return joinText({answer.begin(), answer.end()}, "\n");
 }
 
-Answer without(Answer answer, const Answer& removed) {
+Exposures without(Exposures answer, const Exposures& removed) {
     std::erase_if(answer, [&removed](const std::string& line) { return removed.contains(line); });
     return answer;
 }
@@ -105,8 +105,9 @@ private:
 class OneAnswerTest : public QObject {
     Q_OBJECT
 
-    static Answer answerIn(const SyntheticHome& home, const Json& secrets, const Json& gaps = Json::array()) {
-        Answer answer;
+    static Exposures answerIn(const SyntheticHome& home, const Json& secrets,
+                              const Json& gaps = Json::array()) {
+        Exposures answer;
         for (const Json& secret : secrets)
             if (secret.contains("certainty") && !secret.value("hidden", false))
                 answer.insert(secret["certainty"].get<std::string>() + ' ' +
@@ -118,7 +119,7 @@ class OneAnswerTest : public QObject {
         return answer;
     }
 
-    static Answer answerOf(const SyntheticHome& home, std::vector<std::string> words) {
+    static Exposures answerOf(const SyntheticHome& home, std::vector<std::string> words) {
         words.emplace_back("--json");
         const CapturedProcess done = home.cli(words);
         if (done.output.empty())
@@ -127,7 +128,7 @@ class OneAnswerTest : public QObject {
         return json.is_array() ? answerIn(home, json) : answerIn(home, json.at("secrets"), json.at("gaps"));
     }
 
-    static int statusFor(const Answer& answer) {
+    static int statusFor(const Exposures& answer) {
         const auto has = [&answer](const char* kind) {
             return std::ranges::any_of(answer,
                                        [kind](const std::string& line) { return line.starts_with(kind); });
@@ -145,10 +146,10 @@ class OneAnswerTest : public QObject {
         app.window.findChild<QAction*>(fold)->trigger();
     }
 
-    static void compareOverview(const SyntheticHome& home, const Answer& ours, const Answer& srt) {
+    static void compareOverview(const SyntheticHome& home, const Exposures& ours, const Exposures& srt) {
         const WindowFixture app(home, {}, std::nullopt);
         unfold(app, "secretsSummary", "foldSecrets");
-        Answer shown;
+        Exposures shown;
         for (const QString& row : app.rows("secrets")) {
             const QStringList cells = row.split(" | ");
             const char* kind = cells[1] == "holds a secret" ? "holds "
@@ -162,11 +163,11 @@ class OneAnswerTest : public QObject {
         unfold(app, "auditSummary", "foldAudit");
         const QStringList rows = app.rows("audit");
         for (const auto& [fromEnd, expected] : {std::pair(1, ours), std::pair(2, srt)}) {
-            Answer exposed;
+            Exposures exposed;
             for (const QString& row : rows)
                 if (const QStringList cells = row.split(" | "); cells[cells.size() - fromEnd] == "exposed")
                     exposed.insert(cells[0].toStdString());
-            Answer paths;
+            Exposures paths;
             for (const std::string& line : expected)
                 if (!line.starts_with("gap "))
                     paths.insert(line.substr(line.find(' ') + 1));
@@ -175,7 +176,7 @@ class OneAnswerTest : public QObject {
     }
 
     // What was planted is the one answer's own check: each is found, or lies in a place that is named.
-    static void expectNothingMissed(const SecretScene& scene, const Answer& ours) {
+    static void expectNothingMissed(const SecretScene& scene, const Exposures& ours) {
         const PolicyPtr policy = scene.home.policy();
         for (const std::string& file : scene.planted) {
             bool named = ours.contains("holds " + policy->machine().abbreviate(file));
@@ -196,10 +197,10 @@ private slots:
         QFETCH(int, seed);
         SecretScene scene(static_cast<unsigned>(seed));
         const SyntheticHome& home = scene.home;
-        const Answer before = answerOf(home, {"policy", "report"});
-        const Answer previewed = answerOf(home, {"grant", "preview", scene.granted});
+        const Exposures before = answerOf(home, {"policy", "report"});
+        const Exposures previewed = answerOf(home, {"grant", "preview", scene.granted});
         home.write("~/.config/grantscope/policy.json", Json{{"read_roots", {scene.granted}}}.dump());
-        const Answer ours = answerOf(home, {"policy", "report"});
+        const Exposures ours = answerOf(home, {"policy", "report"});
         QCOMPARE(spelt(previewed), spelt(without(ours, before)));
         QCOMPARE(spelt(answerOf(home, {"policy", "lint"})), spelt(ours));
         if (!containsText(home.cli({"policy", "lint"}).output, "[unenforceable]"))
@@ -208,10 +209,10 @@ private slots:
 
         const CapturedProcess audited = home.cli({"audit", "--sandbox", "srt", "--json"});
         const Json audit = Json::parse(audited.output);
-        const Answer known = answerIn(home, audit.at("secrets"));
+        const Exposures known = answerIn(home, audit.at("secrets"));
         for (const std::string& line : ours)
             QVERIFY2(known.contains(line) || line.starts_with("gap "), line.c_str());
-        Answer srt = answerIn(home, audit.at("sandboxes")[0].at("exposed"), audit.at("gaps"));
+        Exposures srt = answerIn(home, audit.at("sandboxes")[0].at("exposed"), audit.at("gaps"));
         srt.merge(answerIn(home, audit.at("sandboxes")[0].at("may_expose")));
         QCOMPARE(audited.exitCode, statusFor(srt));
         QCOMPARE(spelt(answerOf(home, {"policy", "lint", "--sandbox", "srt"})), spelt(srt));

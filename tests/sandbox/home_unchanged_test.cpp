@@ -136,6 +136,15 @@ private:
     std::vector<std::string> others_;  ///< every other path in home that has a rule
 };
 
+/// The later runs start on whatever the first has left in its layers. Returns the error that stopped one.
+std::string ransackThrice(RansackedHome& home, unsigned seed, std::size_t& succeeded) {
+    return errorOf([&] {
+        succeeded += home.ransack(runModes[0]);
+        succeeded += home.ransack(runModes.at(seed % 3));
+        home.ransack(runModes.back());
+    });
+}
+
 } // namespace
 
 class HomeUnchangedTest : public QObject {
@@ -154,12 +163,7 @@ private slots:
             qputenv("TMPDIR", seed % 2 == 0 ? "/tmp" : "/var/tmp");
             RansackedHome home(seed);
             const std::set<std::string> before = home.snapshot();
-            // The later runs start on whatever the first has left in its layers.
-            const std::string error = errorOf([&] {
-                succeeded += home.ransack(runModes[0]);
-                succeeded += home.ransack(runModes.at(seed % 3));
-                home.ransack(runModes.back());
-            });
+            const std::string error = ransackThrice(home, seed, succeeded);
             std::vector<std::string> changed;
             std::ranges::set_symmetric_difference(before, home.snapshot(), std::back_inserter(changed));
             QVERIFY2(error.empty() && changed.empty(),
