@@ -10,7 +10,8 @@ namespace {
 
 constexpr int cellPadding = 6;
 
-void drawBadge(QPainter* painter, const QStyleOptionViewItem& option, const QString& text, Tone tone) {
+void drawBadge(QPainter* painter, const QStyleOptionViewItem& option, const QString& text, Tone tone,
+               const QString& mark) {
     const int height = option.fontMetrics.height() + 3;
     const int icon = option.fontMetrics.ascent() - 1;
     const int width =
@@ -24,7 +25,8 @@ void drawBadge(QPainter* painter, const QStyleOptionViewItem& option, const QStr
     painter->setPen(Qt::NoPen);
     painter->setBrush(toneFill(tone, option.palette));
     painter->drawRoundedRect(pill, height / 2.0, height / 2.0);
-    toneIcon(tone).paint(painter, QRect(pill.left() + 6, pill.top() + (height - icon) / 2, icon, icon));
+    (mark.isEmpty() ? toneIcon(tone) : themedIcon(mark, tone))
+        .paint(painter, QRect(pill.left() + 6, pill.top() + (height - icon) / 2, icon, icon));
     painter->setPen(toneColour(tone, option.palette));
     painter->setFont(option.font);
     painter->drawText(pill.adjusted(icon + 10, 0, 0, 0), Qt::AlignVCenter, text);
@@ -49,7 +51,7 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     else if (cell.backgroundBrush != Qt::NoBrush)
         painter->fillRect(option.rect, cell.backgroundBrush);
     if (badge)
-        return drawBadge(painter, cell, cell.text, tone);
+        return drawBadge(painter, cell, cell.text, tone, index.data(MarkRole).toString());
     cell.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus | QStyle::State_MouseOver);
     cell.backgroundBrush = Qt::NoBrush;
     cell.rect.adjust(cellPadding / 2, 0, -cellPadding / 2, 0);

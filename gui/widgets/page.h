@@ -21,7 +21,7 @@ public:
     virtual void startFinding();
 
     /// Moves that many tabs on, wherever the focus is, if the page has tabs.
-    void stepTabs(int steps);
+    virtual void stepTabs(int steps);
 
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);

@@ -23,28 +23,37 @@ QVariant Cell::data(int role) const {
         return prose;
     case SortRole:
         return number.isValid() ? number : QVariant(text);
+    case MarkRole:
+        return mark;
     default:
         return {};
     }
 }
 
 Tone toneOf(Verdict verdict) {
-    return verdict == Verdict::Admitted  ? Tone::Good
-           : verdict == Verdict::Partial ? Tone::Warning
-                                         : Tone::Bad;
+    return verdict == Verdict::Refused ? Tone::Muted : Tone::Info;
 }
 
 Cell verdictCell(Verdict verdict) {
-    return {displayText(wordsFor(verdict)), toneOf(verdict), true};
+    return {.text = displayText(wordsFor(verdict)),
+            .tone = toneOf(verdict),
+            .badge = true,
+            .mark = verdict == Verdict::Admitted  ? QStringLiteral("good")
+                    : verdict == Verdict::Partial ? QStringLiteral("warning")
+                                                  : QStringLiteral("bad")};
 }
 
 Cell verdictCell(Reason reason) {
-    return reason == Reason::Asks ? Cell{QObject::tr("asks first"), Tone::Warning, true}
-                                  : verdictCell(verdictOf(reason));
+    if (reason == Reason::Asks)
+        return {QObject::tr("asks first"), Tone::Warning, true};
+    Cell cell = verdictCell(verdictOf(reason));
+    if (reason == Reason::Credential || reason == Reason::Secret || reason == Reason::Redacted)
+        cell.tone = Tone::Good;
+    return cell;
 }
 
 Cell reasonCell(Reason reason) {
-    return proseCell(displayText(wordsFor(reason)), reason == Reason::Credential ? Tone::Bad : Tone::Plain);
+    return proseCell(displayText(wordsFor(reason)), Tone::Plain);
 }
 
 Cell proseCell(QString text, Tone tone) {

@@ -5,7 +5,7 @@
 namespace grantscope {
 
 Cell hostAccessCell(HostRule::Kind kind) {
-    return {displayText(nameOf(kind)), kind == HostRule::Kind::Deny ? Tone::Bad : Tone::Warning, true};
+    return {displayText(nameOf(kind)), kind == HostRule::Kind::Deny ? Tone::Muted : Tone::Info, true};
 }
 
 HostRulesModel::HostRulesModel(QObject* parent)

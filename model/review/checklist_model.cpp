@@ -153,11 +153,12 @@ Cell ChecklistModel::cell(const ChecklistRow& row, int column) const {
     case ChecklistRow::State::Trying:
         return {tr("trying"), Tone::Info, true};
     case ChecklistRow::State::Needed:
-        return {tr("needed"), Tone::Good, true};
+        return {.text = tr("needed"), .tone = Tone::Info, .badge = true, .mark = "good"};
     case ChecklistRow::State::Needless:
         return {tr("not needed"), Tone::Muted, true};
     default:
-        return !proposal.isPossible()              ? Cell{tr("stays refused"), Tone::Bad, true}
+        return !proposal.isPossible()
+                   ? Cell{.text = tr("stays refused"), .tone = Tone::Muted, .badge = true, .mark = "bad"}
                : proposal.caution == Caution::None ? Cell{tr("proposed"), Tone::Muted}
                                                    : Cell{tr("your call"), Tone::Warning, true};
     }
