@@ -84,7 +84,10 @@ FileKind targetKind(const std::string& path) {
 
 bool isOwnedByUs(const std::string& path) {
     struct stat status {};
-    return ::lstat(path.c_str(), &status) == 0 && status.st_uid == ::geteuid();
+    if (::lstat(path.c_str(), &status) != 0 || status.st_uid != ::geteuid())
+        return false;
+    // In a user namespace every other owner looks like `nobody`, who we may be too. A true owner can read.
+    return S_ISLNK(status.st_mode) || (status.st_mode & S_IRUSR) == 0 || ::access(path.c_str(), R_OK) == 0;
 }
 
 Descriptor openRealDirectory(const std::string& path) {
