@@ -1,3 +1,4 @@
+#include "engine/base/error.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/sandbox/plan/layer_store.h"

@@ -47,7 +47,7 @@ public:
             } else if (targetKind(path) == FileKind::Directory) {
                 plan('l', path);
                 plan('c', path + "/fresh");
-                if (fileKind(path + "/missing") == FileKind::Absent) // it may be a placeholder by now
+                if (isAbsentInRun(path + "/missing"))
                     plan('c', path + "/missing");
             }
             if (realPath(parentPath(path)) == parentPath(path) && baseName(path) != "..")
@@ -76,6 +76,14 @@ private:
         Decision decision;
         DirectoryEntries entries;
     };
+
+    /// A path that the policy names may be a placeholder by now, or be made up for a layer to lie on.
+    bool isAbsentInRun(const std::string& path) const {
+        const std::string real = joinPath(realPath(parentPath(path)), baseName(path));
+        return fileKind(path) == FileKind::Absent &&
+               std::ranges::none_of(plan_.madeUp,
+                                    [&real](const std::string& made) { return isWithin(real, made); });
+    }
 
     void plan(char operation, const std::string& path) {
         const Access access = operation == 'r' || operation == 'l'   ? Access::Read
