@@ -5,7 +5,6 @@
 #include "engine/base/json_edit.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/secrets/redaction.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -58,33 +57,6 @@ std::string suggestCensusName(const CensusCatalog& catalog, std::string_view wor
     for (int number = 2; catalogHas(catalog, name); ++number)
         name = fmt::format("{}-{}", stem, number);
     return name;
-}
-
-CensusTool censusToolFor(std::string name, const Policy& policy, const RunRequest& request) {
-    const std::optional<std::string>& workspace = policy.workspace();
-    if (!workspace)
-        throw Error("a command of the census needs a project, and " + policy.workspaceRefusal());
-    if (request.commands.empty() || request.commands.front().empty())
-        throw Error("there is no command to add");
-    for (const std::vector<std::string>& command : request.commands)
-        if (const std::vector<std::string> shown = withoutSecrets(policy.machine(), command);
-            shown != command)
-            throw Error("the census would have to store a secret, so leave it out of: " + shellJoin(shown));
-    CensusTool tool{.name = std::move(name),
-                    .argv = request.commands.front(),
-                    .fixture = {.environment = request.providerEnvironment},
-                    .workspace = policy.machine().abbreviate(*workspace)};
-    tool.fixture.environment.erase("HOME");
-    if (request.commands.size() > 1) {
-        std::vector<std::string> lines;
-        std::ranges::transform(request.commands, std::back_inserter(lines), shellJoin);
-        tool.argv = {"/bin/sh", "-c", joinText(lines, " && ")};
-    }
-    if (const std::string start = policy.startDirectory(); !request.atWorkspaceTop && start != *workspace)
-        tool.directory = start.substr(workspace->size() + 1);
-    for (const ToolchainRoot& root : request.toolchainRoots)
-        tool.roots[root.mount] = root.path;
-    return tool;
 }
 
 void addCensusCommand(const Machine& machine, const CensusTool& tool) {

@@ -36,6 +36,10 @@ struct CensusTool {
     std::string workspace;
     std::string directory;                    ///< where it starts, if not at the workspace's top
     std::map<std::string, std::string> roots; ///< installations, by their mounts under /toolchain
+
+    // For a tool of a specification.
+    std::string specification;
+    std::vector<std::string> arguments; ///< as `KEY=VALUE`
 };
 
 struct CensusCatalog {

@@ -2,6 +2,8 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/census/path_use.h"
+#include "engine/policy/hosts/host_address.h"
 
 #include <algorithm>
 #include <climits>
@@ -12,6 +14,7 @@ namespace grantscope {
 namespace {
 
 constexpr std::size_t recordedPathLimit = 100'000;
+constexpr std::size_t recordedWordLimit = 150; // above the number of errors, and below what a report may hold
 constexpr std::size_t keptOutput = 16 * 1024;
 
 void noteWord(std::map<std::string, std::vector<std::string>>& paths, const std::string& path,
@@ -19,7 +22,7 @@ void noteWord(std::map<std::string, std::vector<std::string>>& paths, const std:
     if (paths.size() >= recordedPathLimit && !paths.contains(path))
         return;
     std::vector<std::string>& words = paths[path];
-    if (std::ranges::find(words, word) == words.end())
+    if (!word.empty() && words.size() < recordedWordLimit && std::ranges::find(words, word) == words.end())
         words.push_back(std::move(word));
 }
 
@@ -33,7 +36,8 @@ std::vector<CensusPath> listedWords(const std::map<std::string, std::vector<std:
 
 } // namespace
 
-void CensusRecorder::addAccess(std::string_view path, std::string_view operation, int error) {
+void CensusRecorder::addAccess(std::string_view path, Operation operation, int error,
+                               std::string_view program) {
     const std::string normal = normalPath(path);
     if (!isWithin(normal, home_))
         return;
@@ -43,9 +47,39 @@ void CensusRecorder::addAccess(std::string_view path, std::string_view operation
     // The kernel refuses a name that is too long before it looks at anything, and so do readers of reports.
     if (whole.size() >= PATH_MAX)
         return;
-    noteWord(outcomes_, cached ? whole.substr(0, whole.find('/', cache.size() + 1)) : whole,
+    const std::string listed = cached ? whole.substr(0, whole.find('/', cache.size() + 1)) : whole;
+    noteWord(outcomes_, listed,
              error == 0 ? std::string(censusSuccess) : std::string("-1 ") + ::strerrorname_np(error));
-    noteWord(operations_, whole, std::string(operation));
+    noteWord(operations_, whole, std::string(nameOf(operation)));
+    // Making a directory that is there already is how many programs check for it.
+    const PathUse use = error == EEXIST ? PathUse::LookUp : useOf(nameOf(operation));
+    noteWord(use == PathUse::Read    ? readers_
+             : use == PathUse::Write ? writers_
+                                     : lookers_,
+             listed, printable(program));
+}
+
+void CensusRecorder::addProgram(std::string_view name, std::string_view startedBy) {
+    noteWord(programs_, printable(name), printable(startedBy));
+}
+
+void CensusRecorder::addHost(const Endpoint& endpoint, std::string_view program) {
+    // A program that ignores the proxy gets only as far as this machine's resolver, whose address is private.
+    constexpr int namePort = 53;
+    const bool resolver = endpoint.port == namePort && canonicalAddress(endpoint.host);
+    if (!endpoint.host.starts_with('@')) // an abstract socket is no host
+        noteWord(hosts_, resolver ? "name-server:53" : printable(endpoint.text()), printable(program));
+}
+
+CensusBehaviour CensusRecorder::behaviour(bool watchedHosts) const {
+    CensusBehaviour behaviour{listedWords(programs_), listedWords(readers_), listedWords(writers_),
+                              listedWords(lookers_)};
+    std::erase_if(behaviour.lookedUpBy, [this](const CensusPath& entry) {
+        return readers_.contains(entry.path) || writers_.contains(entry.path);
+    });
+    if (watchedHosts)
+        behaviour.hosts = listedWords(hosts_);
+    return behaviour;
 }
 
 void CensusRecorder::addOutput(std::string_view bytes) {

@@ -20,6 +20,20 @@ void addCensusPaths(nlohmann::json& record, const std::string& key, const std::v
         (inConfigOrCache(entry.path) ? usual : rest)[entry.path] = entry.words;
 }
 
+void addCensusBehaviour(nlohmann::json& record, const CensusBehaviour& behaviour) {
+    const auto add = [&record](const char* key, const std::vector<CensusPath>& list) {
+        nlohmann::json& object = record[key] = nlohmann::json::object();
+        for (const CensusPath& entry : list)
+            object[entry.path] = entry.words;
+    };
+    add("programs", behaviour.programs);
+    add("read_by", behaviour.readBy);
+    add("written_by", behaviour.writtenBy);
+    add("looked_up_by", behaviour.lookedUpBy);
+    if (behaviour.hosts)
+        add("hosts", *behaviour.hosts);
+}
+
 } // namespace
 
 std::string_view nameOf(CensusMode mode) {
@@ -76,6 +90,12 @@ std::string formatCensusReport(const CensusReport& report) {
         addCensusPaths(records.back(), "operations", record.operations, record.wholeHome);
         if (!record.date.empty())
             records.back()["date"] = record.date;
+        if (record.behaviour)
+            addCensusBehaviour(records.back(), *record.behaviour);
+        if (!record.specification.empty())
+            records.back()["specification"] = record.specification;
+        if (!record.arguments.empty())
+            records.back()["arguments"] = record.arguments;
     }
     const nlohmann::json json{{"schema", censusSchema},
                               {"date", report.date},

@@ -45,6 +45,18 @@ struct CensusPath {
     bool operator==(const CensusPath&) const = default;
 };
 
+/// Which programs did what. In each sorted list, the words are the programs responsible.
+struct CensusBehaviour {
+    std::vector<CensusPath> programs; ///< by base name, with those that started each
+    // By path, as in CensusRecord::paths. A try counts, whatever its outcome.
+    std::vector<CensusPath> readBy;
+    std::vector<CensusPath> writtenBy;
+    std::vector<CensusPath> lookedUpBy;           ///< only paths that were neither read nor written
+    std::optional<std::vector<CensusPath>> hosts; ///< by `host:port`; only the policy mode watches them
+
+    bool operator==(const CensusBehaviour&) const = default;
+};
+
 /// One tool's command in one mode.
 struct CensusRecord {
     std::string tool;
@@ -59,6 +71,10 @@ struct CensusRecord {
     /// Whether it looked at all of home, with dummy credentials there, or at ~/.config and ~/.cache alone.
     bool wholeHome = false;
     std::string date; ///< only if it is older than its report
+
+    std::optional<CensusBehaviour> behaviour; ///< Harn's reports and our earlier ones have none
+    std::string specification;                ///< the file that describes the tool, if one does
+    std::vector<std::string> arguments;       ///< given to such a tool, as `KEY=VALUE`
 
     bool passed() const { return exit == 0 && !timedOut; }
     /// Whether it opened or listed this one of its paths. Without operations, any success counts.

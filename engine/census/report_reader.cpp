@@ -135,7 +135,7 @@ static std::string_view describeKind(Kind kind) {
     enum class Slot {
         Ignored, Report, Schema, Count, Date, Kernel, Distribution, UnavailableTools, UnavailableTool,
         Records, Record, Tool, Mode, Argv, Argument, Exit, TimedOut, Diagnostic, Version, Paths, Operations,
-        HomePaths, RecordDate, Partial, Words, Word,
+        HomePaths, RecordDate, Partial, Words, Word, Names, PathUsers, Specification, ToolArguments, ToolArgument,
     };
     // clang-format on
 
@@ -148,11 +148,14 @@ static std::string_view describeKind(Kind kind) {
     };
 
     // The commonest come first.
-    static constexpr std::array<Field, 29> fields{{
+    static constexpr std::array<Field, 39> fields{{
         {Slot::Words, {}, Kind::String, Slot::Word, true},
         {Slot::Paths, {}, Kind::Array, Slot::Words, true},
         {Slot::Operations, {}, Kind::Array, Slot::Words, true},
         {Slot::HomePaths, {}, Kind::Array, Slot::Words, true},
+        {Slot::PathUsers, {}, Kind::Array, Slot::Words, true},
+        {Slot::Names, {}, Kind::Array, Slot::Words, true},
+        {Slot::ToolArguments, {}, Kind::String, Slot::ToolArgument, true},
         {Slot::Records, {}, Kind::Object, Slot::Record, true},
         {Slot::Argv, {}, Kind::String, Slot::Argument, true},
         {Slot::UnavailableTools, {}, Kind::String, Slot::UnavailableTool, true},
@@ -168,6 +171,13 @@ static std::string_view describeKind(Kind kind) {
         {Slot::Record, "home_paths", Kind::Object, Slot::HomePaths, false},
         {Slot::Record, "home_operations", Kind::Object, Slot::Operations, false},
         {Slot::Record, "date", Kind::String, Slot::RecordDate, false},
+        {Slot::Record, "programs", Kind::Object, Slot::Names, false},
+        {Slot::Record, "hosts", Kind::Object, Slot::Names, false},
+        {Slot::Record, "read_by", Kind::Object, Slot::PathUsers, false},
+        {Slot::Record, "written_by", Kind::Object, Slot::PathUsers, false},
+        {Slot::Record, "looked_up_by", Kind::Object, Slot::PathUsers, false},
+        {Slot::Record, "specification", Kind::String, Slot::Specification, false},
+        {Slot::Record, "arguments", Kind::Array, Slot::ToolArguments, false},
         {Slot::Report, "partial", Kind::Boolean, Slot::Partial, false},
         {Slot::Report, "schema", Kind::String, Slot::Schema, true},
         {Slot::Report, "records", Kind::Array, Slot::Records, true},
@@ -202,7 +212,8 @@ static std::string_view describeKind(Kind kind) {
             if (frame.isArray && frame.values > 0)
                 text += fmt::format("[{}]", frame.values - 1);
             else if (frame.slot == Slot::Paths || frame.slot == Slot::HomePaths ||
-                     frame.slot == Slot::Operations)
+                     frame.slot == Slot::Operations || frame.slot == Slot::PathUsers ||
+                     frame.slot == Slot::Names)
                 text += fmt::format("[\"{}\"]", frame.key.substr(0, 200));
             else if (!frame.key.empty())
                 text.append(text.empty() ? "" : ".").append(frame.key.substr(0, 200));
@@ -235,7 +246,7 @@ static std::string_view describeKind(Kind kind) {
             return Slot::Ignored;
         }
         if (frame.slot == Slot::Record)
-            recordFields_ |= 1U << static_cast<unsigned>(field->slot);
+            recordFields_ |= 1ULL << static_cast<unsigned>(field->slot);
         return field->slot;
     }
 
@@ -255,8 +266,13 @@ static std::string_view describeKind(Kind kind) {
         } else if (slot == Slot::Record) {
             report_.records.emplace_back();
             recordFields_ = 0;
-        } else if (slot == Slot::HomePaths) {
-            record().wholeHome = true;
+        } else if (slot == Slot::Paths || slot == Slot::HomePaths) {
+            record().wholeHome = record().wholeHome || slot == Slot::HomePaths;
+            list_ = &record().paths;
+        } else if (slot == Slot::Operations) {
+            list_ = &record().operations;
+        } else if (slot == Slot::Names || slot == Slot::PathUsers) {
+            list_ = &behaviourList(stack_.back().key);
         } else if (slot == Slot::Words) {
             startPath(stack_.back());
         }
@@ -264,14 +280,24 @@ static std::string_view describeKind(Kind kind) {
         return true;
     }
 
+    std::vector<CensusPath>& behaviourList(std::string_view key) {
+        std::optional<CensusBehaviour>& present = record().behaviour;
+        CensusBehaviour& behaviour = present ? *present : present.emplace();
+        return key == "hosts"        ? behaviour.hosts.emplace()
+               : key == "programs"   ? behaviour.programs
+               : key == "read_by"    ? behaviour.readBy
+               : key == "written_by" ? behaviour.writtenBy
+                                     : behaviour.lookedUpBy;
+    }
+
     void startPath(const Frame& frame) {
+        path_ = &list_->emplace_back(CensusPath{frame.key});
+        if (frame.slot == Slot::Names)
+            return;
         if (const std::optional<std::string> problem = pathSpellingProblem(frame.key))
             note("is no path: " + *problem);
         else if (frame.key.find_first_of("$~/") != 0)
             note("must begin with $HOME/");
-        std::vector<CensusPath>& paths =
-            frame.slot == Slot::Operations ? record().operations : record().paths;
-        path_ = &paths.emplace_back(CensusPath{frame.key});
     }
 
     void storeString(Slot slot, const std::string& value) {
@@ -297,6 +323,8 @@ static std::string_view describeKind(Kind kind) {
         case Slot::Argument: record().argv.push_back(value); break;
         case Slot::Diagnostic: record().diagnostic = value; break;
         case Slot::Version: record().version = value; break;
+        case Slot::Specification: record().specification = value; break;
+        case Slot::ToolArgument: record().arguments.push_back(value); break;
         case Slot::RecordDate: record().date = value; break;
         case Slot::UnavailableTool: report_.unavailableTools.push_back(value); break;
         case Slot::Date: report_.date = value; break;
@@ -310,7 +338,7 @@ static std::string_view describeKind(Kind kind) {
     void finishRecord() {
         for (const Field& field : fields)
             if (field.parent == Slot::Record && field.required &&
-                (recordFields_ & 1U << static_cast<unsigned>(field.slot)) == 0)
+                (recordFields_ & 1ULL << static_cast<unsigned>(field.slot)) == 0)
                 note(fmt::format("has no \"{}\"", field.key));
         if (record().tool.empty())
             note("names no tool");
@@ -318,6 +346,13 @@ static std::string_view describeKind(Kind kind) {
             note(fmt::format("repeats {}/{}", record().tool, nameOf(record().mode)));
         sortCensusPaths(record().paths);
         sortCensusPaths(record().operations);
+        if (std::optional<CensusBehaviour>& behaviour = record().behaviour) {
+            for (std::vector<CensusPath>* list :
+                 {&behaviour->programs, &behaviour->readBy, &behaviour->writtenBy, &behaviour->lookedUpBy})
+                sortCensusPaths(*list);
+            if (behaviour->hosts)
+                sortCensusPaths(*behaviour->hosts);
+        }
     }
 
     void checkCounts() {
@@ -346,8 +381,9 @@ static std::string_view describeKind(Kind kind) {
     std::vector<Frame> stack_;
 
     CensusReport report_;
+    std::vector<CensusPath>* list_ = nullptr; // the object of paths or names that is being read
     CensusPath* path_ = nullptr;
-    unsigned recordFields_ = 0; // a bit for each Slot
+    std::uint64_t recordFields_ = 0; // a bit for each Slot
     std::set<std::pair<std::string, CensusMode>> commands_;
     std::map<std::string, Count> counts_;
     std::optional<std::string> schema_;

@@ -1,6 +1,7 @@
 #include "engine/census/runner.h"
 
 #include "engine/base/text.h"
+#include "engine/census/specified_tools.h"
 #include "engine/census/stored.h"
 #include "engine/census/summary.h"
 #include "engine/policy/files/operator_file.h"
@@ -58,7 +59,8 @@ public:
     CensusReport run(const CensusCatalog& catalog, std::vector<const CensusTool*> tools) {
         report_.partial = tools.size() + 1 < catalog.tools.size();
         std::erase_if(tools, [this](const CensusTool* tool) {
-            const bool installed = !tool->workspace.empty() || setting_.system.hasProgram(tool->program);
+            const bool installed = !tool->argv.empty() &&
+                                   (!tool->workspace.empty() || setting_.system.hasProgram(tool->program));
             if (!installed)
                 report_.unavailableTools.push_back(tool->name);
             return !installed;
@@ -160,7 +162,7 @@ CensusReport runCensus(const PolicyPtr& policy, const CensusRequest& request, co
         throw Error("a census needs a mode: readable, refused or policy");
     if (request.sbtHome && targetKind(*request.sbtHome) != FileKind::Directory)
         throw Error("the sbt home " + *request.sbtHome + " is not a directory");
-    const CensusCatalog catalog = loadCensusCatalog(machine, request.toolsFile);
+    const CensusCatalog catalog = catalogForCensus(*policy, request, observer.onNotice);
     const std::vector<const CensusTool*> tools = chosenCensusTools(catalog, request.only);
     const VisibleSystem system(policy, request.toolRoots, catalog);
     const TrialSetting setting{system, catalog.fixture, control, request.timeLimit, request.sbtHome};

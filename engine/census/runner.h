@@ -15,6 +15,9 @@ struct CensusRequest {
     std::optional<std::string> toolsFile;         ///< in place of the config home's census.json
     std::chrono::milliseconds timeLimit{120'000}; ///< for each command
     unsigned jobs = 0;                            ///< tools at once; 0 for one on each processor
+
+    std::vector<std::string> specifications; ///< whose tools to measure, besides those of the kept ones
+    std::vector<CensusTool> tools; ///< if there are any, they stand in for all specifications' tools
 };
 
 struct CensusObserver {

@@ -55,6 +55,19 @@ CensusReport laidOver(CensusReport report, const CensusReport& earlier) {
     return report;
 }
 
+// What a census in one project cannot measure again: the tools of other projects' specifications.
+CensusReport specifiedElsewhere(const Machine& machine, CensusReport earlier, const CensusReport& report) {
+    const std::vector<ToolSummary> tools = summarizeTools(report);
+    std::erase_if(earlier.records, [&](const CensusRecord& record) {
+        return record.specification.find_first_of("/~") != 0 ||
+               std::ranges::count(tools, record.tool, &ToolSummary::name) > 0 ||
+               fileKind(machine.locate(record.specification)) == FileKind::Absent;
+    });
+    earlier.unavailableTools.clear();
+    earlier.partial = true;
+    return earlier;
+}
+
 std::optional<CensusReport> readIfSound(const std::string& file) {
     try {
         return readCensusReport(file);
@@ -81,6 +94,10 @@ std::string storedCensusFile(const Machine& machine, StoredCensus which) {
     return joinPath(machine.ownHome(XdgHome::Cache), storedCensusName(which));
 }
 
+std::optional<CensusReport> soundStoredCensus(const Machine& machine, StoredCensus which) {
+    return readIfSound(storedCensusFile(machine, which));
+}
+
 CensusReport keepAsLatestCensus(const Machine& machine, const CensusReport& report) {
     const OperatorFile latest =
         OperatorFile::inOwnHome(machine, storedCensusFile(machine, StoredCensus::Latest));
@@ -97,7 +114,9 @@ CensusReport keepAsLatestCensus(const Machine& machine, const CensusReport& repo
     const bool replaces = !earlier || measuresAllOf(report, *earlier);
     if (earlier && (replaces || fileKind(previous.path()) == FileKind::Absent))
         previous.save(formatCensusReport(*earlier));
-    CensusReport kept = replaces ? report : laidOver(report, *earlier);
+    CensusReport kept =
+        !earlier ? report
+                 : laidOver(report, replaces ? specifiedElsewhere(machine, *earlier, report) : *earlier);
     latest.save(formatCensusReport(kept));
     std::remove(storedCensusFile(machine, StoredCensus::Unfinished).c_str());
     return kept;
@@ -128,6 +147,12 @@ std::optional<std::string> stalenessWarning(const CensusReport& report,
 CensusReport exampleCensus() {
     const std::string name = "census/example.json";
     return parseCensusReport(resource(name), name);
+}
+
+CensusInUse censusInUse(const Machine& machine) {
+    const std::string file = storedCensusFile(machine, StoredCensus::Latest);
+    return fileKind(file) == FileKind::Absent ? CensusInUse{exampleCensus()}
+                                              : CensusInUse{readCensusReport(file), file};
 }
 
 } // namespace grantscope

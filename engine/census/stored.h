@@ -12,9 +12,12 @@ enum class StoredCensus { Latest, Previous, Unfinished };
 
 std::string storedCensusFile(const Machine& machine, StoredCensus which);
 
+/// Nothing if it is absent or damaged.
+std::optional<CensusReport> soundStoredCensus(const Machine& machine, StoredCensus which);
+
 /// Adds the report to the history. If it measures all that the latest did, it takes that one's place, and
-/// that one becomes the previous. Otherwise it only updates its own tools in the latest. Gives the new
-/// latest.
+/// that one becomes the previous. Otherwise it only updates its own tools in the latest. A specification's
+/// tool stays there while its file exists, since it may belong to another project. Gives the new latest.
 CensusReport keepAsLatestCensus(const Machine& machine, const CensusReport& report);
 
 /// Nothing for a text that is no date with a time.
@@ -29,5 +32,13 @@ stalenessWarning(const CensusReport& report,
 
 /// A census of a Debian 12 machine.
 CensusReport exampleCensus();
+
+struct CensusInUse {
+    CensusReport report;
+    std::string file; ///< empty for the example
+};
+
+/// This machine's latest census, or else the example. Throws if the latest is damaged.
+CensusInUse censusInUse(const Machine& machine);
 
 } // namespace grantscope

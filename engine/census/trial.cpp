@@ -3,6 +3,8 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/census/recorder.h"
+#include "engine/policy/hosts/host_rules.h"
+#include "engine/sandbox/protocol/init_messages.h"
 #include "engine/sandbox/supervise/run.h"
 #include "engine/sandbox/trace/trace_parser.h"
 #include "engine/secrets/redaction.h"
@@ -29,6 +31,9 @@ void plantFiles(const std::string& directory, const FixtureFiles& files) {
         createDirectories(parentPath(path));
         if (!name.ends_with('/') && !(std::ofstream(path, std::ios::binary) << content << std::flush))
             throwSystemError("cannot write " + path);
+        if (!name.ends_with('/') && content.starts_with("#!"))
+            std::filesystem::permissions(path, std::filesystem::perms::owner_exec,
+                                         std::filesystem::perm_options::add);
     }
 }
 
@@ -114,7 +119,6 @@ private:
                            .passesHostVariables = false,
                            .directory = tidyPath(joinPath(work_, project ? tool_.directory : "")),
                            .operatorPolicy = system_.operatorPolicy()};
-        request.offline = true;
         for (const auto& [name, value] : fixture_.environment)
             request.providerEnvironment[name] = replaceEvery(value, "$HOME", home_);
         request.providerEnvironment["HOME"] = home_;
@@ -136,7 +140,16 @@ private:
             .onOutput = [this](Stream /*stream*/, std::string_view bytes) { recorder_.addOutput(bytes); }};
     }
 
+    void recordProgram(const TracedAccess& access) {
+        if (access.operation != Operation::Execute || access.error != 0)
+            return;
+        const std::string name = baseName(access.path);
+        const bool startedByUs = access.program == name || access.program == baseName(protocol::initPath);
+        recorder_.addProgram(name, startedByUs ? "" : access.program);
+    }
+
     RunResult runInOpenHome(RunRequest request) {
+        request.offline = true;
         request.relocateCaches = false;
         // Only a layer needs more than Bubblewrap.
         request.wall = system_.project() ? WallKind::Skeleton : WallKind::Plain;
@@ -146,21 +159,30 @@ private:
                 request.grafts.push_back({Graft::Kind::Unreadable, joinPath(home_, directory)});
         RunObserver observer = outputObserver();
         observer.onTracedAccess = [this](const TracedAccess& access) {
-            record(access.path, access.operation, access.error);
+            recordProgram(access);
+            record(access.path, access.operation, access.error, access.program);
         };
         return runUnlessCancelled(system_.visible(), request, observer, setting_.control);
     }
 
     RunResult runUnderPolicy(RunRequest request) {
         const Policy policy(system_.policyFor(Machine(request.providerEnvironment, work_), work_));
+        // The proxy is there only to learn the names of hosts, and policyFor has it refuse them all.
+        if (!policy.hosts().allowedHosts().empty())
+            throw Error("a census must refuse every host");
         request.providerEnvironment.erase("XDG_CACHE_HOME"); // a real run relocates it
         RunObserver observer = outputObserver();
+        observer.onTracedAccess = [this](const TracedAccess& access) { recordProgram(access); };
         observer.onEvent = [this](const AccessEvent& event) {
-            record(event.path, event.operation, event.error);
+            if (event.endpoint)
+                recorder_.addHost(*event.endpoint, event.program);
+            else
+                record(event.path, event.operation, event.error, event.program);
             if (event.outcome != Outcome::Refused || event.narrowed)
                 return;
-            const std::string line = fmt::format("grantscope: refused {} {} ({})\n", nameOf(event.operation),
-                                                 event.subject(), nameOf(event.reason));
+            const std::string line =
+                fmt::format("grantscope: refused {} {} ({})\n", nameOf(event.operation), event.subject(),
+                            event.endpoint ? "a census has no network" : nameOf(event.reason));
             std::erase(refusals_, line);
             refusals_.push_back(line);
             if (refusals_.size() > refusalsInDiagnostic)
@@ -171,7 +193,7 @@ private:
 
     // Some programs, ssh among them, ask the password file for home. They find nothing there, but trying
     // counts.
-    void record(const std::string& path, Operation operation, int error) {
+    void record(const std::string& path, Operation operation, int error, const std::string& program) {
         const Policy& visible = system_.visible();
         const std::string& realHome = visible.machine().home();
         const bool triesRealCredential =
@@ -179,8 +201,8 @@ private:
             visible.judgeReal(normalPath(rebasePath(path, realHome, visible.machine().realHome())),
                               Access::Read)
                     .reason == Reason::Credential;
-        recorder_.addAccess(triesRealCredential ? rebasePath(path, realHome, home_) : path, nameOf(operation),
-                            error);
+        recorder_.addAccess(triesRealCredential ? rebasePath(path, realHome, home_) : path, operation, error,
+                            program);
     }
 
     const TrialSetting& setting_;
@@ -225,7 +247,10 @@ std::optional<CensusRecord> runTrial(const TrialSetting& setting, const CensusTo
                         .diagnostic = exit == 0 ? "" : diagnosticOf(trial.output()),
                         .paths = trial.recorder().paths(),
                         .operations = trial.recorder().operations(),
-                        .wholeHome = true};
+                        .wholeHome = true,
+                        .behaviour = trial.recorder().behaviour(mode == CensusMode::Policy),
+                        .specification = tool.specification,
+                        .arguments = tool.arguments};
 }
 
 std::optional<std::string> probeVersion(const TrialSetting& setting, const CensusTool& tool) {

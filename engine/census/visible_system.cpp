@@ -189,6 +189,8 @@ PolicyInputs VisibleSystem::policyFor(Machine synthetic, std::string workspace) 
         moveLayer(restriction.layer);
         std::ranges::copy(installations, std::back_inserter(restriction.layer.entries));
     }
+    // A ceiling that lists no host refuses every one, whatever the layers allow.
+    inputs.restrictions.push_back({.layer = {.source = censusToolsFile(machine), .hasAllowedHosts = true}});
     return inputs;
 }
 

@@ -31,7 +31,7 @@ public:
     /// The real home's caches that the real project may use, by their places in a home.
     const std::map<std::string, std::string>& projectCaches() const { return projectCaches_; }
 
-    /// The operator's policy, moved to a synthetic home and that workspace.
+    /// The operator's policy, moved to a synthetic home and that workspace. It refuses every host.
     PolicyInputs policyFor(Machine synthetic, std::string workspace) const;
 
     /// Empty twins of the real home's directories that are granted for writing: a grant of nothing admits

@@ -30,6 +30,7 @@ CensusRequest censusRequestOf(const Invocation& invocation, const CensusRunArgum
     CensusRequest request{.modes = {},
                           .timeLimit = std::chrono::milliseconds(std::llround(arguments.timeout * 1000)),
                           .jobs = arguments.jobs};
+    request.specifications = invocation.options.toolchainSpecs;
     if (arguments.output)
         request.output = invocation.locate(*arguments.output);
     for (const std::string& name : arguments.only)

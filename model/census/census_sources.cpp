@@ -20,6 +20,11 @@ std::vector<std::string> knownCensusSources(const Machine& machine) {
     return sources;
 }
 
+std::string defaultCensusSource(const Machine& machine) {
+    const std::string latest = storedCensusFile(machine, StoredCensus::Latest);
+    return fileKind(latest) == FileKind::Absent ? exampleCensusSource : latest;
+}
+
 QString censusSourceName(const Machine& machine, const std::string& source) {
     if (source.empty())
         return QObject::tr("Published");

@@ -13,6 +13,9 @@ constexpr const char* exampleCensusSource = "the example census";
 /// The published report, the example, this machine's newest, and its baselines.
 std::vector<std::string> knownCensusSources(const Machine& machine);
 
+/// This machine's latest census, or else the example.
+std::string defaultCensusSource(const Machine& machine);
+
 /// Such as `Published`, `This machine, latest` or `new.json`.
 QString censusSourceName(const Machine& machine, const std::string& source);
 

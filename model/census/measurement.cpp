@@ -15,16 +15,21 @@ void CensusMeasurement::start(const Session& session, const CensusRequest& reque
             emit progressed(static_cast<int>(report.records.size()),
                             static_cast<int>(report.records.size() + report.pendingRecords), last);
         },
-        [notice](const std::string& text) { *notice = displaySentence(text); }};
+        [notice](const std::string& text) {
+            *notice += (notice->isEmpty() ? "" : "\n") + displaySentence(text);
+        }};
+    CensusRequest withSpecifications = request;
+    withSpecifications.specifications = session.options().toolchainSpecs;
     control_ = std::make_shared<CensusControl>();
     job_.start(
-        [machine = session.machine(), options = session.options(), request, observer, notice,
+        [machine = session.machine(), options = session.options(), request = withSpecifications, observer,
          control = control_](const std::stop_token& stop) {
             const std::stop_callback cancelling(stop, [&control] { control->cancel(); });
             CensusReport report = runCensus(loadPolicy(machine, options), request, observer, *control);
             // The latest also has the tools that were not measured this time.
-            if (report.pendingRecords == 0 && notice->isEmpty())
-                report = readCensusReport(storedCensusFile(machine, StoredCensus::Latest));
+            if (std::optional<CensusReport> latest = soundStoredCensus(machine, StoredCensus::Latest);
+                latest && latest->date == report.date && report.pendingRecords == 0)
+                report = std::move(*latest);
             return std::make_shared<const CensusReport>(std::move(report));
         },
         [this, notice, machine = session.machine()](const ReportPtr& report) {

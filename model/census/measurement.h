@@ -19,7 +19,7 @@ public:
 signals:
     void progressed(int done, int total, const QString& lastResult);
 
-    /// `notice` says why the report could not be kept as `file`, if it could not.
+    /// `notice` says what was left out, or why the report could not be kept as `file`.
     void finished(const grantscope::ReportPtr& report, const std::string& file, const QString& notice);
 
     void failed(const QString& message);

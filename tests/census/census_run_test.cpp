@@ -3,9 +3,11 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/census/runner.h"
+#include "engine/census/stored.h"
 #include "engine/census/summary.h"
 #include "engine/secrets/credentials.h"
 #include "tests/census/census_samples.h"
+#include "tests/support/local_server.h"
 #include "tests/support/synthetic_home.h"
 #include "tests/support/test.h"
 #include "tests/toolchain/sample_specs.h"
@@ -177,6 +179,69 @@ private slots:
             VERIFY_CONTAINS(
                 recordOf(report, "kit", mode).diagnostic,
                 "/toolchain/kit/bin/kit 1.10 /toolchain/kit\n/toolchain/kit/bin/kit one /toolchain/kit\n");
+    }
+
+    void aKeptSpecificationsToolsAreInEveryCensus() {
+        SyntheticHome home;
+        home.write("~/lint.yaml", R"(version: 1
+toolchains:
+  - name: lint
+    description: A linter.
+    project: {any: [lint.toml]}
+    sandbox: {programs: [sh]}
+    tools:
+      - name: lint_file
+        description: Lints one file.
+        parameters: {file: {kind: workspace-path, required: true}}
+        commands: [{argv: [sh, -c, 'cat ~/.config/lint/$0; true', {arg: file}]}]
+)");
+        home.write("lint.toml");
+        home.write("~/.config/grantscope/policy.json",
+                   R"({"version": 1, "toolchain_specs": ["~/lint.yaml"]})");
+        CensusReport first = measure(home, {"--only", "lint_file,git"});
+        VERIFY_CONTAINS(listed(recordOf(first, "lint_file").paths), "$HOME/.config/lint/census: ENOENT");
+
+        const PolicyPtr policy = home.policy();
+        const ChosenTool chosen =
+            chooseTool(*policy, loadCatalog(home.machine(), {"~/lint.yaml"}), "lint_file");
+        runCensus(policy, censusRequestFor(*policy, chosen.discovered, *chosen.tool, {{"file", {"a.c"}}}), {},
+                  CensusControl());
+        CensusReport latest = censusInUse(home.machine()).report;
+        VERIFY_CONTAINS(listed(recordOf(latest, "lint_file").paths), "$HOME/.config/lint/a.c");
+        QVERIFY(recordOf(latest, "git").passed());
+        CensusReport again = measure(home, {"--only", "lint_file", "--modes", "readable"});
+        VERIFY_CONTAINS(listed(recordOf(again, "lint_file").paths), "$HOME/.config/lint/a.c");
+
+        // A whole census of another project cannot run the tool, and keeps its result while its file exists.
+        const CensusReport elsewhere{.date = "2040-01-01T00:00:00Z"};
+        QCOMPARE(summarizeTools(keepAsLatestCensus(home.machine(), elsewhere)).size(), 1U);
+        home.write("~/lint.yaml", "[");
+        VERIFY_CONTAINS(home.cli({"census", "run", "--only", "git", "--modes", "readable"}).errors,
+                        "a specification's tools are not measured: ");
+        home.shell("rm ~/lint.yaml");
+        QCOMPARE(summarizeTools(keepAsLatestCensus(home.machine(), elsewhere)).size(), 0U);
+    }
+
+    void recordsProgramsTheirPathsAndRefusedHosts() {
+        const SyntheticHome home;
+        const LocalServer server(home.makeDirectory("~/served"));
+        home.write("~/served/page", "reached\n");
+        const std::string local = "localhost:" + std::to_string(server.port());
+        const std::string fetch = "curl -qs --noproxy '' http://" + local + "/page";
+        QCOMPARE(home.cli({"run", "--allow-host", local, "--", "sh", "-c", fetch}).output, "reached\n");
+        addScripts(home, {{"own", "cat ~/.config/own/rc; touch ~/.config/own/new; ls -d ~/.cargo; " + fetch +
+                                      "; curl -qs https://new.example/; exit 1"}});
+        CensusReport report =
+            measure(home, {"--only", "own", "--modes", "readable,policy", "--allow-host", local});
+        const CensusBehaviour open = recordOf(report, "own").behaviour.value();
+        QCOMPARE(listed(open.programs), "cat: sh\ncurl: sh\nls: sh\nsh: \ntouch: sh\n");
+        QCOMPARE(listed(open.readBy), "$HOME/.config/own/rc: cat\n");
+        QCOMPARE(listed(open.writtenBy), "$HOME/.config/own/new: touch\n");
+        VERIFY_CONTAINS(listed(open.lookedUpBy), "$HOME/.cargo: ls\n");
+        QVERIFY(!open.hosts);
+        const CensusRecord& confined = recordOf(report, "own", CensusMode::Policy);
+        QCOMPARE(listed(confined.behaviour.value().hosts.value()), local + ": curl\nnew.example:443: curl\n");
+        QVERIFY(!containsText(confined.diagnostic, "reached"));
     }
 
     void plantsEveryCredentialOfHome() {
