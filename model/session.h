@@ -53,6 +53,18 @@ public:
     void saveSettings(const SettingsChange& settings, QObject* context,
                       std::function<void(const QString& failure)> next);
 
+    /// Makes a file that was saved elsewhere, as by the editor, the last change to undo.
+    void noteSaved(const SavedEdit& saved);
+
+    /// The same for a specification, which is also listed in `policyFile`, as one change. With no such file,
+    /// it is loaded in this window only.
+    void keepSpecification(const SavedEdit& saved, const std::string& policyFile);
+
+    /// Takes back the last change, whichever file it was in. One that is still being saved counts as the
+    /// last.
+    void undo() { step(true); }
+    void redo() { step(false); }
+
     /// Saves all that is in force under the name, and goes on with that file.
     void saveAsTeamPolicy(const std::string& name);
 
@@ -82,11 +94,18 @@ public:
     void setWorkspace(const std::string& directory);
     void setPolicyFile(const std::optional<std::string>& file);
 
+signals:
+    /// Says which change was undone or redone, once the files have followed.
+    void stepped(const QString& sentence);
+
 private:
     class SaveCommand;
-    class SettingsCommand;
+    class FileCommand;
 
-    void save(const QString& description, const std::string& file, const PolicyEdit& edit);
+    void step(bool back);
+    /// `with` is undone together with the edit.
+    void save(const QString& description, const std::string& file, const PolicyEdit& edit,
+              const SavedEdit& with = {});
     PolicyEdit takeOutOfWindow(const std::string& file, const PolicyEdit& saved);
     std::vector<std::string> savedPresets() const;
     std::vector<std::string> presetReferences(std::vector<std::string> names, std::string_view base) const;

@@ -6,6 +6,7 @@
 #include "model/session.h"
 
 #include <QPointer>
+#include <QTimer>
 
 namespace grantscope {
 namespace {
@@ -66,12 +67,13 @@ private:
     bool justSaved_ = true;
 };
 
-// Another program's settings have no inverse edit, so this is undone only while they are as it left them.
-class Session::SettingsCommand : public QUndoCommand {
+// A whole text has no inverse edit, so this is undone only while the file is as it was left.
+class Session::FileCommand : public QUndoCommand {
 public:
-    SettingsCommand(Session& session, SavedEdit saved)
-        : QUndoCommand(tr("change %1").arg(displayPath(session.machine(), saved.file))), session_(session),
-          saved_(std::move(saved)) {}
+    FileCommand(Session& session, SavedEdit saved)
+        : QUndoCommand((saved.before ? tr("change %1") : tr("create %1"))
+                           .arg(displayPath(session.machine(), saved.file))),
+          session_(session), saved_(std::move(saved)) {}
 
     void undo() override { takeBack(saved_); }
 
@@ -120,12 +122,41 @@ void Session::saveSettings(const SettingsChange& settings, QObject* context,
             emit problem(failure);
     };
     saves_.add([settings, own = policy()] { return saveSettingsChange(settings, *own); },
-               [this, finish](SavedEdit saved) {
-                   undoStack().push(new SettingsCommand(*this, std::move(saved)));
+               [this, finish](const SavedEdit& saved) {
+                   noteSaved(saved);
                    reload();
                    finish({});
                },
                finish);
+}
+
+void Session::noteSaved(const SavedEdit& saved) {
+    if (saved.changed())
+        undoStack().push(new FileCommand(*this, saved));
+}
+
+void Session::keepSpecification(const SavedEdit& saved, const std::string& policyFile) {
+    if (!policyFile.empty())
+        return save(tr("save %1").arg(displayPath(machine(), saved.file)), policyFile,
+                    {.addedSpecs = {machine().abbreviate(saved.file)}}, saved);
+    noteSaved(saved);
+    setSpecificationLoaded(saved.file, true);
+}
+
+void Session::step(bool back) {
+    // A change joins the stack only once it has loaded. Undoing sooner would take back the one before it.
+    if (loading())
+        return QTimer::singleShot(10, this, [this, back] { step(back); });
+    QUndoStack& stack = undoStack();
+    if (back ? !stack.canUndo() : !stack.canRedo())
+        return;
+    const QString sentence =
+        back ? tr("Undid “%1”").arg(stack.undoText()) : tr("Redid “%1”").arg(stack.redoText());
+    back ? stack.undo() : stack.redo();
+    afterSaves(this, [this, sentence](const QString& failure) {
+        if (failure.isEmpty())
+            emit stepped(sentence);
+    });
 }
 
 std::vector<SavePlace> Session::savePlaces() const {
@@ -207,18 +238,28 @@ void Session::saveChanges(const std::string& file, const PolicyEdit& changes) {
         save(tr("save: %1").arg(describe(changes)), file, changes);
 }
 
-void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit) {
+void Session::save(const QString& description, const std::string& file, const PolicyEdit& edit,
+                   const SavedEdit& with) {
     const PolicyStore store(policy(), file);
     saves_.add([store, edit] { return store.apply(edit); },
-               [this, description, store, edit, home = machine().home()](const PolicyEdit& done) {
+               [this, description, store, edit, with, home = machine().home()](const PolicyEdit& done) {
                    if (home != machine().home())
                        return;
                    PolicyEdit moved = takeOutOfWindow(store.file(), edit);
-                   if (!done.empty() || !moved.empty())
+                   if (done.empty() && moved.empty()) {
+                       noteSaved(with);
+                   } else {
+                       undoStack().beginMacro(description);
+                       noteSaved(with);
                        undoStack().push(new SaveCommand(*this, description, store, done, std::move(moved)));
+                       undoStack().endMacro();
+                   }
                    reload();
                },
-               asSaveFailure());
+               [this, with](const QString& message) {
+                   noteSaved(with);
+                   asSaveFailure()(message);
+               });
 }
 
 // Gives what the window held of the saved changes, spelt as its options had them.

@@ -207,6 +207,14 @@ PolicyEdit PolicyStore::apply(const PolicyEdit& edit) const {
     return done;
 }
 
+SettingsChange PolicyStore::preview(const PolicyEdit& edit) const {
+    SettingsChange change = beginSettingsChange(file_);
+    PolicyTextEditor editor(*policy_, file_, change.before.value_or(std::string(newPolicyText)));
+    editor.apply(edit);
+    change.after = editor.text();
+    return change;
+}
+
 std::string grantFile(const Policy& policy, const PolicyOptions& options, GrantScope scope) {
     const Machine& machine = policy.machine();
     if (options.policyFile && isComputedPolicy(*options.policyFile))

@@ -36,6 +36,9 @@ public:
     /// leaves the file as it was.
     PolicyEdit apply(const PolicyEdit& edit) const;
 
+    /// What apply would save now. It changes nothing.
+    SettingsChange preview(const PolicyEdit& edit) const;
+
     const std::string& file() const { return file_; }
 
 private:

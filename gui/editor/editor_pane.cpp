@@ -235,13 +235,14 @@ void EditorPane::saveAs(const std::function<void()>& then) {
 void EditorPane::writeTo(const std::string& path, SourceFile::OnConflict onConflict,
                          const std::function<void()>& then) {
     const QString text = editor_->exactText();
-    const auto done = [this, former = file_.path(), text, then](bool saved) {
+    const auto done = [this, former = file_.path(), text, then](const std::optional<SavedEdit>& saved) {
         --savesUnderWay_;
         if (!saved)
             return showConflict();
         // Left loaded, the former file would collide with its copy.
         if (!former.empty() && former != file_.path() && file_.kind() == SourceKind::Specification)
             session_.setSpecificationLoaded(former, false);
+        session_.noteSaved(*saved);
         notice_->clear();
         editor_->document()->setModified(editor_->exactText() != text); // typing may have gone on
         emit stateChanged();

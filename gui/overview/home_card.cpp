@@ -82,16 +82,13 @@ HomeCard::HomeCard(Session& session)
     : OverviewCard("shares", tr("How much of your home is open"), session), model_(new SharesModel(this)),
       progress_(new QProgressBar) {
     setSummary(tr("Counting…"));
-    addCardAction("browseHome", tr("Browse"), [this] {
-        emit pathRequested(this->session().machine().home());
-    })->setToolTip(tr("See the verdict on each file"));
     progress_->setObjectName("sharesProgress");
     progress_->setAccessibleName(tr("Folders counted"));
     progress_->setTextVisible(false);
     progress_->setFixedHeight(4);
     addToBody(progress_);
     progress_->hide();
-    QTableView* table = addTable(model_, {"~/.a-rather-long-name", "", "100,000 of 100,000"}, 9);
+    QTableView* table = addTable(model_, {"", "~~~~~~", "10,000 of 10,000"});
     table->setItemDelegateForColumn(1, new ShareBarDelegate(*model_, table));
     followRows(table, [this](int row) { emit pathRequested(model_->row(row).path); });
     addToBody(new ShareLegend);

@@ -6,9 +6,8 @@
 namespace grantscope {
 
 class OverviewCard;
-class PresetsCard;
 
-/// What can a run reach on this machine? It paints at once, and each card fills in behind it.
+/// What should I worry about? It paints at once, and each card fills in behind it.
 class OverviewPage : public Page {
     Q_OBJECT
 
@@ -17,12 +16,9 @@ public:
 
 signals:
     void exampleRequested();
-    void runPageRequested();
     void censusRequested();
-    void lintRequested();
-    void presetRequested(const std::string& key);
     void pathRequested(const std::string& path);
-    void inspectionRequested(const std::string& sandbox, const std::string& path);
+    void inspectionRequested(const grantscope::SandboxOptions& sandbox, const std::string& path);
     void questionRequested(const std::string& path);
 
 protected:
@@ -31,12 +27,11 @@ protected:
 
 private:
     QLayout* makeWelcome();
-    QLayout* makeCards();
+    QWidget* makeCards();
     void refresh();
 
     Session& session_;
     std::vector<OverviewCard*> cards_;
-    PresetsCard* presets_ = nullptr;
     bool painted_ = false; ///< since it last came into view
 };
 

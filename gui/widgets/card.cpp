@@ -4,6 +4,7 @@
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/theme.h"
 
+#include <QApplication>
 #include <QHeaderView>
 #include <QPainter>
 #include <QPushButton>
@@ -38,20 +39,21 @@ QAction* Card::addCardAction(const char* name, const QString& text, const std::f
     return action;
 }
 
-QTableView* Card::addTable(QAbstractItemModel* model, const QStringList& samples, int mostRows, bool headed) {
+QTableView* Card::addTable(QAbstractItemModel* model, const QStringList& samples, int mostRows) {
     QTableView* table = makeTable(accessibleName());
     table->setObjectName(name_);
     table->setModel(model);
     table->setFrameShape(QFrame::NoFrame);
-    table->setAlternatingRowColors(headed);
+    table->setAlternatingRowColors(false);
     table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    table->horizontalHeader()->setVisible(headed);
+    table->horizontalHeader()->hide();
     sizeColumns(table, samples);
-    addToBody(table);
-    const auto fit = [table, model, mostRows, headed] {
+    addToBody(table, mostRows == 0 ? 1 : 0);
+    if (mostRows == 0)
+        return table;
+    const auto fit = [table, model, mostRows] {
         table->setFixedHeight(std::min(model->rowCount(), mostRows) *
-                                  table->verticalHeader()->defaultSectionSize() +
-                              (headed ? table->horizontalHeader()->sizeHint().height() : 0));
+                              table->verticalHeader()->defaultSectionSize());
         table->setVisible(model->rowCount() > 0);
     };
     connect(model, &QAbstractItemModel::modelReset, table, fit);
@@ -59,8 +61,8 @@ QTableView* Card::addTable(QAbstractItemModel* model, const QStringList& samples
     return table;
 }
 
-void Card::addToBody(QWidget* widget) {
-    body_->insertWidget(body_->count() - 1, widget);
+void Card::addToBody(QWidget* widget, int stretch) {
+    body_->insertWidget(body_->count() - 1, widget, stretch);
 }
 
 void Card::paintEvent(QPaintEvent* /*event*/) {
@@ -73,6 +75,12 @@ void Card::paintEvent(QPaintEvent* /*event*/) {
 
 void followRows(QTableView* table, const std::function<void(int)>& follow) {
     table->setSelectionMode(QAbstractItemView::SingleSelection);
+    QObject::connect(qApp, &QApplication::focusChanged, table, [table](QWidget* former, QWidget* focused) {
+        if (focused == table)
+            table->selectRow(std::max(table->currentIndex().row(), 0));
+        else if (former == table)
+            table->clearSelection();
+    });
     table->viewport()->setCursor(Qt::PointingHandCursor);
     for (const auto signal : {&QAbstractItemView::clicked, &QAbstractItemView::activated})
         QObject::connect(table, signal, table, [follow](const QModelIndex& index) { follow(index.row()); });

@@ -21,12 +21,12 @@ protected:
     /// A button beside the title.
     QAction* addCardAction(const char* name, const QString& text, const std::function<void()>& act);
 
-    /// It is as tall as its rows, up to `mostRows`, and hidden while it has none.
-    QTableView* addTable(QAbstractItemModel* model, const QStringList& samples, int mostRows,
-                         bool headed = false);
+    /// It is as tall as its rows, up to `mostRows`, and hidden while it has none. With no limit, it takes all
+    /// the room that is left.
+    QTableView* addTable(QAbstractItemModel* model, const QStringList& samples, int mostRows = 0);
 
     /// Below whatever was added before.
-    void addToBody(QWidget* widget);
+    void addToBody(QWidget* widget, int stretch = 0);
 
     void paintEvent(QPaintEvent* event) override;
 
@@ -37,7 +37,8 @@ private:
     Label* summary_;
 };
 
-/// For a table whose rows each lead somewhere: one click or Return follows the row.
+/// For a table whose rows each lead somewhere: one click or Return follows the row. Its selection shows
+/// where the focus is.
 void followRows(QTableView* table, const std::function<void(int row)>& follow);
 
 } // namespace grantscope

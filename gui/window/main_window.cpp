@@ -102,17 +102,13 @@ PolicyPage& MainWindow::showPolicyPage(const SandboxOptions& sandbox) {
 Page* MainWindow::makeOverviewPage() {
     auto* page = new OverviewPage(session_);
     connect(page, &OverviewPage::exampleRequested, this, &MainWindow::enterExample);
-    connect(page, &OverviewPage::runPageRequested, this, [this] { showPage(PageId::Run); });
     connect(page, &OverviewPage::censusRequested, this,
             [this] { static_cast<CensusPage*>(showPage(PageId::Census))->showLatest(); });
-    connect(page, &OverviewPage::lintRequested, this, [this] { showPolicyPage().showLint(); });
-    connect(page, &OverviewPage::presetRequested, this,
-            [this](const std::string& key) { showPolicyPage().reviewPreset(key); });
     connect(page, &OverviewPage::pathRequested, this,
             [this](const std::string& path) { showPolicyPage().showPath(path); });
     connect(page, &OverviewPage::inspectionRequested, this,
-            [this](const std::string& sandbox, const std::string& path) {
-                showPolicyPage({.name = sandbox}).showPath(path);
+            [this](const SandboxOptions& sandbox, const std::string& path) {
+                showPolicyPage(sandbox).showPath(path);
             });
     connect(page, &OverviewPage::questionRequested, this,
             [this](const std::string& path) { showPolicyPage().ask(path); });

@@ -80,8 +80,10 @@ void MainWindow::listTeamPolicies(QMenu& menu) {
 void MainWindow::makeEditMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Edit"));
     QUndoStack* stack = &session_.undoStack();
-    const auto addStep = [menu, stack](QAction* action, const char* name, const QString& verb,
-                                       QKeySequence::StandardKey key, auto described) {
+    const auto addStep = [this, menu, stack](QAction* action, const char* name, const QString& verb,
+                                             QKeySequence::StandardKey key, auto described, auto step) {
+        action->disconnect(stack);
+        connect(action, &QAction::triggered, &session_, step);
         action->setObjectName(name);
         action->setIcon(themedIcon(name));
         action->setShortcuts(key);
@@ -93,9 +95,9 @@ void MainWindow::makeEditMenu() {
         });
     };
     addStep(stack->createUndoAction(this), "undo", tr("Undo"), QKeySequence::Undo,
-            &QUndoStack::undoTextChanged);
+            &QUndoStack::undoTextChanged, &Session::undo);
     addStep(stack->createRedoAction(this), "redo", tr("Redo"), QKeySequence::Redo,
-            &QUndoStack::redoTextChanged);
+            &QUndoStack::redoTextChanged, &Session::redo);
     new UndoKeys(this, session_.undoStack());
     menu->addSeparator();
     makeAction(menu, "filter", tr("&Find or filter"), QKeySequence::Find,
@@ -214,6 +216,16 @@ void MainWindow::makeCornerControls() {
         row->addWidget(button);
         return button;
     };
+    auto* undone = new Label({}, Tone::Info);
+    undone->setObjectName("undone");
+    row->addWidget(undone);
+    const auto sayUndone = [this, undone, corner](const QString& sentence) {
+        undone->setText(fontMetrics().elidedText(sentence, Qt::ElideMiddle, width() / 3));
+        undone->setToolTip(plainToolTip(sentence));
+        menuBar()->setCornerWidget(corner);
+    };
+    connect(&session_, &Session::stepped, undone, sayUndone);
+    connect(&session_.undoStack(), &QUndoStack::indexChanged, undone, &QLabel::clear);
     row->addWidget(makeSaveButton());
     addButton()->setDefaultAction(findChild<QAction*>("undo"));
     addButton()->setDefaultAction(findChild<QAction*>("redo"));

@@ -50,20 +50,4 @@ Cell cellFor(const Machine& machine, const ReportRow& row, int column) {
     }
 }
 
-ReachableSecretsModel::ReachableSecretsModel(QObject* parent)
-    : PathTable(parent, {tr("File"), tr("Finding"), tr("What"), tr("Opened by")}) {}
-
-Cell ReachableSecretsModel::cell(const Finding& finding, int column) const {
-    if (column == 0)
-        return {displayPath(machine(), finding.path)};
-    if (column == 1)
-        return certaintyCell(finding);
-    if (column == 2)
-        return proseCell(whatOf(finding), Tone::Plain);
-    const QString source = displayPath(machine(), finding.source);
-    return proseCell(finding.rule.empty() || finding.rule == finding.path
-                         ? source
-                         : tr("%1, through %2").arg(source, displayPath(machine(), finding.rule)));
-}
-
 } // namespace grantscope

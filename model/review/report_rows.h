@@ -20,13 +20,4 @@ Cell cellFor(const Machine& machine, const ReportRow& row, int column);
 
 using ReportModel = PathTable<ReportRow>;
 
-/// The secrets and gaps within a run's reach, with the rule that opens each.
-class ReachableSecretsModel : public PathTable<Finding> {
-public:
-    explicit ReachableSecretsModel(QObject* parent);
-
-protected:
-    Cell cell(const Finding& finding, int column) const override;
-};
-
 } // namespace grantscope

@@ -1,6 +1,5 @@
 #include "model/toolchains/source_file.h"
 
-#include "engine/actions/file_edit.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/dialects/sandboxes.h"
@@ -115,24 +114,25 @@ void SourceFile::compareWithDisk() {
 }
 
 void SourceFile::save(const PolicyPtr& policy, const std::string& path, const QString& text,
-                      OnConflict onConflict, std::function<void(bool)> done, const Job::Failure& failed) {
+                      OnConflict onConflict, std::function<void(const std::optional<SavedEdit>&)> done,
+                      const Job::Failure& failed) {
     const SourceContents next{kind(), encode(text), path, dialect()};
     queue_.add(
-        [this, policy, next, onConflict] {
+        [this, policy, next, onConflict]() -> std::optional<SavedEdit> {
             const auto apply = [&](const FileText& present) {
                 if (onConflict == OnConflict::Refuse && present && present != onDisk_.bytes)
                     throw ChangedMeanwhile(next.path);
                 return next.bytes;
             };
             try {
-                editFile(policy->machine(), {*policy, next.path}, {apply});
+                SavedEdit saved = editFile(policy->machine(), {*policy, next.path}, {apply});
+                onDisk_ = next;
+                return saved;
             } catch (const ChangedMeanwhile&) {
-                return false;
+                return std::nullopt;
             }
-            onDisk_ = next;
-            return true;
         },
-        [this, next, done = std::move(done)](bool saved) {
+        [this, next, done = std::move(done)](const std::optional<SavedEdit>& saved) {
             if (saved) {
                 contents_ = next;
                 watch_.watch({next.path});

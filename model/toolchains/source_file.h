@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/policy.h"
+#include "engine/actions/file_edit.h"
 #include "model/common/file_watch.h"
 #include "model/common/job_queue.h"
 
@@ -40,9 +40,9 @@ public:
     /// The bytes for an editor's text. A line that was not touched keeps its bytes and its ending.
     std::string encode(const QString& text) const;
 
-    /// Atomic. `done` is given false if another program's change to the file stood in the way.
+    /// Atomic. `done` is given nothing if another program's change to the file stood in the way.
     void save(const PolicyPtr& policy, const std::string& path, const QString& text, OnConflict onConflict,
-              std::function<void(bool)> done, const Job::Failure& failed);
+              std::function<void(const std::optional<SavedEdit>&)> done, const Job::Failure& failed);
 
     void reload(std::function<void()> done, const Job::Failure& failed);
 

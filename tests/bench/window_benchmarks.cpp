@@ -158,7 +158,7 @@ void exitAtPaintedOverview() {
         }
     } watcher;
     MainWindow window(Machine::current(), {});
-    window.findChild<QWidget*>("secretsSummary")->installEventFilter(&watcher);
+    window.findChild<QWidget*>("findingsSummary")->installEventFilter(&watcher);
     window.show();
     std::_Exit(QApplication::exec());
 }
@@ -189,8 +189,8 @@ void largeHome() {
     const auto says = [&window](const char* label, const char* start) {
         return window.findChild<QLabel*>(label)->text().startsWith(start);
     };
-    const double stall =
-        longestStallUntil([&] { return says("sharesSummary", "Of ") && !says("secretsSummary", "Looking"); });
+    const double stall = longestStallUntil(
+        [&] { return says("sharesSummary", "Of ") && !says("findingsSummary", "Looking"); });
     reportRatio("  until it is filled in, over find", static_cast<double>(total.elapsed()), times[2],
                 Bound::AtMost, 5);
     report("  longest stall meanwhile", stall, " ms", Bound::AtMost, 50, "");

@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "tests/gui/window_fixture.h"
 
-#include <QAction>
+#include <QCheckBox>
 #include <QLabel>
 
 #include <fmt/format.h>
@@ -136,42 +136,22 @@ class OneAnswerTest : public QObject {
         return has("holds ") ? 1 : has("gap ") ? 2 : 0;
     }
 
-    static void unfold(const WindowFixture& app, const char* summary, const char* fold) {
-        waitUntil(
-            [&] {
-                return !app.find<QLabel>(summary)->text().isEmpty() &&
-                       !app.find<QLabel>(summary)->text().startsWith("Looking");
-            },
-            summary);
-        app.window.findChild<QAction*>(fold)->trigger();
-    }
-
     static void compareOverview(const SyntheticHome& home, const Exposures& ours, const Exposures& srt) {
         const WindowFixture app(home, {}, std::nullopt);
-        unfold(app, "secretsSummary", "foldSecrets");
-        Exposures shown;
-        for (const QString& row : app.rows("secrets")) {
-            const QStringList cells = row.split(" | ");
-            const char* kind = cells[1] == "holds a secret" ? "holds "
-                               : cells[1] == "may hold one" ? "may-hold "
-                                                            : "gap ";
-            if (cells[1] != "kept from runs")
-                shown.insert(kind + cells[0].toStdString());
-        }
-        QCOMPARE(spelt(shown), spelt(ours));
-
-        unfold(app, "auditSummary", "foldAudit");
-        const QStringList rows = app.rows("audit");
-        for (const auto& [fromEnd, expected] : {std::pair(1, ours), std::pair(2, srt)}) {
-            Exposures exposed;
-            for (const QString& row : rows)
-                if (const QStringList cells = row.split(" | "); cells[cells.size() - fromEnd] == "exposed")
-                    exposed.insert(cells[0].toStdString());
-            Exposures paths;
-            for (const std::string& line : expected)
-                if (!line.starts_with("gap "))
-                    paths.insert(line.substr(line.find(' ') + 1));
-            QCOMPARE(spelt(exposed), spelt(paths));
+        waitUntil([&] { return !app.find<QLabel>("findingsSummary")->text().startsWith("Looking"); },
+                  "the findings");
+        app.find<QCheckBox>("showNotes")->click();
+        for (const auto& [column, expected] : {std::pair(2, ours), std::pair(3, srt)}) {
+            Exposures shown;
+            for (const QString& row : app.rows("findings")) {
+                const QStringList cells = row.split(" | ");
+                if (const QString word = cells[column].toLower(); word == "unknown")
+                    shown.insert("gap " + cells[0].toStdString());
+                else if (word == "admitted")
+                    shown.insert((cells[1].startsWith("May hold") ? "may-hold " : "holds ") +
+                                 cells[0].toStdString());
+            }
+            QCOMPARE(spelt(shown), spelt(expected));
         }
     }
 

@@ -1,6 +1,6 @@
-#include "engine/actions/backups.h"
 #include "gui/editor/code_editor.h"
 #include "gui/editor/editor_pane.h"
+#include "gui/policy/policy_page.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
 #include "tests/gui/furnished_home.h"
@@ -44,48 +44,7 @@ class OtherSandboxesTest : public QObject {
         emit choice->activated(choice->currentIndex());
     }
 
-    static void selectCell(const WindowFixture& app, const QString& secret, const QString& sandbox) {
-        app.selectRow("audit", secret);
-        QAbstractItemView* matrix = app.view("audit");
-        for (int column = 0; column < matrix->model()->columnCount(); ++column)
-            if (matrix->model()->headerData(column, Qt::Horizontal).toString().contains(sandbox))
-                matrix->setCurrentIndex(matrix->currentIndex().siblingAtColumn(column));
-    }
-
-    static QString cell(const WindowFixture& app, const QString& secret, const QString& sandbox) {
-        selectCell(app, secret, sandbox);
-        return app.view("audit")->currentIndex().data().toString();
-    }
-
 private slots:
-    void theAuditSaysWhyAndClosesACell() {
-        const SyntheticHome home;
-        setUpAgents(home);
-        WindowFixture app(home, {}, std::nullopt);
-        QCOMPARE(cell(app, "~/.ssh", "srt"), "closed");
-        QCOMPARE(cell(app, "~/.ssh", "Grantscope"), "closed");
-        QCOMPARE(cell(app, "~/.ssh", "Codex"), "exposed");
-        QCOMPARE(cell(app, "~/.aws", "srt"), "exposed");
-        QVERIFY(app.find<QLabel>("auditWhy")->text().contains("to filesystem.denyRead"));
-        app.screenshot("audit");
-
-        app.trigger("closeSecret");
-        QTRY_VERIFY(app.find<QPlainTextEdit>("settingsPreview")->toPlainText().contains("~/.aws"));
-        QVERIFY(!containsText(home.read(srtFile), ".aws"));
-        app.screenshot("closing");
-        app.trigger("saveSettings");
-        QTRY_COMPARE(cell(app, "~/.aws", "srt"), "closed");
-        QCOMPARE(cell(app, "hosts.yml", "srt"), "exposed");
-        QCOMPARE(home.cli({"explain", "--sandbox", "srt", "~/.aws/credentials"}).exitCode, 1);
-        const std::string before = home.read(backupsOf(home.machine(), home.path(srtFile)).at(0));
-
-        app.window.session().undoStack().undo();
-        QTRY_COMPARE(cell(app, "~/.aws", "srt"), "exposed");
-        QCOMPARE(home.read(srtFile), before);
-        app.window.session().undoStack().redo();
-        QTRY_COMPARE(cell(app, "~/.aws", "srt"), "closed");
-    }
-
     void anExportMergesIntoTheSettingsThatAreThere() {
         const SyntheticHome home;
         setUpAgents(home);
@@ -106,9 +65,6 @@ private slots:
         setUpAgents(home);
         home.write("~/.codex/config.toml", "\nsandbox_mode = ");
         WindowFixture app(home, {}, std::nullopt);
-        QCOMPARE(cell(app, "~/.ssh", "Codex"), "unknown");
-        QCOMPARE(cell(app, "~/.ssh", "srt"), "closed");
-        QVERIFY(app.find<QLabel>("auditWarnings")->text().contains("config.toml:2:"));
         app.trigger("policyPage");
         choose(app, "codex");
         QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("config.toml:2:"));
@@ -154,8 +110,7 @@ private slots:
         const SyntheticHome home;
         setUpAgents(home);
         WindowFixture app(home, {}, std::nullopt);
-        selectCell(app, "hosts.yml", "Claude");
-        app.trigger("inspectSandbox");
+        app.window.showPolicyPage({.name = "claude-code"}).showPath(home.path("~/.config/gh/hosts.yml"));
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("File tools"));
         QVERIFY(app.find<DecisionPane>()->text().contains("Shell commands"));
         QVERIFY(app.find<MessageBar>("sandboxNote")->text().contains("nferred"));

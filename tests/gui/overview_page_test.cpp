@@ -25,10 +25,6 @@ using namespace grantscope::test;
 class OverviewPageTest : public QObject {
     Q_OBJECT
 
-    static QString label(const WindowFixture& app, const char* name) {
-        return app.find<QLabel>(name)->text();
-    }
-
     static void clickButton(const QWidget& parent, const QString& text) {
         for (QPushButton* button : parent.findChildren<QPushButton*>())
             if (button->isVisible() && button->text().remove('&') == text)
@@ -36,41 +32,12 @@ class OverviewPageTest : public QObject {
         throw Error("no button says " + text.toStdString());
     }
 
-    static void clickRow(const WindowFixture& app, const QString& table, const QString& part) {
-        waitUntil([&] { return !app.row(table, part).isEmpty(); }, part);
-        const QAbstractItemView* view = app.view(table);
-        const auto row = static_cast<int>(app.rows(table).indexOf(app.row(table, part)));
-        QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
-                          view->visualRect(view->model()->index(row, 0)).center());
-    }
-
 private slots:
-    void opensOnWhatARunCanReachHere() {
-        const SyntheticHome home;
-        furnishLikeADeveloper(home);
-        WindowFixture app(home, {}, std::nullopt);
-        QVERIFY(app.find<OverviewPage>()->isVisible());
-        QTRY_COMPARE(app.row("secrets", ".yarnrc.yml"),
-                     "~/.yarnrc.yml | kept from runs | a token, on line 2 | package_manager_config");
-        QVERIFY(app.row("secrets", "uv.toml").isEmpty());
-        app.trigger("foldSecrets");
-        QVERIFY(app.row("secrets", "uv.toml").contains("| may hold one |"));
-        QVERIFY(app.row("secrets", ".env").endsWith("workspace, through ~/project"));
-        QVERIFY(label(app, "secretsFootnote").contains("~/.ssh"));
-        QTRY_VERIFY(label(app, "sharesSummary").startsWith("Of "));
-        QVERIFY(app.row("shares", "~/Documents").endsWith("| 0 of 40"));
-        QVERIFY(app.row("shares", "~/.m2").contains("read 25"));
-        QVERIFY(!app.row("shares", "~/.m2").contains("write 25"));
-        QTRY_VERIFY(app.row("presets", "package_manager_config").endsWith("| no secret seen"));
-        QTRY_VERIFY(label(app, "lastCensusSummary").startsWith("None yet"));
-        app.screenshot("overview");
-    }
-
     void aPresetsReportIsSavedWithinThreeClicks() {
         const SyntheticHome home;
         furnishLikeADeveloper(home);
-        WindowFixture app(home, {}, std::nullopt);
-        clickRow(app, "presets", "package_manager_config");
+        WindowFixture app(home);
+        QTest::mouseClick(app.find<QAbstractButton>("review package_manager_config"), Qt::LeftButton);
         QTRY_VERIFY(app.rows("openPaths").value(0).startsWith("~/.yarnrc.yml | kept from runs"));
         QVERIFY(app.row("openPaths", "~/.m2").isEmpty()); // another preset's
         QVERIFY(app.rows("openPaths").constLast().contains("| not found |"));
@@ -99,38 +66,6 @@ private slots:
         QVERIFY(!app.find<QCheckBox>("developer_toolchains")->isChecked());
     }
 
-    void eachFindingLeadsToItsRowAndItsRemedy() {
-        const SyntheticHome home;
-        furnishLikeADeveloper(home);
-        WindowFixture app(home, {.entries = {{RootList::Read, "~/.config/acme"}}}, std::nullopt);
-        app.trigger("foldSecrets");
-        app.selectRow("secrets", "uv.toml");
-        app.trigger("showSecret");
-        QTRY_COMPARE(app.view("exposure")->currentIndex().data().toString(), "uv.toml");
-        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("admits ~/.config/uv"));
-
-        app.trigger("overviewPage");
-        app.view("secrets")->selectAll();
-        app.trigger("denySecret");
-        QTRY_COMPARE(label(app, "secretsSummary"), "No secret was found that a run can read.");
-        QCOMPARE(app.window.session().unsaved().added.size(),
-                 3U); // the grant, and the two files that were readable
-        QTRY_VERIFY(app.row("shares", "~/.m2").contains("read 25"));
-        clickRow(app, "shares", "~/.m2");
-        QTRY_COMPARE(app.view("exposure")->currentIndex().data().toString(), ".m2/");
-    }
-
-    void theLastCensusLeadsToItsPage() {
-        const SyntheticHome home;
-        home.write("~/.cache/grantscope/census.json", resource("census/example.json"));
-        WindowFixture app(home, {.presets = {{"system_runtime"}}}, std::nullopt);
-        QTRY_VERIFY(label(app, "lastCensusSummary").contains(" tools, measured "));
-        QVERIFY(!app.rows("lastCensus").isEmpty());
-        app.screenshot("last-census");
-        clickRow(app, "lastCensus", app.rows("lastCensus").constLast());
-        QVERIFY(!app.find<OverviewPage>()->isVisible());
-    }
-
     void theExposureFilterFindsAFileInAClosedFolder() {
         const SyntheticHome home;
         furnishLikeADeveloper(home);
@@ -148,20 +83,6 @@ private slots:
         QTRY_COMPARE(rowsInSight(), ".config/ gh/ hosts.yml");
         exposure->filterEdit()->setText("~/.aws/cred");
         QTRY_COMPARE(rowsInSight(), ".aws/ credentials");
-    }
-
-    void threeSelectedFindingsAreAllMended() {
-        const SyntheticHome home;
-        for (const char* file : {"~/app/.env", "~/app/a.env", "~/app/b.env"})
-            home.write(file, "TOKEN=dummy\n");
-        home.write(globalFileName, R"({"read_roots": ["~/gone", "~/lost", "~/app"]})");
-        WindowFixture app(home);
-        app.find<QTabWidget>()->setCurrentIndex(4);
-        app.selectRow("lint", "a.env");
-        app.view("lint")->selectAll();
-        app.trigger("mend");
-        QTRY_COMPARE(app.rows("entries").filter("deny |").size(), 3);
-        QTRY_COMPARE(app.rows("entries").size(), 4);
     }
 
     void installedToolsComeFirst() {

@@ -40,7 +40,7 @@ private slots:
             std::optional<std::string> problem;
             file.save(
                 scene.policy(), path, R"({"read_roots": []})", SourceFile::OnConflict::Refuse,
-                [&problem](bool /*saved*/) { problem = ""; },
+                [&problem](const std::optional<SavedEdit>& /*saved*/) { problem = ""; },
                 [&problem](const QString& message) { problem = message.toStdString(); });
             return QTest::qWaitFor([&problem] { return problem.has_value(); }, 60'000) ? *problem
                                                                                        : "no answer";

@@ -1,0 +1,275 @@
+#include "gui/overview/findings_card.h"
+
+#include "engine/policy/files/entries.h"
+#include "engine/review/grant_preview.h"
+#include "gui/review/settings_dialog.h"
+#include "gui/widgets/actions.h"
+#include "gui/widgets/cell_delegate.h"
+#include "gui/widgets/filtered_view.h"
+#include "gui/widgets/item_views.h"
+#include "gui/widgets/theme.h"
+#include "model/common/text.h"
+
+#include <QCheckBox>
+#include <QGridLayout>
+#include <QPainter>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+namespace grantscope {
+namespace {
+
+/// Rings the cell that the details and the fix are about, in the accent colour while the table has the focus.
+class ChosenCellDelegate : public CellDelegate {
+public:
+    ChosenCellDelegate(std::function<int()> chosenColumn, QAbstractItemView* view)
+        : CellDelegate(view), chosenColumn_(std::move(chosenColumn)), view_(view) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        CellDelegate::paint(painter, option, index);
+        if (!option.state.testFlag(QStyle::State_Selected) || index.column() != chosenColumn_())
+            return;
+        painter->save();
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(view_->hasFocus() ? QPen(option.palette.color(QPalette::Highlight), 2)
+                                          : QPen(toneColour(Tone::Muted, option.palette), 1));
+        painter->drawRoundedRect(QRectF(option.rect).adjusted(1.5, 1, -1.5, -1), 5, 5);
+        painter->restore();
+    }
+
+private:
+    std::function<int()> chosenColumn_;
+    QAbstractItemView* view_;
+};
+
+} // namespace
+
+FindingsCard::FindingsCard(Session& session)
+    : OverviewCard("findings", tr("What needs your attention"), session),
+      model_(new FindingsTableModel(this)), view_(new FilteredView(makeTable(tr("Findings")))),
+      notes_(new QCheckBox(tr("Notes"))), heading_(makeHeading({})->elided()), why_(new QPlainTextEdit) {
+    setSummary(tr("Looking…"));
+    view_->setObjectName("findings");
+    view_->setModel(model_, false);
+    view_->setEmptyMessage({}, tr("Looking…"));
+    table()->setSelectionMode(QAbstractItemView::SingleSelection);
+    table()->setItemDelegate(new ChosenCellDelegate(
+        [this] {
+            const std::optional<Choice> chosen = choice();
+            return chosen ? FindingsTableModel::FirstSandbox + static_cast<int>(chosen->column) : -1;
+        },
+        table()));
+    sizeColumns(table(), {"", "What"});
+    notes_->setObjectName("showNotes");
+    notes_->setToolTip(tr("Files that only may hold a secret, and remarks that need no change"));
+    view_->addToBar(notes_);
+    addToBody(view_, 1);
+    addToBody(makeDetails());
+
+    connect(notes_, &QCheckBox::toggled, this,
+            [this](bool shown) { keepingSelection([this, shown] { model_->setNotesShown(shown); }); });
+    connect(view_, &FilteredView::currentChanged, this, &FindingsCard::showChoice);
+    connect(table()->selectionModel(), &QItemSelectionModel::currentColumnChanged, this,
+            &FindingsCard::showChoice);
+    connect(table(), &QAbstractItemView::activated, this,
+            [this] { (fix_->isEnabled() ? fix_ : inspect_)->trigger(); });
+    ticker_.setInterval(200);
+    connect(&ticker_, &QTimer::timeout, this, [this] {
+        setSummary(tr("Looking for secrets: %1 names so far…").arg(displayCount(*namesSeen_)));
+    });
+    showChoice();
+}
+
+QAbstractItemView* FindingsCard::table() const {
+    return view_->view();
+}
+
+// Its height is fixed, so that no row moves under the pointer when another is chosen.
+QWidget* FindingsCard::makeDetails() {
+    inspect_ = makeAction(table(), "inspectFinding", tr("Show in Policy"), {}, [this] {
+        if (const std::optional<Choice> chosen = choice())
+            emit inspectionRequested(model_->table().columns[chosen->column].options, chosen->row.path);
+    });
+    inspect_->setToolTip(tr("Go to this path on the Policy page, under this sandbox's rules"));
+    fix_ = makeAction(table(), "fixFinding", {}, {}, [this] { fix(); });
+    heading_->setObjectName("findingHeading");
+    why_->setObjectName("findingWhy");
+    why_->setAccessibleName(tr("Why"));
+    why_->setReadOnly(true);
+    why_->setFocusPolicy(Qt::ClickFocus);
+    why_->setFrameShape(QFrame::NoFrame);
+    why_->document()->setDocumentMargin(0);
+    why_->setFixedHeight(4 * fontMetrics().lineSpacing() + 6);
+    QPushButton* fixButton = makeButton(fix_, true);
+    fixButton->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Remove the rule…")) + 32);
+
+    auto* details = new QWidget;
+    auto* grid = new QGridLayout(details);
+    grid->setContentsMargins(0, 2, 0, 0);
+    grid->setColumnStretch(0, 1);
+    grid->addWidget(heading_, 0, 0);
+    grid->addWidget(makeButton(inspect_), 0, 1);
+    grid->addWidget(fixButton, 0, 2);
+    grid->addWidget(why_, 1, 0, 1, 3);
+    return details;
+}
+
+void FindingsCard::refresh() {
+    namesSeen_ = std::make_shared<std::atomic<std::size_t>>(0);
+    ticker_.start();
+    job_.start(
+        [policy = session().policy(), specifications = session().options().toolchainSpecs,
+         opened = session().inspected()->otherSettings(), seen = namesSeen_](const std::stop_token& stop) {
+            return tabulateFindings(auditEverySandbox(policy, specifications, opened, [&](std::size_t names) {
+                *seen = names;
+                return !stop.stop_requested();
+            }));
+        },
+        [this](FindingsTable found) {
+            view_->setEmptyMessage(tr("Nothing to mend"),
+                                   tr("No secret is within reach, and every rule does what it says."));
+            showTable(std::move(found));
+        },
+        [this](const QString& failure) {
+            view_->setEmptyMessage(tr("This machine could not be checked"), failure);
+            showTable({.summary = failure.toStdString(), .concern = Concern::Error});
+        });
+}
+
+void FindingsCard::rest() {
+    ticker_.stop();
+    job_.cancel();
+}
+
+void FindingsCard::showTable(FindingsTable found) {
+    ticker_.stop();
+    setSummary(displayText(found.summary),
+               found.concern == Concern::Note ? Tone::Plain : toneOf(found.concern));
+    const int columns = model_->columnCount();
+    keepingSelection([&] { model_->show(session().machine(), std::move(found)); });
+    notes_->setText(tr("Notes (%1)").arg(displayCount(model_->noteCount())));
+    if (columns == model_->columnCount())
+        return;
+    QStringList samples{"", "an address with a password, on line 10"};
+    while (samples.size() < model_->columnCount())
+        samples << "*Asks first";
+    sizeColumns(table(), samples);
+}
+
+void FindingsCard::keepingSelection(const std::function<void()>& change) {
+    const auto identity = [](const FindingRow& row) { return std::tuple(row.path, row.what, row.concern); };
+    const std::optional<Choice> chosen = choice();
+    const auto before = identity(chosen ? chosen->row : FindingRow());
+    const int row = table()->currentIndex().row();
+    const int column = table()->currentIndex().column();
+    change();
+    for (int each = 0; each < model_->rowCount(); ++each)
+        if (identity(model_->row(each)) == before)
+            view_->setCurrent(model_->index(each, std::clamp(column, 0, model_->columnCount() - 1)));
+    if (const QAbstractItemModel* shown = table()->model(); !choice() && shown->rowCount() > 0)
+        table()->setCurrentIndex(shown->index(std::clamp(row, 0, shown->rowCount() - 1), 0));
+}
+
+std::optional<FindingsCard::Choice> FindingsCard::choice() const {
+    const QModelIndex current = view_->current();
+    if (!current.isValid())
+        return std::nullopt;
+    const FindingRow& row = model_->row(current.row());
+    const auto column = static_cast<std::size_t>(current.column() - FindingsTableModel::FirstSandbox);
+    const bool isOwnCell =
+        current.column() >= FindingsTableModel::FirstSandbox && !row.cells[column].isEmpty();
+    return Choice{row, isOwnCell ? column : row.gravestColumn()};
+}
+
+FindingsCard::Fix FindingsCard::fixFor(const FindingCell& cell) {
+    if (cell.isClosable())
+        return Fix::Close;
+    if (!cell.finding || cell.openness)
+        return Fix::None;
+    const bool changeable = Session::canRemoveFrom(cell.finding->source);
+    if (changeable && cell.finding->removal)
+        return Fix::RemoveRule;
+    if (changeable && cell.finding->check == "missing-specification")
+        return Fix::RemoveSpecification;
+    return cell.sourceIsFile && !cell.finding->gap ? Fix::Edit : Fix::None;
+}
+
+void FindingsCard::showChoice() {
+    const std::optional<Choice> chosen = choice();
+    const Fix kind = chosen ? fixFor(chosen->cell()) : Fix::None;
+    fix_->setEnabled(kind != Fix::None);
+    fix_->setText(kind == Fix::Edit                  ? tr("Edit the file")
+                  : kind == Fix::RemoveRule          ? tr("Remove the rule…")
+                  : kind == Fix::RemoveSpecification ? tr("Take it out…")
+                                                     : tr("Close it…"));
+    fix_->setToolTip(kind == Fix::Edit ? tr("Open the file at this rule")
+                                       : tr("See the change that mends this, and then save it"));
+    table()->viewport()->update();
+    if (!chosen) {
+        inspect_->setEnabled(false);
+        heading_->clear();
+        return why_->clear();
+    }
+    const Machine& machine = session().machine();
+    const SandboxColumn& sandbox = model_->table().columns[chosen->column];
+    const FindingCell& cell = chosen->cell();
+    inspect_->setEnabled(sandbox.error.empty() && chosen->row.path.starts_with('/'));
+    heading_->setText(tr("%1 in %2").arg(displayPath(machine, chosen->row.path), displayText(sandbox.title)));
+    QString why = displayLines(cell.why);
+    if (cell.openness && chosen->row.secret) {
+        why.prepend(displaySentence(chosen->row.what) + ". ");
+    } else if (cell.finding && !cell.finding->source.empty()) {
+        why += tr("\nFrom %1").arg(displayPath(machine, cell.finding->source));
+        if (cell.finding->line > 0)
+            why += tr(", line %1").arg(cell.finding->line);
+    }
+    why_->setPlainText(why);
+}
+
+void FindingsCard::fix() {
+    const std::optional<Choice> chosen = choice();
+    if (!chosen)
+        return;
+    const SandboxColumn& sandbox = model_->table().columns[chosen->column];
+    const Finding finding = chosen->cell().finding.value_or(Finding());
+    switch (fixFor(chosen->cell())) {
+    case Fix::Close:
+        return sandbox.policy
+                   ? openClosingDialog(session(), sandbox.policy, {chosen->row.path}, sandbox.open, window())
+                   : denyInOurs(*chosen);
+    case Fix::RemoveRule:
+        return removeRule(finding);
+    case Fix::RemoveSpecification:
+        return openRemovalDialog(session(), finding.source, {.removedSpecs = {finding.path}}, {}, window());
+    case Fix::Edit:
+        emit editRequested(finding.source, finding.line);
+        break;
+    case Fix::None:
+        break;
+    }
+}
+
+void FindingsCard::denyInOurs(const Choice& chosen) {
+    const Machine& machine = session().machine();
+    Findings all;
+    for (const FindingRow& row : model_->table().rows)
+        if (const FindingCell& cell = row.cells.front();
+            cell.finding && cell.isClosable() && (cell.concern < Concern::Note || &row == &chosen.row))
+            all.push_back(*cell.finding);
+    openDenialDialog(session(),
+                     {denialOf(machine, chosen.row.path, denialNote({.secret = chosen.row.secret}))},
+                     denialsOf(machine, std::move(all)), window());
+}
+
+void FindingsCard::removeRule(const Finding& finding) {
+    PolicyEdit all;
+    for (const FindingRow& row : model_->table().rows)
+        if (const std::optional<Finding>& other = row.cells.front().finding;
+            other && other->removal && other->source == finding.source &&
+            std::ranges::count(all.removed, *other->removal) == 0)
+            all.removed.push_back(*other->removal);
+    openRemovalDialog(session(), finding.source, {.removed = {finding.removal.value()}}, all, window());
+}
+
+} // namespace grantscope

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "gui/overview/overview_card.h"
+#include "model/overview/findings_model.h"
+
+#include <QTimer>
+#include <atomic>
+
+class QAbstractItemView;
+class QCheckBox;
+class QPlainTextEdit;
+
+namespace grantscope {
+
+class FilteredView;
+
+/// The one table of findings, with the reason for the chosen cell and its fix.
+class FindingsCard : public OverviewCard {
+    Q_OBJECT
+
+public:
+    explicit FindingsCard(Session& session);
+
+    void refresh() override;
+    void rest() override;
+
+    QAbstractItemView* table() const;
+
+signals:
+    /// That sandbox on the Policy page, at the path.
+    void inspectionRequested(const grantscope::SandboxOptions& sandbox, const std::string& path);
+    void editRequested(const std::string& file, int line);
+
+private:
+    enum class Fix { None, Close, RemoveRule, RemoveSpecification, Edit };
+
+    struct Choice {
+        const FindingRow& row;
+        std::size_t column;
+
+        const FindingCell& cell() const { return row.cells[column]; }
+    };
+
+    QWidget* makeDetails();
+    /// Calls `change`, which resets the model, and then selects the same finding or the one in its place.
+    void keepingSelection(const std::function<void()>& change);
+    void showTable(FindingsTable found);
+    /// The current cell. A finding's path or words stand for the gravest cell of its row.
+    std::optional<Choice> choice() const;
+    void showChoice();
+    static Fix fixFor(const FindingCell& cell);
+    void fix();
+    void denyInOurs(const Choice& chosen);
+    void removeRule(const Finding& finding);
+
+    FindingsTableModel* model_;
+    FilteredView* view_;
+    QCheckBox* notes_;
+    Label* heading_;
+    QPlainTextEdit* why_;
+    QAction* inspect_ = nullptr;
+    QAction* fix_ = nullptr;
+    std::shared_ptr<std::atomic<std::size_t>> namesSeen_;
+    QTimer ticker_;
+    Job job_;
+};
+
+} // namespace grantscope

@@ -1,0 +1,203 @@
+#include "model/overview/findings_table.h"
+
+#include "engine/base/text.h"
+#include "engine/dialects/sandboxes.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <map>
+#include <set>
+
+namespace grantscope {
+namespace {
+
+bool isAudited(const Audit& audit, const ForeignPolicy& policy) {
+    return std::ranges::any_of(audit.sandboxes, [&policy](const AuditedSandbox& sandbox) {
+        return sandbox.policy && sandbox.dialect == &policy.dialect() &&
+               sandbox.policy->userFile() == policy.userFile() &&
+               sandbox.policy->startDirectory() == policy.startDirectory();
+    });
+}
+
+template <typename Item>
+void addNewPaths(std::vector<Item>& items, std::vector<Item> more) {
+    std::set<std::string> known;
+    for (const Item& item : items)
+        known.insert(item.path);
+    for (Item& item : more)
+        if (!known.contains(item.path))
+            items.push_back(std::move(item));
+}
+
+Concern concernOf(Severity severity) {
+    return severity == Severity::Error     ? Concern::Error
+           : severity == Severity::Warning ? Concern::Warning
+                                           : Concern::Note;
+}
+
+Concern concernOf(const Secret& secret, Openness openness) {
+    return openness <= Openness::Hidden             ? Concern::None
+           : secret.certainty == Certainty::MayHold ? Concern::Note
+           : openness == Openness::Asks             ? Concern::Warning
+                                                    : Concern::Error;
+}
+
+std::string whatSecretIs(const Machine& machine, const Secret& secret) {
+    return (secret.certainty == Certainty::Holds ? secret.what() : "may hold " + secret.holds) +
+           (secret.linkedFrom.empty() ? ""
+                                      : ", as the real name of " + machine.abbreviate(secret.linkedFrom));
+}
+
+class Tabulator {
+public:
+    explicit Tabulator(const Audit& audit)
+        : audit_(audit), own_(audit.own.value()), machine_(own_.subject->view()->machine()) {}
+
+    FindingsTable tabulate() {
+        table_.columns.push_back({.title = "Grantscope"});
+        for (const AuditedSandbox& sandbox : audit_.sandboxes)
+            table_.columns.push_back(columnOf(sandbox));
+        for (const Secret& secret : audit_.inventory.secrets) {
+            secretRows_[secret.path] = table_.rows.size();
+            addRow(secret.path, whatSecretIs(machine_, secret)).secret = secret;
+        }
+        addReview(own_, 0);
+        for (std::size_t column = 1; const AuditedSandbox& sandbox : audit_.sandboxes) {
+            sandbox.policy ? addReview(sandbox.review, column) : addUnread(sandbox, column);
+            ++column;
+        }
+        for (FindingRow& row : table_.rows) {
+            row.concern = row.cells[row.gravestColumn()].concern;
+            if (row.secret && row.secret->certainty == Certainty::MayHold)
+                row.concern = Concern::Note;
+            table_.concern = std::min(table_.concern, row.concern);
+        }
+        std::ranges::stable_sort(table_.rows, {}, [](const FindingRow& row) {
+            return std::tuple(row.concern, !row.secret,
+                              -std::ranges::count(row.cells, row.concern, &FindingCell::concern),
+                              std::ranges::count(row.cells, Openness::Hidden, &FindingCell::openness) == 0);
+        });
+        table_.summary = summary();
+        return std::move(table_);
+    }
+
+private:
+    SandboxColumn columnOf(const AuditedSandbox& sandbox) const {
+        SandboxColumn column{.title = std::string(sandbox.dialect->title),
+                             .basis = sandbox.dialect->basis(),
+                             .options = {.name = std::string(sandbox.dialect->name)},
+                             .policy = sandbox.policy,
+                             .error = sandbox.error,
+                             .open = audit_.openIn(sandbox)};
+        if (std::ranges::count(table_.columns, column.title, &SandboxColumn::title) > 0)
+            column.title += " (opened)";
+        if (sandbox.policy && (sandbox.policy->options().file ||
+                               sandbox.policy->startDirectory() != own_.subject->startDirectory()))
+            column.options = sandbox.policy->options();
+        return column;
+    }
+
+    FindingRow& addRow(const std::string& path, std::string what) {
+        return table_.rows.emplace_back(FindingRow{
+            .path = path, .what = std::move(what), .cells = std::vector<FindingCell>(table_.columns.size())});
+    }
+
+    void place(FindingCell& cell, const Finding& finding) {
+        cell.finding = finding;
+        const auto [known, fresh] = isFile_.emplace(finding.source, false);
+        if (fresh)
+            known->second =
+                finding.source.starts_with('/') && targetKind(finding.source) == FileKind::Regular;
+        cell.sourceIsFile = known->second;
+        if (cell.openness)
+            return;
+        cell.why = finding.message;
+        cell.concern = concernOf(finding.severity);
+    }
+
+    void addReview(const Review& review, std::size_t column) {
+        for (std::size_t row = 0; row < review.cells.size(); ++row) {
+            const SecretCell& cell = review.cells[row];
+            table_.rows[row].cells[column] = {
+                .openness = cell.openness,
+                .why = cell.decision.message +
+                       (column == 0 || cell.advice.empty() ? "" : "\nTo close it: " + cell.advice),
+                .concern = concernOf(audit_.inventory.secrets[row], cell.openness)};
+        }
+        for (const Finding& finding : review.findings)
+            place(rowFor(finding).cells[column], finding);
+    }
+
+    FindingRow& rowFor(const Finding& finding) {
+        if (finding.secret)
+            return table_.rows[secretRows_.at(finding.path)];
+        if (!finding.gap) {
+            mistakes_ += finding.severity == Severity::Note ? 0 : 1;
+            return addRow(finding.path, checkWords(finding.check));
+        }
+        const auto [known, fresh] = gapRows_.emplace(finding.path, table_.rows.size());
+        return fresh ? addRow(finding.path, checkWords(finding.check)) : table_.rows[known->second];
+    }
+
+    void addUnread(const AuditedSandbox& sandbox, std::size_t column) {
+        const auto named = std::ranges::find_if(
+            sandbox.files, [&sandbox](const std::string& file) { return sandbox.error.starts_with(file); });
+        const std::string file = named != sandbox.files.end() ? *named
+                                 : sandbox.files.empty()      ? std::string()
+                                                              : sandbox.files.front();
+        place(addRow(file, "the settings cannot be read").cells[column],
+              {Severity::Error, "malformed", file, file, sandbox.error});
+    }
+
+    std::string summary() const {
+        const std::string ours = summaryOfSecrets(own_.findings);
+        return (audit_.sandboxes.empty() ? ours : summaryOf(audit_) + " Grantscope: " + ours) +
+               (mistakes_ == 0 ? "" : fmt::format(" The settings have {}.", counted(mistakes_, "problem")));
+    }
+
+    const Audit& audit_;
+    const Review& own_;
+    const Machine& machine_;
+    FindingsTable table_;
+    std::map<std::string, std::size_t> secretRows_;
+    std::map<std::string, std::size_t> gapRows_;
+    std::map<std::string, bool> isFile_;
+    std::size_t mistakes_ = 0;
+};
+
+} // namespace
+
+Audit auditEverySandbox(const PolicyPtr& own, const std::vector<std::string>& specifications,
+                        const ForeignPolicyPtr& opened, const WalkProgress& progress) {
+    const Machine& machine = own->machine();
+    const SandboxOptions options{.workspace = own->inputs().workspace};
+    Audit audit = sandboxesSetUp(machine, options).empty()
+                      ? Audit{.inventory = takeInventory(machine, scopeOf(*own), progress)}
+                      : auditSandboxes(machine, options, own, progress);
+    const bool oneMore = opened && !isAudited(audit, *opened);
+    if (oneMore) {
+        Inventory more = takeInventory(machine, scopeOf(*opened), progress);
+        addNewPaths(audit.inventory.secrets, std::move(more.secrets));
+        addNewPaths(audit.inventory.gaps, std::move(more.gaps));
+        audit.inventory.stopped |= more.stopped;
+        audit.sandboxes.push_back({.dialect = &opened->dialect(), .policy = opened});
+        for (AuditedSandbox& sandbox : audit.sandboxes)
+            if (sandbox.policy)
+                sandbox.review = reviewAgainst(inspect(sandbox.policy), audit.inventory);
+    }
+    if (!audit.own || oneMore || !specifications.empty())
+        audit.own = reviewAgainst(inspect(own, specifications), audit.inventory);
+    return audit;
+}
+
+std::size_t FindingRow::gravestColumn() const {
+    const auto gravest = std::ranges::min_element(
+        cells, {}, [](const FindingCell& cell) { return std::pair(cell.concern, cell.isEmpty()); });
+    return static_cast<std::size_t>(gravest - cells.begin());
+}
+
+FindingsTable tabulateFindings(const Audit& audit) {
+    return Tabulator(audit).tabulate();
+}
+
+} // namespace grantscope

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/review/audit.h"
+
+// The findings of every sandbox here, side by side.
+namespace grantscope {
+
+/// Our policy and the sandboxes that are set up here, against one inventory. `opened` is one more, such as a
+/// settings file that the operator has opened, and may be null. Slow; with no other sandbox, it searches only
+/// what our policy opens.
+Audit auditEverySandbox(const PolicyPtr& own, const std::vector<std::string>& specifications,
+                        const ForeignPolicyPtr& opened, const WalkProgress& progress);
+
+/// How much a row should worry the operator, the most first.
+enum class Concern { Error, Warning, Note, None };
+
+struct SandboxColumn {
+    std::string title;
+    std::string basis;             ///< what its verdicts rest on
+    SandboxOptions options;        ///< to inspect it; with no name, it is ours
+    ForeignPolicyPtr policy;       ///< null for ours, and for one that could not be read
+    std::string error;             ///< why it could not be read
+    std::vector<std::string> open; ///< all that a fix of another's would close
+};
+
+/// What one sandbox has to do with one row. It may be nothing.
+struct FindingCell {
+    std::optional<Finding> finding;
+    std::optional<Openness> openness; ///< in a secret's row
+    std::string why;
+    Concern concern = Concern::None;
+    bool sourceIsFile = false; ///< so the editor can open the finding's rule
+
+    bool isEmpty() const { return !finding && !openness; }
+    /// Whether denying the row's path mends it.
+    bool isClosable() const {
+        return openness ? *openness > Openness::Hidden : finding && finding->isClosable();
+    }
+};
+
+struct FindingRow {
+    std::string path;
+    std::string what;
+    std::optional<Secret> secret;
+    std::vector<FindingCell> cells; ///< one for each column
+    Concern concern = Concern::None;
+
+    /// The first of those with the most concern.
+    std::size_t gravestColumn() const;
+};
+
+struct FindingsTable {
+    std::vector<SandboxColumn> columns; ///< ours first
+    std::vector<FindingRow> rows;       ///< worst first; the secrets that no sandbox exposes are last
+    std::string summary;
+    Concern concern = Concern::None;
+};
+
+/// A row for each secret, each place that could not be examined, and each mistake in some settings.
+FindingsTable tabulateFindings(const Audit& audit);
+
+} // namespace grantscope
