@@ -104,8 +104,8 @@ int ChildProcess::finish() {
     return *status_;
 }
 
-CapturedProcess captureProcess(SpawnRequest request, std::string_view input,
-                               std::chrono::milliseconds limit) {
+CapturedProcess captureProcess(SpawnRequest request, std::string_view input, std::chrono::milliseconds limit,
+                               const std::function<bool()>& stop) {
     const auto deadline = std::chrono::steady_clock::now() + limit;
     const Descriptor inputFile = memoryFile(input);
     std::array<Pipe, 2> pipes{makePipe(), makePipe()};
@@ -122,11 +122,14 @@ CapturedProcess captureProcess(SpawnRequest request, std::string_view input,
     for (bool ended = false; !ended;) {
         const auto left =
             std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-        if (left.count() <= 0) {
+        if (left.count() <= 0 || (stop && stop())) {
             result.timedOut = true;
+            // Before it is killed, it gets a moment to remove what it made.
+            ::kill(-child.pid(), SIGTERM);
+            ::poll(&watched[2], 1, 500);
             break;
         }
-        if (::poll(watched.data(), watched.size(), static_cast<int>(left.count())) <= 0)
+        if (::poll(watched.data(), watched.size(), stop ? 100 : static_cast<int>(left.count())) <= 0)
             continue;
         ended = watched[2].revents != 0;
         for (std::size_t i = 0; i < texts.size(); ++i) {

@@ -62,7 +62,9 @@ struct CapturedProcess {
 };
 
 /// Runs to the end or the time limit, with `input` as standard input. The request's descriptors are unused.
-CapturedProcess captureProcess(SpawnRequest request, std::string_view input, std::chrono::milliseconds limit);
+/// If `stop` is given, it is asked ten times a second, and true ends the process as the limit does.
+CapturedProcess captureProcess(SpawnRequest request, std::string_view input, std::chrono::milliseconds limit,
+                               const std::function<bool()>& stop = {});
 
 bool isExecutableFile(const std::string& path);
 

@@ -16,7 +16,9 @@ class Channel;
 class ForeignPolicy;
 class Policy;
 class Reading;
+class ScratchDirectory;
 struct Export;
+struct OfflineCommand;
 struct Setting;
 struct SettingsFile;
 enum class GlobSyntax;
@@ -60,6 +62,10 @@ struct Dialect {
     std::string (*close)(const ForeignPolicy&, std::string text,
                          const std::vector<std::string>& realPaths) = nullptr;
     ExportFormat exported;
+    /// Flags the secret variables, sockets and programs outside the sandbox, once the files have been read.
+    void (*flagWaysOut)(Reading&, const Channel& shell) = nullptr;
+    /// Null unless its program can run one command in the sandbox with no account and no network.
+    OfflineCommand (*offlineCommand)(const ForeignPolicy&, const ScratchDirectory&) = nullptr;
 
     /// `checked against srt 0.0.78`, or `inferred from the documentation of …`
     std::string basis() const;
@@ -102,6 +108,7 @@ struct SettingsFile {
     std::string scope; ///< `user`, `project`, `managed`, …
     bool exists = false;
     std::string whySkipped; ///< empty unless it exists and does not count
+    std::string text;       ///< as it was read; never show it, since it may hold a secret
 };
 
 /// Something wrong with a sandbox's settings.
@@ -112,6 +119,7 @@ struct Flaw {
         IdleDenial,      ///< a rule that was meant to protect, and does not
         NoEffect,        ///< any other rule or key that does nothing
         WayOut,          ///< a command can act outside the sandbox
+        SecretVariable,  ///< commands get one; its `path` is `$NAME`
         ProjectOverride, ///< a project's file loosens what the user set
         Remark,          ///< worth knowing, with nothing to mend
     };

@@ -32,6 +32,8 @@ ForeignPolicyPtr loadSandbox(const Machine& machine, const SandboxOptions& optio
     if (!reading.dialect.takesOverrides && (options.profile || !options.overrides.empty()))
         throw Error(std::string(reading.dialect.title) + " takes no profile or settings on its command line");
     Channels channels = reading.dialect.read(reading);
+    if (reading.dialect.flagWaysOut != nullptr)
+        reading.dialect.flagWaysOut(reading, *channels.front());
     return std::make_shared<const ForeignPolicy>(std::move(reading), std::move(channels));
 }
 

@@ -19,6 +19,8 @@ std::pair<Severity, const char*> checkOfFlaw(Flaw::Kind kind) {
         return {Severity::Warning, "no-effect"};
     case Flaw::Kind::WayOut:
         return {Severity::Warning, "way-out"};
+    case Flaw::Kind::SecretVariable:
+        return {Severity::Warning, "secret-variable"};
     case Flaw::Kind::ProjectOverride:
         return {Severity::Warning, "project-override"};
     case Flaw::Kind::Remark:

@@ -1,5 +1,6 @@
 #include "engine/secrets/secret_text.h"
 
+#include "engine/base/files.h"
 #include "engine/base/json.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
@@ -34,6 +35,8 @@ struct SecretPatterns {
     Json data = Json::parse(resource("policy/secret_text.json"), nullptr, true, true);
     LazyRegex placeholders{"(?i)" + data.at("placeholders").get<std::string>()};
     LazyRegex tokenNames{"(?i)" + data.at("token_names").get<std::string>()};
+    LazyRegex harmlessNames{data.at("harmless_names")};
+    LazyRegex harmlessValues{"(?i)" + data.at("harmless_values").get<std::string>()};
     LazyRegex tokenValues{data.at("token_values")};
     std::deque<SecretPattern> patterns;
 
@@ -155,6 +158,14 @@ std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind) {
 
 bool looksLikeToken(std::string_view name, std::string_view value) {
     return secretPatterns().tokenNames.matchesPart(name) || secretPatterns().tokenValues.matchesPart(value);
+}
+
+bool variableHoldsSecret(std::string_view name, const std::string& value) {
+    const SecretPatterns& known = secretPatterns();
+    return known.tokenValues.matchesPart(value) ||
+           (known.tokenNames.matchesPart(name) && !known.harmlessNames.matchesAll(name) &&
+            !known.harmlessValues.matchesAll(value) &&
+            !(value.starts_with('/') && fileKind(value) != FileKind::Absent));
 }
 
 } // namespace grantscope

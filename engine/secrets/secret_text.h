@@ -34,4 +34,7 @@ std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind);
 /// Whether a variable looks like a token, by its name or by its value.
 bool looksLikeToken(std::string_view name, std::string_view value);
 
+/// The same, but not for a switch, the path of a file, or one of a desktop's many session variables.
+bool variableHoldsSecret(std::string_view name, const std::string& value);
+
 } // namespace grantscope

@@ -3,10 +3,10 @@
 #include "engine/dialects/bubblewrap/command_line.h"
 #include "engine/dialects/bubblewrap/record.h"
 #include "engine/dialects/reading/shell_channel.h"
+#include "engine/dialects/reading/ways_out.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace grantscope {
 namespace {
@@ -37,7 +37,8 @@ std::optional<std::size_t> operandCount(std::string_view option) {
 class BubblewrapMounter {
 public:
     explicit BubblewrapMounter(Reading& reading)
-        : reading_(reading), shell_(std::make_unique<ShellChannel>(reading.machine)) {}
+        : reading_(reading), shell_(std::make_unique<ShellChannel>(reading.machine)),
+          variables_(inheritedVariables(reading.machine)) {}
 
     std::unique_ptr<ShellChannel> mountAll(const std::vector<ShellWord>& words) {
         const std::size_t end = endOfBubblewrapOptions(words);
@@ -107,6 +108,12 @@ private:
             stopIf(shell_->mounts.makeLink(destination(), option_[1]));
         else if (name == "--remount-ro")
             stopIf(shell_->mounts.remountReadOnly(destination()));
+        else if (name == "--clearenv")
+            variables_.clear();
+        else if (name == "--unsetenv")
+            variables_.erase(option_[1]);
+        else if (name == "--setenv")
+            variables_[option_[1]] = {option_[2], place_};
     }
 
     void own(bool atUsualPlace) {
@@ -170,26 +177,13 @@ private:
             !given_.contains("--add-seccomp-fd"))
             reading_.flag(Flaw::Kind::WayOut, place_,
                           "On older kernels a command can type into your terminal; add --new-session.");
-        if (!given_.contains("--clearenv"))
-            reading_.flag(Flaw::Kind::Remark, place_,
-                          "Tokens in the environment pass through; --clearenv withholds them.");
-
-        const std::string runtime = reading_.machine.pathVariable("XDG_RUNTIME_DIR")
-                                        .value_or(fmt::format("/run/user/{}", ::getuid()));
-        for (const std::string& socket :
-             {std::string("/run/docker.sock"), joinPath(runtime, "bus"), joinPath(runtime, "docker.sock"),
-              reading_.machine.pathVariable("SSH_AUTH_SOCK").value_or("/")})
-            if (const Judgement found = shell_->judgeFile(reading_, realPath(socket), Access::Read);
-                targetKind(socket) == FileKind::Other && found.admitted() && found.rule)
-                reading_.flag(
-                    Flaw::Kind::WayOut, reading_.placeOf(*found.rule),
-                    fmt::format("{} shows the socket {}, and a read-only mount does not stop a connection.",
-                                reading_.rules[*found.rule].note, socket),
-                    socket);
+        flagSecretVariables(reading_, variables_, "add --unsetenv {}, or --clearenv");
+        flagOpenSockets(reading_, *shell_);
     }
 
     Reading& reading_;
     std::unique_ptr<ShellChannel> shell_;
+    CommandVariables variables_;
     std::vector<std::string> option_; ///< the one being applied, with its operands
     Place place_;
     std::map<std::string, Place> given_;

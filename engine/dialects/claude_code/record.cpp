@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/dialects/claude_code/spelling.h"
+#include "engine/dialects/claude_code/ways_out.h"
 #include "engine/dialects/reading/glob.h"
 #include "engine/dialects/reading/setting.h"
 #include "engine/dialects/srt/shared_settings.h"
@@ -61,7 +62,8 @@ Dialect claudeCodeDialect() {
                          .title = "Claude Code settings",
                          .fileName = "claude-settings.json",
                          .write = exportClaudeCode,
-                         .merge = mergeJsonExport}};
+                         .merge = mergeJsonExport},
+            .flagWaysOut = flagClaudeCodeWaysOut};
 }
 
 } // namespace grantscope

@@ -2,8 +2,10 @@
 
 #include "engine/base/paths.h"
 #include "engine/dialects/codex/layers.h"
+#include "engine/dialects/codex/ways_out.h"
 #include "engine/dialects/editing/closing.h"
 #include "engine/dialects/editing/toml_settings.h"
+#include "engine/dialects/offline_command.h"
 #include "engine/dialects/reading/glob.h"
 
 #include <fmt/format.h>
@@ -94,7 +96,9 @@ Dialect codexDialect() {
                          .write = exportCodex,
                          .everRun = true,
                          .commentMarker = "#",
-                         .merge = mergeCodexExport}};
+                         .merge = mergeCodexExport},
+            .flagWaysOut = flagCodexWaysOut,
+            .offlineCommand = codexOfflineCommand};
 }
 
 } // namespace grantscope

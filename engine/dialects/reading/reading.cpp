@@ -25,13 +25,13 @@ std::optional<std::string> Reading::open(const std::string& path, std::string_vi
     const FileKind kind = targetKind(path);
     files.push_back({path, std::string(scope), draft != options.drafts.end() || kind != FileKind::Absent});
     if (draft != options.drafts.end())
-        return draft->second;
+        return files.back().text = draft->second;
     if (kind == FileKind::Absent && !named)
         return std::nullopt;
     // A project could make its settings a pipe or a device that never ends.
     if (!named && kind != FileKind::Regular && kind != FileKind::Unknown)
         throw InputError(path, {{0, 0, "not a regular file"}});
-    return readFile(path, settingsSizeLimit);
+    return files.back().text = readFile(path, settingsSizeLimit);
 }
 
 RuleId Reading::add(RuleKind kind, std::string path, const Place& place, std::string_view written) {

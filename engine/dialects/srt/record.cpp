@@ -1,8 +1,10 @@
 #include "engine/dialects/srt/record.h"
 
+#include "engine/dialects/offline_command.h"
 #include "engine/dialects/reading/glob.h"
 #include "engine/dialects/reading/setting.h"
 #include "engine/dialects/srt/shared_settings.h"
+#include "engine/dialects/srt/ways_out.h"
 
 #include <fmt/format.h>
 
@@ -54,7 +56,9 @@ Dialect sandboxRuntimeDialect() {
                          .fileName = "srt-settings.json",
                          .write = exportSandboxRuntime,
                          .everRun = true,
-                         .merge = mergeJsonExport}};
+                         .merge = mergeJsonExport},
+            .flagWaysOut = flagRuntimeWaysOut,
+            .offlineCommand = runtimeOfflineCommand};
 }
 
 } // namespace grantscope
