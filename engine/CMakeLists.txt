@@ -43,6 +43,7 @@ add_library(grantscope-engine ALIAS grantscope-actions)
 
 # Beast's headers are slow to compile, so the one file that has them is no part of its folder's unit.
 target_link_libraries(grantscope-sandbox PRIVATE Boost::headers)
+target_link_libraries(grantscope-review PRIVATE Boost::headers)
 set_source_files_properties(sandbox/network/http_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             SKIP_PRECOMPILE_HEADERS ON)
 

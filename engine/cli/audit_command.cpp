@@ -1,4 +1,6 @@
 #include "engine/base/text.h"
+#include "engine/cli/audit_output.h"
+#include "engine/cli/measure_flags.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
@@ -15,61 +17,11 @@ namespace {
 
 struct AuditArguments {
     SandboxFlags sandbox;
+    MeasureFlags measure;
     bool fix = false;
     bool dryRun = false;
     bool all = false;
 };
-
-void printAuditMatrix(const Machine& machine, const Audit& audit, const std::vector<std::size_t>& shown) {
-    std::vector<TableRow> rows{{"SECRET"}};
-    for (const AuditedSandbox& sandbox : audit.sandboxes)
-        rows.front().emplace_back(sandbox.dialect->title);
-    rows.front().emplace_back("HOLDS");
-    for (const std::size_t index : shown) {
-        const Secret& secret = audit.inventory.secrets[index];
-        TableRow& row = rows.emplace_back(TableRow{machine.abbreviate(secret.path)});
-        for (const AuditedSandbox& sandbox : audit.sandboxes)
-            row.emplace_back(!sandbox.policy ? "?"
-                             : sandbox.review.cells[index].openness == Openness::Exposed
-                                 ? "EXPOSED"
-                                 : nameOf(sandbox.review.cells[index].openness));
-        row.push_back(
-            fmt::format("{}{}{}", secret.certainty == Certainty::Holds ? "" : "perhaps ", secret.holds,
-                        secret.linkedFrom.empty() ? "" : ", as " + machine.abbreviate(secret.linkedFrom)));
-    }
-    printTable(std::move(rows));
-}
-
-void printAuditedSandbox(const Machine& machine, const Audit& audit, const AuditedSandbox& sandbox,
-                         const std::vector<std::size_t>& shown) {
-    printLine(fmt::format("{} ({})", sandbox.dialect->title, sandbox.dialect->basis()));
-    if (!sandbox.policy) {
-        for (const std::string_view line : splitText(sandbox.error, '\n'))
-            printLine(fmt::format("  {}", line));
-        return;
-    }
-    std::vector<std::string> files = sandbox.files;
-    std::ranges::transform(files, files.begin(),
-                           [&machine](const std::string& file) { return machine.abbreviate(file); });
-    printLine("  Settings: " + (files.empty() ? "none, so its defaults hold" : joinText(files, ", ")));
-    for (const std::string& warning : sandbox.policy->warnings())
-        printLine("  " + warning);
-    std::string lastWhy;
-    for (const std::size_t row : shown) {
-        const SecretCell& cell = sandbox.review.cells[row];
-        if (cell.openness != Openness::Exposed)
-            continue;
-        const bool asBefore = std::exchange(lastWhy, cell.decision.message) == cell.decision.message;
-        printLine(fmt::format("  {}: {}", machine.abbreviate(audit.inventory.secrets[row].path),
-                              asBefore ? "The same." : lastWhy));
-        printLine("    " + cell.advice);
-    }
-    if (countSecrets(sandbox.review.findings, Certainty::Holds) > 0) {
-        const std::optional<std::string>& file = sandbox.policy->options().file;
-        printLine(fmt::format("  To close them all: grantscope audit --sandbox {}{} --fix",
-                              sandbox.dialect->name, file ? " --policy " + shellQuote(*file) : ""));
-    }
-}
 
 int closeAudited(const Invocation& call, const Audit& audit, bool dryRun) {
     const AuditedSandbox& sandbox = audit.sandboxes.front();
@@ -103,31 +55,15 @@ PolicyPtr ownPolicyIfSound(const Invocation& call) {
     }
 }
 
-void printAudit(const Machine& machine, const Audit& audit, bool all) {
-    printLine(summaryOf(audit));
-    for (const std::string& gap : audit.gaps(machine))
-        printLine(gap);
-    const std::vector<std::size_t> shown = audit.rowsToShow(all);
-    if (!audit.sandboxes.empty() && !shown.empty()) {
-        printLine();
-        printAuditMatrix(machine, audit, shown);
-    }
-    if (const std::size_t folded = audit.inventory.secrets.size() - shown.size();
-        folded > 0 && !audit.sandboxes.empty())
-        printLine(fmt::format("{} more may hold a secret; --all lists them.", counted(folded, "file")));
-    for (const AuditedSandbox& sandbox : audit.sandboxes) {
-        printLine();
-        printAuditedSandbox(machine, audit, sandbox, shown);
-    }
-}
-
 int auditCommand(const Invocation& call, const AuditArguments& arguments) {
     const SandboxOptions options = arguments.sandbox.options(call);
     if (options.name.empty() && (arguments.fix || options.file))
         throw Error(fmt::format("{} needs --sandbox NAME", arguments.fix ? "--fix" : "here, --policy"));
-    const Audit audit = auditSandboxes(call.machine, options, ownPolicyIfSound(call));
+    Audit audit = auditSandboxes(call.machine, options, ownPolicyIfSound(call));
     if (!options.name.empty() && !audit.sandboxes.front().policy)
         throw Error(audit.sandboxes.front().error);
+    if (const std::optional<int> status = arguments.measure.apply(call, options.name, audit))
+        return *status;
     if (arguments.fix)
         return closeAudited(call, audit, arguments.dryRun);
     if (call.json)
@@ -141,14 +77,15 @@ int auditCommand(const Invocation& call, const AuditArguments& arguments) {
 
 void addAuditCommand(CommandLine& line) {
     const auto arguments = std::make_shared<AuditArguments>();
-    CLI::App& audit =
-        line.add(line.root(), "audit", "Show which secrets here Claude Code, Codex and srt can read",
-                 [arguments](const Invocation& call) { return auditCommand(call, *arguments); });
+    CLI::App& audit = line.add(
+        line.root(), "audit", "Show which secrets here Claude Code, Codex, srt or any wrapper can read",
+        [arguments](const Invocation& call) { return auditCommand(call, *arguments); });
     arguments->sandbox.addTo(audit);
     audit.add_flag("--all", arguments->all, "Also list the files that only may hold a secret");
     CLI::Option* fix =
         audit.add_flag("--fix", arguments->fix, "Deny them in that sandbox's settings, and keep a backup");
     audit.add_flag("--dry-run", arguments->dryRun, "Only show the change")->needs(fix);
+    arguments->measure.addTo(audit);
 }
 
 } // namespace grantscope::cli

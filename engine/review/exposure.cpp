@@ -32,6 +32,8 @@ std::string_view nameOf(Openness openness) {
         return "closed";
     case Openness::Hidden:
         return "hidden";
+    case Openness::Unknown:
+        return "unknown";
     case Openness::Asks:
         return "asks";
     case Openness::Exposed:

@@ -8,12 +8,13 @@ namespace grantscope {
 
 enum class Openness {
     Closed,
-    Hidden, ///< a preset or the workspace admits it, but a run gets a copy without the secret, or nothing
-    Asks,   ///< the agent reads it if its user agrees
+    Hidden,  ///< a preset or the workspace admits it, but a run gets a copy without the secret, or nothing
+    Unknown, ///< only a measurement could say, and none that still counts does
+    Asks,    ///< the agent reads it if its user agrees
     Exposed,
 };
 
-/// `closed`, `hidden`, `asks` or `exposed`
+/// `closed`, `hidden`, `unknown`, `asks` or `exposed`
 std::string_view nameOf(Openness openness);
 
 struct SecretReach {

@@ -40,6 +40,7 @@ std::string checkWords(std::string_view check) {
         {"masked", "open for a moment if it is replaced"},
         {"matches-nothing", "matches nothing"},
         {"missing-specification", "a specification is missing"},
+        {"moved-secrets", "other names were not tried"},
         {"no-effect", "has no effect"},
         {"other-version", "another version is installed"},
         {"project-override", "the project overrides you"},

@@ -1,6 +1,7 @@
 #include "engine/review/review.h"
 
 #include "engine/base/error.h"
+#include "engine/review/measured_review.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -73,12 +74,11 @@ SecretCell cellOf(const Inspected& subject, const Secret& secret) {
             reach.openness <= Openness::Hidden ? "" : subject.closingAdvice(secret.path)};
 }
 
-} // namespace
-
-Review reviewSecrets(InspectedPtr subject, const Inventory& inventory) {
+Review confirmedSecrets(InspectedPtr subject, const Inventory& inventory, Confirmation confirmation) {
     Review found{std::move(subject)};
     for (const Secret& secret : inventory.secrets) {
-        const SecretCell& cell = found.cells.emplace_back(cellOf(*found.subject, secret));
+        SecretCell& cell = found.cells.emplace_back(cellOf(*found.subject, secret));
+        confirmation.amend(secret, cell);
         if (cell.openness == Openness::Exposed)
             found.findings.push_back(findingOfSecret(*found.subject, secret, cell));
         else if (cell.openness == Openness::Hidden && !secret.isStore)
@@ -89,13 +89,21 @@ Review reviewSecrets(InspectedPtr subject, const Inventory& inventory) {
     for (const SecretGap& gap : inventory.gaps)
         if (gapMatters(*found.subject->view(), gap))
             found.findings.push_back(findingOfGap(*found.subject, gap));
+    confirmation.addTo(found);
     return found;
+}
+
+} // namespace
+
+Review reviewSecrets(InspectedPtr subject, const Inventory& inventory) {
+    return confirmedSecrets(std::move(subject), inventory, Confirmation(nullptr));
 }
 
 Review reviewAgainst(InspectedPtr subject, const Inventory& inventory) {
     if (inventory.stopped)
         throw Error("the search for secrets was stopped");
-    Review found = reviewSecrets(std::move(subject), inventory);
+    Confirmation confirmation(subject->otherSettings());
+    Review found = confirmedSecrets(std::move(subject), inventory, std::move(confirmation));
     std::ranges::move(found.subject->mistakes(), std::back_inserter(found.findings));
     std::ranges::stable_sort(found.findings, {}, [](const Finding& finding) {
         return std::pair(finding.severity, finding.isUncertain());
@@ -105,7 +113,11 @@ Review reviewAgainst(InspectedPtr subject, const Inventory& inventory) {
 
 Review review(InspectedPtr subject, const WalkProgress& progress) {
     const PolicyViewPtr policy = subject->view();
-    return reviewAgainst(std::move(subject), takeInventory(policy->machine(), scopeOf(*policy), progress));
+    InventoryScope scope = scopeOf(*policy);
+    // A measurement may have read a secret where the settings are predicted to admit nothing.
+    if (Confirmation(subject->otherSettings()).exists())
+        scope.interestIn = {};
+    return reviewAgainst(std::move(subject), takeInventory(policy->machine(), scope, progress));
 }
 
 } // namespace grantscope

@@ -142,6 +142,7 @@ bool exerciseReader(std::string_view reader, std::string_view bytes) {
         {"policy", exercisePolicy},
         {"report", exerciseReport},
         {"sandbox", exerciseSandboxSettings},
+        {"probe", exerciseProbeOutput},
         {"trace", exerciseTrace},
         {"proxy", exerciseProxy},
         {"taskfile", exerciseTaskfile}};

@@ -11,4 +11,7 @@ bool exerciseReader(std::string_view reader, std::string_view bytes);
 /// The reader `sandbox`: the text as the settings of each other sandbox.
 bool exerciseSandboxSettings(std::string_view text);
 
+/// The reader `probe`: the text as a file for `audit --measured`.
+bool exerciseProbeOutput(std::string_view output);
+
 } // namespace grantscope::test
