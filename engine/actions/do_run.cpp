@@ -1,10 +1,10 @@
 #include "engine/actions/do_run.h"
 
 #include "engine/actions/held_changes.h"
+#include "engine/review/advice/output_refusals.h"
 #include "engine/review/policy_report.h"
 #include "engine/sandbox/held/journals.h"
 #include "engine/sandbox/plan/protected_files.h"
-#include "engine/sandbox/supervise/output_advice.h"
 
 #include <algorithm>
 
@@ -120,18 +120,34 @@ const RunRecord& RunSeries::run(const PreparedRun& prepared, const RunControl& c
         audience_.onStart();
     std::string output;
     finished_.run.request.id = record.id.empty() ? runIdAt(record.started) : record.id;
-    RunResult& result = record.result = runConfined(finished_.run, observerFor(output), control);
+    const RunObserver observer = observerFor(output);
+    RunResult& result = record.result = runConfined(finished_.run, observer, control);
     if (audience_.takeOutput)
         output += audience_.takeOutput();
     keepEndOfOutput(output, RunRecord::keptOutput);
 
-    finished_.remarks.clear();
-    for (const std::string& advice : adviceFromOutput(prepared, result, output))
-        (result.commandFailed() ? result.hints : finished_.remarks).push_back(advice);
     for (const std::vector<std::string>& argv : prepared.request.commands)
         result.message = withoutSecretsOf(prepared.policy->machine(), argv, std::move(result.message));
     record.output = secrets_->hideIn(output);
+    advise(observer);
     return record;
+}
+
+void RunSeries::advise(const RunObserver& observer) {
+    RunRecord& record = finished_.record;
+    RunResult& result = record.result;
+    finished_.advice = {};
+    finished_.remarks.clear();
+    if (result.end == RunResult::End::SetupFailed)
+        return;
+    try {
+        std::ranges::for_each(refusalsInOutput(finished_.run, record.output, tally_), observer.onEvent);
+        finished_.advice = adviseOnRun(finished_.run, result, tally_, record.output);
+        (result.commandFailed() ? result.hints : finished_.remarks) = finished_.advice.lines;
+        result.remarks.clear();
+    } catch (const std::exception& error) {
+        notify(std::string("no advice can be given on this run: ") + error.what());
+    }
 }
 
 FinishedRun RunSeries::finish() {

@@ -4,6 +4,7 @@
 #include "engine/actions/record/change_rows.h"
 #include "engine/actions/record/recording.h"
 #include "engine/actions/run_secrets.h"
+#include "engine/review/advice/advice.h"
 
 // The one way to do a run for the operator: load, prepare, keep the workspace, run, advise and record.
 namespace grantscope {
@@ -34,6 +35,7 @@ struct FinishedRun {
     /// What the output shows about the sandbox although the command did not fail. Advice on a failure is in
     /// the result's hints.
     std::vector<std::string> remarks;
+    Advice advice; ///< its lines are those hints or remarks, and its suspects lie in the tally
     RunChanges changes;
     std::vector<ChangeRow> rows; ///< of the changes
 };
@@ -63,6 +65,7 @@ public:
 private:
     bool begin(const PreparedRun& prepared);
     RunObserver observerFor(std::string& output);
+    void advise(const RunObserver& observer);
     void notify(const std::string& notice, bool ofRecord = false);
 
     const RunJob& job_;

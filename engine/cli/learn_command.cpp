@@ -92,6 +92,7 @@ Json learntToJson(const LearnResult& result, const std::optional<std::string>& f
         {"passed", result.passed},      {"runs", result.runs},        {"grants", Json::array()},
         {"withheld", Json::array()},    {"variables", Json::array()}, {"hosts", Json::array()},
         {"directories", Json::array()}, {"message", result.verdict},  {"file", file ? Json(*file) : Json()}};
+    json["advice"] = result.passed ? std::vector<std::string>() : result.last.hints;
     for (const Proposal& change : result.passed ? result.kept : std::vector<Proposal>()) {
         if (change.creates)
             json["directories"].push_back(change.subject);
@@ -209,8 +210,10 @@ int learnCommand(const Invocation& call, const LearnArguments& arguments) {
                      {[](const FileText& present) { return present.value_or(formatLayer({})); }});
         saved = file;
     }
-    if (!result.passed)
+    if (!result.passed) {
         printEndOfOutput(result.output);
+        std::ranges::for_each(result.last.hints, printNotice);
+    }
     call.json ? printJson(learntToJson(result, saved)) : printLearnt(call.machine, result, saved);
     if (result.last.end == RunResult::End::SetupFailed)
         return exitRunFailure;

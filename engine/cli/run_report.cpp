@@ -2,8 +2,8 @@
 
 #include "engine/base/text.h"
 #include "engine/cli/output.h"
-#include "engine/policy/words.h"
-#include "engine/sandbox/events/refusal_table.h"
+#include "engine/review/advice/refusal_table.h"
+#include "engine/review/advice/row_advice.h"
 #include "engine/sandbox/walls/wall.h"
 
 #include <fmt/format.h>
@@ -29,6 +29,8 @@ Json dryRunToJson(const RunRequest& request, const RunPlan& plan) {
     }
     for (const PlannedLink& alias : plan.mounts.aliases)
         json["mounts"].push_back({{"kind", "link"}, {"target", alias.path}, {"source", alias.target}});
+    for (const PlannedLink& device : plan.mounts.devices)
+        json["mounts"].push_back({{"kind", "device"}, {"target", device.path}, {"source", device.target}});
     for (const Graft& graft : plan.grafts)
         json["mounts"].push_back({{"kind", nameOf(graft.kind)},
                                   {"target", graft.target},
@@ -38,20 +40,31 @@ Json dryRunToJson(const RunRequest& request, const RunPlan& plan) {
     return json;
 }
 
-void printRefusals(const Policy& policy, const AccessTally& tally) {
-    std::vector<TableRow> rows;
+// Once a better cause is known, a flag for an incidental refusal would only mislead.
+std::vector<std::string> adviceForSuspects(const FinishedRun& finished, std::size_t most) {
+    const std::vector<Suspect>& suspects = finished.advice.suspects;
+    std::vector<const TallyRow*> rows;
+    for (const Suspect& suspect : suspects)
+        if (rows.size() < most && (suspect.likelihood != Likelihood::Incidental || !finished.advice.hasCause))
+            rows.push_back(suspect.row);
+    std::vector<std::string> advice = adviceForRows(*finished.run.policy, rows);
+    advice.resize(std::min(most, suspects.size()), "tools usually do without it");
+    return advice;
+}
+
+void printRefusals(const FinishedRun& finished, const AccessTally& tally) {
     std::uint64_t unlisted = tally.total(Prominence::Refused);
     if (unlisted == 0)
         return;
     printNotice(fmt::format("refused {}:", counted(unlisted, "attempt")));
-    for (const TallyRow& row : tally.rows()) {
-        if (row.prominence != Prominence::Refused || rows.size() == summaryRows)
-            continue;
+    std::vector<TableRow> rows;
+    for (std::string& advice : adviceForSuspects(finished, summaryRows)) {
+        const TallyRow& row = *finished.advice.suspects[rows.size()].row;
         unlisted -= row.count;
         rows.push_back({"", programsOf(row), std::string(nameOf(row.operation)),
-                        policy.machine().abbreviate(row.path) +
+                        finished.run.policy->machine().abbreviate(row.path) +
                             (row.count > 1 ? fmt::format(" (x{})", row.count.load()) : ""),
-                        std::string(wordsFor(row.reason)), adviceFor(policy, row)});
+                        whyRefused(row), std::move(advice)});
     }
     for (const std::string& line : alignColumns(std::move(rows)))
         printNotice(line);
@@ -59,21 +72,23 @@ void printRefusals(const Policy& policy, const AccessTally& tally) {
         printNotice(fmt::format("   and {} more; --events FILE records them all", unlisted));
 }
 
-Json runSummaryToJson(const Policy& policy, const RunResult& result, const RunAdvice& advice,
-                      const AccessTally& tally) {
+Json runSummaryToJson(const FinishedRun& finished, const RunAdvice& advice, const AccessTally& tally) {
+    const RunResult& result = finished.record.result;
+    const Retry& retry = finished.advice.retry;
     Json refusals = Json::array();
-    for (const TallyRow& row : tally.rows())
-        if (row.prominence == Prominence::Refused)
-            refusals.push_back(rowToJson(policy, row));
+    for (const std::string& words : adviceForSuspects(finished, finished.advice.suspects.size()))
+        refusals.push_back(rowToJson(*finished.advice.suspects[refusals.size()].row, words));
     return {{"end", nameOf(result.end)},
             {"status", result.exitStatus()},
             {"message",
              result.end == RunResult::End::SetupFailed ? joinText(advice.causes, "\n") : result.message},
             {"advice", advice.causes},
+            {"retry", {{"directories", retry.directories}, {"arguments", retry.arguments}}},
             {"fallback", result.usedFallback},
-            {"wall", nameOf(policy.inputs().wall)},
+            {"wall", nameOf(finished.run.policy->inputs().wall)},
             {"refused", tally.total(Prominence::Refused)},
-            {"refusals", refusals}};
+            {"refusals", refusals},
+            {"id", finished.record.id.empty() ? Json() : Json(finished.record.id)}};
 }
 
 } // namespace
@@ -94,6 +109,8 @@ void printDryRun(const PreparedRun& run, bool json) {
         printLine(fmt::format("  {:9}  {}", nameOf(mount.kind), mount.path));
     for (const PlannedLink& alias : plan.mounts.aliases)
         printLine(fmt::format("  {:9}  {} -> {}", "link", alias.path, alias.target));
+    for (const PlannedLink& device : plan.mounts.devices)
+        printLine(fmt::format("  {:9}  {}", "device", device.path));
     for (const Graft& graft : plan.grafts)
         printLine(fmt::format(
             "  {:9}  {}{}", nameOf(graft.kind), graft.target,
@@ -113,18 +130,16 @@ void printRunSummary(const FinishedRun& finished, const AccessTally& tally, bool
         if (const std::optional<std::string> offer = offerOfAnotherWall(result.failure))
             advice.causes.push_back("Or " + *offer);
     if (json) {
-        Json summary = runSummaryToJson(*run.policy, result, advice, tally);
-        summary["id"] = finished.record.id.empty() ? Json() : Json(finished.record.id);
-        std::fputs((dumpJson(summary, -1) + '\n').c_str(), stderr);
+        std::fputs((dumpJson(runSummaryToJson(finished, advice, tally), -1) + '\n').c_str(), stderr);
         return;
     }
-    printRefusals(*run.policy, tally);
     if (result.end != RunResult::End::Exited && result.end != RunResult::End::SetupFailed &&
         !result.interruptedByKey)
         printNotice(result.summary());
     for (const std::string& cause : advice.causes)
         for (const std::string_view line : splitText(cause, '\n'))
             printNotice(line);
+    printRefusals(finished, tally);
     if (!advice.blindSpot.empty())
         printNotice(advice.blindSpot + "; try --watch trace, or `grantscope learn`");
     if (!finished.rows.empty() && ::isatty(STDERR_FILENO) != 0)

@@ -15,7 +15,7 @@ std::vector<Region> regionsOf(const Policy& policy) {
     for (const std::string& path : policy.boundaries()) {
         while (!isWithin(path, above.back().path))
             above.pop_back();
-        if (above.back().denied || policy.isPrivate(path))
+        if (above.back().denied || policy.isPrivate(path) || isWithin(path, "/dev"))
             continue;
         const Reach outer = above.back().reach;
         const Reach reach = policy.reachAt(path);

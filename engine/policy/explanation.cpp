@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/rules/caches.h"
+#include "engine/policy/rules/devices.h"
 #include "engine/policy/rules/held_paths.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/policy/rules/preset_writes.h"
@@ -27,6 +28,11 @@ std::string sentenceWithoutRule(const Policy& policy, const Decision& decision) 
         return "Only some paths beneath it are admitted; a listing shows just the names that lead to them.";
     if (decision.reason == Reason::Protected)
         return "It holds a denied or protected path, which renaming or removing it would uncover.";
+    if (decision.resolved.starts_with("/dev/") && !isInEveryRunsDev(decision.resolved)) {
+        const std::optional<std::string> problem = deviceProblem(decision.resolved);
+        return "A run has only the harmless devices, and those that a write grant names." +
+               (problem ? " None can admit this path: " + *problem + '.' : "");
+    }
     if (!policy.workspace() && isWithin(decision.resolved, policy.inputs().workspace) &&
         !policy.machine().isHomeOrAbove(policy.inputs().workspace))
         return "No preset or grant covers it, and " + policy.workspaceRefusal() + '.';
@@ -112,6 +118,8 @@ std::string readGrantFor(const Policy& policy, const Decision& decision) {
 }
 
 std::optional<std::string> narrowestGrant(const Policy& policy, const Decision& decision) {
+    if (isWithin(decision.resolved, "/dev"))
+        return isGrantableDevice(decision.resolved) ? std::optional(decision.resolved) : std::nullopt;
     std::optional<std::string> path =
         decision.access == Access::Read ? readGrantFor(policy, decision) : writeGrantFor(policy, decision);
     if (!path || policy.machine().isHomeOrAbove(*path) || isPrivateRoot(*path) ||
@@ -171,7 +179,7 @@ void appendCircumstances(const Policy& policy, const Resolution& resolution, Dec
         !isMadeUpIfAbsent(*decision.rule))
         decision.message += " That root does not exist, and a run cannot create it.";
     if (decision.access != Access::Read && grantCanHelp(decision.reason) && !decision.suggestion &&
-        fileKind(decision.resolved) == FileKind::Absent)
+        fileKind(decision.resolved) == FileKind::Absent && !isWithin(decision.resolved, "/dev"))
         decision.message += " Create it first; then it can be granted by itself.";
     if (decision.rule && decision.rule->admits() && policy.inputs().platform == Platform::Linux)
         decision.message += remarkOnLayers(policy, decision);
@@ -219,7 +227,8 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
 std::string grantFlag(const Machine& machine, std::string_view path, Access access) {
     // The slash keeps a last line break from being printed as it is.
     const std::string shown = machine.abbreviate(path) + (path.ends_with('\n') ? "/" : "");
-    return std::string(access == Access::Read ? "--grant " : "--grant-write ") +
+    const bool reads = access == Access::Read && !isGrantableDevice(std::string(path));
+    return std::string(reads ? "--grant " : "--grant-write ") +
            (shown.starts_with("~/") ? "~/" + shellQuote(shown.substr(2)) : shellQuote(shown));
 }
 

@@ -102,9 +102,12 @@ InspectedPtr inspectBorrowed(const Policy& policy) {
     return inspect(PolicyPtr(PolicyPtr(), &policy));
 }
 
-Inventory inventoryOfGrant(const Policy& granted, const std::string& root, const WalkProgress& progress) {
+Inventory inventoryOfGrant(const Policy& granted, const std::string& root, const WalkProgress& progress,
+                           const std::vector<std::string>& spared = {}) {
     InventoryScope scope = scopeOf(granted);
-    scope.interestIn = [&root, admitted = scope.interestIn](const std::string& real) {
+    scope.interestIn = [&root, &spared, admitted = scope.interestIn](const std::string& real) {
+        if (std::ranges::any_of(spared, [&real](const std::string& each) { return isWithin(real, each); }))
+            return Interest::None;
         return isWithin(real, root) ? admitted(real) : isWithin(root, real) ? Interest::Some : Interest::None;
     };
     return takeInventory(granted.machine(), scope, progress);
@@ -184,6 +187,14 @@ GrantPreview previewGrant(const Policy& policy, const std::string& path, Access 
 Findings findingsOfGrant(const Policy& policy, const std::string& path, Access access) {
     const PolicyPtr granted = withEntries(policy, {grantEntry(path, access)});
     return newFindings(policy, *granted, inventoryOfGrant(*granted, realPath(path), {}));
+}
+
+std::optional<Findings> searchBeforeGranting(const Policy& policy, const std::string& path,
+                                             const std::vector<std::string>& spared,
+                                             const std::function<bool(std::size_t)>& proceed) {
+    const PolicyPtr granted = withEntries(policy, {grantEntry(path, Access::Read)});
+    const Inventory inventory = inventoryOfGrant(*granted, realPath(path), proceed, spared);
+    return inventory.stopped ? std::nullopt : std::optional(newFindings(policy, *granted, inventory));
 }
 
 std::vector<LayerEntry> denialsOf(const Machine& machine, Findings findings) {

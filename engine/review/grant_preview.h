@@ -60,6 +60,11 @@ GrantPreview previewGrant(const Policy& policy, const std::string& path, Access 
 /// Just the findings of that preview.
 Findings findingsOfGrant(const Policy& policy, const std::string& path, Access access);
 
+/// Those of a read grant, outside the real directories that are `spared`. Nothing if the search is cancelled.
+std::optional<Findings> searchBeforeGranting(const Policy& policy, const std::string& path,
+                                             const std::vector<std::string>& spared,
+                                             const std::function<bool(std::size_t)>& proceed);
+
 /// The denials that close the findings, with none beneath another.
 std::vector<LayerEntry> denialsOf(const Machine& machine, Findings findings);
 

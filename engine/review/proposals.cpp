@@ -2,10 +2,15 @@
 
 #include "engine/base/paths.h"
 #include "engine/policy/files/entries.h"
+#include "engine/policy/git/repository.h"
 #include "engine/policy/hosts/host_explanation.h"
+#include "engine/policy/rules/devices.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/policy/variables/variables.h"
+#include "engine/review/advice/flag_trial.h"
+#include "engine/review/advice/shell_places.h"
 #include "engine/review/grant_preview.h"
+#include "engine/sandbox/plan/outside_sockets.h"
 #include "engine/secrets/secret_names.h"
 
 #include <fmt/format.h>
@@ -19,6 +24,7 @@ namespace grantscope {
 namespace {
 
 constexpr std::size_t proposalLimit = 200;
+constexpr std::size_t briefSearchNames = 20'000;
 
 bool namesASecret(const std::string& path) {
     return suspicionOfName(baseName(path)).suspicion == Suspicion::Named;
@@ -31,7 +37,8 @@ bool namesACache(std::string_view name) {
 
 class Proposer {
 public:
-    explicit Proposer(const Policy& policy) : policy_(policy), machine_(policy.machine()) {
+    Proposer(const Policy& policy, Search search)
+        : policy_(policy), machine_(policy.machine()), search_(search), shell_(policy) {
         const Machine usual({{"HOME", machine_.realHome()}}, "/");
         for (const Machine* machine : {&machine_, &usual}) {
             for (const XdgHome kind : {XdgHome::Config, XdgHome::Cache, XdgHome::Data, XdgHome::State})
@@ -49,10 +56,40 @@ public:
         for (const Attempted& attempt : attempts)
             if (proposals_.size() < proposalLimit && !isCovered(attempt))
                 consider(attempt);
+        tryGrants();
+        noteNarrowerChoices(attempts);
         return std::move(proposals_);
     }
 
 private:
+    void tryGrants() {
+        std::vector<GrantTrial> trials;
+        trials.reserve(untried_.size());
+        for (const auto& [index, trial] : untried_)
+            trials.push_back(trial);
+        const std::vector<bool> verdicts = grantsThatAdmit(policy_, trials);
+        auto verdict = verdicts.begin();
+        for (const auto& [index, trial] : untried_) {
+            Proposal& proposal = proposals_[index];
+            proposal.admits = *verdict++;
+            if (!proposal.admits && proposal.caution != Caution::Home)
+                proposal.caution = Caution::Futile;
+        }
+    }
+
+    void noteNarrowerChoices(const std::vector<Attempted>& attempts) {
+        for (Proposal& proposal : proposals_) {
+            const auto isAnother = [&proposal](const Attempted& each) {
+                return isWithin(each.path, proposal.subject) && each.path != proposal.attempted;
+            };
+            if (proposal.isPossible() && proposal.attempted != proposal.subject &&
+                fileKind(proposal.attempted) == FileKind::Regular &&
+                std::ranges::none_of(attempts, isAnother) &&
+                !installationAround(machine_, proposal.attempted) && proposal.subject != ownGitDirectory())
+                proposal.narrower = proposal.attempted;
+        }
+    }
+
     bool isCovered(const Attempted& attempt) const {
         return std::ranges::any_of(proposals_,
                                    [&attempt](const Proposal& made) {
@@ -72,16 +109,30 @@ private:
                                         : attempt.access == Access::Read ? "read"
                                                                          : "write",
                                         machine_.abbreviate(attempt.path));
-        if (std::ranges::none_of(proposals_, [&](const Proposal& made) { return made.isSameAs(proposal); }))
-            proposals_.push_back(std::move(proposal));
+        proposal.attempted = attempt.path;
+        if (std::ranges::any_of(proposals_, [&](const Proposal& made) { return made.isSameAs(proposal); }))
+            return;
+        const bool writes = proposal.kind == Proposal::Kind::Write;
+        if (writes && proposal.isPossible() && shell_.areOpenedBy(proposal.subject)) {
+            proposal.admits = false;
+            proposal.caution = proposal.caution == Caution::Home ? Caution::Home : Caution::Executed;
+        }
+        if ((writes || proposal.kind == Proposal::Kind::Read) && proposal.isPossible())
+            untried_[proposals_.size()] = {proposal.subject, writes, attempt.path, attempt.access};
+        proposals_.push_back(std::move(proposal));
     }
 
     void considerHost(const Endpoint& endpoint, const Attempted& attempt) {
         const HostDecision decision = decideHost(policy_, endpoint);
-        if (decision.verdict() != Verdict::Admitted)
-            add({Proposal::Kind::Host, decision.suggestion.value_or(endpoint.text()), false,
-                 decision.suggestion ? Caution::Host : cautionOf(decision.reason)},
-                attempt);
+        if (decision.verdict() == Verdict::Admitted)
+            return;
+        const bool helps =
+            decision.suggestion && hostEntryAdmits(policy_, *decision.suggestion, endpoint.textWithAddress());
+        add({Proposal::Kind::Host, decision.suggestion.value_or(endpoint.text()), false,
+             helps                 ? Caution::Host
+             : decision.suggestion ? Caution::Futile
+                                   : cautionOf(decision.reason)},
+            attempt);
     }
 
     void consider(const Attempted& attempt) {
@@ -90,9 +141,19 @@ private:
         const Decision decision = policy_.decide(attempt.path, attempt.access);
         const std::string& path = decision.resolved;
         const auto kind = attempt.access == Access::Read ? Proposal::Kind::Read : Proposal::Kind::Write;
-        // No grant reaches into the run's own /proc, /dev and /tmp.
-        if (policy_.expects(path) || policy_.isPrivate(path))
+        if (policy_.expects(path))
             return;
+        if (!isDenial(decision.reason) &&
+            (isUngrantedSocket(policy_, path) ||
+             (isGrantableDevice(path) && decision.verdict != Verdict::Admitted)))
+            return add({Proposal::Kind::Write, path, false, Caution::Outside}, attempt);
+        // Of the run's own /proc, /dev and /tmp, a grant can only add what this machine has in /tmp.
+        if (policy_.isPrivate(path)) {
+            if (path.starts_with("/tmp/") && kind == Proposal::Kind::Read &&
+                fileKind(path) != FileKind::Absent)
+                add({kind, path, false, cautionOfSecretsIn(path)}, attempt);
+            return;
+        }
         if (const Rule* root = missingWriteRootOf(path, attempt.makesDirectory);
             root != nullptr && kind == Proposal::Kind::Write)
             return add({Proposal::Kind::Directory, root->real, true}, attempt);
@@ -101,15 +162,26 @@ private:
         if (attempt.makesDirectory && (isShared(path) || decision.reason == Reason::Split) &&
             !isWithin(path, policy_.inputs().workspace))
             return add({Proposal::Kind::Directory, path, true}, attempt);
-        if (decision.reason == Reason::Secret || decision.reason == Reason::Redacted)
-            return add({kind, path, false, Caution::Secret}, attempt);
+        if (isDenial(decision.reason) && decision.suggestion)
+            return add({kind, *decision.suggestion, false, Caution::Secret}, attempt);
         if (!grantCanHelp(decision.reason))
             return add({kind, path, false, cautionOf(decision.reason)}, attempt);
+        // Git needs all of it, and for writing, as it does a .git directory in the workspace.
+        if (const std::optional<std::string> git = ownGitDirectory(); git && isWithin(path, *git))
+            return add({Proposal::Kind::Write, *git, false, Caution::WriteOutsideCache}, attempt);
         add(kind == Proposal::Kind::Read ? readGrant(path) : writeGrant(path, attempt), attempt);
+    }
+
+    // What the workspace's `.git` file names, as after `git init --separate-git-dir`.
+    std::optional<std::string> ownGitDirectory() const {
+        const std::optional<std::string> named =
+            pathInGitFile(joinPath(policy_.inputs().workspace, ".git"), "gitdir: ");
+        return named && isGitDirectory(*named) ? std::optional(realPath(*named)) : std::nullopt;
     }
 
     static Caution cautionOf(Reason reason) {
         return reason == Reason::Credential   ? Caution::Credential
+               : reason == Reason::Offline    ? Caution::Futile
                : reason == Reason::Denied     ? Caution::Denied
                : reason == Reason::Restricted ? Caution::Restricted
                                               : Caution::Protected;
@@ -153,12 +225,31 @@ private:
         return way;
     }
 
-    bool opensASecret(const std::string& path) {
-        const auto [known, fresh] = secrets_.emplace(path, false);
+    // An installation's libraries come from its makers, with test keys and modules such as secrets.py.
+    std::vector<std::string> shippedPartsAround(const std::string& path) const {
+        std::vector<std::string> parts;
+        const std::optional<Installation> whole = installationAround(machine_, path);
+        if (whole && fileKind(joinPath(whole->root, "bin")) != FileKind::Absent)
+            for (const char* part : {"bin", "lib", "lib64", "include", "share", "pkgs"})
+                parts.push_back(joinPath(whole->root, part));
+        return parts;
+    }
+
+    Caution cautionOfSecretsIn(const std::string& path) {
+        const auto [known, fresh] = secrets_.emplace(path, Caution::None);
         if (!fresh || fileKind(path) == FileKind::Absent)
             return known->second;
-        return known->second = !findingsOfGrant(policy_, path, Access::Read).empty();
+        const auto proceed = [this](std::size_t names) {
+            return search_ == Search::Whole || names < briefSearchNames;
+        };
+        const std::optional<Findings> findings =
+            searchBeforeGranting(policy_, path, shippedPartsAround(path), proceed);
+        return known->second = !findings           ? Caution::Unexamined
+                               : findings->empty() ? Caution::None
+                                                   : Caution::Secret;
     }
+
+    bool opensASecret(const std::string& path) { return cautionOfSecretsIn(path) != Caution::None; }
 
     Proposal readGrant(const std::string& path) {
         if (isShared(path))
@@ -169,7 +260,8 @@ private:
         for (const std::string& step : way)
             if (!opensASecret(step) && (inInstallation || std::ranges::none_of(way, namesASecret)))
                 return {Proposal::Kind::Read, step};
-        return {Proposal::Kind::Read, path, false, Caution::Secret};
+        return {Proposal::Kind::Read, path, false,
+                cautionOfSecretsIn(path) == Caution::Unexamined ? Caution::Unexamined : Caution::Secret};
     }
 
     bool holdsADenial(const std::string& directory) const {
@@ -202,26 +294,25 @@ private:
         // Beside a denied file a directory takes no new entries, so a deeper one may have to do.
         const std::string& chosen =
             *std::find_if(way.begin(), way.end() - 1, [this](const std::string& step) {
-                return !opensASecret(step) && !holdsADenial(step);
+                return !holdsADenial(step) && !shell_.areOpenedBy(step) && !opensASecret(step);
             });
         return {Proposal::Kind::Write, chosen, fileKind(chosen) == FileKind::Absent,
-                opensASecret(chosen) ? Caution::Secret
+                opensASecret(chosen) ? cautionOfSecretsIn(chosen)
                 : isCache(chosen)    ? Caution::None
                                      : Caution::WriteOutsideCache};
     }
 
     const Policy& policy_;
     const Machine& machine_;
+    Search search_;
+    ShellPlaces shell_;
     std::vector<std::string> sharedPlaces_;
     std::vector<std::string> cacheHomes_;
     std::map<std::string, std::set<std::string>> attemptsIn_; ///< the refused paths of each directory
-    std::map<std::string, bool> secrets_;
+    std::map<std::string, Caution> secrets_;
     std::vector<Proposal> proposals_;
+    std::map<std::size_t, GrantTrial> untried_; ///< by the place of its proposal
 };
-
-} // namespace
-
-namespace {
 
 struct CautionText {
     Caution caution;
@@ -230,12 +321,16 @@ struct CautionText {
 };
 
 CautionText textOf(Caution caution) {
-    constexpr std::array<CautionText, 9> texts{{
+    constexpr std::array<CautionText, 13> texts{{
         {Caution::Secret, "secret", "it holds what looks like a secret"},
         {Caution::Home, "home", "it opens every tool's files, or all of home"},
         {Caution::WriteOutsideCache, "write-outside-cache", "it lets runs write outside a cache"},
         {Caution::Token, "token", "it looks like a token"},
         {Caution::Host, "host", "a host is a way out for whatever a run can read"},
+        {Caution::Outside, "socket-or-device", "it lets runs use a server or a device outside the sandbox"},
+        {Caution::Unexamined, "unexamined", "it is too large to have been searched for secrets"},
+        {Caution::Executed, "executed", "it would let runs change what your shell executes"},
+        {Caution::Futile, "futile", "no grant would admit it here"},
         {Caution::Credential, "credential", "it is a credential, which no grant admits"},
         {Caution::Denied, "denied", "a rule denies it"},
         {Caution::Protected, "protected", "it is protected from writes"},
@@ -256,8 +351,8 @@ std::string_view wordsFor(Caution caution) {
 }
 
 bool Proposal::isPossible() const {
-    return caution != Caution::Credential && caution != Caution::Denied && caution != Caution::Protected &&
-           caution != Caution::Restricted;
+    return admits && caution != Caution::Futile && caution != Caution::Credential &&
+           caution != Caution::Denied && caution != Caution::Protected && caution != Caution::Restricted;
 }
 
 std::string Proposal::title(const Machine& machine) const {
@@ -287,8 +382,8 @@ std::optional<LayerEntry> Proposal::entry(const Machine& machine, const std::str
 }
 
 std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>& attempts,
-                              const std::vector<std::string>& variables) {
-    std::vector<Proposal> proposals = Proposer(policy).propose(attempts);
+                              const std::vector<std::string>& variables, Search search) {
+    std::vector<Proposal> proposals = Proposer(policy, search).propose(attempts);
     for (const std::string& name : variables) {
         const bool restricted = judgeVariable(policy, name).cause == VariableRuling::Cause::Restricted;
         proposals.push_back({Proposal::Kind::Variable, name, false,

@@ -13,6 +13,10 @@ enum class Caution {
     WriteOutsideCache,
     Token,
     Host,
+    Outside,    ///< a socket or a device
+    Unexamined, ///< a brief search for secrets did not get through it
+    Executed,
+    Futile,
     Credential,
     Denied,
     Protected,
@@ -31,7 +35,10 @@ struct Proposal {
     std::string subject;  ///< a real path, a variable's name, or an entry of allow_hosts
     bool creates = false; ///< a directory that does not exist yet
     Caution caution = Caution::None;
-    std::string evidence; ///< such as `cc read ~/.config/acme/a.toml`
+    std::string evidence;  ///< such as `cc read ~/.config/acme/a.toml`
+    std::string attempted; ///< the path or endpoint of that attempt
+    std::string narrower;  ///< if just one file was refused in the directory that is proposed, that file
+    bool admits = true;    ///< the policy with this change has been seen to admit the attempt
 
     /// False where no grant would help, as for a credential.
     bool isPossible() const;
@@ -51,9 +58,12 @@ struct Attempted {
     std::optional<Endpoint> endpoint; ///< of a connection, in place of a path
 };
 
+/// How far a directory is searched for secrets before it is proposed.
+enum class Search { Whole, Brief };
+
 /// The narrowest changes that would admit the attempts, grouped by each tool's own directory, and that would
-/// pass the named variables. It changes nothing.
+/// pass the named variables. Each that is possible has been tried on the policy. It changes nothing.
 std::vector<Proposal> propose(const Policy& policy, const std::vector<Attempted>& attempts,
-                              const std::vector<std::string>& variables);
+                              const std::vector<std::string>& variables, Search search = Search::Whole);
 
 } // namespace grantscope

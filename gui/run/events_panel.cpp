@@ -3,7 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/files/operator_file.h"
-#include "engine/sandbox/events/refusal_table.h"
+#include "engine/review/advice/refusal_table.h"
 #include "gui/policy/host_dialog.h"
 #include "gui/run/selection_dialog.h"
 #include "gui/widgets/actions.h"

@@ -19,17 +19,19 @@ accept() {
     [[ -z $GRANTSCOPE ]] || "$GRANTSCOPE" runs accept --yes >&2
 }
 
-# As run, for a command that may fail once, if the first grant that Grantscope then suggests is enough.
-run_with_one_grant() {
-    local output advice
+# As run, for a command that needs a change of policy. It must fail, and then pass once just what Grantscope has
+# printed is done.
+run_as_advised() {
+    local flags
     [[ -n $GRANTSCOPE ]] || { "$@"; return; }
-    if output=$(run --json -- "$@" 2>"$SCRATCH/summary"); then
-        printf '%s\n' "$output"
-        return
+    if run -- "$@" >/dev/null 2>"$SCRATCH/summary"; then
+        echo "it needs no advice" >&2
+        return 1
     fi
     cat "$SCRATCH/summary" >&2
-    advice=$(tail -n 1 "$SCRATCH/summary" | grep -o -- '--grant[a-z-]* [^ "]*' | sed -n 1p)
-    eval "run $advice" -- '"$@"'
+    eval "$(sed -n 's/^grantscope: first: //p' "$SCRATCH/summary")"
+    flags=$(sed -n 's/^grantscope: run again with: //p' "$SCRATCH/summary")
+    eval "run $flags" -- '"$@"'
 }
 
 # Serves a directory on the loopback as $SERVER until the setup ends, so that caches fill as they really do.
@@ -90,4 +92,12 @@ with_own_etc() {
     (cd / && find etc ! -perm -o=r -prune -o -print0 | tar --null --no-recursion -T - -c) | tar -x -C "$SCRATCH"
     export -f run put
     unshare --map-root-user --mount bash -ec 'mount --bind "$SCRATCH/etc" /etc; mount -t tmpfs none /run; eval "$0"' "$1"
+}
+
+# with_own_dev SCRIPT: runs it in a private mount namespace, where /dev/dri/renderD128 is a stand-in that gives zeros.
+with_own_dev() {
+    export -f run run_as_advised
+    unshare --map-root-user --mount bash -ec 'new=$(mktemp -d -p "$SCRATCH"); mount -t tmpfs none $new; mkdir $new/{dri,pts,shm}
+        for name in null zero full random urandom tty fuse; do touch $new/$name; mount --bind /dev/$name $new/$name; done
+        touch $new/dri/renderD128; mount --bind /dev/zero $new/dri/renderD128; mount --rbind $new /dev; eval "$0"' "$1"
 }

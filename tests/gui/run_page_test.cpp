@@ -128,7 +128,7 @@ private slots:
         const SyntheticHome home;
         home.write("~/.config/pip/pip.conf");
         const WindowFixture app(home);
-        start(app, "echo x >> ~/.config/pip/pip.conf");
+        start(app, "echo x 2>/dev/null >> ~/.config/pip/pip.conf");
         waitForEnd(app);
         QVERIFY(app.row("events", "pip.conf").isEmpty());
         QVERIFY(app.find<MessageBar>("runAdvice")->text().contains("only in a trace"));

@@ -61,7 +61,7 @@ private slots:
         QTest::newRow("outside a cache") << "echo x >> ~/.config/acme/settings"
                                          << "write-outside-cache ~/.config/acme/settings";
         QTest::newRow("a read-only mount") << "echo x >> ~/.gitconfig"
-                                           << "write-outside-cache ~/.gitconfig";
+                                           << "executed ~/.gitconfig";
         QTest::newRow("token") << ": ${ACME_TOKEN:?}"
                                << "token ACME_TOKEN";
     }
@@ -89,6 +89,24 @@ private slots:
         QCOMPARE(listOf(home, learnFrom(home, "cd; cat .config/a/x .config/a/deep/y .config/b/x data/x"),
                         "grants", "access"),
                  "read ~/.config/a, read ~/.config/b/x, read ~/data/x");
+    }
+
+    void aPythonInHomeGetsTheOneGrantThatRunSuggests() {
+        const SyntheticHome home;
+        home.writeProgram("~/python/bin/python3",
+                          "#!/bin/sh\ncd ~/python/lib/python3.12; cat os.py secrets.py\n");
+        for (const char* file : {"os.py", "secrets.py", "token.py"})
+            home.write(std::string("~/python/lib/python3.12/") + file);
+        home.shell(
+            "cd ~/python/lib/python3.12; mkdir test; openssl genpkey -algorithm ed25519 -out test/key.pem");
+        VERIFY_CONTAINS(home.run("~/python/bin/python3").errors, "run again with: --grant ~/python\n");
+
+        home.write("~/python/pip.conf", "password = Zx81kq0PwL7vB3\n");
+        QCOMPARE(listOf(home, learnFrom(home, "~/python/bin/python3", {"--output", "~/narrow.json"}),
+                        "grants", "access"),
+                 "read ~/python/bin, read ~/python/lib");
+        home.shell("rm ~/python/pip.conf");
+        QCOMPARE(listOf(home, learnFrom(home, "~/python/bin/python3"), "grants", "access"), "read ~/python");
     }
 
     void aBuildThatIsUpToDateKeepsItsInputs() {

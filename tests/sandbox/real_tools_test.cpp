@@ -114,7 +114,7 @@ private slots:
         const Descriptor beside = listenAt(scene.path("t"));
         for (const char* socket : {"~/read/s", "~/write/s", "s"})
             QVERIFY(!scene.can(connect + socket));
-        VERIFY_CONTAINS(joinText(scene.last.result.hints, "\n"), "--grant-write ~/project/s");
+        VERIFY_CONTAINS(scene.run(connect + "./s").errors, "run again with: --grant-write ~/project/s\n");
         scene.grantWrite("~/write/s");
         scene.grantWrite("s");
         VERIFY_CAN(scene, connect + "~/write/s; " + connect + "s");

@@ -37,6 +37,7 @@ Json tallyRowToJson(const TallyRow& row) {
             {"outcome", nameOf(row.outcome)},
             {"reason", nameOf(row.reason)},
             {"quiet", row.prominence == Prominence::Quiet},
+            {"from_output", row.fromOutput},
             {"count", row.count.load()}};
 }
 
@@ -55,6 +56,7 @@ void addStoredRow(const Json& row, std::int64_t runStart, AccessTally& tally, Ru
     event.time =
         std::chrono::system_clock::time_point(std::chrono::microseconds(row.value("time_us", runStart)));
     event.startedBy = row.value("started_by", ProgramNames());
+    event.fromOutput = row.value("from_output", false);
     tally.add(event, row.at("count"));
     if (listsHosts != nullptr)
         listsHosts->noteHost(event, row.at("count"));

@@ -77,6 +77,7 @@ Export exportBubblewrap(const Policy& policy) {
             plan.mounts.size()));
     const std::vector<std::string> isolation = bubblewrapIsolationArguments();
     arguments.insert(arguments.end(), isolation.begin(), isolation.end());
+    std::ranges::move(bubblewrapDeviceArguments(plan), std::back_inserter(arguments));
 
     Export exported;
     noteMountPlan(policy, plan, exported);

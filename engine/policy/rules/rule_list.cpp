@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
+#include "engine/policy/rules/devices.h"
 
 #include <algorithm>
 
@@ -81,8 +82,16 @@ void RuleList::noteBlindSpot(const std::string& path, const Rule& rule) {
 }
 
 void RuleList::checkRoot(Rule& rule, bool loops) const {
-    if (rule.real == "/tmp" || isWithin(rule.real, "/dev") || isWithin(rule.real, "/proc"))
+    const bool isGrant = rule.reason == Reason::Grant;
+    if (isGrant && rule.real.starts_with("/dev/")) {
+        if (const std::optional<std::string> problem = deviceProblem(rule.real))
+            rule.ignore(*problem);
+        else if (rule.kind != RuleKind::Write)
+            rule.ignore("only a write grant admits a device");
+    } else if (rule.real == "/tmp" || isWithin(rule.real, "/dev") || isWithin(rule.real, "/proc"))
         rule.ignore("the host's /tmp, /dev and /proc are never shared");
+    else if (isGrant && isDeviceFile(rule.real))
+        rule.ignore("a device is admitted only in /dev");
     else if (rule.reason != Reason::Grant && machine_.isHomeOrAbove(rule.real) &&
              (!rule.masksHoles || rule.kind == RuleKind::Write || isWithin(rule.path, machine_.home())))
         rule.ignore("it leads to home or above, which only an explicit grant can open");

@@ -1,6 +1,7 @@
 #include "engine/policy/rules/rule_tree.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/rules/devices.h"
 #include "engine/policy/rules/settle_tree.h"
 
 #include <algorithm>
@@ -215,6 +216,10 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
     }
     if (const Rule* pattern = standing.isPrivate ? nullptr : patternMatching(realPath))
         return by(pattern);
+    // Beside the harmless devices, a run's own /dev holds only the way to those that are granted.
+    if (standing.isPrivate && realPath.starts_with("/dev/") && !isInEveryRunsDev(realPath) &&
+        !(exact && (node.waypoint || !node.children.empty())))
+        return {};
     if (access == Access::Read) {
         // Without masks, the right to list a directory would hold for the denied ones beneath it too.
         if (exact && node.split && !wall().masks && fileKind(node.path) == FileKind::Directory)

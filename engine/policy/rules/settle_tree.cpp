@@ -81,8 +81,13 @@ private:
         const bool isRunsOwn =
             std::ranges::any_of(node.rules, [](const Rule* rule) { return rule->reason == Reason::Private; });
         // A home or a root under /tmp brings the host's directory there into the run's own /tmp.
-        const bool island =
-            above.isPrivate && parentPath(node.path) == "/tmp" && fileKind(node.path) != FileKind::Absent;
+        // So does the grant of a device into its /dev.
+        const auto grantsDevice = [](const Rule* rule) {
+            return rule->admits() && rule->real.starts_with("/dev/");
+        };
+        const bool island = above.isPrivate &&
+                            ((parentPath(node.path) == "/tmp" && fileKind(node.path) != FileKind::Absent) ||
+                             std::ranges::any_of(node.rules, grantsDevice));
         if (island || isPrivateRoot(node.path) || isRunsOwn) {
             standing.reader = standing.writer = nullptr;
             standing.isPrivate = !island && isRunsOwn;

@@ -1,9 +1,7 @@
 #include "engine/sandbox/events/access_tally.h"
 
-#include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/policy/explanation.h"
-#include "engine/policy/hosts/host_explanation.h"
+#include "engine/policy/words.h"
 
 #include <algorithm>
 
@@ -44,6 +42,7 @@ void AccessTally::add(const AccessEvent& event, std::uint64_t times) {
     TallyRow& row = rows_.emplace_back();
     row.path = event.endpoint ? event.endpoint->textWithAddress() : event.path;
     row.isEndpoint = event.endpoint.has_value();
+    row.fromOutput = event.fromOutput;
     row.operation = event.operation;
     row.access = event.access;
     row.outcome = event.outcome;
@@ -87,30 +86,11 @@ std::string programsOf(const TallyRow& row) {
                                 : programs.front() + " and " + std::to_string(programs.size() - 1) + " more";
 }
 
-std::string adviceFor(const Policy& policy, const TallyRow& row) {
-    if (row.reason == Reason::Offline)
-        return "only a command that uses the proxy variables gets out";
-    if (row.isEndpoint) {
-        const HostDecision machine = decideHost(policy, Endpoint::parse(row.path));
-        return machine.suggestion                       ? hostFlag(*machine.suggestion)
-               : machine.verdict() == Verdict::Admitted ? "allowed by now"
-                                                        : "no grant admits it";
-    }
-    if (row.operation == Operation::Connect)
-        return "a host socket needs --grant-write";
-    const Decision decision = policy.decide(row.path, row.access);
-    if (decision.suggestion)
-        return grantFlag(policy.machine(), *decision.suggestion, row.access);
-    if (decision.verdict == Verdict::Admitted)
-        return "admitted, but it did not exist when the run began";
-    if (isDenial(decision.reason) && row.programs.load()->front() == "git" &&
-        isWithin(row.path, policy.inputs().workspace))
-        return "Git tracks or would add it: ignore it, or git update-index --skip-worktree";
-    if (decision.reason == Reason::Split)
-        return "do that before the run";
-    if (grantCanHelp(decision.reason) && fileKind(decision.resolved) == FileKind::Absent)
-        return "create it first, then grant it";
-    return grantCanHelp(decision.reason) ? "no narrow grant admits it" : "no grant admits it";
+std::string whyRefused(const TallyRow& row) {
+    const bool isSocket = row.operation == Operation::Connect && !row.isEndpoint &&
+                          (verdictOf(row.reason) == Verdict::Admitted || grantCanHelp(row.reason));
+    return std::string(isSocket ? "no grant names the socket" : wordsFor(row.reason)) +
+           (row.fromOutput ? ", going by its output" : "");
 }
 
 } // namespace grantscope

@@ -25,6 +25,7 @@ struct TallyRow {
     std::chrono::system_clock::time_point time;                  ///< of the first attempt
     Operation operation = Operation::Read;
     bool isEndpoint = false;
+    bool fromOutput = false; ///< see AccessEvent
     Access access = Access::Read;
     Outcome outcome = Outcome::Refused;
     Reason reason = Reason::Unlisted;
@@ -78,7 +79,7 @@ private:
 /// `go, compile and 3 more`
 std::string programsOf(const TallyRow& row);
 
-/// What the operator can do about a refusal, in a few words: the flag that admits it, or why none does.
-std::string adviceFor(const Policy& policy, const TallyRow& row);
+/// Such as `nothing grants it`. A refusal that only the output tells of is marked.
+std::string whyRefused(const TallyRow& row);
 
 } // namespace grantscope

@@ -43,6 +43,8 @@ Json toJson(const AccessEvent& event) {
               {"path", event.subject()},        {"outcome", nameOf(event.outcome)},
               {"reason", nameOf(event.reason)}, {"rule", event.rule.empty() ? Json() : Json(event.rule)},
               {"started_by", event.startedBy}};
+    if (event.fromOutput)
+        json["from_output"] = true;
     if (event.endpoint)
         json.update({{"host", event.endpoint->host}, {"port", event.endpoint->port}});
     if (event.endpoint && !event.endpoint->address.empty())

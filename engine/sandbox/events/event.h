@@ -35,7 +35,8 @@ struct AccessEvent {
     Reason reason = Reason::Unlisted;
     std::string rule; ///< the deciding rule's path, if there is one
 
-    bool expected = false; ///< the operator has marked such a refusal as no news
+    bool expected = false;   ///< the operator has marked such a refusal as no news
+    bool fromOutput = false; ///< only the command's own words tell of it, which is no proof
 
     /// The path, or the endpoint as text.
     std::string subject() const { return endpoint ? endpoint->text() : path; }

@@ -46,7 +46,10 @@ public:
             throw Error("cannot make a seccomp filter");
         check(seccomp_attr_set(filter_.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)));
         check(seccomp_attr_set(filter_.get(), SCMP_FLTATR_CTL_SSB, 1)); // or the processor is slowed down
-        // 32-bit programs go on working, under the same rules.
+    }
+
+    /// 32-bit programs go on working, under the rules that are added from now on.
+    void coverOldPrograms() {
         if (seccomp_arch_native() == SCMP_ARCH_X86_64)
             check(seccomp_arch_add(filter_.get(), SCMP_ARCH_X86));
         else if (seccomp_arch_native() == SCMP_ARCH_AARCH64)
@@ -91,8 +94,16 @@ void closeWhatNamespacesKeepApart(CallFilter& filter) {
 
 } // namespace
 
-void filterSystemCalls(WallChoice wall) {
+void filterSystemCalls(WallChoice wall, bool listenerMakesOldSockets) {
     CallFilter filter;
+    // On x86 the next rule would refuse every socket that is made through `socketcall`, whatever its family.
+    if (!listenerMakesOldSockets)
+        filter.coverOldPrograms();
+    // A network namespace does not hold back all of the rarer families, such as AF_VSOCK.
+    if (wall == WallChoice::Namespaces)
+        filter.refuse("socket", EAFNOSUPPORT, {{0, SCMP_CMP_GT, AF_NETLINK, 0}});
+    if (listenerMakesOldSockets)
+        filter.coverOldPrograms();
     for (const char* call : closedCalls)
         filter.refuse(call, EPERM);
     for (const char* call : absentCalls)
@@ -101,8 +112,6 @@ void filterSystemCalls(WallChoice wall) {
         filter.refuse("ioctl", EPERM, {intArgumentIs(1, typesIntoTerminal)});
     if (wall == WallChoice::Landlock)
         closeWhatNamespacesKeepApart(filter);
-    else // A network namespace does not hold back all of the rarer families, such as AF_VSOCK.
-        filter.refuse("socket", EAFNOSUPPORT, {{0, SCMP_CMP_GT, AF_NETLINK, 0}});
     filter.load();
 }
 

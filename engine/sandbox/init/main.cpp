@@ -4,6 +4,7 @@
 
 #include "engine/base/descendants.h"
 #include "engine/sandbox/init/call_filter.h"
+#include "engine/sandbox/init/call_listener.h"
 #include "engine/sandbox/init/command_job.h"
 #include "engine/sandbox/init/guards.h"
 #include "engine/sandbox/init/landlock_rules.h"
@@ -39,9 +40,12 @@ public:
         supervisor_.send(protocol::Ready{});
         // The mounts are being attached meanwhile.
         leaveSessionKeyring();
+        const std::optional<protocol::ToInit> first = supervisor_.receive();
+        if (!first)
+            return;
         if (wall_ == WallChoice::Namespaces) {
-            filterSystemCalls(wall_);
-            namespaceRequests_ = Descriptor(listenForNamespaces());
+            calls_.start(std::get<protocol::Outsiders>(*first).processes);
+            filterSystemCalls(wall_, calls_.makesOldSockets());
         }
         while (std::optional<protocol::ToInit> message = supervisor_.receive()) {
             if (std::holds_alternative<protocol::OpenTerminal>(*message))
@@ -133,7 +137,7 @@ private:
         obey();
         std::array<pollfd, 3> watched{{{supervisor_.descriptor(), POLLIN, 0},
                                        {childSignals_.get(), POLLIN, 0},
-                                       {namespaceRequests_.get(), POLLIN, 0}}};
+                                       {calls_.descriptor(), POLLIN, 0}}};
         if (::poll(watched.data(), watched.size(), waitMilliseconds) <= 0)
             return;
         if (watched[0].revents != 0)
@@ -141,8 +145,8 @@ private:
         if (signalfd_siginfo ignored{}; ::read(childSignals_.get(), &ignored, sizeof ignored) > 0)
             reap();
         if ((watched[2].revents & POLLIN) != 0)
-            if (const std::optional<std::string> program = passNamespaceRequest(namespaceRequests_.get()))
-                supervisor_.offer(protocol::TriedNamespace{*program});
+            if (std::optional<protocol::FromInit> news = calls_.serve())
+                supervisor_.offer(std::move(*news));
     }
 
     void obey() {
@@ -178,7 +182,7 @@ private:
     WallChoice wall_;
     CommandJob job_;
     Descriptor childSignals_;
-    Descriptor namespaceRequests_;
+    CallListener calls_;
     int resumptions_ = 0;
     bool ended_ = false;
     bool hasChildren_ = true;

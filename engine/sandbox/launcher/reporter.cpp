@@ -81,9 +81,12 @@ protocol::Attempted Reporter::describe(pid_t thread, Operation operation, int er
             path,           caller.startedBy.value_or(std::vector<std::string>())};
 }
 
-void Reporter::report(pid_t thread, Operation operation, int error, const std::string& path) {
-    if (supervisor_ != nullptr)
-        supervisor_->send(describe(thread, operation, error, path));
+void Reporter::report(pid_t thread, Operation operation, int error, const std::string& path, bool makesFile) {
+    if (supervisor_ == nullptr)
+        return;
+    protocol::Attempted attempt = describe(thread, operation, error, path);
+    attempt.makesFile = makesFile;
+    supervisor_->send(std::move(attempt));
 }
 
 } // namespace grantscope

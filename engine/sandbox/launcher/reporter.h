@@ -19,7 +19,8 @@ public:
     protocol::Attempted describe(pid_t thread, Operation operation, int error, const std::string& path);
 
     /// Call before replying, while the caller is certain to exist. It blocks rather than lose an event.
-    void report(pid_t thread, Operation operation, int error, const std::string& path);
+    void report(pid_t thread, Operation operation, int error, const std::string& path,
+                bool makesFile = false);
 
 private:
     struct Caller {

@@ -60,17 +60,19 @@ fuse_lowlevel_ops Skeleton::operations() {
     table.setattr = refuseChange;
     table.setxattr = refuseChange;
     table.removexattr = refuseChange;
-    const auto refuseCreation = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
+    const auto refuseFile = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
+        of(r).refuseEntry(r, Operation::Create, parent, name, true);
+    };
+    table.create = refuseFile;
+    table.mknod = refuseFile;
+    table.mkdir = [](fuse_req_t r, fuse_ino_t parent, const char* name, auto...) {
         of(r).refuseEntry(r, Operation::Create, parent, name);
     };
-    table.create = refuseCreation;
-    table.mknod = refuseCreation;
-    table.mkdir = refuseCreation;
     table.symlink = [](fuse_req_t r, const char* /*target*/, fuse_ino_t parent, const char* name) {
-        of(r).refuseEntry(r, Operation::Create, parent, name);
+        of(r).refuseEntry(r, Operation::Create, parent, name, true);
     };
     table.link = [](fuse_req_t r, fuse_ino_t /*node*/, fuse_ino_t parent, const char* name) {
-        of(r).refuseEntry(r, Operation::Create, parent, name);
+        of(r).refuseEntry(r, Operation::Create, parent, name, true);
     };
     table.unlink = table.rmdir = [](fuse_req_t r, fuse_ino_t parent, const char* name) {
         of(r).refuseEntry(r, Operation::Remove, parent, name);
@@ -117,11 +119,14 @@ void Skeleton::refuseUse(fuse_req_t request, Operation operation, fuse_ino_t nod
     });
 }
 
-void Skeleton::refuseEntry(fuse_req_t request, Operation operation, fuse_ino_t parent, const char* name) {
-    if (holds_.turnsBack(fuse_req_ctx(request)->pid, operation, pathOf(parent, name)))
-        fuse_reply_err(request, ESTALE);
-    else
-        refuse(request, operation, parent, name);
+void Skeleton::refuseEntry(fuse_req_t request, Operation operation, fuse_ino_t parent, const char* name,
+                           bool makesFile) {
+    const pid_t thread = fuse_req_ctx(request)->pid;
+    const std::string path = pathOf(parent, name);
+    const bool turnsBack = holds_.turnsBack(thread, operation, path);
+    if (!turnsBack)
+        reporter_.report(thread, operation, EACCES, path, makesFile);
+    fuse_reply_err(request, turnsBack ? ESTALE : EACCES);
 }
 
 void Skeleton::lookUp(fuse_req_t request, fuse_ino_t parent, const char* name) {

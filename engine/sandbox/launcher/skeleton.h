@@ -39,7 +39,8 @@ private:
     void hold(fuse_req_t request, Operation operation, const std::string& path, Holds::Finish finish);
     /// These two refuse, unless the run asks first and the answer is to admit.
     void refuseUse(fuse_req_t request, Operation operation, fuse_ino_t node);
-    void refuseEntry(fuse_req_t request, Operation operation, fuse_ino_t parent, const char* name);
+    void refuseEntry(fuse_req_t request, Operation operation, fuse_ino_t parent, const char* name,
+                     bool makesFile = false);
 
     void answerLookUp(fuse_req_t request, const std::string& path);
     void lookUp(fuse_req_t request, fuse_ino_t parent, const char* name);

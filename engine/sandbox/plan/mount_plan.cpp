@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/policy.h"
 #include "engine/policy/rules/caches.h"
+#include "engine/policy/rules/devices.h"
 #include "engine/policy/rules/preset_writes.h"
 
 #include <algorithm>
@@ -99,6 +100,8 @@ private:
         if (node.standing.isPrivate)
             return visitPrivate(node);
         const bool holdsAlias = isWithin(node.path, "/toolchain") && node.leadsToRoot;
+        if (above == Backing::Private && isWithin(node.path, "/dev"))
+            return addDevice(node);
         FileKind file = fileKind(node.path);
         if (file == FileKind::Absent && (holdsAlias || madeUp_.contains(node.path)))
             file = FileKind::Directory;
@@ -137,6 +140,18 @@ private:
             return noteUnenforced(node, Backing::Private);
         for (const auto& [name, child] : node.children)
             visit(child, Backing::Private);
+    }
+
+    // It goes by the name in the grant too, such as a link in /dev/serial/by-id.
+    void addDevice(const RuleNode& node) {
+        if (!tree_.judge(node.path, Access::Write).admitted())
+            return;
+        std::set<std::string> names{node.path};
+        for (const Rule* rule : node.rules)
+            if (rule->admits() && isWithin(rule->path, "/dev") && !isInEveryRunsDev(rule->path))
+                names.insert(rule->path);
+        for (const std::string& name : names)
+            plan_.devices.push_back({name, node.path});
     }
 
     void visitLink(const RuleNode& node, Backing above) {

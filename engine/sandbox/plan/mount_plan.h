@@ -56,6 +56,7 @@ struct MountPlan {
     std::vector<std::string> denied;  ///< links at or under these cannot be read
     std::vector<std::string> hidden;  ///< these look absent
     std::vector<std::string> madeUp; ///< directories that the host does not have, for layers to be mounted on
+    std::vector<PlannedLink> devices; ///< in the run's own /dev: each name, with the machine's device
     std::vector<PlanNotice> notices;
 };
 

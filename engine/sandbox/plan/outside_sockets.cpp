@@ -2,20 +2,14 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
-#include "engine/sandbox/plan/notices.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 #include <re2/re2.h>
 #include <set>
 #include <sys/stat.h>
 
 namespace grantscope {
 namespace {
-
-bool isSocketFile(const std::string& path) {
-    struct stat status {};
-    return ::lstat(path.c_str(), &status) == 0 && S_ISSOCK(status.st_mode);
-}
 
 // The kernel keeps each name as its server spelt it, so a relative one is looked for in the workspace.
 std::set<std::string> boundSocketNames(const Policy& policy) {
@@ -29,6 +23,21 @@ std::set<std::string> boundSocketNames(const Policy& policy) {
 }
 
 } // namespace
+
+bool isSocketFile(const std::string& path) {
+    struct stat status {};
+    return ::lstat(path.c_str(), &status) == 0 && S_ISSOCK(status.st_mode);
+}
+
+bool isUngrantedSocket(const Policy& policy, const std::string& realPath) {
+    return isSocketFile(realPath) && std::ranges::count(grantedSockets(policy), realPath) == 0;
+}
+
+bool isBoundSocket(const Policy& policy, const std::string& realPath) {
+    return std::ranges::any_of(boundSocketNames(policy), [&realPath](const std::string& name) {
+        return grantscope::realPath(name) == realPath;
+    });
+}
 
 std::vector<std::string> grantedSockets(const Policy& policy) {
     std::vector<std::string> sockets;
@@ -57,17 +66,6 @@ std::vector<Graft> socketCovers(const Policy& policy) {
     for (const std::string& socket : ungrantedSockets(policy))
         covers.push_back({.kind = Graft::Kind::Text, .target = socket});
     return covers;
-}
-
-std::string adviceOnSockets(const Policy& policy) {
-    const std::vector<std::string> sockets = ungrantedSockets(policy);
-    if (sockets.empty())
-        return {};
-    return fmt::format(
-        "a run connects to a server outside it only with a grant that names its socket, such as "
-        "--grant-write {}{}",
-        policy.machine().abbreviate(sockets.front()),
-        sockets.size() > 1 ? "; there are " + listedPaths(policy.machine(), sockets) : "");
 }
 
 } // namespace grantscope

@@ -7,6 +7,14 @@
 // a write grant of that very socket. The run's own sockets always work.
 namespace grantscope {
 
+bool isSocketFile(const std::string& path);
+
+/// Whether this machine has a socket at the real path, and no grant names it.
+bool isUngrantedSocket(const Policy& policy, const std::string& realPath);
+
+/// Whether a program of this machine has bound the socket at the real path.
+bool isBoundSocket(const Policy& policy, const std::string& realPath);
+
 /// The real paths of the sockets that write grants name.
 std::vector<std::string> grantedSockets(const Policy& policy);
 
@@ -15,8 +23,5 @@ std::vector<std::string> ungrantedSockets(const Policy& policy);
 
 /// For a kernel whose Landlock cannot refuse a socket: an empty file to lay over each of those.
 std::vector<Graft> socketCovers(const Policy& policy);
-
-/// For a failed run: the flag that would let it connect. Empty if it can see no such socket.
-std::string adviceOnSockets(const Policy& policy);
 
 } // namespace grantscope

@@ -32,6 +32,12 @@ struct Failed {
 
 // To init.
 
+/// The first message: the processes that started the run, by their numbers outside it.
+struct Outsiders {
+    std::vector<int> processes;
+    auto fields() { return std::tie(processes); }
+};
+
 /// Answered with TerminalOpened.
 struct OpenTerminal {};
 
@@ -85,7 +91,7 @@ struct Resume {
     auto fields() { return std::tie(foreground); }
 };
 
-using ToInit = std::variant<OpenTerminal, OpenSockets, Begin, SendSignal, Resume>;
+using ToInit = std::variant<Outsiders, OpenTerminal, OpenSockets, Begin, SendSignal, Resume>;
 
 // From init.
 
@@ -125,6 +131,12 @@ struct TriedNamespace {
     auto fields() { return std::tie(program); }
 };
 
+/// A process asked whether one of the Outsiders is alive, which no run can see.
+struct SoughtOutsider {
+    std::string program;
+    auto fields() { return std::tie(program); }
+};
+
 struct ReachedLimit {
     std::string place; ///< one of the temporary places; empty for the limit on processes
     bool endsTheRun = false;
@@ -138,6 +150,6 @@ struct Ended {
 };
 
 using FromInit = std::variant<Failed, StartingTracer, Ready, TerminalOpened, SocketsOpened, Started,
-                              CannotExecute, Suspended, TriedNamespace, ReachedLimit, Ended>;
+                              CannotExecute, Suspended, TriedNamespace, SoughtOutsider, ReachedLimit, Ended>;
 
 } // namespace grantscope::protocol

@@ -97,7 +97,8 @@ struct Attempted {
     std::string program;
     std::string path;
     std::vector<std::string> startedBy; ///< the programs above it, outermost first; not for a lookup
-    auto fields() { return std::tie(operation, error, pid, program, path, startedBy); }
+    bool makesFile = false;             ///< what it would create is no directory
+    auto fields() { return std::tie(operation, error, pid, program, path, startedBy, makesFile); }
 };
 
 /// The attempt waits for a Release of the same id.

@@ -53,6 +53,7 @@ RunAdvice adviseOn(const RunResult& result, Watch watch) {
     RunAdvice advice;
     if (!result.message.empty())
         advice.causes.push_back(result.message);
+    advice.causes.insert(advice.causes.end(), result.remarks.begin(), result.remarks.end());
     if (result.commandFailed() || result.end == RunResult::End::SetupFailed)
         advice.causes.insert(advice.causes.end(), result.hints.begin(), result.hints.end());
     // Without the skeleton, a run is traced wherever strace works.
@@ -60,10 +61,9 @@ RunAdvice adviseOn(const RunResult& result, Watch watch) {
     const bool interrupted =
         result.end == RunResult::End::Signalled &&
         (result.code == SIGINT || result.code == SIGPIPE || result.code == SIGHUP || result.code == SIGTERM);
-    if (result.commandFailed() && result.message.empty() && !traced && !interrupted)
-        advice.blindSpot = watch == Watch::Off
-                               ? "the run was not watched"
-                               : "writes to read-only places and direct connections show only in a trace";
+    if (result.commandFailed() && advice.causes.empty() && !traced && !interrupted)
+        advice.blindSpot = watch == Watch::Off ? "the run was not watched"
+                                               : "some refused writes and connections show only in a trace";
     return advice;
 }
 

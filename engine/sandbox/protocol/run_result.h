@@ -16,6 +16,7 @@ struct RunResult {
     Failure failure = Failure::Other; ///< of the set-up
     bool wallSeesRefusals = true;     ///< if not, a watched run was traced
     bool interruptedByKey = false;    ///< Ctrl+C went to the run's terminal, and not to our own process group
+    std::vector<std::string> remarks; ///< what the sandbox certainly kept from working, whatever the status
 
     bool succeeded() const { return end == End::Exited && code == 0; }
 
@@ -34,7 +35,8 @@ std::string_view nameOf(RunResult::End end);
 /// What the command line and the window tell the operator after a run, beside its refusals.
 struct RunAdvice {
     std::vector<std::string> causes; ///< the result's message, and the hints that apply
-    std::string blindSpot;           ///< what only a trace would show; empty if a trace would not help
+    std::string
+        blindSpot; ///< what only a trace would show; empty if there is a cause, or a trace would not help
 };
 
 RunAdvice adviseOn(const RunResult& result, Watch watch);

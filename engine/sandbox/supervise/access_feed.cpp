@@ -17,7 +17,7 @@ AccessEvent AccessFeed::eventOf(protocol::Attempted attempt) const {
                       .pid = attempt.pid,
                       .program = std::move(attempt.program),
                       .operation = attempt.operation,
-                      .access = accessOf(attempt.operation),
+                      .access = attempt.makesFile ? Access::Write : accessOf(attempt.operation),
                       .path = std::move(attempt.path),
                       .outcome = absent ? Outcome::Absent : Outcome::Refused,
                       .error = attempt.error,

@@ -1,7 +1,9 @@
 #include "engine/sandbox/supervise/diagnosis.h"
 
+#include "engine/base/files.h"
 #include "engine/base/process.h"
 
+#include <charconv>
 #include <csignal>
 #include <fcntl.h>
 #include <re2/re2.h>
@@ -64,6 +66,34 @@ Failure diagnoseBubblewrap(const std::string& program) {
     if (!canEnterUserNamespace())
         return Failure::NoUserNamespaces;
     return isRecentBubblewrap(program) ? Failure::BubblewrapFailed : Failure::NoBubblewrap;
+}
+
+std::vector<int> processesAboveUs() {
+    constexpr std::size_t most = 4;
+    std::vector<int> processes;
+    for (int process = ::getppid(); process > 1 && processes.size() < most;) {
+        processes.push_back(process);
+        // After the name in brackets come the state's letter and the parent.
+        const std::string status =
+            readRegularFile("/proc/" + std::to_string(std::exchange(process, 0)) + "/stat", mebibyte)
+                .value_or("");
+        if (const std::size_t nameEnd = status.rfind(") ");
+            nameEnd != std::string::npos && nameEnd + 4 < status.size())
+            std::from_chars(status.data() + nameEnd + 4, status.data() + status.size(), process);
+    }
+    return processes;
+}
+
+std::string remarkOnNamespace(const std::string& program) {
+    return program +
+           " tried to make a sandbox of its own, but nested namespaces are off in every run; switch "
+           "its sandbox off, as with Chromium's --no-sandbox";
+}
+
+std::string remarkOnOutsider(const std::string& program) {
+    return program +
+           " looked for the process that started the run, which no run can see, so it seems to have "
+           "ended; for a language server, have the editor send a null processId and no --clientProcessId";
 }
 
 } // namespace grantscope

@@ -69,8 +69,10 @@ Construction constructionFor(const Attempt& attempt, const RunWatch* watch) {
         argv.insert(argv.begin(), attempt.programs.bubblewrap);
         append(bubblewrapIsolationArguments());
         append({"--perms", "0500", "--file", std::to_string(protocol::InitProgram), init});
+        append(bubblewrapDeviceArguments(plan.mounts));
         // Bubblewrap's own /dev is in memory too, and takes no size.
         append({"--perms", "1777", "--tmpfs", "/dev/shm", "--remount-ro", "/dev"});
+        append({"--perms", "0700", "--dir", runsRuntimeDirectory});
         append({"--as-pid-1", "--chdir", "/", "--"});
         argv = withTemporarySize(argv, request.limits.temporaryMebibytes);
     }

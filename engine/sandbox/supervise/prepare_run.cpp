@@ -12,6 +12,7 @@
 #include "engine/sandbox/plan/secret_copies.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
+#include "engine/sandbox/walls/bubblewrap.h"
 #include "engine/sandbox/walls/wall.h"
 
 namespace grantscope {
@@ -36,6 +37,8 @@ Environment usualEnvironment(const Policy& policy, const RunRequest& request, co
     const Machine& machine = policy.machine();
     Environment environment = request.passesHostVariables ? fixedVariables(machine) : Environment();
     environment.insert({{"PATH", defaultSearchPath}, {"TMPDIR", policy.ownTemp()}, {"PWD", directory}});
+    environment["XDG_RUNTIME_DIR"] =
+        policy.inputs().abilities().makesUpPaths ? runsRuntimeDirectory : policy.ownTemp();
     for (const std::string& name : passedVariableNames()) {
         const std::optional<std::string> value =
             name.starts_with("XDG_") ? machine.pathVariable(name) : machine.variable(name);

@@ -4,7 +4,6 @@
 #include "engine/policy/rules/written_places.h"
 #include "engine/sandbox/ask/asking.h"
 #include "engine/sandbox/network/run_network.h"
-#include "engine/sandbox/plan/outside_sockets.h"
 #include "engine/sandbox/plan/run_cache.h"
 #include "engine/sandbox/supervise/access_feed.h"
 #include "engine/sandbox/supervise/diagnosis.h"
@@ -56,6 +55,7 @@ public:
         launcher_.send(std::move(construction_.launch));
         if (awaitsMounter_)
             mounter_.send(preparationFor(construction_.later));
+        init_.send(protocol::Outsiders{processesAboveUs()});
         if (awaitsTerminal_)
             init_.send(protocol::OpenTerminal{});
         if (std::optional<protocol::OpenSockets> order = network_.order())
@@ -238,6 +238,7 @@ private:
     }
     void take(const protocol::Suspended& news) { suspended_ = news; }
     void take(const protocol::TriedNamespace& news) { triedNamespace_ = news.program; }
+    void take(const protocol::SoughtOutsider& news) { soughtOutsider_ = news.program; }
     void take(const protocol::ReachedLimit& news) { limits_.take(news); }
     void take(const protocol::Ended& news) { ended_ = news; }
 
@@ -320,14 +321,10 @@ private:
             result.message = failed.message;
         }
         limits_.explain(result);
-        if (result.commandFailed())
-            if (std::string advice = adviceOnSockets(*attempt_.run.policy); !advice.empty())
-                result.hints.push_back(std::move(advice));
         if (triedNamespace_)
-            result.hints.push_back(
-                *triedNamespace_ +
-                " tried to make a sandbox of its own, but nested namespaces are off in every "
-                "run; switch its sandbox off, as with Chromium's --no-sandbox");
+            result.remarks.push_back(remarkOnNamespace(*triedNamespace_));
+        if (soughtOutsider_)
+            result.remarks.push_back(remarkOnOutsider(*soughtOutsider_));
         if (!construction_.unlayered.empty())
             result.hints.push_back(coldCacheHint(attempt_.run.policy->machine(), construction_.unlayered));
     }
@@ -376,6 +373,7 @@ private:
     std::optional<protocol::Failed> failed_;
     std::optional<protocol::Ended> ended_;
     std::optional<std::string> triedNamespace_;
+    std::optional<std::string> soughtOutsider_;
     bool servedToTheEnd_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/policy/hosts/host_address.h"
 #include "engine/policy/hosts/host_rules.h"
+#include "engine/sandbox/plan/outside_sockets.h"
 
 #include <cerrno>
 
@@ -65,7 +66,12 @@ std::optional<AccessEvent> tracedEvent(const Policy& policy, const TracedAccess&
     }
 
     judgeEvent(policy, event);
-    const std::optional<Outcome> outcome = tracedOutcome(access, verdictOf(event.reason));
+    // An outside server's socket is refused even in an admitted directory, and absent in the run's own /tmp.
+    const bool missesServer = access.operation == Operation::Connect &&
+                              (access.error == EACCES || access.error == ENOENT) &&
+                              isUngrantedSocket(policy, realPath(access.path));
+    const std::optional<Outcome> outcome =
+        missesServer ? Outcome::Refused : tracedOutcome(access, verdictOf(event.reason));
     if (!outcome)
         return std::nullopt;
     event.outcome = *outcome;

@@ -55,4 +55,11 @@ std::vector<std::string> bubblewrapMountArguments(const MountPlan& plan) {
     return arguments;
 }
 
+std::vector<std::string> bubblewrapDeviceArguments(const MountPlan& plan) {
+    std::vector<std::string> arguments;
+    for (const PlannedLink& device : plan.devices)
+        arguments.insert(arguments.end(), {"--dev-bind", device.target, device.path});
+    return arguments;
+}
+
 } // namespace grantscope

@@ -105,15 +105,14 @@
   setup: |
     put Cargo.toml '[workspace]\nmembers = ["inner"]\nresolver = "2"'; put inner/src/lib.rs ''
     put inner/Cargo.toml '[package]\nname = "inner"\nversion = "0.1.0"'; cargo generate-lockfile -q --offline; new_repository
-  script: cd inner; run_with_one_grant cargo check -q --offline
+  script: cd inner; run_as_advised cargo check -q --offline
   ignore: *target
-  differs: The repository above the workspace is read-only, and Cargo builds at its top.
 - name: cargo-dependency-beside-the-project
   needs: [cargo]
   setup: |
     put ~/word/Cargo.toml '[package]\nname = "word"\nversion = "0.1.0"'; put ~/word/src/lib.rs ''; put src/lib.rs ''
     put Cargo.toml '[package]\nname = "project"\nversion = "0.1.0"\n[dependencies]\nword = { path = "../word" }'
-  script: run_with_one_grant cargo check -q --offline
+  script: run_as_advised cargo check -q --offline
   ignore: *target
 - name: library-installed-in-local
   needs: [cc]
@@ -121,7 +120,7 @@
     put ~/.local/include/seven.h 'int seven(void);'; mkdir ~/.local/lib
     echo 'int seven(void) { return 7; }' | cc -shared -xc - -o ~/.local/lib/libseven.so
     put main.c '#include <seven.h>\nint main(void) { return seven() != 7; }'
-  script: run_with_one_grant cc main.c -I ~/.local/include -L ~/.local/lib -lseven -Wl,-rpath,$HOME/.local/lib; run ./a.out
+  script: run_as_advised cc main.c -I ~/.local/include -L ~/.local/lib -lseven -Wl,-rpath,$HOME/.local/lib; run ./a.out
 - name: debugger
   needs: [gdb, cc]
   setup: put main.c 'int main(void) { int answer = 42; return answer - 42; }'; cc -g main.c

@@ -87,11 +87,11 @@
 - name: shared-clone
   needs: [git]
   setup: new_repository ~/origin; git clone -q --shared ~/origin .
-  script: run_with_one_grant git log -p --format=%s
+  script: run_as_advised git log -p --format=%s
 - name: reference-clone
   needs: [git]
   setup: new_repository ~/origin; git clone -q --reference ~/origin file://$HOME/origin .
-  script: run_with_one_grant git show --stat --format=%s
+  script: run_as_advised git show --stat --format=%s
 - name: global-config-variable
   needs: [git]
   setup: new_repository; put ~/dotfiles/git '[user]\nname = Other\nemail = other@example.invalid'
@@ -174,7 +174,7 @@
 - name: pull-from-a-local-remote
   needs: [git]
   setup: new_repository ~/origin; git clone -q ~/origin .; git -C ~/origin commit -q --allow-empty -m second
-  script: run_with_one_grant git pull -q; git log --format=%s
+  script: run_as_advised git pull -q; git log --format=%s
 - name: bisect
   needs: [git]
   setup: new_repository; for number in 1 2 3 4; do touch $number; git add -A; git commit -qm $number; done
@@ -182,8 +182,7 @@
 - name: separate-git-directory
   needs: [git]
   setup: git init -q --separate-git-dir ~/project.git; new_repository
-  script: run_with_one_grant git commit -q --allow-empty -m second; git log --format=%s
-  differs: Advice comes one file at a time.
+  script: run_as_advised git commit -q --allow-empty -m second; git log --format=%s
 - name: settings-linked-from-dotfiles
   needs: [git]
   setup: new_repository; mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig

@@ -28,7 +28,7 @@
 - name: npm-global-in-its-own-prefix
   needs: [npm]
   setup: new_tarball left; npm install -s -g --offline --prefix ~/.npm-global ~/packages/left.tgz
-  script: PATH=~/.npm-global/bin:$PATH; run_with_one_grant left
+  script: PATH=~/.npm-global/bin:$PATH; run left
 - name: corepack-from-a-warm-cache
   # The package manager is a stand-in; finding it again is the point. It comes in an archive as `corepack pack`
   # makes them, because Debian's Corepack downloads only over HTTPS.
@@ -47,7 +47,7 @@
     put_program ~/.cache/ms-playwright/chromium-1/chrome '#!/bin/sh\necho the browser'
     put launch.js "const cache = process.env.XDG_CACHE_HOME || process.env.HOME + '/.cache';
       require('child_process').execFileSync(cache + '/ms-playwright/chromium-1/chrome', {stdio: 'inherit'})"
-  script: run --grant ~/.cache/ms-playwright -- node launch.js
+  script: run_as_advised node launch.js
 - name: pnpm-up-to-date
   needs: [pnpm, python3]
   setup: &pnpm |

@@ -23,7 +23,7 @@
   setup: |
     new_wheel; python3 -m venv --without-pip ~/.virtualenvs/work
     python3 -m zipfile -e $WHEEL ~/.virtualenvs/work/lib/python3*/site-packages
-  script: . ~/.virtualenvs/work/bin/activate; run_with_one_grant python -c 'import greeter; greeter.main()'
+  script: . ~/.virtualenvs/work/bin/activate; run python -c 'import greeter; greeter.main()'
 - name: tool-linked-from-its-own-environment
   # As pipx installs one.
   needs: [python3]
@@ -32,7 +32,7 @@
     python3 -m zipfile -e $WHEEL $place/lib/python3*/site-packages
     put_program $place/bin/greet "#!$place/bin/python\nimport greeter\ngreeter.main()"
     mkdir -p ~/.local/bin; ln -s $place/bin/greet ~/.local/bin
-  script: PATH=~/.local/bin:$PATH; run_with_one_grant greet
+  script: PATH=~/.local/bin:$PATH; run greet
 - name: conda-prefix-in-home
   # A prefix's layout, with a program that finds its library and data in it.
   needs: [cc]
@@ -42,7 +42,7 @@
       int greet(void) { return system(\"cat $prefix/share/word\"); }" | cc -shared -fPIC -xc - -o $prefix/lib/libgreet.so
     echo 'int greet(void); int main(void) { return greet() != 0; }' |
       cc -xc - -o $prefix/bin/greet -L$prefix/lib -lgreet -Wl,-rpath,'$ORIGIN/../lib'
-  script: export CONDA_PREFIX=~/miniforge3/envs/work; PATH=$CONDA_PREFIX/bin:$PATH; run_with_one_grant greet
+  script: export CONDA_PREFIX=~/miniforge3/envs/work; PATH=$CONDA_PREFIX/bin:$PATH; run greet
 - name: uv-pip-install
   needs: [uv, python3]
   setup: new_wheel; cp $WHEEL .
@@ -77,7 +77,7 @@
   setup: |
     new_wheel; python3 -m venv --without-pip ~/.cache/pypoetry/virtualenvs/project
     python3 -m zipfile -e $WHEEL ~/.cache/pypoetry/virtualenvs/project/lib/python3*/site-packages
-  script: run_with_one_grant ~/.cache/pypoetry/virtualenvs/project/bin/python -c 'import greeter; greeter.main()'
+  script: run_as_advised ~/.cache/pypoetry/virtualenvs/project/bin/python -c 'import greeter; greeter.main()'
 - name: uv-script-with-dependencies
   needs: [uv, python3]
   setup: |

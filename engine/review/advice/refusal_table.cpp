@@ -1,31 +1,34 @@
-#include "engine/sandbox/events/refusal_table.h"
+#include "engine/review/advice/refusal_table.h"
 
 #include "engine/base/text.h"
+#include "engine/review/advice/row_advice.h"
 
 namespace grantscope {
 
-Json rowToJson(const Policy& policy, const TallyRow& row) {
-    const bool refused = row.prominence == Prominence::Refused;
+Json rowToJson(const TallyRow& row, const std::string& advice) {
     return {{"program", row.programs.load()->front()},
             {"operation", nameOf(row.operation)},
             {"path", row.path},
             {"count", row.count.load()},
             {"reason", nameOf(row.reason)},
-            {"advice", refused ? adviceFor(policy, row) : ""},
+            {"advice", advice},
             {"outcome", nameOf(row.outcome)},
             {"time", timeStamp(row.time)},
             {"programs", *row.programs.load()},
-            {"started_by", *row.startedBy}};
+            {"started_by", *row.startedBy},
+            {"from_output", row.fromOutput}};
 }
 
 std::string rowsAsFile(const Policy& policy, const std::vector<const TallyRow*>& rows,
                        std::string_view fileName) {
     const bool asJson = fileName.ends_with(".json");
     std::string text =
-        asJson ? "[" : "time,outcome,programs,started_by,operation,path,count,reason,advice\r\n";
-    for (const TallyRow* row : rows) {
+        asJson ? "[" : "time,outcome,programs,started_by,operation,path,count,reason,advice,from_output\r\n";
+    const std::vector<std::string> advice = adviceForRows(policy, rows);
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        const TallyRow* row = rows[index];
         if (asJson) {
-            text.append(row == rows.front() ? "\n" : ",\n").append(dumpJson(rowToJson(policy, *row), -1));
+            text.append(index == 0 ? "\n" : ",\n").append(dumpJson(rowToJson(*row, advice[index]), -1));
             continue;
         }
         std::vector<std::string> fields{timeStamp(row->time),
@@ -36,8 +39,8 @@ std::string rowsAsFile(const Policy& policy, const std::vector<const TallyRow*>&
                                         row->path,
                                         std::to_string(row->count),
                                         std::string(nameOf(row->reason)),
-                                        row->prominence == Prominence::Refused ? adviceFor(policy, *row)
-                                                                               : ""};
+                                        advice[index],
+                                        row->fromOutput ? "true" : "false"};
         for (std::string& field : fields)
             field = csvField(field);
         text.append(joinText(fields, ",")).append("\r\n");

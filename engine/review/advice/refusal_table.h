@@ -6,7 +6,7 @@
 namespace grantscope {
 
 /// As one of the `refusals` of `run --json`.
-Json rowToJson(const Policy& policy, const TallyRow& row);
+Json rowToJson(const TallyRow& row, const std::string& advice);
 
 /// JSON if the file's name ends in `.json`, and else CSV with the same keys.
 std::string rowsAsFile(const Policy& policy, const std::vector<const TallyRow*>& rows,

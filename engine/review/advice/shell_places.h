@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/policy/policy.h"
+
+#include <set>
+
+namespace grantscope {
+
+/// The places that decide what the operator's own shell executes: the directories on PATH and what their
+/// links lead to, the start-up files and what they source. Advice never makes one of them writable.
+class ShellPlaces {
+public:
+    /// The policy must outlive it. It looks at the disk when it is first asked.
+    explicit ShellPlaces(const Policy& policy) : policy_(policy) {}
+
+    /// Whether a write grant of the real path would open one that runs cannot write yet, or a socket whose
+    /// server runs commands.
+    bool areOpenedBy(const std::string& realPath);
+
+private:
+    void find();
+    std::string add(const std::string& path);
+    void addSearchDirectory(const std::string& directory);
+    void addStartUpFile(const std::string& file, int depth);
+
+    const Policy& policy_;
+    std::optional<std::set<std::string>> places_;
+};
+
+} // namespace grantscope
