@@ -7,6 +7,7 @@
 #include "engine/dialects/editing/closing.h"
 #include "engine/dialects/sandboxes.h"
 #include "engine/review/audit.h"
+#include "engine/review/tools_that_read.h"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -29,9 +30,13 @@ int closeAudited(const Invocation& call, const Audit& audit, bool dryRun) {
     const std::string& file = sandbox.policy->userFile();
     const SettingsChange change =
         open.empty() ? SettingsChange{file, "", ""} : closingChange(*sandbox.policy, open);
-    const Json done = offerChange(change, *SandboxFlags::ownPolicy(call), dryRun, call.json);
+    Json done = offerChange(change, *SandboxFlags::ownPolicy(call), dryRun, call.json);
+    const std::vector<std::string> missedBy = sentencesOnToolsThatRead(call.machine, change.closed);
+    done["missed_by"] = missedBy;
     if (call.json)
         printJson(done);
+    else if (!missedBy.empty())
+        printLine("These tools will go without the files: " + joinText(missedBy, " "));
     if (dryRun)
         return exitStatusOf(audit.outcome());
     // What is left is judged afresh from the saved file, so that no fix ends in a false all-clear.

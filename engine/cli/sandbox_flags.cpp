@@ -30,6 +30,9 @@ void SandboxFlags::addTo(CLI::App& command) {
         ->type_name("KEY=VALUE")
         ->group(heading)
         ->trigger_on_parse();
+    command.add_option("--claude-mode", given_.mode, "As Claude Code's --permission-mode")
+        ->type_name("MODE")
+        ->group(heading);
 }
 
 SandboxOptions SandboxFlags::options(const Invocation& call) const {
@@ -45,6 +48,8 @@ SandboxOptions SandboxFlags::options(const Invocation& call) const {
     if ((options.profile || !options.overrides.empty()) &&
         (options.name.empty() || !dialectNamed(options.name).takesOverrides))
         throw Error("--codex-profile and --codex-config need --sandbox codex");
+    if (options.mode && options.name != "claude-code")
+        throw Error("--claude-mode needs --sandbox claude-code");
     if (!options.name.empty() &&
         call.options != PolicyOptions{.workspace = options.workspace,
                                       .policyFile = options.file,

@@ -117,6 +117,8 @@ Json offerChange(const SettingsChange& change, const Policy& own, bool dryRun, b
     const std::string preview = change.preview();
     if (!json)
         printText(printableLines(preview));
+    if (!json)
+        std::ranges::for_each(change.notes, [](const std::string& note) { printLine(note); });
     const SavedEdit saved = dryRun ? SavedEdit{change.file} : saveSettingsChange(change, own);
     if (!json)
         printLine(dryRun && !change.changesNothing()
@@ -125,6 +127,7 @@ Json offerChange(const SettingsChange& change, const Policy& own, bool dryRun, b
                       : saved.message(own.machine()));
     return {{"file", change.file},
             {"preview", preview},
+            {"edit_notes", change.notes},
             {"saved", saved.changed()},
             {"backup", saved.backup ? Json(*saved.backup) : Json()}};
 }

@@ -12,8 +12,7 @@
 namespace grantscope {
 
 std::string Dialect::basis() const {
-    return fmt::format("{} {} {}", measured ? "checked against" : "inferred from the documentation of", title,
-                       version);
+    return fmt::format("checked against {} {}", title, version);
 }
 
 std::span<const Dialect> dialects() {

@@ -13,6 +13,7 @@
 namespace grantscope {
 
 class Channel;
+class Elsewhere;
 class ForeignPolicy;
 class Policy;
 class Reading;
@@ -20,6 +21,7 @@ class ScratchDirectory;
 struct Export;
 struct OfflineCommand;
 struct Setting;
+struct SettingsChange;
 struct SettingsFile;
 enum class GlobSyntax;
 
@@ -30,9 +32,10 @@ struct ExportFormat {
     Export (*write)(const Policy&);
     bool everRun = false;           ///< the tests run it under its real program
     std::string_view commentMarker; ///< if it has comments, in which the notes then travel with the file
-    /// Puts what `write` gave into the text of a settings file. Null for a format that is a file by itself.
-    std::string (*merge)(std::string settings, const std::string& file,
-                         const std::string& exported) = nullptr;
+    /// Puts what `write` gave into a settings file. Null for a format that is a file by itself. With
+    /// `elsewhere`, the file serves every project, and must get nothing that those could not reach before.
+    void (*merge)(SettingsChange&, const std::string& exported, const Elsewhere* elsewhere) = nullptr;
+    std::string_view forOneProject; ///< how to give an export to one project alone, in words
 };
 
 /// All that is particular to another sandbox whose settings Grantscope reads. Each folder has one such
@@ -41,7 +44,6 @@ struct Dialect {
     std::string_view name; ///< for --sandbox
     std::string_view title;
     std::string_view version; ///< that its rules were checked against
-    bool measured = false;    ///< against the program itself, and not only its documentation
     std::string_view program;
     bool takesOverrides = false; ///< a profile and settings on its command line
     GlobSyntax patterns;         ///< by which an import expands a pattern that we cannot write
@@ -56,18 +58,17 @@ struct Dialect {
     bool (*recognisesName)(std::string_view path) = nullptr;
     /// Asked only if no dialect knows the name. `json` is null unless the text parses as JSON.
     bool (*recognisesText)(std::string_view path, std::string_view text, const Setting* json) = nullptr;
-    /// What to do in the user's file so that the real path is refused, in words: `add "~/.ssh" to …`.
+    /// In a sentence, what to do so that the real path is refused.
     std::string (*adviseClosing)(const ForeignPolicy&, const std::string& realPath) = nullptr;
-    /// The text of the user's file with that done for each path.
-    std::string (*close)(const ForeignPolicy&, std::string text,
-                         const std::vector<std::string>& realPaths) = nullptr;
+    /// Does that in the user's file for each path, and notes whatever else the edit changes.
+    void (*close)(const ForeignPolicy&, SettingsChange&, const std::vector<std::string>& realPaths) = nullptr;
     ExportFormat exported;
     /// Flags the secret variables, sockets and programs outside the sandbox, once the files have been read.
     void (*flagWaysOut)(Reading&, const Channel& shell) = nullptr;
     /// Null unless its program can run one command in the sandbox with no account and no network.
     OfflineCommand (*offlineCommand)(const ForeignPolicy&, const ScratchDirectory&) = nullptr;
 
-    /// `checked against srt 0.0.78`, or `inferred from the documentation of …`
+    /// `checked against srt 0.0.84`
     std::string basis() const;
 };
 
@@ -83,6 +84,7 @@ struct SandboxOptions {
     std::optional<std::string> file;      ///< in place of the user's own
     std::optional<std::string> profile;   ///< Codex's --profile
     std::vector<std::string> overrides;   ///< Codex's --config KEY=VALUE
+    std::optional<std::string> mode;      ///< Claude Code's --permission-mode
     bool alone = false;                   ///< leave out every file but the user's
     std::string systemDirectory = "/etc";
     /// Unsaved texts by absolute path, each read in place of its file.

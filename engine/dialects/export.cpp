@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/dialects/differences.h"
+#include "engine/dialects/editing/elsewhere.h"
 #include "engine/dialects/formats.h"
 #include "engine/dialects/hosts.h"
 #include "engine/dialects/sandboxes.h"
@@ -77,6 +78,48 @@ Export writeExport(const Policy& policy, const ExportFormat& format) {
     return exported;
 }
 
+// Whether the program reads the file wherever it starts.
+bool servesEveryProject(const Machine& machine, const SandboxOptions& options, const std::string& file) {
+    const Reading reading(machine, options);
+    return std::ranges::any_of(reading.dialect.files(reading), [&file](const SettingsFile& usual) {
+        return usual.scope != "project" && usual.scope != "local" && realPath(usual.path) == realPath(file);
+    });
+}
+
+Policy withoutAllowedHosts(const Policy& policy) {
+    PolicyInputs inputs = policy.inputs();
+    for (Layer& layer : inputs.layers)
+        std::erase_if(layer.others,
+                      [](const LayerEntry& entry) { return entry.list == RootList::AllowHost; });
+    return Policy(std::move(inputs));
+}
+
+// What the policy admits, it admits to one project. In a file for all of them, only its refusals are certain
+// to be wanted.
+Export mergeForEveryProject(const Policy& policy, const ExportFormat& format, const SandboxOptions& options,
+                            SettingsChange& change) {
+    const Machine& machine = policy.machine();
+    const ForeignPolicyPtr here = loadSandbox(machine, options);
+    const Elsewhere elsewhere(*here);
+    Export exported = elsewhere.lacksAnyOf(policy.hosts()) ? writeExport(withoutAllowedHosts(policy), format)
+                                                           : writeExport(policy, format);
+    format.merge(change, exported.text, &elsewhere);
+    const std::string shown = machine.abbreviate(change.file);
+    const std::string instead = fmt::format("for this project alone, {}", format.forOneProject);
+    if (const std::optional<std::string> objection = elsewhere.objectionTo(change))
+        throw Error(fmt::format("{} serves every project, and {}; {}", shown, *objection, instead));
+    const ForeignPolicyPtr merged = loadChanged(*here, change);
+    std::erase_if(exported.notes, [&merged](const ExportNote& note) {
+        return note.kind == ExportNote::Kind::Widened && note.path.starts_with('/') &&
+               merged->reachAt(note.path) == Reach::None;
+    });
+    exported.lost({},
+                  fmt::format("{} serves every project, so it gets no path or host that was closed to the "
+                              "others; {}",
+                              shown, instead));
+    return exported;
+}
+
 } // namespace
 
 std::string_view nameOf(ExportNote::Kind kind) {
@@ -126,8 +169,15 @@ MergedExport mergeExport(const Policy& original, std::string_view format, const 
     const ExportFormat& known = exportFormatNamed(format);
     if (known.merge == nullptr)
         throw Error(fmt::format("{} has no settings to merge into; save it with --output", format));
-    MergedExport merged{beginSettingsChange(file, dialectNamed(format)), writeExport(policy, known)};
-    merged.change.after = known.merge(merged.change.after, file, merged.exported.text);
+    MergedExport merged{beginSettingsChange(file, dialectNamed(format))};
+    const SandboxOptions usual{.name = std::string(format),
+                               .workspace = policy.workspace().value_or(policy.startDirectory())};
+    if (servesEveryProject(policy.machine(), usual, file)) {
+        merged.exported = mergeForEveryProject(policy, known, usual, merged.change);
+    } else {
+        merged.exported = writeExport(policy, known);
+        known.merge(merged.change, merged.exported.text, nullptr);
+    }
     merged.exported.text = merged.change.after;
     judgeExport(policy, {.name = std::string(format), .file = file}, merged.exported);
     return merged;

@@ -26,10 +26,11 @@ ForeignPolicy::ForeignPolicy(Reading reading, Channels channels)
 
 // A command that can change one of these need only wait until something outside the sandbox reads it.
 void ForeignPolicy::flagWritableTrustedFiles() {
-    if (channels_.front()->judgeFile(reading_, "/", Access::Write).admitted())
+    const Channel& shell = channels_.front()->confinement();
+    if (shell.judgeFile(reading_, "/", Access::Write).admitted())
         return; // Nothing is confined, which its reader has reported.
-    const auto check = [this](const std::string& path, std::string_view consequence) {
-        const Judgement found = channels_.front()->judgeFile(reading_, realPath(path), Access::Write);
+    const auto check = [&](const std::string& path, std::string_view consequence) {
+        const Judgement found = shell.judgeFile(reading_, realPath(path), Access::Write);
         if (found.admitted() && found.rule)
             reading_.flag(Flaw::Kind::WayOut, reading_.placeOf(*found.rule),
                           fmt::format("A command can write {} under {}, {}.", machine().abbreviate(path),
@@ -85,8 +86,6 @@ Decision ForeignPolicy::widestDecision(Ask ask, std::string_view path, Access ac
         if (!widest || own.decision.verdict < widest->verdict)
             widest = std::move(own.decision);
     }
-    if (!dialect().measured)
-        messages.emplace_back("(Inferred from the documentation.)");
     widest.value().message = joinText(messages, " ");
     return widest.value();
 }
@@ -118,14 +117,15 @@ std::vector<ChannelDecision> ForeignPolicy::decideByChannel(std::string_view abs
 }
 
 Reach ForeignPolicy::reachAt(std::string_view realPath) const {
-    return !judgeReal(realPath, Access::Read).admitted()   ? Reach::None
-           : judgeReal(realPath, Access::Write).admitted() ? Reach::Write
-                                                           : Reach::Read;
+    const Reach unasked = !judgeReal(realPath, Access::Read).admitted()   ? Reach::None
+                          : judgeReal(realPath, Access::Write).admitted() ? Reach::Write
+                                                                          : Reach::Read;
+    return channels_.size() == 1 ? unasked : std::max(unasked, shellReachAt(realPath));
 }
 
 Reach ForeignPolicy::shellReachAt(std::string_view realPath) const {
     const auto admits = [&](Access access) {
-        return channels_.front()->judgeFile(reading_, realPath, access).admitted();
+        return channels_.front()->confinement().judgeFile(reading_, realPath, access).admitted();
     };
     return !admits(Access::Read) ? Reach::None : admits(Access::Write) ? Reach::Write : Reach::Read;
 }

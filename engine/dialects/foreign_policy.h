@@ -8,14 +8,16 @@ namespace grantscope {
 using Channels = std::vector<std::unique_ptr<const Channel>>;
 
 struct ChannelDecision {
-    std::string_view channel; ///< `shell` or `file_tools`
+    std::string_view channel; ///< as Channel::name gives it
     Decision decision;
 
-    /// `Shell commands` or `File tools`
-    std::string_view title() const { return channel == "shell" ? "Shell commands" : "File tools"; }
+    /// Such as `Shell commands`.
+    std::string_view title() const {
+        return channel == "shell" ? "Shell commands" : channel == "file_tools" ? "File tools" : "Way out";
+    }
 };
 
-/// Another sandbox's settings, judged by that sandbox's own rules. With two channels, the wider one answers.
+/// Another sandbox's settings, judged by that sandbox's own rules. With several channels, the widest answers.
 ///
 /// judge and decide say what happens when a name is opened. judgeReal, reachAt and decideFile speak of the
 /// host's file, which a mount may show under another name.
@@ -39,7 +41,7 @@ public:
     Decision decideFile(std::string_view realPath, Access access) const;
     /// Each channel's own decision, the shell's first.
     std::vector<ChannelDecision> decideByChannel(std::string_view absolutePath, Access access) const;
-    /// As reachAt, for shell commands alone.
+    /// As reachAt, for a shell command that runs in the sandbox, even if it had to be approved first.
     Reach shellReachAt(std::string_view realPath) const;
 
     const Dialect& dialect() const { return reading_.dialect; }
@@ -52,6 +54,8 @@ public:
     const std::string& userFile() const;
     const std::vector<Flaw>& flaws() const { return reading_.flaws; }
     const std::vector<SandboxFact>& facts() const { return reading_.facts; }
+    const std::vector<std::string>& otherProjects() const { return reading_.otherProjects; }
+    const std::optional<Place>& overruledAt() const { return reading_.overruledAt; }
     /// If not, nothing runs, and the verdicts are those that the settings aim at.
     bool starts() const;
     /// What must be said beside any verdict: that it does not start, or skips a file.

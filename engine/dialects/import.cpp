@@ -52,7 +52,7 @@ private:
     // Our denial beats every grant, so one with an admitted path in it would close that too.
     bool holdsAdmitted(const std::string& path) const {
         return std::ranges::any_of(boundaries_, [&](const std::string& place) {
-            return place != path && isWithin(place, path) && foreign_.reachAt(place) != Reach::None &&
+            return place != path && isWithin(place, path) && foreign_.shellReachAt(place) != Reach::None &&
                    foreign_.shellReachAt("/") != Reach::Write;
         });
     }

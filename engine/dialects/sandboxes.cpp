@@ -33,7 +33,7 @@ ForeignPolicyPtr loadSandbox(const Machine& machine, const SandboxOptions& optio
         throw Error(std::string(reading.dialect.title) + " takes no profile or settings on its command line");
     Channels channels = reading.dialect.read(reading);
     if (reading.dialect.flagWaysOut != nullptr)
-        reading.dialect.flagWaysOut(reading, *channels.front());
+        reading.dialect.flagWaysOut(reading, channels.front()->confinement());
     return std::make_shared<const ForeignPolicy>(std::move(reading), std::move(channels));
 }
 

@@ -125,14 +125,19 @@ private:
         summary_->setTone(Tone::Plain);
         summary_->setText(
             change.file.empty()       ? tr("This changes no file. It holds until the window closes.")
-            : change.changesNothing() ? tr("%1 has this change already.").arg(file)
+            : change.changesNothing() ? (change.notes.empty() ? tr("%1 has this change already.")
+                                                              : tr("No change to %1 closes this."))
+                                            .arg(file)
             : change.before
                 ? tr("This changes %1, and keeps a dated copy of its former text in %2. Undo takes it back.")
                       .arg(file, displayPath(session_.machine(), backupDirectory(session_.machine())))
                 : tr("This creates %1. Undo takes it back.").arg(file));
-        QStringList lines = proposed_.notes;
+        QStringList lines;
+        for (const std::string& note : change.notes)
+            lines << displayText(note) + '\n';
         if (!change.file.empty())
-            lines.prepend(displayLines(change.preview()));
+            lines << displayLines(change.preview());
+        lines << proposed_.notes;
         preview_->setPlainText(lines.join('\n'));
         missedBy_->setText(tr("These tools will go without the files: %1")
                                .arg(displayText(joinText(proposed_.missedBy, " "))));
@@ -184,8 +189,9 @@ void openClosingDialog(Session& session, const ForeignPolicyPtr& policy,
                        QWidget* parent) {
     const auto propose = [policy, chosen, all](bool closeAll, const std::string& /*file*/) {
         const std::vector<std::string>& paths = closeAll ? all : chosen;
-        return ProposedSettings{.change = closingChange(*policy, paths),
-                                .missedBy = sentencesOnToolsThatRead(policy->machine(), paths)};
+        ProposedSettings proposed{closingChange(*policy, paths)};
+        proposed.missedBy = sentencesOnToolsThatRead(policy->machine(), proposed.change.closed);
+        return proposed;
     };
     (new SettingsDialog(session,
                         QObject::tr("Change the settings of %1").arg(displayText(policy->dialect().title)),

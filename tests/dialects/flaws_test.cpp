@@ -1,5 +1,7 @@
+#include "engine/base/json.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/dialects/editing/closing.h"
 #include "tests/dialects/sandbox_scene.h"
 #include "tests/support/test.h"
 
@@ -128,6 +130,60 @@ private slots:
         QVERIFY(scene.load()->judge(key, Access::Read).admitted());
         VERIFY_CONTAINS(scene.flaws(ProjectOverride), R"(in place of "p" (~/.codex/config.toml:1))");
         VERIFY_CONTAINS(scene.flaws(WayOut), "no sandbox at all");
+        VERIFY_CONTAINS(closingAdvice(*scene.load(), key), "config.toml:1 switches your own profile off");
+    }
+
+    void srtTakesLiteralPathsADefaultAndMasksOfAPart() {
+        const SandboxScene scene("srt");
+        const std::string odd = scene.write("app/[id]/.env");
+        const std::string login = scene.write("~/login", "user=me\ntoken=abc\n");
+        const auto reach = [&scene](const std::string& path) { return scene.load()->reachAt(path); };
+        Json settings = Json::parse(
+            runtimeSettings(R"("default": "allow", "denyRead": [{"path": "app/[id]", "literal": true}])"));
+        settings["credentials"] = {{"allowPlaintextInject", true},
+                                   {"files", {{{"path", "~/login"}, {"mode", "mask"}}}}};
+        scene.write("~/.srt-settings.json", settings.dump());
+        QVERIFY(scene.load()->starts());
+        QVERIFY(reach(odd) == Reach::None && reach(login) == Reach::None &&
+                reach(scene.home()) == Reach::Write);
+        settings["credentials"]["files"][0]["extract"] = R"(token=(\S+))";
+        scene.write("~/.srt-settings.json", settings.dump());
+        QCOMPARE(reach(login), Reach::Read);
+        settings["credentials"]["files"][0]["extract"] = R"(key=(\S+))";
+        scene.write("~/.srt-settings.json", settings.dump());
+        VERIFY_CONTAINS(scene.flaws(IdleDenial), "its pattern captures nothing");
+        scene.write("~/.srt-settings.json", runtimeSettings(R"("denyRead": [{"path": "~/x"}])"));
+        VERIFY_CONTAINS(scene.flaws(DoesNotStart), R"("literal": true)");
+    }
+
+    void codexKeysAreReadAsCodexReadsThem() {
+        const SandboxScene scene("codex");
+        const std::string key = scene.write("~/.ssh/id");
+        scene.write("~/.codex/config.toml", "approval_policy = 'untrusted'\n");
+        VERIFY_CONTAINS(scene.flaws(DoesNotStart), "config.toml:1: Codex no longer takes");
+        scene.write("~/.codex/config.toml", "[tui]\nsandbox_mode = 'read-only'\n");
+        VERIFY_CONTAINS(scene.flaws(NoEffect), ":2: sandbox_mode has no effect under [tui]; move it above");
+        scene.write("~/.codex/config.toml", "[features]\nsandbox_mode = 'read-only'\n");
+        VERIFY_CONTAINS(scene.flaws(DoesNotStart), "cannot lie under [features]");
+        const std::string braces = "default_permissions = 'p'\r\n[permissions.p]\r\nfilesystem = { # é }\r\n"
+                                   "  ':root' = 'read',\r\n  \"~/\\x2essh\" = 'deny',\r\n}\r\n";
+        scene.write("~/.codex/config.toml", braces);
+        QCOMPARE(scene.load()->decide(key, Access::Read).rule.value().line, 5);
+        scene.write("~/.codex/config.toml", braces + "b = \n");
+        VERIFY_CONTAINS(refusalOf(scene), "config.toml:7:5: not valid TOML");
+    }
+
+    void aCodexRuleThatAllowsACommandIsAWayOutUntilAPathIsDenied() {
+        const SandboxScene scene("codex");
+        const std::string file = scene.write("~/f");
+        scene.write("~/.codex/config.toml", profile);
+        scene.write("~/.codex/rules/default.rules", "prefix_rule(pattern=['rm'], decision='prompt')\n");
+        QCOMPARE(scene.load()->reachAt(file), Reach::Read);
+        scene.write("~/.codex/rules/more.rules", "# prefix_rule()\nprefix_rule(pattern=['make'])\n");
+        QCOMPARE(scene.load()->reachAt(file), Reach::Write);
+        VERIFY_CONTAINS(scene.flaws(WayOut), "more.rules:2: A command can run outside");
+        scene.write("~/.codex/config.toml", profile + std::string("'~/f' = 'deny'\n"));
+        QCOMPARE(scene.load()->reachAt(file), Reach::None);
     }
 
     void codexDomainsNeedTheProxy() {

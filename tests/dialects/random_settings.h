@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/json.h"
 #include "tests/dialects/sandbox_scene.h"
 
 #include <random>
@@ -14,8 +15,10 @@ public:
 
     std::string file; ///< of the settings
     std::string text;
+    std::string otherTexts;            ///< of the settings besides the user's, for a failure's message
     std::vector<std::string> files;    ///< that exist, by their real names and through links
     std::vector<std::string> newFiles; ///< that could be made
+    std::vector<std::string> secrets;  ///< some of the files and directories, for a fix to close
 
 private:
     std::size_t below(std::size_t limit) { return random_() % limit; }
@@ -24,12 +27,19 @@ private:
     /// `~/…`: mostly a directory, sometimes a file, a link or something absent.
     std::string anyPath();
     std::string anyPattern();
+    Json runtimeEntry();
+    Json runtimeCredential();
     std::string runtimeText();
+    std::string codexProfile(std::string_view name);
+    std::string codexMode();
+    std::string codexRequirements();
+    void writeOtherCodexFile(const std::string& name, const std::string& content);
     std::string codexText();
     std::string bubblewrapText();
 
     std::mt19937 random_;
     std::vector<std::string> directories_, links_;
+    std::vector<std::string> oddDirectories_; ///< whose names some programs do not take as they are
 };
 
 } // namespace grantscope::test

@@ -60,7 +60,9 @@ private slots:
         QCOMPARE(runExported(scene, {}, commit + probes), "WWWW..");
         QCOMPARE(scene.shell("git log --format=%s"), "work\nfirst\n");
         QVERIFY(scene.exists("sub/b"));
-        QCOMPARE(scene.run(commit + probes).output, "WWWW..");
+        // Under ours the hook seems to be written, and waits to be accepted.
+        QCOMPARE(scene.run(commit + probes).output, "WWWWW.");
+        QVERIFY(!scene.exists(".git/hooks/d"));
     }
 
     void commitsFromASubdirectoryAndAWorktree() {

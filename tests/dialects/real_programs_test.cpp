@@ -1,5 +1,6 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/dialects/editing/closing.h"
 #include "tests/dialects/random_settings.h"
 #include "tests/support/confined.h"
 #include "tests/support/test.h"
@@ -9,7 +10,7 @@
 using namespace grantscope;
 using namespace grantscope::test;
 
-// Our verdicts against the real srt, Codex and Bubblewrap, for random settings.
+// Our verdicts against the real srt, Codex and Bubblewrap, for random settings, before a fix and after.
 // GRANTSCOPE_SANDBOX_ROUNDS sets how many of each, and GRANTSCOPE_SANDBOX_SEED the first seed.
 class RealProgramsTest : public QObject {
     Q_OBJECT
@@ -41,7 +42,13 @@ class RealProgramsTest : public QObject {
         return content;
     }
 
-    static std::string disagreementsOf(const RandomSettings& scene, int& started) {
+    struct Outcome {
+        std::string disagreements;
+        bool started = false;
+        std::set<std::string> admitted; ///< by the real program, such as `read ~/a/f`
+    };
+
+    static Outcome compare(const RandomSettings& scene) {
         const ForeignPolicyPtr policy = scene.load();
         std::vector<Probe> probes;
         const auto ask = [&](const std::string& path, Access access) {
@@ -55,21 +62,61 @@ class RealProgramsTest : public QObject {
         const std::string links = scene.shell("cd; find . -type l -printf '%p -> %l\\n'");
 
         const CapturedProcess real = scene.runReal(scene.file, scriptFor(probes));
-        if (real.output.starts_with("started") != policy->starts())
-            return fmt::format("{}it said: {}\nwe said: {}", links, real.errors,
-                               joinText(policy->warnings(), "\n"));
-        started += policy->starts() ? 1 : 0;
+        Outcome outcome{.started = real.output.starts_with("started")};
+        if (outcome.started != policy->starts())
+            return {fmt::format("{}it said: {}\nwe said: {}", links, real.errors,
+                                joinText(policy->warnings(), "\n"))};
         const std::string marks = real.output + contentOf(scene.home());
         std::string wrong;
-        for (std::size_t index = 0; index < probes.size() && policy->starts(); ++index) {
+        for (std::size_t index = 0; index < probes.size() && outcome.started; ++index) {
             const Probe& probe = probes[index];
+            const std::string what =
+                fmt::format("{} {}", nameOf(probe.access), scene.machine().abbreviate(probe.path));
             const bool admitted = containsText(marks, fmt::format("<{}>", index));
+            if (admitted)
+                outcome.admitted.insert(what);
             if (admitted != (probe.expected.verdict == Verdict::Admitted) &&
                 !(!admitted && isNoFileInside(scene, probe)))
-                wrong += fmt::format("{} {}: {}\n", nameOf(probe.access),
-                                     scene.machine().abbreviate(probe.path), probe.expected.message);
+                wrong += fmt::format("{}: {}\n", what, probe.expected.message);
         }
-        return wrong.empty() ? wrong : links + wrong;
+        outcome.disagreements = wrong.empty() ? wrong : links + wrong;
+        return outcome;
+    }
+
+    struct Tally {
+        int started = 0;
+        int secrets = 0;
+        int leftOpen = 0;
+    };
+
+    // The real program must still start, admit nothing new, and read no secret that the fix does not name.
+    static std::string faultsOfFix(const RandomSettings& scene, const Outcome& before, Tally& tally) {
+        const SettingsChange change = closingChange(*scene.load(), scene.secrets);
+        scene.write(scene.file, change.after);
+        const Outcome after = compare(scene);
+        const std::string notes = joinText(change.notes, "\n");
+        std::string wrong = after.disagreements;
+        if (wrong.empty() && !after.started)
+            wrong = "it no longer starts\n";
+        for (const std::string& what : after.admitted)
+            if (!before.admitted.contains(what))
+                wrong += fmt::format("{}: the fix opened it\n", what);
+        for (const std::string& secret : scene.secrets) {
+            const std::string shown = scene.machine().abbreviate(secret);
+            const bool isRead = std::ranges::any_of(scene.files, [&](const std::string& file) {
+                return isWithin(file, secret) && realPath(file) == file &&
+                       after.admitted.contains("read " + scene.machine().abbreviate(file));
+            });
+            const bool isNamed = std::ranges::any_of(scene.secrets, [&](const std::string& outer) {
+                return isWithin(secret, outer) && containsText(notes, "Left open") &&
+                       containsText(notes, scene.machine().abbreviate(outer));
+            });
+            ++tally.secrets;
+            tally.leftOpen += isRead ? 1 : 0;
+            if (isRead && !isNamed)
+                wrong += fmt::format("{} is read, and no note says so\n", shown);
+        }
+        return wrong.empty() ? wrong : fmt::format("after the fix:\n{}{}\n{}", change.after, notes, wrong);
     }
 
     // Under a mount of something else, the name may lead to no file, or lie in no directory.
@@ -97,7 +144,7 @@ private slots:
     void agreeWithOurVerdicts_data() {
         QTest::addColumn<QString>("name");
         QTest::addColumn<int>("quickRounds");
-        QTest::newRow("srt") << "srt" << 12;
+        QTest::newRow("srt") << "srt" << 10;
         QTest::newRow("codex") << "codex" << 24;
         QTest::newRow("bwrap") << "bwrap" << 60;
     }
@@ -108,18 +155,28 @@ private slots:
         REQUIRE_OR_SKIP(SandboxScene(name.toStdString()).borrowProgram(), "the program is not on PATH");
         const int first = repetitions("GRANTSCOPE_SANDBOX_SEED", 1);
         const int rounds = repetitions("GRANTSCOPE_SANDBOX_ROUNDS", quickRounds);
-        int started = 0;
+        Tally tally;
         int failed = 0;
         for (int seed = first; seed < first + rounds && failed < 8; ++seed) {
             const RandomSettings scene(name.toStdString(), static_cast<unsigned>(seed));
-            if (const std::string wrong = disagreementsOf(scene, started); !wrong.empty()) {
-                qWarning("seed %d:\n%s%s", seed, scene.text.c_str(), wrong.c_str());
+            const Outcome before = compare(scene);
+            tally.started += before.started ? 1 : 0;
+            std::string wrong = before.disagreements;
+            // The probes have written in the first scene, so the fix gets the same one afresh.
+            if (wrong.empty() && before.started && name != "bwrap")
+                wrong = faultsOfFix({name.toStdString(), static_cast<unsigned>(seed)}, before, tally);
+            if (!wrong.empty()) {
+                qWarning("seed %d:\n%s%s%s", seed, scene.text.c_str(), scene.otherTexts.c_str(),
+                         wrong.c_str());
                 ++failed;
             }
         }
-        qInfo("%d of %d configurations started", started, rounds);
+        qInfo("%d of %d configurations started; fixes left %d of %d secrets open, and said so", tally.started,
+              rounds, tally.leftOpen, tally.secrets);
         QCOMPARE(failed, 0);
-        QVERIFY(started >= rounds / 3);
+        QVERIFY(tally.started >= rounds / 3);
+        // Only an administrator's or a project's file, or a rare collision of mounts, keeps a secret open.
+        QVERIFY(tally.leftOpen <= tally.secrets / (name == "codex" ? 2 : 10));
     }
 };
 

@@ -45,7 +45,7 @@ private slots:
         QCOMPARE(answer.at("channels"), Json({{"shell", "admitted"}, {"file_tools", "refused"}}));
         QCOMPARE(answer.at("channel_details").at("file_tools").at("line"), 1);
         VERIFY_CONTAINS(home.cli({"explain", "--sandbox", "claude-code", "~/.ssh/id"}).output,
-                        "Claude Code 2.1.240");
+                        "Claude Code 2.1.358");
     }
 
     void everyInspectingCommandTakesASandboxAndARunDoesNot() {
@@ -57,7 +57,7 @@ private slots:
         VERIFY_CONTAINS(home.cli({"table", "--sandbox", "srt", "--tool", "git", "--csv"}).output,
                         ".srt-settings.json:");
         VERIFY_CONTAINS(home.cli({"policy", "show", "--sandbox", "srt"}).output,
-                        "checked against srt 0.0.78");
+                        "checked against srt 0.0.84");
         VERIFY_CONTAINS(home.cli({"policy", "report", "--sandbox", "srt"}).output, "the settings of srt");
         QCOMPARE(listed(home, jsonOf(home, {"policy", "diff", "--sandbox", "srt", open, shut}).at("paths")),
                  "~/.config ");
@@ -179,9 +179,10 @@ private slots:
         QCOMPARE(home.cli({"explain", "--sandbox", "codex", "~/once"}).exitCode, 1);
         VERIFY_CONTAINS(home.cli(merge).output, "needs no change");
 
-        home.write(file, "permissions = {}\n");
+        const std::string dotted = "permissions.grantscope.filesystem.':minimal' = 'read'\n";
+        home.write(file, dotted);
         VERIFY_CONTAINS(home.cli(merge).errors, "cannot edit this");
-        QCOMPARE(home.read(file), "permissions = {}\n");
+        QCOMPARE(home.read(file), dotted);
     }
 
     void aMergeListsWhatTheFileAlreadyOpened() {
@@ -207,6 +208,31 @@ private slots:
         VERIFY_CONTAINS(notes("srt"), "lost: ~/project/.mcp.json: read-only instead of writable");
         VERIFY_CONTAINS(notes("codex"), "lost: ~/project/.agents: ");
         QVERIFY2(!containsText(notes("bwrap"), "could not be judged"), notes("bwrap").c_str());
+    }
+
+    void harnsRolesAreJudged() {
+        const SyntheticHome home;
+        home.makeDirectory("~/out");
+        const auto role = [&home](const char* name, const std::string& keys) {
+            return home.write(name, R"({"capabilities": {"workspace": ["read_text"]}, "process_sandbox": {)" +
+                                        keys + R"("write_roots": ["~/out"]}})");
+        };
+        const std::string reviewer = role("~/reviewer.json", "");
+        const std::string builder = role("~/builder.json", R"("allow_child_workspace_write": true,
+            "ssh_agent_socket": "/run/agent", "unix_socket_roots": ["/run/build"], "allow_tcp_loopback": true,)");
+        for (const char* path : {"f", "~/out/f", "~/.gradle/f", "/tmp/f"}) {
+            QVERIFY2(!home.policy({.policyFile = reviewer})->judge(home.path(path), Access::Write).admitted(),
+                     path);
+            QVERIFY2(home.policy({.policyFile = builder})->judge(home.path(path), Access::Write).admitted(),
+                     path);
+        }
+        QCOMPARE(home.policy({.policyFile = reviewer})->reachAt(home.path("~/out")), Reach::Read);
+        const std::string differences = home.cli({"policy", "diff", reviewer, builder}).output;
+        for (const char* gained : {"/run/agent", "/run/build", "TCP on loopback"})
+            VERIFY_CONTAINS(differences, gained);
+        VERIFY_CONTAINS(home.cli({"policy", "lint", "--policy", builder}).output,
+                        "every key that the agent holds");
+        QVERIFY(!containsText(home.cli({"policy", "show", "--policy", builder}).output, "Ignored keys"));
     }
 
     void harnsOwnReadingsAreNoted() {

@@ -7,6 +7,23 @@
 
 namespace grantscope::test {
 
+namespace {
+
+// A Bubblewrap command whose /etc is the machine's, with `directory` in it as `codex`.
+std::vector<std::string> withOwnEtcCodex(const std::string& directory) {
+    std::vector<std::string> argv{"bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc"};
+    for (const DirectoryEntry& entry : listDirectory("/etc")) {
+        const std::string path = "/etc/" + entry.name;
+        if (entry.name != "codex")
+            argv.insert(argv.end(), {entry.kind == FileKind::Link ? "--symlink" : "--ro-bind",
+                                     linkTarget(path).value_or(path), path});
+    }
+    argv.insert(argv.end(), {"--ro-bind", directory, "/etc/codex", "--"});
+    return argv;
+}
+
+} // namespace
+
 void keepHomesOutOfTmp() {
     ::setenv("TMPDIR", "/var/tmp", 1);
 }
@@ -36,7 +53,12 @@ CapturedProcess SandboxScene::runReal(const std::string& file, const std::string
         request.argv = {program, "-s", file, "-c", script};
     } else if (options.name == "codex") {
         request.environment["CODEX_HOME"] = parentPath(file);
-        request.argv = {program, "sandbox", "--", "/bin/sh", "-c", script};
+        if (const std::string managed = joinPath(options.systemDirectory, "codex");
+            fileKind(managed) == FileKind::Directory) {
+            request.argv = withOwnEtcCodex(managed);
+            request.argv.front() = findProgram(machine(), "bwrap").value();
+        }
+        request.argv.insert(request.argv.end(), {program, "sandbox", "--", "/bin/sh", "-c", script});
     } else {
         request.argv = {"/bin/sh", file, "/bin/sh", "-c", script};
     }

@@ -22,7 +22,8 @@ public:
 
     /// Puts the real program, and Node.js for it, on the PATH. False if it is not installed.
     bool borrowProgram();
-    /// Runs a script under the real program, with the settings in `file`.
+    /// Runs a script under the real program, with the settings in `file`. Codex finds this scene's
+    /// `codex` directory in /etc, in a mount namespace of its own.
     CapturedProcess runReal(const std::string& file, const std::string& script) const;
 };
 

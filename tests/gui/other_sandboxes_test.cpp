@@ -113,7 +113,7 @@ private slots:
         app.window.showPolicyPage({.name = "claude-code"}).showPath(home.path("~/.config/gh/hosts.yml"));
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("File tools"));
         QVERIFY(app.find<DecisionPane>()->text().contains("Shell commands"));
-        QVERIFY(app.find<MessageBar>("sandboxNote")->text().contains("nferred"));
+        QVERIFY(app.find<MessageBar>("sandboxNote")->text().contains("2.1.358"));
         app.screenshot("claude-code");
 
         app.trigger("runPage");

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/dialects/bubblewrap/command_line.h"
+#include "engine/dialects/editing/closing.h"
 #include "engine/dialects/reading/glob.h"
 
 #include <fmt/format.h>
@@ -15,8 +16,9 @@ std::string maskingOption(const ForeignPolicy& policy, const std::string& path) 
                        shellQuote(policy.decideFile(path, Access::Read).resolved));
 }
 
-std::string closedInBubblewrap(const ForeignPolicy& policy, std::string text,
-                               const std::vector<std::string>& paths) {
+void closeInBubblewrap(const ForeignPolicy& policy, SettingsChange& change,
+                       const std::vector<std::string>& paths) {
+    std::string& text = change.after;
     const std::vector<ShellWord> words =
         readBubblewrapCommand(text, policy.userFile(), policy.machine(), policy.startDirectory());
     std::string options;
@@ -25,11 +27,11 @@ std::string closedInBubblewrap(const ForeignPolicy& policy, std::string text,
                                maskingOption(policy, path));
     const std::size_t end = endOfBubblewrapOptions(words);
     const std::size_t next = end < words.size() ? words[end].offset : text.size();
-    return text.insert(text.find_last_not_of(" \t\r\n\\", next - 1) + 1, options);
+    text.insert(text.find_last_not_of(" \t\r\n\\", next - 1) + 1, options);
 }
 
 std::string bubblewrapAdvice(const ForeignPolicy& policy, const std::string& path) {
-    return fmt::format("add {} after the other mounts", maskingOption(policy, path));
+    return inUserFile(policy, fmt::format("add {} after the other mounts", maskingOption(policy, path)));
 }
 
 bool isBubblewrapText(std::string_view path, std::string_view text, const Setting* /*json*/) {
@@ -43,13 +45,12 @@ Dialect bubblewrapDialect() {
     return {.name = "bwrap",
             .title = "Bubblewrap",
             .version = "0.12.0",
-            .measured = true,
             .program = "bwrap",
             .patterns = GlobSyntax::Ripgrep,
             .read = readBubblewrap,
             .recognisesText = isBubblewrapText,
             .adviseClosing = bubblewrapAdvice,
-            .close = closedInBubblewrap,
+            .close = closeInBubblewrap,
             .exported = {.name = "bwrap",
                          .title = "Bubblewrap script",
                          .fileName = "sandbox.sh",

@@ -42,10 +42,25 @@ Export exportClaudeCode(const Policy& policy) {
                        {"allowUnsandboxedCommands", false},
                        {"filesystem", filesystem},
                        {"network", runtimeHostLists(policy.hosts())}};
-    exported.text = dumpJson({{"sandbox", sandbox},
-                              {"permissions", {{"deny", claudeDenials(policy.machine(), lists)}}}}) +
-                    '\n';
+    exported.text =
+        dumpJson({{"sandbox", sandbox},
+                  {"permissions",
+                   {{"defaultMode", "default"}, {"deny", claudeDenials(policy.machine(), lists)}}}}) +
+        '\n';
     return exported;
+}
+
+void mergeClaudeCodeExport(SettingsChange& change, const std::string& exported, const Elsewhere* elsewhere) {
+    Json additions = Json::parse(exported);
+    // The directory in which Claude Code starts is open to it without a grant.
+    if (elsewhere != nullptr)
+        limitToWhatWasOpen(additions["sandbox"]["filesystem"], *elsewhere, "");
+    JsonEditor editor(change.after, change.file);
+    editor.merge(Json::object({{"permissions", Json::object()}}));
+    if (parseJsonSettings(editor.text(), change.file).find("permissions.defaultMode") != nullptr)
+        additions["permissions"].erase("defaultMode");
+    editor.merge(additions);
+    change.after = editor.text();
 }
 
 } // namespace grantscope

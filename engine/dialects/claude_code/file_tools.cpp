@@ -3,159 +3,227 @@
 #include "engine/base/paths.h"
 
 #include <algorithm>
-#include <fmt/format.h>
+#include <array>
 
 namespace grantscope {
 namespace {
 
-// No rule can approve an edit of these in advance.
-bool needsApprovalToEdit(std::string_view path) {
-    constexpr std::array names{".git",          ".claude",    ".vscode",    ".idea",
-                               ".husky",        ".cargo",     ".gitconfig", ".bashrc",
-                               ".bash_profile", ".zshrc",     ".zprofile",  ".gitmodules",
-                               ".profile",      ".ripgreprc", ".mcp.json",  ".claude.json"};
-    return std::ranges::any_of(pathComponents(path), [&names](std::string_view name) {
-        return std::ranges::find(names, name) != names.end();
-    });
+// An edit of one of these, or of anything in one, is asked about whatever the rules allow.
+constexpr auto claudeGuardedNames = std::to_array<std::string_view>({".git",
+                                                                     ".claude",
+                                                                     ".vscode",
+                                                                     ".idea",
+                                                                     ".husky",
+                                                                     ".cargo",
+                                                                     ".devcontainer",
+                                                                     ".yarn",
+                                                                     ".mvn",
+                                                                     ".gitconfig",
+                                                                     ".gitmodules",
+                                                                     ".bashrc",
+                                                                     ".bash_profile",
+                                                                     ".bash_login",
+                                                                     ".bash_aliases",
+                                                                     ".bash_logout",
+                                                                     ".zshrc",
+                                                                     ".zprofile",
+                                                                     ".zshenv",
+                                                                     ".zlogin",
+                                                                     ".zlogout",
+                                                                     ".profile",
+                                                                     ".envrc",
+                                                                     ".ripgreprc",
+                                                                     ".mcp.json",
+                                                                     ".claude.json",
+                                                                     ".npmrc",
+                                                                     ".yarnrc",
+                                                                     ".yarnrc.yml",
+                                                                     ".pnp.cjs",
+                                                                     ".pnp.loader.mjs",
+                                                                     ".pnpmfile.cjs",
+                                                                     "bunfig.toml",
+                                                                     ".bunfig.toml",
+                                                                     ".bazelrc",
+                                                                     ".bazelversion",
+                                                                     ".bazeliskrc",
+                                                                     ".pre-commit-config.yaml",
+                                                                     "lefthook.yml",
+                                                                     "lefthook.yaml",
+                                                                     ".lefthook.yml",
+                                                                     ".lefthook.yaml",
+                                                                     "gradle-wrapper.properties",
+                                                                     "maven-wrapper.properties",
+                                                                     ".devcontainer.json",
+                                                                     "pyrightconfig.json"});
+
+bool needsApprovalToEdit(const std::string& path) {
+    const std::string lower = inLowerCase(path);
+    const std::vector<std::string_view> names = pathComponents(lower);
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        const std::string_view next = index + 1 < names.size() ? names[index + 1] : "";
+        if (names[index] == ".config" ? next == "git"
+                                      : std::ranges::count(claudeGuardedNames, names[index]) > 0 &&
+                                            (names[index] != ".claude" || next != "worktrees"))
+            return true;
+    }
+    return false;
+}
+
+// A Read denial stops every tool, and an Edit grant admits reading too. Of the two tools that write, a rule
+// without a path speaks only of its own.
+bool speaksOf(const PermissionRule& rule, PermissionRule::Tool tool) {
+    using enum PermissionRule::Tool;
+    if (rule.tool == tool || (rule.tool == Read && rule.effect == PermissionRule::Effect::Deny))
+        return true;
+    return rule.tool == Edit && (tool == Read ? rule.effect == PermissionRule::Effect::Allow : !rule.isBare);
 }
 
 } // namespace
 
-FileToolsChannel::FileToolsChannel(Reading& reading, const ClaudeSettings& settings,
+FileToolsChannel::FileToolsChannel(Reading& reading, const ClaudeSettings& settings, ClaudeMode mode,
                                    std::vector<PermissionRule> rules)
-    : rules_(std::move(rules)) {
-    std::vector<Glob> globs(rules_.size());
-    std::ranges::transform(rules_, globs.begin(), &PermissionRule::glob);
-    globs_ = GlobSet(std::move(globs));
+    : mode_(std::move(mode)), rules_(std::move(rules)) {
+    std::erase_if(rules_, [](const PermissionRule& rule) { return !rule.bindsTools; });
+    compileRules();
+    addWorkingDirectories(reading, settings);
+    const auto blockOf = [&](std::string_view key) {
+        const Setting* block = settings.firstTrue(key);
+        return block != nullptr ? std::optional(reading.add(RuleKind::Remark, "/", block->place, key))
+                                : std::nullopt;
+    };
+    blocksReads_ = blockOf("permissions.blockReadsOutsideWorkingDirectories");
+    blocksWrites_ = blockOf("permissions.blockWritesOutsideWorkingDirectories");
+}
 
+void FileToolsChannel::addWorkingDirectories(Reading& reading, const ClaudeSettings& settings) {
     workingDirectories_.push_back(reading.addBuiltIn(
         RuleKind::Read, reading.directory, "Claude Code's access to the directory in which it starts"));
     for (const ClaudeScope& scope : settings.scopes)
         for (const Setting& entry : scope.root.itemsAt("permissions.additionalDirectories"))
-            workingDirectories_.push_back(
-                reading.add(RuleKind::Read, expandTilde(reading.machine, entry.text, reading.directory),
-                            entry.place, "additionalDirectories " + quotedSetting(entry.text)));
-    if (const char* key = "permissions.blockReadsOutsideWorkingDirectories"; settings.isTrue(key))
-        blocksOutside_ = reading.add(RuleKind::Remark, "/", settings.value(key)->place, key);
-    readMode(reading, settings);
-    findEdges(reading);
-}
-
-void FileToolsChannel::readMode(Reading& reading, const ClaudeSettings& settings) {
-    const Setting* mode = settings.value("permissions.defaultMode");
-    if (mode != nullptr && mode != settings.value("permissions.defaultMode", false) &&
-        (mode->text == "bypassPermissions" || mode->text == "auto")) {
-        reading.flag(
-            Flaw::Kind::ProjectOverride, mode->place,
-            fmt::format("The project selects the mode {}. Recent versions ignore that in a project's "
-                        "file; older ones then stop asking.",
-                        mode->text));
-        mode = settings.value("permissions.defaultMode", false);
-    }
-    if (mode != nullptr)
-        mode_ = mode->text;
-    modeRule_ = mode != nullptr
-                    ? reading.add(RuleKind::Remark, "/", mode->place, "defaultMode " + quotedSetting(mode_))
-                    : reading.addBuiltIn(RuleKind::Remark, "/", "the default permission mode");
-    reading.facts.push_back({"Permission mode", mode_});
-    if (mode != nullptr && mode_ == "bypassPermissions")
-        reading.flag(
-            Flaw::Kind::WayOut, mode->place,
-            "With bypassPermissions, the file tools read and write whatever no rule denies, unasked.");
-}
-
-void FileToolsChannel::findEdges(Reading& reading) {
+            if (scope.widensTools)
+                workingDirectories_.push_back(
+                    reading.add(RuleKind::Read, expandTilde(reading.machine, entry.text, reading.directory),
+                                entry.place, "additionalDirectories " + quotedSetting(entry.text)));
     for (const RuleId directory : workingDirectories_)
         edges_.push_back(reading.rules[directory].real);
-    std::vector<Glob> searched;
-    std::vector<RuleId> searchedRules;
-    for (const PermissionRule& rule : rules_) {
-        Glob glob = rule.glob();
-        if (!hasGlobCharacter(glob.pattern)) {
-            edges_.push_back(reading.rules[rule.rule].real);
-            continue;
-        }
-        patternBases_.push_back(glob.base);
-        // These rules are matched when a path is opened, so no verdict rests on a search of the whole disk.
-        if (glob.pattern.find("**") != std::string::npos &&
-            reading.machine.isHomeOrAbove(realPath(glob.base))) {
-            reading.rules[rule.rule].state = RuleState::Active;
-            continue;
-        }
-        searched.push_back(std::move(glob));
-        searchedRules.push_back(rule.rule);
-    }
-    const std::vector<std::vector<GlobMatch>> matches = GlobSet(std::move(searched)).expand(false);
-    for (std::size_t index = 0; index < matches.size(); ++index)
-        for (const GlobMatch& match : matches[index]) {
-            reading.rules[searchedRules[index]].state = RuleState::Active;
-            edges_.push_back(joinPath(realPath(parentPath(match.path)), baseName(match.path)));
-        }
 }
 
-std::vector<const PermissionRule*> FileToolsChannel::rulesOver(const std::string& path) const {
-    std::vector<const PermissionRule*> over;
+// A denial ignores letter case, and also holds where the links in its own path lead.
+void FileToolsChannel::compileRules() {
+    std::vector<Glob> exact, caseless;
+    for (std::size_t index = 0; index < rules_.size(); ++index) {
+        const PermissionRule& rule = rules_[index];
+        const bool denies = rule.effect == PermissionRule::Effect::Deny;
+        const Glob written = rule.glob();
+        const bool isPattern = written.pattern.find_first_of("*?[\\") != std::string::npos;
+        const std::string real = realPath(isPattern ? written.base : joinPath(written.base, written.pattern));
+        edges_.push_back(real);
+        if (isPattern)
+            patternBases_.push_back(real);
+        if (rule.relative.empty())
+            continue;
+        Glob followed = written;
+        if (denies && !isPattern)
+            followed = {parentPath(real), withWildcardsFor(baseName(real), "*[\\"), written.syntax};
+        else if (denies || isWithin(written.base, rule.anchor))
+            followed.base = denies ? real : rebasePath(written.base, rule.anchor, realPath(rule.anchor));
+        for (const Glob& glob : {written, followed}) {
+            (denies ? caseless : exact)
+                .push_back(denies ? Glob{inLowerCase(glob.base), inLowerCase(glob.pattern), glob.syntax}
+                                  : glob);
+            (denies ? caseless_ : exact_).ruleOf.push_back(index);
+            if (followed.base == written.base && followed.pattern == written.pattern)
+                break;
+        }
+    }
+    exact_.globs = GlobSet(std::move(exact));
+    caseless_.globs = GlobSet(std::move(caseless));
+}
+
+// As in a .gitignore, a negation takes back the rules that match the same name, and none that match a
+// directory above it.
+FileToolsChannel::Rules FileToolsChannel::rulesOver(const std::string& path) const {
+    Rules over;
     for (std::string step = path; step != "/"; step = parentPath(step))
-        for (const std::size_t index : globs_.matching(step))
-            over.push_back(&rules_[index]);
+        for (const Matcher* matcher : {&exact_, &caseless_}) {
+            Rules here;
+            for (const std::size_t index :
+                 matcher->globs.matching(matcher == &exact_ ? step : inLowerCase(step))) {
+                const PermissionRule& rule = rules_[matcher->ruleOf[index]];
+                if (!rule.negated)
+                    here.push_back(&rule);
+                else
+                    std::erase_if(here, [&rule](const PermissionRule* earlier) {
+                        return earlier->isRelative && earlier->scope == rule.scope &&
+                               earlier->effect == rule.effect && earlier->tool == rule.tool;
+                    });
+            }
+            over.insert(over.end(), here.begin(), here.end());
+        }
     for (const PermissionRule& rule : rules_)
-        if (rule.relative.empty() && isWithin(path, rule.anchor))
+        if (rule.relative.empty() && !rule.negated &&
+            (isWithin(path, rule.anchor) || isWithin(path, realPath(rule.anchor))))
             over.push_back(&rule);
     return over;
 }
 
 Judgement FileToolsChannel::judgeByMode(bool edits, bool inWorkingDirectory) const {
-    if (mode_ == "bypassPermissions" || mode_ == "auto" || (mode_ == "acceptEdits" && inWorkingDirectory))
-        return {Reason::Grant, modeRule_, "It is admitted unasked under {}."};
-    if (mode_ == "dontAsk" || (mode_ == "plan" && edits))
-        return {Reason::Unlisted, modeRule_, "No rule allows it, so it is refused under {}."};
-    return {Reason::Asks, modeRule_, "No rule decides it, so Claude Code asks you first under {}."};
+    if (mode_.neverAsks || (edits && inWorkingDirectory && mode_.name == "acceptEdits"))
+        return {Reason::Grant, mode_.rule, "It is admitted unasked under {}."};
+    return mode_.ask(mode_.rule, "No rule decides it, so Claude Code asks you first under {}.");
 }
 
 // A denial needs either name to match, and a grant needs both.
-Judgement FileToolsChannel::judgeNames(const Reading& reading, const std::string& named,
-                                       const std::string& real, bool edits) const {
+Judgement FileToolsChannel::judgeTool(const Reading& reading, const std::string& named,
+                                      const std::string& real, PermissionRule::Tool tool) const {
     using Effect = PermissionRule::Effect;
-    const std::vector<const PermissionRule*> overNamed = rulesOver(named);
-    const std::vector<const PermissionRule*> overReal = named == real ? overNamed : rulesOver(real);
-    const auto firstOf = [edits](const std::vector<const PermissionRule*>& over, Effect effect) {
-        // A Read denial stops edits too, and an Edit grant admits reading too.
+    const bool edits = tool != PermissionRule::Tool::Read;
+    const Rules overNamed = rulesOver(named);
+    const Rules overReal = named == real ? overNamed : rulesOver(real);
+    const auto firstOf = [tool](const Rules& over, Effect effect) {
         const auto found = std::ranges::find_if(over, [&](const PermissionRule* rule) {
-            return rule->effect == effect &&
-                   (rule->edits == edits || effect == (edits ? Effect::Deny : Effect::Allow));
+            return rule->effect == effect && speaksOf(*rule, tool);
         });
         return found != over.end() ? *found : nullptr;
     };
-    for (const auto* over : {&overNamed, &overReal})
+    for (const Rules* over : {&overNamed, &overReal})
         if (const PermissionRule* rule = firstOf(*over, Effect::Deny))
             return {reading.rules[rule->rule].reason, rule->rule, "It is refused by {}."};
-    for (const auto* over : {&overNamed, &overReal})
-        if (const PermissionRule* rule = firstOf(*over, Effect::Ask))
-            return mode_ == "dontAsk"
-                       ? Judgement{Reason::Unlisted, rule->rule, "Nobody can be asked, as {} demands."}
-                       : Judgement{Reason::Asks, rule->rule, "Claude Code asks you first, under {}."};
+    if (edits && named != real && fileKind(named) == FileKind::Link)
+        return {Reason::Protected, std::nullopt, "It is a link, which Write and Edit refuse."};
 
     const auto working = std::ranges::find_if(
         workingDirectories_, [&](RuleId directory) { return isWithin(real, reading.rules[directory].real); });
     const bool inWorkingDirectory = working != workingDirectories_.end();
+    if (const std::optional<RuleId>& block = edits ? blocksWrites_ : blocksReads_;
+        block && !inWorkingDirectory)
+        return {Reason::Unlisted, block, "It lies outside the working directories, and is refused by {}."};
+    for (const Rules* over : {&overNamed, &overReal})
+        if (const PermissionRule* rule = firstOf(*over, Effect::Ask))
+            return mode_.ask(rule->rule, "Claude Code asks you first, under {}.");
+
     if (!edits && inWorkingDirectory)
         return {reading.rules[*working].reason, *working, "It is admitted by {}."};
-    if (edits && (needsApprovalToEdit(named) || needsApprovalToEdit(real)))
-        return judgeByMode(edits, false);
+    if (edits && mode_.name == "plan")
+        return mode_.ask(mode_.rule, "Claude Code asks you before any write, under {}.");
+    if (edits && !mode_.neverAsks && (needsApprovalToEdit(named) || needsApprovalToEdit(real)))
+        return mode_.ask(mode_.rule, "It is a name that Claude Code guards, so it asks you first under {}.");
     if (const PermissionRule* rule = firstOf(overReal, Effect::Allow);
-        rule && firstOf(overNamed, Effect::Allow))
+        rule != nullptr && firstOf(overNamed, Effect::Allow) != nullptr)
         return {Reason::Grant, rule->rule, "It is admitted by {}."};
-    if (!edits && blocksOutside_)
-        return {Reason::Unlisted, blocksOutside_,
-                "It lies outside the working directories, and is refused by {}."};
     return judgeByMode(edits, inWorkingDirectory);
 }
 
 Judgement FileToolsChannel::judge(const Reading& reading, std::string_view absolutePath,
                                   Access access) const {
+    using enum PermissionRule::Tool;
     Resolution resolution = resolvePath(absolutePath);
-    Judgement judgement =
-        judgeNames(reading, normalPath(absolutePath), resolution.path, access != Access::Read);
+    const std::string named = normalPath(absolutePath);
+    Judgement judgement = judgeTool(reading, named, resolution.path, access == Access::Read ? Read : Edit);
+    if (access != Access::Read && !judgement.admitted())
+        if (Judgement other = judgeTool(reading, named, resolution.path, Write);
+            verdictOf(other.reason) < verdictOf(judgement.reason))
+            judgement = std::move(other);
     judgement.resolution = std::move(resolution);
     return judgement;
 }

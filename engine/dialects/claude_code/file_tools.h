@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dialects/claude_code/mode.h"
 #include "engine/dialects/claude_code/permission_rules.h"
 #include "engine/dialects/reading/channel.h"
 
@@ -8,10 +9,8 @@ namespace grantscope {
 /// Claude Code's Read, Edit and Write tools, which obey `permissions` and know nothing of `sandbox`.
 class FileToolsChannel final : public Channel {
 public:
-    FileToolsChannel(Reading& reading, const ClaudeSettings& settings, std::vector<PermissionRule> rules);
-
-    /// The start directory, and those that the settings add.
-    const std::vector<RuleId>& workingDirectories() const { return workingDirectories_; }
+    FileToolsChannel(Reading& reading, const ClaudeSettings& settings, ClaudeMode mode,
+                     std::vector<PermissionRule> rules);
 
     std::string_view name() const override { return "file_tools"; }
     /// Every verdict for the file tools comes from here.
@@ -23,19 +22,26 @@ public:
     bool hasPatternBeneath(std::string_view realPath) const override;
 
 private:
-    void readMode(Reading& reading, const ClaudeSettings& settings);
-    void findEdges(Reading& reading);
-    std::vector<const PermissionRule*> rulesOver(const std::string& path) const;
-    Judgement judgeNames(const Reading& reading, const std::string& named, const std::string& real,
-                         bool edits) const;
+    using Rules = std::vector<const PermissionRule*>;
+
+    /// Patterns, and for each the place of its rule in `rules_`.
+    struct Matcher {
+        GlobSet globs;
+        std::vector<std::size_t> ruleOf;
+    };
+
+    void addWorkingDirectories(Reading& reading, const ClaudeSettings& settings);
+    void compileRules();
+    Rules rulesOver(const std::string& path) const;
+    Judgement judgeTool(const Reading& reading, const std::string& named, const std::string& real,
+                        PermissionRule::Tool tool) const;
     Judgement judgeByMode(bool edits, bool inWorkingDirectory) const;
 
+    const ClaudeMode mode_;
     std::vector<PermissionRule> rules_;
-    GlobSet globs_;
+    Matcher exact_, caseless_;
     std::vector<RuleId> workingDirectories_;
-    std::string mode_ = "default";
-    RuleId modeRule_ = 0;
-    std::optional<RuleId> blocksOutside_;
+    std::optional<RuleId> blocksReads_, blocksWrites_;
     std::vector<std::string> edges_, patternBases_;
 };
 

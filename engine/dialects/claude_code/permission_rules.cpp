@@ -1,7 +1,7 @@
 #include "engine/dialects/claude_code/permission_rules.h"
 
 #include "engine/base/paths.h"
-#include "engine/policy/files/preset.h"
+#include "engine/dialects/claude_code/spelling.h"
 #include "engine/secrets/credentials.h"
 
 #include <algorithm>
@@ -12,6 +12,7 @@ namespace grantscope {
 namespace {
 
 using Effect = PermissionRule::Effect;
+using Tool = PermissionRule::Tool;
 
 // Credentials in home that people try to deny by name, besides those of the denylist.
 constexpr std::array usualKeyFiles{"~/.ssh/id_rsa", "~/.ssh/id_ed25519", "~/.ssh/id_ecdsa",
@@ -21,11 +22,14 @@ class PermissionRuleReader {
 public:
     explicit PermissionRuleReader(Reading& reading) : reading_(reading) {}
 
-    void read(const ClaudeScope& scope, const Setting& entry, Effect effect) {
+    void read(const ClaudeScope& scope, std::size_t scopeIndex, const Setting& entry, Effect effect) {
         const std::size_t open = entry.text.find('(');
         const std::string tool = entry.text.substr(0, open);
-        const bool hasPath = open != std::string::npos && entry.text.ends_with(')');
-        const std::string path = hasPath ? entry.text.substr(open + 1, entry.text.size() - open - 2) : "";
+        const bool isClosed = open != std::string::npos && entry.text.ends_with(')');
+        std::string path = isClosed ? entry.text.substr(open + 1, entry.text.size() - open - 2) : "";
+        if (path == "*")
+            path.clear();
+        const bool hasPath = !path.empty();
         const bool unconsulted =
             tool == "Write" || tool == "MultiEdit" || tool == "NotebookEdit" || tool == "Glob";
         if (unconsulted && hasPath)
@@ -34,14 +38,20 @@ public:
                 fmt::format(
                     "{} has no effect: paths are looked up only in Read and Edit rules; write {}({}).",
                     entry.text, tool == "Glob" ? "Read" : "Edit", path));
-        if ((tool != "Read" && tool != "Edit") || (open != std::string::npos && !hasPath))
+        if ((tool != "Read" && tool != "Edit" && (tool != "Write" || hasPath)) ||
+            (open != std::string::npos && !isClosed))
             return reportMisspelt(entry);
 
-        PermissionRule rule = anchored(scope, path, effect);
-        rule.edits = tool == "Edit";
-        const RuleKind kind = effect == Effect::Ask     ? RuleKind::Remark
-                              : effect == Effect::Allow ? (rule.edits ? RuleKind::Write : RuleKind::Read)
-                                                        : (rule.edits ? RuleKind::DenyWrite : RuleKind::Deny);
+        const bool negated = path.starts_with('!');
+        PermissionRule rule = anchored(scope, std::string_view(path).substr(negated ? 1 : 0), effect);
+        rule.tool = tool == "Read" ? Tool::Read : tool == "Edit" ? Tool::Edit : Tool::Write;
+        rule.scope = scopeIndex;
+        rule.isBare = !hasPath;
+        rule.negated = negated;
+        const bool edits = rule.tool != Tool::Read;
+        const RuleKind kind = effect == Effect::Ask || negated ? RuleKind::Remark
+                              : effect == Effect::Allow        ? (edits ? RuleKind::Write : RuleKind::Read)
+                                                        : (edits ? RuleKind::DenyWrite : RuleKind::Deny);
         const Glob glob = rule.glob();
         rule.rule = reading_.add(kind, joinPath(glob.base, glob.pattern), entry.place,
                                  fmt::format("permissions.{} {}",
@@ -56,6 +66,27 @@ public:
             return reading_.ignore(rule.rule,
                                    fmt::format("one slash starts at {}; write {}(/{}) for an absolute path",
                                                reading_.machine.abbreviate(rule.anchor), tool, path));
+        if (negated && !rule.isRelative)
+            return reading_.ignore(rule.rule,
+                                   "only a rule that begins with neither / nor ~ can be taken back");
+        // The file tools match a path when they open it, so no rule needs a search of the disk.
+        if (hasGlobCharacter(glob.pattern))
+            reading_.rules[rule.rule].state = RuleState::Active;
+        if (!scope.rulesCount || (effect == Effect::Allow && !scope.widensTools)) {
+            rule.bindsTools = false;
+            reading_.keepQuiet(rule.rule);
+            reading_.ignore(rule.rule, scope.rulesCount ? "the project is not trusted"
+                                                        : "the managed settings allow only their own rules");
+        } else if (rule.isRelative && rule.relative.starts_with("../")) {
+            rule.bindsTools = false;
+            reading_.flag(
+                effect == Effect::Allow ? Flaw::Kind::NoEffect : Flaw::Kind::IdleDenial, entry.place,
+                fmt::format("{} has no effect on the file tools, which do not follow ..; write {}.",
+                            entry.text,
+                            claudeRuleFor(tool, reading_.machine, joinPath(glob.base, glob.pattern))));
+        }
+        if (!rule.isRelative || !path.starts_with("./"))
+            mayAimAtHome_.insert(rule.rule);
         rules.push_back(std::move(rule));
     }
 
@@ -64,17 +95,15 @@ public:
         const Machine& machine = reading_.machine;
         std::vector<std::string> credentials(usualKeyFiles.begin(), usualKeyFiles.end());
         for (const Credential& credential : credentialDenylist())
-            if (credential.path.starts_with("~/"))
+            if (credential.path.starts_with("~/."))
                 credentials.push_back(credential.path);
         std::vector<Glob> actual, inHome;
         std::vector<RuleId> aimed;
         for (PermissionRule rule : rules) {
-            if (rule.effect != Effect::Deny || rule.edits)
+            if (rule.effect != Effect::Deny || rule.tool != Tool::Read || rule.negated || !rule.bindsTools)
                 continue;
             actual.push_back(rule.glob());
-            if (rule.anchor != reading_.directory || rule.relative.starts_with("*.") ||
-                rule.relative.starts_with("**/*.") ||
-                rule.relative.find_first_not_of("*/") == std::string::npos)
+            if (!seemsAimedAtHome(rule))
                 continue;
             rule.anchor = machine.home();
             inHome.push_back(rule.glob());
@@ -103,6 +132,17 @@ public:
     std::vector<PermissionRule> rules;
 
 private:
+    // Projects have their own `credentials` and `.npmrc`, but no `.aws` or `id_rsa` unless one is there.
+    bool seemsAimedAtHome(const PermissionRule& rule) const {
+        const std::string name = rule.relative.substr(rule.relative.starts_with("**/") ? 3 : 0);
+        const std::string first = name.substr(0, name.find('/'));
+        const bool isStore = first.starts_with('.') && !hasGlobCharacter(first) &&
+                             (first != name || rule.isDirectory || first == ".ssh" || first == ".aws" ||
+                              first == ".gnupg" || first == ".netrc" || first == ".git-credentials");
+        return rule.isRelative && mayAimAtHome_.contains(rule.rule) && (isStore || name.starts_with("id_")) &&
+               fileKind(joinPath(reading_.directory, first)) == FileKind::Absent;
+    }
+
     void reportMisspelt(const Setting& entry) {
         static const RE2 nearly(R"((?is)\s*(read|edit)\s*\((.*?)(?:\)[^)]*)?)", RE2::Latin1);
         if (std::string tool, path; RE2::FullMatch(entry.text, nearly, &tool, &path))
@@ -120,13 +160,15 @@ private:
         else if (path == "~" || path.starts_with("~/"))
             rule.anchor = reading_.machine.home(), prefix = std::min<std::size_t>(2, path.size());
         else if (path.starts_with('/'))
-            rule.anchor = scope.ruleAnchor, prefix = 1;
-        const bool relative = prefix == 0 && !path.empty();
+            rule.anchor = scope.pathBase, prefix = 1;
+        rule.isRelative = prefix == 0 && !path.empty();
         path.remove_prefix(path.starts_with("./") ? 2 : prefix);
         const bool wholeDirectory = path.ends_with("/**");
         rule.relative = path == "**" || path == "." ? "" : withoutSubtreeSuffix(path);
         rule.relative.erase(rule.relative.find_last_not_of('/') + 1);
-        rule.floats = relative && !rule.relative.empty() && rule.relative.find('/') == std::string::npos &&
+        rule.isDirectory = wholeDirectory || path.ends_with('/');
+        rule.floats = rule.isRelative && rule.relative != ".." && !rule.relative.empty() &&
+                      rule.relative.find('/') == std::string::npos &&
                       !(wholeDirectory && effect == Effect::Allow);
         return rule;
     }
@@ -139,6 +181,7 @@ private:
     }
 
     Reading& reading_;
+    std::set<RuleId> mayAimAtHome_; ///< all but those that say `./`
 };
 
 } // namespace
@@ -148,20 +191,13 @@ Glob PermissionRule::glob() const {
 }
 
 std::vector<PermissionRule> readPermissionRules(Reading& reading, const ClaudeSettings& settings) {
-    const bool managedOnly = settings.isManagedTrue("allowManagedPermissionRulesOnly");
     PermissionRuleReader reader(reading);
     for (const ClaudeScope& scope : settings.scopes)
         for (const auto& [list, effect] : {std::pair("permissions.deny", Effect::Deny),
                                            {"permissions.ask", Effect::Ask},
-                                           {"permissions.allow", Effect::Allow}}) {
-            if (managedOnly && scope.name != "managed" && !scope.root.itemsAt(list).empty())
-                reading.flag(
-                    Flaw::Kind::NoEffect, scope.root.find(list)->place,
-                    fmt::format("{} has no effect: the managed settings allow only their own rules.", list));
-            else
-                for (const Setting& entry : scope.root.itemsAt(list))
-                    reader.read(scope, entry, effect);
-        }
+                                           {"permissions.allow", Effect::Allow}})
+            for (const Setting& entry : scope.root.itemsAt(list))
+                reader.read(scope, static_cast<std::size_t>(&scope - settings.scopes.data()), entry, effect);
     reader.reportAimedAtHome();
     return std::move(reader.rules);
 }

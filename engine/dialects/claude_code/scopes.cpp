@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/dialects/claude_code/mode.h"
 #include "engine/dialects/claude_code/record.h"
 #include "engine/dialects/reading/shapes.h"
 #include "engine/policy/git/repository.h"
@@ -20,6 +21,11 @@ constexpr auto claudeShapes = std::to_array<KeyShape>({
     {"permissions.additionalDirectories", Shape::Texts},
     {"permissions.defaultMode", Shape::Text},
     {"permissions.blockReadsOutsideWorkingDirectories", Shape::Flag},
+    {"permissions.blockWritesOutsideWorkingDirectories", Shape::Flag},
+    {"permissions.denyInsteadOfPrompting", Shape::Flag},
+    {"permissions.disableBypassPermissionsMode", Shape::Text},
+    {"useAutoModeDuringPlan", Shape::Flag},
+    {"allowManagedPermissionRulesOnly", Shape::Flag},
     {"sandbox", Shape::OpenTable},
     {"sandbox.enabled", Shape::Flag},
     {"sandbox.failIfUnavailable", Shape::Flag},
@@ -32,6 +38,9 @@ constexpr auto claudeShapes = std::to_array<KeyShape>({
     {"sandbox.filesystem.allowRead", Shape::Texts},
     {"sandbox.filesystem.allowWrite", Shape::Texts},
     {"sandbox.filesystem.denyWrite", Shape::Texts},
+    {"sandbox.filesystem.allow", Shape::List},
+    {"sandbox.filesystem.deny", Shape::List},
+    {"sandbox.filesystem.ask", Shape::List},
     {"sandbox.filesystem.disabled", Shape::Flag},
     {"sandbox.filesystem.allowManagedReadPathsOnly", Shape::Flag},
     {"sandbox.network", Shape::OpenTable},
@@ -42,6 +51,7 @@ constexpr auto claudeShapes = std::to_array<KeyShape>({
     {"sandbox.network.allowLocalBinding", Shape::Flag},
     {"sandbox.network.strictAllowlist", Shape::Flag},
     {"sandbox.credentials", Shape::OpenTable},
+    {"sandbox.credentials.preset", Shape::Text},
     {"sandbox.credentials.files", Shape::Tables},
 });
 
@@ -54,7 +64,17 @@ std::optional<Setting> readClaudeFile(Reading& reading, const SettingsFile& file
     if (comment)
         reading.flag(Flaw::Kind::Malformed, *comment,
                      "Claude Code reads strict JSON, which has no comments.");
-    if (checkShapes(reading, root, claudeShapes, Flaw::Kind::Malformed) && !comment)
+    // A bad value costs the administrator's file only that value, and any other file all that it says.
+    const bool isManaged = file.scope == "managed";
+    const Flaw::Kind wrong = isManaged ? Flaw::Kind::IdleDenial : Flaw::Kind::Malformed;
+    bool sound = checkShapes(reading, root, claudeShapes, wrong);
+    if (const Setting* mode = root.find("permissions.defaultMode"); mode != nullptr)
+        if (const std::optional<std::string> problem = claudeModeProblem(mode->text)) {
+            reading.flag(wrong, mode->place, *problem);
+            root.take("permissions.defaultMode");
+            sound = false;
+        }
+    if ((sound || isManaged) && !comment)
         return root;
     reading.skipLastFile("it is malformed");
     return std::nullopt;
@@ -75,6 +95,12 @@ bool ClaudeSettings::isTrue(std::string_view dottedPath, bool projectsCount) con
     return setting != nullptr && setting->text == "true";
 }
 
+const Setting* ClaudeSettings::firstTrue(std::string_view dottedPath) const {
+    const auto found = std::ranges::find_if(
+        scopes, [dottedPath](const ClaudeScope& scope) { return scope.root.isTrue(dottedPath); });
+    return found != scopes.end() ? found->root.find(dottedPath) : nullptr;
+}
+
 bool ClaudeSettings::isManagedTrue(std::string_view dottedPath) const {
     return std::ranges::any_of(scopes, [dottedPath](const ClaudeScope& scope) {
         return scope.name == "managed" && scope.root.isTrue(dottedPath);
@@ -91,8 +117,13 @@ std::vector<SettingsFile> claudeCodeFiles(const Reading& reading) {
     const std::string managed = joinPath(reading.options.systemDirectory, "claude-code/managed-settings");
     std::vector<SettingsFile> files{
         {joinPath(reading.directory, ".claude/settings.json"), "project"},
-        {joinPath(repository ? repository->root : reading.directory, ".claude/settings.local.json"), "local"},
-        {managed + ".json", "managed"}};
+        {joinPath(repository ? repository->root : reading.directory, ".claude/settings.local.json"),
+         "local"}};
+    if (repository && repository->commonDirectory != repository->gitDirectory &&
+        baseName(repository->commonDirectory) == ".git")
+        files.push_back(
+            {joinPath(parentPath(repository->commonDirectory), ".claude/settings.local.json"), "local"});
+    files.push_back({managed + ".json", "managed"});
     for (const DirectoryEntry& entry : listDirectory(managed + ".d"))
         if (entry.name.ends_with(".json"))
             files.push_back({joinPath(managed + ".d", entry.name), "managed"});
@@ -113,13 +144,10 @@ ClaudeSettings readClaudeScopes(Reading& reading) {
     ClaudeSettings settings;
     for (const SettingsFile& file : claudeCodeFiles(reading)) {
         try {
-            std::optional<Setting> root = readClaudeFile(reading, file);
-            const std::string base = file.scope == "user"      ? claudeHome(reading.machine)
-                                     : file.scope == "managed" ? reading.directory
-                                                               : parentPath(parentPath(file.path));
-            if (root)
+            if (std::optional<Setting> root = readClaudeFile(reading, file))
                 settings.scopes.push_back(
-                    {file.scope, std::move(*root), base, file.scope == "local" ? reading.directory : base});
+                    {file.scope, std::move(*root),
+                     file.scope == "user" ? claudeHome(reading.machine) : reading.directory});
         } catch (const InputError& error) {
             if (reading.options.file && realPath(reading.userFile({})) == realPath(file.path))
                 throw;
@@ -128,6 +156,7 @@ ClaudeSettings readClaudeScopes(Reading& reading) {
             reading.skipLastFile("it is malformed");
         }
     }
+    limitClaudeScopes(reading, settings);
     return settings;
 }
 

@@ -8,8 +8,11 @@ namespace grantscope {
 struct ClaudeScope {
     std::string name; ///< `user`, `project`, `local` or `managed`
     Setting root;
-    std::string pathBase;   ///< where a relative path of `sandbox` lies
-    std::string ruleAnchor; ///< what `/x` in a permission rule lies under
+    /// Where a relative path of `sandbox` lies, and what `/x` in a permission rule lies under.
+    std::string pathBase;
+    bool rulesCount = true;  ///< its permission rules, outside the shell's path lists
+    bool widensTools = true; ///< its allow rules and directories count for the file tools
+    bool widensShell = true; ///< the same for the shell's path lists
 
     bool isProjects() const { return name == "project" || name == "local"; }
 };
@@ -20,13 +23,19 @@ struct ClaudeSettings {
     /// A single value, from the strongest scope that sets it. Null if none does.
     const Setting* value(std::string_view dottedPath, bool projectsCount = true) const;
     bool isTrue(std::string_view dottedPath, bool projectsCount = true) const;
+    /// For a limit that no scope can lift: the first that turns it on, or null.
+    const Setting* firstTrue(std::string_view dottedPath) const;
     /// Whether the managed settings turn this on.
     bool isManagedTrue(std::string_view dottedPath) const;
 };
 
 std::string claudeHome(const Machine& machine);
 
-/// Skips a broken file and reports it, as Claude Code does, unless the options name that file.
+/// Skips a broken file and reports it, as Claude Code does, unless the options name that file. What a
+/// stronger scope voids is reported and taken out, so that the rest can be read as it stands.
 ClaudeSettings readClaudeScopes(Reading& reading);
+
+/// Applies the limits on what each scope may set. Only readClaudeScopes calls it.
+void limitClaudeScopes(Reading& reading, ClaudeSettings& settings);
 
 } // namespace grantscope

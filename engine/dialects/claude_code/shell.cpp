@@ -1,7 +1,6 @@
 #include "engine/dialects/claude_code/shell.h"
 
 #include "engine/base/paths.h"
-#include "engine/dialects/srt/path_lists.h"
 #include "engine/policy/git/repository.h"
 
 #include <algorithm>
@@ -10,8 +9,43 @@
 namespace grantscope {
 namespace {
 
-void addSandboxLists(Reading& reading, const ClaudeSettings& settings, RuntimeListBuilder& builder) {
-    const bool managedReadsOnly = settings.isManagedTrue("sandbox.filesystem.allowManagedReadPathsOnly");
+// A project's grant opens nothing inside the administrator's denials or the credential stores. Anyone else's
+// does.
+void markFirmSince(RuleId first, const Reading& reading, const ClaudeScope& scope, RuntimeLists& lists) {
+    for (RuleId id = first; id < reading.rules.size(); ++id)
+        if (reading.rules[id].admits() ? !scope.isProjects() : scope.name == "managed")
+            lists.firm.insert(id);
+}
+
+// `allow`, `deny` and `ask` take a path, or a table with one or more and an `access`. What `ask` names stays
+// closed, and nobody is asked. Gives the directories in which no grant of writes counts.
+std::vector<RuntimePath> addAccessLists(const Reading& reading, const Setting& sandbox,
+                                        const std::string& base, RuntimeListBuilder& builder) {
+    std::vector<RuntimePath> closed;
+    for (const std::string_view list : {"allow", "deny", "ask"})
+        for (const Setting& entry : sandbox.itemsAt(fmt::format("filesystem.{}", list))) {
+            const Setting& named = entry.member("path") != nullptr ? *entry.member("path") : entry;
+            const std::string_view access = entry.textAt("access");
+            const RuleKind kind = list == "allow"
+                                      ? (access == "read" ? RuleKind::Read : RuleKind::Write)
+                                      : (access == "write" ? RuleKind::DenyWrite : RuleKind::Deny);
+            for (const Setting& path :
+                 named.type == Setting::Type::List ? named.children : std::vector{named}) {
+                if (path.text.empty())
+                    continue;
+                const RuleId id =
+                    builder.add(kind, path.text, base, path.place,
+                                fmt::format("filesystem.{} {}", list, quotedSetting(path.text)));
+                if (kind == RuleKind::Deny)
+                    closed.push_back({reading.rules[id].real, id});
+            }
+        }
+    return closed;
+}
+
+std::vector<RuntimePath> addSandboxLists(Reading& reading, const ClaudeSettings& settings,
+                                         RuntimeListBuilder& builder) {
+    std::vector<RuntimePath> closed;
     for (const ClaudeScope& scope : settings.scopes) {
         const Setting* sandbox = scope.root.member("sandbox");
         if (sandbox == nullptr)
@@ -21,11 +55,10 @@ void addSandboxLists(Reading& reading, const ClaudeSettings& settings, RuntimeLi
         builder.addCredentials(*sandbox, scope.pathBase, !scope.isProjects());
         builder.addList(*sandbox, "allowWrite", RuleKind::Write, scope.pathBase);
         builder.addList(*sandbox, "denyWrite", RuleKind::DenyWrite, scope.pathBase);
-        if (!managedReadsOnly || scope.name == "managed")
-            builder.addList(*sandbox, "allowRead", RuleKind::Read, scope.pathBase);
-        else if (const Setting* list = sandbox->find("filesystem.allowRead"))
-            reading.flag(Flaw::Kind::NoEffect, list->place,
-                         "allowRead has no effect: the managed settings allow only their own.");
+        builder.addList(*sandbox, "allowRead", RuleKind::Read, scope.pathBase);
+        std::ranges::move(addAccessLists(reading, *sandbox, scope.pathBase, builder),
+                          std::back_inserter(closed));
+        markFirmSince(first, reading, scope, builder.lists);
 
         for (RuleId id = first; id < reading.rules.size() && scope.name == "user"; ++id) {
             const Rule& rule = reading.rules[id];
@@ -40,45 +73,84 @@ void addSandboxLists(Reading& reading, const ClaudeSettings& settings, RuntimeLi
                     rule.path);
         }
     }
+    return closed;
 }
 
-void addPermissionRules(Reading& reading, const std::vector<PermissionRule>& rules,
-                        RuntimeListBuilder& builder) {
+void addPermissionRules(Reading& reading, const ClaudeSettings& settings,
+                        const std::vector<PermissionRule>& rules, RuntimeListBuilder& builder) {
     for (const PermissionRule& rule : rules) {
         const Rule own = reading.rules[rule.rule];
-        const bool everything = rule.anchor == "/" && rule.relative.empty();
-        if (own.kind != RuleKind::Remark && own.kind != RuleKind::Read && !everything)
-            builder.add(own.kind, "./" + rule.relative, rule.anchor, reading.placeOf(rule.rule),
-                        own.note + " for the shell", true);
-        if (rule.floats && own.kind == RuleKind::Deny)
+        const ClaudeScope& scope = settings.scopes[rule.scope];
+        const bool deniesEverything = own.denies() && rule.anchor == "/" && rule.relative.empty();
+        if (own.kind == RuleKind::Remark || own.kind == RuleKind::Read || rule.isBare || deniesEverything ||
+            (own.admits() && !scope.widensShell))
+            continue;
+        const RuleId id = builder.add(own.kind, "./" + rule.relative, rule.anchor, reading.placeOf(rule.rule),
+                                      own.note + " for the shell", true);
+        if (own.admits() && !scope.isProjects())
+            builder.lists.firm.insert(id);
+        if (rule.floats && own.kind == RuleKind::Deny && rule.bindsTools)
             reading.flag(
                 Flaw::Kind::Remark, reading.placeOf(rule.rule),
-                fmt::format("{} covers every depth for the file tools, but for shell commands perhaps "
-                            "only the top; Read(**/{}) is sure.",
+                fmt::format("{} covers every depth for the file tools, but for shell commands only the "
+                            "top; Read(**/{}) covers every depth for both.",
                             own.note, rule.relative));
     }
 }
 
-void addClaudeProtections(Reading& reading, RuntimeListBuilder& builder) {
-    const auto protect = [&](const std::string& directory, std::string_view name) {
-        const std::string path = joinPath(directory, name);
-        if (std::ranges::any_of(builder.lists.allowWrite,
-                                [&path](const RuntimePath& root) { return isWithin(path, root.path); }))
-            builder.addBuiltIn(RuleKind::DenyWrite, path,
-                               fmt::format("Claude Code's own protection of {}", name));
-    };
+void protectIfWritable(RuntimeListBuilder& builder, const std::string& directory, std::string_view name) {
+    const std::string path = joinPath(directory, name);
+    if (std::ranges::any_of(builder.lists.allowWrite,
+                            [&path](const RuntimePath& root) { return isWithin(path, root.path); }))
+        builder.addBuiltIn(RuleKind::DenyWrite, path,
+                           fmt::format("Claude Code's own protection of {}", name));
+}
+
+void addWorkingDirectories(Reading& reading, const ClaudeSettings& settings, RuntimeListBuilder& builder) {
+    builder.lists.firm.insert(
+        builder.addBuiltIn(RuleKind::Write, reading.directory,
+                           "the sandbox's access to the directory in which Claude Code starts"));
+    for (const ClaudeScope& scope : settings.scopes)
+        for (const Setting& entry : scope.root.itemsAt("permissions.additionalDirectories")) {
+            if (!scope.widensShell)
+                continue;
+            const RuleId id = builder.addName(
+                RuleKind::Write, entry.text, reading.directory, entry.place,
+                fmt::format("additionalDirectories {} for the shell", quotedSetting(entry.text)));
+            reading.keepQuiet(id);
+            markFirmSince(id, reading, scope, builder.lists);
+            protectIfWritable(builder, std::string(reading.rules[id].path), ".mcp.json");
+        }
+    const std::optional<Repository> repository = findRepository(reading.machine, reading.directory);
+    if (!repository || repository->commonDirectory == repository->gitDirectory)
+        return;
+    builder.lists.firm.insert(builder.addBuiltIn(RuleKind::Write, repository->commonDirectory,
+                                                 "the sandbox's access to a worktree's shared .git"));
+    for (const char* name : {"hooks", "config"})
+        protectIfWritable(builder, repository->commonDirectory, name);
+    for (const char* name : {"commondir", "config.worktree"})
+        protectIfWritable(builder, repository->gitDirectory, name);
+}
+
+void addClaudeProtections(const Reading& reading, RuntimeListBuilder& builder) {
     for (std::string directory = reading.directory; directory != "/"; directory = parentPath(directory))
         for (const char* name : {".claude/settings.json", ".claude/settings.local.json", ".claude/skills",
                                  ".claude/agents", ".claude/commands", ".claude/hooks", ".claude/workflows",
                                  ".claude/scheduled_tasks.json", ".mcp.json"})
-            protect(directory, name);
+            protectIfWritable(builder, directory, name);
     for (const char* name : {"HEAD", "objects", "refs"})
-        protect(reading.directory, name);
-    for (const char* name : {"config", "hooks"})
-        if (fileKind(joinPath(reading.directory, name)) != FileKind::Absent)
-            protect(reading.directory, name);
-    protect(parentPath(claudeHome(reading.machine)), baseName(claudeHome(reading.machine)));
-    protect(reading.machine.home(), ".claude.json");
+        protectIfWritable(builder, reading.directory, name);
+    for (const char* name : {"settings.json", "CLAUDE.md", "hooks"})
+        protectIfWritable(builder, claudeHome(reading.machine), name);
+    for (const char* name : {".claude.json", ".gitconfig", ".config/git/config", ".mcp.json"})
+        protectIfWritable(builder, reading.machine.home(), name);
+}
+
+void hideUserDirectories(Reading& reading, const Setting& block, RuntimeListBuilder& builder) {
+    for (const char* directory : {"~", "/home", "/mnt", "/srv"})
+        reading.keepQuiet(builder.addName(RuleKind::Deny, directory, "/", block.place, block.key));
+    builder.addBuiltIn(RuleKind::Read, reading.machine.locate("~/.gitconfig"),
+                       "Claude Code's exception for Git's configuration");
 }
 
 std::unique_ptr<ShellChannel> unconfinedShell(Reading& reading, const ClaudeSettings& settings,
@@ -111,30 +183,28 @@ std::unique_ptr<ShellChannel> unconfinedShell(Reading& reading, const ClaudeSett
 } // namespace
 
 std::unique_ptr<ShellChannel> confineClaudeShell(Reading& reading, const ClaudeSettings& settings,
-                                                 const std::vector<PermissionRule>& rules,
-                                                 const std::vector<RuleId>& workingDirectories) {
+                                                 const std::vector<PermissionRule>& rules) {
     if (!settings.isTrue("sandbox.enabled"))
         return unconfinedShell(reading, settings, settings.value("sandbox.enabled"));
-    if (settings.isTrue("sandbox.filesystem.disabled", false))
-        return unconfinedShell(reading, settings, settings.value("sandbox.filesystem.disabled", false));
+    if (settings.isTrue("sandbox.filesystem.disabled"))
+        return unconfinedShell(reading, settings, settings.value("sandbox.filesystem.disabled"));
 
     RuntimeListBuilder builder(reading);
-    builder.addBuiltIn(RuleKind::Write, reading.directory,
-                       "the sandbox's access to the directory in which Claude Code starts");
-    for (const RuleId id : std::span(workingDirectories).subspan(1)) {
-        const Rule own = reading.rules[id];
-        builder.add(RuleKind::Write, own.path, "/", reading.placeOf(id), own.note + " for the shell", true);
-    }
-    if (const std::optional<Repository> repository = findRepository(reading.machine, reading.directory);
-        repository && repository->commonDirectory != repository->gitDirectory) {
-        builder.addBuiltIn(RuleKind::Write, repository->commonDirectory,
-                           "the sandbox's access to a worktree's shared .git");
-        for (const char* name : {"hooks", "config"})
-            builder.addBuiltIn(RuleKind::DenyWrite, joinPath(repository->commonDirectory, name),
-                               "Claude Code's own protection of Git's hooks and configuration");
-    }
-    addSandboxLists(reading, settings, builder);
-    addPermissionRules(reading, rules, builder);
+    builder.lists.readsCoverWriteRoots = false;
+    addWorkingDirectories(reading, settings, builder);
+    const std::vector<RuntimePath> closed = addSandboxLists(reading, settings, builder);
+    addPermissionRules(reading, settings, rules, builder);
+    std::erase_if(builder.lists.allowWrite, [&](const RuntimePath& root) {
+        const auto around = std::ranges::find_if(
+            closed, [&root](const RuntimePath& denial) { return isWithin(root.path, denial.path); });
+        if (around == closed.end() || root.path == reading.directory)
+            return false;
+        reading.ignore(root.rule, "it lies inside " + reading.describe(around->rule));
+        return true;
+    });
+    if (const Setting* block = settings.firstTrue("permissions.blockReadsOutsideWorkingDirectories"))
+        hideUserDirectories(reading, *block, builder);
+    addClaudeCredentialPreset(reading, settings, builder);
     addClaudeProtections(reading, builder);
     return builder.finish();
 }

@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/dialects/codex/permissions.h"
 #include "engine/dialects/codex/record.h"
+#include "engine/dialects/editing/elsewhere.h"
 #include "engine/dialects/editing/toml_settings.h"
 #include "engine/dialects/hosts.h"
 #include "engine/dialects/regions.h"
@@ -13,8 +14,12 @@
 namespace grantscope {
 namespace {
 
+bool codexCanName(std::string_view path) {
+    return isLiteralPath(path) && path.find_first_of(droppedFromCodexPaths) == std::string_view::npos;
+}
+
 std::vector<Region> codexRegions(const Policy& policy, Export& exported) {
-    std::vector<Region> regions = nameableRegions(policy, isLiteralPath, exported);
+    std::vector<Region> regions = nameableRegions(policy, codexCanName, exported);
     dropAbsentHoles(regions, &Region::isProtected, exported);
     // Codex fails to start if it must deny a link. What the link leads to is denied in its own right.
     std::erase_if(regions, [&exported](const Region& region) {
@@ -54,7 +59,7 @@ std::vector<std::string> gitDirectoriesToName(const Policy& policy, const std::v
         paths.push_back(repository->gitDirectory);
     std::erase_if(paths, [&policy](const std::string& path) {
         return fileKind(path) != FileKind::Directory || policy.reachAt(path) != Reach::Write ||
-               !isLiteralPath(path);
+               !codexCanName(path);
     });
     return paths;
 }
@@ -72,6 +77,25 @@ bool codexCanCarry(std::string_view pattern, const std::vector<Region>& regions)
                       fileKind(region.path) == FileKind::Directory &&
                       (isWithin(region.path, base) || isWithin(base, region.path));
            });
+}
+
+// The exported entries, with the workspace as a token, and no grant that other projects did not have.
+void limitCodexEntries(std::vector<TomlEntry>& entries, const Elsewhere& elsewhere) {
+    for (TomlEntry& entry : entries) {
+        if (entry.value == R"("deny")")
+            continue;
+        const std::string path = entry.key == ":minimal" ? "/usr"
+                                 : entry.key == ":slash_tmp"
+                                     ? "/tmp"
+                                     : expandTilde(elsewhere.machine(), entry.key, "/");
+        const bool isOwn = path == elsewhere.startDirectory();
+        const Reach reach = std::min(entry.value == R"("write")" ? Reach::Write : Reach::Read,
+                                     isOwn ? elsewhere.ownReach() : elsewhere.reachAt(realPath(path)));
+        // The host's /tmp stood in for a private one, which is of no use read-only.
+        const bool dropped = reach == Reach::None || (entry.key == ":slash_tmp" && reach != Reach::Write);
+        entry = {isOwn ? ":workspace_roots" : entry.key, dropped ? "" : quotedSetting(nameOf(reach))};
+    }
+    std::erase_if(entries, [](const TomlEntry& entry) { return entry.value.empty(); });
 }
 
 } // namespace
@@ -122,7 +146,9 @@ Export exportCodex(const Policy& policy) {
 }
 
 // The profile is ours, so what an earlier merge put there and this one lacks is taken out.
-std::string mergeCodexExport(std::string settings, const std::string& file, const std::string& exported) {
+void mergeCodexExport(SettingsChange& change, const std::string& exported, const Elsewhere* elsewhere) {
+    std::string& settings = change.after;
+    const std::string& file = change.file;
     const Setting own = parseTomlSettings(exported, file);
     settings = withTomlEntries(settings, file, {}, {{"default_permissions", R"("grantscope")"}});
     for (const TomlKeys& keys : {TomlKeys{"permissions", "grantscope", "filesystem"},
@@ -133,6 +159,8 @@ std::string mergeCodexExport(std::string settings, const std::string& file, cons
             if (entry.type != Setting::Type::Table)
                 entries.push_back(
                     {entry.key, entry.type == Setting::Type::Text ? quotedSetting(entry.text) : entry.text});
+        if (elsewhere != nullptr && keys.back() == "filesystem")
+            limitCodexEntries(entries, *elsewhere);
         settings = withoutTomlEntries(settings, file, keys, [&entries](const Setting& entry) {
             return entry.type != Setting::Type::Table &&
                    std::ranges::count(entries, entry.key, &TomlEntry::key) == 0;
@@ -142,7 +170,6 @@ std::string mergeCodexExport(std::string settings, const std::string& file, cons
     if (own.isTrue("features.network_proxy") &&
         !parseTomlSettings(settings, file).isTrue("features.network_proxy.enabled"))
         settings = withTomlEntries(settings, file, {"features"}, {{"network_proxy", "true"}});
-    return settings;
 }
 
 } // namespace grantscope

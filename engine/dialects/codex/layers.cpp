@@ -77,19 +77,36 @@ public:
     explicit CodexLayers(Reading& reading) : reading_(reading), root_(codexProjectRoot(reading.directory)) {}
 
     CodexSettings read() {
-        for (const SettingsFile& file : codexFiles(reading_)) {
+        // The administrator's files are the strongest, and are needed first: they too say which projects are
+        // trusted.
+        const std::vector<SettingsFile> files = codexFiles(reading_);
+        Setting managed;
+        for (const SettingsFile& file : files)
+            if (file.scope == "managed")
+                managed = parse(reading_.open(file.path, file.scope).value_or(""), file.path);
+            else if (file.scope == "requirements")
+                settings_.requirements =
+                    parseTomlSettings(reading_.open(file.path, file.scope).value_or(""), file.path);
+        const auto readEarly = std::ssize(reading_.files);
+        for (const SettingsFile& file : files) {
             if (file.scope == "project")
-                readProjectFile(file.path);
+                readProjectFile(file.path, managed);
+            else if (file.scope == "managed" || file.scope == "requirements")
+                continue;
             else if (const std::optional<std::string> text = reading_.open(file.path, file.scope))
-                file.scope == "requirements" ? readRequirements(*text, file.path)
-                                             : add(parse(*text, file.path));
+                add(parse(*text, file.path));
             else if (file.scope == "profile")
                 reading_.flag(Flaw::Kind::NoEffect, {file.path},
                               "The profile has no effect: its file is absent.");
         }
-        for (const std::string& setting : reading_.options.overrides)
-            add(parseOverride(setting));
+        std::rotate(reading_.files.begin(), reading_.files.begin() + readEarly, reading_.files.end());
+        addFlagsAnd(managed);
+        checkCodexValues(reading_, settings_.merged);
+        applyCodexRequirements(reading_, settings_, managed);
         settings_.projectIsListed = trustOf(reading_.directory) != nullptr;
+        listOtherProjects();
+        if (settings_.overruledBy && settings_.editableProfiles().empty())
+            reading_.overruledAt = settings_.overruledBy->place;
         if (const Setting* legacy = settings_.merged.member("profile"))
             reading_.flag(Flaw::Kind::DoesNotStart, legacy->place,
                           fmt::format("Codex no longer takes a top-level profile; move its settings to "
@@ -101,6 +118,7 @@ public:
 private:
     Setting parse(std::string_view text, const std::string& file) {
         Setting layer = parseTomlSettings(text, file);
+        flagMisplacedCodexKeys(reading_, layer);
         checkShapes(reading_, layer, codexShapes, Flaw::Kind::DoesNotStart);
         if (const Setting* table = layer.member("sandbox"))
             reading_.flag(Flaw::Kind::IdleDenial, table->place,
@@ -134,8 +152,30 @@ private:
         mergeCodexTable(settings_.merged, layer);
     }
 
-    void readRequirements(std::string_view text, const std::string& file) {
-        settings_.requiredDenials = parseTomlSettings(text, file).itemsAt("permissions.filesystem.deny_read");
+    // The managed file beats the flags, except that a flag can still ask for a profile in place of its mode.
+    void addFlagsAnd(const Setting& managed) {
+        bool flagNamesProfile = false;
+        for (const std::string& setting : reading_.options.overrides) {
+            const Setting layer = parseOverride(setting);
+            flagNamesProfile = flagNamesProfile || layer.member("default_permissions") != nullptr;
+            add(layer);
+        }
+        add(managed);
+        if (flagNamesProfile)
+            settings_.selector = *settings_.merged.member("default_permissions");
+        if (settings_.selector && settings_.selector->place.file == managed.place.file)
+            settings_.overruledBy = settings_.selector;
+    }
+
+    // Those with settings of their own, and one without, which stands for the rest.
+    void listOtherProjects() {
+        bool hasPlainOne = false;
+        for (const Setting& project : settings_.merged.itemsAt("projects"))
+            if (project.key.starts_with('/') && project.key != reading_.directory &&
+                targetKind(project.key) == FileKind::Directory &&
+                (fileKind(joinPath(project.key, ".codex/config.toml")) != FileKind::Absent ||
+                 !std::exchange(hasPlainOne, true)))
+                reading_.otherProjects.push_back(project.key);
     }
 
     // A directory is trusted by its own entry or its repository's, never by a parent's.
@@ -150,10 +190,14 @@ private:
         return nullptr;
     }
 
-    void readProjectFile(const std::string& file) {
+    void readProjectFile(const std::string& file, const Setting& managed) {
         // No project's file may vouch for another.
-        if (const Setting* projects = settings_.merged.member("projects"); !trusts_)
-            trusts_ = projects != nullptr ? *projects : Setting();
+        if (!trusts_) {
+            trusts_.emplace();
+            for (const Setting* layer : {&std::as_const(settings_.merged), &managed})
+                if (const Setting* projects = layer->member("projects"))
+                    mergeCodexTable(*trusts_, *projects);
+        }
         const Setting* trust = trustOf(parentPath(parentPath(file)));
         if (trust == nullptr || trust->text != "trusted")
             return skipUntrusted(file);
@@ -204,6 +248,21 @@ private:
 
 } // namespace
 
+std::vector<std::string> CodexSettings::editableProfiles() const {
+    const auto definitionIn = [](const Setting& root, const std::string& name) {
+        const Setting* profiles = root.member("permissions");
+        return profiles != nullptr ? profiles->member(name) : nullptr;
+    };
+    std::vector<std::string> names;
+    std::string name = selector && selector->key == "default_permissions" ? selector->text : "";
+    while (definitionIn(merged, name) != nullptr && definitionIn(requirements, name) == nullptr &&
+           std::ranges::count(names, name) == 0) {
+        names.push_back(name);
+        name = definitionIn(merged, name)->textAt("extends");
+    }
+    return names;
+}
+
 std::string codexHome(const Machine& machine) {
     return machine.pathVariable("CODEX_HOME").value_or(joinPath(machine.home(), ".codex"));
 }
@@ -225,6 +284,7 @@ std::vector<SettingsFile> codexFiles(const Reading& reading) {
         if (directory == root)
             break;
     }
+    files.push_back({joinPath(system, "managed_config.toml"), "managed"});
     files.push_back({joinPath(system, "requirements.toml"), "requirements"});
     return reading.options.alone ? std::vector<SettingsFile>{{user, "user"}} : files;
 }

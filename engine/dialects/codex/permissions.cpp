@@ -13,6 +13,8 @@ namespace {
 constexpr std::array codexMinimalRoots{"/bin", "/sbin",  "/usr",       "/etc",
                                        "/lib", "/lib64", "/nix/store", "/run/current-system/sw"};
 
+constexpr std::string_view requiredDenials = "permissions.filesystem.deny_read";
+
 class CodexResolver {
 public:
     CodexResolver(Reading& reading, const CodexSettings& settings) : reading_(reading), settings_(settings) {}
@@ -34,19 +36,41 @@ public:
             selector->key == "sandbox_mode" ? addMode(*selector, written) : addProfile(*selector, written);
         }
         reportUnusedSettings();
+        result_.isUnconfined = selector && selector->text.ends_with("danger-full-access");
+        keepToAllowedModes();
         addRequiredDenials();
         return std::move(result_);
     }
 
 private:
-    void refuse(const Setting& setting, std::string message) {
-        reading_.flag(Flaw::Kind::DoesNotStart, setting.place, std::move(message));
+    void refuse(const Setting& setting, std::string_view message) {
+        reading_.flag(Flaw::Kind::DoesNotStart, setting.place, message);
     }
 
     RuleId addEntry(RuleKind kind, const std::string& path, const Place& place, const std::string& written) {
         const std::string normal = normalPath(path);
         result_.entries.push_back({normal, reading_.add(kind, normal, place, written)});
         return result_.entries.back().rule;
+    }
+
+    // For a path that a setting spells out.
+    RuleId addNamed(RuleKind kind, const std::string& path, const Place& place, const std::string& written) {
+        const RuleId id = addEntry(kind, asCodexKeepsIt(path, kind, place, written), place, written);
+        result_.entries.back().isNamed = true;
+        return id;
+    }
+
+    std::string asCodexKeepsIt(std::string path, RuleKind kind, const Place& place,
+                               const std::string& written) {
+        const std::string meant = path;
+        if (std::erase_if(path, [](char letter) {
+                return droppedFromCodexPaths.find(letter) != std::string_view::npos;
+            }) > 0)
+            reading_.flag(kind == RuleKind::Deny ? Flaw::Kind::IdleDenial : Flaw::Kind::NoEffect, place,
+                          fmt::format("{} has no effect: Codex drops each tab and line break from a path{}.",
+                                      written, kind == RuleKind::Deny ? "; write ? in its place" : ""),
+                          meant);
+        return path;
     }
 
     void addTemporary(RuleKind kind, bool slashTmp, bool tmpdir, const Place& place,
@@ -71,8 +95,6 @@ private:
     }
 
     void addMode(const Setting& mode, const std::string& written) {
-        if (mode.text != "read-only" && mode.text != "workspace-write" && mode.text != "danger-full-access")
-            refuse(mode, R"(sandbox_mode is "read-only", "workspace-write" or "danger-full-access".)");
         addBuiltInProfile(':' + mode.text, mode.place, written);
         if (mode.text != "workspace-write")
             return;
@@ -82,7 +104,7 @@ private:
                      !merged.isTrue("sandbox_workspace_write.exclude_tmpdir_env_var"), mode.place, written);
         for (const Setting& root : merged.itemsAt("sandbox_workspace_write.writable_roots")) {
             const RuleId id =
-                addEntry(RuleKind::Write, expandTilde(reading_.machine, root.text, directoryOf(root)),
+                addNamed(RuleKind::Write, expandTilde(reading_.machine, root.text, directoryOf(root)),
                          root.place, "writable_roots " + quotedSetting(root.text));
             if (reading_.rules[id].state != RuleState::Missing)
                 continue;
@@ -243,7 +265,8 @@ private:
             return refuse(entry,
                           fmt::format("{} is a pattern, which can only be denied; name each directory.",
                                       quotedSetting(entry.key)));
-        const RuleId id = addEntry(kind, joinPath(root, stem), entry.place, written);
+        const RuleId id = addNamed(kind, joinPath(root, stem), entry.place, written);
+        result_.entries.back().isNamed = !member.key.starts_with(':');
         if (member.key.starts_with(':') && below == ".") {
             namedByToken_.insert(root);
             if (member.key == ":minimal")
@@ -253,7 +276,8 @@ private:
 
     void addDenyGlob(const std::string& root, const std::string& pattern, const Setting& entry,
                      const std::string& written) {
-        Glob glob = Glob::in(root, pattern, GlobSyntax::Ripgrep);
+        Glob glob = Glob::in(root, asCodexKeepsIt(pattern, RuleKind::Deny, entry.place, written),
+                             GlobSyntax::Ripgrep);
         if (glob.base == "/")
             return refuse(entry, fmt::format("A pattern must begin in a named directory; write {}.",
                                              quotedSetting("~/" + pattern)));
@@ -286,22 +310,87 @@ private:
                             chosen));
     }
 
+    // The mode that the requirements take the permissions for, however those were written.
+    std::string_view impliedMode() const {
+        std::set<std::string> writable;
+        for (const CodexEntry& entry : result_.entries)
+            if (reading_.rules[entry.rule].kind == RuleKind::Write)
+                writable.insert(entry.path);
+        const bool narrows = result_.deniesReads(reading_) ||
+                             std::ranges::any_of(result_.entries, [&writable](const CodexEntry& entry) {
+                                 return !writable.contains(entry.path);
+                             });
+        return writable.contains("/") && !narrows ? "danger-full-access"
+               : writable.empty()                 ? "read-only"
+                                                  : "workspace-write";
+    }
+
+    // Permissions that are not allowed give way to read-only ones, which keep only their denials.
+    void keepToAllowedModes() {
+        const std::string_view mode = impliedMode();
+        const Setting* limit = settings_.requirements.member("allowed_sandbox_modes");
+        if (limit == nullptr || std::ranges::count(limit->children, mode, &Setting::text) > 0)
+            limit = mode == "danger-full-access" ? settings_.requirements.find(requiredDenials) : nullptr;
+        if (limit == nullptr || limit->children.empty())
+            return;
+        const Place& place = settings_.selector ? settings_.selector->place : limit->place;
+        const std::string why =
+            fmt::format("{} does not allow {}", limit->place.text(reading_.machine), mode);
+        if (mode == "danger-full-access" && settings_.approval == "never")
+            reading_.flag(
+                Flaw::Kind::DoesNotStart, place,
+                fmt::format(R"({}, and Codex will not fall back under approval_policy = "never".)", why));
+        else
+            reading_.flag(
+                Flaw::Kind::NoEffect, place,
+                fmt::format("Codex falls back to reading everything that is not denied, and writing "
+                            "nothing: {}.",
+                            why));
+        std::erase_if(result_.entries, [&](const CodexEntry& entry) {
+            const bool admits = reading_.rules[entry.rule].admits();
+            if (admits) {
+                reading_.keepQuiet(entry.rule);
+                reading_.ignore(entry.rule, why);
+            }
+            return admits;
+        });
+        addEntry(RuleKind::Read, "/", limit->place, "the fall back to read-only");
+        result_.networkEnabledBy = result_.domains = nullptr;
+        result_.isUnconfined = false;
+        reading_.facts.back().value += ", which falls back to :read-only";
+    }
+
     void addRequiredDenials() {
-        const std::vector<CodexEntry> chosen = result_.entries;
-        for (const Setting& denial : settings_.requiredDenials) {
+        std::vector<CodexEntry> grants = result_.entries;
+        std::erase_if(grants, [this](const CodexEntry& entry) {
+            return !entry.isNamed || !reading_.rules[entry.rule].admits();
+        });
+        const std::string helpers = joinPath(codexHome(reading_.machine), "tmp");
+        for (const Setting& denial : settings_.requirements.itemsAt(requiredDenials)) {
             const std::string path = expandTilde(reading_.machine, denial.text, directoryOf(denial));
             const std::string written = "deny_read " + quotedSetting(denial.text);
-            if (hasGlobCharacter(denial.text)) {
+            const bool isGlob = hasGlobCharacter(denial.text);
+            if (isGlob)
                 addDenyGlob("/", path.substr(1), denial, written);
-                continue;
-            }
-            const RuleId id = addEntry(RuleKind::Deny, path, denial.place, written);
-            for (const CodexEntry& entry : chosen)
-                if (reading_.rules[entry.rule].admits() && isWithin(entry.path, path))
-                    reading_.flag(Flaw::Kind::DoesNotStart, reading_.placeOf(entry.rule),
-                                  fmt::format("{} contradicts {}.", reading_.rules[entry.rule].note,
-                                              reading_.describe(id)),
-                                  entry.path);
+            else
+                addNamed(RuleKind::Deny, path, denial.place, written);
+            const GlobSet pattern(isGlob ? std::vector{Glob::in("/", path, GlobSyntax::Ripgrep)}
+                                         : std::vector<Glob>());
+            const auto covers = [&](const std::string& name) {
+                return std::ranges::any_of(std::array{name, realPath(name)}, [&](const std::string& form) {
+                    return isGlob ? !pattern.matching(form).empty()
+                                  : isWithin(form, path) || isWithin(form, realPath(path));
+                });
+            };
+            for (const CodexEntry& grant : grants)
+                if (covers(grant.path))
+                    reading_.flag(Flaw::Kind::DoesNotStart, reading_.placeOf(grant.rule),
+                                  fmt::format("{} contradicts {} ({}).", reading_.rules[grant.rule].note,
+                                              written, denial.place.text(reading_.machine)),
+                                  grant.path);
+            if (covers(joinPath(helpers, "arg0-linux/codex-arg0")))
+                refuse(denial, fmt::format("{} covers {}, from which Codex runs its own helpers.", written,
+                                           reading_.machine.abbreviate(helpers)));
         }
     }
 
@@ -316,6 +405,12 @@ private:
 };
 
 } // namespace
+
+bool CodexPermissions::deniesReads(const Reading& reading) const {
+    return !denyGlobs.empty() || std::ranges::any_of(entries, [&reading](const CodexEntry& entry) {
+        return reading.rules[entry.rule].kind == RuleKind::Deny;
+    });
+}
 
 CodexPermissions resolveCodexPermissions(Reading& reading, const CodexSettings& settings) {
     return CodexResolver(reading, settings).resolve();

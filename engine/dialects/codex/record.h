@@ -10,6 +10,8 @@ Dialect codexDialect();
 std::vector<SettingsFile> codexFiles(const Reading& reading);
 Channels readCodex(Reading& reading);
 Export exportCodex(const Policy& policy);
-std::string mergeCodexExport(std::string settings, const std::string& file, const std::string& exported);
+void mergeCodexExport(SettingsChange& change, const std::string& exported, const Elsewhere* elsewhere);
+std::string adviseClosingInCodex(const ForeignPolicy& policy, const std::string& path);
+void closeInCodex(const ForeignPolicy& policy, SettingsChange& change, const std::vector<std::string>& paths);
 
 } // namespace grantscope

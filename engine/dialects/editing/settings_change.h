@@ -14,6 +14,9 @@ struct SettingsChange {
     std::string after;
     /// Throws if a text is not in the file's format.
     std::function<void(const std::string&)> parse;
+    /// Sentences to show beside it: what it leaves open and why, and what else it changes.
+    std::vector<std::string> notes;
+    std::vector<std::string> closed; ///< of the paths that it was to close, those that commands then lack
 
     bool changesNothing() const { return before == after; }
     /// The hunks of a unified diff, without the value of any secret.

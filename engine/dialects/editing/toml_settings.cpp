@@ -42,6 +42,8 @@ public:
             RE2::Latin1);
         std::string& line = lines_.at(static_cast<std::size_t>(entry.place.line) - 1);
         std::string indent, key, rest, comment;
+        if (inlineTable().first != nullptr)
+            return replaceInline(entry, value);
         if (!RE2::FullMatch(line, simple, &indent, &key, &rest, &comment))
             refuse(entry.place);
         line = value ? indent + key + *value + rest : comment.empty() ? "" : indent + comment;
@@ -49,6 +51,8 @@ public:
 
     void add(const std::vector<TomlEntry>& entries) {
         std::string added;
+        if (const auto [around, depth] = inlineTable(); around != nullptr)
+            return addInline(*around, depth, entries);
         for (const TomlEntry& entry : entries)
             added += fmt::format("{} = {}{}", tomlKeyText(entry.key), entry.value, end_);
         if (added.empty())
@@ -63,7 +67,10 @@ public:
             lines_.back() += fmt::format("{}[{}]{}{}", lines_.size() > 1 ? end_ : "", header(), end_, added);
     }
 
-    std::string text() const {
+    std::string text() {
+        for (const auto& [place, edit] : inlineEdits_)
+            lines_[place.first].replace(place.second, edit.first, edit.second);
+        inlineEdits_.clear();
         std::string joined = mark_ + joinText(lines_, "");
         try {
             parseTomlSettings(joined, file_);
@@ -74,6 +81,68 @@ public:
     }
 
 private:
+    // The index of the line, and the byte in it.
+    std::pair<std::size_t, std::size_t> locate(const Place& place) const {
+        const auto index = static_cast<std::size_t>(place.line) - 1;
+        const std::string& line = lines_.at(index);
+        std::size_t byte = 0;
+        for (int column = 1; column < place.column && byte < line.size(); ++column)
+            while (++byte < line.size() && (static_cast<unsigned char>(line[byte]) & 0xC0U) == 0x80U) {
+            }
+        return {index, byte};
+    }
+
+    // How many bytes from the setting's key on match the expression; 0 if they do not.
+    std::size_t lengthAt(const Setting& setting, const RE2& expression) const {
+        const auto [index, byte] = locate(setting.place);
+        re2::StringPiece rest(lines_[index].data() + byte, lines_[index].size() - byte);
+        return RE2::Consume(&rest, expression) ? lines_[index].size() - byte - rest.size() : 0;
+    }
+
+    static const RE2& inlineOpening() {
+        static const RE2 opening(R"re((?:[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*')[ \t]*=[ \t]*\{)re", RE2::Latin1);
+        return opening;
+    }
+
+    // The innermost table in braces on the way to ours, and how many of the keys lead to it.
+    std::pair<const Setting*, std::size_t> inlineTable() const {
+        std::pair<const Setting*, std::size_t> found;
+        const Setting* step = &root_;
+        for (std::size_t depth = 0; depth < keys_.size() && (step = step->member(keys_[depth])); ++depth)
+            if (lengthAt(*step, inlineOpening()) > 0)
+                found = {step, depth + 1};
+        return found;
+    }
+
+    void replaceInline(const Setting& entry, const std::optional<std::string>& value) {
+        static const RE2 pair(
+            R"re((?:[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*')[ \t]*=[ \t]*(?:"(?:[^"\\]|\\.)*"|'[^']*'|\w+)(?:[ \t]*,[ \t]*)?)re",
+            RE2::Latin1);
+        const std::size_t length = lengthAt(entry, pair);
+        if (length == 0)
+            refuse(entry.place);
+        const auto [index, byte] = locate(entry.place);
+        const std::string_view old = std::string_view(lines_[index]).substr(byte, length);
+        const std::string_view comma = trimmed(old).ends_with(',') ? old.substr(old.rfind(',')) : "";
+        inlineEdits_[{index, byte}] = {
+            length, value ? fmt::format("{} = {}{}", tomlKeyText(entry.key), *value, comma) : ""};
+    }
+
+    void addInline(const Setting& around, std::size_t depth, const std::vector<TomlEntry>& entries) {
+        const auto [index, byte] = locate(around.place);
+        const std::size_t brace = byte + lengthAt(around, inlineOpening()) - 1;
+        const bool overLines = trimmed(std::string_view(lines_[index]).substr(brace)) == "{";
+        std::string prefix = overLines ? end_ + "  " : " ";
+        for (const std::string& key : std::span(keys_).subspan(depth))
+            prefix += tomlKeyText(key) + '.';
+        std::string added = "{";
+        for (const TomlEntry& entry : entries)
+            added += fmt::format("{}{} = {},", prefix, tomlKeyText(entry.key), entry.value);
+        if (around.children.empty() && !entries.empty())
+            added.back() = ' ';
+        inlineEdits_[{index, brace}] = {1, added};
+    }
+
     std::string header() const {
         std::vector<std::string> names(keys_.size());
         std::ranges::transform(keys_, names.begin(), tomlKeyText);
@@ -115,6 +184,10 @@ private:
     const std::string mark_;
     const std::string end_;
     std::vector<std::string> lines_; ///< each with its end; edits keep their numbers
+    /// A length and what replaces it, by line and byte. They are made last to first, so that none moves
+    /// another.
+    std::map<std::pair<std::size_t, std::size_t>, std::pair<std::size_t, std::string>, std::greater<>>
+        inlineEdits_;
 };
 
 } // namespace

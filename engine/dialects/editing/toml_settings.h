@@ -5,7 +5,7 @@
 #include <functional>
 
 // Edits of a TOML settings file that keep its other keys, comments and layout. They work line by line, and
-// throw InputError for a table that is written so that they cannot, such as an inline one.
+// throw InputError for a table that is written so that they cannot, such as one of dotted keys.
 namespace grantscope {
 
 using TomlKeys = std::vector<std::string>;

@@ -22,7 +22,7 @@ class Channel {
 public:
     virtual ~Channel() = default;
 
-    /// `shell` or `file_tools`
+    /// `shell`, `file_tools` or `unsandboxed`
     virtual std::string_view name() const = 0;
     /// What happens when this name is opened.
     virtual Judgement judge(const Reading& reading, std::string_view absolutePath, Access access) const = 0;
@@ -32,6 +32,31 @@ public:
     virtual std::vector<std::string> edges() const = 0;
     /// Whether a pattern could match something beneath the path.
     virtual bool hasPatternBeneath(std::string_view realPath) const = 0;
+    /// What holds a command once it runs in the sandbox, whether or not its user had to approve it first.
+    virtual const Channel& confinement() const { return *this; }
+};
+
+/// A way out of the sandbox that nobody is asked about. Every file lies behind it.
+class UnsandboxedChannel final : public Channel {
+public:
+    /// `how` is a literal, as in a Judgement.
+    UnsandboxedChannel(RuleId rule, std::string_view how) : rule_(rule), how_(how) {}
+
+    std::string_view name() const override { return "unsandboxed"; }
+    Judgement judge(const Reading& /*reading*/, std::string_view absolutePath,
+                    Access /*access*/) const override {
+        return {Reason::Grant, rule_, how_, resolvePath(absolutePath)};
+    }
+    Judgement judgeFile(const Reading& /*reading*/, std::string_view realPath,
+                        Access /*access*/) const override {
+        return {Reason::Grant, rule_, how_, {std::string(realPath)}};
+    }
+    std::vector<std::string> edges() const override { return {}; }
+    bool hasPatternBeneath(std::string_view /*realPath*/) const override { return false; }
+
+private:
+    RuleId rule_;
+    std::string_view how_;
 };
 
 } // namespace grantscope

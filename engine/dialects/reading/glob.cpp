@@ -92,6 +92,14 @@ std::string withoutSubtreeSuffix(std::string_view path) {
     return std::string(path);
 }
 
+std::string withWildcardsFor(std::string_view path, std::string_view characters) {
+    std::string pattern(path);
+    std::ranges::replace_if(
+        pattern, [characters](char letter) { return characters.find(letter) != std::string_view::npos; },
+        '?');
+    return pattern;
+}
+
 Glob Glob::in(const std::string& directory, std::string_view pattern, GlobSyntax syntax) {
     const std::size_t special = pattern.find_first_of(syntax == GlobSyntax::Runtime ? "*?[]" : "*?[]{\\");
     const std::size_t literal = pattern.rfind('/', special) + 1;
@@ -139,6 +147,11 @@ std::vector<std::vector<GlobMatch>> GlobSet::expand(bool throughLinks) const {
 
     std::vector<std::vector<GlobMatch>> matches(globs_.size());
     std::size_t matched = 0;
+    const auto busiestIn = [&](const std::string& base) -> const Glob& {
+        return *std::ranges::max_element(globs_, {}, [&](const Glob& glob) {
+            return std::tuple(glob.base == base, matches[&glob - globs_.data()].size(), depthOf(glob));
+        });
+    };
     // The program runs as the same user, so its own search passes over the same gaps.
     TreeWalk walk;
     for (const auto& start : depths) {
@@ -152,9 +165,9 @@ std::vector<std::vector<GlobMatch>> GlobSet::expand(bool throughLinks) const {
                     ++matched;
                 }
             if (walk.namesSeen() > entryLimit || matched > matchLimit)
-                throw Error(fmt::format("the patterns in {} pass the limit of {} entries searched or {} "
-                                        "matches; begin them in a narrower directory",
-                                        base, entryLimit, matchLimit));
+                throw Error(fmt::format("the pattern {} passes the limit of {} entries searched or {} "
+                                        "matches; begin it in a narrower directory",
+                                        joinPath(base, busiestIn(base).pattern), entryLimit, matchLimit));
             const bool linked = throughLinks && entry.kind == FileKind::Link &&
                                 targetKind(path) == FileKind::Directory &&
                                 !isWithin(realPath(entry.directory), realPath(path)) &&

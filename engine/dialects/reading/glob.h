@@ -21,6 +21,10 @@ bool hasGlobCharacter(std::string_view text);
 /// Without a final `/**`, which all these programs take for the directory itself.
 std::string withoutSubtreeSuffix(std::string_view path);
 
+/// The path with `?` for each of these characters. It is how to deny a name such as `[id]` in a syntax that
+/// has no escape.
+std::string withWildcardsFor(std::string_view path, std::string_view characters);
+
 struct Glob {
     std::string base;    ///< the literal directory in which it searches
     std::string pattern; ///< relative to that

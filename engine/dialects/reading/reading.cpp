@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/secrets/redaction.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace grantscope {
@@ -96,6 +97,13 @@ std::optional<std::string> meantAsHome(std::string_view path) {
     if (first == "$HOME" || first == "${HOME}" || (first.size() > 1 && first.starts_with('~')))
         return '~' + std::string(path.substr(first.size()));
     return std::nullopt;
+}
+
+std::string inLowerCase(std::string text) {
+    std::ranges::transform(text, text.begin(), [](char letter) {
+        return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    });
+    return text;
 }
 
 std::string firstAbsentPart(const std::string& path) {

@@ -30,6 +30,11 @@ public:
     HostRules hosts;
     std::vector<Flaw> flaws;
     std::vector<SandboxFact> facts;
+    /// Other places in which the program is known to start, and where the user's file may mean something
+    /// else.
+    std::vector<std::string> otherProjects;
+    /// Where an administrator's setting keeps a denial in the user's file from counting, in some channel.
+    std::optional<Place> overruledAt;
 
     /// Lists the file and gives its text, or nothing if it is absent. Throws if it cannot be read, is too
     /// large, or is absent although the options name it.
@@ -62,6 +67,9 @@ std::string expandTilde(const Machine& machine, std::string_view path, std::stri
 
 /// The `~/…` that was probably meant by `$HOME/…` or `~user/…`, which these programs take literally.
 std::optional<std::string> meantAsHome(std::string_view path);
+
+/// For names that these programs compare without regard to case. Only ASCII letters change.
+std::string inLowerCase(std::string text);
 
 /// The first directory on the way to the path that is absent, or else the path itself.
 std::string firstAbsentPart(const std::string& path);

@@ -3,6 +3,7 @@
 #include "engine/base/json.h"
 #include "engine/base/json_source.h"
 #include "engine/base/text.h"
+#include "engine/dialects/reading/older_toml.h"
 
 #include <algorithm>
 #include <re2/re2.h>
@@ -58,11 +59,13 @@ private:
     std::size_t offset_ = 0;
 };
 
-Place placeInToml(const toml::source_region& region, const std::string& file) {
-    return {file, static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
+Place placeInToml(const OlderToml& older, const toml::source_region& region, const std::string& file) {
+    const auto [line, column] =
+        older.originOf({static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)});
+    return {file, line, column};
 }
 
-Setting settingOfToml(const toml::node& node, const Place& place, std::size_t depth) {
+Setting settingOfToml(const OlderToml& older, const toml::node& node, const Place& place, std::size_t depth) {
     if (depth > JsonSource::depthLimit)
         throw InputError(place.file,
                          {{place.line, place.column, "nested deeper than the limit of 32 levels"}});
@@ -71,7 +74,7 @@ Setting settingOfToml(const toml::node& node, const Place& place, std::size_t de
         setting.type = Setting::Type::Table;
         for (const auto& [key, value] : *table) {
             setting.children.push_back(
-                settingOfToml(value, placeInToml(key.source(), place.file), depth + 1));
+                settingOfToml(older, value, placeInToml(older, key.source(), place.file), depth + 1));
             setting.children.back().key = key.str();
         }
         std::ranges::stable_sort(setting.children, {}, [](const Setting& child) { return child.place.line; });
@@ -80,7 +83,7 @@ Setting settingOfToml(const toml::node& node, const Place& place, std::size_t de
         setting.children.reserve(array->size());
         for (const toml::node& item : *array)
             setting.children.push_back(
-                settingOfToml(item, placeInToml(item.source(), place.file), depth + 1));
+                settingOfToml(older, item, placeInToml(older, item.source(), place.file), depth + 1));
     } else if (const auto* text = node.as_string()) {
         setting.type = Setting::Type::Text;
         setting.text = text->get();
@@ -130,6 +133,24 @@ bool Setting::isTrue(std::string_view dottedPath) const {
     return setting != nullptr && setting->type == Type::Flag && setting->text == "true";
 }
 
+std::string_view Setting::textAt(std::string_view dottedPath) const {
+    const Setting* setting = find(dottedPath);
+    return setting != nullptr ? std::string_view(setting->text) : std::string_view();
+}
+
+std::optional<Setting> Setting::take(std::string_view dottedPath) {
+    const std::size_t dot = dottedPath.find('.');
+    const std::string_view name = dottedPath.substr(0, dot);
+    const auto found = std::ranges::find(children.rbegin(), children.rend(), name, &Setting::key);
+    if (type != Type::Table || found == children.rend())
+        return std::nullopt;
+    if (dot != std::string_view::npos)
+        return found->take(dottedPath.substr(dot + 1));
+    Setting taken = *found;
+    std::erase_if(children, [name](const Setting& child) { return child.key == name; });
+    return taken;
+}
+
 Setting parseJsonSettings(std::string_view text, const std::string& file) {
     text = withoutByteOrderMark(text);
     JsonSource source(text, file);
@@ -155,10 +176,11 @@ std::optional<Place> firstJsonComment(std::string_view text, const std::string& 
 
 Setting parseTomlSettings(std::string_view text, const std::string& file) {
     refuseEndlessKeys(text, file);
+    const OlderToml older(withoutByteOrderMark(text));
     try {
-        return settingOfToml(toml::parse(text), {file}, 0);
+        return settingOfToml(older, toml::parse(older.text()), {file}, 0);
     } catch (const toml::parse_error& error) {
-        const Place place = placeInToml(error.source(), file);
+        const Place place = placeInToml(older, error.source(), file);
         throw InputError(file,
                          {{place.line, place.column, "not valid TOML: " + std::string(error.description())}});
     }

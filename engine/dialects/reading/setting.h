@@ -21,6 +21,10 @@ struct Setting {
     /// The items or members there; none if it is absent.
     const std::vector<Setting>& itemsAt(std::string_view dottedPath) const;
     bool isTrue(std::string_view dottedPath) const;
+    /// The text there; empty if it is absent.
+    std::string_view textAt(std::string_view dottedPath) const;
+    /// Takes out what is there, and gives it.
+    std::optional<Setting> take(std::string_view dottedPath);
 };
 
 /// Throws InputError for bad syntax. It takes comments, which firstJsonComment finds.
@@ -29,7 +33,7 @@ Setting parseJsonSettings(std::string_view text, const std::string& file);
 /// In a text that parses. The programs that read JSON settings allow none.
 std::optional<Place> firstJsonComment(std::string_view text, const std::string& file);
 
-/// Throws InputError for bad syntax.
+/// Reads TOML 1.1, as Codex does. Throws InputError for bad syntax.
 Setting parseTomlSettings(std::string_view text, const std::string& file);
 
 /// The text in double quotes, escaped as both JSON and TOML want it.

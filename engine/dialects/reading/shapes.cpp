@@ -22,6 +22,8 @@ std::string_view describeShape(Shape shape) {
         return "a list of strings";
     case Shape::Tables:
         return "a list of tables";
+    case Shape::List:
+        return "a list";
     case Shape::Table:
     case Shape::OpenTable:
         return "a table";
@@ -49,6 +51,8 @@ bool hasShape(const Setting& setting, Shape shape) {
         return isListOf(Type::Text);
     case Shape::Tables:
         return isListOf(Type::Table);
+    case Shape::List:
+        return setting.type == Type::List;
     default:
         return setting.type == Type::Table;
     }

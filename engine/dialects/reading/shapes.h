@@ -11,6 +11,7 @@ enum class Shape {
     Text,
     Texts,
     Tables,    ///< a list of tables
+    List,      ///< whose items the reader checks
     Table,     ///< whose keys are all listed
     OpenTable, ///< which also has keys that are none of our business
 };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <unistd.h>
 
 // srt starts from a read-only host. It binds the write roots, hides the read denials from shallow to deep and
 // brings back what is allowed in each, binds the write denials, and then hides again what those uncovered.
@@ -31,15 +32,21 @@ public:
         const RuleId everything = reading_.addBuiltIn(
             RuleKind::Read, "/", fmt::format("{}'s default of reading everything", reading_.dialect.title));
         shell_.mount(reading_, "/", ForeignMount::bind("/", false, everything));
+        for (const RuntimePath& denial : lists_.denyRead)
+            if (lists_.firm.contains(denial.rule))
+                firmDenials_.push_back({realPath(denial.path), denial.rule});
         for (const RuntimePath& entry : lists_.allowRead)
-            allowedNames_.push_back({locationOfName(entry.path), entry.rule});
+            if (mayReopen(entry))
+                allowedNames_.push_back({locationOfName(entry.path), entry.rule});
         planReadDenials();
         bindWriteRoots();
         for (const RuntimePath& denial : readDenials_)
             hide(denial);
         for (const RuntimePath& file : lists_.standIns)
             if (targetKind(file.path) != FileKind::Absent)
-                mask({realPath(file.path), file.rule});
+                mask(realPath(file.path), ForeignMount::mask(file.rule));
+        for (const RuntimePath& file : lists_.partlyMasked)
+            mask(realPath(file.path), ForeignMount::bind(file.path, false, file.rule));
         for (const RuntimePath& denial : planWriteDenials())
             bindReadOnly(denial);
         hideAgain();
@@ -53,6 +60,10 @@ private:
         RuntimePath directory;
         std::vector<RuntimePath> writable, readable;
     };
+
+    bool mayReopen(const RuntimePath& grant) const {
+        return lists_.firm.contains(grant.rule) || !isWithinAny(locationOfName(grant.path), firmDenials_);
+    }
 
     void planReadDenials() {
         const auto plan = [this](const std::string& path, RuleId rule) {
@@ -77,7 +88,9 @@ private:
             readDenials_, {}, [](const RuntimePath& denial) { return std::ranges::count(denial.path, '/'); });
     }
 
-    void bindWriteRoots() {
+    std::vector<RuntimePath> ownWriteRoots() {
+        if (lists_.writesByDefault)
+            return {{"/", *lists_.writesByDefault}};
         std::vector<RuntimePath> wanted;
         for (const char* own : {"/tmp/claude", "~/.npm/_logs", "~/.claude/debug"}) {
             const std::string path = reading_.machine.locate(own);
@@ -92,6 +105,11 @@ private:
                     {path, reading_.addBuiltIn(RuleKind::Write, path,
                                                fmt::format("{}'s own write roots", reading_.dialect.title))});
         }
+        return wanted;
+    }
+
+    void bindWriteRoots() {
+        std::vector<RuntimePath> wanted = ownWriteRoots();
         wanted.insert(wanted.end(), lists_.allowWrite.begin(), lists_.allowWrite.end());
         for (const RuntimePath& root : wanted) {
             if (root.path.starts_with("/dev/") || targetKind(root.path) == FileKind::Absent)
@@ -120,26 +138,30 @@ private:
         if (!isWithin(name, directory) || targetKind(name) == FileKind::Absent)
             return false;
         const std::string target = realPath(name);
-        return target == name || (isWithin(target, directory) &&
-                                  std::ranges::none_of(readDenials_, [&](const RuntimePath& denial) {
-                                      return !isWithin(directory, denial.path) &&
-                                             (isWithin(denial.path, target) || isWithin(target, denial.path));
-                                  }));
+        const auto meetsTarget = [&](const RuntimePath& denial) {
+            const std::string denied = realPath(denial.path);
+            return !isWithin(directory, denied) && fileKind(denied) != FileKind::Absent &&
+                   (isWithin(denied, target) || isWithin(target, denied));
+        };
+        return target == name ||
+               (isWithin(target, directory) && std::ranges::none_of(readDenials_, meetsTarget) &&
+                std::ranges::none_of(lists_.standIns, meetsTarget) &&
+                std::ranges::none_of(lists_.partlyMasked, meetsTarget));
     }
 
-    void mask(const RuntimePath& file) {
-        shell_.mount(reading_, file.path, ForeignMount::mask(file.rule));
-        masks_.push_back(file);
+    void mask(const std::string& file, const ForeignMount& cover) {
+        shell_.mount(reading_, file, cover);
+        masks_.insert_or_assign(file, cover);
     }
 
     void hide(const RuntimePath& denial) {
         if (isHidden(denial.path, true))
             return;
         if (fileKind(denial.path) != FileKind::Directory)
-            return mask(denial);
+            return mask(denial.path, ForeignMount::mask(denial.rule));
         Hidden unit{denial};
         for (const RuntimePath& root : writeRoots_)
-            if (isWithin(root.path, denial.path))
+            if (isWithin(root.path, denial.path) && mayReopen(root))
                 unit.writable.push_back(root);
         for (const RuntimePath& name : allowedNames_)
             if (comesBackIn(denial.path, name.path) && !isWithinAny(name.path, unit.writable))
@@ -149,11 +171,16 @@ private:
 
     void mountHidden(const Hidden& unit, std::optional<RuleId> readOnlyBy) {
         shell_.mount(reading_, unit.directory.path, {ForeignMount::Kind::Empty, unit.directory.rule});
-        for (const RuntimePath& root : unit.writable)
-            shell_.mount(reading_, root.path,
-                         ForeignMount::bind(root.path, !readOnlyBy, readOnlyBy.value_or(root.rule)));
+        const auto bindWritable = [&] {
+            for (const RuntimePath& root : unit.writable)
+                shell_.mount(reading_, root.path,
+                             ForeignMount::bind(root.path, !readOnlyBy, readOnlyBy.value_or(root.rule)));
+        };
+        bindWritable();
         for (const RuntimePath& name : unit.readable)
             shell_.mount(reading_, name.path, ForeignMount::bind(name.path, false, name.rule));
+        if (!lists_.readsCoverWriteRoots)
+            bindWritable();
     }
 
     // Whether a write denial above the path makes a mount for it needless. srt trusts none that a read
@@ -162,52 +189,81 @@ private:
         const auto isDenied = [this](const std::string& place) { return isWithinAny(place, readDenials_); };
         bool covered = false;
         for (const RuntimePath& directory : directories) {
-            if (!isBeneath(path, directory.path))
+            const std::string real = realPath(directory.path);
+            if (!isBeneath(path, real))
                 continue;
-            if (isDenied(directory.path) || std::ranges::any_of(writeRoots_, [&](const RuntimePath& root) {
-                    return isBeneath(root.path, directory.path) && isDenied(root.path);
-                }))
+            const bool trusted = !isDenied(real) && !isDenied(directory.path) &&
+                                 std::ranges::none_of(writeRoots_, [&](const RuntimePath& root) {
+                                     return isBeneath(root.path, real) && isDenied(root.path);
+                                 });
+            if (!trusted && real != "/")
                 return false;
-            covered = true;
+            covered = covered || trusted || !isDenied(path);
         }
         return covered;
     }
 
+    bool meetsWriteRoot(const std::string& path) const {
+        return std::ranges::any_of(writeRoots_, [&path](const RuntimePath& root) {
+            return isWithin(path, root.path) || isWithin(root.path, path);
+        });
+    }
+
+    // Where to mount so that an absent path cannot be made: on its first absent part, or on a file in its
+    // way.
+    static std::optional<std::string> holderOf(const std::string& path,
+                                               const std::vector<RuntimePath>& roots) {
+        const std::string point = firstAbsentPart(path);
+        const std::string parent = parentPath(point);
+        if (fileKind(parent) != FileKind::Directory)
+            return isWithinAny(parentPath(parent), roots) ? std::optional(parent) : std::nullopt;
+        const bool canBeMade = parent != "/" && (::access(parent.c_str(), W_OK) == 0 || isOwnedByUs(parent));
+        return canBeMade && isWithinAny(path, roots) ? std::optional(point) : std::nullopt;
+    }
+
     std::vector<RuntimePath> planWriteDenials() {
         std::vector<RuntimePath> wanted = lists_.denyWrite;
-        std::ranges::move(runtimeProtectedPaths(reading_, lists_), std::back_inserter(wanted));
-        std::vector<RuntimePath> directories;
-        for (RuntimePath& denial : wanted) {
-            denial.path = realPath(denial.path);
-            if (fileKind(denial.path) == FileKind::Directory && isWithinAny(denial.path, writeRoots_))
+        if (!lists_.writesByDefault)
+            std::ranges::move(runtimeProtectedPaths(reading_, lists_), std::back_inserter(wanted));
+        std::vector<RuntimePath> directories, uncoveredRoots = writeRoots_;
+        std::set<std::string> namedByLink;
+        for (const RuntimePath& denial : wanted) {
+            const std::string real = realPath(denial.path);
+            if (real != denial.path)
+                namedByLink.insert(real);
+            if (fileKind(real) == FileKind::Directory && meetsWriteRoot(real)) {
                 directories.push_back(denial);
+                std::erase_if(uncoveredRoots,
+                              [&real](const RuntimePath& root) { return isBeneath(root.path, real); });
+            }
         }
         std::vector<RuntimePath> planned;
         std::set<std::string> seen;
         for (const RuntimePath& denial : wanted) {
-            const std::string point = firstAbsentPart(denial.path);
-            if (fileKind(parentPath(point)) == FileKind::Directory && isWithinAny(point, writeRoots_) &&
-                !isCovered(denial.path, directories) && seen.insert(point).second)
-                planned.push_back({point, denial.rule});
+            const std::string real = realPath(denial.path);
+            const bool exists = fileKind(real) != FileKind::Absent;
+            if (!meetsWriteRoot(real) ||
+                (!(exists && namedByLink.contains(real)) && isCovered(real, directories)))
+                continue;
+            if (const auto point = exists ? real : holderOf(real, uncoveredRoots);
+                point && seen.insert(*point).second)
+                planned.push_back({*point, denial.rule});
         }
         return planned;
     }
 
     void bindReadOnly(const RuntimePath& denial) {
-        const auto isMasked = [this](const std::string& path) {
-            return std::ranges::find(masks_, path, &RuntimePath::path) != masks_.end();
-        };
         const auto bind = [&](const std::string& path) {
             shell_.mount(reading_, path, ForeignMount::bind(path, false, denial.rule));
             rebound_.push_back({path, denial.rule});
         };
-        if (isMasked(denial.path))
+        if (masks_.contains(denial.path))
             return;
         if (!isHidden(denial.path, false))
             return bind(denial.path);
         for (const Hidden& unit : hidden_)
             for (const RuntimePath& root : unit.writable)
-                if (isWithin(root.path, denial.path) && !isMasked(root.path))
+                if (isWithin(root.path, denial.path) && !masks_.contains(root.path))
                     bind(root.path);
     }
 
@@ -219,23 +275,25 @@ private:
             if (over != rebound_.end())
                 mountHidden(unit, over->rule);
         }
-        for (const RuntimePath& file : masks_)
-            if (isWithinAny(file.path, rebound_))
-                shell_.mount(reading_, file.path, ForeignMount::mask(file.rule));
+        for (const auto& [file, cover] : masks_)
+            if (isWithinAny(file, rebound_))
+                shell_.mount(reading_, file, cover);
     }
 
     // On one path a grant beats a denial, so the grants come last.
     void noteAbsentPaths() {
         for (const auto* list : {&lists_.denyRead, &lists_.standIns, &lists_.allowRead, &lists_.allowWrite})
             for (const RuntimePath& entry : *list)
-                if (targetKind(entry.path) == FileKind::Absent)
+                if (targetKind(entry.path) == FileKind::Absent &&
+                    (reading_.rules[entry.rule].denies() || mayReopen(entry)))
                     shell_.whenPresent(realPath(entry.path), entry.rule);
     }
 
     Reading& reading_;
     const RuntimeLists lists_;
     ShellChannel& shell_;
-    std::vector<RuntimePath> allowedNames_, readDenials_, writeRoots_, masks_, rebound_;
+    std::vector<RuntimePath> firmDenials_, allowedNames_, readDenials_, writeRoots_, rebound_;
+    std::map<std::string, ForeignMount> masks_;
     std::vector<Hidden> hidden_;
 };
 

@@ -14,6 +14,19 @@ std::string asRuntimeNames(const std::string& path) {
     return isWithin(real, normalPath(path)) && fileKind(real) != FileKind::Absent ? real : path;
 }
 
+// Whether the part of a pattern up to its last special character is there by that name. A grant must also
+// pass through no link from its first special character on.
+bool existsByName(const std::string& path, bool denies) {
+    const std::string plain = path.substr(0, path.rfind('/', path.find_first_of("*?[]")) + 1);
+    const std::string special = path.substr(0, path.find('/', path.find_last_of("*?[]")));
+    return fileKind(special) != FileKind::Absent &&
+           (denies || realPath(path) == joinPath(realPath(plain), path.substr(plain.size())));
+}
+
+Glob globBelow(const std::string& directory, const std::string& path) {
+    return Glob::in(directory, path.substr(directory == "/" ? 1 : directory.size() + 1), GlobSyntax::Runtime);
+}
+
 } // namespace
 
 std::vector<RuntimePath>& RuntimeListBuilder::listOf(RuleKind kind) {
@@ -27,16 +40,61 @@ void RuntimeListBuilder::addLiteral(const std::string& path, RuleId rule) {
     listOf(reading_.rules[rule].kind).push_back({asRuntimeNames(path), rule});
 }
 
-void RuntimeListBuilder::addBuiltIn(RuleKind kind, const std::string& path, std::string what) {
-    addLiteral(path, reading_.addBuiltIn(kind, path, std::move(what)));
+RuleId RuntimeListBuilder::addBuiltIn(RuleKind kind, const std::string& path, std::string_view what) {
+    const RuleId id = reading_.addBuiltIn(kind, path, what);
+    addLiteral(path, id);
+    return id;
+}
+
+RuleId RuntimeListBuilder::addName(RuleKind kind, const std::string& spelling, const std::string& base,
+                                   const Place& place, std::string_view written) {
+    const std::string path = expandTilde(reading_.machine, spelling, base);
+    rules_.push_back(reading_.add(kind, path, place, written));
+    addLiteral(path, rules_.back());
+    return rules_.back();
+}
+
+void RuntimeListBuilder::addPattern(const std::string& path, const std::string& literalRoot, RuleId rule) {
+    const RuleKind kind = reading_.rules[rule].kind;
+    const bool denies = reading_.rules[rule].denies();
+    const std::string stem = withoutSubtreeSuffix(path);
+    const bool isName = patternsAreNamesToo && hasGlobCharacter(stem) && existsByName(stem, denies);
+    if (isName) {
+        reading_.rules[rule].state = RuleState::Active;
+        addLiteral(stem, rule);
+    }
+    std::vector<Glob> globs{globBelow(literalRoot, path)};
+    if (kind == RuleKind::Write || kind == RuleKind::DenyWrite) {
+        if (!isName)
+            reading_.ignore(
+                rule, fmt::format("on Linux a pattern in a write list is dropped; name each path{}",
+                                  denies ? ", or put the pattern in denyRead, which stops writes too"
+                                         : ", or all of " +
+                                               quotedSetting(reading_.machine.abbreviate(globs[0].base))));
+        return;
+    }
+    // Likewise a directory on the way, such as the second in `app/[id]/*.env`.
+    for (std::string above = parentPath(stem); patternsAreNamesToo && above.size() > literalRoot.size();
+         above = parentPath(above))
+        if (hasGlobCharacter(baseName(above)) && hasGlobCharacter(stem.substr(above.size())) &&
+            existsByName(above, denies))
+            globs.push_back(globBelow(above, path));
+    std::erase_if(globs, [](const Glob& glob) { return glob.base == "/"; });
+    if (globs.empty() && !isName)
+        reading_.ignore(rule, fmt::format("a pattern must begin in a named directory; write {}",
+                                          quotedSetting('~' + path)));
+    for (Glob& glob : globs) {
+        (denies ? denyGlobs_ : allowGlobs_).push_back(std::move(glob));
+        (denies ? denyGlobRules_ : allowGlobRules_).push_back(rule);
+    }
 }
 
 RuleId RuntimeListBuilder::add(RuleKind kind, const std::string& spelling, const std::string& base,
-                               const Place& place, std::string written, bool quiet) {
+                               const Place& place, std::string_view written, bool quiet) {
     const std::string stem = withoutSubtreeSuffix(spelling);
     const bool isGlob = hasGlobCharacter(stem);
     const std::string path = expandTilde(reading_.machine, isGlob ? spelling : stem, base);
-    const RuleId id = reading_.add(kind, path, place, std::move(written));
+    const RuleId id = reading_.add(kind, path, place, written);
     if (quiet)
         reading_.keepQuiet(id);
     rules_.push_back(id);
@@ -48,19 +106,13 @@ RuleId RuntimeListBuilder::add(RuleKind kind, const std::string& spelling, const
                                         quotedSetting(*meant)));
     } else if (!isGlob) {
         addLiteral(path, id);
-    } else if (Glob glob = Glob::in("/", path, GlobSyntax::Runtime);
-               kind == RuleKind::Write || kind == RuleKind::DenyWrite) {
-        reading_.ignore(
-            id, fmt::format("on Linux a pattern in a write list is dropped; name each path{}",
-                            kind == RuleKind::Write
-                                ? ", or all of " + quotedSetting(reading_.machine.abbreviate(glob.base))
-                                : ", or put the pattern in denyRead, which stops writes too"));
-    } else if (glob.base == "/") {
-        reading_.ignore(id, fmt::format("a pattern must begin in a named directory; write {}",
-                                        quotedSetting('~' + path)));
     } else {
-        (kind == RuleKind::Deny ? denyGlobs_ : allowGlobs_).push_back(std::move(glob));
-        (kind == RuleKind::Deny ? denyGlobRules_ : allowGlobRules_).push_back(id);
+        std::string root = spelling.starts_with("~/")  ? reading_.machine.home()
+                           : spelling.starts_with('/') ? "/"
+                                                       : base;
+        while (root != "/" && (root == path || !isWithin(path, root)))
+            root = parentPath(root);
+        addPattern(path, root, id);
     }
 
     const bool usesOtherSyntax =
@@ -78,30 +130,11 @@ RuleId RuntimeListBuilder::add(RuleKind kind, const std::string& spelling, const
 void RuntimeListBuilder::addList(const Setting& parent, std::string_view list, RuleKind kind,
                                  const std::string& base) {
     for (const Setting& entry : parent.itemsAt(fmt::format("filesystem.{}", list)))
-        if (!entry.text.empty())
+        if (const Setting* name = entry.member("path"); name != nullptr && !name->text.empty())
+            addName(kind, name->text, base, entry.place,
+                    fmt::format("{} {}", list, quotedSetting(name->text)));
+        else if (!entry.text.empty())
             add(kind, entry.text, base, entry.place, fmt::format("{} {}", list, quotedSetting(entry.text)));
-}
-
-void RuntimeListBuilder::addCredentials(const Setting& parent, const std::string& base, bool masksCount) {
-    for (const Setting& entry : parent.itemsAt("credentials.files")) {
-        const Setting* path = entry.member("path");
-        const Setting* mode = entry.member("mode");
-        if (path == nullptr || mode == nullptr || path->text.empty())
-            continue;
-        std::string written = fmt::format("credentials.files {} {}", mode->text, quotedSetting(path->text));
-        if (mode->text == "deny") {
-            add(RuleKind::Deny, path->text, base, path->place, std::move(written));
-        } else if (mode->text == "mask") {
-            const std::string file = expandTilde(reading_.machine, path->text, base);
-            const RuleId id = reading_.add(RuleKind::Deny, file, path->place, std::move(written));
-            if (!masksCount)
-                reading_.ignore(id, "a project's file cannot mask a credential; use the mode \"deny\"");
-            else if (targetKind(file) == FileKind::Directory)
-                reading_.ignore(id, "only a single file can be masked; use the mode \"deny\"");
-            else
-                lists.standIns.push_back({file, id});
-        }
-    }
 }
 
 void RuntimeListBuilder::expandPatterns(ShellChannel& shell) {

@@ -13,7 +13,13 @@ struct RuntimePath {
 
 struct RuntimeLists {
     std::vector<RuntimePath> denyRead, allowRead, allowWrite, denyWrite;
-    std::vector<RuntimePath> standIns; ///< files that a made-up one replaces
+    std::vector<RuntimePath> standIns;     ///< files that a made-up one replaces
+    std::vector<RuntimePath> partlyMasked; ///< files that a copy replaces, with only some values made up
+    /// Inside a firm denial, only a firm grant opens anything again.
+    std::set<RuleId> firm;
+    /// Makes `/` the one write root in place of srt's own, and lifts its protection of names.
+    std::optional<RuleId> writesByDefault;
+    bool readsCoverWriteRoots = true; ///< in a denied directory, an allowRead above a write root caps it
     bool allowGitConfig = false;
     int searchDepth = 3; ///< for protected names below the start directory
 };
@@ -25,12 +31,17 @@ public:
 
     /// A relative `spelling` lies in `base`. `written` is how the file says it.
     RuleId add(RuleKind kind, const std::string& spelling, const std::string& base, const Place& place,
-               std::string written, bool quiet = false);
+               std::string_view written, bool quiet = false);
+    /// The same for a spelling that is no pattern, whatever characters it has.
+    RuleId addName(RuleKind kind, const std::string& spelling, const std::string& base, const Place& place,
+                   std::string_view written);
     /// Adds the entries of a `filesystem` table and a `credentials` table under `parent`.
     void addList(const Setting& parent, std::string_view list, RuleKind kind, const std::string& base);
     void addCredentials(const Setting& parent, const std::string& base, bool masksCount);
-    void addBuiltIn(RuleKind kind, const std::string& path, std::string what);
+    RuleId addBuiltIn(RuleKind kind, const std::string& path, std::string_view what);
 
+    /// Whether `app/[id]` also stands for the path of that very name, if there is one.
+    bool patternsAreNamesToo = false;
     RuntimeLists lists;
 
     /// Expands the patterns, and makes the mounts.
@@ -39,6 +50,8 @@ public:
 private:
     std::vector<RuntimePath>& listOf(RuleKind kind);
     void addLiteral(const std::string& path, RuleId rule);
+    void addPattern(const std::string& path, const std::string& literalRoot, RuleId rule);
+    void addMask(const Setting& entry, const std::string& base);
     void expandPatterns(ShellChannel& shell);
 
     Reading& reading_;

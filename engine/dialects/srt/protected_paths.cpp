@@ -13,38 +13,39 @@ constexpr std::array runtimeProtectedFiles{".gitconfig",    ".gitmodules", ".bas
                                            ".bash_profile", ".zshrc",      ".zprofile",
                                            ".profile",      ".ripgreprc",  ".mcp.json"};
 
-std::string inLowerCase(std::string text) {
-    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return text;
-}
-
-// What srt protects on account of a file that it finds, given by its path from the start directory.
-std::optional<std::string> protectedFor(const std::string& file, bool allowGitConfig) {
+// What srt protects on account of a file that it finds, given by its path from the start directory. A file
+// counts as deep as the search depth, and a directory such as `.vscode` one level less.
+std::optional<std::string> protectedFor(const std::string& file, const RuntimeLists& lists) {
     const std::string lower = inLowerCase('/' + file);
-    const auto through = [&](std::string_view names) -> std::optional<std::string> {
-        const std::size_t found = (lower + '/').find(fmt::format("/{}/", names));
-        return found == std::string::npos ? std::nullopt
-                                          : std::optional(file.substr(0, found + names.size()));
+    const auto depthAt = [&lower](std::size_t slash) {
+        return std::count(lower.begin(), lower.begin() + static_cast<std::ptrdiff_t>(slash) + 1, '/');
     };
-    for (const char* directory : {".vscode", ".idea", ".git/hooks"})
-        if (std::optional<std::string> found = through(directory); found && found != file)
-            return found;
-    if (through(".git"))
-        return !allowGitConfig && lower.ends_with("/.git/config") ? std::optional(file) : std::nullopt;
-    const bool named =
-        std::ranges::find(runtimeProtectedFiles, baseName(lower)) != runtimeProtectedFiles.end();
-    return named || through(".claude/commands") || through(".claude/agents") ? std::optional(file)
-                                                                             : std::nullopt;
+    const bool isNamed = std::ranges::count(runtimeProtectedFiles, baseName(lower)) > 0;
+    for (std::size_t slash = 0; slash != std::string::npos; slash = lower.find('/', slash + 1)) {
+        const std::string_view rest = std::string_view(lower).substr(slash + 1);
+        std::optional<std::string> found;
+        for (const std::string_view directory :
+             {".vscode/", ".idea/", ".claude/commands/", ".claude/agents/", ".git/hooks/"})
+            if (rest.starts_with(directory))
+                found = file.substr(0, slash + directory.size() - 1);
+        if (rest == ".git/head")
+            found = joinPath(file.substr(0, file.rfind('/')), "hooks");
+        if (rest == ".git/config" && !lists.allowGitConfig)
+            found = file;
+        if (found)
+            return depthAt(slash) < lists.searchDepth ? found : std::nullopt;
+    }
+    return isNamed && depthAt(lower.rfind('/')) <= lists.searchDepth ? std::optional(file) : std::nullopt;
 }
 
 // srt runs as the same user, so its own search passes over the same gaps.
 void searchProtected(const std::string& start, const RuntimeLists& lists, std::set<std::string>& found) {
     TreeWalk().walk(start, [&](const TreeEntry& entry) {
         if (entry.kind == FileKind::Regular)
-            if (const std::optional<std::string> name = protectedFor(
-                    entry.path().substr(start == "/" ? 1 : start.size() + 1), lists.allowGitConfig))
+            if (const std::optional<std::string> name =
+                    protectedFor(entry.path().substr(start == "/" ? 1 : start.size() + 1), lists))
                 found.insert(*name);
-        return entry.depth < lists.searchDepth && entry.name != "node_modules";
+        return entry.depth <= lists.searchDepth && entry.name != "node_modules";
     });
 }
 
@@ -57,6 +58,8 @@ std::vector<RuntimePath> runtimeProtectedPaths(Reading& reading, const RuntimeLi
         names.insert(".git/hooks");
         if (!lists.allowGitConfig)
             names.insert(".git/config");
+    } else if (targetKind(joinPath(reading.directory, ".git")) != FileKind::Absent) {
+        names.insert(".git");
     }
     searchProtected(reading.directory, lists, names);
 

@@ -5,35 +5,45 @@
 #include "engine/dialects/reading/shapes.h"
 #include "engine/dialects/srt/path_lists.h"
 #include "engine/dialects/srt/record.h"
+#include "engine/dialects/srt/values.h"
 
 #include <charconv>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 namespace grantscope {
 namespace {
 
 constexpr auto runtimeShapes = std::to_array<KeyShape>({
     {"", Shape::Table},
+    {"default", Shape::Text},
     {"network", Shape::OpenTable},
+    {"network.default", Shape::Text},
     {"network.allowedDomains", Shape::Texts},
     {"network.deniedDomains", Shape::Texts},
     {"network.allowUnixSockets", Shape::Texts},
     {"network.allowAllUnixSockets", Shape::Flag},
     {"network.allowLocalBinding", Shape::Flag},
     {"filesystem", Shape::Table},
-    {"filesystem.denyRead", Shape::Texts},
-    {"filesystem.allowRead", Shape::Texts},
-    {"filesystem.allowWrite", Shape::Texts},
-    {"filesystem.denyWrite", Shape::Texts},
+    {"filesystem.default", Shape::Text},
+    {"filesystem.denyRead", Shape::List},
+    {"filesystem.allowRead", Shape::List},
+    {"filesystem.allowWrite", Shape::List},
+    {"filesystem.denyWrite", Shape::List},
     {"filesystem.allowGitConfig", Shape::Flag},
     {"filesystem.disabled", Shape::Flag},
+    {"network.allowRead", Shape::List},
+    {"network.allowWrite", Shape::List},
+    {"network.askRead", Shape::List},
+    {"network.askWrite", Shape::List},
+    {"network.denyRead", Shape::List},
+    {"network.denyWrite", Shape::List},
     {"credentials", Shape::OpenTable},
     {"credentials.files", Shape::Tables},
     {"credentials.envVars", Shape::Tables},
     {"mandatoryDenySearchDepth", Shape::Number},
     {"enableWeakerNestedSandbox", Shape::Flag},
     {"enableWeakerNetworkIsolation", Shape::Flag},
+    {"allowNestedUserNamespaces", Shape::Flag},
     {"$schema"},
     {"ignoreViolations"},
     {"allowAppleEvents"},
@@ -46,47 +56,6 @@ constexpr auto runtimeShapes = std::to_array<KeyShape>({
     {"windows"},
     {"git"},
 });
-
-bool isRuntimeDomain(const std::string& pattern, bool mayBeAll) {
-    static const RE2 domain(
-        R"((?:localhost|\[[0-9A-Fa-f:.]+\]|\*(?:\.[^.:/]+){2,}|[^.*:/][^*:/]*\.[^*:/]*[^.*:/])(?::\d+)?)");
-    static const RE2 all(R"(\*(?::\d+)?)");
-    return RE2::FullMatch(pattern, domain) || (mayBeAll && RE2::FullMatch(pattern, all));
-}
-
-// What srt's schema refuses, beyond the shapes of values.
-void checkRuntimeValues(Reading& reading, const Setting& root) {
-    const auto refuse = [&reading](const Setting& setting, std::string message) {
-        reading.flag(Flaw::Kind::DoesNotStart, setting.place, std::move(message));
-    };
-    for (const char* list : {"allowedDomains", "deniedDomains"})
-        for (const Setting& entry : root.itemsAt(fmt::format("network.{}", list)))
-            if (!isRuntimeDomain(entry.text, list[0] == 'd'))
-                refuse(entry,
-                       fmt::format("{} cannot hold {}; write a host such as example.com, *.example.com "
-                                   "or example.com:443.",
-                                   list, quotedSetting(entry.text)));
-    for (const char* list : {"denyRead", "denyWrite", "allowRead", "allowWrite"})
-        for (const Setting& entry : root.itemsAt(fmt::format("filesystem.{}", list))) {
-            const std::string& path = entry.text;
-            if (path.empty())
-                refuse(entry, fmt::format("{} cannot hold an empty path.", list));
-            else if (list[0] == 'd' && path.ends_with('/') && hasGlobCharacter(path) &&
-                     (path[0] == '/' || path[0] == '~') && !root.isTrue("filesystem.disabled"))
-                refuse(entry, fmt::format("A pattern in {} cannot end in a slash; write {}.", list,
-                                          quotedSetting(path.substr(0, path.find_last_not_of('/') + 1))));
-        }
-    for (const Setting& entry : root.itemsAt("credentials.files")) {
-        const Setting* mode = entry.member("mode");
-        if (entry.member("path") == nullptr || mode == nullptr ||
-            (mode->text != "deny" && mode->text != "mask"))
-            refuse(entry,
-                   R"(An entry of credentials.files needs a "path", and a "mode" of "deny" or "mask".)");
-        else if (mode->text == "mask" && root.find("network.tlsTerminate") == nullptr &&
-                 !root.isTrue("credentials.allowPlaintextInject"))
-            refuse(*mode, R"(The mode "mask" needs network.tlsTerminate.)");
-    }
-}
 
 Setting readRuntimeFile(Reading& reading) {
     const std::string file = sandboxRuntimeFiles(reading).front().path;
@@ -139,6 +108,30 @@ int searchDepthOf(Reading& reading, const Setting& root) {
     return RuntimeLists().searchDepth;
 }
 
+void addWriteRoots(Reading& reading, const Setting& root, RuntimeListBuilder& builder) {
+    const bool asked = root.textAt("filesystem.default") == "allow";
+    const Place& place = asked ? root.find("filesystem.default")->place : root.place;
+    if (!asked || root.textAt("filesystem.disabled") == "false") {
+        if (asked)
+            reading.flag(Flaw::Kind::NoEffect, place,
+                         R"(filesystem.default "allow" has no effect beside "disabled": false.)");
+        return builder.addList(root, "allowWrite", RuleKind::Write, reading.directory);
+    }
+    // Only the entries that are marked as literal stay, and so can still open a denied directory.
+    for (const Setting& entry : root.itemsAt("filesystem.allowWrite"))
+        if (const std::string name(entry.textAt("path")); !name.empty())
+            builder.addName(RuleKind::Write, name, reading.directory, entry.place,
+                            "allowWrite " + quotedSetting(name));
+        else
+            reading.flag(Flaw::Kind::NoEffect, entry.place,
+                         fmt::format(R"(allowWrite {} has no effect under filesystem.default "allow".)",
+                                     quotedSetting(entry.text)));
+    builder.lists.writesByDefault = reading.add(RuleKind::Write, "/", place, R"(filesystem.default "allow")");
+    reading.flag(Flaw::Kind::WayOut, place,
+                 R"(With filesystem.default "allow", a command can write all that no list denies, such as )"
+                 "these settings, shell start-up files and Git's hooks.");
+}
+
 } // namespace
 
 std::optional<std::string> runtimeHelperDirectory(const Machine& machine) {
@@ -154,14 +147,25 @@ std::vector<SettingsFile> sandboxRuntimeFiles(const Reading& reading) {
 Channels readSandboxRuntime(Reading& reading) {
     const Setting root = readRuntimeFile(reading);
     readRuntimeHosts(reading, root);
-    const std::vector<std::string> hosts = reviewRuntimeNetwork(reading, root);
+    std::vector<std::string> hosts = reviewRuntimeNetwork(reading, root);
+    // A rule on requests may name only some paths or methods of a host. Its host is within reach all the
+    // same.
+    for (const char* list : {"network.allowRead", "network.allowWrite"})
+        for (const Setting& host : hostsOfRequestRules(root.itemsAt(list))) {
+            readForeignHost(reading, HostRule::Kind::Allow, host.text, host.place);
+            hosts.push_back(host.text);
+        }
     reading.facts.push_back({"Network", hosts.empty() ? "offline" : "only " + joinText(hosts, ", ")});
 
     RuntimeListBuilder builder(reading);
+    builder.patternsAreNamesToo = true;
     builder.addList(root, "denyRead", RuleKind::Deny, reading.directory);
+    const RuleId firstCredential = reading.rules.size();
     builder.addCredentials(root, reading.directory, true);
+    for (RuleId id = firstCredential; id < reading.rules.size(); ++id)
+        builder.lists.firm.insert(id);
     builder.addList(root, "allowRead", RuleKind::Read, reading.directory);
-    builder.addList(root, "allowWrite", RuleKind::Write, reading.directory);
+    addWriteRoots(reading, root, builder);
     builder.addList(root, "denyWrite", RuleKind::DenyWrite, reading.directory);
     builder.lists.allowGitConfig = root.isTrue("filesystem.allowGitConfig");
     builder.lists.searchDepth = searchDepthOf(reading, root);

@@ -2,7 +2,9 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/dialects/editing/closing.h"
+#include "engine/dialects/editing/elsewhere.h"
 #include "engine/dialects/srt/path_lists.h"
 
 #include <algorithm>
@@ -53,26 +55,63 @@ Json RuntimeExport::filesystem(const std::function<std::string(const std::string
             {"denyWrite", spelt(denyWrite)}};
 }
 
-std::string mergeJsonExport(std::string settings, const std::string& file, const std::string& exported) {
-    JsonEditor editor(std::move(settings), file);
-    editor.merge(Json::parse(exported));
-    return editor.text();
+void limitToWhatWasOpen(Json& filesystem, const Elsewhere& elsewhere, std::string_view ownDirectory) {
+    std::map<Reach, std::vector<std::string>> kept;
+    for (const auto& [list, wanted] : {std::pair("allowRead", Reach::Read), {"allowWrite", Reach::Write}})
+        for (const std::string entry : filesystem[list]) {
+            const std::string path = expandTilde(elsewhere.machine(), entry, "/");
+            const bool isOwn = path == elsewhere.startDirectory();
+            std::vector<std::string>& entries =
+                kept[std::min(wanted, isOwn ? elsewhere.ownReach() : elsewhere.reachAt(path))];
+            if (const std::string spelt = isOwn ? std::string(ownDirectory) : entry;
+                !spelt.empty() && std::ranges::count(entries, spelt) == 0)
+                entries.push_back(spelt);
+        }
+    filesystem["allowRead"] = kept[Reach::Read];
+    filesystem["allowWrite"] = kept[Reach::Write];
 }
 
-void denyInFilesystem(JsonEditor& editor, const JsonKeys& filesystem, const ForeignPolicy& policy,
-                      const std::vector<std::string>& paths) {
-    Json denials{{"denyRead", Json::array()}};
+std::string runtimeSpellingOf(const Machine& machine, const std::string& path) {
+    std::string spelling = withWildcardsFor(machine.abbreviate(path), "*[]\\\t\r\n");
+    // A rule loses the spaces at its end.
+    if (spelling.ends_with(' '))
+        spelling.back() = '?';
+    return spelling;
+}
+
+void denyInFilesystem(JsonEditor& editor, const JsonKeys& parent, const ForeignPolicy& policy,
+                      const std::vector<std::string>& paths, std::vector<std::string>& notes) {
+    const auto keysOf = [&parent](const char* table, const char* key) {
+        JsonKeys keys = parent;
+        keys.insert(keys.end(), {table, key});
+        return keys;
+    };
+    Json denials{{"filesystem", {{"denyRead", Json::array()}}}};
     for (const std::string& path : paths)
-        denials["denyRead"].push_back(policy.machine().abbreviate(path));
-    for (auto key = filesystem.rbegin(); key != filesystem.rend(); ++key)
+        denials["filesystem"]["denyRead"].push_back(runtimeSpellingOf(policy.machine(), path));
+    for (auto key = parent.rbegin(); key != parent.rend(); ++key)
         denials = Json{{*key, denials}};
     editor.merge(denials);
-    for (const char* list : {"allowRead", "allowWrite"}) {
-        JsonKeys keys = filesystem;
-        keys.emplace_back(list);
-        editor.removeItems(keys, [&](std::size_t /*index*/, const JsonNode& item) {
-            return item.type == JsonNode::Type::String && namesOneOf(policy, item.text, paths);
-        });
+
+    const auto namesOne = [&](const JsonNode& item) {
+        const JsonNode& path = item.member("path") != nullptr ? *item.member("path") : item;
+        return path.type == JsonNode::Type::String && namesOneOf(policy, path.text, paths);
+    };
+    for (const char* list : {"allowRead", "allowWrite", "allow"})
+        editor.removeItems(keysOf("filesystem", list),
+                           [&](std::size_t /*index*/, const JsonNode& item) { return namesOne(item); });
+    if (editor.removeItems(keysOf("credentials", "files"), [&](std::size_t /*index*/, const JsonNode& item) {
+            const JsonNode* mode = item.member("mode");
+            return mode != nullptr && mode->text == "mask" && namesOne(item) &&
+                   (item.member("extract") != nullptr || item.member("decode") != nullptr);
+        }) > 0)
+        notes.emplace_back("A mask that hides only part of a file would beat its denial, so it is taken out. "
+                           "Its value is then no longer put into requests.");
+    const JsonKeys disabled = keysOf("filesystem", "disabled");
+    if (parseJsonSettings(editor.text(), policy.userFile()).isTrue(joinText(disabled, "."))) {
+        editor.removeKey(disabled);
+        notes.emplace_back("filesystem.disabled lifts every denial, so it is taken out. Commands can then "
+                           "write only where a list allows it.");
     }
 }
 

@@ -19,11 +19,16 @@ struct RuntimeExport {
     std::vector<std::string> patterns, allowRead, denyRead, allowWrite, denyWrite;
 };
 
-std::string mergeJsonExport(std::string settings, const std::string& file, const std::string& exported);
+/// Takes out of an exported `filesystem` the grants that other projects did not have. The workspace's own
+/// become `ownDirectory`, or go if that is empty.
+void limitToWhatWasOpen(Json& filesystem, const Elsewhere& elsewhere, std::string_view ownDirectory);
 
-/// Denies the real paths in the `filesystem` object at the keys, and takes out the grants that would reopen
-/// them.
-void denyInFilesystem(JsonEditor& editor, const JsonKeys& filesystem, const ForeignPolicy& policy,
-                      const std::vector<std::string>& paths);
+/// A real path as an entry of a read list or a permission rule, none of which has an escape.
+std::string runtimeSpellingOf(const Machine& machine, const std::string& path);
+
+/// Denies the real paths in the `filesystem` object under the keys, and takes out whatever would reopen
+/// them: grants, masks that hide only a part, and `disabled`.
+void denyInFilesystem(JsonEditor& editor, const JsonKeys& parent, const ForeignPolicy& policy,
+                      const std::vector<std::string>& paths, std::vector<std::string>& notes);
 
 } // namespace grantscope
