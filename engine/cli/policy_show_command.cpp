@@ -69,6 +69,15 @@ void printPolicy(const Policy& policy) {
     for (const Layer& layer : policy.inputs().layers) {
         if (layer.source.starts_with('/'))
             head.push_back({layer.harn ? "Harn policy" : "Policy file", machine.abbreviate(layer.source)});
+        if (layer.role.readOnly)
+            head.push_back(
+                {"Role", "read-only: no capability writes, and allow_child_workspace_write is not true"});
+        if (layer.role.loopback)
+            head.push_back({"Loopback", "TCP, under Harn"});
+        if (!layer.role.sshAgentSocket.empty())
+            head.push_back({"SSH agent", layer.role.sshAgentSocket + ", under Harn"});
+        if (!layer.role.socketRoots.empty())
+            head.push_back({"Socket roots", joinText(layer.role.socketRoots, ", ") + ", under Harn"});
         if (!layer.ignoredKeys.empty())
             head.push_back({"Ignored keys", joinText(layer.ignoredKeys, ", ")});
         for (const std::string& file : keptSpecifications(machine, layer))

@@ -78,6 +78,18 @@ std::vector<Preset> loadLayerPresets(const Machine& machine, const Layer& layer)
     return presets;
 }
 
+// A role of Harn's that may not write is as a restrict file with no write root, and has no temporary
+// directory.
+void restrictReadOnlyRoles(PolicyInputs& inputs) {
+    std::vector<Restriction> limits;
+    for (const Layer* layer : inputs.everyLayer())
+        if (layer->role.readOnly)
+            limits.push_back({{.source = layer->source, .hasWriteRoots = true}});
+    if (!limits.empty())
+        std::erase_if(inputs.presets, [](const Preset& preset) { return preset.computes("private-temp"); });
+    std::ranges::move(limits, std::back_inserter(inputs.restrictions));
+}
+
 } // namespace
 
 std::string ToolchainRoot::alias() const {
@@ -120,6 +132,7 @@ PolicyInputs loadPolicyInputs(const Machine& machine, const PolicyOptions& optio
         std::vector<Preset> presets = loadLayerPresets(machine, layer);
         inputs.restrictions.push_back({std::move(layer), std::move(presets)});
     }
+    restrictReadOnlyRoles(inputs);
     return inputs;
 }
 

@@ -39,6 +39,8 @@ public:
             if (const std::optional<std::string> warning = lostDenialIn(*layer))
                 findings_.push_back({Severity::Error, "ignored-key", layer->source, layer->source,
                                      "In this file, " + *warning});
+        for (const Layer& layer : policy_.inputs().layers)
+            checkHarnRole(layer);
         for (const Rule& rule : policy_.rules()) {
             if (isWrittenByOperator(rule))
                 checkOperatorsRule(rule);
@@ -51,6 +53,33 @@ public:
 
 private:
     using EntryKey = std::tuple<std::string, RootList, std::string>;
+
+    // These hold under Harn alone. Grantscope's own runs of the file get none of them.
+    void checkHarnRole(const Layer& layer) {
+        const HarnRole& role = layer.role;
+        const auto add = [&](Severity severity, const std::string& path, const std::string& message) {
+            findings_.push_back({severity, severity == Severity::Note ? "remark" : "way-out", path,
+                                 layer.source, "Under Harn, " + message});
+        };
+        if (!role.unconfinedProfile.empty())
+            add(Severity::Error, layer.source,
+                fmt::format("the profile {} confines no command, so none of these verdicts holds for one.",
+                            role.unconfinedProfile));
+        if (!role.sshAgentSocket.empty())
+            add(Severity::Warning, role.sshAgentSocket,
+                "ssh_agent_socket lets a command sign and log in with every key that the agent holds.");
+        const bool onLinux = policy_.inputs().platform == Platform::Linux;
+        if (role.loopback)
+            add(onLinux ? Severity::Note : Severity::Warning, layer.source,
+                onLinux
+                    ? "allow_tcp_loopback gives a command a loopback of its own, or on some hosts nothing."
+                    : "allow_tcp_loopback lets a command reach every service on this machine's loopback.");
+        for (const std::string& root : role.socketRoots)
+            add(onLinux ? Severity::Note : Severity::Warning,
+                machine_.expand(root, policy_.inputs().workspace),
+                onLinux ? "unix_socket_roots lets a command make and serve sockets here, and connect to none."
+                        : "unix_socket_roots lets a command connect to every socket here.");
+    }
 
     const LayerEntry* entryOf(const Rule& rule) const {
         if ((!rule.admits() && rule.kind != RuleKind::Deny) || !rule.matchOf.empty())

@@ -33,6 +33,17 @@ void addRootTerms(const Machine& machine, const std::string& file, std::set<Poli
     }
 }
 
+void addRoleTerms(const HarnRole& role, std::set<PolicyTerm>& terms) {
+    if (!role.unconfinedProfile.empty())
+        terms.insert({"unconfined profile", role.unconfinedProfile});
+    if (role.loopback)
+        terms.insert({"connection", "TCP on loopback"});
+    if (!role.sshAgentSocket.empty())
+        terms.insert({"SSH agent", role.sshAgentSocket});
+    for (const std::string& root : role.socketRoots)
+        terms.insert({"socket root", root});
+}
+
 } // namespace
 
 std::set<PolicyTerm> termsOf(const Policy& policy, const std::vector<std::string>& named) {
@@ -41,6 +52,8 @@ std::set<PolicyTerm> termsOf(const Policy& policy, const std::vector<std::string
         if (kind.inForce != nullptr)
             for (std::string& text : kind.inForce(policy))
                 terms.insert({std::string(kind.label), std::move(text)});
+    for (const Layer& layer : policy.inputs().layers)
+        addRoleTerms(layer.role, terms);
     for (const std::string& file : specificationsInUse(policy.inputs(), named))
         addRootTerms(policy.machine(), file, terms);
     return terms;

@@ -95,6 +95,7 @@ bool exercisePolicy(std::string_view text) {
         return unlessRefused(parsePreset, text).has_value() || hasSettings;
     Layer own = *layer;
     own.harn = false;
+    own.role = {};
     own.ignoredKeys.clear();
     promise(unlessRefused(parseLayer, formatLayer(*layer)) == own, "a policy survives a round trip");
     for (const RootList list : {RootList::Read, RootList::Write, RootList::Deny})

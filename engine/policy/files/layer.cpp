@@ -60,6 +60,31 @@ void readSpecificationList(JsonSource& source, Layer& layer) {
     }
 }
 
+// A role with a list of capabilities writes only if one of them changes the workspace.
+bool harnCapabilitiesWrite(JsonSource& source) {
+    const JsonNode* capabilities = source.root().member("capabilities");
+    const bool deniesAll = source.flagAt(source.root(), "capabilities_restricted");
+    if (capabilities == nullptr || capabilities->type == JsonNode::Type::Null ||
+        !source.expect(*capabilities, JsonNode::Type::Object, capabilities->key) ||
+        capabilities->children.empty())
+        return !deniesAll;
+    return std::ranges::any_of(
+        source.stringsAt(*capabilities, "workspace"),
+        [](const std::string& operation) { return operation == "write_text" || operation == "delete"; });
+}
+
+HarnRole readHarnRole(JsonSource& source, const JsonNode& wrapper) {
+    const bool mayWriteAnyway = source.flagAt(wrapper, "allow_child_workspace_write");
+    const std::string profile = source.stringAt(source.root(), "sandbox_profile");
+    const JsonNode* agent = wrapper.member("ssh_agent_socket");
+    const bool hasAgent = agent != nullptr && agent->type != JsonNode::Type::Null;
+    return {.readOnly = !harnCapabilitiesWrite(source) && !mayWriteAnyway,
+            .unconfinedProfile = profile == "unrestricted" || profile == "workspace_paths" ? profile : "",
+            .loopback = source.flagAt(wrapper, "allow_tcp_loopback"),
+            .sshAgentSocket = hasAgent ? source.stringAt(wrapper, agent->key) : "",
+            .socketRoots = source.stringsAt(wrapper, "unix_socket_roots")};
+}
+
 void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std::string> known,
                     Layer& layer) {
     source.expectNoRepeats(source.root());
@@ -67,8 +92,12 @@ void readHarnPolicy(JsonSource& source, const JsonNode& wrapper, std::vector<std
     layer.harn = true;
     layer.presets = {"system_runtime", "developer_toolchains", "package_manager_config", "user_temp"};
     for (const JsonNode& member : source.root().children)
-        if (&member != &wrapper)
+        if (&member != &wrapper && member.key != "capabilities" && member.key != "capabilities_restricted" &&
+            member.key != "sandbox_profile")
             layer.ignoredKeys.push_back(member.key);
+    layer.role = readHarnRole(source, wrapper);
+    known.insert(known.end(), {"allow_child_workspace_write", "allow_tcp_loopback", "ssh_agent_socket",
+                               "unix_socket_roots"});
     if (wrapper.type == JsonNode::Type::Null || !source.expect(wrapper, JsonNode::Type::Object, wrapper.key))
         return;
     for (const JsonNode& member : wrapper.children)

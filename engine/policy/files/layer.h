@@ -29,6 +29,17 @@ struct LayerEntry {
     bool operator==(const LayerEntry&) const = default;
 };
 
+/// What a Harn policy says about its commands besides their roots.
+struct HarnRole {
+    bool readOnly = false;         ///< they write nothing, not even in the writable roots
+    std::string unconfinedProfile; ///< the `sandbox_profile`, if it is one that confines no command
+    bool loopback = false;
+    std::string sshAgentSocket;
+    std::vector<std::string> socketRoots;
+
+    bool operator==(const HarnRole&) const = default;
+};
+
 /// One policy file, or the flags.
 struct Layer {
     std::string source; ///< the file's absolute path, or what stands for it
@@ -37,6 +48,7 @@ struct Layer {
     bool hasReadRoots = false;       ///< even an empty list counts in a restrict file
     bool hasWriteRoots = false;
     bool harn = false;
+    HarnRole role;
     std::vector<std::string> ignoredKeys;    ///< of a Harn policy
     std::vector<std::string> toolchainSpecs; ///< as written
 
