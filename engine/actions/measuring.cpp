@@ -141,17 +141,6 @@ std::string nameOfMeasuredColumn(std::string_view kind, std::string word) {
     return fmt::format("{}-{}", kind, word);
 }
 
-const AuditedSandbox& columnNamed(const Audit& audit, const std::string& name) {
-    std::vector<std::string> names;
-    for (const AuditedSandbox* column : audit.columns()) {
-        if (column->name == name)
-            return *column;
-        names.push_back(column->name);
-    }
-    throw Error(fmt::format("no sandbox here is named \"{}\"{}", name,
-                            names.empty() ? "" : "; the names are " + joinText(names, ", ")));
-}
-
 } // namespace
 
 bool canBeConfirmed(const AuditedSandbox& sandbox) {
@@ -211,9 +200,10 @@ std::string keepProbeOutput(const Machine& machine, Audit& audit, std::string_vi
         name = measurement.name = nameOfMeasuredColumn("from", baseName(source));
         keepMeasurement(machine, audit, measurement);
     } else {
-        const AuditedSandbox& sandbox = columnNamed(audit, name);
-        if (!sandbox.policy)
-            throw Error(sandbox.error);
+        const auto found = std::ranges::find(audit.sandboxes, name, &AuditedSandbox::name);
+        if (found == audit.sandboxes.end() || !found->policy)
+            throw Error(fmt::format("the settings of {} are absent or cannot be read", name));
+        const AuditedSandbox& sandbox = *found;
         if (std::ranges::count(report.label.settings, digestOfSettings(*sandbox.policy)) == 0)
             throw Error(
                 fmt::format("{}: its script was not made under the settings and version that {} has now; "
@@ -225,14 +215,13 @@ std::string keepProbeOutput(const Machine& machine, Audit& audit, std::string_vi
     return name;
 }
 
-void forgetMeasurement(const Machine& machine, Audit& audit, const std::string& name) {
-    const AuditedSandbox& column = columnNamed(audit, name);
-    const std::string file =
-        measurementFile(machine, audit.directory, column.policy ? measurementNameOf(*column.policy) : name);
-    if (fileKind(file) == FileKind::Absent)
-        throw Error(fmt::format("no measurement of {} is kept here", column.title));
-    OperatorFile::inOwnHome(machine, file).remove();
-    reviewAgain(machine, audit);
+void forgetMeasurement(const Machine& machine, const std::string& directory, const std::string& name) {
+    const std::vector<std::string> kept = keptMeasurementNames(machine, directory);
+    if (std::ranges::count(kept, name) == 0)
+        throw Error(fmt::format("no measurement named \"{}\" is kept for {}{}", name,
+                                machine.abbreviate(directory),
+                                kept.empty() ? "" : "; the names are " + joinText(kept, ", ")));
+    OperatorFile::inOwnHome(machine, measurementFile(machine, directory, name)).remove();
 }
 
 } // namespace grantscope

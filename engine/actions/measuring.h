@@ -5,8 +5,8 @@
 #include <chrono>
 
 // The one door for measuring another sandbox: it runs the probe, checks its control, and keeps the result in
-// the state home, where every review finds it. Each function here then brings the audit up to date. One that
-// throws has kept nothing.
+// the state home, where every review finds it. A function that measures then brings the audit up to date. One
+// that throws has kept nothing.
 namespace grantscope {
 
 struct ProbeLimits {
@@ -35,7 +35,7 @@ std::string probeScriptFor(const Machine& machine, const Audit& audit);
 std::string keepProbeOutput(const Machine& machine, Audit& audit, std::string_view output,
                             const std::string& source, const std::string& sandboxName = {});
 
-/// Removes the measurement of the column of that name.
-void forgetMeasurement(const Machine& machine, Audit& audit, const std::string& name);
+/// Removes the measurement that is kept under that name for a workspace.
+void forgetMeasurement(const Machine& machine, const std::string& directory, const std::string& name);
 
 } // namespace grantscope

@@ -57,7 +57,7 @@ std::optional<int> MeasureFlags::apply(const Invocation& call, const std::string
         return exitYes;
     }
     if (forget_) {
-        forgetMeasurement(call.machine, audit, *forget_);
+        forgetMeasurement(call.machine, audit.directory, *forget_);
         call.json ? printJson({{"forgotten", *forget_}})
                   : printLine("Forgot the measurement " + *forget_ + '.');
         return exitYes;

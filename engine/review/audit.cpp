@@ -123,8 +123,7 @@ std::string AuditedSandbox::basis() const {
         return "measured earlier";
     const Measurement& measurement = *review.measurement;
     return fmt::format(
-        "measured on {}{}{}", measurement.date(),
-        measurement.version.empty() ? "" : ", version " + measurement.version,
+        "measured on {}{}", measurement.dateAndVersion(),
         dialect == nullptr && measurement.command.empty() ? ", under settings that are not known here" : "");
 }
 

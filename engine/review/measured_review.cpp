@@ -51,7 +51,7 @@ std::string_view wordsForSight(Sight sight) {
 }
 
 std::string measuredSentence(const Measurement& measurement, Sight sight) {
-    return fmt::format("Measured on {}: {}.", measurement.date(), wordsForSight(sight));
+    return fmt::format("Measured on {}: {}.", measurement.dateAndVersion(), wordsForSight(sight));
 }
 
 Decision measuredDecision(const std::string& file, Openness openness, std::string message) {
@@ -159,13 +159,15 @@ void Confirmation::amend(const Secret& secret, SecretCell& cell) {
         disagree(secret, fmt::format("a command {} read it, but on {} {}", predicted ? "can" : "cannot",
                                      measurement_->date(), wordsForSight(sight)));
     const std::string sentence = measuredSentence(*measurement_, sight);
-    if (const Openness beside = opennessBesideShell(secret); beside > found) {
+    if (const Openness beside = std::min(opennessBesideShell(secret), cell.openness); beside > found) {
         cell.openness = beside;
         cell.decision.message += ' ' + sentence;
         return;
     }
     cell.measured = true;
-    if (cell.openness == found) {
+    // Where the agent asks before a command, the probe ran only because its user agreed.
+    if (cell.openness == found ||
+        (cell.openness == Openness::Asks && predicted && found == Openness::Exposed)) {
         cell.decision.message = sentence + ' ' + cell.decision.message;
         return;
     }

@@ -29,9 +29,9 @@ std::vector<std::string> roughShellWords(std::string_view text) {
     return words;
 }
 
-// What is mounted, listed or written to is the sandbox's subject, and often changes without altering it.
+// What is mounted, hidden or written to is the sandbox's subject, and often changes without altering it.
 bool namesDataOfWrapper(const std::vector<std::string>& words, std::size_t index) {
-    static const RE2 option("--[a-z-]*(?:bind|list|deny|allow|grant|read|volume|mount)[a-z-]*(=.*)?|-v|>");
+    static const RE2 option("--[a-z-]*(?:bind|blacklist|whitelist|volume|mount)[a-z-]*(=.*)?|-v|>");
     const auto takesValue = [&](std::size_t back, std::string_view part) {
         std::string attached;
         return index >= back && RE2::FullMatch(words[index - back], option, &attached) && attached.empty() &&
@@ -70,7 +70,8 @@ public:
         } else if (name == "grantscope") {
             paths.insert({globalPolicyFile(machine_), computedPolicyFile(machine_), keptWallFile(machine_),
                           projectPolicyFile(machine_, directory_),
-                          joinPath(machine_.ownHome(XdgHome::Config), "presets"), "/etc/grantscope"});
+                          joinPath(machine_.ownHome(XdgHome::Config), "presets"),
+                          joinPath(machine_.ownHome(XdgHome::Config), "policies"), "/etc/grantscope"});
         } else {
             paths.insert({joinPath(config, name), joinPath("/etc", name),
                           joinPath(machine_.home(), fmt::format(".{}.json", name)),

@@ -63,6 +63,10 @@ std::string Measurement::date() const {
     return fmt::format("{:%F %R}", fmt::localtime(time));
 }
 
+std::string Measurement::dateAndVersion() const {
+    return version.empty() ? date() : date() + ", version " + version;
+}
+
 std::string shortDigest(std::string_view text) {
     std::array<char, SHA256_DIGEST_STRING_LENGTH> hex{};
     return {SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), hex.data()), 12};
@@ -111,8 +115,12 @@ std::string measurementNameOf(const ForeignPolicy& policy) {
                                    joinText(options.overrides, "\n")));
 }
 
+std::vector<std::string> keptMeasurementNames(const Machine& machine, const std::string& directory) {
+    return listNamesEndingIn(measurementFolder(machine, directory), ".json");
+}
+
 std::vector<std::string> keptWrapperNames(const Machine& machine, const std::string& directory) {
-    std::vector<std::string> names = listNamesEndingIn(measurementFolder(machine, directory), ".json");
+    std::vector<std::string> names = keptMeasurementNames(machine, directory);
     std::erase_if(names, [](const std::string& name) {
         return !name.starts_with("through-") && !name.starts_with("from-");
     });

@@ -35,6 +35,8 @@ struct Measurement {
 
     /// `2026-10-04 14:05`, in local time.
     std::string date() const;
+    /// `2026-10-04 14:05, version 0.0.84`, as far as that is known.
+    std::string dateAndVersion() const;
 };
 
 /// Stands for a path and where its links lead, so that neither a probe's output nor a kept file has a path.
@@ -53,6 +55,7 @@ Json toJson(const Measurement& measurement);
 std::string measurementFile(const Machine& machine, const std::string& directory, const std::string& name);
 /// The name under which a measurement of these settings is kept. Each way to start a program has its own.
 std::string measurementNameOf(const ForeignPolicy& policy);
+std::vector<std::string> keptMeasurementNames(const Machine& machine, const std::string& directory);
 /// The names of those that belong to no dialect.
 std::vector<std::string> keptWrapperNames(const Machine& machine, const std::string& directory);
 /// Nothing if none is kept. Throws for a file that is damaged or of a later format.

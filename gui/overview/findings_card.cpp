@@ -2,6 +2,7 @@
 
 #include "engine/policy/files/entries.h"
 #include "engine/review/grant_preview.h"
+#include "gui/overview/probe_dialog.h"
 #include "gui/review/settings_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
@@ -64,6 +65,10 @@ FindingsCard::FindingsCard(Session& session)
     notes_->setObjectName("showNotes");
     notes_->setToolTip(tr("Files that only may hold a secret, and remarks that need no change"));
     view_->addToBar(notes_);
+    measure_ = makeAction(this, "measureSandbox", tr("Measure…"), {}, [this] { measure(); });
+    measure_->setToolTip(tr("Try each secret in a real sandbox: srt, Codex, any wrapper, or an agent's own"));
+    measure_->setEnabled(false);
+    view_->addToBar(makeButton(measure_));
     addToBody(view_, 1);
     addToBody(makeDetails());
 
@@ -146,12 +151,21 @@ void FindingsCard::showTable(FindingsTable found) {
     ticker_.stop();
     setSummary(displayText(found.summary),
                found.concern == Concern::Note ? Tone::Plain : toneOf(found.concern));
-    const int columns = model_->columnCount();
+    const auto headings = [this] {
+        std::vector<std::string> texts;
+        for (const SandboxColumn& column : model_->table().columns)
+            texts.push_back(column.title + column.evidence);
+        return texts;
+    };
+    const std::vector<std::string> before = headings();
     keepingSelection([&] { model_->show(session().machine(), std::move(found)); });
     notes_->setText(tr("Notes (%1)").arg(displayCount(model_->noteCount())));
-    if (columns == model_->columnCount())
+    measure_->setEnabled(!model_->table().columns.empty());
+    if (before == headings())
         return;
-    QStringList samples{"", "an address with a password, on line 10"};
+    // Among many sandboxes, the words share the room with the paths, where they would otherwise vanish.
+    QStringList samples{"",
+                        model_->table().columns.size() > 4 ? "" : "an address with a password, on line 10"};
     while (samples.size() < model_->columnCount())
         samples << "*Asks first";
     sizeColumns(table(), samples);
@@ -182,7 +196,12 @@ std::optional<FindingsCard::Choice> FindingsCard::choice() const {
     return Choice{row, isOwnCell ? column : row.gravestColumn()};
 }
 
-FindingsCard::Fix FindingsCard::fixFor(const FindingCell& cell) {
+FindingsCard::Fix FindingsCard::fixFor(const Choice& chosen) const {
+    const FindingCell& cell = chosen.cell();
+    const std::string check = cell.finding ? cell.finding->check : "";
+    if (model_->table().columns[chosen.column].isWrapper || cell.openness == Openness::Unknown ||
+        check == "stale-measurement" || check == "other-version" || check == "disagreement")
+        return cell.concern == Concern::None ? Fix::None : Fix::Measure;
     if (cell.isClosable())
         return Fix::Close;
     if (!cell.finding || cell.openness)
@@ -197,14 +216,16 @@ FindingsCard::Fix FindingsCard::fixFor(const FindingCell& cell) {
 
 void FindingsCard::showChoice() {
     const std::optional<Choice> chosen = choice();
-    const Fix kind = chosen ? fixFor(chosen->cell()) : Fix::None;
+    const Fix kind = chosen ? fixFor(*chosen) : Fix::None;
     fix_->setEnabled(kind != Fix::None);
     fix_->setText(kind == Fix::Edit                  ? tr("Edit the file")
+                  : kind == Fix::Measure             ? tr("Measure it…")
                   : kind == Fix::RemoveRule          ? tr("Remove the rule…")
                   : kind == Fix::RemoveSpecification ? tr("Take it out…")
                                                      : tr("Close it…"));
-    fix_->setToolTip(kind == Fix::Edit ? tr("Open the file at this rule")
-                                       : tr("See the change that mends this, and then save it"));
+    fix_->setToolTip(kind == Fix::Edit      ? tr("Open the file at this rule")
+                     : kind == Fix::Measure ? tr("Try each secret in this sandbox as it is now")
+                                            : tr("See the change that mends this, and then save it"));
     table()->viewport()->update();
     if (!chosen) {
         inspect_->setEnabled(false);
@@ -214,16 +235,19 @@ void FindingsCard::showChoice() {
     const Machine& machine = session().machine();
     const SandboxColumn& sandbox = model_->table().columns[chosen->column];
     const FindingCell& cell = chosen->cell();
-    inspect_->setEnabled(sandbox.error.empty() && chosen->row.path.starts_with('/'));
-    heading_->setText(tr("%1 in %2").arg(displayPath(machine, chosen->row.path), displayText(sandbox.title)));
+    inspect_->setEnabled(sandbox.error.empty() && !sandbox.isWrapper && chosen->row.path.starts_with('/'));
+    heading_->setText((sandbox.isWrapper ? tr("%1, %2") : tr("%1 in %2"))
+                          .arg(displayPath(machine, chosen->row.path), displayText(sandbox.title)));
     QString why = displayLines(cell.why);
     if (cell.openness && chosen->row.secret) {
         why.prepend(displaySentence(chosen->row.what) + ". ");
-    } else if (cell.finding && !cell.finding->source.empty()) {
+    } else if (cell.finding && !cell.finding->source.empty() && !sandbox.isWrapper) {
         why += tr("\nFrom %1").arg(displayPath(machine, cell.finding->source));
         if (cell.finding->line > 0)
             why += tr(", line %1").arg(cell.finding->line);
     }
+    if (sandbox.measurement && !sandbox.measurement->command.empty())
+        why += tr("\nThrough %1").arg(displayText(sandbox.measurement->command));
     why_->setPlainText(why);
 }
 
@@ -233,7 +257,7 @@ void FindingsCard::fix() {
         return;
     const SandboxColumn& sandbox = model_->table().columns[chosen->column];
     const Finding finding = chosen->cell().finding.value_or(Finding());
-    switch (fixFor(chosen->cell())) {
+    switch (fixFor(*chosen)) {
     case Fix::Close:
         return sandbox.policy
                    ? openClosingDialog(session(), sandbox.policy, {chosen->row.path}, sandbox.open, window())
@@ -242,12 +266,22 @@ void FindingsCard::fix() {
         return removeRule(finding);
     case Fix::RemoveSpecification:
         return openRemovalDialog(session(), finding.source, {.removedSpecs = {finding.path}}, {}, window());
+    case Fix::Measure:
+        return measure();
     case Fix::Edit:
         emit editRequested(finding.source, finding.line);
         break;
     case Fix::None:
         break;
     }
+}
+
+void FindingsCard::measure() {
+    const std::optional<Choice> chosen = choice();
+    auto* dialog =
+        new ProbeDialog(session().policy(), model_->table().columns, chosen ? chosen->column : 0, window());
+    connect(dialog, &ProbeDialog::measurementsChanged, this, &FindingsCard::refresh);
+    dialog->open();
 }
 
 void FindingsCard::denyInOurs(const Choice& chosen) {

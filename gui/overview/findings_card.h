@@ -32,7 +32,7 @@ signals:
     void editRequested(const std::string& file, int line);
 
 private:
-    enum class Fix { None, Close, RemoveRule, RemoveSpecification, Edit };
+    enum class Fix { None, Close, RemoveRule, RemoveSpecification, Edit, Measure };
 
     struct Choice {
         const FindingRow& row;
@@ -48,7 +48,8 @@ private:
     /// The current cell. A finding's path or words stand for the gravest cell of its row.
     std::optional<Choice> choice() const;
     void showChoice();
-    static Fix fixFor(const FindingCell& cell);
+    Fix fixFor(const Choice& chosen) const;
+    void measure();
     void fix();
     void denyInOurs(const Choice& chosen);
     void removeRule(const Finding& finding);
@@ -60,6 +61,7 @@ private:
     QPlainTextEdit* why_;
     QAction* inspect_ = nullptr;
     QAction* fix_ = nullptr;
+    QAction* measure_ = nullptr;
     std::shared_ptr<std::atomic<std::size_t>> namesSeen_;
     QTimer ticker_;
     Job job_;

@@ -1,9 +1,19 @@
 #include "gui/widgets/column_header.h"
 
+#include "gui/widgets/theme.h"
+
 #include <QEvent>
+#include <QPainter>
 #include <QScopedValueRollback>
 
 namespace grantscope {
+namespace {
+
+constexpr int subheadingInset = 6;
+// The subheading moves up into the heading's own margin.
+constexpr int subheadingOverlap = 5;
+
+} // namespace
 
 ColumnHeader::ColumnHeader() : QHeaderView(Qt::Horizontal) {
     setSectionsClickable(true);
@@ -14,6 +24,10 @@ ColumnHeader::ColumnHeader() : QHeaderView(Qt::Horizontal) {
 void ColumnHeader::setColumns(std::vector<Column> columns) {
     const QScopedValueRollback quiet(fitting_, true);
     columns_ = std::move(columns);
+    for (int section = 0; Column & column : columns_)
+        if (const QString text = subheading(section++); !text.isEmpty())
+            column.wanted = std::max(column.wanted, QFontMetrics(subheadingFont()).horizontalAdvance(text) +
+                                                        2 * subheadingInset);
     setStretchLastSection(false);
     for (int section = 0; const Column& column : columns_) {
         setSectionResizeMode(section, column.kind == Kind::Stretching ? Stretch : Interactive);
@@ -67,6 +81,45 @@ void ColumnHeader::fit() {
     for (const int section : words)
         resizeSection(section, least(section) + (at(section).wanted - least(section)) *
                                                     std::clamp(room, 0, spare) / std::max(spare, 1));
+}
+
+QString ColumnHeader::subheading(int column) const {
+    return model()->headerData(column, Qt::Horizontal, Qt::AccessibleDescriptionRole).toString();
+}
+
+QFont ColumnHeader::subheadingFont() const {
+    QFont smaller = font();
+    smaller.setPointSizeF(smaller.pointSizeF() * 0.85);
+    return smaller;
+}
+
+int ColumnHeader::subheadingHeight() const {
+    for (int column = 0; column < count(); ++column)
+        if (!subheading(column).isEmpty())
+            return QFontMetrics(subheadingFont()).height();
+    return 0;
+}
+
+QSize ColumnHeader::sectionSizeFromContents(int column) const {
+    return QHeaderView::sectionSizeFromContents(column) + QSize(0, subheadingHeight());
+}
+
+void ColumnHeader::paintSection(QPainter* painter, const QRect& rect, int column) const {
+    const int height = subheadingHeight();
+    painter->save();
+    QHeaderView::paintSection(painter, rect.adjusted(0, 0, 0, -height), column);
+    painter->restore();
+    if (height == 0)
+        return;
+    QStyleOption below;
+    below.initFrom(this);
+    below.rect = rect.adjusted(0, rect.height() - height - subheadingOverlap, 0, 0);
+    style()->drawControl(QStyle::CE_HeaderEmptyArea, &below, painter, this);
+    painter->setFont(subheadingFont());
+    painter->setPen(toneColour(Tone::Muted, palette()));
+    painter->drawText(below.rect.adjusted(subheadingInset, 0, 0, 0), Qt::AlignLeft | Qt::AlignTop,
+                      painter->fontMetrics().elidedText(subheading(column), Qt::ElideRight,
+                                                        rect.width() - subheadingInset));
 }
 
 bool ColumnHeader::viewportEvent(QEvent* event) {

@@ -5,7 +5,8 @@
 
 namespace grantscope {
 
-/// The header of every table and tree. It shares out a width that is too small for all its columns.
+/// The header of every table and tree. It shares out a width that is too small for all its columns. A
+/// column's Qt::AccessibleDescriptionRole shows as a smaller line beneath its heading.
 class ColumnHeader : public QHeaderView {
 public:
     enum class Kind {
@@ -26,10 +27,16 @@ public:
     void setColumns(std::vector<Column> columns);
 
 protected:
+    QSize sectionSizeFromContents(int column) const override;
+    void paintSection(QPainter* painter, const QRect& rect, int column) const override;
     void initStyleOptionForIndex(QStyleOptionHeader* option, int column) const override;
     bool viewportEvent(QEvent* event) override;
 
 private:
+    QString subheading(int column) const;
+    QFont subheadingFont() const;
+    /// Zero unless some column has one.
+    int subheadingHeight() const;
     void fit();
     void noteResize(int column, int before, int after);
 

@@ -2,6 +2,8 @@
 
 #include "model/common/text.h"
 
+#include <QDateTime>
+#include <QLocale>
 #include <algorithm>
 
 namespace grantscope {
@@ -17,6 +19,14 @@ Cell badgeOf(const FindingCell& cell) {
     return {.text = cell.finding && !cell.finding->gap ? displayText(nameOf(cell.finding->severity))
                                                        : QObject::tr("unknown"),
             .badge = true};
+}
+
+QString subheadingOf(const SandboxColumn& sandbox) {
+    if (!sandbox.isMeasured)
+        return displayText(sandbox.evidence);
+    const QDate date = QDateTime::fromSecsSinceEpoch(sandbox.measurement->time).date();
+    const bool recent = date.daysTo(QDate::currentDate()) < 300;
+    return QObject::tr("measured %1").arg(QLocale().toString(date, recent ? "d MMM" : "MMM yyyy"));
 }
 
 } // namespace
@@ -79,6 +89,10 @@ Cell FindingsTableModel::cell(const FindingRow& finding, int column) const {
     const FindingCell& own = finding.cells.at(number);
     if (!own.isEmpty()) {
         Cell badge = badgeOf(own);
+        // In a measured column, a star marks what is still a prediction.
+        if (table_.columns.at(number).isMeasured && own.openness && own.openness != Openness::Unknown &&
+            !own.measured)
+            badge.text += '*';
         badge.tone = toneOf(own.concern);
         badge.toolTip = displayLines(own.why);
         return badge;
@@ -99,6 +113,8 @@ QVariant FindingsTableModel::headerData(int section, Qt::Orientation orientation
     if (section < FirstSandbox)
         return role != Qt::DisplayRole ? QVariant() : QVariant(section == Path ? tr("Where") : tr("What"));
     const SandboxColumn& sandbox = table_.columns.at(static_cast<std::size_t>(section - FirstSandbox));
+    if (role == Qt::AccessibleDescriptionRole)
+        return subheadingOf(sandbox);
     if (role == Qt::ToolTipRole && !sandbox.basis.empty())
         return plainToolTip(displaySentence(sandbox.basis));
     return role == Qt::DisplayRole ? displayText(sandbox.title) : QVariant();

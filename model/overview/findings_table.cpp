@@ -1,6 +1,8 @@
 #include "model/overview/findings_table.h"
 
+#include "engine/actions/measuring.h"
 #include "engine/base/text.h"
+#include "engine/dialects/installed_version.h"
 #include "engine/dialects/sandboxes.h"
 
 #include <algorithm>
@@ -38,7 +40,7 @@ Concern concernOf(Severity severity) {
 Concern concernOf(const Secret& secret, Openness openness) {
     return openness <= Openness::Hidden             ? Concern::None
            : secret.certainty == Certainty::MayHold ? Concern::Note
-           : openness == Openness::Asks             ? Concern::Warning
+           : openness != Openness::Exposed          ? Concern::Warning
                                                     : Concern::Error;
 }
 
@@ -54,16 +56,18 @@ public:
         : audit_(audit), own_(audit.own.value()), machine_(own_.subject->view()->machine()) {}
 
     FindingsTable tabulate() {
-        table_.columns.push_back({.title = "Grantscope"});
-        for (const AuditedSandbox& sandbox : audit_.sandboxes)
-            table_.columns.push_back(columnOf(sandbox));
+        const std::vector<const AuditedSandbox*> others = audit_.columns();
+        table_.columns.push_back(
+            {.title = "Grantscope", .evidence = others.empty() ? "" : "predicted " GRANTSCOPE_VERSION});
+        for (const AuditedSandbox* sandbox : others)
+            table_.columns.push_back(columnOf(*sandbox));
         for (const Secret& secret : audit_.inventory.secrets) {
             secretRows_[secret.path] = table_.rows.size();
             addRow(secret.path, whatSecretIs(machine_, secret)).secret = secret;
         }
         addReview(own_, 0);
-        for (std::size_t column = 1; const AuditedSandbox& sandbox : audit_.sandboxes) {
-            sandbox.policy ? addReview(sandbox.review, column) : addUnread(sandbox, column);
+        for (std::size_t column = 1; const AuditedSandbox* sandbox : others) {
+            sandbox->error.empty() ? addReview(sandbox->review, column) : addUnread(*sandbox, column);
             ++column;
         }
         for (FindingRow& row : table_.rows) {
@@ -83,12 +87,31 @@ public:
 
 private:
     SandboxColumn columnOf(const AuditedSandbox& sandbox) const {
-        SandboxColumn column{.title = std::string(sandbox.dialect->title),
-                             .basis = sandbox.dialect->basis(),
-                             .options = {.name = std::string(sandbox.dialect->name)},
+        const bool isWrapper = sandbox.dialect == nullptr;
+        const std::shared_ptr<const Measurement>& kept = sandbox.review.measurement;
+        SandboxColumn column{.title = sandbox.title,
+                             .basis = sandbox.basis(),
+                             .options = {.name = isWrapper ? "" : sandbox.name},
                              .policy = sandbox.policy,
                              .error = sandbox.error,
-                             .open = audit_.openIn(sandbox)};
+                             .open = sandbox.policy ? audit_.openIn(sandbox) : std::vector<std::string>(),
+                             .evidence = sandbox.evidence(),
+                             .measurement = kept,
+                             .isMeasured = sandbox.review.isMeasured(),
+                             .isWrapper = isWrapper,
+                             .canBeConfirmed = canBeConfirmed(sandbox),
+                             .keptAs = kept        ? kept->name
+                                       : isWrapper ? sandbox.name
+                                                   : "",
+                             .directory =
+                                 sandbox.policy ? sandbox.policy->startDirectory() : audit_.directory};
+        if (const std::string installed = sandbox.installedVersion.value_or("");
+            !installed.empty() && installed != sandbox.version()) {
+            column.basis += fmt::format(", but {} is installed", installed);
+            column.evidence = "other version";
+        }
+        if (kept && !kept->command.empty())
+            column.basis += ": " + kept->command;
         if (std::ranges::count(table_.columns, column.title, &SandboxColumn::title) > 0)
             column.title += " (opened)";
         if (sandbox.policy && (sandbox.policy->options().file ||
@@ -118,28 +141,53 @@ private:
     void addReview(const Review& review, std::size_t column) {
         for (std::size_t row = 0; row < review.cells.size(); ++row) {
             const SecretCell& cell = review.cells[row];
-            table_.rows[row].cells[column] = {
-                .openness = cell.openness,
-                .why = cell.decision.message +
-                       (column == 0 || cell.advice.empty() ? "" : "\nTo close it: " + cell.advice),
-                .concern = concernOf(audit_.inventory.secrets[row], cell.openness)};
+            const std::string advice =
+                (cell.openness == Openness::Unknown ? "\n" : "\nTo close it: ") + cell.advice;
+            table_.rows[row].cells[column] = {.openness = cell.openness,
+                                              .why = predictionLead(cell, column) + cell.decision.message +
+                                                     (column == 0 || cell.advice.empty() ? "" : advice),
+                                              .concern =
+                                                  concernOf(audit_.inventory.secrets[row], cell.openness),
+                                              .measured = cell.measured};
         }
         for (const Finding& finding : review.findings)
-            place(rowFor(finding).cells[column], finding);
+            if (finding.check != "unmeasured") // its secret's cell says so
+                place(rowFor(finding, column).cells[column], finding);
     }
 
-    FindingRow& rowFor(const Finding& finding) {
+    // A measured cell's own message begins with its date and version.
+    std::string predictionLead(const SecretCell& cell, std::size_t column) const {
+        if (column == 0 || column > audit_.sandboxes.size() || cell.measured ||
+            cell.openness == Openness::Unknown)
+            return {};
+        const AuditedSandbox& sandbox = audit_.sandboxes[column - 1];
+        const std::string installed = sandbox.installedVersion.value_or("");
+        const std::string_view checked = sandbox.dialect->version;
+        return fmt::format(
+            "Predicted for version {}{}. ", checked,
+            installed.empty() || installed == checked ? "" : ", while " + installed + " is installed");
+    }
+
+    // One row serves every sandbox that has the same gap, variable or socket.
+    FindingRow& rowFor(const Finding& finding, std::size_t column) {
         if (finding.secret)
             return table_.rows[secretRows_.at(finding.path)];
-        if (!finding.gap) {
-            mistakes_ += finding.severity == Severity::Note ? 0 : 1;
-            return addRow(finding.path, checkWords(finding.check));
+        if (finding.gap || finding.check == "secret-variable" ||
+            (finding.check == "way-out" && fileKind(finding.path) == FileKind::Other)) {
+            const auto [known, fresh] = sharedRows_.emplace(finding.path, table_.rows.size());
+            if (!fresh && table_.rows[known->second].cells[column].isEmpty())
+                return table_.rows[known->second];
         }
-        const auto [known, fresh] = gapRows_.emplace(finding.path, table_.rows.size());
-        return fresh ? addRow(finding.path, checkWords(finding.check)) : table_.rows[known->second];
+        const bool ofSettings =
+            !finding.gap && finding.check != "disagreement" && finding.check != "stale-measurement";
+        mistakes_ += ofSettings && finding.severity != Severity::Note ? 1 : 0;
+        return addRow(finding.path, finding.check == "way-out" ? finding.message : checkWords(finding.check));
     }
 
     void addUnread(const AuditedSandbox& sandbox, std::size_t column) {
+        if (sandbox.dialect == nullptr)
+            return place(addRow(sandbox.name, "the measurement cannot be read").cells[column],
+                         {Severity::Warning, "stale-measurement", sandbox.name, {}, sandbox.error});
         const auto named = std::ranges::find_if(
             sandbox.files, [&sandbox](const std::string& file) { return sandbox.error.starts_with(file); });
         const std::string file = named != sandbox.files.end() ? *named
@@ -151,7 +199,7 @@ private:
 
     std::string summary() const {
         const std::string ours = summaryOfSecrets(own_.findings);
-        return (audit_.sandboxes.empty() ? ours : summaryOf(audit_) + " Grantscope: " + ours) +
+        return (audit_.columns().empty() ? ours : summaryOf(audit_) + " Grantscope: " + ours) +
                (mistakes_ == 0 ? "" : fmt::format(" The settings have {}.", counted(mistakes_, "problem")));
     }
 
@@ -160,7 +208,7 @@ private:
     const Machine& machine_;
     FindingsTable table_;
     std::map<std::string, std::size_t> secretRows_;
-    std::map<std::string, std::size_t> gapRows_;
+    std::map<std::string, std::size_t> sharedRows_;
     std::map<std::string, bool> isFile_;
     std::size_t mistakes_ = 0;
 };
@@ -171,19 +219,24 @@ Audit auditEverySandbox(const PolicyPtr& own, const std::vector<std::string>& sp
                         const ForeignPolicyPtr& opened, const WalkProgress& progress) {
     const Machine& machine = own->machine();
     const SandboxOptions options{.workspace = own->inputs().workspace};
-    Audit audit = sandboxesSetUp(machine, options).empty()
-                      ? Audit{.inventory = takeInventory(machine, scopeOf(*own), progress)}
-                      : auditSandboxes(machine, options, own, progress);
+    const std::string& directory = own->inputs().workspace;
+    Audit audit =
+        sandboxesSetUp(machine, options).empty() && keptWrapperNames(machine, directory).empty()
+            ? Audit{.inventory = takeInventory(machine, scopeOf(*own), progress), .directory = directory}
+            : auditSandboxes(machine, options, own, progress);
     const bool oneMore = opened && !isAudited(audit, *opened);
     if (oneMore) {
         Inventory more = takeInventory(machine, scopeOf(*opened), progress);
         addNewPaths(audit.inventory.secrets, std::move(more.secrets));
         addNewPaths(audit.inventory.gaps, std::move(more.gaps));
         audit.inventory.stopped |= more.stopped;
-        audit.sandboxes.push_back({.dialect = &opened->dialect(), .policy = opened});
-        for (AuditedSandbox& sandbox : audit.sandboxes)
-            if (sandbox.policy)
-                sandbox.review = reviewAgainst(inspect(sandbox.policy), audit.inventory);
+        const Dialect& dialect = opened->dialect();
+        audit.sandboxes.push_back({.dialect = &dialect,
+                                   .policy = opened,
+                                   .name = std::string(dialect.name),
+                                   .title = std::string(dialect.title),
+                                   .installedVersion = installedVersionOf(machine, dialect)});
+        reviewAgain(machine, audit);
     }
     if (!audit.own || oneMore || !specifications.empty())
         audit.own = reviewAgainst(inspect(own, specifications), audit.inventory);

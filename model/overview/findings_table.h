@@ -1,13 +1,14 @@
 #pragma once
 
 #include "engine/review/audit.h"
+#include "engine/review/measurement.h"
 
 // The findings of every sandbox here, side by side.
 namespace grantscope {
 
-/// Our policy and the sandboxes that are set up here, against one inventory. `opened` is one more, such as a
-/// settings file that the operator has opened, and may be null. Slow; with no other sandbox, it searches only
-/// what our policy opens.
+/// Our policy, the sandboxes that are set up here and the wrappers that were measured, against one inventory.
+/// `opened` is one more, such as a settings file that the operator has opened, and may be null. Slow; with no
+/// other sandbox, it searches only what our policy opens.
 Audit auditEverySandbox(const PolicyPtr& own, const std::vector<std::string>& specifications,
                         const ForeignPolicyPtr& opened, const WalkProgress& progress);
 
@@ -17,10 +18,17 @@ enum class Concern { Error, Warning, Note, None };
 struct SandboxColumn {
     std::string title;
     std::string basis;             ///< what its verdicts rest on
-    SandboxOptions options;        ///< to inspect it; with no name, it is ours
-    ForeignPolicyPtr policy;       ///< null for ours, and for one that could not be read
+    SandboxOptions options;        ///< to inspect it; with no name, it is ours or a wrapper
+    ForeignPolicyPtr policy;       ///< null for ours, a wrapper, and one that could not be read
     std::string error;             ///< why it could not be read
     std::vector<std::string> open; ///< all that a fix of another's would close
+    std::string evidence;          ///< such as `predicted 0.0.78`
+    std::shared_ptr<const Measurement> measurement; ///< the one that is kept, even if it no longer counts
+    bool isMeasured = false;                        ///< and it counts
+    bool isWrapper = false;                         ///< it is known only by its measurement
+    bool canBeConfirmed = false;
+    std::string keptAs;    ///< the name by which to forget its measurement, if it has one
+    std::string directory; ///< for which that is kept
 };
 
 /// What one sandbox has to do with one row. It may be nothing.
@@ -29,12 +37,13 @@ struct FindingCell {
     std::optional<Openness> openness; ///< in a secret's row
     std::string why;
     Concern concern = Concern::None;
+    bool measured = false;
     bool sourceIsFile = false; ///< so the editor can open the finding's rule
 
     bool isEmpty() const { return !finding && !openness; }
     /// Whether denying the row's path mends it.
     bool isClosable() const {
-        return openness ? *openness > Openness::Hidden : finding && finding->isClosable();
+        return openness ? *openness > Openness::Unknown : finding && finding->isClosable();
     }
 };
 
