@@ -84,8 +84,8 @@ private:
             };
             if (proposal.isPossible() && proposal.attempted != proposal.subject &&
                 fileKind(proposal.attempted) == FileKind::Regular &&
-                std::ranges::none_of(attempts, isAnother) &&
-                !installationAround(machine_, proposal.attempted) && proposal.subject != ownGitDirectory())
+                std::ranges::none_of(attempts, isAnother) && !installationOf(proposal.attempted) &&
+                proposal.subject != ownGitDirectory())
                 proposal.narrower = proposal.attempted;
         }
     }
@@ -201,6 +201,21 @@ private:
                                    [&path](const std::string& place) { return isWithin(place, path); });
     }
 
+    // Wider than what presets admit unasked: any prefix with programs and libraries, or a version manager.
+    std::optional<std::string> installationOf(const std::string& path) const {
+        if (const std::optional<Installation> whole = installationAround(machine_, path))
+            return whole->root;
+        for (std::string above = parentPath(path); !isShared(above) && parentPath(above) != "/";
+             above = parentPath(above)) {
+            const auto has = [&above](const char* name) {
+                return fileKind(joinPath(above, name)) == FileKind::Directory;
+            };
+            if (has("bin") && (has("shims") || isInstallationPrefix(above)))
+                return above;
+        }
+        return std::nullopt;
+    }
+
     std::string toolDirectoryOf(const std::string& path) const {
         if (const std::optional<Installation> whole = installationAround(machine_, path))
             return whole->root;
@@ -228,10 +243,11 @@ private:
     // An installation's libraries come from its makers, with test keys and modules such as secrets.py.
     std::vector<std::string> shippedPartsAround(const std::string& path) const {
         std::vector<std::string> parts;
-        const std::optional<Installation> whole = installationAround(machine_, path);
-        if (whole && fileKind(joinPath(whole->root, "bin")) != FileKind::Absent)
-            for (const char* part : {"bin", "lib", "lib64", "include", "share", "pkgs"})
-                parts.push_back(joinPath(whole->root, part));
+        const std::optional<std::string> root = installationOf(joinPath(path, "bin"));
+        if (root && fileKind(joinPath(*root, "bin")) != FileKind::Absent)
+            for (const char* part :
+                 {"bin", "lib", "lib64", "libexec", "include", "share", "pkgs", "versions", "installs"})
+                parts.push_back(joinPath(*root, part));
         return parts;
     }
 
@@ -254,11 +270,11 @@ private:
     Proposal readGrant(const std::string& path) {
         if (isShared(path))
             return {Proposal::Kind::Read, path, false, Caution::Home};
-        const std::vector<std::string> way = wayDown(toolDirectoryOf(path), path);
-        const bool inInstallation = installationAround(machine_, path).has_value();
+        const std::optional<std::string> installation = installationOf(path);
+        const std::vector<std::string> way = wayDown(installation.value_or(toolDirectoryOf(path)), path);
         // The widest step that opens no secret along with the file.
         for (const std::string& step : way)
-            if (!opensASecret(step) && (inInstallation || std::ranges::none_of(way, namesASecret)))
+            if (!opensASecret(step) && (installation || std::ranges::none_of(way, namesASecret)))
                 return {Proposal::Kind::Read, step};
         return {Proposal::Kind::Read, path, false,
                 cautionOfSecretsIn(path) == Caution::Unexamined ? Caution::Unexamined : Caution::Secret};

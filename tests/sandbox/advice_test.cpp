@@ -92,6 +92,7 @@ private slots:
         QTest::newRow("a start-up file") << "echo x >> ~/.bashrc";
         QTest::newRow("what that sources") << "echo x >> ~/.acme/init.sh";
         QTest::newRow("Git's settings") << "echo x >> ~/.gitconfig";
+        QTest::newRow("through a lock") << "git config --global core.pager x";
         QTest::newRow("a new program on PATH") << "cp /bin/true ~/tools/bin/ls";
         QTest::newRow("a link on PATH") << "ln -sfn /tmp ~/.local/state/shells/1";
         QTest::newRow("what a link leads to") << "echo x >> ~/venvs/greeter/lib/greeter.py";
@@ -162,6 +163,21 @@ private slots:
         QVERIFY(!containsText(saidAfter(home, script + "true"), "cause"));
     }
 
+    void noRefusalIsBlamedForAnInterruptionOrAPhraseInPassing() {
+        const SyntheticHome home;
+        home.write("~/.spare");
+        QVERIFY(!containsText(saidAfter(home, "cat ~/.spare; kill -TERM $$"), "cause"));
+        QVERIFY(!containsText(saidAfter(home, "echo 'a.c:1: error: perf_event_open undeclared' >&2; false"),
+                              "filter"));
+    }
+
+    void aMountPointThatCannotBeRemovedIsARow() {
+        const SyntheticHome home;
+        home.write("notes");
+        VERIFY_CONTAINS(saidAfter(home, "rm notes", {"--deny", "notes"}),
+                        "likely cause: rm could not remove ~/project/notes");
+    }
+
     void theLineAboutTracingIsTheLastResort() {
         const SyntheticHome home;
         home.write("~/.ssh/id_ed25519");
@@ -215,6 +231,10 @@ private slots:
         QTest::newRow("its directory") << "--grant-write /dev/dri" << false;
         QTest::newRow("denied too") << "--grant-write /dev/dri/renderD128 --deny /dev/dri" << false;
         QTest::newRow("restricted") << "--grant-write /dev/dri/renderD128 --restrict ~/narrow.json" << false;
+        if (landlockCanBeTheWall()) {
+            QTest::newRow("Landlock, no grant") << "--wall landlock" << false;
+            QTest::newRow("Landlock") << "--wall landlock --grant-write /dev/dri/renderD128" << true;
+        }
     }
 
     void aWriteGrantAdmitsADeviceAndExplainAgrees() {
@@ -225,6 +245,7 @@ private slots:
         home.environment["GRANTSCOPE"] = cliProgram();
         home.environment["SCRATCH"] = home.outside();
         const std::string script = replaceEvery(R"(ln -s renderD128 /dev/dri/by-path
+            [[ "FLAGS" != *landlock* ]] || umount /dev/zero # or its rule, which goes by inode, admits the stand-in
             $GRANTSCOPE explain --json --write FLAGS /dev/dri/renderD128 /dev/null > answers || true
             $GRANTSCOPE run FLAGS -- sh -c ": 1<> /dev/dri/renderD128 && echo opened" || true)",
                                                 "FLAGS", flags.toStdString());
@@ -236,18 +257,6 @@ private slots:
         QCOMPARE(answers.at(1).at("verdict").get<std::string>(), "admitted");
         if (flags.isEmpty())
             QCOMPARE(answers.at(0).at("flag").get<std::string>(), "--grant-write /dev/dri/renderD128");
-    }
-
-    // Landlock knows a file by its inode, so it would take the stand-in above for /dev/zero.
-    void aWriteGrantAdmitsADeviceUnderLandlock() {
-        REQUIRE_LANDLOCK();
-        const SyntheticHome home;
-        const std::string script = ": 1<> /dev/fuse";
-        VERIFY_CONTAINS(saidAfter(home, script, {"--wall", "landlock"}),
-                        "run again with: --grant-write /dev/fuse\n");
-        QCOMPARE(home.run(script, {"--wall", "landlock", "--grant-write", "/dev/fuse"}).exitCode, 0);
-        VERIFY_CONTAINS(saidAfter(home, "true", {"--wall", "landlock", "--grant-write", "/dev/ptmx"}),
-                        "is not admitted");
     }
 
     void aRunHasARuntimeDirectoryOfItsOwn() {

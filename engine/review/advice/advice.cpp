@@ -12,6 +12,7 @@
 #include "engine/sandbox/plan/outside_sockets.h"
 
 #include <algorithm>
+#include <csignal>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -36,10 +37,15 @@ std::string_view verbOf(const TallyRow& row) {
     }
 }
 
-Attempted attemptOf(const TallyRow& row) {
-    return {row.programs.load()->front(), row.path, row.access,
-            row.operation == Operation::Create && row.access == Access::Entry,
-            row.isEndpoint ? std::optional(Endpoint::parse(row.path)) : std::nullopt};
+// Somebody ended it, so no refusal is to blame.
+bool wasInterrupted(const RunResult& result) {
+    const int signal = result.exitStatus() - 128;
+    return result.interruptedByKey || signal == SIGINT || signal == SIGPIPE || signal == SIGHUP ||
+           signal == SIGTERM;
+}
+
+bool matches(std::string_view text, const std::string& expression) {
+    return !expression.empty() && RE2::PartialMatch({text.data(), text.size()}, RE2(expression, RE2::Latin1));
 }
 
 class Advisor {
@@ -59,16 +65,30 @@ public:
             addKnownFailures();
         if (!result_.commandFailed())
             return std::move(advice_);
+        // Some hints are given after any failure of such a run. The others tell what happened in this one.
+        std::vector<std::string> standing;
+        std::vector<std::string> happened;
+        for (const std::string& hint : result_.hints) {
+            const bool stands = std::ranges::count(run_.plan.failureHints, hint) > 0 ||
+                                std::ranges::count(run_.request.failureHints, hint) > 0;
+            (stands ? standing : happened).push_back(hint);
+        }
+        if (wasInterrupted(result_)) {
+            std::ranges::move(happened, std::back_inserter(advice_.lines));
+            return std::move(advice_);
+        }
         addAgent();
         const bool isKnown = !advice_.lines.empty();
         const bool isNamed = addRefusals(Likelihood::Likely, !isKnown);
-        addVariables();
+        std::ranges::move(happened, std::back_inserter(advice_.lines));
+        if (!isKnown)
+            addVariables();
         if (!isKnown && !isNamed && !addInstallAtTop() && !addRefusals(Likelihood::Possible, true))
             addUnseenSocket();
         advice_.hasCause = !advice_.lines.empty();
         addRetry();
-        // What is said after any failure under this policy would only distract from a cause that is named.
-        std::ranges::copy_if(result_.hints, std::back_inserter(advice_.lines), [&](const std::string& hint) {
+        // What goes for any run under this policy would only distract from a cause that is named.
+        std::ranges::copy_if(standing, std::back_inserter(advice_.lines), [&](const std::string& hint) {
             return !(isKnown || isNamed) || std::ranges::count(run_.plan.failureHints, hint) == 0;
         });
         return std::move(advice_);
@@ -104,9 +124,7 @@ private:
             if ((!result_.commandFailed() && !known.evenOnSuccess) ||
                 (known.onlyLandlock && policy_.inputs().abilities().makesUpPaths))
                 continue;
-            if (std::ranges::none_of(known.phrases,
-                                     [this](const std::string& each) { return mentions(each); }) &&
-                (known.command.empty() || !RE2::PartialMatch(command_, known.command)))
+            if (!matches(output_, known.output) && !matches(command_, known.command))
                 continue;
             if (known.words.find("{git}") == std::string::npos)
                 advice_.lines.push_back(known.words);
@@ -186,10 +204,32 @@ private:
         return rows;
     }
 
+    // Where even ~/.config is missing, the refusal names only that. The output or the command may name the
+    // rest.
+    std::string directoryWantedUnder(const std::string& refused) const {
+        for (const std::string& spelling : {refused, machine_.abbreviate(refused)}) {
+            const RE2 longer(RE2::QuoteMeta(spelling) + R"(((?:/[\w-]+)+)(?:[/\s'":;]|$))", RE2::Latin1);
+            for (const std::string_view text : {output_, std::string_view(command_)})
+                if (std::string rest; RE2::PartialMatch({text.data(), text.size()}, longer, &rest))
+                    return refused + rest;
+        }
+        return refused;
+    }
+
+    Attempted attemptOf(const TallyRow& row) const {
+        const bool makesDirectory = row.operation == Operation::Create && row.access == Access::Entry;
+        return {row.programs.load()->front(),
+                makesDirectory && holdsAnXdgHome(machine_, row.path) ? directoryWantedUnder(row.path)
+                                                                     : row.path,
+                row.access, makesDirectory,
+                row.isEndpoint ? std::optional(Endpoint::parse(row.path)) : std::nullopt};
+    }
+
     // False if no refusal is that likely.
     bool addRefusals(Likelihood likelihood, bool namesDeadEnds) {
         const std::vector<const TallyRow*> rows = rowsThatAre(likelihood);
         std::vector<Attempted> attempts;
+        std::map<std::string, const TallyRow*> attemptedIn;
         std::optional<std::string> top;
         for (const TallyRow* row : rows) {
             if (!row->isEndpoint && !top &&
@@ -199,15 +239,15 @@ private:
                                        row->reason == Reason::ReadOnly &&
                                        isWithin(row->path, policy_.inputs().workspace);
             if (row->reason != Reason::Offline && !isReadOnlyRun && !(top && isWithin(row->path, *top)))
-                attempts.push_back(attemptOf(*row));
+                attemptedIn.emplace(attempts.emplace_back(attemptOf(*row)).path, row);
         }
         std::set<std::string> mended;
         for (const Proposal& proposal : propose(policy_, attempts, {}, Search::Brief)) {
             if (!isOffered(proposal, likelihood))
                 continue;
-            const TallyRow& row = **std::ranges::find(rows, proposal.attempted, &TallyRow::path);
-            const bool warns =
-                proposal.caution != Caution::None && proposal.caution != Caution::WriteOutsideCache;
+            const TallyRow& row = *attemptedIn.at(proposal.attempted);
+            const bool warns = proposal.caution != Caution::None &&
+                               proposal.caution != Caution::WriteOutsideCache && !isDenial(row.reason);
             advice_.lines.push_back(causeOf(row, likelihood) +
                                     (warns ? fmt::format("; mind that {}", wordsFor(proposal.caution)) : ""));
             adopt(proposal);
@@ -236,7 +276,7 @@ private:
 
     bool addInstallAtTop() {
         const std::optional<std::string> top = projectTopAbove(policy_);
-        if (!top || !RE2::PartialMatch(command_, adviceLists().installers) ||
+        if (!top || !matches(command_, adviceLists().installers) ||
             !widerWorkspaceFor(policy_, joinPath(*top, "node_modules"), Access::Write, shell_))
             return false;
         addWorkspace("possible cause: an install in one package of several writes outside it", *top);
@@ -308,7 +348,9 @@ Advice adviseOnRun(const PreparedRun& run, const RunResult& result, const Access
     for (const TallyRow& row : tally.rows())
         if (row.prominence == Prominence::Refused)
             rows.push_back(&row);
-    return Advisor(run, result, output).advise(likeliestFirst(run.policy->machine(), rows, output));
+    // That the command could not be started names a refusal as its own words would.
+    const std::string said = rows.empty() ? "" : std::string(output).append("\n").append(result.message);
+    return Advisor(run, result, output).advise(likeliestFirst(run.policy->machine(), rows, said));
 }
 
 } // namespace grantscope

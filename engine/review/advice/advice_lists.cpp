@@ -17,7 +17,7 @@ const AdviceLists& adviceLists() {
                          .projectTops = data.at("project_tops").get<std::map<std::string, std::string>>(),
                          .installers = data.at("installers").get<std::string>()};
         for (const Json& cause : data.at("causes"))
-            read.failures.push_back({cause.value("output", Words()), cause.value("command", ""),
+            read.failures.push_back({cause.value("output", ""), cause.value("command", ""),
                                      cause.value("always", false), cause.value("landlock", false),
                                      cause.at("say").get<std::string>()});
         return read;

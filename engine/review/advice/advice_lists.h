@@ -8,7 +8,7 @@ namespace grantscope {
 
 /// A failure that is known by its words, and that no flag mends.
 struct KnownFailure {
-    std::vector<std::string> phrases;
+    std::string output;  ///< a regular expression, if the output tells
     std::string command; ///< a regular expression, if the command tells
     bool evenOnSuccess = false;
     bool onlyLandlock = false;

@@ -112,14 +112,19 @@ private:
     }
 
     void readWrite(const Complaint& complaint) {
-        static const RE2 cause(R"((?i)(.*?)(?:read-only file ?system|device or resource busy)(.*))",
-                               RE2::Latin1);
+        static const RE2 cause(
+            R"((?i)(.*?)(?:device or )?(read-only file ?system|resource busy(?: or locked)?)(.*))",
+            RE2::Latin1);
         std::string before;
+        std::string words;
         std::string after;
-        if (!RE2::FullMatch(complaint.line, cause, &before, &after))
+        if (!RE2::FullMatch(complaint.line, cause, &before, &words, &after))
             return;
-        const Operation operation =
+        Operation operation =
             operationNamedIn(pathsNamedIn(complaint.line).empty() ? complaint.context : complaint.line);
+        const bool isMountPoint = words.find("busy") != std::string::npos;
+        if (isMountPoint && operation == Operation::Write)
+            operation = Operation::Rename;
         for (const std::string& named : subjectsOf(complaint, before, after)) {
             const Decision decision = policy_.decide(locateRefused(named), accessOf(operation));
             std::string there = decision.resolved;
@@ -128,7 +133,8 @@ private:
             // Anywhere else the skeleton would have seen it.
             const Ruling reading = policy_.judgeReal(there, Access::Read);
             if (decision.verdict != Verdict::Admitted && reading.reason != Reason::Private &&
-                (reading.admitted() || reading.reason == Reason::Redacted))
+                ((isMountPoint && there == decision.resolved) || reading.admitted() ||
+                 reading.reason == Reason::Redacted))
                 return add(complaint,
                            {.operation = operation, .access = decision.access, .path = decision.resolved});
         }
@@ -139,7 +145,7 @@ private:
         static const RE2 missing(R"((?i)no such file|ENOENT|not found|(?:not|n't) exist|cannot find)",
                                  RE2::Latin1);
         const auto addDevice = [&](const std::string& device) {
-            if (isGrantableDevice(device) && !policy_.judgeReal(device, Access::Write).admitted())
+            if (isDeviceFile(device) && !policy_.judgeReal(device, Access::Write).admitted())
                 add(complaint, {.operation = Operation::Write, .access = Access::Write, .path = device});
         };
         if (isUngrantedSocket(policy_, path) && (!isOwnWork(path) || isBoundSocket(policy_, path))) {

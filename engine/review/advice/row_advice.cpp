@@ -8,6 +8,7 @@
 #include "engine/policy/rules/devices.h"
 #include "engine/review/advice/advice_lists.h"
 #include "engine/review/advice/flag_trial.h"
+#include "engine/review/advice/suspects.h"
 #include "engine/sandbox/plan/outside_sockets.h"
 
 #include <algorithm>
@@ -61,6 +62,12 @@ std::string adviceOnHost(const Policy& policy, const TallyRow& row) {
 }
 
 } // namespace
+
+bool holdsAnXdgHome(const Machine& machine, const std::string& path) {
+    constexpr std::array homes{XdgHome::Config, XdgHome::Cache, XdgHome::Data, XdgHome::State};
+    return std::ranges::any_of(homes,
+                               [&](XdgHome home) { return isWithin(realPath(machine.xdgHome(home)), path); });
+}
 
 std::string pathAsArgument(const Machine& machine, std::string_view path) {
     const std::string flag = grantFlag(machine, path, Access::Read);
@@ -120,9 +127,16 @@ DeadEnd deadEndOf(const Policy& policy, const TallyRow& row, ShellPlaces& shell)
     if (!wall.makesUpPaths && (isWithin(path, "/dev/shm") || parentPath(path) == "/tmp"))
         return {wall.title + " gives no /tmp or /dev/shm",
                 "have the tool use TMPDIR, or use the wall of namespaces"};
+    if (const std::optional<std::string> problem = isDeviceFile(path) ? deviceProblem(path) : std::nullopt)
+        return {*problem, doItOutside};
+    if (fileKind(path) == FileKind::Absent && holdsAnXdgHome(policy.machine(), path))
+        return {"create it before the run", ""};
     if (row.access != Access::Read && !policy.machine().isHomeOrAbove(path) &&
-        (shell.areOpenedBy(path) || (decision.suggestion && shell.areOpenedBy(*decision.suggestion))))
+        (shell.areOpenedBy(fileBehindDraft(path)) ||
+         (decision.suggestion && shell.areOpenedBy(*decision.suggestion))))
         return {"a grant would let runs change what your shell executes", doItOutside};
+    if (fileBehindDraft(path) != path && !decision.suggestion)
+        return {"the file is saved through a new one beside it, which no narrow grant admits", doItOutside};
     if (fileKind(path) == FileKind::Absent && !decision.suggestion)
         return {"create it first, then grant it", ""};
     return {decision.suggestion ? "no grant admits it" : "no narrow grant admits it", doItOutside};

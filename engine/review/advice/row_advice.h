@@ -25,6 +25,9 @@ std::optional<std::string> widerWorkspaceFor(const Policy& policy, const std::st
 /// The nearest directory above the workspace that is the top of a project of several packages.
 std::optional<std::string> projectTopAbove(const Policy& policy);
 
+/// Whether the real path is ~/.config or another home of every tool's files, or lies above one.
+bool holdsAnXdgHome(const Machine& machine, const std::string& path);
+
 /// `~/x`, quoted for a shell.
 std::string pathAsArgument(const Machine& machine, std::string_view path);
 

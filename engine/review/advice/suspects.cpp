@@ -24,20 +24,28 @@ bool namesWhole(std::string_view text, std::string_view name) {
     return false;
 }
 
-bool isNamedBy(const Complaint& complaint, const TallyRow& row) {
+// `names` are the row's, any of which tells.
+bool isNamedBy(const Complaint& complaint, const TallyRow& row, const std::vector<std::string>& names) {
     static const RE2 warning(R"((?i)\bwarn(?:ing)?\b)", RE2::Latin1);
     static const RE2 refusal(R"((?i)denied|EACCES|read-only|not permitted)", RE2::Latin1);
     static const RE2 ofProxy(R"((?i)\b403\b|proxy|tunnel)", RE2::Latin1);
-    const std::string name = row.isEndpoint ? Endpoint::parse(row.path).host : baseName(row.path);
-    if (namesWhole(complaint.line, name) ||
-        (row.isEndpoint && complaint.line.find(name) != std::string::npos))
-        return !RE2::PartialMatch(complaint.line, warning);
+    const std::string& line = complaint.line;
+    const auto isInLine = [&](const std::string& name) {
+        return row.isEndpoint ? line.find(name) != std::string::npos : namesWhole(line, name);
+    };
+    // `mkdir -p` and its like may name the directory that they wanted, not the one that they were refused.
+    const bool named =
+        std::ranges::any_of(names, isInLine) || (row.isEndpoint && RE2::PartialMatch(line, ofProxy)) ||
+        (row.operation == Operation::Create && line.find(row.path + '/') != std::string::npos) ||
+        (namesWhole(complaint.context, row.path) && RE2::PartialMatch(line, refusal));
+    return named && !RE2::PartialMatch(line, warning);
+}
+
+// An incidental path's own name, such as `mount` or `node`, would be found by chance.
+std::vector<std::string> namesOf(const TallyRow& row, bool incidental) {
     if (row.isEndpoint)
-        return RE2::PartialMatch(complaint.line, ofProxy) && !RE2::PartialMatch(complaint.line, warning);
-    // `mkdir -p` and its like name the directory that they wanted, not the one that they were refused.
-    if (row.operation == Operation::Create && complaint.line.find(row.path + '/') != std::string::npos)
-        return !RE2::PartialMatch(complaint.line, warning);
-    return namesWhole(complaint.context, row.path) && RE2::PartialMatch(complaint.line, refusal);
+        return {Endpoint::parse(row.path).host};
+    return {incidental ? row.path : baseName(row.path), fileBehindDraft(row.path)};
 }
 
 bool isIncidental(const Machine& machine, const TallyRow& row) {
@@ -48,6 +56,12 @@ bool isIncidental(const Machine& machine, const TallyRow& row) {
 }
 
 } // namespace
+
+std::string fileBehindDraft(const std::string& path) {
+    static const RE2 draft(R"((?s)(.*[^/.])\.(?:lock|tmp|temp|new)(?:[.-][^/]*)?)", RE2::Latin1);
+    std::string file;
+    return RE2::FullMatch(path, draft, &file) && fileKind(path) == FileKind::Absent ? file : path;
+}
 
 std::vector<Suspect> likeliestFirst(const Machine& machine, const std::vector<const TallyRow*>& rows,
                                     std::string_view output) {
@@ -62,16 +76,17 @@ std::vector<Suspect> likeliestFirst(const Machine& machine, const std::vector<co
     std::vector<std::pair<std::ptrdiff_t, Suspect>> ranked; // by the complaint that names it, the last first
     ranked.reserve(refused.size());
     for (const TallyRow* row : refused) {
-        const auto naming = refused.size() - ranked.size() > mostSought
-                                ? complaints.end()
-                                : std::ranges::find_if(complaints, [row](const Complaint& complaint) {
-                                      return isNamedBy(complaint, *row);
-                                  });
+        const bool incidental = isIncidental(machine, *row);
+        auto naming = complaints.end();
+        if (!complaints.empty() && refused.size() - ranked.size() <= mostSought)
+            naming = std::ranges::find_if(
+                complaints, [row, names = namesOf(*row, incidental)](const Complaint& complaint) {
+                    return isNamedBy(complaint, *row, names);
+                });
         const bool named = naming != complaints.end();
         const Likelihood likelihood =
-            isIncidental(machine, *row)
-                ? (named ? Likelihood::Possible : Likelihood::Incidental)
-                : (named || row->fromOutput ? Likelihood::Likely : Likelihood::Possible);
+            incidental ? (named ? Likelihood::Possible : Likelihood::Incidental)
+                       : (named || row->fromOutput ? Likelihood::Likely : Likelihood::Possible);
         ranked.emplace_back(naming - complaints.begin(), Suspect{row, likelihood});
     }
     std::ranges::stable_sort(ranked, {},

@@ -16,6 +16,9 @@ struct Suspect {
     Likelihood likelihood = Likelihood::Possible;
 };
 
+/// The file that a lock or a draft, such as `.gitconfig.lock`, is made for. Any other path is given back.
+std::string fileBehindDraft(const std::string& path);
+
 /// The refused ones among the rows. Those that are equally likely keep their order, but for the likely ones,
 /// of which the last named comes first.
 std::vector<Suspect> likeliestFirst(const Machine& machine, const std::vector<const TallyRow*>& rows,

@@ -4,6 +4,11 @@
   script: run_as_advised sh -ec 'cat ~/.config/acme/main.conf; cat ~/.config/acme/more/extra.conf'
 - name: a-tools-first-run
   script: run_as_advised sh -ec 'mkdir -p ~/.acme/state; echo 1 > ~/.acme/state/runs; cat ~/.acme/state/runs'
+- name: a-cache-on-a-fresh-home
+  script: run_as_advised sh -ec 'mkdir -p ~/.cache/acme/objects; echo 1 > ~/.cache/acme/objects/a; ls ~/.cache/acme'
+- name: a-kit-with-programs-and-libraries
+  setup: put_program ~/kits/acme/bin/acme '#!/bin/sh\ncat ~/kits/acme/lib/word'; put ~/kits/acme/lib/word hello
+  script: run_as_advised ~/kits/acme/bin/acme
 - name: a-new-file-in-a-tools-directory
   setup: mkdir -p ~/.local/state/acme
   script: run_as_advised sh -ec 'echo 1 > ~/.local/state/acme/log; cat ~/.local/state/acme/log'

@@ -48,11 +48,9 @@
     git config gc.autoPackLimit 1
     for number in 1 2 3; do git -c gc.auto=0 commit -q --allow-empty -m $number; git repack -q; done
   script: |
-    run git commit -q --allow-empty -m last
-    for _ in {1..100}; do
-      [[ $(ls .git/objects/pack/*.pack | wc -l) == 1 && ! -e .git/gc.pid && ! -e .git/gc.log.lock ]] && break
-      sleep 0.05
-    done
+    # It waits inside the run, whose end would stop a collection that is still in the background.
+    run bash -ec 'git commit -q --allow-empty -m last
+      until [[ $(ls .git/objects/pack/*.pack | wc -l) == 1 && ! -e .git/gc.pid && ! -e .git/gc.log.lock ]]; do sleep 0.05; done'
     ls .git/objects/pack/*.pack | wc -l
   ignore: ['\.git/objects/(pack|info)/.*']
 - name: worktree-inside
@@ -145,9 +143,6 @@
   needs: [git]
   setup: new_repository; git branch old; git branch spare
   script: run sh -ec 'git branch -m old new; git branch -qd spare'; git branch
-  explains: *config-is-protected
-  exits: 128
-  leaves: ['\.git/(packed-refs|(logs/)?refs/heads/spare)']
 - name: add-a-remote
   needs: [git]
   setup: new_repository
@@ -168,9 +163,6 @@
     new_repository ~/library; new_repository
     git -c protocol.file.allow=always submodule -q add ~/library library; git commit -qm submodule; rm library/README
   script: run git submodule -q update --force; cat library/README
-  explains: *config-is-protected
-  exits: 128
-  leaves: ['\.git/modules/library/(logs/)?HEAD', 'library/README']
 - name: pull-from-a-local-remote
   needs: [git]
   setup: new_repository ~/origin; git clone -q ~/origin .; git -C ~/origin commit -q --allow-empty -m second
