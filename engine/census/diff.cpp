@@ -1,8 +1,11 @@
 #include "engine/census/diff.h"
 
 #include "engine/base/text.h"
+#include "engine/census/deed_diff.h"
 #include "engine/census/path_table.h"
 #include "engine/census/stable_names.h"
+#include "engine/census/words.h"
+#include "engine/policy/rules/caches.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -53,13 +56,15 @@ bool silenceIsNoAbsence(const CensusReport& report, const CensusReport& other) {
 class CensusDiffer {
 public:
     CensusDiffer(const PolicyView& policy, DiffNames names, ModePairs modes)
-        : judge_(policy), names_(names), modes_(std::move(modes)) {}
+        : policy_(policy), judge_(policy), names_(names), modes_(std::move(modes)) {}
 
     CensusDiff compare(const CensusReport& before, const CensusReport& after) {
         diff_.before = &before;
         diff_.after = &after;
         beforeMayLackTools_ = silenceIsNoAbsence(before, after);
         afterMayLackTools_ = silenceIsNoAbsence(after, before);
+        // Harn's report names no machine. That ours lacks one of its tools is no removal.
+        ofUnlikeMachines_ = before.kernel.empty() != after.kernel.empty();
         alignSorted(summarizeTools(before), summarizeTools(after), &ToolSummary::name,
                     [this](const ToolSummary* left, const ToolSummary* right) { addTool(left, right); });
         std::ranges::stable_sort(diff_.tools, {}, [](const ToolDiff& tool) {
@@ -81,9 +86,14 @@ private:
         if (!ranBefore && !ranAfter)
             return;
         ToolDiff tool{(ranAfter ? after : before)->name, installationText(before), installationText(after)};
-        if ((before == nullptr && beforeMayLackTools_) || (after == nullptr && afterMayLackTools_)) {
+        // A specification's tool is measured only in the projects to which it applies.
+        const bool specified = !(ranAfter ? after : before)->anyRecord()->specification.empty();
+        if ((before == nullptr && (beforeMayLackTools_ || specified)) ||
+            (after == nullptr && (afterMayLackTools_ || specified))) {
             tool.change = CensusChangeKind::NotMeasured;
             (ranAfter ? tool.before : tool.after) = notMeasuredText;
+        } else if (ranBefore != ranAfter && ofUnlikeMachines_ && before != nullptr && after != nullptr) {
+            tool.change = CensusChangeKind::NotMeasured;
         } else if (ranBefore != ranAfter) {
             tool.change = ranAfter ? CensusChangeKind::ToolAdded : CensusChangeKind::ToolRemoved;
         }
@@ -96,7 +106,8 @@ private:
             tool.commands.push_back(std::move(command));
         }
         countEachPathOnce(tool);
-        tool.risk = putRiskiestFirst(tool.commands);
+        tool.deeds = compareDeeds(policy_, tool, names_);
+        tool.risk = std::min(putRiskiestFirst(tool.commands), putRiskiestFirst(tool.deeds));
         diff_.tools.push_back(std::move(tool));
     }
 
@@ -108,9 +119,9 @@ private:
         }
         alignSorted(namedPaths(command.before), namedPaths(command.after), &NamedPath::name,
                     [&](const NamedPath* left, const NamedPath* right) {
-                        PathDiff& path =
-                            command.paths.emplace_back(PathDiff{left != nullptr ? left->entry : nullptr,
-                                                                right != nullptr ? right->entry : nullptr});
+                        PathDiff& path = command.paths.emplace_back(
+                            PathDiff{left != nullptr ? left->entry : nullptr,
+                                     right != nullptr ? right->entry : nullptr, command.mode});
                         comparePath(command, ofTool, path);
                     });
         command.risk = putRiskiestFirst(command.paths);
@@ -128,7 +139,7 @@ private:
                                   command.before->wholeHome != command.after->wholeHome;
         if (path.before != nullptr && path.after != nullptr)
             return compareOutcomes(command, scopesDiffer, path);
-        path.reason = judge_.reasonFor(path.path());
+        judgePath(command, path);
         const CensusRecord* silent = path.before == nullptr ? command.before : command.after;
         if (ofTool == CensusChangeKind::NotMeasured ||
             (scopesDiffer && !silent->wholeHome && !inConfigOrCache(path.path()))) {
@@ -139,24 +150,41 @@ private:
         path.risk = path.after != nullptr ? riskOfTouching(path.reason) : CensusRisk::Ordinary;
     }
 
+    void judgePath(const CommandDiff& command, PathDiff& path) {
+        path.reason = judge_.reasonFor(path.path());
+        const CensusRecord& record = *(path.after != nullptr ? command.after : command.before);
+        if (!record.behaviour || !isWriting(useOf(record, path.path())))
+            return;
+        // A real run writes its own copy of a relocated cache, so the verdict on writing this one means
+        // nothing.
+        const std::string absolute = policy_.machine().locateForTool(path.path());
+        if (relocationOf(policy_.machine(), absolute) != nullptr)
+            return;
+        path.access = Access::Write;
+        if (verdictOf(path.reason) != Verdict::Refused)
+            path.reason = policy_.judge(absolute, Access::Write).reason;
+    }
+
     void compareOutcomes(const CommandDiff& command, bool scopesDiffer, PathDiff& path) {
         const bool sameOutcomes = std::ranges::is_permutation(path.before->words, path.after->words);
         const bool planted = !scopesDiffer && command.after->wholeHome;
         const bool readAfter = planted && command.after->read(*path.after);
         const bool readDiffers = planted && command.before->read(*path.before) != readAfter;
-        if (sameOutcomes && !readDiffers)
+        const UseChange use = useChangeOf(command, path);
+        if (sameOutcomes && !readDiffers && !use.writingDiffers && !use.gainsReader && !use.losesReader)
             return;
-        path.reason = judge_.reasonFor(path.path());
+        judgePath(command, path);
         const bool credential = path.reason == Reason::Credential;
         // Where only one side had dummy credentials, they alone explain that it found one.
-        if (credential ? scopesDiffer : sameOutcomes)
+        if (credential ? scopesDiffer : sameOutcomes && !use.writingDiffers)
             return;
         path.change = CensusChangeKind::OutcomeChanged;
-        if (sameOutcomes)
-            path.onlyReader = readAfter ? path.after : path.before;
+        path.onlyUseDiffers = sameOutcomes;
         const bool newlyReached = path.after->has(censusSuccess) && !path.before->has(censusSuccess);
-        path.risk =
-            newlyReached || (readDiffers && readAfter) ? riskOfTouching(path.reason) : CensusRisk::Ordinary;
+        const bool goesFurther = newlyReached || (readDiffers && readAfter) ||
+                                 (credential && use.gainsReader) ||
+                                 (use.writingDiffers && path.access == Access::Write);
+        path.risk = goesFurther ? riskOfTouching(path.reason) : CensusRisk::Ordinary;
     }
 
     static CensusRisk riskOfTouching(Reason reason) {
@@ -170,19 +198,18 @@ private:
         std::map<std::string, PathDiff*> leads;
         for (CommandDiff& command : tool.commands) {
             for (PathDiff& path : command.paths) {
-                if (path.change == CensusChangeKind::None)
-                    continue;
-                path.modes.of(command.mode) = true;
-                if (tool.commands.size() == 1)
+                if (path.change == CensusChangeKind::None || tool.commands.size() == 1)
                     continue;
                 PathDiff*& lead = leads[stableName(path.path()).value_or(path.path())];
                 if (lead == nullptr) {
                     lead = &path;
-                    continue;
+                } else if (path.risk < lead->risk) {
+                    lead->repeat = true;
+                    path.nextMode = std::exchange(lead, &path);
+                } else {
+                    path.repeat = true;
+                    path.nextMode = std::exchange(lead->nextMode, &path);
                 }
-                lead->modes.of(command.mode) = true;
-                path.modes = lead->modes;
-                (path.risk < lead->risk ? std::exchange(lead, &path) : &path)->repeat = true;
             }
         }
     }
@@ -232,6 +259,8 @@ private:
                  &tool});
             if (isChange(tool.change))
                 continue;
+            for (const DeedDiff& deed : tool.deeds)
+                add({.kind = deed.change, .risk = deed.risk, .tool = &tool, .deed = &deed});
             for (const CommandDiff& command : tool.commands) {
                 add({command.change, command.newlyFails() ? CensusRisk::NewFailure : CensusRisk::Ordinary,
                      &tool, &command});
@@ -242,12 +271,14 @@ private:
             }
         }
         std::ranges::stable_sort(diff_.changes, {}, [](const CensusChange& change) {
-            return std::pair(change.command == nullptr, change.risk);
+            return std::pair(isChange(change.tool->change), change.risk);
         });
         std::ranges::stable_sort(diff_.unmeasured, std::greater(), &CensusChange::isUnmeasuredCredential);
     }
 
+    const PolicyView& policy_;
     CensusJudge judge_;
+    bool ofUnlikeMachines_ = false;
     bool beforeMayLackTools_ = false;
     bool afterMayLackTools_ = false;
     DiffNames names_;
@@ -273,6 +304,14 @@ void noteWhatWasNotMeasured(CensusDiff& diff) {
                 fmt::format("{} ({})", replaceEvery(entry.path->path(), "$HOME", "~"), entry.tool->name));
     note("Credentials touched where the old report did not look", std::move(credentials));
 
+    const auto absent = static_cast<std::size_t>(std::ranges::count_if(diff.tools, [](const ToolDiff& tool) {
+        return tool.change == CensusChangeKind::NotMeasured &&
+               (tool.before == "unavailable" || tool.after == "unavailable");
+    }));
+    if (absent > 0)
+        diff.notes.push_back(
+            fmt::format("Not compared: {} that only one of the two machines has.", counted(absent, "tool")));
+
     for (const bool later : {false, true}) {
         std::vector<std::string> names;
         std::size_t paths = 0;
@@ -281,11 +320,13 @@ void noteWhatWasNotMeasured(CensusDiff& diff) {
                 continue;
             if (entry.path == nullptr)
                 names.push_back(entry.command != nullptr
-                                    ? fmt::format("{} {}", entry.tool->name, entry.modesText())
+                                    ? fmt::format("{} {}", entry.tool->name, wordsFor(entry.command->mode))
                                     : std::string(entry.tool->name));
             else if (entry.tool->change == CensusChangeKind::None)
                 ++paths;
         }
+        if (lacksBehaviourOfOtherSide(diff, later))
+            names.insert(names.begin(), "programs and hosts");
         if (paths > 0)
             names.insert(names.begin(), counted(paths, "path") + " outside ~/.config and ~/.cache");
         note(later ? "Not measured in the new report" : "Not measured in the old report", std::move(names));

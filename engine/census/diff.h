@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/census/path_use.h"
 #include "engine/census/summary.h"
 #include "engine/policy/policy.h"
 
@@ -16,11 +17,18 @@ enum class CensusChangeKind {
     PathRemoved,
     OutcomeChanged,
     ResultChanged,
+    ProgramAdded,
+    ProgramRemoved,
+    HostAdded,
+    HostRemoved,
     NotMeasured, ///< one side did not look, so it is no change
 };
 
 /// The gravest first.
-enum class CensusRisk { Credential, RefusedPath, NewFailure, Ordinary, None };
+enum class CensusRisk { Credential, NewHost, NewProgram, RefusedPath, NewFailure, Ordinary, None };
+
+constexpr std::array notableCensusRisks{CensusRisk::Credential, CensusRisk::NewHost, CensusRisk::NewProgram,
+                                        CensusRisk::RefusedPath, CensusRisk::NewFailure};
 
 /// What a change looks like, whatever it is a change of.
 enum class DiffMark { Same, Added, Removed, Changed, Unknown };
@@ -45,20 +53,32 @@ char symbolOf(DiffMark mark);
 struct PathDiff {
     const CensusPath* before = nullptr;
     const CensusPath* after = nullptr;
+    CensusMode mode = CensusMode::Readable; ///< its command's
     CensusChangeKind change = CensusChangeKind::None;
     CensusRisk risk = CensusRisk::None;
-    Reason reason = Reason::Unlisted; ///< of the policy's verdict; only where the sides differ
-    ByMode<bool> modes{};             ///< those in which the sides differ on this path
-    bool repeat = false; ///< another mode's entry stands for this one, so that a path counts once
-    /// For a credential whose outcomes are the same: the side that read it, where the other only looked it
-    /// up.
-    const CensusPath* onlyReader = nullptr;
+    Reason reason = Reason::Unlisted; ///< of the policy's verdict on `access`; only where the sides differ
+    Access access = Access::Read;
+    bool repeat = false;         ///< another mode's entry stands for this one, so that a path counts once
+    bool onlyUseDiffers = false; ///< the outcomes are the same, but not what was done, or by which program
+    const PathDiff* nextMode = nullptr; ///< leads through the entries that this one stands for
 
     const std::string& path() const { return (after != nullptr ? after : before)->path; }
 
-    /// For people; empty for a side that did not try the path.
-    std::string sideText(bool later) const;
-    std::vector<CensusMode> modeList() const;
+    /// This entry and those that it stands for, in the order of the modes.
+    std::vector<const PathDiff*> inEachMode() const;
+};
+
+/// A program that a tool starts, or a host that it tries, in any mode that both sides watched.
+struct DeedDiff {
+    enum class Kind { Program, Host };
+
+    Kind kind = Kind::Program;
+    std::string name; ///< a base name, or `host:port`
+    CensusChangeKind change = CensusChangeKind::None;
+    CensusRisk risk = CensusRisk::None;
+    Reason reason = Reason::Unlisted; ///< of the policy's verdict on a host
+    std::vector<std::string> by;      ///< the programs responsible, on the new side if that has it
+    std::vector<CensusMode> modes;    ///< in which that side has it
 };
 
 /// One command on both sides.
@@ -82,6 +102,12 @@ struct ToolDiff {
     CensusChangeKind change = CensusChangeKind::None; ///< a whole tool is one change, whatever its paths
     CensusRisk risk = CensusRisk::None;
     std::vector<CommandDiff> commands;
+    std::vector<DeedDiff> deeds;
+
+    /// One side has nothing of it to compare, and it brings nothing new. Views fold such tools away.
+    bool isMissing() const {
+        return change == CensusChangeKind::ToolRemoved || change == CensusChangeKind::NotMeasured;
+    }
 };
 
 /// A change, by its place in the tree.
@@ -91,17 +117,38 @@ struct CensusChange {
     const ToolDiff* tool;
     const CommandDiff* command = nullptr;
     const PathDiff* path = nullptr;
+    const DeedDiff* deed = nullptr;
 
-    /// Outcomes, a result or a version, for people; empty for a side that has none.
+    /// What is done to the path, in any mode, on the new side if that tries it.
+    PathUse use() const;
+
+    /// The programs that use the path, start the program or try the host.
+    std::vector<std::string> programs() const;
+
+    /// Such as `reads` or `starts`; empty for a result or a whole tool.
+    std::string_view verb() const;
+
+    /// Such as `~/.aws/credentials`, `curl` or `its result without settings`.
+    std::string subject() const;
+
+    /// The policy's, on a path or a host.
+    std::optional<Reason> reason() const;
+
+    /// Outcomes, a result or a version, for people; empty for a side that has none. It names the modes unless
+    /// all agree.
     std::string beforeText() const;
     std::string afterText() const;
-
-    /// For people: the modes that it is about.
-    std::string modesText() const;
 
     /// Whether the new side touches a credential where the old did not look.
     bool isUnmeasuredCredential() const;
 };
+
+/// The tool's programs, hosts, results and paths, changed or not, the riskiest first.
+std::vector<CensusChange> entriesOf(const ToolDiff& tool);
+
+/// The tool's risky changes as one sentence, such as `install.sh starts curl; curl reads ~/.netrc`. Empty if
+/// it has none.
+std::string storyOf(const ToolDiff& tool);
 
 struct CensusDiff {
     CensusDiff() = default;

@@ -34,6 +34,10 @@ std::string_view pageClass(CensusRisk risk) {
     switch (risk) {
     case CensusRisk::Credential:
         return "credential";
+    case CensusRisk::NewHost:
+        return "host";
+    case CensusRisk::NewProgram:
+        return "program";
     case CensusRisk::RefusedPath:
         return "refused";
     case CensusRisk::NewFailure:
@@ -63,22 +67,21 @@ std::string_view pageWord(DiffMark mark) {
 
 std::string pageRow(const CensusChange& change) {
     const auto side = [](const std::string& text) { return text.empty() ? "&ndash;" : pageText(text); };
-    const PathDiff* path = change.path;
     const bool credential = change.isUnmeasuredCredential();
-    return fmt::format("<tr class=\"{}\"><td class=\"risk\">{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}\n",
-                       pageClass(credential ? CensusRisk::Credential : change.risk),
-                       credential ? "credential" : nameOf(change.risk), pageText(change.tool->name),
-                       path != nullptr
-                           ? "<code>" + pageText(replaceEvery(path->path(), "$HOME", "~")) + "</code>"
-                       : change.command != nullptr ? "its result"
-                                                   : "the whole tool",
-                       pageWord(markOf(change.kind)), side(change.beforeText()), side(change.afterText()),
-                       change.modesText(), path != nullptr ? rulingWords(path->reason) : "");
+    const std::optional<Reason> reason = change.reason();
+    const std::string subject = pageText(change.subject());
+    return fmt::format(
+        "<tr class=\"{}\"><td class=\"risk\">{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}<td>{}\n",
+        pageClass(credential ? CensusRisk::Credential : change.risk),
+        credential ? "credential" : nameOf(change.risk), pageText(change.tool->name),
+        pageWord(markOf(change.kind)), pageText(joinText(change.programs(), ", ")),
+        change.verb().empty() ? subject : fmt::format("{} <code>{}</code>", change.verb(), subject),
+        side(change.beforeText()), side(change.afterText()), reason ? rulingWords(*reason) : "");
 }
 
 std::string pageTable(const std::vector<CensusChange>& changes) {
     std::string html =
-        "<table>\n<tr><th>Risk<th>Tool<th>What<th>Change<th>Old<th>New<th>Mode<th>The policy\n";
+        "<table>\n<tr><th>Risk<th>Tool<th>Change<th>Program<th>What<th>Old<th>New<th>The policy\n";
     for (const CensusChange& change : changes)
         html += pageRow(change);
     return html + "</table>\n";
@@ -121,7 +124,7 @@ std::string pageVersions(const CensusDiff& diff) {
 
 std::string pageRisks(const CensusDiff& diff) {
     std::string html;
-    for (const CensusRisk risk : {CensusRisk::Credential, CensusRisk::RefusedPath, CensusRisk::NewFailure})
+    for (const CensusRisk risk : notableCensusRisks)
         if (const std::size_t count = diff.count(risk); count > 0)
             html +=
                 fmt::format(" <span class=\"badge {}\">{}: {}</span>", pageClass(risk), nameOf(risk), count);
@@ -131,9 +134,10 @@ std::string pageRisks(const CensusDiff& diff) {
 std::string pageLegend() {
     std::string html =
         "<h2>How to read this</h2>\n<p>A census runs each tool on a made-up home, with the network off, and "
-        "records the paths that it tries. The last column says whether the policy of the machine that made "
-        "this page "
-        "admits reading the path. The modes:</p>\n<ul>\n";
+        "records the paths that it tries, the programs that it starts and, under the policy, the hosts that "
+        "it "
+        "tries, all of which it refuses. The last column says whether the policy of the machine that made "
+        "this page admits the path or host. The modes:</p>\n<ul>\n";
     for (const CensusMode mode : censusModes)
         html += fmt::format("<li><strong>{}</strong>: {}\n", wordsFor(mode), meaningOf(mode));
     return html + "</ul>\n";
@@ -167,11 +171,22 @@ std::string censusDiffPage(const CensusDiff& diff, std::string_view beforeName, 
 )",
                                    pageText(beforeName), pageText(afterName),
                                    resource("census/diff_page.css"), diff.summary(), pageRisks(diff));
-    html += pageSides(diff, beforeName, afterName);
+    for (const ToolDiff& tool : diff.tools)
+        if (const std::string story = storyOf(tool); !story.empty())
+            html += fmt::format("<p class=\"story {}\"><strong>{}</strong>: {}.</p>\n", pageClass(tool.risk),
+                                pageText(tool.name), pageText(story));
+    std::vector<CensusChange> shown;
+    std::vector<CensusChange> missing;
+    for (const CensusChange& change : diff.changes)
+        (change.tool->isMissing() ? missing : shown).push_back(change);
+    if (!shown.empty())
+        html += "<h2>Changes, the riskiest first</h2>\n" + pageTable(shown);
+    if (!missing.empty())
+        html += fmt::format("<details><summary>No longer installed: {}</summary>\n{}</details>\n",
+                            counted(missing.size(), "tool"), pageTable(missing));
+    html += "<h2>The two reports</h2>\n" + pageSides(diff, beforeName, afterName);
     for (const std::string& note : diff.notes)
         html += fmt::format("<p class=\"note\">{}</p>\n", pageText(note));
-    if (!diff.changes.empty())
-        html += "<h2>Changes, the riskiest first</h2>\n" + pageTable(diff.changes);
     for (const ToolDiff& tool : diff.tools)
         for (const CommandDiff& command : tool.commands)
             if (command.risk != CensusRisk::None)

@@ -1,24 +1,10 @@
 #include "engine/base/text.h"
 #include "engine/census/diff.h"
-#include "engine/census/words.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace grantscope {
-namespace {
-
-std::string changeSideText(const CensusChange& change, bool later) {
-    if (change.path != nullptr)
-        return change.path->sideText(later);
-    if (change.command == nullptr)
-        return later ? change.tool->after : change.tool->before;
-    const CensusRecord* record = later ? change.command->after : change.command->before;
-    return record != nullptr ? resultText(record) : std::string(notMeasuredText);
-}
-
-} // namespace
-
 std::string_view nameOf(CensusChangeKind kind) {
     switch (kind) {
     case CensusChangeKind::None:
@@ -35,6 +21,14 @@ std::string_view nameOf(CensusChangeKind kind) {
         return "outcome-changed";
     case CensusChangeKind::ResultChanged:
         return "result-changed";
+    case CensusChangeKind::ProgramAdded:
+        return "program-added";
+    case CensusChangeKind::ProgramRemoved:
+        return "program-removed";
+    case CensusChangeKind::HostAdded:
+        return "host-added";
+    case CensusChangeKind::HostRemoved:
+        return "host-removed";
     case CensusChangeKind::NotMeasured:
         return "not-measured";
     }
@@ -45,6 +39,10 @@ std::string_view nameOf(CensusRisk risk) {
     switch (risk) {
     case CensusRisk::Credential:
         return "credential newly touched";
+    case CensusRisk::NewHost:
+        return "new host";
+    case CensusRisk::NewProgram:
+        return "new program";
     case CensusRisk::RefusedPath:
         return "newly refused path";
     case CensusRisk::NewFailure:
@@ -63,9 +61,13 @@ DiffMark markOf(CensusChangeKind kind) {
         return Same;
     case CensusChangeKind::ToolAdded:
     case CensusChangeKind::PathAdded:
+    case CensusChangeKind::ProgramAdded:
+    case CensusChangeKind::HostAdded:
         return Added;
     case CensusChangeKind::ToolRemoved:
     case CensusChangeKind::PathRemoved:
+    case CensusChangeKind::ProgramRemoved:
+    case CensusChangeKind::HostRemoved:
         return Removed;
     case CensusChangeKind::OutcomeChanged:
     case CensusChangeKind::ResultChanged:
@@ -90,46 +92,6 @@ char symbolOf(DiffMark mark) {
         return '?';
     }
     return {};
-}
-
-std::string PathDiff::sideText(bool later) const {
-    const CensusPath* side = later ? after : before;
-    if (side == nullptr)
-        return change == CensusChangeKind::NotMeasured ? std::string(notMeasuredText) : "";
-    if (onlyReader != nullptr)
-        return side == onlyReader ? "read" : "only looked up";
-    return outcomeWords(side->words);
-}
-
-std::vector<CensusMode> PathDiff::modeList() const {
-    std::vector<CensusMode> list;
-    std::ranges::copy_if(censusModes, std::back_inserter(list),
-                         [this](CensusMode mode) { return modes.of(mode); });
-    return list;
-}
-
-std::string CensusChange::beforeText() const {
-    return changeSideText(*this, false);
-}
-
-std::string CensusChange::afterText() const {
-    return changeSideText(*this, true);
-}
-
-std::string CensusChange::modesText() const {
-    if (command == nullptr)
-        return {};
-    const std::vector<CensusMode> modes = path != nullptr ? path->modeList() : std::vector<CensusMode>();
-    if (modes.size() < 2)
-        return std::string(wordsFor(command->mode));
-    if (modes.size() == tool->commands.size())
-        return "every mode";
-    return fmt::format("{}, {}", wordsFor(modes.front()), wordsFor(modes.back()));
-}
-
-bool CensusChange::isUnmeasuredCredential() const {
-    return kind == CensusChangeKind::NotMeasured && path != nullptr && path->after != nullptr &&
-           path->reason == Reason::Credential;
 }
 
 std::size_t CensusDiff::count(DiffMark mark) const {

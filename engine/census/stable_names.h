@@ -10,4 +10,7 @@ namespace grantscope {
 /// trailing slash. Nothing if that is the path itself.
 std::optional<std::string> stableCensusName(std::string_view path);
 
+/// The same for a program, whose name may also end in the hash that Cargo gives a test.
+std::string stableProgramName(const std::string& name);
+
 } // namespace grantscope

@@ -149,6 +149,11 @@ CensusReport exampleCensus() {
     return parseCensusReport(resource(name), name);
 }
 
+CensusReport upgradeExample(std::string_view name) {
+    const std::string file = fmt::format("census/{}.json", name);
+    return parseCensusReport(resource(file), file);
+}
+
 CensusInUse censusInUse(const Machine& machine) {
     const std::string file = storedCensusFile(machine, StoredCensus::Latest);
     return fileKind(file) == FileKind::Absent ? CensusInUse{exampleCensus()}

@@ -33,6 +33,12 @@ stalenessWarning(const CensusReport& report,
 /// A census of a Debian 12 machine.
 CensusReport exampleCensus();
 
+/// The names of two censuses of one machine, before and after a package gained a harmful install script.
+constexpr std::array<std::string_view, 2> upgradeExampleNames{"example-before", "example-after"};
+
+/// The name must be one of those two.
+CensusReport upgradeExample(std::string_view name);
+
 struct CensusInUse {
     CensusReport report;
     std::string file; ///< empty for the example

@@ -16,8 +16,32 @@ std::string_view wordsFor(CensusMode mode) {
 std::string_view meaningOf(CensusMode mode) {
     constexpr ByMode<std::string_view> meanings{
         {"all of the made-up home is open", "~/.config and ~/.cache give “permission denied”",
-         "a real run under the current policy, to prove that it is enough"}};
+         "a real run under the current policy, which also shows the hosts that a tool tries"}};
     return meanings.of(mode);
+}
+
+std::string textOverModes(const std::vector<std::pair<CensusMode, std::string>>& texts,
+                          std::size_t modeCount) {
+    using Group = std::pair<std::string_view, std::vector<std::string>>;
+    std::vector<Group> groups;
+    std::size_t told = 0;
+    for (const auto& [mode, text] : texts) {
+        if (text.empty())
+            continue;
+        ++told;
+        const auto same = std::ranges::find(groups, text, &Group::first);
+        (same != groups.end() ? *same : groups.emplace_back(Group{text, {}}))
+            .second.emplace_back(wordsFor(mode));
+    }
+    std::vector<std::string> parts;
+    parts.reserve(groups.size());
+    for (const auto& [text, modes] : groups)
+        parts.push_back(parts.empty() && told == modeCount
+                            ? std::string(text)
+                            : fmt::format("{} {}", text,
+                                          replaceEvery(joinText(modes, " and "), "with settings and without",
+                                                       "with and without")));
+    return joinText(parts, "; ");
 }
 
 std::string_view wordsFor(Dependence dependence) {

@@ -12,6 +12,11 @@ std::string_view wordsFor(CensusMode mode);
 /// A sentence on how the mode is set up.
 std::string_view meaningOf(CensusMode mode);
 
+/// One text for what several modes gave, such as `found; refused without settings`. A mode with an empty text
+/// is left out. The first text goes without its modes if all `modeCount` modes have one.
+std::string textOverModes(const std::vector<std::pair<CensusMode, std::string>>& texts,
+                          std::size_t modeCount);
+
 /// Such as `needs its settings`.
 std::string_view wordsFor(Dependence dependence);
 

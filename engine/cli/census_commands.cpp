@@ -22,6 +22,8 @@ CensusReport readNamedCensus(const Invocation& invocation, const std::string& na
         return exampleCensus();
     if (name != "latest" && name != "previous") {
         const std::optional<KeptCensus> kept = findKeptCensus(invocation.machine, name);
+        if (!kept && std::ranges::count(upgradeExampleNames, name) > 0)
+            return upgradeExample(name);
         return readCensusReport(kept ? kept->file : file);
     }
 

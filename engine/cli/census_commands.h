@@ -23,7 +23,7 @@ void addCensusNeedsCommands(CommandLine& line, CLI::App& census);
 void addCensusHistoryCommands(CommandLine& line, CLI::App& census);
 void addCensusOwnCommands(CommandLine& line, CLI::App& census);
 
-constexpr const char* censusFileHelp =
-    "A report, a baseline, a date of the history, or latest, previous, published or example";
+constexpr const char* censusFileHelp = "A report, a baseline, a date of the history, or latest, previous, "
+                                       "published, example, example-before or example-after";
 
 } // namespace grantscope::cli

@@ -1,8 +1,10 @@
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/census/diff.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
 #include "engine/policy/files/operator_file.h"
+#include "engine/policy/hosts/host_endpoint.h"
 #include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>
@@ -18,39 +20,93 @@ struct CensusDiffArguments {
     bool raw = false;
 };
 
+Json outcomesToJson(const CensusPath* path) {
+    return path != nullptr ? Json(path->words) : Json();
+}
+
+Json censusSideToJson(const CensusChange& change, bool later) {
+    const bool ofTool = change.command == nullptr && change.deed == nullptr;
+    const std::string text = ofTool ? (later ? change.tool->after : change.tool->before)
+                                    : (later ? change.afterText() : change.beforeText());
+    if (change.path != nullptr && text != notMeasuredText)
+        return outcomesToJson(later ? change.path->after : change.path->before);
+    return text.empty() ? Json() : Json(text);
+}
+
 Json censusChangeToJson(const CensusChange& change) {
-    const PathDiff* path = change.path;
-    const auto side = [path](const CensusPath* PathDiff::*which, const std::string& text) {
-        if (path != nullptr && text != notMeasuredText)
-            return path->*which != nullptr ? Json((path->*which)->words) : Json();
-        return text.empty() ? Json() : Json(text);
-    };
-    Json modes = Json::array();
-    for (const CensusMode mode : path != nullptr ? path->modeList() : std::vector<CensusMode>())
-        modes.push_back(nameOf(mode));
-    return {{"tool", change.tool->name},
-            {"mode", change.command != nullptr ? Json(nameOf(change.command->mode)) : Json()},
-            {"kind", nameOf(change.kind)},
-            {"path", path != nullptr ? Json(path->path()) : Json()},
-            {"old", side(&PathDiff::before, change.beforeText())},
-            {"new", side(&PathDiff::after, change.afterText())},
-            {"verdict", path != nullptr ? Json(nameOf(verdictOf(path->reason))) : Json()},
-            {"reason", path != nullptr ? Json(nameOf(path->reason)) : Json()},
-            {"risk", nameOf(change.risk).empty() ? Json() : Json(nameOf(change.risk))},
-            {"modes", path != nullptr ? modes : Json()}};
+    const auto orNull = [](std::string_view text) { return text.empty() ? Json() : Json(text); };
+    const std::optional<Reason> reason = change.reason();
+    Json json{{"tool", change.tool->name},
+              {"mode", change.command != nullptr ? Json(nameOf(change.command->mode)) : Json()},
+              {"kind", nameOf(change.kind)},
+              {"path", change.path != nullptr ? Json(change.path->path()) : Json()},
+              {"old", censusSideToJson(change, false)},
+              {"new", censusSideToJson(change, true)},
+              {"verdict", reason ? Json(nameOf(verdictOf(*reason))) : Json()},
+              {"reason", reason ? Json(nameOf(*reason)) : Json()},
+              {"risk", orNull(nameOf(change.risk))},
+              {"modes", Json()},
+              {"access", orNull(nameOf(change.use()))},
+              {"by", change.programs()}};
+    if (change.path != nullptr) {
+        for (const PathDiff* path : change.path->inEachMode()) {
+            json["modes"].push_back(nameOf(path->mode));
+            json["by_mode"][std::string(nameOf(path->mode))] = {{"old", outcomesToJson(path->before)},
+                                                                {"new", outcomesToJson(path->after)}};
+        }
+    } else if (const DeedDiff* deed = change.deed) {
+        json["mode"] = nameOf(deed->modes.front());
+        for (const CensusMode mode : deed->modes)
+            json["modes"].push_back(nameOf(mode));
+        if (deed->kind == DeedDiff::Kind::Program) {
+            json["program"] = deed->name;
+        } else {
+            const Endpoint endpoint = Endpoint::parse(deed->name);
+            json["host"] = endpoint.host;
+            json["port"] = endpoint.port;
+        }
+    }
+    return json;
 }
 
 TableRow censusChangeRow(const CensusChange& change) {
     const auto shown = [](const std::string& text) { return text.empty() ? "-" : text; };
-    const PathDiff* path = change.path;
+    const std::optional<Reason> reason = change.reason();
+    const std::string subject = change.path != nullptr ? change.path->path() : change.subject();
     return {fmt::format("{} {}", symbolOf(markOf(change.kind)), change.tool->name),
-            path != nullptr             ? path->path()
-            : change.command != nullptr ? "(its result)"
-                                        : "(the whole tool)",
-            shown(change.beforeText()) + " -> " + shown(change.afterText()),
-            change.modesText(),
-            path != nullptr ? rulingWords(path->reason) : "",
-            std::string(change.isUnmeasuredCredential() ? "a credential" : nameOf(change.risk))};
+            joinText(change.programs(), ", "),
+            change.verb().empty() ? fmt::format("({})", subject)
+                                  : fmt::format("{} {}", change.verb(), subject),
+            std::string(change.isUnmeasuredCredential() ? "a credential" : nameOf(change.risk)),
+            reason ? rulingWords(*reason) : "",
+            change.deed != nullptr ? "" : shown(change.beforeText()) + " -> " + shown(change.afterText())};
+}
+
+void printCensusDiff(const CensusDiff& diff) {
+    bool told = false;
+    for (const ToolDiff& tool : diff.tools) {
+        if (const std::string story = storyOf(tool); !story.empty()) {
+            printLine(fmt::format("{}: {}.", tool.name, story));
+            told = true;
+        }
+    }
+    if (told)
+        printLine();
+    printLine(diff.summary());
+    std::vector<TableRow> rows;
+    std::vector<std::string> missing;
+    for (const CensusChange& change : diff.changes) {
+        if (change.tool->isMissing())
+            missing.emplace_back(change.tool->name);
+        else
+            rows.push_back(censusChangeRow(change));
+    }
+    for (const CensusChange& entry : diff.unmeasured)
+        if (entry.isUnmeasuredCredential())
+            rows.push_back(censusChangeRow(entry));
+    printTable(std::move(rows));
+    if (!missing.empty())
+        printLine("- No longer installed: " + joinText(missing, ", "));
 }
 
 int diffCensuses(const Invocation& invocation, const CensusDiffArguments& arguments) {
@@ -78,13 +134,7 @@ int diffCensuses(const Invocation& invocation, const CensusDiffArguments& argume
                    {"not_measured", std::move(unmeasured)},
                    {"notes", diff.notes}});
     } else {
-        printLine(diff.summary());
-        std::vector<TableRow> rows;
-        std::ranges::transform(diff.changes, std::back_inserter(rows), censusChangeRow);
-        for (const CensusChange& entry : diff.unmeasured)
-            if (entry.isUnmeasuredCredential())
-                rows.push_back(censusChangeRow(entry));
-        printTable(std::move(rows));
+        printCensusDiff(diff);
     }
     return diff.changes.empty() ? exitYes : exitFinding;
 }

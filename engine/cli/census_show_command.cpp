@@ -1,6 +1,7 @@
 #include "engine/base/text.h"
 #include "engine/census/last_census.h"
 #include "engine/census/path_table.h"
+#include "engine/census/tool_behaviour.h"
 #include "engine/census/words.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
@@ -25,12 +26,21 @@ Json toolSummaryToJson(const ToolSummary& tool, const std::vector<CensusMode>& m
             record != nullptr && !record->diagnostic.empty())
             diagnostics[std::string(nameOf(mode))] = record->diagnostic;
     }
+    const auto byName = [](const std::vector<CensusPath>& list) {
+        Json object = Json::object();
+        for (const auto& [name, programs] : list)
+            object[name] = programs;
+        return object;
+    };
+    const ToolBehaviour behaviour = behaviourOf(tool);
     const CensusRecord* record = tool.anyRecord();
     return {{"tool", tool.name},
             {"version", record != nullptr && !record->version.empty() ? Json(record->version) : Json()},
             {"dependence", nameOf(tool.dependence())},
             {"results", results},
-            {"diagnostics", diagnostics}};
+            {"diagnostics", diagnostics},
+            {"programs", byName(behaviour.programs)},
+            {"hosts", byName(behaviour.hosts)}};
 }
 
 void printCensusAsJson(const CensusReport& report, const std::vector<ToolSummary>& tools) {
@@ -53,17 +63,23 @@ void printCensusTool(const Policy& policy, const ToolSummary& tool, const std::v
     for (const std::string& line : {tool.anyRecord()->version, shellJoin(tool.anyRecord()->argv)})
         if (!line.empty())
             printLine("  " + line);
+    const ToolBehaviour behaviour = behaviourOf(tool);
+    if (!behaviour.programs.empty())
+        printLine("  Starts " + namesWithPrograms(behaviour.programs));
+    if (!behaviour.hosts.empty())
+        printLine("  Tries " + namesWithPrograms(behaviour.hosts));
     std::vector<TableRow> rows{{"path"}, {"(result)"}};
     for (const CensusMode mode : modes) {
         rows[0].emplace_back(wordsFor(mode));
         rows[1].push_back(resultText(tool.records.of(mode)));
     }
-    rows[0].emplace_back("the policy");
+    rows[0].insert(rows[0].end(), {"the policy", "use"});
     for (const PathRow& path : buildToolTable(policy, tool).rows) {
         TableRow& row = rows.emplace_back(TableRow{path.path});
         for (const CensusMode mode : modes)
             row.push_back(path.outcomes.of(mode).empty() ? "-" : outcomeWords(path.outcomes.of(mode)));
         row.push_back(rulingWords(path.decision.reason));
+        row.push_back(useTextOf(tool, path.path));
     }
     printLine();
     printTable(std::move(rows));

@@ -3,9 +3,11 @@
 #include "engine/actions/own_commands.h"
 #include "engine/census/stored.h"
 #include "gui/census/diff_view.h"
+#include "gui/census/history_view.h"
 #include "gui/census/measure_dialog.h"
 #include "gui/census/report_view.h"
 #include "gui/widgets/actions.h"
+#include "gui/widgets/empty_state.h"
 #include "gui/widgets/focus.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/theme.h"
@@ -20,82 +22,108 @@
 #include <QVBoxLayout>
 
 namespace grantscope {
-namespace {
-
-// What a fresh census is best compared with: the one before it, or else the published one.
-std::string earlierCensusSource(const Machine& machine) {
-    const std::string previous = storedCensusFile(machine, StoredCensus::Previous);
-    return fileKind(previous) != FileKind::Absent ? previous : std::string();
-}
-
-} // namespace
 
 CensusPage::CensusPage(Session& session, OpenReport& report)
     : session_(session), report_(report), comparison_(session), messages_(new MessageBar),
       tabs_(new QTabWidget), reportView_(new CensusReportView(session, report)),
-      measure_(makeAction(this, "measure", tr("Measure this machine…"), QKeySequence(Qt::CTRL | Qt::Key_M))),
-      compareWithEarlier_(makeAction(this, "compareWithEarlier", {})) {
+      diffView_(new CensusDiffView(session, comparison_)), changesTab_(new QStackedWidget),
+      measure_(makeAction(this, "measure", tr("Measure this machine…"), QKeySequence(Qt::CTRL | Qt::Key_M),
+                          [this] { askWhatToMeasure(); })) {
     messages_->setObjectName("censusMessages");
     measure_->setIcon(themedIcon("play"));
-    connect(measure_, &QAction::triggered, this, &CensusPage::askWhatToMeasure);
-    connect(compareWithEarlier_, &QAction::triggered, this, [this] {
-        compare(earlierCensusSource(session_.machine()),
-                storedCensusFile(session_.machine(), StoredCensus::Latest));
+    QAction* example = makeAction(this, "compareExample", tr("See an example"), {}, [this] {
+        history_->showExample();
+        compare(upgradeExampleSources[0], upgradeExampleSources[1]);
     });
+    makeAction(this, "compareCensuses", tr("Compare censuses"), {}, [this] {
+        if (!compareLastTwo(true))
+            tabs_->setCurrentWidget(changesTab_);
+    });
+    history_ = new CensusHistoryView(session, {measure_, example});
+    makeChangesTab(example);
+    connect(history_, &CensusHistoryView::comparisonRequested, this,
+            [this](const ComparedSide& before, const ComparedSide& after, const std::string& tool) {
+                diffView_->wantTool(tool);
+                compareSides(before, after);
+            });
     connect(reportView_, &CensusReportView::comparisonRequested, this, &CensusPage::compareSides);
     connect(reportView_, &CensusReportView::grantRequested, this, &Page::grantRequested);
     connect(reportView_, &CensusReportView::problem, this, &CensusPage::showProblem);
     connect(&comparison_, &CensusComparison::problem, this, &CensusPage::showProblem);
-    connect(&report, &OpenReport::changed, this, [this] {
-        messages_->clear();
-        tabs_->setCurrentWidget(reportView_);
-    });
+    connect(&report, &OpenReport::changed, this, &CensusPage::followReport);
 
     tabs_->setObjectName("censusTabs");
     tabs_->setDocumentMode(true);
+    tabs_->addTab(history_, tr("History"));
+    tabs_->addTab(changesTab_, tr("Changes"));
     tabs_->addTab(reportView_, tr("Report"));
-    tabs_->addTab(makeChangesTab(), tr("Changes"));
     auto* corner = new QWidget;
     (new QHBoxLayout(corner))->addWidget(makeButton(measure_));
     corner->layout()->setContentsMargins(0, 0, 0, 5);
     tabs_->setCornerWidget(corner);
+    // Below the tabs, so that no button moves when either appears.
     auto* layout = new QVBoxLayout(this);
-    layout->addWidget(messages_);
-    layout->addWidget(makeProgressLine());
     layout->addWidget(tabs_, 1);
+    layout->addWidget(makeProgressLine());
+    layout->addWidget(messages_);
     setMeasuring(false);
-    passFocus(this, reportView_);
+    passFocus(this, history_);
     connect(tabs_, &QTabWidget::currentChanged, this, [this] { passFocus(this, tabs_->currentWidget()); });
-    offerLatest();
+    if (compareLastTwo(false))
+        tabs_->setCurrentWidget(changesTab_);
 }
 
-QWidget* CensusPage::makeChangesTab() {
+void CensusPage::makeChangesTab(QAction* example) {
     QAction* open = makeAction(this, "openTwoReports", tr("Open two reports…"));
     connect(open, &QAction::triggered, this, &Page::openRequested);
-    QAction* example =
-        makeAction(this, "compareExample", tr("Compare the example with the published census"));
-    connect(example, &QAction::triggered, this, [this] { compare({}, exampleCensusSource); });
-
-    auto* view = new CensusDiffView(session_, comparison_);
-    connect(view, &CensusDiffView::grantRequested, this, &Page::grantRequested);
-    connect(view, &CensusDiffView::problem, this, &CensusPage::showProblem);
-    auto* stack = new QStackedWidget;
-    stack->addWidget(new EmptyState(tr("Nothing is compared yet"),
-                                    tr("Measure this machine before and after an upgrade to see what its "
-                                       "tools newly read, or open two reports."),
-                                    {open, example}));
-    stack->addWidget(view);
-    connect(&comparison_, &CensusComparison::changed, this, [this, stack, view](bool sameSides) {
+    connect(diffView_, &CensusDiffView::grantRequested, this, &Page::grantRequested);
+    connect(diffView_, &CensusDiffView::problem, this, &CensusPage::showProblem);
+    changesTab_->addWidget(
+        new EmptyState(tr("Nothing is compared yet"),
+                       tr("Measure this machine before and after an upgrade to see what its "
+                          "tools newly do, or open two reports."),
+                       {open, example}));
+    changesTab_->addWidget(diffView_);
+    connect(&comparison_, &CensusComparison::changed, this, [this](bool sameSides) {
         if (sameSides)
             return;
-        const bool appears = isVisible() && !view->isVisible();
-        stack->setCurrentWidget(view);
-        passFocus(stack, view);
-        tabs_->setCurrentWidget(stack);
-        if (appears)
-            view->setFocus();
+        const bool wasShowing = diffView_->isVisible();
+        changesTab_->setCurrentWidget(diffView_);
+        passFocus(changesTab_, diffView_);
+        if (std::exchange(revealsComparison_, false))
+            tabs_->setCurrentWidget(changesTab_);
+        if (!wasShowing && diffView_->isVisible())
+            diffView_->setFocus();
     });
-    return stack;
+}
+
+bool CensusPage::compareLastTwo(bool reveal) {
+    try {
+        const std::optional<std::pair<std::string, std::string>> two =
+            lastTwoCensusSources(session_.machine());
+        if (!two)
+            return false;
+        followsLatest_ = true;
+        revealsComparison_ = reveal;
+        // Until the reports are read, "Nothing is compared yet" would be untrue.
+        changesTab_->widget(0)->hide();
+        comparison_.compare({two->first}, {two->second});
+        return true;
+    } catch (const Error& error) {
+        showProblem(displayLines(error.what()));
+        return false;
+    }
+}
+
+// This machine's latest also arrives unasked: at the start, and when another page has measured a tool.
+void CensusPage::followReport() {
+    history_->refresh();
+    if (report_.file() != defaultCensusSource(session_.machine())) {
+        messages_->clear();
+        tabs_->setCurrentWidget(reportView_);
+    } else if (followsLatest_) {
+        compareLastTwo(revealsComparison_);
+    }
 }
 
 QWidget* CensusPage::makeProgressLine() {
@@ -131,20 +159,11 @@ QWidget* CensusPage::makeProgressLine() {
     return progressLine_;
 }
 
-void CensusPage::offerLatest() {
-    const std::string latest = storedCensusFile(session_.machine(), StoredCensus::Latest);
-    if (!report_.file().empty() || fileKind(latest) == FileKind::Absent)
-        return;
-    QAction* open = makeAction(this, "openLatest", tr("Show it"));
-    connect(open, &QAction::triggered, this, [this] { showLatest(); });
-    messages_->showMessage(
-        Tone::Info, tr("This machine has been measured before, and its latest census was kept."), {open});
-}
-
 void CensusPage::askWhatToMeasure() {
-    auto* dialog = new MeasureDialog(session_.machine(), lastRequest_, this);
+    auto* dialog = new MeasureDialog(session_, lastRequest_, this);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         lastRequest_ = dialog->request();
+        measuresNewCommand_ = false;
         startMeasuring(lastRequest_);
     });
     dialog->open();
@@ -184,8 +203,9 @@ void CensusPage::askForCommandName(const RunOrder& order, const std::string& pro
                 reportView_->wantTool(name);
                 if (!lastRequest_.only.empty())
                     lastRequest_.only.push_back(name);
-                if (measure_->isEnabled())
-                    startMeasuring({.only = {name}});
+                measuresNewCommand_ = measure_->isEnabled();
+                if (measuresNewCommand_)
+                    startMeasuring({.only = {name}, .modes = lastRequest_.modes});
                 else
                     messages_->showMessage(
                         Tone::Good, tr("Added %1. The next census will run it.").arg(displayText(name)));
@@ -216,15 +236,13 @@ void CensusPage::setMeasuring(bool measuring) {
 void CensusPage::showMeasured(const ReportPtr& report, const std::string& file, const QString& notice) {
     setMeasuring(false);
     report_.show(report, file);
+    // A tool that was just added has nothing to be compared with, and its report is the news.
+    if (report->pendingRecords > 0 || std::exchange(measuresNewCommand_, false) || !compareLastTwo(true))
+        tabs_->setCurrentWidget(reportView_);
     if (!notice.isEmpty())
-        return messages_->showMessage(Tone::Warning, notice);
-    if (report->pendingRecords > 0)
-        return; // the report says so itself
-    compareWithEarlier_->setText(earlierCensusSource(session_.machine()).empty()
-                                     ? tr("Compare with the published census")
-                                     : tr("Compare with the previous census"));
-    messages_->showMessage(Tone::Good, tr("The census is finished, and kept in the history."),
-                           {compareWithEarlier_});
+        messages_->showMessage(Tone::Warning, notice);
+    else if (report->pendingRecords == 0) // an unfinished report says so itself
+        messages_->showMessage(Tone::Info, tr("The census is finished, and kept in the history."));
 }
 
 void CensusPage::compare(const std::string& file, const std::string& otherFile) {
@@ -236,15 +254,19 @@ void CensusPage::showLatest(const std::string& tool) {
     if (fileKind(latest) == FileKind::Absent)
         return;
     reportView_->wantTool(tool);
+    tabs_->setCurrentWidget(reportView_);
     report_.open(latest);
 }
 
 void CensusPage::compareSides(const ComparedSide& before, const ComparedSide& after) {
     messages_->clear();
+    followsLatest_ = false;
+    revealsComparison_ = true;
     comparison_.compare(before, after, CensusComparison::Order::OlderFirst);
 }
 
 void CensusPage::showProblem(const QString& message) {
+    changesTab_->currentWidget()->show();
     messages_->showMessage(Tone::Bad, message);
 }
 

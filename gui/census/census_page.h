@@ -5,15 +5,18 @@
 #include "model/census/measurement.h"
 
 class QProgressBar;
+class QStackedWidget;
 class QTabWidget;
 
 namespace grantscope {
 
+class CensusDiffView;
+class CensusHistoryView;
 class CensusReportView;
 class Label;
 class MessageBar;
 
-/// What did the tools read, and what changed?
+/// What changed in my tools?
 class CensusPage : public Page {
     Q_OBJECT
 
@@ -30,9 +33,11 @@ public:
     void addCommand(const RunOrder& order);
 
 private:
-    QWidget* makeChangesTab();
+    void makeChangesTab(QAction* example);
     QWidget* makeProgressLine();
-    void offerLatest();
+    /// False if this machine has fewer than two censuses.
+    bool compareLastTwo(bool reveal);
+    void followReport();
     void askWhatToMeasure();
     void askForCommandName(const RunOrder& order, const std::string& proposed);
     void startMeasuring(const CensusRequest& request);
@@ -44,12 +49,17 @@ private:
     Session& session_;
     OpenReport& report_;
     CensusComparison comparison_;
-    CensusRequest lastRequest_;
+    CensusRequest lastRequest_{.modes = {censusModes.begin(), censusModes.end()}};
+    bool followsLatest_ = true;      ///< the operator has not chosen what to compare
+    bool revealsComparison_ = false; ///< the Changes tab comes forward when the comparison arrives
+    bool measuresNewCommand_ = false;
     MessageBar* messages_;
     QTabWidget* tabs_;
     CensusReportView* reportView_;
+    CensusDiffView* diffView_;
+    QStackedWidget* changesTab_;
     QAction* measure_;
-    QAction* compareWithEarlier_;
+    CensusHistoryView* history_ = nullptr;
     QWidget* progressLine_ = nullptr;
     QProgressBar* progress_ = nullptr;
     Label* progressText_ = nullptr;

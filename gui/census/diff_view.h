@@ -1,25 +1,25 @@
 #pragma once
 
-#include "gui/widgets/filtered_view.h"
-#include "model/census/diff_tree_model.h"
+#include "model/census/comparison.h"
 
-class QCheckBox;
+#include <QWidget>
+
 class QComboBox;
-class QTreeView;
 
 namespace grantscope {
 
 class CensusSourceButton;
-class DecisionPane;
-class DiagnosticView;
-class MessageBar;
+class ComparisonView;
 
-/// Two reports, or two modes of one, side by side.
+/// Two reports, or two modes of one: the choice of the sides, over the comparison view.
 class CensusDiffView : public QWidget {
     Q_OBJECT
 
 public:
     CensusDiffView(Session& session, CensusComparison& comparison);
+
+    /// Goes to its first change in the next comparison.
+    void wantTool(const std::string& name) { wantedTool_ = name; }
 
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);
@@ -34,33 +34,16 @@ private:
 
     QLayout* makeSidesLine();
     void addSideControls(QLayout& line, bool later);
-    QLayout* makeCountsLine();
-    void makeTreeControls();
     void showComparison(bool sameSides);
     void showSides();
-    void showCounts();
-    void applyFilter();
-    void revealRows(const DiffTreeModel::Subject& selected);
-    void select(const QModelIndex& index);
-    void showRow();
     void exportPage();
 
     Session& session_;
     CensusComparison& comparison_;
     ComparisonPtr shown_;
-    DiffTreeModel* model_;
-    QTreeView* tree_;
-    FilteredView* filtered_;
-    DecisionPane* details_;
-    DiagnosticView* diagnostics_;
-    MessageBar* notes_;
+    ComparisonView* view_;
     std::array<SideControls, 2> sides_;
-    Label* total_ = nullptr;
-    std::array<Label*, 3> counts_{};
-    Label* risks_ = nullptr;
-    Label* position_ = nullptr;
-    QCheckBox* changesOnly_ = nullptr;
-    QList<QAction*> steps_;
+    std::string wantedTool_;
     Job exportJob_;
 };
 

@@ -21,8 +21,8 @@ constexpr int onProjectRole = Qt::UserRole + 1;
 
 } // namespace
 
-MeasureDialog::MeasureDialog(Machine machine, const CensusRequest& last, QWidget* parent)
-    : QDialog(parent), machine_(std::move(machine)), tools_(new QListWidget),
+MeasureDialog::MeasureDialog(const Session& session, const CensusRequest& last, QWidget* parent)
+    : QDialog(parent), machine_(session.machine()), tools_(new QListWidget),
       toolRoots_(new QLineEdit(QString::fromStdString(joinText(last.toolRoots, ":")))),
       sbtHome_(new QLineEdit(QString::fromStdString(last.sbtHome.value_or("")))), problem_(new MessageBar),
       start_(makeAction(this, "startCensus", tr("Measure"))) {
@@ -32,7 +32,7 @@ MeasureDialog::MeasureDialog(Machine machine, const CensusRequest& last, QWidget
     layout->addWidget(
         (new Label(
              tr("Each installed tool runs confined, on a small project and a made-up home that holds dummy "
-                "credentials, with the network off. Your own settings are never read."),
+                "credentials, and reaches no host. Your own settings are never read."),
              Tone::Muted))
             ->wrapped());
     layout->addWidget(problem_);
@@ -45,7 +45,7 @@ MeasureDialog::MeasureDialog(Machine machine, const CensusRequest& last, QWidget
         connect(box, &QCheckBox::toggled, this, &MeasureDialog::checkChoices);
         layout->addWidget(box);
     }
-    layout->addLayout(makeToolChoice(last.only));
+    layout->addLayout(makeToolChoice(session, last.only));
     layout->addWidget(tools_, 1);
 
     toolRoots_->setAccessibleName(tr("More installations"));
@@ -68,11 +68,12 @@ MeasureDialog::MeasureDialog(Machine machine, const CensusRequest& last, QWidget
     buttons->addWidget(start);
     layout->addLayout(buttons);
     start->setDefault(true);
-    resize(fontMetrics().averageCharWidth() * 104, fontMetrics().height() * 37);
+    resize(QSize(fontMetrics().averageCharWidth() * 104, fontMetrics().height() * 37)
+               .boundedTo(parent->window()->size()));
     checkChoices();
 }
 
-QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
+QLayout* MeasureDialog::makeToolChoice(const Session& session, const std::vector<std::string>& only) {
     tools_->setObjectName("censusToolChoice");
     tools_->setAccessibleName(tr("Tools to measure"));
     tools_->setWrapping(true);
@@ -80,14 +81,17 @@ QLayout* MeasureDialog::makeToolChoice(const std::vector<std::string>& only) {
     tools_->setGridSize({fontMetrics().averageCharWidth() * 23, fontMetrics().height() + 7});
     connect(tools_, &QListWidget::itemChanged, this, &MeasureDialog::checkChoices);
     catalogJob_.start(
-        [machine = machine_](const std::stop_token& /*stop*/) { return loadCensusCatalog(machine); },
+        [machine = machine_, options = session.options()](const std::stop_token& /*stop*/) {
+            return catalogForCensus(*loadPolicy(machine, options), {.specifications = options.toolchainSpecs},
+                                    {});
+        },
         [this, only](const CensusCatalog& catalog) {
             for (const CensusTool& tool : catalog.tools) {
                 if (tool.name == censusControl)
                     continue;
                 auto* item = new QListWidgetItem(displayText(tool.name), tools_);
                 item->setData(Qt::UserRole, QString::fromStdString(tool.name));
-                item->setData(onProjectRole, !tool.workspace.empty());
+                item->setData(onProjectRole, !tool.workspace.empty() && tool.specification.empty());
                 item->setToolTip(plainToolTip(displayText(
                     shellJoin(tool.argv) + (tool.workspace.empty() ? "" : ", on " + tool.workspace))));
                 item->setCheckState(only.empty() || std::ranges::count(only, tool.name) > 0 ? Qt::Checked

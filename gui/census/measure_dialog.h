@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/census/runner.h"
-#include "model/common/job.h"
+#include "model/session.h"
 
 #include <QDialog>
 
@@ -20,12 +20,12 @@ class MeasureDialog : public QDialog {
 
 public:
     /// Starts from the choices of `last`.
-    MeasureDialog(Machine machine, const CensusRequest& last, QWidget* parent);
+    MeasureDialog(const Session& session, const CensusRequest& last, QWidget* parent);
 
     CensusRequest request() const;
 
 private:
-    QLayout* makeToolChoice(const std::vector<std::string>& only);
+    QLayout* makeToolChoice(const Session& session, const std::vector<std::string>& only);
     void addDirectoryField(QGridLayout& form, QLineEdit* field, bool many);
     void removeCurrentCommand();
     void checkChoices();

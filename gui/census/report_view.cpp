@@ -6,8 +6,8 @@
 #include "engine/census/stored.h"
 #include "engine/census/words.h"
 #include "engine/policy/files/operator_file.h"
-#include "gui/census/diagnostic_view.h"
 #include "gui/census/source_button.h"
+#include "gui/compare/diagnostic_view.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/file_dialogs.h"
@@ -34,7 +34,7 @@ CensusReportView::CensusReportView(Session& session, OpenReport& report)
     matrix_->setModel(matrixModel_);
     matrix_->setEmptyMessage({}, tr("This report has no tools."));
     matrix_->view()->setSelectionMode(QAbstractItemView::SingleSelection);
-    sizeColumns(matrix_->view(), {"corepack_pnpm", "*time-out", "*time-out", "*time-out", ""});
+    sizeColumns(matrix_->view(), {"corepack_pnpm", "time-out", "time-out", "time-out", ""});
     warnings_->setObjectName("censusWarnings");
     warnings_->setClosable(false);
 
@@ -54,8 +54,8 @@ CensusReportView::CensusReportView(Session& session, OpenReport& report)
     layout->addLayout(makeFindings());
     layout->addWidget(
         makeSplitter(Qt::Vertical, "censusReport",
-                     {makeSplitter(Qt::Horizontal, "censusTools", {matrix_, makeToolPane()}, {46, 54}),
-                      makeSplitter(Qt::Horizontal, "censusDetails", {diagnostics_, details_}, {46, 54})},
+                     {makeSplitter(Qt::Horizontal, "censusTools", {matrix_, makeToolPane()}, {52, 48}),
+                      makeSplitter(Qt::Horizontal, "censusDetails", {diagnostics_, details_}, {52, 48})},
                      {76, 24}),
         1);
     passFocus(this, matrix_->view());
@@ -99,10 +99,12 @@ QLayout* CensusReportView::makeSourceLine() {
 }
 
 QLayout* CensusReportView::makeFindings() {
-    const std::array names{"credentialReaders", "dependentTools", "inconclusiveTools", "brokenTools"};
-    const std::array titles{tr("Read a dummy credential"), tr("Need their settings in ~/.config or ~/.cache"),
+    const std::array names{"credentialReaders", "hostTriers", "dependentTools", "inconclusiveTools",
+                           "brokenTools"};
+    const std::array titles{tr("Read a dummy credential"), tr("Try a host"),
+                            tr("Need their settings in ~/.config or ~/.cache"),
                             tr("Fail even with their settings"), tr("Fail under the policy")};
-    constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Info, Tone::Bad};
+    constexpr std::array tones{Tone::Bad, Tone::Warning, Tone::Info, Tone::Muted, Tone::Bad};
     auto* grid = new QGridLayout;
     grid->setContentsMargins(2, 2, 0, 4);
     grid->setVerticalSpacing(2);
@@ -111,9 +113,9 @@ QLayout* CensusReportView::makeFindings() {
     for (std::size_t row = 0; row < findings_.size(); ++row) {
         auto& [heading, tools] = findings_.at(row);
         heading = new Label(titles.at(row), Tone::Muted);
-        tools = (new Label({}, tones.at(row)))->bold()->elided();
+        tools = (new Label({}, tones.at(row)))->wrapped();
         tools->setObjectName(names.at(row));
-        grid->addWidget(heading, static_cast<int>(row), 0);
+        grid->addWidget(heading, static_cast<int>(row), 0, Qt::AlignTop);
         grid->addWidget(tools, static_cast<int>(row), 1);
     }
     return grid;
@@ -123,7 +125,8 @@ QWidget* CensusReportView::makeToolPane() {
     paths_->setObjectName("censusPaths");
     paths_->setModel(pathsModel_);
     details_->offerGrantIn(paths_->view());
-    sizeColumns(paths_->view(), {"", "not found, found", "refused", "not found", "*partly admitted"});
+    sizeColumns(paths_->view(),
+                {"", "reads and writes: python3 ", "*partly admitted", "found; refused without settings"});
     command_ = (new Label({}, Tone::Muted))->elided();
     command_->setObjectName("censusCommand");
 
@@ -160,10 +163,9 @@ void CensusReportView::showOverview() {
     showFindings();
 
     for (const CensusMode mode : censusModes)
-        for (const FilteredView* table : {matrix_, paths_})
-            static_cast<QTableView*>(table->view())
-                ->setColumnHidden(CensusMatrixModel::FirstMode + static_cast<int>(mode),
-                                  std::ranges::count(overview_.modes, mode) == 0);
+        static_cast<QTableView*>(matrix_->view())
+            ->setColumnHidden(CensusMatrixModel::FirstMode + static_cast<int>(mode),
+                              std::ranges::count(overview_.modes, mode) == 0);
     const std::vector<ToolSummary>& tools = overview_.tools;
     const auto same =
         std::ranges::find(tools, wantedTool_.empty() ? shownTool_ : wantedTool_, &ToolSummary::name);
@@ -184,12 +186,17 @@ void CensusReportView::showFindings() {
     else
         warnings_->showMessage(Tone::Warning, displayLines(joinText(warnings, "\n")));
 
-    const std::array lists{overview_.credentialReaders, toolsWith(overview_.tools, Dependence::Dependent),
-                           toolsWith(overview_.tools, Dependence::Inconclusive),
-                           toolsThePolicyBreaks(overview_.tools)};
+    const std::array lists{
+        overview_.credentialReaders, overview_.hostTriers, toolsWith(overview_.tools, Dependence::Dependent),
+        toolsWith(overview_.tools, Dependence::Inconclusive), toolsThePolicyBreaks(overview_.tools)};
     for (std::size_t row = 0; row < lists.size(); ++row) {
         const auto& [heading, tools] = findings_.at(row);
-        tools->setText(displayText(joinText(lists.at(row), ", ").substr(0, 4000)));
+        constexpr std::size_t mostNamed = 8;
+        std::vector<std::string> names = lists.at(row);
+        const std::size_t more = names.size() - std::min(names.size(), mostNamed);
+        names.resize(names.size() - more);
+        tools->setText(displayText(joinText(names, ", ")).left(600) +
+                       (more > 0 ? tr(" and %1 more").arg(more) : QString()));
         heading->setHidden(lists.at(row).empty());
         tools->setHidden(lists.at(row).empty());
     }
@@ -216,13 +223,13 @@ void CensusReportView::showTool() {
     if (record == nullptr || !session_.policy())
         return;
     toolJob_.start([policy = session_.policy(), report = overview_.report,
-                    tool](const std::stop_token& /*stop*/) { return buildToolTable(*policy, tool); },
-                   [this](ToolTable table) {
+                    tool](const std::stop_token& /*stop*/) { return CensusPathRow::allOf(*policy, tool); },
+                   [this](std::vector<CensusPathRow> rows) {
                        paths_->setEmptyMessage({}, tr("This tool tried no path where the census looked."));
-                       pathsModel_->updateRows(std::move(table.rows), &PathRow::path);
+                       pathsModel_->updateRows(std::move(rows), &CensusPathRow::path);
                    },
                    [this](const QString& failure) {
-                       pathsModel_->updateRows({}, &PathRow::path);
+                       pathsModel_->updateRows({}, &CensusPathRow::path);
                        paths_->setEmptyMessage(tr("The paths could not be judged"), failure);
                    });
 }
@@ -231,11 +238,11 @@ void CensusReportView::showPath() {
     const QModelIndex current = paths_->current();
     if (!current.isValid())
         return details_->showText();
-    const PathRow& row = pathsModel_->row(current.row());
-    DecisionPane::Facts outcomes; // a narrow table leaves some out
-    for (const CensusMode mode : overview_.modes)
-        outcomes.append({displaySentence(wordsFor(mode)), censusOutcomesCell(row.outcomes.of(mode)).text});
-    details_->showPath(row.absolute, Access::Read, outcomes);
+    const CensusPathRow& row = pathsModel_->row(current.row());
+    DecisionPane::Facts facts{{tr("Outcome"), displayText(row.outcomes)}}; // a narrow table leaves it out
+    if (!row.use.empty())
+        facts.prepend({tr("Use"), displayText(row.use)});
+    details_->showPath(row.absolute, Access::Read, facts);
 }
 
 void CensusReportView::askForBaselineName() {

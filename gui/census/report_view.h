@@ -56,7 +56,7 @@ private:
     Label* command_ = nullptr;
     QAction* compareModes_ = nullptr;
     QAction* removeBaseline_ = nullptr;
-    std::array<std::pair<Label*, Label*>, 4> findings_{}; ///< a heading and the names of its tools
+    std::array<std::pair<Label*, Label*>, 5> findings_{}; ///< a heading and the names of its tools
     Job overviewJob_;
     Job toolJob_;
     Job saveJob_;

@@ -2,12 +2,12 @@
 
 #include "engine/base/error.h"
 #include "engine/dialects/sandboxes.h"
+#include "gui/compare/comparison_view.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/file_dialogs.h"
-#include "gui/widgets/filtered_view.h"
-#include "gui/widgets/item_views.h"
-#include "gui/widgets/splitter.h"
+#include "gui/widgets/labels.h"
 #include "model/common/text.h"
+#include "model/compare/compared_policies.h"
 #include "model/review/sandbox_files.h"
 
 #include <QCheckBox>
@@ -55,47 +55,21 @@ InspectedPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, B
                                .wall = inputs.wall}));
 }
 
-FilteredView* makeChangesView(const char* name, const QString& title, QAbstractItemModel* model,
-                              const QStringList& samples, const QString& whenEmpty) {
-    auto* view = new FilteredView(makeTable(title));
-    view->setObjectName(name);
-    view->setModel(model);
-    view->setEmptyMessage({}, whenEmpty);
-    view->addToBar(makeHeading(title), true);
-    sizeColumns(view->view(), samples);
-    return view;
-}
-
 } // namespace
 
 CompareDialog::CompareDialog(Session& session, ReportPtr report, QWidget* parent)
     : QDialog(parent), session_(session), report_(std::move(report)), other_(new QComboBox),
-      reversed_(new QCheckBox(tr("The other way round"))), summary_((new Label)->bold()->wrapped()),
-      paths_(new PathChangesModel(this)), tools_(new ToolChangesModel(this)) {
+      reversed_(new QCheckBox(tr("The other way round"))),
+      view_(new ComparisonView(session, "policyChanges")) {
     setWindowTitle(tr("Compare policies by effect"));
     setAttribute(Qt::WA_DeleteOnClose);
-    summary_->setObjectName("diffSummary");
-    hostsView_ = makeChangesView("diffHosts", tr("Hosts"), hosts_,
-                                 {"*gains", "~/.config/coursier/credentials.properties", ""}, {});
-    tables_ = makeSplitter(Qt::Vertical, "diffTables",
-                           {hostsView_,
-                            makeChangesView("diffPaths", tr("Paths"), paths_,
-                                            {"*gains", "~/.config/coursier/credentials.properties",
-                                             "no access → read and write", ""},
-                                            tr("Access changes nowhere.")),
-                            makeChangesView("diffTools", tr("Tools"), tools_,
-                                            {"*gains", "corepack_pnpm", "", "partly admitted → admitted"},
-                                            tr("No tool's row changes."))},
-                           {26, 37, 37});
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(makeChoiceRow());
-    layout->addWidget(summary_);
-    layout->addWidget(tables_, 1);
-    layout->addStretch();
+    layout->addWidget(view_, 1);
     layout->addWidget(buttons);
-    resize(1000, 600);
+    resize(QSize(1000, 600).boundedTo(parent->window()->size()));
 
     connect(other_, &QComboBox::currentIndexChanged, this, &CompareDialog::compare);
     connect(reversed_, &QCheckBox::toggled, this, &CompareDialog::compare);
@@ -150,36 +124,12 @@ void CompareDialog::compare() {
          file = other_->currentData().toByteArray().toStdString(),
          reversed = reversed_->isChecked()](const std::stop_token& /*stop*/) {
             const InspectedPtr other = loadBaseline(open, options, baseline, file);
-            return reversed ? diffPolicies(*shown, *other, *report) : diffPolicies(*other, *shown, *report);
+            return std::make_shared<const Compared>(
+                comparedPolicies(open->machine(), reversed ? diffPolicies(*shown, *other, *report)
+                                                           : diffPolicies(*other, *shown, *report)));
         },
-        [this](PolicyDiff diff) { showDiff(std::move(diff)); },
-        [this](const QString& message) {
-            tables_->hide();
-            summary_->setText(message);
-            summary_->setTone(Tone::Bad);
-        });
-}
-
-void CompareDialog::showDiff(PolicyDiff diff) {
-    const auto gains = static_cast<std::size_t>(std::ranges::count_if(diff.paths, &PathChange::gains));
-    summary_->setText(
-        diff.empty() ? tr("The two policies admit the same.")
-                     : tr("Paths that gain access: %1. Paths that lose it: %2. Tools' rows that change: %3.")
-                           .arg(displayCount(gains), displayCount(diff.paths.size() - gains),
-                                displayCount(diff.tools.size())));
-    if (!diff.hosts.empty())
-        summary_->setText(
-            tr("Hosts that change: %1. %2").arg(displayCount(diff.hosts.size()), summary_->text()));
-    for (const auto& [term, gained] : diff.terms)
-        summary_->setText(summary_->text() + ' ' +
-                          (gained ? tr("Runs gain the %1 %2.") : tr("Runs lose the %1 %2."))
-                              .arg(displayText(term.kind), displayText(term.text)));
-    hostsView_->setVisible(!diff.hosts.empty());
-    hosts_->setRows(std::move(diff.hosts));
-    summary_->setTone(Tone::Plain);
-    paths_->show(session_.machine(), std::move(diff.paths));
-    tools_->show(session_.machine(), std::move(diff.tools));
-    tables_->show();
+        [this](ComparedPtr compared) { view_->showCompared(std::move(compared)); },
+        [this](const QString& message) { view_->showFailure(message); });
 }
 
 } // namespace grantscope

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "model/open_report.h"
-#include "model/policy/host_tables.h"
-#include "model/review/review_tables.h"
 #include "model/session.h"
 
 #include <QDialog>
@@ -12,7 +10,7 @@ class QComboBox;
 
 namespace grantscope {
 
-class Label;
+class ComparisonView;
 
 /// The paths and tools that gain or lose access between another policy and the open one.
 class CompareDialog : public QDialog {
@@ -26,18 +24,12 @@ public:
 private:
     QLayout* makeChoiceRow();
     void compare();
-    void showDiff(PolicyDiff diff);
 
     Session& session_;
     ReportPtr report_;
     QComboBox* other_;
     QCheckBox* reversed_;
-    Label* summary_;
-    QWidget* tables_;
-    PathChangesModel* paths_;
-    ToolChangesModel* tools_;
-    HostChangesModel* hosts_ = new HostChangesModel(this);
-    QWidget* hostsView_ = nullptr;
+    ComparisonView* view_;
     Job job_;
 };
 

@@ -126,6 +126,8 @@ void RunPage::makeActions() {
         if (const std::optional<RunOrder> order = requested_ ? requested_ : command_->order())
             emit censusRequested(*order);
     });
+    compareRuns_ =
+        makeAction(this, "compareRuns", tr("Compare two runs…"), {}, [this] { openRunComparison(); });
     addToCensus_->setToolTip(tr("Have every census run this command on this project, without changing it"));
     example_ = makeAction(this, "runExample", tr("Try an example on a synthetic home"));
     connect(example_, &QAction::triggered, this, &RunPage::exampleRequested);
@@ -175,7 +177,7 @@ QLayout* RunPage::makeStatusRow() {
     auto* more = new QPushButton(tr("More"));
     more->setMenu(new QMenu(more));
     more->menu()->setToolTipsVisible(true);
-    more->menu()->addActions({addToCensus_, clearCache_, record_});
+    more->menu()->addActions({compareRuns_, addToCensus_, clearCache_, record_});
     QPushButton* makeItPass = makeButton(makeItPass_);
     makeItPass->hide();
     connect(makeItPass_, &QAction::enabledChanged, makeItPass, &QWidget::setVisible);
@@ -242,6 +244,7 @@ void RunPage::updateActions() {
     runTraced_->setEnabled(ready);
     makeItPass_->setEnabled(shown_ && !controller_.running() && controller_.record().result.commandFailed());
     addToCensus_->setEnabled(requested_ || command_->order());
+    compareRuns_->setEnabled(controller_.pastRuns().size() > 1);
     stop_->setEnabled(controller_.running());
     for (QAction* action : {shell_, clearCache_})
         action->setEnabled(!controller_.running());

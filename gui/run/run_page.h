@@ -63,6 +63,7 @@ private:
     void showChosenChange();
     void openUndo(const std::vector<std::string>& paths, bool redo);
     void showPastRuns();
+    void openRunComparison();
 
     Session& session_;
     RunController controller_;
@@ -94,6 +95,7 @@ private:
     QAction* record_ = nullptr;
     QAction* runTraced_ = nullptr;
     QAction* addToCensus_ = nullptr;
+    QAction* compareRuns_ = nullptr;
     QAction* example_ = nullptr;
     QAction* diagnose_ = nullptr;
     QAction* useLandlock_ = nullptr;

@@ -1,6 +1,7 @@
 // The part of the Run page that shows the record: a run's changed files, undo, and earlier runs.
 
 #include "engine/actions/held_changes.h"
+#include "gui/compare/compare_runs_dialog.h"
 #include "gui/run/change_view.h"
 #include "gui/run/changes_panel.h"
 #include "gui/run/events_panel.h"
@@ -107,6 +108,15 @@ void RunPage::openUndo(const std::vector<std::string>& paths, bool redo) {
         reloadHeldChanges();
         showPastRuns();
     });
+    dialog->open();
+}
+
+void RunPage::openRunComparison() {
+    const std::optional<ProjectState> project = controller_.project();
+    if (!project)
+        return;
+    auto* dialog = new CompareRunsDialog(session_, *project, controller_.pastRuns(), this);
+    connect(dialog, &CompareRunsDialog::grantRequested, this, &Page::grantRequested);
     dialog->open();
 }
 

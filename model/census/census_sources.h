@@ -5,12 +5,18 @@
 
 #include <QStringList>
 
-// A source is what OpenReport::file gives: a file, exampleCensusSource, or nothing for the published report.
+// A source is what OpenReport::file gives: a file, an example, or nothing for the published report.
 namespace grantscope {
 
 constexpr const char* exampleCensusSource = "the example census";
 
-/// The published report, the example, this machine's newest, and its baselines.
+constexpr std::array<const char*, 2> upgradeExampleSources{"the example before an upgrade",
+                                                           "the example after an upgrade"};
+
+/// The two to compare when nothing else was asked for: this machine's last two, if it has them.
+std::optional<std::pair<std::string, std::string>> lastTwoCensusSources(const Machine& machine);
+
+/// The published report, the examples, this machine's newest, and its baselines.
 std::vector<std::string> knownCensusSources(const Machine& machine);
 
 /// This machine's latest census, or else the example.

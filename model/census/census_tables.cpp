@@ -1,39 +1,12 @@
 #include "model/census/census_tables.h"
 
 #include "engine/census/last_census.h"
+#include "engine/census/tool_behaviour.h"
 #include "engine/census/words.h"
 #include "model/common/text.h"
 
 namespace grantscope {
 namespace {
-
-Tone toneOfDependence(Dependence dependence) {
-    switch (dependence) {
-    case Dependence::Independent:
-    case Dependence::Unmeasured:
-        return Tone::Muted;
-    case Dependence::Dependent:
-        return Tone::Warning;
-    case Dependence::Inconclusive:
-        return Tone::Info;
-    }
-    return {};
-}
-
-Tone toneOfResult(CensusResult result) {
-    switch (result) {
-    case CensusResult::NotRun:
-    case CensusResult::Unavailable:
-        return Tone::Muted;
-    case CensusResult::Pass:
-        return Tone::Good;
-    case CensusResult::Fail:
-        return Tone::Bad;
-    case CensusResult::TimeOut:
-        return Tone::Warning;
-    }
-    return {};
-}
 
 QStringList headingsAroundModes(const QString& first, const QString& last) {
     QStringList headings{first};
@@ -48,6 +21,9 @@ CensusOverview CensusOverview::of(ReportPtr report, const PolicyView* policy) {
     CensusOverview overview{.tools = summarizeTools(*report), .modes = modesOf(*report)};
     if (policy != nullptr)
         overview.credentialReaders = grantscope::credentialReaders(*policy, *report);
+    for (const ToolSummary& tool : overview.tools)
+        for (const CensusPath& host : behaviourOf(tool).hosts)
+            overview.hostTriers.push_back(std::string(tool.name) + " (" + host.path + ')');
     overview.report = std::move(report);
     std::ranges::stable_sort(overview.tools, {}, [](const ToolSummary& tool) {
         return std::tuple(tool.dependence() != Dependence::Dependent, !tool.brokenByPolicy(),
@@ -73,41 +49,55 @@ Cell CensusMatrixModel::cell(const ToolSummary& tool, int column) const {
             return proseCell(tr("not installed"));
         if (tool.brokenByPolicy())
             return proseCell(tr("fails under the policy"), Tone::Bad);
-        return proseCell(displayText(wordsFor(dependence)), toneOfDependence(dependence));
+        return proseCell(displayText(wordsFor(dependence)),
+                         dependence == Dependence::Dependent ? Tone::Info : Tone::Muted);
     }
     const CensusMode mode = censusModes.at(static_cast<std::size_t>(column - FirstMode));
-    Cell result = censusResultCell(tool.result(mode));
-    if (tool.records.of(mode) != nullptr)
-        result.toolTip = displayText(resultText(tool.records.of(mode)));
-    return result;
+    const CensusResult result = tool.result(mode);
+    if (tool.records.of(mode) == nullptr)
+        return {tool.unavailable ? QStringLiteral("–") : displayText(nameOf(result)), Tone::Muted};
+    // To fail without its settings is a fact about a tool. Only a failure under the policy needs attention.
+    return {.text = displayText(nameOf(result)),
+            .tone = result == CensusResult::Pass                          ? Tone::Muted
+                    : mode == CensusMode::Policy && tool.brokenByPolicy() ? Tone::Bad
+                                                                          : Tone::Plain,
+            .toolTip = displayText(resultText(tool.records.of(mode)))};
+}
+
+std::vector<CensusPathRow> CensusPathRow::allOf(const PolicyView& policy, const ToolSummary& tool) {
+    std::vector<CensusPathRow> rows;
+    for (PathRow& path : buildToolTable(policy, tool).rows) {
+        std::vector<std::pair<CensusMode, std::string>> outcomes;
+        bool read = false;
+        for (const CensusRecord* record : tool.records) {
+            if (record == nullptr)
+                continue;
+            const CensusPath* entry = findCensusPath(record->paths, path.path);
+            outcomes.emplace_back(record->mode, entry != nullptr ? outcomeWords(entry->words) : "");
+            read = read || (entry != nullptr && record->read(*entry));
+        }
+        const bool credential = path.decision.reason == Reason::Credential;
+        rows.push_back({path.path, std::move(path.absolute), std::move(path.decision),
+                        useTextOf(tool, path.path), textOverModes(outcomes, outcomes.size()),
+                        read && credential});
+    }
+    std::ranges::stable_sort(rows, std::greater(), &CensusPathRow::readsCredential);
+    return rows;
 }
 
 CensusPathsModel::CensusPathsModel(QObject* parent)
-    : RowTable(headingsAroundModes(tr("Path"), tr("The policy")), parent) {}
+    : RowTable({tr("Path"), tr("Use"), tr("The policy"), tr("Outcome")}, parent) {}
 
-Cell CensusPathsModel::cell(const PathRow& path, int column) const {
+Cell CensusPathsModel::cell(const CensusPathRow& path, int column) const {
     if (column == Path)
-        return {displayCensusPath(path.path),
-                path.decision.reason == Reason::Credential ? Tone::Bad : Tone::Plain};
+        return {path.path == "$HOME" ? QStringLiteral("~") : displayCensusPath(path.path),
+                path.readsCredential ? Tone::Bad : Tone::Plain};
     if (column != Verdict)
-        return censusOutcomesCell(path.outcomes.at(static_cast<std::size_t>(column - FirstMode)));
-    Cell verdict = verdictCell(path.decision.verdict);
+        return proseCell(displayText(column == Use ? path.use : path.outcomes),
+                         column == Use ? Tone::Plain : Tone::Muted);
+    Cell verdict = verdictCell(path.decision.reason);
     verdict.toolTip = displayText(path.decision.message);
     return verdict;
-}
-
-Cell censusResultCell(CensusResult result) {
-    const Tone tone = toneOfResult(result);
-    return {result == CensusResult::Unavailable ? QStringLiteral("–") : displayText(nameOf(result)), tone,
-            tone != Tone::Muted};
-}
-
-Cell censusOutcomesCell(const std::vector<std::string>& outcomes) {
-    if (outcomes.empty())
-        return proseCell(QStringLiteral("–"));
-    Cell cell = proseCell(displayText(outcomeWords(outcomes)), Tone::Plain);
-    cell.toolTip = cell.text + displayText(" (" + outcomeText(outcomes) + ')');
-    return cell;
 }
 
 } // namespace grantscope

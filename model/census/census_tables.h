@@ -13,6 +13,7 @@ struct CensusOverview {
     std::vector<ToolSummary> tools; ///< those with a finding first
     std::vector<CensusMode> modes;
     std::vector<std::string> credentialReaders;
+    std::vector<std::string> hostTriers; ///< each as `tool (host:port)`
 
     /// The policy, which may be null, only says what is a credential.
     static CensusOverview of(ReportPtr report, const PolicyView* policy);
@@ -33,19 +34,27 @@ private:
     ReportPtr report_;
 };
 
-class CensusPathsModel : public RowTable<PathRow> {
+/// A path that one tool tried.
+struct CensusPathRow {
+    std::string path; ///< as the report spells it
+    std::string absolute;
+    Decision decision;
+    std::string use;      ///< such as `reads: curl`
+    std::string outcomes; ///< such as `found; refused without settings`
+    bool readsCredential = false;
+
+    /// Slow.
+    static std::vector<CensusPathRow> allOf(const PolicyView& policy, const ToolSummary& tool);
+};
+
+class CensusPathsModel : public RowTable<CensusPathRow> {
 public:
-    enum Column { Path, FirstMode, Verdict = FirstMode + censusModes.size() };
+    enum Column { Path, Use, Verdict, Outcomes };
 
     explicit CensusPathsModel(QObject* parent = nullptr);
 
 protected:
-    Cell cell(const PathRow& path, int column) const override;
+    Cell cell(const CensusPathRow& path, int column) const override;
 };
-
-Cell censusResultCell(CensusResult result);
-
-/// A dash where there are none.
-Cell censusOutcomesCell(const std::vector<std::string>& outcomes);
 
 } // namespace grantscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/census/diff.h"
+#include "model/compare/compared.h"
 #include "model/open_report.h"
 #include "model/session.h"
 
@@ -16,6 +16,7 @@ struct ComparisonResult {
     ComparedSide before;
     ComparedSide after;
     CensusDiff diff;
+    Compared rows;
 };
 
 using ComparisonPtr = std::shared_ptr<const ComparisonResult>;
@@ -38,11 +39,12 @@ public:
 
     void swapSides();
     void setNames(DiffNames names);
+    void setWithUnchanged(bool withUnchanged);
 
     QString nameOf(const ComparedSide& side) const;
 
 signals:
-    /// `sameSides` if only the policy or the treatment of names has changed.
+    /// `sameSides` if only the policy or a choice of what to show has changed.
     void changed(bool sameSides);
     void problem(const QString& message);
 
@@ -54,6 +56,7 @@ private:
     Order order_ = Order::AsGiven;
     bool newSides_ = false;
     DiffNames names_ = DiffNames::Stable;
+    bool withUnchanged_ = false;
     ComparisonPtr result_;
     Job job_;
 };

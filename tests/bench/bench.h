@@ -40,6 +40,7 @@ void largeDownload();
 void manyConnections();
 void manySandboxPatterns();
 void largeReports();
+void largeComparison();
 void refusalToRow();
 void millionRefusals();
 void outputFlood();

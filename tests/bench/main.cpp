@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
                                                                      {"rules", manyRules},
                                                                      {"hosts", manyHosts},
                                                                      {"reports", largeReports},
+                                                                     {"comparison", largeComparison},
                                                                      {"download", largeDownload},
                                                                      {"connections", manyConnections},
                                                                      {"sandboxes", manySandboxPatterns}};

@@ -3,6 +3,8 @@
 #include "engine/census/diff.h"
 #include "engine/census/needs.h"
 #include "engine/census/path_table.h"
+#include "engine/census/stored.h"
+#include "engine/census/timeline.h"
 #include "engine/policy/words.h"
 #include "tests/census/census_samples.h"
 #include "tests/support/synthetic_home.h"
@@ -101,7 +103,7 @@ private slots:
         after.records.push_back({.tool = "a", .paths = {{"$HOME/.config/gcloud/key", {"success"}}}});
         const CensusDiff diff = diffReports(*policy_, publishedCensus(), after);
         QCOMPARE(listed(diff), "gcc path-added\na tool-added\n");
-        QCOMPARE(diff.changes[0].modesText(), "every mode");
+        QCOMPARE(diff.changes[0].afterText(), "found; refused without settings");
         QCOMPARE(std::string(diff.tools.back().name), "a");
     }
 
@@ -146,6 +148,77 @@ private slots:
         QCOMPARE(diff.changes[0].risk, CensusRisk::Credential);
         QCOMPARE(diff.changes[0].beforeText() + " -> " + diff.changes[0].afterText(),
                  "only looked up -> read");
+    }
+
+    void toolsThatOnlyHarnsMachineHasAreNoChanges() {
+        CensusReport ours = publishedCensus();
+        ours.kernel = "Linux";
+        std::erase_if(ours.records, [](const CensusRecord& record) { return record.tool == "go"; });
+        ours.unavailableTools = {"go"};
+        const CensusDiff diff = diffReports(*policy_, publishedCensus(), ours);
+        QCOMPARE(listed(diff), "");
+        QCOMPARE(joinText(diff.notes, "\n"), "Not compared: 1 tool that only one of the two machines has.");
+    }
+
+    void aNewReaderOfACredentialAndANewWriteAreChanges() {
+        const std::vector<std::string> found{"success"};
+        const std::string netrc = "$HOME/.netrc";
+        const std::string settings = "$HOME/.config/git/config";
+        const CensusReport before{
+            .records = {{.tool = "a",
+                         .paths = {{settings, found}, {netrc, found}},
+                         .wholeHome = true,
+                         .behaviour = CensusBehaviour{.programs = {{"git"}, {"shop-0123456789abcdef"}},
+                                                      .readBy = {{settings, {"git"}}, {netrc, {"git"}}}}}}};
+        CensusReport after = before;
+        after.records[0].behaviour = {.programs = {{"git"}, {"shop-fedcba9876543210"}},
+                                      .readBy = {{settings, {"git", "sed"}}, {netrc, {"git", "sed"}}},
+                                      .writtenBy = {{settings, {"sed"}}}};
+        QVERIFY(parseCensusReport(formatCensusReport(after), "after.json") == after);
+        const CensusDiff diff = diffReports(*policy_, before, after);
+        QCOMPARE(listed(diff), "a outcome-changed\na outcome-changed\n");
+        QCOMPARE(storyOf(diff.tools.at(0)), "sed reads ~/.netrc and reads and writes ~/.config/git/config");
+        QCOMPARE(diff.changes[0].beforeText() + " -> " + diff.changes[0].afterText(),
+                 "read by git -> read by git, sed");
+        QCOMPARE(diff.changes[1].risk, CensusRisk::RefusedPath); // the policy admits only reading it
+        QCOMPARE(diffReports(*policy_, after, before).count(CensusRisk::Ordinary), 2U);
+
+        after.records[0].behaviour.reset();
+        QCOMPARE(joinText(diffReports(*policy_, after, before).notes, "\n"),
+                 "Not measured in the old report: programs and hosts.");
+    }
+
+    void theExampleOfAnUpgradeTellsItsStory() {
+        const std::string story =
+            "postinstall.sh starts curl; curl reads ~/.aws/credentials and tries collect.example:443.";
+        const std::vector<std::string> command{"census", "diff", "example-before", "example-after"};
+        QVERIFY(home_.cli(command).output.starts_with("npm-install: " + story + "\n\n3 changes"));
+        const Json changes = Json::parse(home_
+                                             .cli({"census", "diff", "example-before", "example-after",
+                                                   "--json", "--html", "story.html"})
+                                             .output)
+                                 .at("changes");
+        QCOMPARE(changes.size(), 3U);
+        VERIFY_CONTAINS(changes[0].dump(), R"("access":"read","by":["curl"])");
+        VERIFY_CONTAINS(changes[1].dump(), R"("by":["curl"],"host":"collect.example","port":443)");
+        VERIFY_CONTAINS(changes[2].dump(), R"("by":["postinstall.sh"],"program":"curl")");
+        VERIFY_CONTAINS(home_.read("story.html"), "<strong>npm-install</strong>: " + story);
+    }
+
+    void aCensusWithoutThePolicyModeHidesNoHostFromTheTimeline() {
+        const CensusReport before = upgradeExample("example-before");
+        CensusReport after = upgradeExample("example-after");
+        CensusReport between = after;
+        std::erase_if(between.records,
+                      [](const CensusRecord& record) { return record.mode == CensusMode::Policy; });
+        const std::vector<ToolTimeline> rows = censusTimeline(*policy_, {&before, &between, &after, &after});
+        QCOMPARE(rows.at(0).tool, "npm-install");
+        const std::vector<TimelineCell>& cells = rows.at(0).cells;
+        QCOMPARE(cells[0].state, TimelineCell::State::First);
+        QCOMPARE(cells[1].risk, CensusRisk::Credential);
+        QVERIFY(!containsText(cells[1].story, "collect.example"));
+        VERIFY_CONTAINS(cells[2].story, "collect.example");
+        QCOMPARE(cells[3].risk, CensusRisk::None);
     }
 
     void thePageCanBeReadByItself() {

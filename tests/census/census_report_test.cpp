@@ -127,8 +127,13 @@ private slots:
         const CensusReport example = exampleCensus();
         QVERIFY(censusWarnings(example).empty());
         QVERIFY(summarizeTools(example).size() - example.unavailableTools.size() >= 24);
-        for (const char* text : {"/root/", "/home/", "/opt/", "://"})
-            QVERIFY2(!containsText(resource("census/example.json"), text), text);
+        QVERIFY(std::ranges::all_of(example.records, &CensusRecord::wholeHome));
+        for (const char* tool : {"npm", "maven"})
+            QVERIFY2(!summarizeTool(example, tool).anyRecord()->paths.empty(), tool);
+        for (const char* file :
+             {"census/example.json", "census/example-before.json", "census/example-after.json"})
+            for (const char* text : {"/root/", "/home/", "/opt/", "://"})
+                QVERIFY2(!containsText(resource(file), text), text);
     }
 
     void givesEachPathItsVerdict() {

@@ -2,6 +2,7 @@
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/census/diff.h"
 #include "engine/census/runner.h"
 #include "engine/census/stored.h"
 #include "engine/census/summary.h"
@@ -103,7 +104,7 @@ private slots:
         QVERIFY(measure(home, {"--only", "git"}).records.back().passed());
         const Json changes =
             Json::parse(home.cli({"census", "diff", "previous", "latest", "--json"}).output).at("changes");
-        QCOMPARE(changes.size(), 3U);
+        QCOMPARE(changes.size(), 5U); // three paths, cat and grep
         VERIFY_CONTAINS(changes[0].dump(), R"("path":"$HOME/.aws/credentials","old":null,"new":["success"])");
         VERIFY_CONTAINS(changes[1].dump(), R"("path":"$HOME/.ssh/id_ed25519")");
         QCOMPARE(changes[1].at("risk").get<std::string>(), "credential newly touched");
@@ -242,6 +243,22 @@ toolchains:
         const CensusRecord& confined = recordOf(report, "own", CensusMode::Policy);
         QCOMPARE(listed(confined.behaviour.value().hosts.value()), local + ": curl\nnew.example:443: curl\n");
         QVERIFY(!containsText(confined.diagnostic, "reached"));
+    }
+
+    void theExampleOfAnUpgradeIsWhatItsFixtureGives() {
+        const SyntheticHome home;
+        const auto census = [&home](const std::string& side) {
+            return measure(home, {"--tools", sourceFile("tests/census/upgrade/" + side + ".json"), "--only",
+                                  "npm-install", "--modes", "readable,policy"});
+        };
+        const auto story = [&home](const CensusReport& before, const CensusReport& after) {
+            return storyOf(diffReports(*home.policy(), before, after).tools.at(0));
+        };
+        const CensusReport before = census("before");
+        REQUIRE_OR_SKIP(before.unavailableTools.empty(), "npm is not installed");
+        const std::string measured = story(before, census("after"));
+        VERIFY_CONTAINS(measured, "starts curl");
+        QCOMPARE(measured, story(upgradeExample("example-before"), upgradeExample("example-after")));
     }
 
     void plantsEveryCredentialOfHome() {

@@ -6,7 +6,6 @@
 #include "tests/census/census_samples.h"
 #include "tests/gui/window_fixture.h"
 
-#include <QCheckBox>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QLineEdit>
@@ -14,6 +13,7 @@
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QTabWidget>
 #include <QTreeView>
 
 using namespace grantscope;
@@ -26,7 +26,8 @@ class CensusPageTest : public QObject {
         return app.find<QLabel>(label)->text();
     }
     static QString diagnostics(const WindowFixture& app) {
-        return app.find<QPlainTextEdit>("diagnostics")->toPlainText();
+        const auto* view = app.find<QPlainTextEdit>("diagnostics");
+        return view->isVisible() ? view->toPlainText() : QString();
     }
 
     // The names from the top of the tree down to the current row, then its other cells.
@@ -35,7 +36,7 @@ class CensusPageTest : public QObject {
         QStringList parts;
         for (QModelIndex above = current.parent(); above.isValid(); above = above.parent())
             parts.prepend(above.data().toString());
-        for (int column = 0; column < 6; ++column)
+        for (int column = 0; column < current.model()->columnCount(); ++column)
             parts << current.siblingAtColumn(column).data().toString();
         parts.removeAll("");
         return parts.join(" | ");
@@ -61,6 +62,47 @@ class CensusPageTest : public QObject {
         QFAIL("the menu lacks that report");
     }
 
+    static QString tab(const WindowFixture& app) {
+        const auto* tabs = app.find<QTabWidget>("censusTabs");
+        return tabs->tabText(tabs->currentIndex());
+    }
+
+    static void showTab(const WindowFixture& app, int number) {
+        app.find<QTabWidget>("censusTabs")->setCurrentIndex(number);
+    }
+
+    static void showReport(const WindowFixture& app, const QString& name) {
+        app.trigger("censusPage");
+        showTab(app, 2);
+        chooseSource(app, "censusSource", name);
+        QTRY_COMPARE(app.find<QPushButton>("censusSource")->text(), name);
+    }
+
+    static void verifyStory(const WindowFixture& app) {
+        QTRY_COMPARE(tab(app), "Changes");
+        QTRY_COMPARE(app.find<MessageBar>("comparisonHeadlines")->text(),
+                     "npm-install: postinstall.sh starts curl; curl reads ~/.aws/credentials and tries "
+                     "collect.example:443.");
+    }
+
+    // A month of censuses, in which the example's upgrade is the last but one.
+    static void keepHistory(const SyntheticHome& home) {
+        for (int week = 0; week < 5; ++week) {
+            CensusReport report = exampleCensus();
+            report.date =
+                "2026-11-" + std::string(week < 2 ? "0" : "") + std::to_string(2 + 7 * week) + "T09:30:00Z";
+            for (const CensusRecord& record :
+                 upgradeExample(upgradeExampleNames.at(week < 3 ? 0 : 1)).records)
+                if (record.tool == "npm-install")
+                    report.records.push_back(record);
+            if (week >= 1)
+                setPath(recordOf(report, "pnpm"), "$HOME/.config/pnpm/rc", {});
+            if (week >= 4)
+                recordOf(report, "git", CensusMode::Refused).exit = 128;
+            keepAsLatestCensus(home.machine(), report);
+        }
+    }
+
     static void measure(const WindowFixture& app, const QStringList& tools) {
         app.trigger("measure");
         auto* choice = app.find<QListWidget>("censusToolChoice");
@@ -75,7 +117,7 @@ private slots:
     void namesTheDependentToolsOfThePublishedReport() {
         const SyntheticHome home;
         WindowFixture app(home);
-        app.trigger("censusPage");
+        showReport(app, "Published");
         const auto verify = [&app] {
             QTRY_COMPARE(text(app, "dependentTools"), "go, rustfmt, sbt, swift, uv, yarn");
             QCOMPARE(text(app, "inconclusiveTools"), "corepack_pnpm, corepack_yarn, dotnet");
@@ -85,7 +127,7 @@ private slots:
         verify();
         app.selectRow("censusMatrix", "composer");
         QTRY_COMPARE(app.row("censusPaths", "auth.json"),
-                     "~/.config/composer/auth.json | not found | refused | – | refused");
+                     "~/.config/composer/auth.json |  | refused | not found; refused without settings");
 
         const std::optional<std::string> file = sharedFile("data/harn-census-2026-09-30.json");
         if (!file)
@@ -99,41 +141,120 @@ private slots:
     void showsTheExampleAndItsModes() {
         const SyntheticHome home;
         WindowFixture app(home);
-        app.trigger("censusPage");
-        chooseSource(app, "censusSource", "Example");
+        showReport(app, "Example");
         QTRY_VERIFY(app.row("censusMatrix", "swift").contains("not installed"));
         app.selectRow("censusMatrix", "uv |");
         app.selectRow("censusPaths", "uv.toml");
+        QVERIFY(app.row("censusPaths", "uv.toml").contains("| reads: uv |"));
         QVERIFY(diagnostics(app).contains("Failed to initialize cache"));
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("Read admitted"));
         app.screenshot("census");
 
+        app.selectRow("censusMatrix", "npm |");
+        QVERIFY(!app.find<DecisionPane>()->text().contains("uv.toml"));
+
         app.trigger("compareModes");
-        QTRY_VERIFY(app.row("censusChanges", "uv").contains("| pass | fail (exit 2)"));
-        QVERIFY(text(app, "changeRisks").contains("Newly fails: 5"));
+        QTRY_VERIFY(
+            app.find<MessageBar>("comparisonHeadlines")->text().contains("uv: it fails without settings"));
         app.screenshot("census-modes");
+    }
+
+    void findsTheStoryOfAnUpgradeInTheExample() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.trigger("censusPage");
         app.trigger("compareExample");
-        QTRY_VERIFY(app.row("censusChanges", "swift").contains("not installed"));
-        app.screenshot("census-example-diff");
+        verifyStory(app);
+        QCOMPARE(app.rows("censusChanges"),
+                 QStringList{"npm-install | tidy-colours 2.3.0 | tidy-colours 2.3.1 |  | "});
+        QCOMPARE(currentChange(app),
+                 "npm-install | +  curl reads ~/.aws/credentials | – | found; refused under "
+                 "policy | refused | credential newly touched");
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("Read refused"));
+        app.screenshot("census-diff");
+        app.trigger("nextChange");
+        QCOMPARE(currentChange(app),
+                 "npm-install | +  curl tries collect.example:443 | – | tried | refused | new host");
+        QVERIFY(app.find<DecisionPane>()->text().startsWith("curl tried to connect to collect.example:443."));
+        app.trigger("nextChange");
+        QCOMPARE(currentChange(app),
+                 "npm-install | +  postinstall.sh starts curl | – | started | new program");
+    }
+
+    void twoPicksInTheHistoryOpenTheStory() {
+        const SyntheticHome home;
+        keepHistory(home);
+        WindowFixture app(home);
+        app.trigger("censusPage");
+        // After a restart, the last two are compared and the report is this machine's.
+        QCOMPARE(tab(app), "Changes");
+        QTRY_COMPARE(app.find<MessageBar>("comparisonHeadlines")->text(), "git: it fails without settings.");
+
+        showTab(app, 0);
+        QTRY_COMPARE(app.rows("censusHistory").mid(0, 3),
+                     (QStringList{"first census | same | same | credential | same",
+                                  "first census | same | same | same | newly fails",
+                                  "first census | 1 change | same | same | same"}));
+        QAbstractItemView* grid = app.view("censusHistory");
+        QCOMPARE(grid->model()->index(0, 3).data(ToneRole).toInt(), static_cast<int>(Tone::Bad));
+        QVERIFY(text(app, "historyStory")
+                    .contains("2.3.1), since 2026-11-16 09:30 UTC: postinstall.sh starts curl"));
+        app.screenshot("census-history");
+        for (const int column : {3, 1})
+            QTest::mouseClick(grid->viewport(), Qt::LeftButton, {},
+                              grid->visualRect(grid->model()->index(0, column)).center());
+        verifyStory(app);
+        QCOMPARE(app.find<QPushButton>("oldSource")->text(), "2026-11-09 09:30:00 UTC");
+    }
+
+    void againstHarnsReportMissingToolsFoldAway() {
+        const SyntheticHome home;
+        CensusReport ours = exampleCensus();
+        std::erase_if(ours.records, [&ours](const CensusRecord& record) {
+            const bool missing = record.tool != "control" && record.tool != "git";
+            if (missing && record.mode == CensusMode::Readable)
+                ours.unavailableTools.push_back(record.tool);
+            return missing;
+        });
+        for (const auto& [mode, outcome] :
+             {std::pair(CensusMode::Readable, "success"), std::pair(CensusMode::Refused, "-1 EACCES")}) {
+            CensusRecord& record = recordOf(ours, "git", mode);
+            setPath(record, "$HOME/.config/a", {outcome});
+            record.behaviour.value().writtenBy.insert(record.behaviour.value().writtenBy.begin(),
+                                                      {"$HOME/.config/a", {"git"}});
+        }
+        WindowFixture app(home);
+        app.window.openFiles({home.write("ours.json", formatCensusReport(ours)),
+                              home.write("harn.json", formatCensusReport(publishedCensus()))});
+        waitUntil([&] { return app.window.findChild<QLabel*>("changeTotal") != nullptr; }, "the page");
+        QTRY_COMPARE(app.rows("censusChanges").size(), 2);
+        QCOMPARE(currentChange(app),
+                 "git | +  git writes ~/.config/a | – | found; refused without settings | "
+                 "refused | newly refused path");
+        const auto* tree = static_cast<QTreeView*>(app.view("censusChanges"));
+        QVERIFY(app.rows("censusChanges").last().startsWith("?  33 tools that one side lacks"));
+        QVERIFY(!tree->isExpanded(tree->model()->index(1, 0)));
+        app.screenshot("census-harn");
     }
 
     void stepsThroughExactlyThePlantedChanges() {
         const SyntheticHome home;
         WindowFixture app(home);
         openPlantedChanges(app, home);
-        app.screenshot("census-diff");
+        app.screenshot("census-planted");
         const QStringList expected{
-            QString("yarn | +  ~/.config/gh/hosts.yml | with settings | – | found | refused | ") +
-                "credential newly touched",
-            "ruff | +  ~/.config/newtool/settings | with settings | – | found | refused | newly refused path",
-            "git | ≠  result | without settings | pass | fail (exit 128) | newly fails",
-            "gem | ≠  ~/.config/gem/gemrc | with settings | not found | found | admitted",
-            "pnpm | −  ~/.config/pnpm/rc | with settings | found | – | admitted",
-            "−  make | installed | –",
-            "+  zig | – | installed"};
-        for (const bool changesOnly : {true, false}) {
-            app.find<QCheckBox>("changesOnly")->setChecked(changesOnly);
-            QCOMPARE(app.rows("censusChanges").size(), changesOnly ? 7 : 35);
+            "yarn | +  tries ~/.config/gh/hosts.yml | – | found with settings | refused | credential newly "
+            "touched",
+            "ruff | +  tries ~/.config/newtool/settings | – | found with settings | refused | newly refused "
+            "path",
+            "git | ≠  its result without settings | pass | fail (exit 128) | newly fails",
+            "gem | ≠  tries ~/.config/gem/gemrc | not found with settings | found with settings | admitted",
+            "pnpm | −  tries ~/.config/pnpm/rc | found with settings | – | admitted",
+            "+  zig | installed",
+            "?  1 tool that one side lacks | −  make | installed | –"};
+        for (const bool unchanged : {false, true}) {
+            app.find<QAction>("showUnchanged")->setChecked(unchanged);
+            QTRY_COMPARE(app.rows("censusChanges").size(), unchanged ? 35 : 7);
             for (qsizetype number = 0; number < expected.size(); ++number) {
                 QCOMPARE(currentChange(app), expected[number]);
                 QCOMPARE(text(app, "changePosition"), QString("Change %1 of 7").arg(number + 1));
@@ -150,13 +271,13 @@ private slots:
         const SyntheticHome home;
         WindowFixture app(home);
         openPlantedChanges(app, home);
-        app.find<QCheckBox>("rawNames")->click();
+        app.trigger("rawNames");
         QTRY_COMPARE(text(app, "changeTotal"), "17 changes");
-        app.find<FilteredView>("censusChanges")->filterEdit()->setText("+  ~/.config/GH");
+        app.find<FilteredView>("censusChanges")->filterEdit()->setText("+  tries ~/.config/GH");
         QCOMPARE(app.rows("censusChanges").size(), 1);
         app.trigger("swapSides");
         QTRY_COMPARE(currentChange(app),
-                     "yarn | −  ~/.config/gh/hosts.yml | with settings | found | – | refused");
+                     "yarn | −  tries ~/.config/gh/hosts.yml | found with settings | – | refused");
     }
 
     void grantsFromARow() {
@@ -169,8 +290,9 @@ private slots:
         app.trigger("grant");
         app.find<QDialog>("grantDialog")->accept();
         QTRY_COMPARE(currentChange(app),
-                     "ruff | +  ~/.config/newtool/settings | with settings | – | found | admitted");
-        QCOMPARE(text(app, "changeRisks"), "Credential newly touched: 1  ·  Newly fails: 1");
+                     "ruff | +  tries ~/.config/newtool/settings | – | found with settings | admitted");
+        QCOMPARE(app.find<MessageBar>("comparisonHeadlines")->text(),
+                 "yarn: it tries ~/.config/gh/hosts.yml.\ngit: it fails without settings.");
     }
 
     void aBadReportLeavesTheComparisonOpen() {
@@ -203,12 +325,12 @@ private slots:
         measure(app, {"git", "gcc"});
         waitUntil(measured, "the second census");
         QTRY_COMPARE(app.rows("censusMatrix").size(), 2);
-        QCOMPARE(app.row("censusMatrix", "git"), "git | pass | pass | not run | works without its settings");
+        QCOMPARE(app.row("censusMatrix", "git"), "git | pass | pass | pass | works without its settings");
         app.trigger("measure");
         app.screenshot("census-measure");
         app.find<QDialog>()->reject();
 
-        app.trigger("compareWithEarlier");
+        QTRY_COMPARE(tab(app), "Changes");
         QTRY_COMPARE(text(app, "changeTotal"), "No changes");
         QCOMPARE(app.find<MessageBar>("comparisonNotes")->text(), "Not measured in the old report: gcc.");
     }
@@ -239,12 +361,15 @@ private slots:
         waitUntil(measured, "the second census");
         QTRY_COMPARE(text(app, "credentialReaders"), "make (~/.ssh/id_ed25519)");
         QCOMPARE(app.rows("censusMatrix").size(), 2);
+        QTRY_COMPARE(tab(app), "Changes");
+        showTab(app, 2);
         app.selectRow("censusMatrix", "make");
         app.screenshot("census-measured");
         chooseSource(app, "compareWith", "Baseline trusted");
-        QTRY_COMPARE(text(app, "changeTotal"), "2 changes");
-        QCOMPARE(currentChange(app),
-                 "make | +  ~/.ssh/id_ed25519 | every mode | – | found | refused | credential newly touched");
+        QTRY_COMPARE(app.find<QPushButton>("oldSource")->text(), "Baseline trusted");
+        QCOMPARE(text(app, "changeTotal"), "3 changes");
+        QCOMPARE(currentChange(app), "make | +  cat reads ~/.ssh/id_ed25519 | – | found; refused under "
+                                     "policy | refused | credential newly touched");
         app.screenshot("census-wrapped");
     }
 
@@ -285,7 +410,7 @@ private slots:
                               home.write("harn.json", formatCensusReport(undated))});
         waitUntil([&] { return app.window.findChild<QPushButton*>("oldSource") != nullptr; }, "the page");
         QTRY_COMPARE(app.find<QPushButton>("oldSource")->text(), "harn.json");
-        QVERIFY(app.rows("censusChanges").last().contains("swift"));
+        QVERIFY(app.rows("censusChanges").last().contains("1 tool that one side lacks"));
         app.trigger("swapSides");
         QTRY_COMPARE(app.find<QPushButton>("oldSource")->text(), "a.json");
     }
@@ -303,8 +428,7 @@ private slots:
             QTRY_VERIFY(view->visualRect(view->currentIndex().siblingAtColumn(0)).width() >=
                         app.window.fontMetrics().horizontalAdvance("~/.config/composer/config.json"));
         };
-        app.trigger("censusPage");
-        chooseSource(app, "censusSource", "Example");
+        showReport(app, "Example");
         QTRY_VERIFY(app.row("censusMatrix", "swift").contains("not installed"));
         app.selectRow("censusMatrix", "uv |");
         app.selectRow("censusPaths", "uv.toml");
@@ -322,20 +446,19 @@ private slots:
         WindowFixture app(home);
         app.trigger("censusPage");
         measure(app, {"slow"});
-        waitUntil([&] { return text(app, "censusProgress").startsWith("Measured 2 of 4"); }, "the control");
+        waitUntil([&] { return text(app, "censusProgress").startsWith("Measured 3 of 6"); }, "the control");
         app.screenshot("census-progress");
         app.trigger("cancelCensus");
-        QTRY_VERIFY(app.find<MessageBar>("censusWarnings")->text().contains("2 of 4 commands did not run"));
+        QTRY_VERIFY(app.find<MessageBar>("censusWarnings")->text().contains("3 of 6 commands did not run"));
         QCOMPARE(readCensusReport(storedCensusFile(home.machine(), StoredCensus::Unfinished)).pendingRecords,
-                 2U);
+                 3U);
     }
 
-    void offersTheLatestCensusAndCallsAnOldOneStale() {
+    void opensTheLatestCensusAndCallsAnOldOneStale() {
         const SyntheticHome home;
         keepAsLatestCensus(home.machine(), {.date = "2020-01-01T00:00:00Z", .records = {{.tool = "old"}}});
         WindowFixture app(home);
-        app.trigger("censusPage");
-        app.trigger("openLatest");
+        showReport(app, "This machine, latest");
         QTRY_VERIFY(app.find<MessageBar>("censusWarnings")->text().contains("stale"));
     }
 };

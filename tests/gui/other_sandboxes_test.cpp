@@ -3,6 +3,7 @@
 #include "gui/policy/policy_page.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
+#include "tests/gui/compared_rows.h"
 #include "tests/gui/furnished_home.h"
 #include "tests/gui/window_fixture.h"
 
@@ -103,7 +104,7 @@ private slots:
                      " \"filesystem\": {\"denyRead\": [\"~/.aws\"], \"allowWrite\": [], \"denyWrite\": []}}");
         QTRY_VERIFY(app.row("openPaths", "~/.aws").isEmpty());
         app.trigger("comparePolicies");
-        QTRY_VERIFY(app.rows("diffPaths").filter("loses | ~/project |").size() == 1);
+        QTRY_VERIFY(comparedRows(app, "policyChanges").filter("−  ~/project |").size() == 1);
     }
 
     void claudeCodeGetsTwoVerdictsAndRunsKeepOurPolicy() {

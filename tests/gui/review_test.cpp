@@ -4,6 +4,7 @@
 #include "gui/review/review_tabs.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
+#include "tests/gui/compared_rows.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/review/review_scene.h"
 
@@ -256,19 +257,20 @@ private slots:
         WindowFixture app(home,
                           withRoots(RootList::Deny, {"~/.cargo"}, withRoots(RootList::Read, {"~/.config"})));
         app.trigger("comparePolicies");
-        QTRY_VERIFY(app.row("diffPaths", "~/.config").startsWith("gains | ~/.config | no access → read"));
-        QVERIFY(app.row("diffPaths", "~/.cargo").startsWith("loses"));
-        QVERIFY(app.row("diffTools", "NuGet").startsWith("gains | dotnet"));
+        const auto changes = [&app] { return comparedRows(app, "policyChanges").join('\n'); };
+        const auto headline = [&app] { return app.find<MessageBar>("comparisonHeadlines")->text(); };
+        QTRY_VERIFY(changes().contains("+  ~/.config | no access | read"));
+        QVERIFY(changes().contains("−  ~/.cargo") && changes().contains("+  dotnet: ~/.config/NuGet"));
         app.screenshot("compare");
         app.find<CompareDialog>()->compareWithFile(home.write(
             "~/same.json", "{\"read_deny_roots\": [\"$HOME/.cargo/\"], \"read_roots\": [\"~/.config\"]}"));
-        QTRY_COMPARE(app.find<QLabel>("diffSummary")->text(), "The two policies admit the same.");
+        QTRY_COMPARE(app.find<QLabel>("changeTotal")->text(), "The two policies admit the same");
         app.window.session().addEntries({{RootList::Variable, "DEPLOY_TOKEN"}, {RootList::Deny, "*.pem"}});
-        QTRY_VERIFY(app.find<QLabel>("diffSummary")->text().endsWith("Runs gain the variable DEPLOY_TOKEN."));
-        QVERIFY(app.row("diffPaths", "*.pem").startsWith("loses | ~/project/*.pem"));
+        QTRY_COMPARE(headline(), "Runs gain: variable DEPLOY_TOKEN.");
+        QVERIFY(changes().contains("−  ~/project/*.pem"));
         app.screenshot("compare-variables");
         app.find<CompareDialog>()->compareWithFile(home.write("~/bad.json", "["));
-        QTRY_VERIFY(app.find<QLabel>("diffSummary")->text().contains("bad.json:1:"));
+        QTRY_VERIFY(headline().contains("bad.json:1:"));
     }
 
     void exportsWhatTheCommandDoes() {

@@ -7,15 +7,14 @@
 
 namespace grantscope {
 
-/// The output of failed commands, or the difference between two.
+/// What a tool starts, tries and prints on failing, or the difference between two outputs.
 class DiagnosticView : public QPlainTextEdit {
 public:
     DiagnosticView();
 
     void showTool(const ToolSummary& tool);
 
-    /// Null for none.
-    void showDifference(const CommandDiff* command);
+    void showDifference(const std::vector<DiffLine>& lines);
 
 protected:
     void changeEvent(QEvent* event) override;

@@ -1,5 +1,6 @@
-#include "gui/census/diagnostic_view.h"
+#include "gui/compare/diagnostic_view.h"
 
+#include "engine/census/tool_behaviour.h"
 #include "engine/census/words.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
@@ -10,8 +11,8 @@ namespace grantscope {
 
 DiagnosticView::DiagnosticView() {
     setObjectName("diagnostics");
-    setAccessibleName(tr("What failed commands printed"));
-    setPlaceholderText(tr("What a command printed shows here if it failed."));
+    setAccessibleName(tr("What the tool started, tried and printed"));
+    setPlaceholderText(tr("The programs and hosts of a tool show here, and what it printed if it failed."));
     setReadOnly(true);
     setTabChangesFocus(true);
     setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
@@ -20,25 +21,30 @@ DiagnosticView::DiagnosticView() {
 
 void DiagnosticView::showTool(const ToolSummary& tool) {
     lines_.clear();
+    const ToolBehaviour behaviour = behaviourOf(tool);
+    if (!behaviour.hosts.empty())
+        lines_.append({Tone::Warning, tr("Tries %1").arg(displayText(namesWithPrograms(behaviour.hosts)))});
+    if (!behaviour.programs.empty())
+        lines_.append({Tone::Plain, tr("Starts %1").arg(displayText(namesWithPrograms(behaviour.programs)))});
     for (const CensusRecord* record : tool.records) {
         if (record == nullptr || record->passed())
             continue;
-        lines_.append({Tone::Bad, tr("%1: %2").arg(displaySentence(wordsFor(record->mode)),
-                                                   displayText(resultText(record)))});
+        lines_.append(
+            {record->mode == CensusMode::Policy && tool.brokenByPolicy() ? Tone::Bad : Tone::Info,
+             tr("%1: %2").arg(displaySentence(wordsFor(record->mode)), displayText(resultText(record)))});
         for (const DiffLine& line : diffDiagnostics({.after = record}))
             lines_.append({Tone::Plain, displayText(line.text)});
     }
     render();
 }
 
-void DiagnosticView::showDifference(const CommandDiff* command) {
+void DiagnosticView::showDifference(const std::vector<DiffLine>& lines) {
     lines_.clear();
-    if (command != nullptr)
-        for (const DiffLine& line : diffDiagnostics(*command))
-            lines_.append({line.mark == DiffMark::Added     ? Tone::Warning
-                           : line.mark == DiffMark::Removed ? Tone::Muted
-                                                            : Tone::Plain,
-                           symbolOf(line.mark) + (' ' + displayText(line.text))});
+    for (const DiffLine& line : lines)
+        lines_.append({line.mark == DiffMark::Added     ? Tone::Warning
+                       : line.mark == DiffMark::Removed ? Tone::Muted
+                                                        : Tone::Plain,
+                       symbolOf(line.mark) + (' ' + displayText(line.text))});
     render();
 }
 
