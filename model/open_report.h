@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/machine.h"
 #include "engine/census/report.h"
 #include "model/common/job.h"
 
@@ -7,12 +8,20 @@ namespace grantscope {
 
 using ReportPtr = std::shared_ptr<const CensusReport>;
 
-/// The census report whose tools the pages show. With none open, it is the published one.
+/// The census report whose tools the pages show. With none open, it is the machine's latest, or else the
+/// example.
 class OpenReport : public QObject {
     Q_OBJECT
 
 public:
-    OpenReport();
+    explicit OpenReport(const Machine& machine);
+
+    /// Starts afresh with that machine's census.
+    void switchTo(const Machine& machine);
+    const Machine& machine() const { return *machine_; }
+
+    /// True until the machine's census has been read. The published report stands in meanwhile.
+    bool loading() const { return loading_; }
 
     /// Never null.
     const ReportPtr& report() const { return report_; }
@@ -32,6 +41,8 @@ signals:
     void problem(const QString& message);
 
 private:
+    std::unique_ptr<const Machine> machine_;
+    bool loading_ = false;
     ReportPtr report_;
     std::string file_;
     Job job_;

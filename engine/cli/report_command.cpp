@@ -33,9 +33,9 @@ int reportCommand(const Invocation& call, const ReportArguments& arguments) {
     if (!ours && arguments.only)
         throw Error("--only names one of Grantscope's own presets, which another sandbox does not have");
     const PolicyPtr policy = ours ? call.policy() : SandboxFlags::ownPolicy(call);
-    const PolicyReport report =
-        makePolicyReport(arguments.only ? inspectPreset(*policy, presetToReport(*policy, *arguments.only))
-                                        : arguments.sandbox.inspected(call));
+    const PolicyReport report = arguments.only
+                                    ? makePresetReport(*policy, presetToReport(*policy, *arguments.only))
+                                    : makePolicyReport(arguments.sandbox.inspected(call));
     if (arguments.output)
         OperatorFile(*policy, call.locate(*arguments.output)).save(formatPolicyReport(report, format));
     if (call.json)

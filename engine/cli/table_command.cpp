@@ -1,9 +1,11 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/census/path_table.h"
+#include "engine/census/stored.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
+#include "engine/policy/why.h"
 #include "engine/policy/words.h"
 
 #include <CLI/CLI.hpp>
@@ -19,19 +21,24 @@ struct TableArguments {
     SandboxFlags sandbox;
 };
 
-void printTablesAsJson(const std::vector<ToolTable>& tables, const std::vector<CensusMode>& modes) {
+void printTablesAsJson(const PolicyView& policy, const std::vector<ToolTable>& tables,
+                       const std::vector<CensusMode>& modes) {
     Json rows = Json::array();
     for (const ToolTable& table : tables) {
         for (const PathRow& row : table.rows) {
             Json outcomes = Json::object();
             for (const CensusMode mode : modes)
                 outcomes[std::string(nameOf(mode))] = row.outcomes.of(mode);
+            const std::optional<Rule>& rule = row.decision.rule;
             rows.push_back({{"tool", table.tool},
                             {"path", row.path},
                             {"outcomes", outcomes},
                             {"verdict", nameOf(row.decision.verdict)},
                             {"reason", nameOf(row.decision.reason)},
                             {"message", row.decision.message},
+                            {"rule", rule ? Json(rule->path) : Json()},
+                            {"source", rule ? Json(rule->source) : Json()},
+                            {"layered", writesToLayer(policy.judge(row.absolute, Access::Write))},
                             {"absolute", row.absolute},
                             {"relocated_by", row.relocatedBy.empty() ? Json() : Json(row.relocatedBy)}});
         }
@@ -55,7 +62,7 @@ void printTablesAsCsv(const std::vector<ToolTable>& tables) {
     }
 }
 
-void printTablesAsText(const std::vector<ToolTable>& tables, CensusMode observed) {
+void printTablesAsText(const PolicyView& policy, const std::vector<ToolTable>& tables, CensusMode observed) {
     std::vector<std::string> untouched;
     for (const ToolTable& table : tables) {
         if (table.rows.empty()) {
@@ -69,38 +76,45 @@ void printTablesAsText(const std::vector<ToolTable>& tables, CensusMode observed
         std::vector<TableRow> rows{{"  PATH", "WHEN MEASURED", "VERDICT", "WHY"}};
         for (const PathRow& row : table.rows) {
             const std::string outcomes = outcomeWords(row.outcomes.of(observed));
-            rows.push_back({"  " + row.path, outcomes.empty() ? "-" : outcomes,
-                            std::string(wordsFor(row.decision.verdict)),
-                            std::string(wordsFor(row.decision.reason)) +
-                                (row.relocatedBy.empty() ? "" : "; a run moves it with " + row.relocatedBy)});
+            rows.push_back(
+                {"  " + row.path, outcomes.empty() ? "-" : outcomes,
+                 std::string(wordsFor(row.decision.verdict)),
+                 whyWords(policy, row.decision.reason, row.decision.rule ? &*row.decision.rule : nullptr) +
+                     (row.relocatedBy.empty() ? "" : "; a run moves it with " + row.relocatedBy)});
         }
         printTable(std::move(rows));
         printLine();
     }
     if (!untouched.empty())
-        printLine("Tried nothing under ~/.config or ~/.cache: " + joinText(untouched, ", "));
+        printLine("Tried nothing where the census looked: " + joinText(untouched, ", "));
 }
 
 int printPathTables(const Invocation& invocation, const TableArguments& arguments) {
     if (arguments.csv && invocation.json)
         throw Error("give --csv or --json, not both");
     const PolicyViewPtr policy = arguments.sandbox.inspectedWithWarnings(invocation)->view();
-    const CensusReport report =
-        arguments.census ? openCensus(invocation, *arguments.census) : publishedCensus();
+    const CensusInUse census = arguments.census ? CensusInUse{openCensus(invocation, *arguments.census)}
+                                                : censusInUse(invocation.machine);
+    const CensusReport& report = census.report;
     const std::vector<ToolTable> tables =
         arguments.tool ? std::vector{buildToolTable(*policy, summarizeTool(report, *arguments.tool))}
                        : buildPathTable(*policy, report);
     const std::vector<CensusMode> modes = modesOf(report);
     if (invocation.json) {
-        printTablesAsJson(tables, modes);
+        printTablesAsJson(*policy, tables, modes);
     } else if (arguments.csv) {
         printTablesAsCsv(tables);
     } else {
-        printTablesAsText(tables, modes.empty() ? CensusMode::Readable : modes.front());
+        printTablesAsText(*policy, tables, modes.empty() ? CensusMode::Readable : modes.front());
         if (invocation.options.platform == Platform::Windows)
             printLine("Windows confines no child process, so these verdicts are no boundary there.");
-        if (!arguments.census)
+        if (arguments.census == "published")
             printLine(fmt::format("{}.", publishedCensusCredit));
+        else if (!arguments.census)
+            printLine(census.file.empty()
+                          ? "These paths are built in. For this machine's own, run `grantscope census run`."
+                          : "These paths are from this machine's census of " + report.date.substr(0, 10) +
+                                '.');
     }
     return exitYes;
 }
@@ -112,7 +126,9 @@ void addTableCommand(CommandLine& line) {
     CLI::App& command =
         line.add(line.root(), "table", "List the paths that each tool tries, with their verdicts",
                  [arguments](const Invocation& call) { return printPathTables(call, *arguments); });
-    command.add_option("--census", arguments->census, "A census report (default: the published paths)")
+    command
+        .add_option("--census", arguments->census,
+                    "A census report (default: this machine's, or else the example)")
         ->type_name("FILE");
     command.add_option("--tool", arguments->tool, "Only this tool")->type_name("NAME");
     arguments->sandbox.addTo(command);

@@ -1,6 +1,7 @@
 #include "engine/review/open_paths.h"
 
 #include "engine/base/paths.h"
+#include "engine/policy/why.h"
 
 #include <algorithm>
 
@@ -27,7 +28,8 @@ std::vector<OpenPath> openPaths(const PolicyView& policy) {
             continue;
         OpenPath& entry = open.emplace_back(OpenPath{.path = ownRule ? rule->path : path,
                                                      .reach = reach,
-                                                     .exists = fileKind(path) != FileKind::Absent});
+                                                     .exists = fileKind(path) != FileKind::Absent,
+                                                     .layered = writesToLayer(write)});
         if (rule != nullptr) {
             entry.source = rule->source;
             entry.why = rule->reason == Reason::Workspace && rule->note.empty() ? "The project's directory"

@@ -12,6 +12,7 @@ struct OpenPath {
     std::string why;
     std::vector<std::string> tools;
     bool exists = false;
+    bool layered = false; ///< a run writes there too, to a private layer; `reach` is about the host's files
 };
 
 /// Those that exist come first, and of those, home's. A rule that is cancelled or ignored opens nothing.

@@ -6,6 +6,13 @@
 
 namespace grantscope {
 
+/// A path that a tool tries. Those that one rule admits are given as that rule's path.
+struct ToolAccess {
+    std::string tool;
+    std::string path;
+    Decision decision;
+};
+
 /// What a policy opens on this machine, for someone who must sign it off.
 struct PolicyReport {
     Review review;
@@ -15,9 +22,14 @@ struct PolicyReport {
     std::string digest;
     std::vector<OpenPath> paths;
     std::vector<Decision> closed;
+    std::vector<ToolAccess> tools;
+    std::string censusDate; ///< of this machine's census; empty where the built-in one gave the tools
 };
 
 PolicyReport makePolicyReport(const InspectedPtr& subject, const WalkProgress& progress = {});
+
+/// On what the preset opens by itself. Of the tools' paths it has just those that the preset has a say in.
+PolicyReport makePresetReport(const Policy& policy, const Preset& preset, const WalkProgress& progress = {});
 
 /// The findings that are not about a secret, which have a section of their own.
 Findings otherFindings(const PolicyReport& report);

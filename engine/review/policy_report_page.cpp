@@ -1,6 +1,8 @@
 #include "engine/base/document.h"
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/why.h"
 #include "engine/policy/words.h"
 #include "engine/review/policy_report.h"
 
@@ -81,11 +83,12 @@ DocumentSection pathsSection(const Machine& machine, const std::vector<OpenPath>
                             .columns = {"Path", "Access", "Opened by", "Why"}};
     for (const OpenPath& open : paths)
         if (open.exists == existing)
-            section.rows.push_back({pathText(machine, open.path),
-                                    {std::string(wordsFor(open.reach)),
-                                     open.reach == Reach::Write ? TextStyle::Warning : TextStyle::Plain},
-                                    {machine.abbreviate(open.source)},
-                                    {open.why}});
+            section.rows.push_back(
+                {pathText(machine, open.path),
+                 {open.layered ? "read, and write to a private layer" : std::string(wordsFor(open.reach)),
+                  open.reach == Reach::Write ? TextStyle::Warning : TextStyle::Plain},
+                 {machine.abbreviate(open.source)},
+                 {open.why}});
     section.paragraphs.emplace_back(
         section.rows.empty() ? "Nothing."
         : existing           ? "Each path includes all beneath it, but for what stays closed below."
@@ -113,6 +116,47 @@ DocumentSection closedSection(const Machine& machine, const PolicyReport& report
     if (closed.empty())
         section.paragraphs = {
             "No listed credential is refused on this machine, and nothing inside an open path."};
+    return section;
+}
+
+// Green is kept for a secret that stays out of reach, and red for one within it.
+StyledText toolVerdictText(const ToolAccess& access, const Findings& findings) {
+    const Decision& decision = access.decision;
+    const bool exposed = decision.verdict != Verdict::Refused &&
+                         std::ranges::any_of(findings, [&decision](const Finding& finding) {
+                             return finding.secret && !finding.hidden && !finding.isUncertain() &&
+                                    isWithin(decision.resolved, finding.path);
+                         });
+    const bool guarded = isDenial(decision.reason) && decision.reason != Reason::Denied;
+    return {decision.verdict == Verdict::Admitted  ? "Admitted"
+            : decision.verdict == Verdict::Refused ? "Refused"
+                                                   : "Partly admitted",
+            exposed   ? TextStyle::Bad
+            : guarded ? TextStyle::Good
+                      : TextStyle::Plain};
+}
+
+DocumentSection toolsSection(const PolicyReport& report) {
+    const PolicyViewPtr policy = report.review.subject->view();
+    DocumentSection section{.heading = "What each tool may read, and why",
+                            .columns = {"Tool", "Path", "Verdict", "Why"}};
+    for (const ToolAccess& access : report.tools) {
+        const Decision& decision = access.decision;
+        section.rows.push_back(
+            {{access.tool},
+             pathText(policy->machine(), access.path),
+             toolVerdictText(access, report.review.findings),
+             {whyWords(*policy, decision.reason, decision.rule ? &*decision.rule : nullptr)}});
+    }
+    section.paragraphs.push_back(
+        section.rows.empty()
+            ? "It decides no path that a measured tool tries."
+            : fmt::format(
+                  "The paths are those that each tool tried in {}. Where one rule admits several, its "
+                  "own path stands for them. What is admitted is open to every command, and not just "
+                  "to that tool.",
+                  report.censusDate.empty() ? "Grantscope's built-in census"
+                                            : "this machine's census of " + report.censusDate.substr(0, 10)));
     return section;
 }
 
@@ -156,6 +200,7 @@ Document documentOf(const PolicyReport& report) {
     document.sections = {secretsSection(machine, report.review.findings, Certainty::Holds),
                          findingsSection(machine, otherFindings(report)),
                          pathsSection(machine, report.paths, true),
+                         toolsSection(report),
                          closedSection(machine, report),
                          hiddenSection(machine, report.review.findings),
                          secretsSection(machine, report.review.findings, Certainty::MayHold),

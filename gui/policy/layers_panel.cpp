@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 #include "engine/policy/files/team_policy.h"
 #include "gui/policy/preset_row.h"
-#include "gui/policy/saving.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/cell_delegate.h"
 #include "gui/widgets/empty_state.h"
@@ -46,7 +45,8 @@ public:
 LayersPanel::LayersPanel(Session& session)
     : session_(session), presets_(new QVBoxLayout), policyFile_(new MessageBar),
       restrictions_(new QVBoxLayout), entriesModel_(new EntriesModel(this)),
-      entries_(makeTable(tr("Grants and denials"))),
+      entries_(makeTable(tr("Your paths, hosts and variables"))),
+      edit_(makeAction(entries_, "editEntry", tr("Edit…"), QKeySequence(Qt::Key_F2))),
       remove_(makeAction(entries_, "removeEntry", tr("Remove"), QKeySequence::Delete)),
       closeFile_(makeAction(this, "closePolicyFile", tr("Close"))) {
     policyFile_->setClosable(false);
@@ -61,15 +61,21 @@ LayersPanel::LayersPanel(Session& session)
     entries_->hideColumn(EntriesModel::Access);
     entries_->hideColumn(EntriesModel::Scope);
     entries_->horizontalHeader()->setStretchLastSection(true);
-    auto* empty = new EmptyState({}, tr("None yet. The credential denylist beats whatever you grant."));
+    auto* empty = new EmptyState(
+        {}, tr("No path, host or variable yet. The credential denylist beats whatever you grant."));
     empty->cover(entries_);
     connect(entriesModel_, &QAbstractItemModel::modelReset, this, [this, empty] {
         empty->setVisible(entriesModel_->rows().empty());
-        remove_->setEnabled(false);
+        showSelection();
     });
 
-    remove_->setShortcutContext(Qt::WidgetShortcut);
-    remove_->setEnabled(false);
+    for (QAction* action : {edit_, remove_})
+        action->setShortcutContext(Qt::WidgetShortcut);
+    showSelection();
+    connect(entries_, &QAbstractItemView::activated, this, [this](const QModelIndex& index) {
+        emit editRequested(EntryRow(entriesModel_->row(index.row())));
+    });
+    connect(edit_, &QAction::triggered, this, [this] { emit editRequested(EntryRow(*selectedEntry())); });
     connect(entries_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &LayersPanel::showSelection);
     connect(remove_, &QAction::triggered, this, [this] {
@@ -83,15 +89,15 @@ LayersPanel::LayersPanel(Session& session)
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(2, 6, 4, 0);
-    layout->addWidget(policyFile_);
-    layout->addLayout(restrictions_);
     layout->addWidget(makeHeading(tr("Presets")));
     layout->addLayout(presets_);
     for (const Preset& preset : builtInPresets())
         rowFor({preset.name, preset.name, preset.description});
     layout->addSpacing(4);
-    layout->addWidget(makeHeading(tr("Grants and denials")));
+    layout->addWidget(makeHeading(tr("Your rules")));
     layout->addWidget(entries_, 1);
+    layout->addWidget(policyFile_); // the list gives up the room, so no switch or button moves
+    layout->addLayout(restrictions_);
     auto* scroll = new QScrollArea;
     scroll->setWidget(content);
     scroll->setWidgetResizable(true);
@@ -100,7 +106,7 @@ LayersPanel::LayersPanel(Session& session)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->addWidget(scroll, 1);
-    column->addLayout(makeButtons()); // outside what scrolls, so that Save is never out of sight
+    column->addLayout(makeButtons()); // outside what scrolls, so that Add is never out of sight
 
     connect(&session, &Session::policyChanged, this, &LayersPanel::showPolicy);
     connect(&session, &Session::problem, this, &LayersPanel::showPolicy); // a switch that failed springs back
@@ -109,27 +115,27 @@ LayersPanel::LayersPanel(Session& session)
 
 QLayout* LayersPanel::makeButtons() {
     QAction* add = makeAction(this, "addEntry", tr("Add…"));
-    add->setToolTip(tr("Preview a grant or a denial of any path"));
+    add->setToolTip(tr("Preview and add a rule for a path, a host or a variable"));
     connect(add, &QAction::triggered, this, &LayersPanel::addRequested);
-
-    QAction* save = makeAction(this, "saveEntries", tr("Save…"));
-    save->setToolTip(tr("Keep the unsaved preset switches, grants and denials"));
-    save_ = makeButton(save);
-    connect(save, &QAction::triggered, this, [this] { offerSavePlaces(session_, save_); });
 
     auto* buttons = new QHBoxLayout;
     buttons->setContentsMargins(2, 0, 4, 0);
     buttons->setSpacing(4);
-    for (QPushButton* button : {makeButton(add), makeButton(remove_), save_})
+    for (QPushButton* button : {makeButton(add), makeButton(edit_), makeButton(remove_)})
         buttons->addWidget(button);
     return buttons;
 }
 
 void LayersPanel::showSelection() {
     const EntryRow* row = selectedEntry();
+    edit_->setEnabled(row != nullptr);
     remove_->setEnabled(row != nullptr && Session::canRemoveFrom(row->source));
     if (row != nullptr)
         emit entrySelected(*row);
+}
+
+void LayersPanel::clearSelection() {
+    entries_->clearSelection();
 }
 
 void LayersPanel::showRestrictions() {
@@ -163,7 +169,6 @@ void LayersPanel::showPolicy() {
     showPolicyFile();
     showRestrictions();
     entriesModel_->show(*session_.policy());
-    save_->setEnabled(!session_.unsaved().empty());
 }
 
 PresetRow* LayersPanel::rowFor(const ListedPreset& preset) {

@@ -6,7 +6,6 @@
 
 #include <QWidget>
 
-class QPushButton;
 class QTableView;
 class QVBoxLayout;
 
@@ -15,7 +14,8 @@ namespace grantscope {
 class MessageBar;
 class PresetRow;
 
-/// What the policy is made of: the preset switches, the operator's grants and denials, and restrict files.
+/// What the policy is made of: the preset switches, the operator's own paths, hosts and variables, and
+/// restrict files.
 class LayersPanel : public QWidget {
     Q_OBJECT
 
@@ -24,11 +24,13 @@ public:
 
     /// Marks the preset that is under review; an empty key marks none.
     void markPreset(const std::string& key);
+    void clearSelection();
 
 signals:
     void presetSelected(const std::string& key);
     void addRequested();
     void entrySelected(const grantscope::EntryRow& row);
+    void editRequested(const grantscope::EntryRow& row);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -51,9 +53,9 @@ private:
     QVBoxLayout* restrictions_;
     EntriesModel* entriesModel_;
     QTableView* entries_;
+    QAction* edit_;
     QAction* remove_;
     QAction* closeFile_;
-    QPushButton* save_ = nullptr;
 };
 
 } // namespace grantscope

@@ -1,238 +1,174 @@
 #include "gui/policy/policy_page.h"
 
 #include "engine/base/paths.h"
-#include "engine/review/review.h"
+#include "engine/census/stored.h"
+#include "engine/census/summary.h"
+#include "engine/policy/files/entries.h"
 #include "gui/policy/layers_panel.h"
+#include "gui/policy/policy_table.h"
 #include "gui/policy/sandbox_panel.h"
-#include "gui/policy/tools_tab.h"
-#include "gui/policy/wall_dialog.h"
-#include "gui/review/compare_dialog.h"
-#include "gui/review/export_dialog.h"
-#include "gui/review/exposure_tab.h"
-#include "gui/review/report_tab.h"
-#include "gui/review/review_tabs.h"
-#include "gui/review/variables_tab.h"
+#include "gui/review/rule_dialog.h"
+#include "gui/review/settings_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
-#include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/focus.h"
-#include "gui/widgets/item_views.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/widgets/splitter.h"
-#include "gui/widgets/theme.h"
+#include "model/census/census_sources.h"
 #include "model/common/text.h"
+#include "model/review/home_search.h"
 
-#include <QCheckBox>
-#include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QTabWidget>
 #include <QTimer>
+#include <QUrl>
 #include <QVBoxLayout>
 
 namespace grantscope {
+namespace {
+
+std::optional<Endpoint> endpointOfUrl(const QString& typed) {
+    const QUrl url(typed.trimmed(), QUrl::StrictMode);
+    if (!url.isValid() || url.host().isEmpty())
+        return std::nullopt;
+    return Endpoint{url.host(QUrl::FullyEncoded).toStdString(), url.port(url.scheme() == "http" ? 80 : 443)};
+}
+
+} // namespace
 
 PolicyPage::PolicyPage(Session& session, OpenReport& report)
     : session_(session), report_(report), platformNote_(new MessageBar), sandboxNote_(new MessageBar),
-      layers_(new LayersPanel(session)), tabs_(new QTabWidget),
-      details_(new DecisionPane(
-          session, tr("Select a row, or ask about any path above, to see why it is admitted or refused."))) {
-    details_->followView();
+      layers_(new LayersPanel(session)), table_(new PolicyTable(session, report)),
+      details_(new DecisionPane(session, tr("Select a path to see all that decides it, and to grant or deny "
+                                            "it. Grey paths are not on this machine."))) {
+    makeRowActions();
     auto* sandboxes = new SandboxPanel(session, layers_);
     connect(sandboxes, &SandboxPanel::editRequested, this, &Page::editRequested);
-    connect(details_, &DecisionPane::grantRequested, this, &Page::grantRequested);
+    connect(details_, &DecisionPane::ruleRequested, this, &PolicyPage::goToRule);
     connect(layers_, &LayersPanel::presetSelected, this, &PolicyPage::reviewPreset);
     connect(layers_, &LayersPanel::addRequested, this, [this] { emit grantRequested({}, Access::Read); });
-    connect(layers_, &LayersPanel::entrySelected, this, [this](const EntryRow& row) {
-        if (!row.entry.namesPath())
-            return details_->showText(
-                tr("%1, kept in %2. %3")
-                    .arg(displayText(row.entry.path), row.sourceText, displayText(row.entry.note)));
-        DecisionPane::Facts facts{{tr("Kept in"), row.sourceText}};
-        if (!row.entry.note.empty())
-            facts.append({tr("Note"), displayText(row.entry.note)});
-        details_->showPath(session_.machine().expand(row.entry.path, session_.policy()->inputs().workspace),
-                           row.entry.list == RootList::Write ? Access::Write : Access::Read, facts);
-    });
+    connect(layers_, &LayersPanel::entrySelected, this, &PolicyPage::showEntry);
+    connect(layers_, &LayersPanel::editRequested, this, &PolicyPage::editEntry);
+    connect(table_, &PolicyTable::lineChanged, this, &PolicyPage::showLine);
+    connect(table_, &PolicyTable::rowActivated, this, &PolicyPage::activateRow);
 
-    auto* tools = new ToolsTab(session, report, *details_);
-    connect(tools, &ToolsTab::openRequested, this, &Page::openRequested);
-    connect(tools, &ToolsTab::filled, this, &PolicyPage::countFindings); // no sooner, so that rows come first
-    tabs_->setDocumentMode(true);
-    tabs_->addTab(tools, tr("Tools"));
-    addLazyTab(tr("Review"), [this] { return makeReportTab(); });
-    addLazyTab(tr("Rules"), [this] { return makeRulesTab(); });
-    addReviewTabs();
-    const QStringList tips{tr("The paths that each tool tries, with their verdicts"),
-                           tr("What the policy or one preset opens on this machine, and its report"),
-                           tr("Every rule in force"),
-                           tr("The verdict on each file in your home"),
-                           tr("Rules that do nothing, or more than was meant"),
-                           tr("Which of your environment variables a run gets"),
-                           tr("Where Grantscope keeps its own files")};
-    for (int tab = 0; tab < tips.size(); ++tab)
-        tabs_->setTabToolTip(tab, tips[tab]);
-    tabs_->setCornerWidget(makePolicyControls());
-
-    auto* main = new QWidget;
-    auto* column = new QVBoxLayout(main);
-    column->setContentsMargins({});
-    column->addWidget(sandboxNote_);
-    column->addWidget(platformNote_);
-    column->addWidget(makeAskBar());
-    column->addWidget(makeSplitter(Qt::Vertical, "policyDetails", {tabs_, details_}, {78, 22}), 1);
+    QAction* save = makeAction(this, "saveReport", tr("Report…"), {}, [this] { emit reportRequested({}); });
+    save->setToolTip(tr("One HTML or Markdown page for a reviewer. It shows no secret's value."));
+    QPushButton* saveButton = makeButton(save);
+    table_->addToBar(saveButton);
+    auto* above = static_cast<QVBoxLayout*>(table_->layout());
+    for (MessageBar* note : {platformNote_, sandboxNote_}) {
+        note->setClosable(false);
+        above->insertWidget(1, note); // below the controls, so that none moves when it appears
+    }
+    above->addLayout(makeSourceLine());
     (new QVBoxLayout(this))
-        ->addWidget(makeSplitter(Qt::Horizontal, "policyLayers", {sandboxes, main}, {19, 81}));
+        ->addWidget(makeSplitter(
+            Qt::Horizontal, "policyLayers",
+            {sandboxes, makeSplitter(Qt::Vertical, "policyDetails", {table_, details_}, {80, 20})},
+            {19, 81}));
+    passFocus(this, table_->filterEdit());
 
+    platformNote_->setObjectName("platformNote");
     sandboxNote_->setObjectName("sandboxNote");
-    sandboxNote_->setClosable(false);
-    connect(&session, &Session::policyChanged, this, &PolicyPage::showSandbox);
-    showSandbox();
+    changeWall_ = makeAction(this, "changeWall", tr("Change…"), {}, [this] { emit wallChangeRequested(); });
+    for (const auto show : {&PolicyPage::showPlatform, &PolicyPage::showSandbox}) {
+        connect(&session, &Session::policyChanged, this, show);
+        (this->*show)();
+    }
+    showLine();
 
     // The rows are moments away, and painting the page without them would only flicker.
     setUpdatesEnabled(false);
     const auto reveal = [this] { setUpdatesEnabled(true); };
-    connect(tools, &ToolsTab::filled, this, reveal, Qt::SingleShotConnection);
+    connect(&table_->model(), &QAbstractItemModel::modelReset, this, reveal, Qt::SingleShotConnection);
     QTimer::singleShot(200, this, reveal);
 }
 
-// The tab is made when it is first shown, which keeps start-up short.
-void PolicyPage::addLazyTab(const QString& title, std::function<QWidget*()> make) {
-    auto* holder = new QWidget;
-    (new QVBoxLayout(holder))->setContentsMargins({});
-    tabs_->addTab(holder, title);
-    connect(tabs_, &QTabWidget::currentChanged, holder, [this, holder, make = std::move(make)] {
-        if (tabs_->currentWidget() == holder && holder->layout()->count() == 0)
-            holder->layout()->addWidget(make());
+void PolicyPage::makeRowActions() {
+    grant_ = makeAction(this, "grant", tr("Grant…"), QKeySequence(Qt::CTRL | Qt::Key_G), [this] {
+        emit grantRequested(std::string(table_->currentLine()->row->path), Access::Read);
     });
+    grant_->setToolTip(tr("Preview a grant of this path or a parent of it"));
+    deny_ = makeAction(this, "denyPath", tr("Deny…"), QKeySequence(Qt::CTRL | Qt::Key_K),
+                       [this] { denySelected(); });
+    deny_->setToolTip(tr("Preview a denial of this path"));
+    rule_ = makeAction(this, "goToRule", {}, QKeySequence(Qt::CTRL | Qt::Key_J), [this] {
+        const PolicyLine& line = *table_->currentLine();
+        line.row != nullptr ? goToRule(*line.row->rule) : emit reportRequested(line.group->preset);
+    });
+    table_->view()->addActions({grant_, deny_, rule_});
+    details_->followView({grant_, deny_, rule_});
 }
 
-QWidget* PolicyPage::showTab(Tab tab) {
-    tabs_->setCurrentIndex(tab);
-    return tabs_->currentWidget()->layout()->itemAt(0)->widget();
+QLayout* PolicyPage::makeSourceLine() {
+    Label* source = (new Label)->elided();
+    source->setObjectName("reportSource");
+    QAction* close = makeAction(this, "closeReport", tr("Close it"), {}, [this] { report_.close(); });
+    close->setToolTip(tr("Go back to this machine's census, or the built-in one"));
+    QPushButton* closeButton = makeButton(close);
+    closeButton->setParent(this);
+
+    auto* line = new QHBoxLayout;
+    line->addWidget(source, 1);
+    line->addWidget(closeButton);
+    const auto describe = [this, source, closeButton] {
+        const Machine& machine = session_.machine();
+        const std::string& file = report_.file();
+        const bool measured = file == storedCensusFile(machine, StoredCensus::Latest);
+        QStringList parts{
+            measured ? tr("The tools' paths are from this machine's census of %1")
+                           .arg(displayText(report_.report()->date.substr(0, 10)))
+            : file == exampleCensusSource
+                ? tr("The tools' paths are built in. For this machine's own, use Tools → Measure")
+            : file.empty() ? displayText(publishedCensusCredit)
+                           : tr("The tools' paths are from %1").arg(displayPath(machine, file))};
+        if (file.starts_with('/'))
+            for (const std::string& warning : censusWarnings(*report_.report()))
+                parts << displayText(warning);
+        if (table_->model().lines().searchWasCut)
+            parts = {tr("These are the first %1 matches in home.").arg(homeSearchLimit),
+                     tr("Type more to narrow them.")};
+        source->setText(report_.loading() ? QString() : parts.join(" · "));
+        source->setTone(parts.size() > 1 ? Tone::Warning : Tone::Muted);
+        closeButton->setHidden(report_.loading() || file == defaultCensusSource(report_.machine()));
+    };
+    describe();
+    connect(&report_, &OpenReport::changed, this, describe);
+    connect(&table_->model(), &QAbstractItemModel::modelReset, this, describe);
+    return line;
 }
 
 void PolicyPage::reviewPreset(const std::string& key) {
-    static_cast<ReportTab*>(showTab(Review))->choosePreset(key);
-}
-
-void PolicyPage::showLint() {
-    showTab(Lint);
+    if (!session_.policy())
+        return;
+    for (const ListedPreset& preset : listPresets(*session_.policy()))
+        if (preset.key == key)
+            table_->reveal(Grouping::Preset, {.group = preset.name});
 }
 
 void PolicyPage::showPath(const std::string& path) {
     const Machine& machine = session_.machine();
-    const std::string named = machine.locate(machine.abbreviate(path)); // under $HOME, even if that is a link
-    if (isWithin(named, machine.home()) && session_.policy())
-        static_cast<ExposureTab*>(showTab(Exposure))->goTo(named);
-    else
-        ask(path);
+    // Under $HOME, even if that is a link.
+    table_->reveal(Grouping::Folder, {.path = machine.locate(machine.abbreviate(path))});
+    table_->view()->setFocus();
 }
 
 void PolicyPage::ask(const std::string& path) {
-    aboutWriting_->setChecked(false);
-    question_->setText(displayPath(session_.machine(), path));
-    details_->showPath(path, Access::Read);
+    table_->filterEdit()->setText(displayPath(session_.machine(), path));
 }
 
-QWidget* PolicyPage::makeReportTab() {
-    auto* tab = new ReportTab(session_, *details_);
-    const auto mark = [this, tab] {
-        layers_->markPreset(tabs_->currentIndex() == Review ? tab->preset() : "");
-    };
-    connect(tab, &ReportTab::presetChosen, this, mark);
-    connect(tabs_, &QTabWidget::currentChanged, tab, mark);
-    return tab;
-}
-
-void PolicyPage::addReviewTabs() {
-    addLazyTab(tr("Exposure"), [this] {
-        auto* tab = new ExposureTab(session_, *details_);
-        connect(tab, &ExposureTab::grantRequested, this, &Page::grantRequested);
-        return tab;
-    });
-    addLazyTab(tr("Lint"), [this] {
-        auto* tab = new LintTab(session_, *details_);
-        connect(tab, &LintTab::editRequested, this, &Page::editRequested);
-        return tab;
-    });
-    addLazyTab(tr("Variables"), [this] { return new VariablesTab(session_, *details_); });
-    addLazyTab(tr("Homes"), [this] {
-        auto* tab = new HomesTab(session_, *details_);
-        connect(tab, &HomesTab::editRequested, this, &Page::editRequested);
-        return tab;
-    });
-}
-
-void PolicyPage::countFindings() {
-    if (session_.policy())
-        lintJob_.start(
-            [inspected = session_.inspected()](const std::stop_token& stop) {
-                return countToMend(review(inspected, untilStopped(stop)).findings);
-            },
-            [this](std::size_t count) {
-                tabs_->setTabText(Lint, count == 0 ? tr("Lint") : tr("Lint (%1)").arg(displayCount(count)));
-            },
-            [this](const QString& failure) {
-                tabs_->setTabText(Lint, tr("Lint (?)"));
-                emit session_.problem(failure);
-            });
-}
-
-QWidget* PolicyPage::makePlatformChoice() {
-    platform_ = new QComboBox;
-    platform_->setObjectName("platform");
-    platform_->setAccessibleName(tr("Platform"));
-    platform_->setToolTip(tr("The platform whose verdicts are shown"));
-    platform_->addItem("Linux", static_cast<int>(Platform::Linux));
-    platform_->addItem("macOS", static_cast<int>(Platform::MacOs));
-    platform_->addItem("Windows", static_cast<int>(Platform::Windows));
-    platformNote_->setObjectName("platformNote");
-    platformNote_->setClosable(false);
-    connect(platform_, &QComboBox::currentIndexChanged, this, [this](int chosen) {
-        session_.setPlatform(static_cast<Platform>(platform_->itemData(chosen).toInt()));
-    });
-    makeAction(this, "changeWall", tr("Change…"), {},
-               [this] { openWallDialog(session_, this, session_.wall()); });
-    connect(&session_, &Session::policyChanged, this, &PolicyPage::showPlatform);
-    connect(&session_, &Session::problem, this, &PolicyPage::showPlatform);
-    showPlatform();
-    return platform_;
-}
-
-QWidget* PolicyPage::makePolicyButton(const char* name, const QString& text, const QString& tip,
-                                      const QKeySequence& key, const std::function<void()>& act) {
-    QAction* action = makeAction(this, name, text, key, [this, act] {
-        if (session_.policy())
-            act();
-    });
-    action->setToolTip(tip);
-    return makeButton(action);
-}
-
-QWidget* PolicyPage::makePolicyControls() {
-    auto* controls = new QWidget;
-    auto* row = new QHBoxLayout(controls);
-    row->setContentsMargins(0, 0, 0, 5);
-    row->setSpacing(4);
-    row->addWidget(makePolicyButton(
-        "comparePolicies", tr("Compare…"), tr("See what gains or loses access against another policy"),
-        QKeySequence(Qt::CTRL | Qt::Key_D),
-        [this] { (new CompareDialog(session_, report_.report(), this))->open(); }));
-    row->addWidget(makePolicyButton("exportPolicy", tr("Export…"), tr("Write the policy for another sandbox"),
-                                    QKeySequence(Qt::CTRL | Qt::Key_E),
-                                    [this] { (new ExportDialog(session_, this))->open(); }));
-    return controls;
+void PolicyPage::stepTabs(int steps) {
+    table_->stepGrouping(steps);
 }
 
 void PolicyPage::showPlatform() {
     const Platform platform = session_.options().platform;
-    platform_->setCurrentIndex(platform_->findData(static_cast<int>(platform)));
     if (platform == Platform::Linux && session_.editable() && abilitiesOf(session_.wall()).isWeaker())
         platformNote_->showMessage(Tone::Warning,
                                    tr("These are the verdicts under %1, which is weaker.")
                                        .arg(QString::fromStdString(abilitiesOf(session_.wall()).title)),
-                                   {findChild<QAction*>("changeWall")});
+                                   {changeWall_});
     else if (platform == Platform::Linux || !session_.editable())
         platformNote_->clear();
     else if (platform == Platform::MacOs)
@@ -245,13 +181,7 @@ void PolicyPage::showPlatform() {
 }
 
 void PolicyPage::showSandbox() {
-    const bool ours = session_.editable();
-    platform_->setEnabled(ours);
-    for (const Tab tab : {Variables, Homes})
-        tabs_->setTabVisible(tab, ours);
-    for (const char* name : {"restrict", "exportPolicy"})
-        findChild<QAction*>(name, Qt::FindDirectChildrenOnly)->setEnabled(ours);
-    if (ours)
+    if (session_.editable())
         return sandboxNote_->clear();
     const InspectedPtr other = session_.inspected();
     QStringList lines{
@@ -262,74 +192,104 @@ void PolicyPage::showSandbox() {
     sandboxNote_->showMessage(lines.size() > 1 ? Tone::Warning : Tone::Info, lines.join('\n'));
 }
 
-void PolicyPage::chooseRestrictFile() {
-    chooseFile(this, tr("Choose a restrict file"), tr("Policies (*.json)"),
-               [this](const std::string& file) { session_.setRestricted(file, true); });
+std::optional<EntryRow> PolicyPage::ownEntryOf(const Rule* rule) const {
+    return rule != nullptr && session_.editable() ? entryOfRule(*session_.policy(), *rule) : std::nullopt;
 }
 
-QWidget* PolicyPage::makeAskBar() {
-    question_ = new QLineEdit;
-    question_->setObjectName("askPath");
-    question_->setAccessibleName(tr("Ask about any path"));
-    question_->setPlaceholderText(tr("Ask about any path, such as ~/.config/gh/hosts.yml (Ctrl+L)"));
-    question_->setClearButtonEnabled(true);
-    question_->addAction(themedIcon("search", Tone::Muted), QLineEdit::LeadingPosition);
-    aboutWriting_ = new QCheckBox(tr("For writing"));
-    connect(question_, &QLineEdit::textChanged, this, &PolicyPage::answer);
-    connect(question_, &QLineEdit::returnPressed, this, &PolicyPage::answer);
-    connect(aboutWriting_, &QCheckBox::toggled, this, &PolicyPage::answer);
-    makeAction(this, "ask", tr("Ask about a path"), QKeySequence(Qt::CTRL | Qt::Key_L), [this] {
-        question_->setFocus();
-        question_->selectAll();
-    });
-    passFocus(this, question_);
-
-    auto* bar = new QWidget;
-    auto* row = new QHBoxLayout(bar);
-    row->setContentsMargins({});
-    row->addWidget(question_, 1);
-    row->addWidget(aboutWriting_);
-    row->addSpacing(8);
-    row->addWidget(makePlatformChoice());
-    row->addWidget(makePolicyButton("restrict", tr("Restrict…"),
-                                    tr("Narrow the policy to what a file admits too"), {},
-                                    [this] { chooseRestrictFile(); }));
-    return bar;
+void PolicyPage::showLine() {
+    const PolicyLine* line = table_->currentLine();
+    const PolicyRow* row = line != nullptr ? line->row : nullptr;
+    const std::string preset = line != nullptr && line->group != nullptr ? line->group->preset : "";
+    const bool reports = row == nullptr && !preset.empty();
+    layers_->markPreset(preset);
+    grant_->setEnabled(row != nullptr && session_.editable());
+    deny_->setEnabled(row != nullptr && (session_.editable() || verdictOf(row->read) != Verdict::Refused));
+    rule_->setEnabled(reports || (row != nullptr && row->rule != nullptr));
+    rule_->setText(reports                                   ? tr("Report on it…")
+                   : row != nullptr && ownEntryOf(row->rule) ? tr("Edit the rule…")
+                                                             : tr("Go to the rule"));
+    if (line == nullptr) {
+        const std::optional<Endpoint> endpoint = endpointOfUrl(table_->filterEdit()->text());
+        return endpoint ? details_->showHost(*endpoint) : details_->showText(table_->pathProblem());
+    }
+    layers_->clearSelection();
+    if (row == nullptr) {
+        const PolicyGroup& group = *line->group;
+        const bool isTool = table_->model().lines().grouping == Grouping::Tool;
+        const QString about =
+            isTool && line->admitted > 0 ? tr("They are admitted by %1").arg(group.about) : group.about;
+        return details_->showText(
+            tr("%1: %2 of its %3 paths are admitted.")
+                .arg(group.title, displayCount(line->admitted), displayCount(line->rows)) +
+            (about.isEmpty() ? QString() : ' ' + about.left(1).toUpper() + about.mid(1) + '.'));
+    }
+    DecisionPane::Facts facts;
+    if (const Finding* finding = table_->model().exposureAt(*row))
+        facts.append({tr("Holds"), displayText(finding->secret.value().what())});
+    const Cell writing = writingCell(row->writing);
+    facts.append({tr("Writing"), writing.toolTip.isEmpty() ? writing.text : writing.toolTip});
+    if (!row->tools.isEmpty() && (row->observed.isEmpty() || row->tools.contains(',')))
+        facts.append({tr("Tools"), row->tools});
+    if (!row->observed.isEmpty())
+        facts.append({tr("When measured"), row->observed});
+    if (!row->relocatedBy.empty())
+        facts.append({tr("Moved"), tr("A run points %1 at a cache of its own. That starts warm if all of "
+                                      "this one is admitted, and else cold.")
+                                       .arg(displayText(row->relocatedBy))});
+    const bool aboutWriting = row->rule != nullptr && row->rule->kind == RuleKind::DenyWrite;
+    details_->showPath(row->path, aboutWriting ? Access::Write : Access::Read, facts, row->alone);
 }
 
-void PolicyPage::answer() {
-    const std::string typed = question_->text().trimmed().toStdString();
-    if (typed.empty() || !session_.policy())
-        details_->showText();
-    else if (const std::optional<std::string> problem = pathSpellingProblem(typed))
-        details_->showText(displayText(*problem));
+void PolicyPage::showEntry(const EntryRow& row) {
+    table_->view()->clearSelection();
+    if (!row.entry.namesPath())
+        return details_->showText(tr("%1 %2, kept in %3. %4")
+                                      .arg(displaySentence(row.entry.kind().action),
+                                           displayText(row.entry.path), row.sourceText,
+                                           displayText(row.entry.note)));
+    DecisionPane::Facts facts{{tr("Kept in"), row.sourceText}};
+    if (!row.entry.note.empty())
+        facts.append({tr("Note"), displayText(row.entry.note)});
+    details_->showPath(locateEntry(*session_.policy(), row.entry),
+                       row.entry.list == RootList::Write ? Access::Write : Access::Read, facts);
+}
+
+void PolicyPage::activateRow() {
+    const PolicyRow& row = *table_->currentLine()->row;
+    const bool grants = !ownEntryOf(row.rule) && grant_->isEnabled() && grantCanHelp(row.read);
+    (grants ? grant_ : rule_)->trigger();
+}
+
+void PolicyPage::denySelected() {
+    std::vector<std::string> paths;
+    for (const QModelIndex& index : table_->selectedRows())
+        if (const PolicyRow* row = table_->model().line(index.row()).row)
+            paths.push_back(row->path);
+    if (!session_.editable())
+        return openClosingDialog(session_, session_.inspected()->otherSettings(), paths, paths, window());
+    if (paths.size() == 1)
+        return openRuleDialog(session_, window(), {RootList::Deny, paths.front()}, report_.report());
+    std::vector<LayerEntry> denials;
+    denials.reserve(paths.size());
+    for (const std::string& path : paths)
+        denials.push_back(denialOf(session_.machine(), path));
+    session_.addEntries(denials);
+}
+
+void PolicyPage::goToRule(const Rule& rule) {
+    if (const std::optional<EntryRow> own = ownEntryOf(&rule))
+        editEntry(*own);
+    else if (rule.source.starts_with('/') && targetKind(rule.source) == FileKind::Regular)
+        emit editRequested(std::string(rule.source), rule.line);
     else
-        details_->showPath(session_.machine().expand(typed, session_.inspected()->startDirectory()),
-                           aboutWriting_->isChecked() ? Access::Write : Access::Read);
+        table_->reveal(Grouping::Preset, {rule.source, rule.path});
 }
 
-QWidget* PolicyPage::makeRulesTab() {
-    auto* model = new RulesModel(this);
-    auto* rules = new FilteredView(makeTable(tr("Rules")));
-    rules->setObjectName("rules");
-    rules->setContentsMargins(0, 8, 0, 0);
-    rules->setModel(model);
-    sizeColumns(rules->view(), {"*write to a layer", "", "package_manager_config", "not found here",
-                                "cargo, clippy", "Toolchains installed outside the package manager"});
-    const auto show = [this, model] {
-        if (session_.policy())
-            model->show(session_.view());
-    };
-    show();
-    connect(&session_, &Session::policyChanged, this, show);
-    connect(rules, &FilteredView::currentChanged, this, [this, rules, model] {
-        if (!rules->isVisible() || !rules->current().isValid())
-            return;
-        const Rule& rule = *model->row(rules->current().row());
-        const bool writes = rule.kind == RuleKind::Write || rule.kind == RuleKind::DenyWrite;
-        details_->showPath(rule.path, writes ? Access::Write : Access::Read);
-    });
-    return rules;
+void PolicyPage::editEntry(const EntryRow& row) {
+    if (Session::canRemoveFrom(row.source))
+        openRuleEditor(session_, window(), row.entry, row.source, report_.report());
+    else if (row.source.starts_with('/')) // it is computed
+        emit editRequested(row.source, 0);
 }
 
 } // namespace grantscope

@@ -4,62 +4,61 @@
 #include "model/open_report.h"
 #include "model/session.h"
 
-class QCheckBox;
-class QComboBox;
-class QLineEdit;
-class QTabWidget;
-
 namespace grantscope {
 
 class DecisionPane;
-class LayersPanel;
 class MessageBar;
+class PolicyTable;
+class LayersPanel;
+struct EntryRow;
+struct PolicyLine;
 
-/// What does this admit, and why?
+/// What is admitted, for which tool, and why?
 class PolicyPage : public Page {
     Q_OBJECT
 
 public:
     PolicyPage(Session& session, OpenReport& report);
 
-    /// By its key; an empty one stands for the whole policy.
+    /// Opens the rules of the preset with that key.
     void reviewPreset(const std::string& key);
-    void showLint();
 
-    /// Its row in Exposure; for a path outside home, just its verdict.
+    /// Its row among the folders.
     void showPath(const std::string& path);
+    /// As if the path had been typed.
     void ask(const std::string& path);
 
-private:
-    enum Tab { Tools, Review, Rules, Exposure, Lint, Variables, Homes };
+    void stepTabs(int steps) override;
 
-    QWidget* showTab(Tab tab);
-    QWidget* makePlatformChoice();
-    QWidget* makePolicyButton(const char* name, const QString& text, const QString& tip,
-                              const QKeySequence& key, const std::function<void()>& act);
-    QWidget* makeReportTab();
-    QWidget* makeAskBar();
-    QWidget* makeRulesTab();
-    QWidget* makePolicyControls();
-    void addReviewTabs();
-    void addLazyTab(const QString& title, std::function<QWidget*()> make);
-    void chooseRestrictFile();
+signals:
+    /// For the preset with that key or, if it is empty, the whole policy.
+    void reportRequested(const std::string& preset);
+    void wallChangeRequested();
+
+private:
+    void makeRowActions();
+    QLayout* makeSourceLine();
     void showPlatform();
     void showSandbox();
-    void countFindings();
-    void answer();
+    void showLine();
+    void showEntry(const EntryRow& row);
+    void activateRow();
+    void denySelected();
+    void goToRule(const Rule& rule);
+    void editEntry(const EntryRow& row);
+    std::optional<EntryRow> ownEntryOf(const Rule* rule) const;
 
     Session& session_;
     OpenReport& report_;
-    QComboBox* platform_ = nullptr;
     MessageBar* platformNote_;
     MessageBar* sandboxNote_;
-    QLineEdit* question_ = nullptr;
-    QCheckBox* aboutWriting_ = nullptr;
     LayersPanel* layers_;
-    QTabWidget* tabs_;
+    PolicyTable* table_;
     DecisionPane* details_;
-    Job lintJob_;
+    QAction* grant_ = nullptr;
+    QAction* deny_ = nullptr;
+    QAction* rule_ = nullptr;
+    QAction* changeWall_ = nullptr;
 };
 
 } // namespace grantscope

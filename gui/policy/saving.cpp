@@ -71,6 +71,11 @@ void askAboutUnsavedChanges(Session& session, QWidget* parent, const std::functi
     };
     QObject::connect(question->button(QMessageBox::Discard), &QAbstractButton::clicked, parent,
                      [settle] { settle(true); });
+    // A grant that was meant for this window must not outlive it by a hasty Return.
+    if (std::ranges::any_of(session.unsaved().added, [](const LayerEntry& entry) {
+            return entry.kind().effect == EntryKind::Effect::Opens;
+        }))
+        question->setDefaultButton(QMessageBox::Discard);
     for (const SavePlace& place : session.savePlaces()) {
         QPushButton* button = question->addButton(withoutMnemonics(place.title), QMessageBox::AcceptRole);
         if (question->defaultButton() == nullptr)

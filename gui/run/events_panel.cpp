@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/files/operator_file.h"
 #include "engine/review/advice/refusal_table.h"
-#include "gui/policy/host_dialog.h"
+#include "gui/review/rule_dialog.h"
 #include "gui/run/selection_dialog.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/decision_pane.h"
@@ -50,8 +50,9 @@ EventsPanel::EventsPanel(Session& session, EventsModel& model)
     connect(table_, &FilteredView::filterChanged, &model, &EventsModel::setFilter);
     connect(table_, &FilteredView::currentChanged, this, &EventsPanel::explainCurrent);
     connect(details_, &DecisionPane::grantRequested, this, &EventsPanel::grantRequested);
-    connect(details_, &DecisionPane::hostRequested, this,
-            [this](const std::string& entry) { openHostDialog(session_, this, entry); });
+    connect(details_, &DecisionPane::hostRequested, this, [this](const std::string& entry) {
+        openRuleDialog(session_, this, {RootList::AllowHost, entry});
+    });
     connect(&model, &EventsModel::countsChanged, this, &EventsPanel::showCounts);
 
     QScrollBar* bar = table_->view()->verticalScrollBar();

@@ -1,6 +1,7 @@
 #include "gui/widgets/decision_pane.h"
 
 #include "engine/policy/explanation.h"
+#include "engine/policy/why.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
@@ -13,11 +14,12 @@
 namespace grantscope {
 namespace {
 
-DecisionPane::Facts factsOf(const Machine& machine, const Decision& decision) {
-    const auto describe = [&machine](const Rule& rule) {
+DecisionPane::Facts factsOf(const PolicyView& policy, const Decision& decision) {
+    const Machine& machine = policy.machine();
+    const auto describe = [&](const Rule& rule) {
         return QStringLiteral("%1 %2 (%3)")
             .arg(displayText(nameOf(rule.kind)), displayPath(machine, rule.path),
-                 displayPath(machine, rule.source) +
+                 displayText(sourceWords(policy, rule.source)) +
                      (rule.line > 0 ? QStringLiteral(":%1").arg(rule.line) : QString()));
     };
     DecisionPane::Facts facts;
@@ -75,6 +77,22 @@ DecisionPane::DecisionPane(Session& session, QString hint, QWidget* parent)
     layout->addWidget(body_, 1);
     layout->addWidget(grantButton_, 0, Qt::AlignTop | Qt::AlignRight);
     render();
+}
+
+void DecisionPane::followView(const QList<QAction*>& actions) {
+    followsView_ = true;
+    auto* buttons = new QVBoxLayout;
+    buttons->setSpacing(4);
+    buttons->addStrut(fontMetrics().horizontalAdvance(tr("Edit the rule…")) + 36); // whatever they say
+    for (QAction* action : actions)
+        buttons->addWidget(makeButton(action));
+    buttons->addStretch();
+    static_cast<QBoxLayout*>(layout())->addLayout(buttons);
+    body_->setOpenLinks(false);
+    connect(body_, &QTextBrowser::anchorClicked, this, [this] {
+        if (decision_ && decision_->rule)
+            emit ruleRequested(Rule(*decision_->rule));
+    });
 }
 
 void DecisionPane::showPath(const std::string& absolutePath, Access access, const Facts& facts,
@@ -143,7 +161,7 @@ void DecisionPane::changeEvent(QEvent* event) {
 
 // In a narrow pane the button goes below the text, which needs the whole width.
 void DecisionPane::resizeEvent(QResizeEvent* event) {
-    const bool narrow = width() < fontMetrics().averageCharWidth() * 80;
+    const bool narrow = !followsView_ && width() < fontMetrics().averageCharWidth() * 80;
     static_cast<QBoxLayout*>(layout())->setDirection(narrow ? QBoxLayout::TopToBottom
                                                             : QBoxLayout::LeftToRight);
     QFrame::resizeEvent(event);
@@ -171,7 +189,7 @@ void DecisionPane::render() {
     const QString outcome =
         (decision_->access == Access::Read ? tr("Read %1") : tr("Write %1")).arg(verdict.text);
     renderVerdict(outcome, verdict.tone, displayPath(session_.machine(), decision_->path), decision_->message,
-                  channelFacts_ + factsOf(session_.machine(), *decision_) + facts_);
+                  channelFacts_ + factsOf(*session_.policy(), *decision_) + facts_);
 }
 
 void DecisionPane::renderVerdict(const QString& outcome, Tone tone, const QString& subject,
@@ -181,10 +199,16 @@ void DecisionPane::renderVerdict(const QString& outcome, Tone tone, const QStrin
                                   "style='margin-top:5px'>")
                        .arg(tonedHtml(outcome, tone, palette()), subject.toHtmlEscaped(),
                             displayText(message).toHtmlEscaped());
+    const auto valueHtml = [this](const QString& label, const QString& value) {
+        return followsView_ && label == QObject::tr("Rule")
+                   ? QStringLiteral("<a href='rule' style='color:%1'>%2</a>")
+                         .arg(palette().color(QPalette::Link).name(), value.toHtmlEscaped())
+                   : value.toHtmlEscaped();
+    };
     for (const auto& [label, value] : facts)
         html += QStringLiteral("<tr><td style='padding:0 12px 2px 0;white-space:nowrap'>%1</td>"
                                "<td style='white-space:pre-wrap'>%2</td></tr>")
-                    .arg(tonedHtml(label, Tone::Muted, palette()), value.toHtmlEscaped());
+                    .arg(tonedHtml(label, Tone::Muted, palette()), valueHtml(label, value));
     body_->setHtml(html + "</table>");
 }
 

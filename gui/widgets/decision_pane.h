@@ -28,7 +28,8 @@ public:
                   const PolicyViewPtr& other = {});
 
     /// It then speaks of another sandbox while the session shows one. Otherwise it keeps to what runs use.
-    void followView() { followsView_ = true; }
+    /// Its rule becomes a link, and the buttons of `actions` take the place of its own.
+    void followView(const QList<QAction*>& actions);
 
     /// The same for a connection.
     void showHost(const Endpoint& endpoint, const Facts& facts = {});
@@ -46,6 +47,7 @@ public:
 
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);
+    void ruleRequested(const grantscope::Rule& rule);
     /// For an entry of allow_hosts.
     void hostRequested(const std::string& entry);
 
@@ -59,7 +61,7 @@ private:
     void renderVerdict(const QString& outcome, Tone tone, const QString& subject, const std::string& message,
                        const Facts& facts);
     InspectedPtr subject() const { return followsView_ ? session_.inspected() : inspect(session_.policy()); }
-    bool canGrant() const { return !followsView_ || session_.editable(); }
+    bool canGrant() const { return !followsView_; }
 
     Session& session_;
     QString hint_;

@@ -57,7 +57,9 @@ void FilteredView::setModel(QAbstractItemModel* model, bool sortable) {
         tree->setSortingEnabled(sortable);
 }
 
-void FilteredView::setSelfFilteringModel(QAbstractItemModel* model, std::function<std::size_t()> total) {
+void FilteredView::setSelfFilteringModel(QAbstractItemModel* model, std::function<std::size_t()> total,
+                                         std::function<std::size_t()> matching) {
+    matching_ = std::move(matching);
     total_ = std::move(total);
     view_->setModel(model);
     watchModel();
@@ -122,11 +124,7 @@ void FilteredView::updateCounts() {
         return;
     const auto shown = static_cast<std::size_t>(view_->model()->rowCount());
     const std::size_t total = total_();
-    const bool summed = firstRowIsSummary_ && total > 0;
-    const bool summaryShown = summed && proxy_->mapFromSource(proxy_->sourceModel()->index(0, 0)).isValid();
-    counts_->setText(
-        tr("%1 of %2")
-            .arg(displayCount(shown - (summaryShown ? 1 : 0)), displayCount(total - (summed ? 1 : 0))));
+    counts_->setText(tr("%1 of %2").arg(displayCount(matching_ ? matching_() : shown), displayCount(total)));
     empty_->setVisible(shown == 0);
     if (total > 0 && !filter_->text().isEmpty())
         empty_->setMessage({}, searching_ ? tr("Searching…") : tr("No row matches the filter."));

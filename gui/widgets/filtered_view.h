@@ -22,8 +22,10 @@ public:
     /// Shows the model through a proxy that filters on every column and, if asked, sorts by SortRole.
     void setModel(QAbstractItemModel* model, bool sortable = true);
 
-    /// For a model that filters by itself on filterChanged. `total` gives its row count before filtering.
-    void setSelfFilteringModel(QAbstractItemModel* model, std::function<std::size_t()> total);
+    /// For a model that filters by itself on filterChanged. `total` gives its row count before filtering,
+    /// and `matching` the count after it, where that is not just the number of rows.
+    void setSelfFilteringModel(QAbstractItemModel* model, std::function<std::size_t()> total,
+                               std::function<std::size_t()> matching = {});
 
     QAbstractItemView* view() const { return view_; }
     QLineEdit* filterEdit() const { return filter_; }
@@ -39,9 +41,6 @@ public:
 
     /// Shown over the view while it has no rows and no filter.
     void setEmptyMessage(const QString& title, const QString& text);
-
-    /// The model's first row sums up the others, so the counts leave it out.
-    void setFirstRowIsSummary() { firstRowIsSummary_ = true; }
 
     /// While more rows may yet match the filter, an empty view says so.
     void setSearching(bool searching);
@@ -65,7 +64,7 @@ private:
     EmptyState* empty_;
     QSortFilterProxyModel* proxy_ = nullptr;
     std::function<std::size_t()> total_;
-    bool firstRowIsSummary_ = false;
+    std::function<std::size_t()> matching_;
     bool searching_ = false;
     QString emptyTitle_;
     QString emptyText_;

@@ -41,7 +41,11 @@ void drawButtonPanel(const QStyleOption* option, QPainter* painter) {
         fill = accented ? fill.darker(120) : toneFill(Tone::Info, option->palette);
     else if (option->state.testFlag(QStyle::State_MouseOver))
         fill = isDark(option->palette) ? fill.lighter(118) : fill.darker(104);
-    drawBox(painter, option->rect, fill, accented ? fill : outlineOf(option));
+    const bool chosen = option->state.testFlag(QStyle::State_On);
+    drawBox(painter, option->rect, chosen ? selectionFill(option->palette) : fill,
+            accented ? fill
+            : chosen ? toneColour(Tone::Info, option->palette)
+                     : outlineOf(option));
     if (option->state.testFlag(QStyle::State_HasFocus))
         drawBox(painter, option->rect.adjusted(1, 1, -1, -1), Qt::NoBrush,
                 option->palette.color(accented ? QPalette::HighlightedText : QPalette::Highlight), 3);
@@ -109,6 +113,13 @@ void drawMenuBarItem(const QStyleOptionMenuItem& item, QPainter* painter) {
 } // namespace
 
 FlatStyle::FlatStyle() : QProxyStyle(QStringLiteral("Fusion")) {}
+
+void FlatStyle::polish(QWidget* widget) {
+    QProxyStyle::polish(widget);
+    if (widget->inherits("QDialog") && widget->parentWidget() != nullptr &&
+        widget->testAttribute(Qt::WA_Resized))
+        widget->resize(widget->size().boundedTo(widget->parentWidget()->window()->size() - QSize(16, 16)));
+}
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                               const QWidget* widget) const {

@@ -1,5 +1,6 @@
 #include "gui/widgets/place_box.h"
 
+#include "engine/base/paths.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -27,6 +28,42 @@ void PlaceBox::keep(const std::vector<LayerEntry>& entries) {
         session_.addEntries(entries);
     else
         session_.saveEntries(file(), entries);
+}
+
+void PlaceBox::choose(const std::string& source) {
+    const auto row = static_cast<int>(std::ranges::find(places_, source, &SavePlace::file) - places_.begin());
+    if (source != unsavedSource && row == std::ssize(places_)) {
+        places_.push_back({tr("Save in %1").arg(displayText(baseName(source))), source});
+        insertItem(row, places_.back().title);
+    }
+    setCurrentIndex(row);
+}
+
+bool PlaceBox::isAt(const std::string& source) const {
+    return file().empty() ? source == unsavedSource : source == file();
+}
+
+void PlaceBox::replace(const LayerEntry& old, const std::string& source,
+                       const std::vector<LayerEntry>& entries) {
+    if (!isAt(source)) {
+        // In this order, a failed save loses no rule.
+        keep(entries);
+        session_.afterSaves(&session_, [&session = session_, old, source](const QString& failure) {
+            const bool moved =
+                source == unsavedSource && std::ranges::count(session.options().entries, old) == 0;
+            if (failure.isEmpty() && !moved)
+                session.removeEntry(old, source);
+        });
+    } else if (entries == std::vector{old}) {
+        return;
+    } else if (source != unsavedSource) {
+        session_.saveChanges(source, {.removed = {old}, .added = entries});
+    } else {
+        PolicyOptions next = session_.options();
+        std::erase(next.entries, old);
+        std::ranges::copy(entries, std::back_inserter(next.entries));
+        session_.change(tr("edit %1").arg(displayText(old.path)), std::move(next));
+    }
 }
 
 void PlaceBox::showFile() {

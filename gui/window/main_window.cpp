@@ -7,11 +7,14 @@
 #include "gui/overview/overview_page.h"
 #include "gui/policy/policy_page.h"
 #include "gui/policy/saving.h"
-#include "gui/review/grant_dialog.h"
+#include "gui/policy/wall_dialog.h"
+#include "gui/review/report_saving.h"
+#include "gui/review/rule_dialog.h"
 #include "gui/run/run_page.h"
 #include "gui/toolchains/toolchains_page.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/window/doctor_dialog.h"
+#include "gui/window/floating_bars.h"
 #include "gui/window/side_bar.h"
 #include "model/common/text.h"
 #include "model/review/sandbox_files.h"
@@ -46,10 +49,12 @@ PolicyOptions ownOptionsIn(const Machine& machine, PolicyOptions options) {
 
 MainWindow::MainWindow(const Machine& machine, const PolicyOptions& options)
     : settings_(machine), expendable_(options),
-      session_(machine, settings_.resumed(ownOptionsIn(machine, options))) {
+      session_(machine, settings_.resumed(ownOptionsIn(machine, options))), report_(machine) {
     applyAppearance(settings_.appearance());
     problems_ = new MessageBar;
     problems_->setObjectName("problems");
+    notices_ = new MessageBar;
+    notices_->setObjectName("reportMessage");
     exampleBar_ = new MessageBar;
     exampleBar_->setClosable(false);
     stack_ = new QStackedWidget;
@@ -63,7 +68,7 @@ MainWindow::MainWindow(const Machine& machine, const PolicyOptions& options)
 
     auto* sideBar = new SideBar;
     auto* column = new QVBoxLayout;
-    for (MessageBar* bar : {exampleBar_, problems_}) {
+    for (MessageBar* bar : {exampleBar_}) {
         bar->setContentsMargins(9, 9, 9, 0); // in line with a page's margins
         column->addWidget(bar);
     }
@@ -74,10 +79,13 @@ MainWindow::MainWindow(const Machine& machine, const PolicyOptions& options)
     row->setSpacing(0);
     row->addWidget(sideBar);
     row->addLayout(column, 1);
+    floatBarsOver(stack_, {notices_, problems_});
 
     makeFileMenu();
     makeEditMenu();
     makeViewMenu(*sideBar);
+    makePolicyMenu();
+    makeToolsMenu();
     makeHelpMenu();
     makeCornerControls();
     setWindowIcon(themedIcon("grantscope"));
@@ -115,11 +123,22 @@ Page* MainWindow::makeOverviewPage() {
     return page;
 }
 
+Page* MainWindow::makePolicyPage() {
+    auto* page = new PolicyPage(session_, report_);
+    connect(page, &PolicyPage::reportRequested, this, [this](const std::string& preset) {
+        if (session_.policy())
+            askToSaveReport(session_, preset, *notices_);
+    });
+    connect(page, &PolicyPage::wallChangeRequested, this,
+            [this] { openWallDialog(session_, this, session_.wall()); });
+    return page;
+}
+
 Page* MainWindow::makePage(PageId id) {
     if (id == PageId::Overview)
         return makeOverviewPage();
     if (id == PageId::Policy)
-        return new PolicyPage(session_, report_);
+        return makePolicyPage();
     if (id == PageId::Toolchains)
         return new ToolchainsPage(session_);
     if (id == PageId::Census)
@@ -142,7 +161,8 @@ Page* MainWindow::showPage(PageId id) {
         connect(page, &Page::openRequested, this, &MainWindow::askForFiles);
         connect(page, &Page::workspaceRequested, this, &MainWindow::askForWorkspace);
         connect(page, &Page::grantRequested, this, [this](const std::string& path, Access access) {
-            openGrantDialog(session_, this, path, access, report_.report());
+            openRuleDialog(session_, this, {access == Access::Read ? RootList::Read : RootList::Write, path},
+                           report_.report());
         });
         connect(page, &Page::runRequested, this,
                 [this](const RunOrder& order) { static_cast<RunPage*>(showPage(PageId::Run))->run(order); });
@@ -217,6 +237,7 @@ void MainWindow::enterExample() {
         return showProblem(displayLines(error.what()));
     }
     session_.switchTo(example_->machine(), example_->options());
+    report_.switchTo(session_.machine());
     exampleBar_->showMessage(
         Tone::Info, tr("Example: every page now shows a synthetic home with dummy credentials, not yours."),
         {findChild<QAction*>("leaveExample")});
@@ -232,6 +253,7 @@ void MainWindow::leaveExample() {
     if (session_.options().wall != example_->options().wall)
         optionsBeforeExample_.wall = session_.options().wall;
     session_.switchTo(session_.realMachine(), optionsBeforeExample_);
+    report_.switchTo(session_.machine());
     example_.reset();
     exampleBar_->clear();
     showPage(PageId::Overview);

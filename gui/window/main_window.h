@@ -61,6 +61,11 @@ private:
     void askForFiles();
     void askForWorkspace();
 
+    // main_window_policy_menus.cpp
+    void makePolicyMenu();
+    void makeToolsMenu();
+
+    Page* makePolicyPage();
     Page* makePage(PageId id);
     Page* makeOverviewPage();
     Page& currentPage() const;
@@ -79,6 +84,7 @@ private:
     Session session_;
     OpenReport report_;
     MessageBar* problems_;
+    MessageBar* notices_;
     MessageBar* exampleBar_;
     QStackedWidget* stack_;
     std::array<Page*, pageCount> pages_{};

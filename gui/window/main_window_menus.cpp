@@ -130,8 +130,8 @@ void MainWindow::makeViewMenu(SideBar& sideBar) {
             currentPage().stepTabs(steps);
         })->setShortcuts(QKeySequence::listFromString(keys));
     };
-    addTabStep("nextTab", tr("&Next tab"), 1, "Ctrl+Tab; Ctrl+PgDown");
-    addTabStep("previousTab", tr("Pre&vious tab"), -1, "Ctrl+Shift+Tab; Ctrl+PgUp");
+    addTabStep("nextTab", tr("&Next tab or grouping"), 1, "Ctrl+Tab; Ctrl+PgDown");
+    addTabStep("previousTab", tr("Pre&vious tab or grouping"), -1, "Ctrl+Shift+Tab; Ctrl+PgUp");
 
     menu->addSeparator();
     auto* appearances = new QActionGroup(this);

@@ -6,6 +6,7 @@
 #include "engine/policy/files/team_policy.h"
 
 #include <QMap>
+#include <QScreen>
 #include <QSplitter>
 
 namespace grantscope {
@@ -99,8 +100,9 @@ PolicyOptions WindowSettings::resumed(PolicyOptions options) const {
 }
 
 void WindowSettings::restoreGeometry(QWidget& window) const {
+    constexpr int titleBar = 32;
     if (!window.restoreGeometry(settings_.value("geometry").toByteArray()))
-        window.resize(1280, 720);
+        window.resize(QSize(1280, 800).boundedTo(window.screen()->availableSize() - QSize(0, titleBar)));
 }
 
 void WindowSettings::restoreSplitters(const QWidget& page) const {

@@ -1,5 +1,6 @@
 #include "model/policy/host_tables.h"
 
+#include "engine/policy/why.h"
 #include "model/common/text.h"
 
 namespace grantscope {
@@ -23,7 +24,7 @@ Cell HostRulesModel::cell(const HostRule& rule, int column) const {
     case Pattern:
         return {displayText(rule.pattern.text())};
     case Source:
-        return {displayPath(policy_->machine(), rule.source)};
+        return {displayText(sourceWords(*policy_, rule.source))};
     default:
         return proseCell(displayText(rule.note));
     }

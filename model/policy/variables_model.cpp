@@ -25,7 +25,7 @@ Cell VariablesModel::cell(const VariableRow& row, int column) const {
     if (column == Name)
         return {displayText(row.ruling.name)};
     if (column == Verdict)
-        return {passes ? tr("passed") : tr("withheld"), passes ? Tone::Info : Tone::Muted, true};
+        return verdictCell(passes ? grantscope::Verdict::Admitted : grantscope::Verdict::Refused);
     return proseCell(row.why, passes && row.looksLikeToken ? Tone::Warning : Tone::Muted);
 }
 

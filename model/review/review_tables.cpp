@@ -42,8 +42,11 @@ Cell certaintyCell(const Finding& finding) {
                 .toolTip = displayText(finding.message)};
     if (!finding.secret)
         return {QObject::tr("not examined"), Tone::Warning, true};
-    return {displayText(wordsFor(finding.secret->certainty)), finding.isUncertain() ? Tone::Muted : Tone::Bad,
-            true};
+    if (finding.isUncertain())
+        return {displayText(wordsFor(Certainty::MayHold)), Tone::Muted, true};
+    // A cross would read as a refusal.
+    return {
+        .text = displayText(wordsFor(Certainty::Holds)), .tone = Tone::Bad, .badge = true, .mark = "alert"};
 }
 
 QString whatOf(const Finding& finding) {
@@ -58,8 +61,7 @@ Tone toneOfSecrets(const Findings& findings) {
     return countSecrets(findings, Certainty::MayHold) > 0 ? Tone::Plain : Tone::Good;
 }
 
-SecretsModel::SecretsModel(QObject* parent)
-    : PathTable(parent, {tr("Tick to deny"), tr("Finding"), tr("What"), tr("With this grant")}) {}
+SecretsModel::SecretsModel(QObject* parent) : PathTable(parent) {}
 
 Qt::ItemFlags SecretsModel::flags(const QModelIndex& index) const {
     return PathTable::flags(index) | (index.column() == 0 ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
@@ -104,14 +106,12 @@ std::vector<LayerEntry> SecretsModel::denialsWithin(const std::string& root) con
 }
 
 Cell SecretsModel::cell(const Finding& finding, int column) const {
-    if (column == 0)
-        return {displayPath(machine(), finding.path)};
-    if (column == 1)
-        return certaintyCell(finding);
-    if (column == 2)
-        return proseCell(whatOf(finding), Tone::Plain);
-    return denied_.contains(finding.path) ? Cell{tr("denied"), Tone::Good, true}
-                                          : Cell{tr("exposed"), Tone::Warning, true};
+    if (column < columnCount() - 1)
+        return PathTable::cell(finding, column);
+    const bool denied = denied_.contains(finding.path);
+    Cell verdict = verdictCell(denied ? Verdict::Refused : Verdict::Admitted);
+    verdict.tone = denied ? Tone::Good : finding.secret && !finding.isUncertain() ? Tone::Bad : Tone::Warning;
+    return verdict;
 }
 
 QStringList headingsFor(const Decision* /*kind*/) {
@@ -168,19 +168,14 @@ Cell cellFor(const Machine& machine, const ToolChange& change, int column) {
 }
 
 QStringList headingsFor(const Finding* /*kind*/) {
-    return {QObject::tr("Severity"), QObject::tr("Finding"), QObject::tr("Path"), QObject::tr("Details")};
+    return {QObject::tr("Tick to deny"), QObject::tr("Finding"), QObject::tr("What"),
+            QObject::tr("With this grant")};
 }
 
 Cell cellFor(const Machine& machine, const Finding& finding, int column) {
     if (column == 0)
-        return {displayText(nameOf(finding.severity)),
-                finding.severity == Severity::Error     ? Tone::Bad
-                : finding.severity == Severity::Warning ? Tone::Warning
-                                                        : Tone::Info,
-                true};
-    if (column == 1)
-        return proseCell(displayText(checkWords(finding.check)), Tone::Plain);
-    return column == 2 ? Cell{displayPath(machine, finding.path)} : proseCell(displayText(finding.message));
+        return {displayPath(machine, finding.path)};
+    return column == 1 ? certaintyCell(finding) : proseCell(whatOf(finding), Tone::Plain);
 }
 
 std::vector<HomeRow> homeRows(const Policy& policy) {

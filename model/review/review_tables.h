@@ -7,7 +7,7 @@
 
 #include <map>
 
-// The tables of previews, lint, homes, diffs and exports.
+// The tables of previews, homes, diffs and exports.
 namespace grantscope {
 
 struct HomeRow {
@@ -65,7 +65,6 @@ using ExposedModel = PathTable<ExposedPath>;
 using RefusalsModel = PathTable<Decision>;
 using PathChangesModel = PathTable<PathChange>;
 using ToolChangesModel = PathTable<ToolChange>;
-using FindingsModel = PathTable<Finding>;
 using HomesModel = PathTable<HomeRow>;
 using ExportNotesModel = PathTable<ExportNote>;
 

@@ -43,6 +43,7 @@ void largeReports();
 void largeComparison();
 void refusalToRow();
 void millionRefusals();
+void largePolicyTable();
 void outputFlood();
 void answerToProgress();
 void hidingAgain();

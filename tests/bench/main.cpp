@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     // These two come first, the smaller before the larger, so that each peak of memory is its own.
     const std::vector<std::pair<const char*, void (*)()>> benchmarks{{"flood", outputFlood},
                                                                      {"million", millionRefusals},
+                                                                     {"table", largePolicyTable},
                                                                      {"ask", answerToProgress},
                                                                      {"hide", hidingAgain},
                                                                      {"latency", refusalToRow},

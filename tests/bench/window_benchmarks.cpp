@@ -1,14 +1,18 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/census/stored.h"
+#include "gui/policy/policy_table.h"
 #include "gui/run/run_page.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/window/main_window.h"
 #include "tests/bench/bench.h"
 #include "tests/support/confined.h"
 
+#include <QAction>
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QLineEdit>
+#include <QTimer>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -116,6 +120,52 @@ void millionRefusals() {
     report("  peak memory", static_cast<double>(usage.ru_maxrss) / 1024, " MiB", Bound::AtMost, 300, "");
 }
 
+void largePolicyTable() {
+    constexpr int tools = 50;
+    constexpr int pathsOfEach = 2000;
+    const test::SyntheticHome home;
+    CensusReport census{.date = "2026-10-01T10:00:00Z"};
+    for (int tool = 0; tool < tools; ++tool) {
+        CensusRecord& record =
+            census.records.emplace_back(CensusRecord{.tool = fmt::format("tool{:02}", tool)});
+        for (int path = 0; path < pathsOfEach; ++path)
+            record.paths.push_back(
+                {fmt::format("$HOME/.config/{}/{}/item{}", path % 2 == 0 ? "git" : "acme", tool, path),
+                 {std::string(censusSuccess)}});
+        sortCensusPaths(record.paths);
+    }
+    home.write(storedCensusFile(home.machine(), StoredCensus::Latest), formatCensusReport(census));
+    MainWindow window(home.machine(), {});
+    window.showPage(PageId::Policy);
+    window.show();
+    PaintWatcher(window, "policyTable").waitForRows(1);
+
+    auto* table = window.findChild<PolicyTable*>();
+    double stall = 0;
+    int mostRows = 0;
+    const auto time = [&](const std::function<void()>& act) {
+        bool acted = false;
+        QTimer::singleShot(0, table, [&] {
+            act();
+            acted = true;
+        });
+        stall = std::max(stall, longestStallUntil([&] { return acted && !table->model().busy(); }));
+        QElapsedTimer settling; // the view lays out and paints a little later
+        settling.start();
+        stall = std::max(stall, longestStallUntil([&] { return settling.elapsed() > 200; }));
+        mostRows = std::max(mostRows, table->model().rowCount());
+    };
+    for (const char* filter : {"item", "refused item1", ""}) {
+        time([&] { table->filterEdit()->setText(filter); });
+        for (const char* grouping : {"byFolder", "byPreset", "byTool"})
+            time([&] { table->findChild<QAction*>(grouping)->trigger(); });
+    }
+    if (mostRows < tools * pathsOfEach)
+        throw Error("the table never showed all its rows");
+    report("Regrouping and filtering 100,000 rows on the Policy page: longest stall", stall, " ms",
+           Bound::AtMost, 50, fmt::format("up to {} rows showing", mostRows));
+}
+
 void outputFlood() {
     const test::SyntheticHome home;
     const std::string line = "\033[1msrc/module/file.cpp:120:17: \033[35mwarning: \033[0munused variable "
@@ -143,7 +193,7 @@ void outputFlood() {
 void exitAtFirstPaintedTable() {
     MainWindow window(Machine::current(), {});
     window.showPage(PageId::Policy);
-    const PaintWatcher watcher(window, "paths");
+    const PaintWatcher watcher(window, "policyTable");
     window.show();
     watcher.waitForRows(1);
     std::_Exit(0);

@@ -155,12 +155,19 @@ private slots:
 
     void printsTheTable() {
         const SyntheticHome home;
-        VERIFY_CONTAINS(home.cli({"table"}).output, "composer: 6 admitted, 2 partial, 1 refused");
+        VERIFY_CONTAINS(home.cli({"table", "--census", "published"}).output,
+                        "composer: 6 admitted, 2 partial, 1 refused");
         VERIFY_CONTAINS(home.cli({"table", "--tool", "gitt"}).errors, R"(did you mean "git"?)");
-        const Json rows = Json::parse(
-            home.cli({"table", "--json", "--tool", "dotnet", "--grant", "~/.config/NuGet"}).output);
+        const Json rows = Json::parse(home.cli({"table", "--census", "published", "--json", "--tool",
+                                                "dotnet", "--grant", "~/.config/NuGet"})
+                                          .output);
         QCOMPARE(rows.at(1).at("path").get<std::string>(), "$HOME/.config/NuGet");
         QCOMPARE(rows.at(1).at("reason").get<std::string>(), "grant");
+        const Json explained = Json::parse(
+            home.cli({"explain", "--json", "~/.config/NuGet", "--grant", "~/.config/NuGet"}).output);
+        for (const char* key : {"rule", "source"})
+            QCOMPARE(rows.at(1).at(key).get<std::string>(), explained.at(0).at(key).get<std::string>());
+        VERIFY_CONTAINS(home.cli({"table", "--tool", "pip"}).output, "package_manager_config: pip's index");
 
         home.write("r.json",
                    formatCensusReport(

@@ -37,9 +37,9 @@ private slots:
         app.screenshot("hosts");
 
         app.trigger("grant");
-        QVERIFY(app.find<QLabel>("hostEffect")->text().contains("a way out"));
+        QVERIFY(app.find<QLabel>("ruleEffect")->text().contains("a way out"));
         app.screenshot("host-dialog");
-        app.find<QDialog>("hostDialog")->accept();
+        app.find<QDialog>("grantDialog")->accept();
         QTRY_VERIFY(app.row("events", host).startsWith("now granted"));
         QCOMPARE(statusAfterRun(app), "Exited with status 0");
         QCOMPARE(home.read("file"), "content");

@@ -1,5 +1,5 @@
+#include "gui/policy/policy_table.h"
 #include "gui/widgets/decision_pane.h"
-#include "gui/widgets/filtered_view.h"
 #include "tests/gui/window_fixture.h"
 
 #include <QAccessible>
@@ -7,7 +7,6 @@
 #include <QApplication>
 #include <QDialog>
 #include <QLineEdit>
-#include <QTabWidget>
 
 using namespace grantscope;
 using namespace grantscope::test;
@@ -48,7 +47,25 @@ private slots:
         QCOMPARE(question->text(), "~/.config/NuGet/NuGet.Config");
         QCOMPARE(app.window.session().undoStack().index(), 1);
         press(Qt::Key_F, Qt::ControlModifier);
-        QVERIFY(app.find<FilteredView>("paths")->filterEdit()->hasFocus());
+        QVERIFY(question->selectedText() == question->text());
+    }
+
+    void findsWhyAToolReadsAPathAndGoesToTheRule() {
+        const SyntheticHome home;
+        WindowFixture app(home, {}, std::nullopt);
+        press(Qt::Key_2, Qt::ControlModifier);
+        QTRY_VERIFY(app.find<QLineEdit>("askPath")->hasFocus());
+        QTest::keyClicks(QApplication::focusWidget(), "composer config.json");
+        QTRY_COMPARE(app.rows("policyTable").size(), 2);
+        press(Qt::Key_Down);
+        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("The preset package_manager_config admits"));
+        press(Qt::Key_Return);
+        const auto* table = app.find<PolicyTable>();
+        QTRY_COMPARE(table->current().data().toString(), "~/.config/composer");
+        press(Qt::Key_Left);
+        QCOMPARE(table->current().data().toString(), "package_manager_config");
+        press(Qt::Key_Left);
+        QTRY_VERIFY(app.row("policyTable", "~/.config/composer").isEmpty());
     }
 
     void aPathStaysTextInTheDetailsAndTheUndoButton() {
@@ -67,9 +84,9 @@ private slots:
         WindowFixture app(home);
         QTRY_VERIFY(app.find<QLineEdit>("askPath")->hasFocus());
         press(Qt::Key_Tab, Qt::ControlModifier);
-        QCOMPARE(app.find<QTabWidget>()->currentIndex(), 1);
+        QCOMPARE(app.find<PolicyTable>()->model().grouping(), Grouping::Preset);
         press(Qt::Key_PageUp, Qt::ControlModifier);
-        QCOMPARE(app.find<QTabWidget>()->currentIndex(), 0);
+        QCOMPARE(app.find<PolicyTable>()->model().grouping(), Grouping::Tool);
 
         press(Qt::Key_5, Qt::ControlModifier);
         press(Qt::Key_Tab, Qt::ControlModifier);

@@ -5,13 +5,12 @@
 #include "gui/widgets/message_bar.h"
 #include "tests/gui/compared_rows.h"
 #include "tests/gui/furnished_home.h"
-#include "tests/gui/window_fixture.h"
+#include "tests/gui/policy_table_driver.h"
 
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QPlainTextEdit>
-#include <QTabWidget>
 
 using namespace grantscope;
 using namespace grantscope::test;
@@ -72,27 +71,29 @@ private slots:
         QCOMPARE(app.find<QComboBox>("sandbox")->currentIndex(), 0);
     }
 
-    void anotherSandboxWorksOnEveryTab() {
+    void anotherSandboxIsReviewedAndAnyPathClosedThere() {
         const SyntheticHome home;
         setUpAgents(home);
         WindowFixture app(home);
-        app.selectRow("tools", "composer");
-        QVERIFY(app.row("paths", "auth.json").contains("| refused |"));
+        filterPolicyTable(app, "composer");
+        QVERIFY(policyLine(app, "~/.config/composer/auth.json").contains("auth.json | refused |"));
         choose(app, "srt");
-        QTRY_VERIFY(app.row("paths", "auth.json").contains("| admitted |"));
+        QTRY_VERIFY(policyLine(app, "~/.config/composer/auth.json").contains("auth.json | admitted |"));
         QVERIFY(app.find<MessageBar>("sandboxNote")->text().contains("hecked against"));
-        app.find<QLineEdit>("askPath")->setText("~/.ssh/id_ed25519");
-        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("~/.srt-settings.json:4"));
-        app.screenshot("sandbox");
+        filterPolicyTable(app, "~/.ssh/id_ed25519");
+        QTRY_VERIFY(policyDetails(app).contains("~/.srt-settings.json:4"));
 
-        auto* tabs = app.find<QTabWidget>();
-        tabs->setCurrentIndex(3);
-        QTRY_VERIFY(app.row("exposure", ".aws/").contains("| admitted |"));
-        tabs->setCurrentIndex(4);
-        app.selectRow("lint", "~/.aws");
-        app.screenshot("sandbox-lint");
-        tabs->setCurrentIndex(1);
-        QTRY_VERIFY(app.row("openPaths", "~/.aws").contains("holds a secret"));
+        filterPolicyTable(app, "~/.config/composer");
+        app.screenshot("sandbox");
+        app.trigger("denyPath");
+        QTRY_VERIFY(
+            app.find<QPlainTextEdit>("settingsPreview")->toPlainText().contains("~/.config/composer"));
+        app.screenshot("sandbox-closing");
+        app.trigger("saveSettings");
+        QTRY_VERIFY(policyLine(app, "auth.json").contains("auth.json | refused |"));
+
+        filterPolicyTable(app, "~/.aws");
+        QTRY_VERIFY(policyLine(app, "~/.aws").contains("| holds "));
         app.trigger("saveReport");
         emit app.find<QFileDialog>()->fileSelected(QString::fromStdString(home.path("~/srt.md")));
         app.find<QFileDialog>()->close();
@@ -102,7 +103,7 @@ private slots:
         home.replace(srtFile,
                      "{\"network\": {\"allowedDomains\": [], \"deniedDomains\": []},\n"
                      " \"filesystem\": {\"denyRead\": [\"~/.aws\"], \"allowWrite\": [], \"denyWrite\": []}}");
-        QTRY_VERIFY(app.row("openPaths", "~/.aws").isEmpty());
+        QTRY_VERIFY(policyLine(app, "~/.aws").startsWith("~/.aws | refused |"));
         app.trigger("comparePolicies");
         QTRY_VERIFY(comparedRows(app, "policyChanges").filter("−  ~/project |").size() == 1);
     }

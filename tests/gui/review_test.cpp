@@ -1,8 +1,6 @@
 #include "engine/base/json.h"
 #include "gui/review/compare_dialog.h"
 #include "gui/review/export_dialog.h"
-#include "gui/review/review_tabs.h"
-#include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
 #include "tests/gui/compared_rows.h"
 #include "tests/gui/window_fixture.h"
@@ -11,13 +9,12 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QTabWidget>
-#include <QTreeView>
 
 using namespace grantscope;
 using namespace grantscope::test;
@@ -38,14 +35,6 @@ class ReviewWindowTest : public QObject {
     static Reason reason(WindowFixture& app, std::string_view path, Access access = Access::Read) {
         const Session& session = app.window.session();
         return session.policy()->judge(session.machine().expand(path, "/"), access).reason;
-    }
-
-    static void showTab(const WindowFixture& app, const QString& title) {
-        auto* tabs = app.find<QTabWidget>();
-        for (int tab = 0; tab < tabs->count(); ++tab)
-            if (tabs->tabText(tab).startsWith(title))
-                tabs->setCurrentIndex(tab);
-        waitUntil([&] { return tabs->currentWidget()->findChild<FilteredView*>()->isVisible(); }, title);
     }
 
     static void typeGrant(const WindowFixture& app, const char* path) {
@@ -169,54 +158,8 @@ private slots:
         WindowFixture app(home);
         typeGrant(app, "~/notes");
         app.find<QPushButton>("grantOk")->click();
-        QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("cannot create"));
+        QTRY_VERIFY(app.find<MessageBar>("problems")->text().contains("Not a directory"));
         QVERIFY(!app.window.session().undoStack().canUndo());
-    }
-
-    void exposureFollowsThePolicyAndFilters() {
-        const SyntheticHome home;
-        furnish(home);
-        WindowFixture app(home);
-        showTab(app, "Exposure");
-        app.selectRow("exposure", ".config/");
-        auto* tree = static_cast<QTreeView*>(app.view("exposure"));
-        const QPersistentModelIndex config = tree->currentIndex();
-        tree->expand(config);
-        QTRY_COMPARE(tree->model()->rowCount(config), 6);
-        QVERIFY(app.row("exposure", ".ssh/").contains("refused | – | a credential"));
-        tree->setCurrentIndex(tree->model()->index(0, 0, config));
-        tree->expand(tree->currentIndex());
-        app.screenshot("exposure");
-
-        app.find<QCheckBox>("readableOnly")->click();
-        QVERIFY(app.row("exposure", "| refused").isEmpty() && app.rows("exposure").size() >= 3);
-        QCOMPARE(tree->model()->rowCount(config), 2);
-        app.window.session().addEntry({RootList::Read, "~/.config"});
-        QTRY_COMPARE(tree->model()->rowCount(config), 6);
-        QVERIFY(tree->isExpanded(config));
-        app.selectRow("exposure", ".cargo/");
-        app.trigger("denyExposed");
-        QTRY_VERIFY(app.row("exposure", ".cargo/").isEmpty());
-    }
-
-    void lintCountsAndMends() {
-        const SyntheticHome home;
-        furnish(home);
-        home.write("~/app/.env", "TOKEN=dummy\n");
-        home.write(globalFileName,
-                   "{\"read_roots\": [\"~/.ssh\", \"~/.config/git/ignore\", \"~/.confg/NuGet\", \"~/app\"]}");
-        WindowFixture app(home);
-        QTRY_COMPARE(app.find<QTabWidget>()->tabText(4), "Lint (4)");
-        showTab(app, "Lint");
-        app.selectRow("lint", "cancelled");
-        QVERIFY(app.find<DecisionPane>()->text().contains("No grant can admit it"));
-        app.screenshot("lint");
-        app.trigger("mend");
-        QTRY_VERIFY(app.row("lint", "cancelled").isEmpty());
-        QVERIFY(!containsText(home.read(globalFileName), ".ssh"));
-        app.selectRow("lint", "a readable secret");
-        app.trigger("mend");
-        QTRY_COMPARE(reason(app, "~/app/.env"), Reason::Denied);
     }
 
     void homesShowWhatARunMayDo() {
@@ -224,20 +167,19 @@ private slots:
         home.write(globalFileName, "{\"write_roots\": [\"~/.config\"]}");
         home.write("~/.cache/grantscope/census.json");
         WindowFixture app(home);
-        showTab(app, "Homes");
+        app.trigger("showHomes");
         app.selectRow("homes", "policy.json");
         QVERIFY(app.row("homes", "policy.json").contains("admitted | refused"));
         QVERIFY(app.row("homes", "State home").contains("refused | refused"));
-        QTRY_VERIFY(app.find<DecisionPane>()->text().contains("no run may change"));
         app.screenshot("homes");
     }
 
     void platformAndRestrictFilesChangeVerdictsAndCanBeUndone() {
         const SyntheticHome home;
         WindowFixture app(home);
-        app.find<QComboBox>("platform")->setCurrentText("macOS");
+        app.trigger("macos");
         QTRY_COMPARE(reason(app, "/System"), Reason::Preset);
-        app.find<QComboBox>("platform")->setCurrentText("Windows");
+        app.trigger("windows");
         QTRY_VERIFY(app.find<MessageBar>("platformNote")->text().contains("no boundary"));
         app.trigger("restrict");
         emit app.find<QFileDialog>()->fileSelected(
@@ -248,7 +190,7 @@ private slots:
         app.trigger("liftRestriction");
         QTRY_COMPARE(reason(app, "~/.config/git"), Reason::Preset);
         app.window.session().undoStack().setIndex(0);
-        QTRY_COMPARE(app.find<QComboBox>("platform")->currentText(), "Linux");
+        QTRY_COMPARE(app.find<MessageBar>("platformNote")->text(), "");
     }
 
     void comparesByEffect() {

@@ -18,6 +18,7 @@ void waitUntil(const std::function<bool()>& condition, const QString& what) {
 WindowFixture::WindowFixture(const SyntheticHome& home, const PolicyOptions& options,
                              std::optional<PageId> page)
     : window(home.machine(), options) {
+    window.resize(1280, 800); // whatever the screen
     if (page)
         window.showPage(*page);
     window.show();

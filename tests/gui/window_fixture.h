@@ -8,7 +8,7 @@
 
 namespace grantscope::test {
 
-/// The real window on a synthetic home, at 1280x720, with its policy loaded. With no page, it is as a user
+/// The real window on a synthetic home, at 1280x800, with its policy loaded. With no page, it is as a user
 /// finds it.
 class WindowFixture {
 public:

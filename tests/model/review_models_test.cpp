@@ -1,6 +1,6 @@
 #include "engine/actions/policy_store.h"
 #include "model/common/job_queue.h"
-#include "model/review/exposure_model.h"
+#include "model/policy/policy_table_model.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 
@@ -12,39 +12,34 @@ using namespace grantscope::test;
 class ReviewModelsTest : public QObject {
     Q_OBJECT
 
-    static QString names(const ExposureModel& model, const QModelIndex& parent = {}) {
+    static QString names(const PolicyTableModel& model) {
         QStringList shown;
-        for (int row = 0; row < model.rowCount(parent); ++row)
-            shown << model.index(row, 0, parent).data().toString();
+        for (int row = 0; row < model.rowCount(); ++row)
+            if (model.line(row).row->exists() && model.line(row).row->path != "/")
+                shown << model.index(row, 0).data().toString();
         return shown.join(' ');
     }
 
 private slots:
-    void exposureListsOnlyWhatIsOpened() {
+    void byFolderOnlyWhatIsOpenIsListedAndItFollowsTheDisk() {
         const SyntheticHome home;
-        home.write("~/a/b/c");
-        home.link("~/a/loop", "..");
-        ExposureModel model([](const QString& failure) { QFAIL(qPrintable(failure)); }, nullptr);
-        model.setPolicy(home.policy());
-        QTRY_COMPARE(names(model), "a/ project/");
-        QCOMPARE(names(model, model.index(0, 0)), "");
-        model.fetchMore(model.index(0, 0));
-        QTRY_COMPARE(names(model, model.index(0, 0)), "b/ loop → ..");
-    }
-
-    void exposureMergesChangesOnDisk() {
-        const SyntheticHome home;
-        for (const char* file : {"~/a/x", "~/c/x", "~/d", "~/f", "~/z"})
+        for (const char* file : {"~/a/b/c", "~/c/x", "~/d"})
             home.write(file);
-        ExposureModel model([](const QString& failure) { QFAIL(qPrintable(failure)); }, nullptr);
+        home.link("~/a/loop", "..");
+        PolicyTableModel model([](const QString& failure) { QFAIL(qPrintable(failure)); }, nullptr);
         const QAbstractItemModelTester tester(&model);
-        model.setPolicy(home.policy());
-        QTRY_COMPARE(names(model), "a/ c/ project/ d f z");
-        const QPersistentModelIndex kept = model.index(1, ExposureModel::Read);
-        home.shell("cd; rm -r a d z; mkdir b d; touch a e g \"$(printf 'h\\n\\351')\"");
-        model.setPolicy(home.policy(withRoots(RootList::Read, {"~/c"})));
-        QTRY_COMPARE(names(model), "b/ c/ d/ project/ a e f g h\\n\\xe9");
-        QCOMPARE(kept.data().toString(), "admitted");
+        const auto show = [&model](const PolicyPtr& policy) {
+            model.setSubject(inspect(policy), policy, std::make_shared<const CensusReport>());
+        };
+        model.setGrouping(Grouping::Folder);
+        show(home.policy());
+        QTRY_COMPARE(names(model), "~ a/ c/ project/ d");
+        model.setOpen(1, true);
+        QTRY_COMPARE(names(model), "~ a/ b/ loop/ c/ project/ d");
+        home.shell("cd; rm -r a d; mkdir d; touch a \"$(printf 'h\\n\\351')\"");
+        show(home.policy(withRoots(RootList::Read, {"~/c"})));
+        QTRY_COMPARE(names(model), "~ c/ d/ project/ a h\\n\\xe9");
+        QCOMPARE(model.index(1, PolicyTableModel::Read).data().toString(), "admitted");
     }
 
     void queuedSavesOutliveTheirQueue() {

@@ -1,4 +1,5 @@
 #include "engine/base/json.h"
+#include "engine/base/paths.h"
 #include "tests/review/review_scene.h"
 #include "tests/support/test.h"
 
@@ -50,6 +51,26 @@ private slots:
         QCOMPARE(field(alone["closed"], uv, "reason"), "denied");
     }
 
+    void namesEachToolsPathsAndCallsALayerALayer() {
+        const SyntheticHome home;
+        home.makeDirectory("~/.m2");
+        home.write("~/.ssh/id_ed25519");
+        const std::string page = home.cli({"policy", "report"}).output;
+        VERIFY_CONTAINS(page, "`~/.m2` | read, and write to a private layer |");
+        VERIFY_CONTAINS(page, "pip | `~/.config/pip` | Admitted | package");
+        VERIFY_CONTAINS(page, "dotnet | `~/.config/NuGet` | Refused | nothing grants it");
+        VERIFY_CONTAINS(page, "`~/.ssh` | Refused |");
+        const Json whole = reportOf(home);
+        for (const Json& open : whole["paths"])
+            QCOMPARE(open.at("layered").get<bool>(),
+                     home.policy()->isLayered(realPath(open.at("path").get<std::string>())));
+
+        const Json alone = reportOf(home, {"--only", "package_manager_config"});
+        QCOMPARE(field(alone["tools"], home.path("~/.config/pip"), "source"), "package_manager_config");
+        QCOMPARE(field(alone["tools"], home.path("~/.config/composer/auth.json"), "reason"), "credential");
+        QCOMPARE(field(alone["tools"], home.path("~/.config/NuGet"), "reason"), "no row");
+    }
+
     void theDigestFollowsTheRulesAlone() {
         const SyntheticHome home;
         const Json digest = reportOf(home, {"--grant", "~/a", "--deny", "b"})["digest"];
@@ -61,11 +82,14 @@ private slots:
 
     void pagesKeepNamesAsTextAndShowNoValue() {
         const SyntheticHome home;
-        home.write("<script>|`x`\n.env", "PASSWORD=dummy-value\n");
+        for (const std::string directory :
+             {"~/app/", "~/project/"}) // one is readable, and one kept from runs
+            home.write(directory + "<script>|`x`\n.env", "PASSWORD=dummy-value\n");
+        home.write(globalFileName, R"({"read_roots": ["~/app"]})");
         for (const std::string name : {"~/r.html", "~/r.md"}) {
             QCOMPARE(home.cli({"policy", "report", "--output", name}).exitCode, 0);
             const std::string page = home.read(name);
-            VERIFY_CONTAINS(page, "a password, on line 1");
+            VERIFY_CONTAINS(page, "a token, on line 1");
             VERIFY_CONTAINS(page, reportOf(home)["digest"].get<std::string>());
             QVERIFY(!containsText(page, "dummy-value"));
             QVERIFY(!containsText(page, "<script>"));

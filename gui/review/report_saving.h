@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/session.h"
+
+namespace grantscope {
+
+class MessageBar;
+
+/// Asks for a file, and saves there the report on the preset with that key or, with no key, on all that is
+/// inspected. `outcome` then says how it went.
+void askToSaveReport(Session& session, const std::string& preset, MessageBar& outcome);
+
+} // namespace grantscope
