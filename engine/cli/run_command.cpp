@@ -18,6 +18,7 @@ namespace {
 struct RunArguments {
     RunSubject subject;
     std::vector<std::string> variables;
+    std::vector<std::string> publishedPorts;
     std::vector<int> keptDescriptors;
     std::optional<std::string> eventFile;
     std::string watch = "skeleton";
@@ -39,6 +40,7 @@ RunRequest requestOf(const RunArguments& arguments) {
             .streams = Streams::Inherit,
             .limits = arguments.limits,
             .askFor = arguments.ask ? std::optional(usualAskingTime) : std::nullopt,
+            .publishedPorts = arguments.publishedPorts,
             .readOnlyWorkspace = arguments.readOnly};
 }
 
@@ -115,6 +117,11 @@ void addRunCommand(CommandLine& line) {
     command.add_flag("--no-record", arguments->noRecord, "Keep no record, so that the run cannot be undone");
     command.add_option("--env", arguments->variables, "Pass a variable on, or set one; repeats")
         ->type_name("NAME[=VALUE]")
+        ->allow_extra_args(false);
+    command
+        .add_option("--publish", arguments->publishedPorts,
+                    "Let this machine reach the run's server on this port, on loopback only; repeats")
+        ->type_name("[LOCAL:]PORT")
         ->allow_extra_args(false);
     command.add_option("--keep-fd", arguments->keptDescriptors, "Pass this open descriptor on; repeats")
         ->type_name("NUMBER")

@@ -38,6 +38,7 @@ void manyRules();
 void manyHosts();
 void largeDownload();
 void manyConnections();
+void connectionsInARow();
 void manySandboxPatterns();
 void largeReports();
 void largeComparison();

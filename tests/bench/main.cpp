@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
                                                                      {"comparison", largeComparison},
                                                                      {"download", largeDownload},
                                                                      {"connections", manyConnections},
+                                                                     {"in-a-row", connectionsInARow},
                                                                      {"sandboxes", manySandboxPatterns}};
     int status = 0;
     for (const auto& [name, run] : benchmarks) {

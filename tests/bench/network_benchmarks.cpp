@@ -45,6 +45,17 @@ void largeDownload() {
     reportRatio("The same, over srt's proxy", times[0], times[2], Bound::AtMost, 1);
 }
 
+void connectionsInARow() {
+    const test::SyntheticHome home;
+    const test::LocalServer server(home.workspace(), proxiedLoopback);
+    const auto watched = [&](const char* watch) {
+        return program(home, {test::cliProgram(), "run", "--watch", watch, "--allow-host", server.authority(),
+                              "--", "curl", "-sSf", server.url("/zeros/0#[1-3000]")});
+    };
+    const std::vector<double> times = race(3, {watched("skeleton"), watched("off")});
+    reportRatio("3,000 connections in a row, over --watch off", times[0], times[1], Bound::AtMost, 1.5);
+}
+
 // The server answers none of them until all are open.
 void manyConnections() {
     const test::SyntheticHome home;

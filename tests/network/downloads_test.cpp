@@ -38,33 +38,17 @@ class DownloadsTest : public QObject {
 private slots:
     void initTestCase() {
         REQUIRE_SANDBOX();
-        for (const char* program : {"npm", "curl", "openssl"})
-            REQUIRE_OR_SKIP(home_.borrow(program), "npm, curl and openssl are needed");
+        for (const char* program : {"node", "curl", "openssl"})
+            REQUIRE_OR_SKIP(home_.borrow(program), "Node.js, curl and openssl are needed");
         home_.write("~/site/file", "content\n");
-        home_.write("~/site/package/package.json", R"({"name": "demo", "version": "1.0.0"})");
         home_.write("~/site/package/file", "content\n");
-        home_.write("~/wheel/demo.py", "content\n");
-        home_.write("~/wheel/demo-1.0.dist-info/METADATA",
-                    "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n");
-        home_.write("~/wheel/demo-1.0.dist-info/WHEEL",
-                    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
-        home_.write("~/wheel/demo-1.0.dist-info/RECORD", "");
-        home_.makeDirectory("~/site/simple/demo");
-        for (const char* scheme : {"http", "https"})
-            home_.write(
-                fmt::format("~/site/{}/demo", scheme),
-                fmt::format(R"({{"name": "demo", "dist-tags": {{"latest": "1.0.0"}}, "versions": {{"1.0.0":
-                            {{"name": "demo", "version": "1.0.0", "dist": {{"tarball": "{}://allowed.test/demo.tgz"}}}}}}}})",
-                            scheme));
         home_.shell(R"(
             key='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
             $key -subj /CN=authority -addext keyUsage=keyCertSign -keyout ~/ca.key -out ca.pem
             $key -subj /CN=server -CA ca.pem -CAkey ~/ca.key -addext basicConstraints=CA:FALSE \
                 -addext subjectAltName=DNS:allowed.test,DNS:other.test -keyout ~/server.key -out ~/server.pem
             cat ~/server.key >>~/server.pem
-            cd ~/wheel; /usr/bin/python3 -m zipfile -c ~/site/simple/demo/demo-1.0-py3-none-any.whl *
-            cd ~/site; tar czf demo.tgz package
-            cd package; git init -q; git add .; git -c user.name=A -c user.email=a@example.test commit -qm First
+            cd ~/site/package; git init -q; git add .; git -c user.name=A -c user.email=a@example.test commit -qm First
             git update-server-info)");
         plain_.emplace(home_.path("~/site"));
         secure_.emplace(home_.path("~/site"), "127.0.0.1", home_.path("~/server.pem"));
@@ -79,16 +63,12 @@ private slots:
                               << "curl";
         QTest::newRow("git") << "git -c http.sslCAInfo=$CA clone -q $SITE/package/.git copy; cat copy/file"
                              << "git-remote-http";
-        QTest::newRow("npm")
-            << "npm install --cafile $CA --registry $SITE/${SITE%%:*}/ --cache cache --prefix . "
-               "--no-audit --no-update-notifier demo; cat node_modules/demo/file"
-            << "npm";
-        QTest::newRow("pip")
-            << "/usr/bin/python3 -m pip install -q --isolated --disable-pip-version-check --no-cache-dir "
-               "--no-compile "
-               "--retries 0 --cert $CA --index-url $SITE/simple --target lib "
-               "$(case $SITE in http:*) echo --trusted-host ${SITE#*//}; esac) demo; cat lib/demo.py"
-            << "python3";
+        // These ignore the proxy variables.
+        QTest::newRow("curl, directly") << "curl -sSf --noproxy '*' --cacert $CA $SITE/file"
+                                        << "curl";
+        QTest::newRow("fetch") << "NODE_EXTRA_CA_CERTS=$CA node -e 'fetch(process.argv[1]).then(r => "
+                                  "r.text()).then(console.log)' $SITE/file"
+                               << ""; // its name for itself changes between versions
     }
     void fetchesFromTheAllowedHostAlone() {
         QFETCH(QString, script);
@@ -104,7 +84,8 @@ private slots:
             const AccessEvent& event = refused.events.front();
             QCOMPARE(event.subject(), fmt::format("other.test:{}", port));
             QVERIFY(event.outcome == Outcome::Refused);
-            VERIFY_CONTAINS(event.program, program.toStdString());
+            QVERIFY2(event.pid > 0 && event.program.starts_with(program.toStdString()),
+                     event.program.c_str());
             QCOMPARE(network_->takeCalls(), "");
         }
     }

@@ -56,16 +56,6 @@ private slots:
                  0);
     }
 
-    void directConnectionsFailAndATraceShowsThem() {
-        const SyntheticHome home;
-        const LocalServer server(home.workspace(), "127.0.0.2");
-        const CapturedProcess direct = home.run("curl -sSf --noproxy '*' " + server.url("/"),
-                                                {"--allow-host", server.authority(), "--watch", "trace"});
-        QCOMPARE(direct.exitCode, 7);
-        VERIFY_CONTAINS(direct.errors, "no direct network");
-        QCOMPARE(server.requests(), "");
-    }
-
     void onePortOfLocalhostIsCarriedIn() {
         const SyntheticHome home;
         home.write("file", "content");
@@ -77,8 +67,9 @@ private slots:
                          .output,
                      "content");
         QCOMPARE(home.run("curl -sSf " + other.url("/file"), flags).exitCode, 7);
-        VERIFY_CONTAINS(home.run("curl -sSf " + other.url("/file"), {"--watch", "trace"}).errors,
-                        fmt::format("--allow-host localhost:{}", other.port()));
+        for (const char* watch : {"skeleton", "trace"})
+            VERIFY_CONTAINS(home.run("curl -sSf " + other.url("/file"), {"--watch", watch}).errors,
+                            fmt::format("--allow-host localhost:{}", other.port()));
         QCOMPARE(home.run("curl -sSf --noproxy '' " + other.url("/file"), flags).exitCode, 22);
         QCOMPARE(other.requests(), "");
     }

@@ -42,7 +42,7 @@ class ProxyTest : public QObject {
                 ::listen(listener.get(), 16) != 0 ||
                 ::getsockname(listener.get(), reinterpret_cast<sockaddr*>(&bound), &size) != 0)
                 throwSystemError("listen");
-            proxy.serve(std::move(listener));
+            proxy.serve(std::move(listener), {});
             auto answer = std::async(std::launch::async, talk, ntohs(bound.sin_port), requests);
             while (answer.wait_for(0s) != std::future_status::ready) {
                 PollSet set;
@@ -125,6 +125,35 @@ private slots:
         VERIFY_CONTAINS(rig.server.requests(), "POST /x HTTP/1.1\nHost: a.test\n");
         QVERIFY(!containsText(rig.server.requests(), "b.test") &&
                 !containsText(rig.server.requests(), "word"));
+    }
+
+    void fieldsOfOneHopStayBehind() {
+        Rig rig;
+        VERIFY_CONTAINS(
+            rig.send(
+                "POST http://a.test/x HTTP/1.1\r\nConnection: keep-alive, X-ONE\r\nX-One: 1\r\nX-Two: 2\r\n"
+                "Connection: x-two,content-length\r\nX-Kept: 3\r\nContent-Length: 2\r\n\r\nab"),
+            "\r\n\r\nab");
+        QCOMPARE(rig.server.requests(),
+                 "POST /x HTTP/1.1\nHost: a.test\nX-Kept: 3\nContent-Length: 2\nConnection: close\n\n");
+    }
+
+    void anUpgradeThatTheServerTakesUpMakesATunnel() {
+        Rig rig;
+        const auto offer = [&rig](const std::string& path, const std::string& protocols) {
+            return rig.send("GET http://a.test" + path + " HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: " +
+                            protocols + "\r\n\r\nGET /second\n");
+        };
+        const std::string switched = offer("/switch", "h2c, websocket");
+        QVERIFY2(switched.starts_with("HTTP/1.1 101") && !containsText(switched, "X-Hop") &&
+                     switched.ends_with("Upgrade: websocket\r\nConnection: Upgrade\r\n\r\nGET /SECOND\n"),
+                 switched.c_str());
+        QVERIFY(offer("/switch", "h2c").starts_with("HTTP/1.1 404"));
+
+        // A server that declines keeps the connection open, and must not get what follows as a request.
+        rig.limits.idle = 300ms;
+        VERIFY_CONTAINS(offer("/file", "websocket"), "Connection: close\r\n\r\ncontent");
+        QVERIFY(!containsText(rig.server.requests(), "second"));
     }
 
     void malformedRequestsGetAnAnswerAndReachNothing() {

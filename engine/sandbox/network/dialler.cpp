@@ -5,6 +5,7 @@
 #include "engine/policy/hosts/host_address.h"
 
 #include <arpa/inet.h>
+#include <cstring>
 #include <future>
 #include <ifaddrs.h>
 #include <memory>
@@ -45,8 +46,7 @@ std::vector<std::string> lookUpName(const std::string& name) {
 // Connections under way to several addresses.
 class DialRace {
 public:
-    void enter(const SocketAddress& address) {
-        Descriptor socket(::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    void enter(Descriptor socket, const SocketAddress& address) {
         if (!socket ||
             (::connect(socket.get(), address.get(), address.size()) != 0 && errno != EINPROGRESS)) {
             lastError = errno;
@@ -97,6 +97,32 @@ SocketAddress::SocketAddress(const std::string& address, int port) {
     }
 }
 
+SocketAddress::SocketAddress(const sockaddr_in& address) {
+    std::memcpy(&storage_, &address, sizeof address);
+}
+
+SocketAddress::SocketAddress(int socket, int (*getName)(int, sockaddr*, socklen_t*)) {
+    socklen_t size = sizeof storage_;
+    getName(socket, reinterpret_cast<sockaddr*>(&storage_), &size);
+}
+
+// The port lies at the same place for IPv4 and IPv6.
+int SocketAddress::port() const {
+    sockaddr_in start{};
+    std::memcpy(&start, &storage_, sizeof start);
+    return ntohs(start.sin_port);
+}
+
+bool listenOn(int socket, const SocketAddress& address) {
+    const int on = 1; // or connections that have just ended would keep the port
+    return ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+           ::bind(socket, address.get(), address.size()) == 0 && ::listen(socket, SOMAXCONN) == 0;
+}
+
+Descriptor Dialler::makeStreamSocket(int family) const {
+    return Descriptor(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+}
+
 // getaddrinfo cannot be interrupted, so it gets a thread that nobody has to wait for.
 std::vector<std::string> Dialler::resolve(const std::string& name, const Patience& patience) const {
     Pipe finished = makePipe();
@@ -126,7 +152,8 @@ Descriptor Dialler::dial(const std::vector<std::string>& addresses, int port,
                          const Patience& patience) const {
     DialRace race;
     for (const std::string& address : addresses) {
-        race.enter(SocketAddress(address, port));
+        const SocketAddress place(address, port);
+        race.enter(makeStreamSocket(place.family()), place);
         const bool isLast = &address == &addresses.back();
         if (Descriptor socket = race.awaitWinner(isLast ? patience : patience.atMost(headStartOfAnAddress)))
             return socket;

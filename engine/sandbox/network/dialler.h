@@ -25,6 +25,9 @@ public:
     /// A socket that does not block, connected to the first of the addresses to answer. Throws Error.
     virtual Descriptor dial(const std::vector<std::string>& addresses, int port,
                             const Patience& patience) const;
+
+    /// It does not block. Empty, with errno set, on failure.
+    virtual Descriptor makeStreamSocket(int family) const;
 };
 
 /// An address and a port, as the kernel takes them.
@@ -32,13 +35,20 @@ class SocketAddress {
 public:
     /// Throws Error unless the text is an address.
     SocketAddress(const std::string& address, int port);
+    explicit SocketAddress(const sockaddr_in& address);
+    /// One end of a connection, by `getsockname` or `getpeername`.
+    SocketAddress(int socket, int (*getName)(int, sockaddr*, socklen_t*));
 
     int family() const { return get()->sa_family; }
+    int port() const;
     const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage_); }
     socklen_t size() const { return family() == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6); }
 
 private:
     sockaddr_storage storage_{};
 };
+
+/// Binds and listens. False, with errno set, on failure.
+bool listenOn(int socket, const SocketAddress& address);
 
 } // namespace grantscope

@@ -1,10 +1,9 @@
 #include "engine/sandbox/network/proxy.h"
 
 #include "engine/base/error.h"
-#include "engine/sandbox/network/socket_owner.h"
+#include "engine/sandbox/network/signals_blocked.h"
 
 #include <array>
-#include <csignal>
 #include <sys/eventfd.h>
 
 namespace grantscope {
@@ -22,29 +21,34 @@ Descriptor makeEventNotice() {
     return notice;
 }
 
-// A thread that starts meanwhile takes no signal: not the operator's, and not the SIGPIPE of a splice.
-class SignalsBlocked {
-public:
-    SignalsBlocked() {
-        sigset_t every;
-        sigfillset(&every);
-        ::pthread_sigmask(SIG_BLOCK, &every, &before_);
-    }
-    SignalsBlocked(const SignalsBlocked&) = delete;
-    SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-    ~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
+AccessEvent connectionEvent(SocketOwner owner, const Endpoint& endpoint, const HostRuling& ruling) {
+    return {.time = std::chrono::system_clock::now(),
+            .pid = owner.pid,
+            .program = std::move(owner.program),
+            .operation = Operation::Connect,
+            .access = Access::Write,
+            .endpoint = endpoint,
+            .outcome = ruling.admitted() ? Outcome::Admitted : Outcome::Refused,
+            .error = ruling.admitted() ? 0 : EACCES,
+            .reason = ruling.reason,
+            .rule = ruling.rule != nullptr ? ruling.rule->written : std::string()};
+}
 
 } // namespace
 
-void Proxy::serve(Descriptor listener, std::optional<int> carriedPort) {
-    listeners_.push_back({std::move(listener), carriedPort});
+void Proxy::serve(Descriptor listener, Service service) {
+    listeners_.push_back({std::move(listener), std::move(service)});
+}
+
+// The entry stays until the next round, since this round's actions may still refer to it.
+void Proxy::stopServing(int listener) {
+    for (Listener& served : listeners_)
+        if (served.socket.get() == listener)
+            served.socket.close();
 }
 
 void Proxy::watch(PollSet& set) {
+    listeners_.remove_if([](const Listener& listener) { return !listener.socket; });
     set.add(errandNotice_.get(), [this] { runErrands(); });
     if (threads_.size() < setup_.limits.connections && !lacksRoom_)
         for (const Listener& listener : listeners_)
@@ -66,8 +70,8 @@ bool Proxy::accept(const Listener& listener) {
     const auto thread = threads_.emplace(threads_.end());
     try {
         const SignalsBlocked blocked;
-        *thread = std::thread([this, thread, port = listener.carriedPort, socket = std::move(client)] {
-            attend(socket.get(), port);
+        *thread = std::thread([this, thread, service = listener.service, socket = std::move(client)] {
+            attend(socket.get(), service);
             post([this, thread] {
                 thread->join();
                 threads_.erase(thread);
@@ -82,10 +86,12 @@ bool Proxy::accept(const Listener& listener) {
     return true;
 }
 
-void Proxy::attend(int client, std::optional<int> carriedPort) {
+void Proxy::attend(int client, const Service& service) {
     const Dialler realNetwork;
     const ConnectionContext context{
-        .dialler = setup_.dialler ? *setup_.dialler : realNetwork,
+        .dialler = service.inside != nullptr ? *service.inside
+                   : setup_.dialler          ? *setup_.dialler
+                                             : realNetwork,
         .limits = setup_.limits,
         .endNotice = ending_.get(),
         .policy = [this] { return policy(); },
@@ -99,16 +105,13 @@ void Proxy::attend(int client, std::optional<int> carriedPort) {
                     post([this, event = eventOf(client, endpoint, ruling)] { setup_.onEvent(event); });
             },
         .onTrouble =
-            [this](const std::string& sentence) {
-                post([this, sentence] {
-                    if (troubles_.size() < troubleLimit)
-                        troubles_.insert(sentence);
-                });
-            }};
-    if (carriedPort)
-        serveCarriedConnection(client, *carriedPort, context);
-    else
+            [this](const std::string& sentence) { post([this, sentence] { noteTrouble(sentence); }); }};
+    if (!service.destination)
         serveProxyConnection(client, context);
+    else if (service.inside != nullptr)
+        servePublishedConnection(client, service.destination->port, context);
+    else
+        serveCarriedConnection(client, *service.destination, context);
 }
 
 PolicyViewPtr Proxy::policy() const {
@@ -149,18 +152,18 @@ void Proxy::release(int id, PolicyViewPtr wider) {
 }
 
 AccessEvent Proxy::eventOf(int client, const Endpoint& endpoint, const HostRuling& ruling) const {
-    const auto now = std::chrono::system_clock::now();
-    SocketOwner owner = processes_ >= 0 ? ownerOfPeer(processes_, client) : SocketOwner();
-    return {.time = now,
-            .pid = owner.pid,
-            .program = std::move(owner.program),
-            .operation = Operation::Connect,
-            .access = Access::Write,
-            .endpoint = endpoint,
-            .outcome = ruling.admitted() ? Outcome::Admitted : Outcome::Refused,
-            .error = ruling.admitted() ? 0 : EACCES,
-            .reason = ruling.reason,
-            .rule = ruling.rule != nullptr ? ruling.rule->written : std::string()};
+    return connectionEvent(sockets_ != nullptr ? sockets_->ownerOfPeer(client) : SocketOwner(), endpoint,
+                           ruling);
+}
+
+void Proxy::report(SocketOwner owner, const Endpoint& endpoint, const HostRuling& ruling) const {
+    if (setup_.onEvent)
+        setup_.onEvent(connectionEvent(std::move(owner), endpoint, ruling));
+}
+
+void Proxy::noteTrouble(const std::string& sentence) {
+    if (troubles_.size() < troubleLimit)
+        troubles_.insert(sentence);
 }
 
 void Proxy::post(std::function<void()> errand) {

@@ -4,6 +4,7 @@
 #include "engine/base/process.h"
 #include "engine/sandbox/events/event.h"
 #include "engine/sandbox/network/proxy_connection.h"
+#include "engine/sandbox/network/socket_owner.h"
 
 #include <list>
 #include <map>
@@ -24,21 +25,34 @@ public:
         ProxyLimits limits;
     };
 
+    /// What the connections to a listener are for. By default, they are requests to the proxy.
+    struct Service {
+        std::optional<Endpoint> destination; ///< they are carried there as they are, if the policy allows it
+        const Dialler* inside = nullptr;     ///< given, the destination is a published server in the run
+    };
+
     explicit Proxy(Setup setup) : setup_(std::move(setup)) {}
     Proxy(const Proxy&) = delete;
     Proxy& operator=(const Proxy&) = delete;
     ~Proxy() { endConnections(); }
 
-    /// The socket listens, and does not block. It is the proxy's, unless it stands for a port of our
-    /// loopback.
-    void serve(Descriptor listener, std::optional<int> carriedPort = {});
-    /// The run's /proc, from which events get their program.
-    void findProgramsIn(int processes) { processes_ = processes; }
+    /// The socket listens, and does not block.
+    void serve(Descriptor listener, Service service);
+    /// Closes the listener. Its connections go on.
+    void stopServing(int listener);
+    /// From where events get their program.
+    void findProgramsIn(RunSockets& sockets) { sockets_ = &sockets; }
+
+    PolicyViewPtr policy() const;
+    /// For a connection that was judged before it reached a listener.
+    void report(SocketOwner owner, const Endpoint& endpoint, const HostRuling& ruling) const;
+    void noteTrouble(const std::string& sentence);
 
     /// From now on a refused connection waits for `release`, unless its tool hangs up first. The ids are
     /// below zero, and so never those of the launcher's holds.
     void holdRefusals(std::function<void(int id, AccessEvent)> onHold,
                       std::function<void(int id)> onAbandoned);
+    bool holdsRefusals() const { return onHold_ != nullptr; }
     /// With a policy, that one judges it again, and every later connection. Without, it is refused.
     void release(int id, PolicyViewPtr wider);
 
@@ -52,14 +66,13 @@ public:
 private:
     struct Listener {
         Descriptor socket;
-        std::optional<int> carriedPort;
+        Service service;
     };
     using Threads = std::list<std::thread>;
 
     bool accept(const Listener& listener);
-    void attend(int client, std::optional<int> carriedPort);
+    void attend(int client, const Service& service);
     bool appeal(int client, AccessEvent attempt);
-    PolicyViewPtr policy() const;
     AccessEvent eventOf(int client, const Endpoint& endpoint, const HostRuling& ruling) const;
     void post(std::function<void()> errand);
     void runErrands();
@@ -67,7 +80,7 @@ private:
 
     Setup setup_;
     std::list<Listener> listeners_;
-    int processes_ = -1;
+    RunSockets* sockets_ = nullptr;
     Threads threads_;
     bool lacksRoom_ = false; ///< for another descriptor or thread, until a connection ends
     std::set<std::string> troubles_;

@@ -47,15 +47,31 @@ public:
         }
     }
 
-    void carry(int port) {
-        connect({"localhost", port}, ProxyRequest::Kind::Tunnel);
+    void carry(const Endpoint& destination) {
+        connect(destination, ProxyRequest::Kind::Tunnel);
+        passUnread();
+    }
+
+    void carryIntoRun(int port) {
+        try {
+            server_ = context_.dialler.dial(addressesOf("localhost"), port, patience(context_.limits.dial));
+        } catch (const Error& error) {
+            context_.onTrouble(
+                fmt::format("port {} is published, but a connection found no server on it in the run: {}",
+                            port, error.what()));
+            throw;
+        }
+        passUnread();
+    }
+
+private:
+    void passUnread() {
         Flow outward(client_, server_.get());
-        Flow inward(server_.get(), client_);
+        Flow inward(server_.get(), client_, std::move(serversFirstBytes_));
         // A pool of database connections may rest for as long as it likes.
         pass(outward, inward, std::chrono::years(1));
     }
 
-private:
     Patience patience(std::chrono::milliseconds time) const { return {context_.endNotice, time}; }
 
     static bool readHead(int socket, HttpReader& reader, const Patience& patience) {
@@ -176,15 +192,17 @@ private:
         const std::string head = forwardedHead(*reader.head(), request,
                                                upstream_ ? std::optional(upstream_->fields) : std::nullopt);
         BodyForwarder body(std::move(reader));
-        AnswerForwarder answer;
+        AnswerForwarder answer(!request.upgrade.empty());
         Flow outward(client_, server_.get(), head + body.forward({}));
         Flow inward(server_.get(), client_);
         outward.filter = [&body](std::string& bytes) {
             bytes = body.forward(bytes);
             return true;
         };
-        inward.filter = [&answer](std::string& bytes) {
+        inward.filter = [&](std::string& bytes) {
             bytes = answer.forward(bytes);
+            if (answer.hasSwitched())
+                outward.dropFilter(body.takeEarlyBytes());
             return !answer.isDone();
         };
         pass(outward, inward, context_.limits.idle);
@@ -230,9 +248,17 @@ void serveProxyConnection(int client, const ConnectionContext& context) {
     }
 }
 
-void serveCarriedConnection(int client, int port, const ConnectionContext& context) {
+void serveCarriedConnection(int client, const Endpoint& destination, const ConnectionContext& context) {
     try {
-        ProxyConnection(client, context).carry(port);
+        ProxyConnection(client, context).carry(destination);
+    } catch (const std::exception&) {
+        resetOnClose(client);
+    }
+}
+
+void servePublishedConnection(int client, int port, const ConnectionContext& context) {
+    try {
+        ProxyConnection(client, context).carryIntoRun(port);
     } catch (const std::exception&) {
         resetOnClose(client);
     }

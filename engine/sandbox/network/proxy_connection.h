@@ -32,7 +32,10 @@ struct ConnectionContext {
 /// Serves a connection to the proxy until it ends. The socket does not block. Throws nothing.
 void serveProxyConnection(int client, const ConnectionContext& context);
 
-/// The same for a connection to a port that is carried to this machine's loopback.
-void serveCarriedConnection(int client, int port, const ConnectionContext& context);
+/// The same for a connection that a tool made without the proxy, or to a carried port of localhost.
+void serveCarriedConnection(int client, const Endpoint& destination, const ConnectionContext& context);
+
+/// The same for a connection from this machine to a published port. The context's dialler is the run's.
+void servePublishedConnection(int client, int port, const ConnectionContext& context);
 
 } // namespace grantscope

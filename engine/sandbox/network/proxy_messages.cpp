@@ -9,8 +9,40 @@
 namespace grantscope {
 namespace {
 
-// Those that concern one hop alone. The caller writes its own in place of `replaced`.
+// The members of a list such as `Connection: close, x-hop`, from all the fields of that name.
+std::vector<std::string> listedIn(const HttpHead& head, std::string_view field) {
+    std::vector<std::string> members;
+    for (const auto& [name, value] : head.fields)
+        if (foldedCase(name) == field)
+            for (const std::string_view member : splitText(value, ','))
+                if (!trimmed(member).empty())
+                    members.emplace_back(trimmed(member));
+    return members;
+}
+
+// Over another version of HTTP, or over TLS, a tool could ask the operator's proxy for hosts that we never
+// judged.
+std::string upgradeToOffer(const HttpHead& head) {
+    std::vector<std::string> protocols = listedIn(head, "upgrade");
+    std::erase_if(protocols, [](const std::string& protocol) {
+        const std::string name = foldedCase(protocol);
+        return name.starts_with("h2") || name.starts_with("http") || name.starts_with("tls");
+    });
+    return head.isVersion10 ? "" : joinText(protocols, ", ");
+}
+
+std::string connectionFields(std::string_view upgrade, bool closes) {
+    if (upgrade.empty())
+        return closes ? "Connection: close\r\n" : "";
+    return fmt::format("Upgrade: {}\r\nConnection: Upgrade{}\r\n", upgrade, closes ? ", close" : "");
+}
+
+// Without those that concern one hop alone (RFC 9110, 7.6.1). The caller writes its own in place of
+// `replaced`.
 std::string fieldsToPassOn(const HttpHead& head, std::set<std::string> replaced) {
+    for (const std::string& option : listedIn(head, "connection"))
+        if (std::string name = foldedCase(option); name != "content-length" && name != "transfer-encoding")
+            replaced.insert(std::move(name));
     replaced.insert({"connection", "keep-alive", "proxy-connection", "proxy-authorization",
                      "proxy-authenticate", "te", "upgrade", "http2-settings"});
     std::string text;
@@ -52,7 +84,7 @@ ProxyRequest ProxyRequest::of(const HttpHead& head) {
     const std::string_view path = rest.substr(pathStart, rest.find('#') - pathStart);
     return {scheme == "http" ? Kind::Forward : Kind::Other,
             readEndpoint(authority, scheme == "http" ? 80 : 443),
-            fmt::format("{}{}", path.starts_with('/') ? "" : "/", path)};
+            fmt::format("{}{}", path.starts_with('/') ? "" : "/", path), upgradeToOffer(head)};
 }
 
 std::string forwardedHead(const HttpHead& head, const ProxyRequest& request,
@@ -64,22 +96,34 @@ std::string forwardedHead(const HttpHead& head, const ProxyRequest& request,
                                 : head.contentLength
                                     ? fmt::format("Content-Length: {}\r\n", *head.contentLength)
                                     : "";
-    return fmt::format("{} {}{} {}\r\nHost: {}\r\n{}{}{}Connection: close\r\n\r\n", head.method,
+    return fmt::format("{} {}{} {}\r\nHost: {}\r\n{}{}{}{}\r\n", head.method,
                        proxyFields ? "http://" + authority : "", request.path, httpVersionOf(head), authority,
                        fieldsToPassOn(head, {"host", "content-length", "transfer-encoding", "trailer"}),
-                       framing, proxyFields.value_or(""));
+                       framing, proxyFields.value_or(""),
+                       connectionFields(request.upgrade, request.upgrade.empty()));
 }
 
 std::string BodyForwarder::forward(std::string_view bytes) {
-    if (ended_)
+    if (ended_) {
+        if (earlyBytes_.size() <= httpHeadLimit)
+            earlyBytes_ += bytes;
         return {};
+    }
     reader_.feed(bytes);
     ended_ = reader_.isDone();
+    if (ended_)
+        earlyBytes_ = reader_.takeRest();
     std::string body = reader_.takeBody();
     if (!reader_.head()->chunked)
         return body;
     return (body.empty() ? "" : fmt::format("{:x}\r\n{}\r\n", body.size(), body)) +
            (ended_ ? "0\r\n\r\n" : "");
+}
+
+std::string BodyForwarder::takeEarlyBytes() {
+    if (!ended_ || earlyBytes_.size() > httpHeadLimit)
+        throw Error("the tool sent too much before the server switched protocols");
+    return std::move(earlyBytes_);
 }
 
 std::string AnswerForwarder::forward(std::string_view bytes) {
@@ -88,9 +132,14 @@ std::string AnswerForwarder::forward(std::string_view bytes) {
     std::string passed;
     for (reader_.feed(bytes); reader_.isDone();) {
         const HttpHead& head = *reader_.head();
-        done_ = head.status >= 200; // others, such as 100 Continue, come before the real answer
+        switched_ = head.status == 101;
+        if (switched_ && !offeredUpgrade_)
+            throw Error("the server switched protocols unasked");
+        done_ = switched_ || head.status >= 200; // others, such as 100 Continue, come before the real answer
+        const std::string upgrade =
+            switched_ || head.status == 426 ? joinText(listedIn(head, "upgrade"), ", ") : "";
         passed += fmt::format("{} {:03} {}\r\n{}{}\r\n", httpVersionOf(head), head.status, head.phrase,
-                              fieldsToPassOn(head, {}), done_ ? "Connection: close\r\n" : "");
+                              fieldsToPassOn(head, {}), connectionFields(upgrade, done_ && !switched_));
         const std::string rest = reader_.takeRest();
         if (done_)
             return passed.append(rest);

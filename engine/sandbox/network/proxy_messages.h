@@ -16,7 +16,8 @@ struct ProxyRequest {
 
     Kind kind = Kind::Tunnel;
     Endpoint endpoint;
-    std::string path; ///< of a URL, with its query
+    std::string path;    ///< of a URL, with its query
+    std::string upgrade; ///< the protocols of its Upgrade field that are offered to the server
 
     /// Throws Error for a request that is not meant for a proxy, or that servers could take in two ways.
     static ProxyRequest of(const HttpHead& head);
@@ -35,21 +36,30 @@ public:
     explicit BodyForwarder(HttpReader reader) : reader_(std::move(reader)) {}
 
     std::string forward(std::string_view bytes);
+    /// What followed the request, for a server that has switched to another protocol.
+    std::string takeEarlyBytes();
 
 private:
     HttpReader reader_;
+    std::string earlyBytes_;
     bool ended_ = false;
 };
 
 /// Tells the tool, in the head of the answer, that this connection serves no second request.
 class AnswerForwarder {
 public:
+    explicit AnswerForwarder(bool offeredUpgrade = false) : offeredUpgrade_(offeredUpgrade) {}
+
     std::string forward(std::string_view bytes);
     /// From then on, bytes need not pass through here.
     bool isDone() const { return done_; }
+    /// Whether the server took up the offer, so that the connection is a tunnel from here on.
+    bool hasSwitched() const { return switched_; }
 
 private:
     HttpReader reader_{HttpReader::Kind::Response};
+    bool offeredUpgrade_;
+    bool switched_ = false;
     bool done_ = false;
 };
 

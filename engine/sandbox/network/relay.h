@@ -18,6 +18,12 @@ public:
     /// While it is set, bytes pass through it. It may throw Error, and gives false once it is needed no more.
     std::function<bool(std::string& bytes)> filter;
 
+    /// Sends what the filter has held back, and all later bytes as they are.
+    void dropFilter(std::string_view heldBack) {
+        filter = nullptr;
+        waiting_ += heldBack;
+    }
+
     bool isOver() const { return over_; }
     pollfd awaited() const;
     /// Moves what can be moved without waiting. Throws Error if the source broke off.

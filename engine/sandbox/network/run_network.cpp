@@ -1,41 +1,85 @@
 #include "engine/sandbox/network/run_network.h"
 
 #include "engine/base/error.h"
-
+#include "engine/base/resolve.h"
+#include "engine/base/text.h"
 #include "engine/policy/hosts/host_address.h"
-#include "engine/sandbox/network/socket_owner.h"
 
 #include <fmt/format.h>
+#include <linux/netlink.h>
 
 namespace grantscope {
+namespace {
 
-Environment proxyVariables(const RunRequest& request) {
+// Our resolver stands in for any name server with an IPv4 address, so most machines' settings work as they
+// are. Not those with only IPv6 servers. Nor those that raise `ndots`, as Kubernetes does, since Go ignores
+// RES_OPTIONS.
+std::optional<Graft> plainResolverSettings(const Policy& policy) {
+    const std::string file = realPath("/etc/resolv.conf");
+    const std::string settings = readRegularFile(file, mebibyte).value_or("");
+    bool hasIpv4 = false;
+    bool hasIpv6 = false;
+    for (const std::string_view line : splitText(settings, '\n'))
+        if (line.starts_with("nameserver"))
+            (line.find(':') == std::string_view::npos ? hasIpv4 : hasIpv6) = true;
+    const bool works = (hasIpv4 || !hasIpv6) && settings.find("ndots:") == std::string::npos;
+    if (works || policy.reachAt(file) != Reach::Read)
+        return std::nullopt;
+    return Graft{.kind = Graft::Kind::Text, .target = file, .text = "nameserver 127.0.0.1\n"};
+}
+
+// The run's own loopback answers these addresses at once, so we must listen on them from the start.
+std::set<std::pair<std::string, int>> otherLoopbackPlaces(const HostRules& hosts) {
+    std::set<std::pair<std::string, int>> places;
+    for (const HostRule& rule : hosts.rules)
+        if (const std::string& host = rule.pattern.host; isLoopbackAddress(host) && !isLocalhost(host))
+            for (const int port : rule.pattern.ports())
+                if (places.size() < carriedPortLimit && hosts.judge({host, port}).admitted())
+                    places.emplace(host, port);
+    return places;
+}
+
+} // namespace
+
+void planNetwork(const Policy& policy, const RunRequest& request, RunPlan& plan) {
+    publishedPortsOf(policy, request);
     if (request.offline)
-        return {};
-    const std::string url = fmt::format("http://127.0.0.1:{}", proxyPort);
+        return;
     // Servers that the run starts itself are on its own loopback, and so are the carried ports.
-    const std::string direct = "localhost,127.0.0.1,::1";
-    Environment variables{{"NO_PROXY", direct}, {"no_proxy", direct}};
+    for (const char* name : {"NO_PROXY", "no_proxy"})
+        plan.environment.emplace(name, "localhost,127.0.0.1,::1,0.0.0.0,::");
     for (const char* name :
          {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"})
-        variables[name] = url;
-    return variables;
+        plan.environment.emplace(name, fmt::format("http://127.0.0.1:{}", proxyPort));
+    // Our resolver answers every name, so a name must be asked for as it is, before any search domain is
+    // added.
+    plan.environment.emplace("RES_OPTIONS", "ndots:0");
+    if (std::optional<Graft> settings = plainResolverSettings(policy))
+        plan.grafts.push_back(std::move(*settings));
 }
 
 RunNetwork::RunNetwork(const PreparedRun& run, const RunObserver& observer)
-    : proxy_({.policy = run.policy,
+    : offline_(run.request.offline), watchesLoopback_(run.request.watch != Watch::Off),
+      proxy_({.policy = run.policy,
               .dialler = run.request.dialler,
               .onEvent = run.request.watch != Watch::Off ? observer.onEvent : nullptr}) {
-    if (run.request.offline)
+    for (const PublishedPort& port : publishedPortsOf(*run.policy, run.request))
+        for (Descriptor& listener : claimPort(port))
+            published_.emplace_back(port, std::move(listener));
+    awaitsSockets_ = !offline_ || !published_.empty();
+    if (offline_)
         return;
     places_.push_back({"127.0.0.1", proxyPort});
     for (const int port : run.policy->hosts().carriedPorts())
-        if (port != proxyPort)
-            places_.insert(places_.end(), {{"127.0.0.1", port}, {"::1", port}});
+        for (const char* address : {"127.0.0.1", "::1"})
+            if (port != proxyPort)
+                places_.push_back({address, port, {Endpoint{"localhost", port}}});
+    for (const auto& [address, port] : otherLoopbackPlaces(run.policy->hosts()))
+        places_.push_back({address, port, {Endpoint{address, port}}});
 }
 
 std::optional<protocol::OpenSockets> RunNetwork::order() const {
-    if (places_.empty())
+    if (!awaitsSockets_)
         return std::nullopt;
     protocol::OpenSockets order;
     for (const Place& place : places_)
@@ -43,39 +87,79 @@ std::optional<protocol::OpenSockets> RunNetwork::order() const {
     return order;
 }
 
-// We bind them, because init has no right to a port below 1024. As the owner of its namespace, we have.
 void RunNetwork::attach(protocol::SocketsOpened opened) {
-    if (!awaitsSockets())
+    if (!std::exchange(awaitsSockets_, false))
         return;
-    const std::vector<Place> places = std::exchange(places_, {});
+    listenInside(opened);
+    processes_ = std::move(opened.processes);
+    try {
+        enterNamespace();
+    } catch (const Error& error) {
+        if (!published_.empty() && !sockets_)
+            throw Error(fmt::format("cannot publish a port: {}", error.what()));
+        proxy_.noteTrouble(
+            fmt::format("on this machine only tools that use the proxy variables get out: {}", error.what()));
+    }
+    for (auto& [port, listener] : published_)
+        proxy_.serve(std::move(listener), {Endpoint{"localhost", port.ofRun}, &inside_.value()});
+}
+
+// We bind them, because init has no right to a port below 1024. As the owner of its namespace, we have.
+void RunNetwork::listenInside(protocol::SocketsOpened& opened) {
     for (protocol::GivenDescriptor& socket : opened.sockets) {
-        const Place& place = places.at(static_cast<std::size_t>(socket.number));
+        const Place& place = places_.at(static_cast<std::size_t>(socket.number));
         const SocketAddress address(place.address, place.port);
-        if (::bind(socket.descriptor.get(), address.get(), address.size()) == 0 &&
-            ::listen(socket.descriptor.get(), SOMAXCONN) == 0)
-            proxy_.serve(std::move(socket.descriptor),
-                         place.port != proxyPort ? std::optional(place.port) : std::nullopt);
+        if (listenOn(socket.descriptor.get(), address))
+            proxy_.serve(std::move(socket.descriptor), place.service);
         else if (address.family() == AF_INET) // a machine may have IPv6 switched off
             throwSystemError(fmt::format("cannot listen on port {} inside the sandbox", place.port));
     }
-    for (const Place& place : places)
+    for (const Place& place : places_)
         missedPorts_[place.port] = false;
-    processes_ = std::move(opened.processes);
-    proxy_.findProgramsIn(processes_.get());
+}
+
+void RunNetwork::enterNamespace() {
+    inside_.emplace(processes_.get());
+    std::vector<SocketKind> kinds = DirectConnections::socketsNeeded();
+    kinds.push_back({AF_NETLINK, SOCK_RAW, NETLINK_SOCK_DIAG});
+    std::vector<Descriptor> sockets = inside_->makeSockets(kinds);
+    if (!sockets.front())
+        throwSystemError("cannot enter the run's network namespace");
+    proxy_.findProgramsIn(sockets_.emplace(processes_.get(), std::move(sockets.back())));
+    if (offline_)
+        return;
+    direct_.emplace(*inside_, std::move(sockets), *sockets_, proxy_);
+    std::set<int> ours;
+    for (const auto& [port, listener] : published_)
+        ours.insert({port.ofMachine, port.ofRun});
+    for (const int port : ours)
+        missedPorts_[port] = false;
+    if (watchesLoopback_)
+        direct_->reportMissedServers(std::move(ours));
+}
+
+bool RunNetwork::hasJudged(const Endpoint& address) const {
+    return direct_ && canonicalAddress(address.host) && !isLoopbackAddress(address.host);
 }
 
 bool RunNetwork::missesOurServer(const Endpoint& endpoint) {
-    if (!processes_ || !isLoopbackAddress(endpoint.host))
+    if (offline_ || !sockets_ || !isLoopbackAddress(endpoint.host))
         return false;
     const auto [known, isNew] = missedPorts_.emplace(endpoint.port, false);
     if (isNew)
-        known->second =
-            !hasListener(fmt::format("/proc/self/fd/{}/1/net", processes_.get()), endpoint.port) &&
-            hasListener("/proc/self/net", endpoint.port);
+        known->second = !sockets_->listensOn(endpoint.port) && machineListensOn(endpoint.port);
     return known->second;
 }
 
+void RunNetwork::watch(PollSet& set) {
+    proxy_.watch(set);
+    if (direct_)
+        direct_->watch(set);
+}
+
 void RunNetwork::finish(RunResult& result) {
+    if (direct_)
+        direct_->finish();
     proxy_.finish();
     result.hints.insert(result.hints.end(), proxy_.troubles().begin(), proxy_.troubles().end());
 }

@@ -2,55 +2,38 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/sandbox/network/netlink.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <fcntl.h>
 #include <fmt/format.h>
-#include <fstream>
-#include <iterator>
-#include <netinet/in.h>
-#include <sstream>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <netinet/tcp.h>
 
 namespace grantscope {
 namespace {
 
-// As the kernel's table of sockets writes it. The port lies at the same place for IPv4 and IPv6.
-std::string portInTable(int connection, int (*getName)(int, sockaddr*, socklen_t*)) {
-    sockaddr_in6 address{};
-    socklen_t size = sizeof address;
-    getName(connection, reinterpret_cast<sockaddr*>(&address), &size);
-    return fmt::format(":{:04X}", ntohs(address.sin6_port));
+void putEnd(const SocketAddress& end, __be16& port, void* address) {
+    port = htons(static_cast<std::uint16_t>(end.port()));
+    if (end.family() == AF_INET)
+        std::memcpy(address, &reinterpret_cast<const sockaddr_in*>(end.get())->sin_addr, sizeof(in_addr));
+    else
+        std::memcpy(address, &reinterpret_cast<const sockaddr_in6*>(end.get())->sin6_addr, sizeof(in6_addr));
 }
 
-struct SocketRow {
-    std::string remote;
-    bool listens = false;
-    std::string inode;
-};
-
-std::vector<SocketRow> socketsOnPort(const std::string& tables, const std::string& port) {
-    std::vector<SocketRow> rows;
-    for (const char* table : {"tcp", "tcp6"}) {
-        std::ifstream lines(fmt::format("{}/{}", tables, table));
-        for (std::string line; std::getline(lines, line);) {
-            if (line.find(port) == std::string::npos)
-                continue;
-            std::istringstream words(line);
-            const std::vector<std::string> columns{std::istream_iterator<std::string>(words), {}};
-            if (columns.size() > 9 && columns[1].ends_with(port))
-                rows.push_back({columns[2], columns[3] == "0A", columns[9]});
-        }
-    }
-    return rows;
-}
-
-// What the peer's descriptor links to, such as `socket:[1234]`.
-std::optional<std::string> nameOfPeerSocket(const std::string& proc, int connection) {
-    const std::string ours = portInTable(connection, ::getsockname);
-    for (const SocketRow& row : socketsOnPort(proc + "/1/net", portInTable(connection, ::getpeername)))
-        if (row.remote.ends_with(ours))
-            return fmt::format("socket:[{}]", row.inode);
-    return std::nullopt;
+bool hasListener(int diagnosis, int port) {
+    return std::ranges::any_of(std::array<std::uint8_t, 2>{AF_INET, AF_INET6}, [&](std::uint8_t family) {
+        const inet_diag_req_v2 request{.sdiag_family = family,
+                                       .sdiag_protocol = IPPROTO_TCP,
+                                       .idiag_states = 1U << static_cast<unsigned>(TCP_LISTEN),
+                                       .id = {.idiag_sport = htons(static_cast<std::uint16_t>(port))}};
+        return !askKernel(diagnosis, SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, bytesOfStruct(request))
+                    .messages.empty();
+    });
 }
 
 // The newest first, since that is the likeliest.
@@ -68,25 +51,61 @@ std::vector<int> numberedEntries(const std::string& directory) {
 
 } // namespace
 
-bool hasListener(const std::string& tables, int port) {
-    return std::ranges::any_of(socketsOnPort(tables, fmt::format(":{:04X}", port)), &SocketRow::listens);
+SocketOwner RunSockets::ownerOf(const SocketAddress& from, const SocketAddress& to) {
+    inet_diag_req_v2 request{.sdiag_family = static_cast<std::uint8_t>(from.family()),
+                             .sdiag_protocol = IPPROTO_TCP,
+                             .id = {.idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}}};
+    putEnd(from, request.id.idiag_sport, request.id.idiag_src);
+    putEnd(to, request.id.idiag_dport, request.id.idiag_dst);
+    const std::scoped_lock lock(lock_);
+    const NetlinkAnswer answer = askKernel(diagnosis_.get(), SOCK_DIAG_BY_FAMILY, 0, bytesOfStruct(request));
+    const unsigned inode =
+        answer.messages.empty() ? 0 : structOfBytes<inet_diag_msg>(answer.messages.front()).idiag_inode;
+    return inode != 0 ? ownerOfInode(inode) : SocketOwner();
 }
 
-SocketOwner ownerOfPeer(int processes, int connection) {
-    const std::string proc = fmt::format("/proc/self/fd/{}/.", processes);
-    const std::optional<std::string> socket = nameOfPeerSocket(proc, connection);
-    if (!socket)
+SocketOwner RunSockets::ownerOfPeer(int connection) {
+    return ownerOf(SocketAddress(connection, ::getpeername), SocketAddress(connection, ::getsockname));
+}
+
+bool RunSockets::holds(int pid, int descriptor, std::string_view name) const {
+    std::array<char, 32> target{};
+    const ssize_t size = ::readlinkat(processes_, fmt::format("{}/fd/{}", pid, descriptor).c_str(),
+                                      target.data(), target.size());
+    return size > 0 && std::string_view(target.data(), static_cast<std::size_t>(size)) == name;
+}
+
+SocketOwner RunSockets::ownerOfInode(unsigned inode) {
+    const std::string name = fmt::format("socket:[{}]", inode);
+    const std::string proc = fmt::format("/proc/self/fd/{}/.", processes_);
+    const auto findsItIn = [&](int pid) {
+        for (const int descriptor : numberedEntries(fmt::format("{}/{}/fd", proc, pid)))
+            if (holds(pid, descriptor, name)) {
+                lastPid_ = pid;
+                lastDescriptor_ = descriptor;
+                return true;
+            }
+        return false;
+    };
+    if (!holds(lastPid_, lastDescriptor_, name) && !findsItIn(lastPid_) &&
+        std::ranges::none_of(numberedEntries(proc), findsItIn))
         return {};
-    for (const int pid : numberedEntries(proc)) {
-        for (const int number : numberedEntries(fmt::format("{}/{}/fd", proc, pid))) {
-            if (linkTarget(fmt::format("{}/{}/fd/{}", proc, pid, number)) != socket)
-                continue;
-            const std::optional<std::string> name =
-                readRegularFile(fmt::format("{}/{}/comm", proc, pid), 4096);
-            return name ? SocketOwner{pid, std::string(trimmed(*name))} : SocketOwner{pid};
-        }
-    }
-    return {};
+    const Descriptor file(
+        ::openat(processes_, fmt::format("{}/comm", lastPid_).c_str(), O_RDONLY | O_CLOEXEC));
+    std::array<char, 64> program{};
+    if (::read(file.get(), program.data(), program.size() - 1) <= 0)
+        return {lastPid_};
+    return {lastPid_, std::string(trimmed(program.data()))};
+}
+
+bool RunSockets::listensOn(int port) {
+    const std::scoped_lock lock(lock_);
+    return hasListener(diagnosis_.get(), port);
+}
+
+bool machineListensOn(int port) {
+    const Descriptor diagnosis(::socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+    return hasListener(diagnosis.get(), port);
 }
 
 } // namespace grantscope

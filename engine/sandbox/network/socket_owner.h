@@ -1,5 +1,8 @@
 #pragma once
 
+#include "engine/sandbox/network/dialler.h"
+
+#include <mutex>
 #include <string>
 
 namespace grantscope {
@@ -9,11 +12,34 @@ struct SocketOwner {
     std::string program = "a program"; ///< if it has gone already
 };
 
-/// The process that holds the other end of a TCP connection that we accepted on the run's loopback.
-/// `processes` is a descriptor of the run's own /proc.
-SocketOwner ownerOfPeer(int processes, int connection);
+/// Who has which TCP socket in a run. It asks the kernel about one socket at a time, since reading
+/// /proc/net/tcp walks the table of the whole machine. Many threads call it at once.
+class RunSockets {
+public:
+    /// `processes` is a descriptor of the run's own /proc, and `diagnosis` a NETLINK_SOCK_DIAG socket of its
+    /// network.
+    RunSockets(int processes, Descriptor diagnosis)
+        : processes_(processes), diagnosis_(std::move(diagnosis)) {}
 
-/// Whether a TCP socket listens on the port, says a directory such as /proc/self/net.
-bool hasListener(const std::string& tables, int port);
+    /// The process that connects from the one address to the other.
+    SocketOwner ownerOf(const SocketAddress& from, const SocketAddress& to);
+    /// The process that holds the other end of a connection that we accepted.
+    SocketOwner ownerOfPeer(int connection);
+
+    bool listensOn(int port);
+
+private:
+    SocketOwner ownerOfInode(unsigned inode);
+    bool holds(int pid, int descriptor, std::string_view name) const;
+
+    int processes_;
+    Descriptor diagnosis_;
+    std::mutex lock_;
+    int lastPid_ = 0; ///< a program that connects again and again tends to get the same descriptor
+    int lastDescriptor_ = 0;
+};
+
+/// Whether a TCP socket of this machine, outside the run, listens on the port.
+bool machineListensOn(int port);
 
 } // namespace grantscope

@@ -5,6 +5,7 @@
 #include "engine/policy/hosts/host_pattern.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <fmt/format.h>
 
@@ -91,6 +92,19 @@ std::optional<UpstreamProxy> upstreamFor(const Machine& operatorMachine, const E
         if (const std::optional<std::string> url = operatorMachine.variable(name))
             return readProxyUrl(trimmed(*url), name);
     return std::nullopt;
+}
+
+bool isOperatorsProxy(const Machine& operatorMachine, const Endpoint& endpoint) {
+    constexpr std::array names{"https_proxy", "HTTPS_PROXY", "http_proxy",
+                               "HTTP_PROXY",  "all_proxy",   "ALL_PROXY"};
+    return std::ranges::any_of(names, [&](const char* name) {
+        try {
+            const std::optional<std::string> url = operatorMachine.variable(name);
+            return url && readProxyUrl(trimmed(*url), name).endpoint == endpoint;
+        } catch (const Error&) {
+            return false;
+        }
+    });
 }
 
 } // namespace grantscope

@@ -16,4 +16,7 @@ struct UpstreamProxy {
 std::optional<UpstreamProxy> upstreamFor(const Machine& operatorMachine, const Endpoint& target,
                                          bool isTunnel);
 
+/// Whether one of those variables names the endpoint.
+bool isOperatorsProxy(const Machine& operatorMachine, const Endpoint& endpoint);
+
 } // namespace grantscope

@@ -58,7 +58,8 @@ struct RunRequest {
     std::vector<std::string> failureHints; ///< what the caller knows that may explain a failure
 
     bool offline = false; ///< no proxy and no carried port, whatever hosts the policy allows
-    std::shared_ptr<const Dialler> dialler; ///< a stand-in for the network outside, in tests
+    std::shared_ptr<const Dialler> dialler;  ///< a stand-in for the network outside, in tests
+    std::vector<std::string> publishedPorts; ///< `PORT` or `MACHINE'S:RUN'S`, as for --publish
 
     bool readOnlyWorkspace = false;
     bool atWorkspaceTop = false; ///< start there, not in the current directory

@@ -37,11 +37,15 @@ void AccessFeed::take(protocol::Attempted attempt) const {
 }
 
 Descriptor AccessFeed::openTrace() {
+    network_.leaveLoopbackToTrace();
     return trace_.openPipe([this](std::string_view bytes) { parser_.feed(bytes); });
 }
 
 void AccessFeed::takeDirectConnection(TracedAccess access) const {
-    if (access.error == EINPROGRESS && network_.missesOurServer(Endpoint::parse(access.path)))
+    const Endpoint endpoint = Endpoint::parse(access.path);
+    if (access.error == ECONNREFUSED && network_.hasJudged(endpoint))
+        return;
+    if (access.error == EINPROGRESS && network_.missesOurServer(endpoint))
         access.error = ECONNREFUSED;
     if (std::optional<AccessEvent> event = tracedEvent(*policy_, access)) {
         if (offline_)

@@ -84,7 +84,7 @@ RunPlan planRun(const Policy& policy, const RunRequest& request) {
     plan.environment = usualEnvironment(policy, request, plan.directory);
     if (request.relocateCaches)
         planCaches(policy, request, plan);
-    plan.environment.merge(proxyVariables(request));
+    planNetwork(policy, request, plan);
     for (const auto& [name, value] : request.providerEnvironment)
         plan.environment[name] = value;
     for (const Layer& layer : policy.inputs().layers)
