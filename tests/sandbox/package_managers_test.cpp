@@ -16,24 +16,33 @@ class ToolAndRegistry : public SyntheticHome {
 public:
     static constexpr const char* password = "dummy7Qx2Lm9Vb4Tz8Kc";
 
-    ToolAndRegistry(const std::string& tool, bool usesTls) : site_(makeDirectory(outside() + "/site")) {
+    static constexpr const char* registry = "registry.test";
+
+    explicit ToolAndRegistry(const std::string& tool) : site_(makeDirectory(outside() + "/site")) {
         const std::string certificate = outside() + "/registry.pem";
-        shell(fmt::format(
-            "cp {0}/*.sh .; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 "
-            "-subj /CN=registry -addext subjectAltName=IP:127.0.0.1 -keyout {1} -out registry.crt\n"
-            "cat registry.crt >>{1}",
-            shellQuote(sourceFile("tests/sandbox/package_managers")), shellQuote(certificate)));
-        server_.emplace(site_, "127.0.0.1", usesTls ? certificate : "");
-        prelude_ = fmt::format("set -e; REGISTRY={}; . ./{}.sh; ", server_->authority(), tool);
+        shell(fmt::format(R"(
+            cp {0}/*.sh .; mkdir ~/certs
+            key='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
+            $key -subj /CN=authority -addext keyUsage=keyCertSign -keyout ~/../ca.key -out ~/certs/ca.pem
+            $key -subj /CN={2} -CA ~/certs/ca.pem -CAkey ~/../ca.key -addext basicConstraints=CA:FALSE \
+                -addext subjectAltName=DNS:{2} -keyout {1} -out ~/../registry.crt
+            cat ~/../registry.crt >>{1})",
+                          shellQuote(sourceFile("tests/sandbox/package_managers")), shellQuote(certificate),
+                          registry));
+        server_.emplace(site_, "127.0.0.1", certificate);
+        prelude_ = fmt::format("set -e; REGISTRY={} CA=~/certs/ca.pem; . ./{}.sh; ", registry, tool);
         settings =
             shell(fmt::format("{}PASSWORD={}; (cd {}; publish) >&2; configure; printf %s \"$settings\"",
                               prelude_, password, shellQuote(site_)));
+        environment["https_proxy"] = server_->url("");
+        if (const std::string trusts = shell(prelude_ + "printf %s \"$trusts\""); !trusts.empty())
+            environment[trusts.substr(0, trusts.find('='))] = trusts.substr(trusts.find('=') + 1);
     }
 
     std::string settings;
 
     CapturedProcess fetchOnline(std::vector<std::string> flags = {}) const {
-        flags.insert(flags.end(), {"--allow-host", server_->authority()});
+        flags.insert(flags.end(), {"--allow-host", registry});
         return run(prelude_ + "fetch ''", std::move(flags));
     }
     CapturedProcess fetchOffline() const { return run(prelude_ + "fetch offline"); }
@@ -74,28 +83,27 @@ class PackageManagersTest : public QObject {
 private slots:
     void initTestCase() { REQUIRE_SANDBOX(); }
 
-    void worksOnLayersAndCopies_data() {
+    void installsByNameOverTls_data() {
         QTest::addColumn<QString>("programs");
-        QTest::addColumn<bool>("usesTls"); // Go sends no password without it, and pip caches nothing
         QTest::addColumn<bool>("isOptional");
-        QTest::newRow("cargo") << "cargo" << false << false;
-        QTest::newRow("go") << "go" << true << false;
-        QTest::newRow("maven") << "java mvn" << false << true;
-        QTest::newRow("gradle") << "java gradle" << false << true;
-        QTest::newRow("npm") << "node npm" << false << false;
-        QTest::newRow("pnpm") << "node pnpm" << false << false;
-        QTest::newRow("yarn") << "node yarnpkg" << false << false;
-        QTest::newRow("pip") << "" << true << false;
-        QTest::newRow("uv") << "uv" << false << true;
-        QTest::newRow("git") << "" << false << false;
+        QTest::newRow("cargo") << "cargo" << false;
+        QTest::newRow("go") << "go" << false;
+        QTest::newRow("maven") << "java mvn" << true;
+        QTest::newRow("gradle") << "java gradle" << true;
+        QTest::newRow("npm") << "node npm" << false;
+        QTest::newRow("pnpm") << "node pnpm" << false;
+        QTest::newRow("yarn") << "node yarnpkg" << false;
+        QTest::newRow("berry") << "node yarn-berry" << false;
+        QTest::newRow("pip") << "" << false;
+        QTest::newRow("uv") << "uv" << true;
+        QTest::newRow("git") << "" << false;
     }
 
-    void worksOnLayersAndCopies() {
+    void installsByNameOverTls() {
         QFETCH(QString, programs);
-        QFETCH(bool, usesTls);
         QFETCH(bool, isOptional);
         const std::string tool = QTest::currentDataTag();
-        ToolAndRegistry scene(tool, usesTls);
+        ToolAndRegistry scene(tool);
         for (const QString& program : programs.split(' ', Qt::SkipEmptyParts)) {
             const bool found = scene.borrow(program.toStdString());
             if (!found && isOptional)

@@ -63,8 +63,8 @@ Preset parsePreset(std::string_view text, const std::string& file) {
                   .computed = source.stringsAt(root, "computed")};
     if (preset.name.empty())
         preset.name = baseName(file).substr(0, baseName(file).rfind('.'));
-    const std::vector<std::string> computations{"git-config", "installations", "path", "private-temp",
-                                                "registry-mappings"};
+    const std::vector<std::string> computations{"certificates", "git-config",   "installations",
+                                                "path",         "private-temp", "registry-mappings"};
     for (const std::string& name : preset.computed)
         if (std::ranges::find(computations, name) == computations.end())
             source.report(*root.member("computed"),

@@ -15,7 +15,8 @@ namespace {
 bool namesGitInput(const GitSetting& setting) {
     constexpr std::array names{"core.excludesfile", "core.attributesfile", "core.hookspath",
                                "commit.template",   "init.templatedir",    "blame.ignorerevsfile",
-                               "diff.orderfile",    "mailmap.file",        "fsck.skiplist"};
+                               "diff.orderfile",    "mailmap.file",        "fsck.skiplist",
+                               "http.sslcainfo",    "http.*.sslcainfo",    "gpg.*.allowedsignersfile"};
     return std::ranges::find(names, setting.name) != names.end();
 }
 

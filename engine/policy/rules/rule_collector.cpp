@@ -5,12 +5,14 @@
 #include "engine/policy/git/git_protection.h"
 #include "engine/policy/git/repository.h"
 #include "engine/policy/rules/built_in_denials.h"
+#include "engine/policy/rules/certificate_rules.h"
 #include "engine/policy/rules/hidden_secrets.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/policy/rules/own_programs.h"
 #include "engine/policy/rules/pattern_scan.h"
 #include "engine/policy/rules/preset_rules.h"
 #include "engine/policy/rules/preset_writes.h"
+#include "engine/policy/rules/public_files.h"
 #include "engine/policy/rules/writable_ground.h"
 
 #include <fmt/format.h>
@@ -260,6 +262,7 @@ private:
             list_.addAll(gitConfigRules(
                 preset, machine_, [&ground](const std::string& file) { return ground.isTrusted(file); }));
             admitInstallations(preset, machine_, ground, list_);
+            admitCertificates(preset, machine_, ground, list_);
         }
         ignoreRootsBehindWritableLinks(machine_, ground, list_);
         protectOwnPrograms(ground, list_);

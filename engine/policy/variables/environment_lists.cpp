@@ -10,6 +10,7 @@ namespace {
 struct EnvironmentLists {
     std::vector<std::string> passed;
     Environment fixed;
+    CertificateLists certificates;
 };
 
 const EnvironmentLists& environmentLists() {
@@ -19,6 +20,13 @@ const EnvironmentLists& environmentLists() {
         EnvironmentLists read{source.stringsAt(source.root(), "passed")};
         for (const JsonNode& node : source.listAt(source.root(), "fixed"))
             read.fixed[source.stringAt(node, "variable")] = source.stringAt(node, "value");
+        CertificateLists& certificates = read.certificates;
+        certificates.variables = source.stringsAt(source.root(), "certificates");
+        certificates.javaOptions = source.stringsAt(source.root(), "java_options");
+        for (const JsonNode& node : source.listAt(source.root(), "certificate_settings"))
+            certificates.settings.push_back({source.stringAt(node, "file"), source.stringAt(node, "key"),
+                                             source.stringAt(node, "variable")});
+        read.passed.insert(read.passed.end(), certificates.variables.begin(), certificates.variables.end());
         source.throwProblems();
         return read;
     }();
@@ -29,6 +37,10 @@ const EnvironmentLists& environmentLists() {
 
 const std::vector<std::string>& passedVariableNames() {
     return environmentLists().passed;
+}
+
+const CertificateLists& certificateLists() {
+    return environmentLists().certificates;
 }
 
 Environment fixedVariables(const Machine& machine) {

@@ -1,6 +1,7 @@
 #include "engine/policy/variables/variables.h"
 
 #include "engine/base/text.h"
+#include "engine/policy/rules/public_files.h"
 #include "engine/policy/variables/environment_lists.h"
 #include "engine/secrets/secret_text.h"
 
@@ -50,6 +51,9 @@ VariableRuling judgeVariable(const Policy& policy, const std::string& name, bool
     for (const Layer& layer : policy.inputs().layers)
         if (namesVariable(layer, name))
             return {name, Cause::Granted, layer.source, isSet};
+    if (const Rule* agent =
+            name == "SSH_AUTH_SOCK" ? grantOfSshAgent(policy.machine(), policy.rules()) : nullptr)
+        return {name, Cause::Granted, agent->source, isSet};
     return {name, named ? Cause::Granted : Cause::Unlisted, named ? std::string(commandLineSource) : "",
             isSet};
 }

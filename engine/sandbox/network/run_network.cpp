@@ -4,6 +4,9 @@
 #include "engine/base/resolve.h"
 #include "engine/base/text.h"
 #include "engine/policy/hosts/host_address.h"
+#include "engine/policy/variables/certificates.h"
+#include "engine/policy/variables/variables.h"
+#include "engine/sandbox/network/ssh_settings.h"
 
 #include <fmt/format.h>
 #include <linux/netlink.h>
@@ -43,6 +46,12 @@ std::set<std::pair<std::string, int>> otherLoopbackPlaces(const HostRules& hosts
 
 void planNetwork(const Policy& policy, const RunRequest& request, RunPlan& plan) {
     publishedPortsOf(policy, request);
+    if (request.passesHostVariables)
+        std::ranges::move(passOnTrust(policy.machine(), plan.environment),
+                          std::back_inserter(plan.failureHints));
+    if (const std::optional<std::string> agent = policy.machine().variable("SSH_AUTH_SOCK");
+        agent && judgeVariable(policy, "SSH_AUTH_SOCK").passes())
+        plan.environment["SSH_AUTH_SOCK"] = *agent;
     if (request.offline)
         return;
     // Servers that the run starts itself are on its own loopback, and so are the carried ports.
@@ -56,6 +65,7 @@ void planNetwork(const Policy& policy, const RunRequest& request, RunPlan& plan)
     plan.environment.emplace("RES_OPTIONS", "ndots:0");
     if (std::optional<Graft> settings = plainResolverSettings(policy))
         plan.grafts.push_back(std::move(*settings));
+    std::ranges::move(sshSettingsGrafts(policy), std::back_inserter(plan.grafts));
 }
 
 RunNetwork::RunNetwork(const PreparedRun& run, const RunObserver& observer)

@@ -9,7 +9,7 @@
 
 namespace grantscope {
 
-/// Adds the variables and the name server that lead tools out, unless the run is offline. Throws Error for a
+/// Adds the variables and settings by which tools get out, trust their servers and log in. Throws Error for a
 /// port that cannot be published.
 void planNetwork(const Policy& policy, const RunRequest& request, RunPlan& plan);
 

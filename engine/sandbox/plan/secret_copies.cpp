@@ -31,7 +31,7 @@ std::vector<std::string> hintsOnCopies(const Policy& policy) {
             continue;
         if (rule.reason == Reason::Secret)
             flags.push_back(grantFlag(machine, rule.real, Access::Read));
-        else
+        else if (rule.reason == Reason::Credential)
             hints.push_back(fmt::format("the run got only the registry mappings of {}; a registry's token "
                                         "can go in the project's .npmrc, "
                                         "as ${{NPM_TOKEN}} with --env NPM_TOKEN",

@@ -1,4 +1,4 @@
-settings=~/.cargo/config.toml
+settings=~/.cargo/config.toml trusts=CARGO_HTTP_CAINFO=$CA
 
 publish() {
     mkdir -p word-1.0.0/src wo/rd word/1.0.0
@@ -7,14 +7,14 @@ publish() {
     tar czf word/1.0.0/download word-1.0.0
     sum=$(sha256sum word/1.0.0/download | cut -c-64)
     echo "{\"name\":\"word\",\"vers\":\"1.0.0\",\"deps\":[],\"features\":{},\"cksum\":\"$sum\"}" >wo/rd/word
-    echo "{\"dl\":\"http://$REGISTRY\",\"auth-required\":true}" >config.json
+    echo "{\"dl\":\"https://$REGISTRY\",\"auth-required\":true}" >config.json
 }
 
 configure() {
     mkdir -p ~/.cargo src
     cat >"$settings" <<END
 [registries.local]
-index = "sparse+http://$REGISTRY/"
+index = "sparse+https://$REGISTRY/"
 credential-provider = "cargo:token"
 token = "$PASSWORD"
 END

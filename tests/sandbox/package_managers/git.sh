@@ -1,4 +1,4 @@
-settings=~/.gitconfig
+settings=~/.gitconfig trusts=
 
 publish() {
     git init -q word
@@ -10,8 +10,9 @@ publish() {
 }
 
 configure() {
-    printf '[user]\nname = A\nemail = a@example.test\n[url "http://builder:%s@%s/"]\ninsteadOf = local:\n' \
+    printf '[user]\nname = A\nemail = a@example.test\n[url "https://builder:%s@%s/"]\ninsteadOf = local:\n' \
         "$PASSWORD" "$REGISTRY" >"$settings"
+    git config --global http.sslCAInfo "$CA"
 }
 
 fetch() {

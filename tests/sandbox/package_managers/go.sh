@@ -1,4 +1,4 @@
-settings=~/.config/go/env
+settings=~/.config/go/env trusts=SSL_CERT_FILE=$CA
 
 # A module proxy, and a checksum database of one record, which Go remembers in ~/go/pkg/sumdb.
 publish() {
@@ -42,7 +42,7 @@ configure() {
 }
 
 fetch() {
-    export SSL_CERT_FILE="$PWD/registry.crt" GOSUMDB="$(cat sumdb)" GOFLAGS=-buildvcs=false
+    export GOSUMDB="$(cat sumdb)" GOFLAGS=-buildvcs=false
     if [ -z "$1" ]; then
         printf 'module demo\ngo 1.19\n' >go.mod
         rm -f go.sum

@@ -1,3 +1,4 @@
+. ./java_trust.sh
 settings=~/.gradle/gradle.properties
 
 publish() {
@@ -8,11 +9,12 @@ publish() {
 }
 
 configure() {
+    make_trust_store PKCS12
     mkdir -p ~/.gradle
-    printf 'repoUrl=http://%s/\nrepoUser=builder\nrepoPassword=%s\n' "$REGISTRY" "$PASSWORD" >"$settings"
+    printf 'repoUrl=https://%s/\nrepoUser=builder\nrepoPassword=%s\n' "$REGISTRY" "$PASSWORD" >"$settings"
     touch settings.gradle
     cat >build.gradle <<'END'
-repositories { maven { url = repoUrl; allowInsecureProtocol = true; credentials { username = repoUser; password = repoPassword } } }
+repositories { maven { url = repoUrl; credentials { username = repoUser; password = repoPassword } } }
 configurations { words }
 dependencies { words 'test:word:1' }
 print configurations.words.singleFile.text

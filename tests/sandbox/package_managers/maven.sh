@@ -1,3 +1,4 @@
+. ./java_trust.sh
 settings=~/.m2/settings.xml
 parent='<groupId>test</groupId><artifactId>word</artifactId><version>1</version>'
 
@@ -10,10 +11,11 @@ publish() {
 }
 
 configure() {
+    make_trust_store JKS
     mkdir -p ~/.m2
     cat >"$settings" <<END
 <settings>
-  <mirrors><mirror><id>local</id><mirrorOf>*</mirrorOf><url>http://$REGISTRY/</url></mirror></mirrors>
+  <mirrors><mirror><id>local</id><mirrorOf>*</mirrorOf><url>https://$REGISTRY/</url></mirror></mirrors>
   <servers><server><id>local</id><username>builder</username><password>$PASSWORD</password></server></servers>
 </settings>
 END

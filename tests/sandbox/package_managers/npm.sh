@@ -1,5 +1,5 @@
 . ./node_registry.sh
-settings=~/project/.npmrc cache=~/.npm
+settings=~/project/.npmrc cache=~/.npm trusts=
 
 fetch() {
     rm -rf node_modules

@@ -1,9 +1,9 @@
 . ./python_index.sh
-settings=~/.config/uv/uv.toml
+settings=~/.config/uv/uv.toml trusts=SSL_CERT_FILE=$CA
 
 configure() {
     mkdir -p ~/.config/uv ~/.cache/uv
-    printf 'link-mode = "copy"\n[[index]]\nurl = "http://builder:%s@%s/simple"\ndefault = true\n' \
+    printf 'link-mode = "copy"\n[[index]]\nurl = "https://builder:%s@%s/simple"\ndefault = true\n' \
         "$PASSWORD" "$REGISTRY" >"$settings"
 }
 
