@@ -7,6 +7,7 @@
 #include "engine/policy/rules/held_paths.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/policy/rules/preset_writes.h"
+#include "engine/policy/rules/public_files.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -49,6 +50,10 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
     const std::string_view may = rule.kind == RuleKind::Write ? "reading and writing" : "reading";
     switch (decision.reason) {
     case Reason::Credential:
+        if (decision.suggestion)
+            return fmt::format("{} is on the credential denylist: it holds {}. This file of it is public, so "
+                               "a grant that names it gives a read-only copy.",
+                               root, rule.note);
         return fmt::format(
             "{} is on the credential denylist: it holds {}. No grant can admit it.{}", root, rule.note,
             policy.tree().showsCopyOf(rule) ? " In its place a run gets only its registry mappings." : "");
@@ -56,6 +61,8 @@ std::string sentenceFor(const Policy& policy, const Decision& decision) {
         return fmt::format("{} {}, so a run {}. A grant that names it gives the real one.", root, rule.note,
                            policy.tree().showsCopyOf(rule) ? "gets a read-only copy" : "is refused it");
     case Reason::Redacted:
+        if (rule.reason == Reason::Redacted)
+            return fmt::format("{} {}, so a run reads a copy of it.", root, rule.note);
         return fmt::format("{} {}, so a run reads a copy with a placeholder for each secret. A grant that "
                            "names it gives the real one.",
                            root, rule.note);
@@ -217,8 +224,14 @@ Decision explainRuling(const Policy& policy, std::string path, Access access, co
     const bool grantedAlready = ruling.reason == Reason::Ancestor && node.split;
     if (grantCanHelp(ruling.reason) && !resolution.loops && !limited && !grantedAlready)
         decision.suggestion = narrowestGrant(policy, decision);
-    if ((ruling.reason == Reason::Secret || ruling.reason == Reason::Redacted) && !limited)
+    if (ruling.rule != nullptr && ruling.rule->reason == Reason::Secret && !limited)
         decision.suggestion = ruling.rule->real;
+    const auto isOperatorsDenial = [](const Rule* rule) { return rule->reason == Reason::Denied; };
+    if (ruling.reason == Reason::Credential && access == Access::Read && !limited &&
+        givesPublicFiles(policy.inputs()) &&
+        std::ranges::none_of(policy.tree().rulesOver(decision.resolved), isOperatorsDenial) &&
+        publicCopyOf(policy.machine(), decision.path))
+        decision.suggestion = decision.path;
     decision.message = sentenceFor(policy, decision);
     appendCircumstances(policy, resolution, decision);
     return decision;

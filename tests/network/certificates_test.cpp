@@ -49,6 +49,7 @@ private slots:
         const std::vector<std::pair<const char*, std::string>> settings{
             {"~/.npmrc", "\xef\xbb\xbf"
                          "cafile=~/my certs/ca.pem\r\n"},
+            {"~/.yarnrc.yml", "httpsCaFilePath: '" + file + "'\n"},
             {"~/.config/pip/pip.conf", "[global]\ncert: " + file + "\n"},
             {"~/.cargo/config.toml", "[http]\ncainfo = \"" + file + "\" # ours\n"},
             {"~/.gitconfig", "[http \"https://a.test\"]\n\tsslCAInfo = ~/my certs/ca.pem\n"}};

@@ -269,6 +269,7 @@ private:
         protectKeptSpecifications(ground);
         addPatternMatches(inputs_, list_);
         hideSecrets(inputs_, list_);
+        givePublicFiles(inputs_, list_);
         settleBlindSpots(machine_, ground, list_);
     }
 

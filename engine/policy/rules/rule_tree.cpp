@@ -192,13 +192,15 @@ bool RuleTree::showsCopyOf(const Rule& denial) const {
     const auto link = std::ranges::find(denial.links, true, &FollowedLink::last);
     const std::string& name = link != denial.links.end() ? link->location : denial.real;
     const Standing& standing = nearest(name).standing;
-    const auto alsoDenies = [&denial](const Rule* other) {
-        return other->kind == RuleKind::Deny && other->real != denial.real;
+    const bool isPublicFile = denial.reason == Reason::Redacted; // of a credential store, which stays denied
+    const auto alsoDenies = [&](const Rule* other) {
+        return other->kind == RuleKind::Deny && other->real != denial.real &&
+               !(isPublicFile && other->reason == Reason::Credential);
     };
     const auto isOperators = [](const Rule* other) { return other->reason == Reason::Denied; };
     const std::vector<const Rule*> over = rulesOver(name);
     return standing.readLimit == nullptr &&
-           (standing.reader != nullptr || denial.reason == Reason::Credential) &&
+           (standing.reader != nullptr || denial.reason == Reason::Credential || isPublicFile) &&
            std::ranges::none_of(over, alsoDenies) && std::ranges::none_of(over, isOperators) &&
            patternMatching(name) == nullptr;
 }
@@ -210,6 +212,10 @@ Ruling RuleTree::judge(std::string_view realPath, Access access) const {
     const auto by = [](const Rule* rule) { return Ruling{rule->reason, rule}; };
 
     if (const Rule* denial = standing.denial) {
+        if (access == Access::Read && exact)
+            for (const Rule* publicFile : node.rules)
+                if (publicFile->reason == Reason::Redacted && showsCopyOf(*publicFile))
+                    return by(publicFile);
         const bool readsCopy =
             access == Access::Read && exact && denial->reason == Reason::Secret && showsCopyOf(*denial);
         return readsCopy ? Ruling{Reason::Redacted, denial} : by(denial);

@@ -1,9 +1,9 @@
 . ./node_registry.sh
-settings=~/.yarnrc.yml trusts=
+settings=~/.yarnrc.yml trusts=NODE_EXTRA_CA_CERTS=$CA
 
 configure() {
     printf 'npmRegistryServer: "https://%s"\nnpmAuthToken: %s\nnpmAlwaysAuth: true\n' "$REGISTRY" "$PASSWORD" >"$settings"
-    printf 'httpsCaFilePath: "%s"\nenableTelemetry: false\nhttpRetry: 0\n' "$CA" >>"$settings"
+    printf 'enableTelemetry: false\nhttpRetry: 0\n' >>"$settings"
     echo '{"name": "demo", "dependencies": {"word": "1.0.0"}}' >package.json
     touch yarn.lock
 }

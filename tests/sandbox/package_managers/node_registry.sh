@@ -1,5 +1,5 @@
 # What npm, pnpm and Yarn share.
-trusts=NODE_EXTRA_CA_CERTS=$CA
+trusts=
 
 publish() {
     mkdir package
@@ -15,6 +15,6 @@ configure() {
     mkdir -p "${settings%/*}" "$cache"
     printf 'registry=https://%s/\n//%s/:_authToken=%s\nalways-auth=true\nupdate-notifier=false\n' \
         "$REGISTRY" "$REGISTRY" "$PASSWORD" >"$settings"
-    [ -n "$trusts" ] || echo "cafile=$CA" >~/.npmrc
+    echo "cafile=$CA" >~/.npmrc
     echo '{"name": "demo", "version": "1.0.0", "license": "MIT", "dependencies": {"word": "1.0.0"}}' >package.json
 }

@@ -1,5 +1,5 @@
 . ./node_registry.sh
-settings=~/project/.npmrc cache=~/.npm trusts=
+settings=~/project/.npmrc cache=~/.npm
 
 fetch() {
     rm -rf node_modules
