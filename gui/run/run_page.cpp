@@ -5,6 +5,7 @@
 #include "gui/review/checklist_dialog.h"
 #include "gui/run/command_bar.h"
 #include "gui/run/events_panel.h"
+#include "gui/run/publish_field.h"
 #include "gui/run/question_bar.h"
 #include "gui/run/terminal_view.h"
 #include "gui/widgets/actions.h"
@@ -153,6 +154,9 @@ QLayout* RunPage::makeCommandRow() {
     pastRuns_->setStyleSheet("QMenu { menu-scrollable: 1; }");
     auto* row = new QHBoxLayout;
     row->addWidget(command_, 1);
+    publish_ = new PublishField;
+    connect(publish_, &QLineEdit::returnPressed, run_, &QAction::trigger);
+    row->addWidget(publish_, 0, Qt::AlignTop);
     row->addWidget(makeButton(run_, true), 0, Qt::AlignTop);
     row->addWidget(makeButton(stop_), 0, Qt::AlignTop);
     row->addWidget(makeButton(shell_), 0, Qt::AlignTop);
@@ -227,9 +231,10 @@ void RunPage::openChecklist() {
 
 void RunPage::start(const RunOrder& order, bool repeatable) {
     controller_.setTerminalSize(output_->terminalSize());
-    controller_.start(order, {command_->commandLine().toStdString(),
-                              static_cast<Watch>(watch_->currentData().toInt()), readOnly_->isChecked(),
-                              ask_->isChecked(), record_->isChecked()});
+    controller_.start(publish_->appliedTo(order),
+                      {command_->commandLine().toStdString(),
+                       static_cast<Watch>(watch_->currentData().toInt()), readOnly_->isChecked(),
+                       ask_->isChecked(), record_->isChecked()});
     if (repeatable)
         shown_ = order;
     output_->setFocus();

@@ -18,6 +18,7 @@ class EmptyState;
 class EventsPanel;
 class Label;
 class MessageBar;
+class PublishField;
 class QuestionBar;
 class TerminalView;
 
@@ -71,6 +72,7 @@ private:
     std::optional<RunOrder>
         shown_; ///< what the run shown was started from, if it can be run again unattended
     CommandBar* command_;
+    PublishField* publish_ = nullptr;
     QComboBox* watch_;
     QCheckBox* readOnly_;
     QCheckBox* ask_;

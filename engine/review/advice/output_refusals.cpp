@@ -196,7 +196,7 @@ private:
             endpoint.port > 65535)
             return;
         // With no server on this machine either, the sandbox is not the cause.
-        if (isLocalhost(endpoint.host) && !hasListener("/proc/self/net", endpoint.port))
+        if (isLocalhost(endpoint.host) && !machineListensOn(endpoint.port))
             return;
         if (const HostRuling ruling = policy_.hosts().judge(endpoint);
             !ruling.admitted() && endpoint.host != "0.0.0.0")

@@ -6,7 +6,8 @@ publish() {
     echo '{"name": "word", "version": "1.0.0"}' >package/package.json
     echo content >package/file
     tar czf word.tgz package
-    echo "{\"name\": \"word\", \"dist-tags\": {\"latest\": \"1.0.0\"}, \"versions\": {\"1.0.0\": {\"name\": \"word\",
+    echo "{\"name\": \"word\", \"dist-tags\": {\"latest\": \"1.0.0\"}, \"time\": {\"1.0.0\": \"2020-01-01T00:00:00Z\"},
+        \"versions\": {\"1.0.0\": {\"name\": \"word\",
         \"version\": \"1.0.0\", \"dist\": {\"tarball\": \"https://$REGISTRY/word.tgz\",
         \"shasum\": \"$(sha1sum word.tgz | cut -c-40)\"}}}}" >word
 }
