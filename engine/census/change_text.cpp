@@ -116,8 +116,9 @@ std::string CensusChange::subject() const {
     if (deed != nullptr)
         return deed->name;
     if (path != nullptr)
-        return path->path().starts_with("$HOME") ? '~' + path->path().substr(std::string_view("$HOME").size())
-                                                 : path->path();
+        return path->path().starts_with("$HOME")
+                   ? fmt::format("~{}", path->path().substr(std::string_view("$HOME").size()))
+                   : path->path();
     return command != nullptr ? fmt::format("its result {}", wordsFor(command->mode)) : "the whole tool";
 }
 

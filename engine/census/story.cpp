@@ -48,7 +48,7 @@ bool addToStory(std::vector<StoryActor>& actors, const CensusChange& change) {
     std::vector<StoryClause>& clauses =
         (known != actors.end() ? *known : actors.emplace_back(StoryActor{name})).clauses;
     const bool fails = change.risk == CensusRisk::NewFailure;
-    const std::string_view verb = fails ? "fails" : change.verb();
+    const std::string_view verb = fails ? "now fails" : change.verb();
     const auto same = std::ranges::find(clauses, verb, &StoryClause::verb);
     StoryClause& clause = same != clauses.end() ? *same : clauses.emplace_back(StoryClause{verb});
     if (clause.subjects.size() == mostSubjects)

@@ -50,7 +50,9 @@ QLayout* CensusDiffView::makeSidesLine() {
     addSideControls(*line, false);
     line->addSpacing(10);
     addSideControls(*line, true);
-    line->addStretch();
+    line->addSpacing(10);
+    dates_ = (new Label({}, Tone::Muted))->elided();
+    line->addWidget(dates_, 1);
     auto* more = new QPushButton(tr("More"));
     more->setMenu(options);
     line->addWidget(more);
@@ -91,6 +93,11 @@ void CensusDiffView::showComparison(bool sameSides) {
 }
 
 void CensusDiffView::showSides() {
+    QStringList dates{displayText(censusDateText(*shown_->before.report)),
+                      displayText(censusDateText(*shown_->after.report))};
+    dates.removeAll(QString(""));
+    dates.removeDuplicates();
+    dates_->setText(dates.join(" → "));
     for (const bool later : {false, true}) {
         const ComparedSide& side = later ? shown_->after : shown_->before;
         const SideControls& controls = sides_.at(later ? 1 : 0);

@@ -10,6 +10,7 @@ namespace grantscope {
 
 class CensusSourceButton;
 class ComparisonView;
+class Label;
 
 /// Two reports, or two modes of one: the choice of the sides, over the comparison view.
 class CensusDiffView : public QWidget {
@@ -43,6 +44,7 @@ private:
     ComparisonPtr shown_;
     ComparisonView* view_;
     std::array<SideControls, 2> sides_;
+    Label* dates_ = nullptr;
     std::string wantedTool_;
     Job exportJob_;
 };

@@ -38,11 +38,11 @@ public:
                         : option.state.testFlag(QStyle::State_HasFocus)
                             ? QPen(option.palette.color(QPalette::Highlight), 2)
                             : QPen(toneColour(Tone::Muted, option.palette), 1));
-        painter->setBrush(tone == Tone::Muted ? option.palette.color(QPalette::Base)
-                                              : toneFill(tone, option.palette));
+        const bool measured = model_.cell(index).state >= TimelineCell::State::First;
+        painter->setBrush(measured ? toneFill(tone, option.palette) : option.palette.color(QPalette::Base));
         painter->drawRoundedRect(tile, 4, 4);
         if (tone != Tone::Muted)
-            (tone == Tone::Good ? toneIcon(tone) : themedIcon(tone == Tone::Info ? "info" : "alert", tone))
+            themedIcon(tone == Tone::Info ? "info" : "alert", tone)
                 .paint(painter, QRect(tile.left() + 7, tile.center().y() - icon / 2 + 1, icon, icon));
         painter->setPen(toneColour(tone, option.palette));
         painter->drawText(tile.adjusted(tone == Tone::Muted ? 7 : icon + 12, 0, 0, 0), Qt::AlignVCenter,
@@ -65,6 +65,7 @@ CensusHistoryView::CensusHistoryView(Session& session, const QList<QAction*>& fi
     filtered_->setObjectName("censusHistory");
     filtered_->setSelfFilteringModel(model_, [this] { return model_->timeline().tools.size(); });
     filtered_->addToBar(hint_, true);
+    filtered_->setEmptyMessage({}, tr("Reading the history…"));
     hint_->setObjectName("historyHint");
     story_->setObjectName("historyStory");
     story_->setAlignment(Qt::AlignTop);
@@ -110,8 +111,9 @@ void CensusHistoryView::setUpGrid() {
         header->setHighlightSections(false);
         header->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     }
-    grid_->horizontalHeader()->setDefaultSectionSize(
-        CellDelegate::badgeColumnWidth(fontMetrics(), tr("new program ")));
+    const int tile = CellDelegate::badgeColumnWidth(fontMetrics(), tr("new program "));
+    grid_->horizontalHeader()->setMinimumSectionSize(tile);
+    grid_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     grid_->verticalHeader()->setDefaultSectionSize(CellDelegate::rowHeight(fontMetrics()) + 2);
     grid_->verticalHeader()->setMinimumWidth(fontMetrics().averageCharWidth() * 18);
     grid_->verticalHeader()->setMaximumWidth(fontMetrics().averageCharWidth() * 40);
@@ -154,6 +156,7 @@ void CensusHistoryView::refresh() {
                [this](CensusTimeline timeline) { showTimeline(std::move(timeline)); },
                [this](const QString& message) {
                    model_->show({});
+                   filtered_->setEmptyMessage({}, {});
                    notes_->showMessage(Tone::Bad, message);
                });
 }
@@ -168,8 +171,10 @@ void CensusHistoryView::showTimeline(CensusTimeline timeline) {
     passFocus(this, stack_->currentWidget());
     if (focused && !same)
         stack_->currentWidget()->setFocus();
+    const int picked = same ? model_->picked() : -1;
     model_->show(std::move(timeline));
-    setPicked(-1);
+    setPicked(picked);
+    filtered_->setEmptyMessage({}, tr("These censuses measured no tool."));
     if (same && current.isValid())
         grid_->setCurrentIndex(model_->index(current.row(), current.column()));
     else

@@ -35,6 +35,15 @@ protected:
     }
 };
 
+QString sentenceOfComparedRow(const ComparedRow& row) {
+    if (!row.details.isEmpty())
+        return row.details;
+    const auto side = [](const QString& text) { return text.isEmpty() ? QObject::tr("nothing") : text; };
+    return row.before == row.after
+               ? row.what
+               : QStringLiteral("%1: %2 → %3").arg(row.what, side(row.before), side(row.after));
+}
+
 } // namespace
 
 ComparisonView::ComparisonView(Session& session, const char* name)
@@ -179,8 +188,8 @@ void ComparisonView::showRow() {
     output_->showDifference(row != nullptr ? row->output : std::vector<DiffLine>());
     output_->setVisible(row != nullptr && !row->output.empty());
     details_->setVisible(output_->isHidden());
-    // Cleared first, so that the last row's answer does not stand under this one while it is worked out.
-    details_->showText(row != nullptr && row->path.empty() ? row->details : QString());
+    // Shown first, so that the last row's answer does not stand under this one while it is worked out.
+    details_->showText(row != nullptr ? sentenceOfComparedRow(*row) : QString());
     if (row == nullptr || row->path.empty())
         return;
     DecisionPane::Facts facts{

@@ -52,8 +52,8 @@ Cell gridCellOf(const TimelineCell& cell) {
                 Tone::Muted};
     if (cell.changes > 0)
         return {shortRiskWords(cell), cell.risk < CensusRisk::Ordinary ? toneOf(cell.risk) : Tone::Info};
-    return cell.whollyCompared ? Cell{QObject::tr("same"), Tone::Good}
-                               : Cell{QObject::tr("same in part"), Tone::Muted};
+    // Not green: a tool that goes on reading a credential is the same, and no safer for that.
+    return {cell.whollyCompared ? QObject::tr("same") : QObject::tr("same in part"), Tone::Muted};
 }
 
 } // namespace
@@ -177,9 +177,12 @@ QVariant CensusTimelineModel::headerData(int section, Qt::Orientation orientatio
         return {};
     if (!ofDate)
         return displayText(tool(section).tool);
-    const QString date = dateOf(column);
-    return QStringLiteral("%1\n%2").arg(date.section(' ', 0, 0),
-                                        section == picked_ ? QObject::tr("● picked") : date.section(' ', 1));
+    // The day alone, unless a neighbour shares it: then the time takes the year's place.
+    const auto dayOf = [this](std::size_t number) { return dateOf(number).section(' ', 0, 0); };
+    const bool shared = (column > 0 && dayOf(column - 1) == dayOf(column)) ||
+                        (section + 1 < columnCount() && dayOf(column + 1) == dayOf(column));
+    const QString date = shared ? dateOf(column).section('-', 1).section(' ', 0, 1) : dayOf(column);
+    return section == picked_ ? "● " + date : date;
 }
 
 } // namespace grantscope

@@ -13,7 +13,7 @@ namespace {
 QString censusChangeSentence(const CensusChange& change, const std::vector<std::string>& programs) {
     std::string text = programs.empty() ? "" : programs.front() + ' ';
     if (programs.size() > 1)
-        text += "(+" + std::to_string(programs.size() - 1) + ") ";
+        text.append("(+").append(std::to_string(programs.size() - 1)).append(") ");
     if (const std::string_view verb = change.verb(); !verb.empty())
         text.append(verb).append(" ");
     return displayText(text + change.subject());

@@ -30,15 +30,4 @@ Cell HostRulesModel::cell(const HostRule& rule, int column) const {
     }
 }
 
-HostChangesModel::HostChangesModel(QObject* parent)
-    : RowTable({tr("Change"), tr("Host"), tr("Verdict")}, parent) {}
-
-Cell HostChangesModel::cell(const HostChange& change, int column) const {
-    if (column == Direction)
-        return {change.gains() ? tr("gains") : tr("loses"), change.gains() ? Tone::Warning : Tone::Info,
-                true};
-    return {column == Pattern ? displayText(change.pattern.text())
-                              : displayText(change.words()).replace("->", "→")};
-}
-
 } // namespace grantscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/policy/hosts/host_changes.h"
+#include "engine/policy/hosts/host_rules.h"
 #include "engine/policy/policy_view.h"
 #include "model/common/row_table.h"
 
@@ -22,16 +22,6 @@ protected:
 
 private:
     PolicyViewPtr policy_;
-};
-
-class HostChangesModel : public RowTable<HostChange> {
-public:
-    enum Column { Direction, Pattern, Change };
-
-    explicit HostChangesModel(QObject* parent = nullptr);
-
-protected:
-    Cell cell(const HostChange& change, int column) const override;
 };
 
 } // namespace grantscope

@@ -6,6 +6,7 @@
 #include "tests/census/census_samples.h"
 #include "tests/gui/window_fixture.h"
 
+#include <QDate>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QLineEdit>
@@ -89,8 +90,7 @@ class CensusPageTest : public QObject {
     static void keepHistory(const SyntheticHome& home) {
         for (int week = 0; week < 5; ++week) {
             CensusReport report = exampleCensus();
-            report.date =
-                "2026-11-" + std::string(week < 2 ? "0" : "") + std::to_string(2 + 7 * week) + "T09:30:00Z";
+            report.date = QDate(2026, 11, 2 + 7 * week).toString(Qt::ISODate).toStdString() + "T09:30:00Z";
             for (const CensusRecord& record :
                  upgradeExample(upgradeExampleNames.at(week < 3 ? 0 : 1)).records)
                 if (record.tool == "npm-install")
@@ -154,8 +154,9 @@ private slots:
         QVERIFY(!app.find<DecisionPane>()->text().contains("uv.toml"));
 
         app.trigger("compareModes");
-        QTRY_VERIFY(
-            app.find<MessageBar>("comparisonHeadlines")->text().contains("uv: it fails without settings"));
+        QTRY_VERIFY(app.find<MessageBar>("comparisonHeadlines")
+                        ->text()
+                        .contains("uv: it now fails without settings"));
         app.screenshot("census-modes");
     }
 
@@ -188,7 +189,9 @@ private slots:
         app.trigger("censusPage");
         // After a restart, the last two are compared and the report is this machine's.
         QCOMPARE(tab(app), "Changes");
-        QTRY_COMPARE(app.find<MessageBar>("comparisonHeadlines")->text(), "git: it fails without settings.");
+        QTRY_COMPARE(app.find<MessageBar>("comparisonHeadlines")->text(),
+                     "git: it now fails without settings.");
+        QTRY_COMPARE(app.find<QPushButton>("censusSource")->text(), "This machine, latest");
 
         showTab(app, 0);
         QTRY_COMPARE(app.rows("censusHistory").mid(0, 3),
@@ -205,6 +208,15 @@ private slots:
                               grid->visualRect(grid->model()->index(0, column)).center());
         verifyStory(app);
         QCOMPARE(app.find<QPushButton>("oldSource")->text(), "2026-11-09 09:30:00 UTC");
+
+        showTab(app, 0);
+        grid->setFocus();
+        QTRY_VERIFY(grid->hasFocus());
+        for (const Qt::Key key :
+             {Qt::Key_Home, Qt::Key_Space, Qt::Key_Right, Qt::Key_Right, Qt::Key_Right, Qt::Key_Space})
+            QTest::keyClick(app.window.windowHandle(), key);
+        QTRY_COMPARE(app.find<QPushButton>("oldSource")->text(), "2026-11-02 09:30:00 UTC");
+        verifyStory(app);
     }
 
     void againstHarnsReportMissingToolsFoldAway() {
@@ -292,7 +304,7 @@ private slots:
         QTRY_COMPARE(currentChange(app),
                      "ruff | +  tries ~/.config/newtool/settings | – | found with settings | admitted");
         QCOMPARE(app.find<MessageBar>("comparisonHeadlines")->text(),
-                 "yarn: it tries ~/.config/gh/hosts.yml.\ngit: it fails without settings.");
+                 "yarn: it tries ~/.config/gh/hosts.yml.\ngit: it now fails without settings.");
     }
 
     void aBadReportLeavesTheComparisonOpen() {
@@ -458,7 +470,7 @@ private slots:
         const SyntheticHome home;
         keepAsLatestCensus(home.machine(), {.date = "2020-01-01T00:00:00Z", .records = {{.tool = "old"}}});
         WindowFixture app(home);
-        showReport(app, "This machine, latest");
+        app.trigger("censusPage");
         QTRY_VERIFY(app.find<MessageBar>("censusWarnings")->text().contains("stale"));
     }
 };
