@@ -5,11 +5,13 @@
 #include "engine/base/text.h"
 #include "engine/policy/files/operator_file.h"
 #include "engine/policy/variables/variables.h"
+#include "engine/review/grant_preview.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fcntl.h>
+#include <map>
 #include <set>
 #include <sys/stat.h>
 
@@ -49,8 +51,10 @@ public:
     LearnResult learn() {
         try {
             accept(request_.approved.value_or(std::vector<Proposal>()));
-            if (const std::optional<LearningRun> passing = addUntilItPasses())
+            if (const std::optional<LearningRun> passing = addUntilItPasses()) {
+                noteCredentialsTried(*passing);
                 dropTheNeedless(*passing);
+            }
         } catch (const Error& error) {
             result_.passed = false;
             result_.verdict = withoutSecretsOf(base_.machine(), {request_.title}, error.what());
@@ -101,10 +105,30 @@ private:
             return;
         made.programsStarted += event.operation == Operation::Execute ? 1 : 0;
         if (event.reason == Reason::Grant)
-            used_.insert(event.rule);
+            noteUsed(event);
         if (event.operation == Operation::Create || event.operation == Operation::Rename ||
             event.operation == Operation::Write)
             noteWritten(event);
+    }
+
+    void noteUsed(const AccessEvent& event) {
+        std::set<std::string>& paths = used_[event.rule];
+        // A look at a directory on the way to a file needs no grant of that directory.
+        if (paths.size() < 2 &&
+            (event.operation == Operation::List || fileKind(event.path) != FileKind::Directory))
+            paths.insert(event.path);
+    }
+
+    // A build can pass although it was refused a credential. The operator should still know that it tried.
+    void noteCredentialsTried(const LearningRun& passing) {
+        std::vector<Attempted> attempts = passing.evidence.attempts;
+        std::erase_if(attempts, [&passing](const Attempted& each) {
+            return each.endpoint ||
+                   passing.policy->judge(each.path, each.access).reason != Reason::Credential;
+        });
+        for (Proposal& tried : propose(*passing.policy, attempts, {}))
+            if (tried.caution == Caution::Credential && !isAmong(tried, result_.withheld))
+                result_.withheld.push_back(std::move(tried));
     }
 
     void noteWritten(const AccessEvent& event) {
@@ -193,6 +217,29 @@ private:
         return trial.wasRefused(change) || wasNeverUsed(change) || coveredByAnother;
     }
 
+    // True if a run has passed with a directory's one file that was read in place of the directory.
+    bool narrowToFiles() {
+        std::vector<Proposal> narrow = result_.kept;
+        std::vector<Proposal> replaced;
+        for (Proposal& change : narrow) {
+            const auto used = used_.find(change.subject);
+            if (change.kind != Proposal::Kind::Read || used == used_.end() || used->second.size() != 1)
+                continue;
+            const std::string file = realPath(*used->second.begin());
+            // A grant that names a file with a secret would give the real one, and not its copy.
+            if (file == change.subject || !isWithin(file, change.subject) ||
+                fileKind(file) != FileKind::Regular || !findingsOfGrant(base_, file, Access::Read).empty())
+                continue;
+            replaced.push_back(change);
+            change.subject = file;
+        }
+        if (replaced.empty() || !run(narrow, "with single files in place of their directories").passed)
+            return false;
+        result_.kept = std::move(narrow);
+        std::ranges::move(replaced, std::back_inserter(result_.needless));
+        return true;
+    }
+
     void dropTheNeedless(const LearningRun& passing) {
         bool lastRunHadTheseChanges = true;
         std::size_t untried = 0;
@@ -211,6 +258,8 @@ private:
                 result_.needless.push_back(change);
             }
         }
+        if (const std::size_t before = result_.runs; request_.narrows && before + 2 <= request_.runLimit)
+            lastRunHadTheseChanges = narrowToFiles() || (lastRunHadTheseChanges && result_.runs == before);
         const bool removedAny = removeDirectoriesOutside(result_.kept);
         result_.passed =
             (lastRunHadTheseChanges && !removedAny) || run(result_.kept, "under the final policy").passed;
@@ -258,7 +307,8 @@ private:
     LearnResult result_;
     std::vector<std::string> created_;
     std::set<std::string> written_; ///< by our runs, in those directories
-    std::set<std::string> used_;    ///< the paths of the grants that admitted something
+    /// For the path of each grant that admitted something, the first two files that it admitted.
+    std::map<std::string, std::set<std::string>> used_;
     std::string renamed_;
     std::string title_; ///< without secrets
     LearningRun current_;

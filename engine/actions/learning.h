@@ -26,6 +26,7 @@ struct LearnRequest {
     /// From a run that has failed already. Without them, learning begins with a run.
     std::optional<std::vector<Proposal>> approved;
     std::vector<Proposal> declined;
+    bool narrows = false; ///< keeps just the file where its runs read only one in a directory
     bool recorded = true; ///< all its runs as one, so that one undo takes them back
 };
 

@@ -125,24 +125,32 @@ int validateSpecification(const Invocation& call, const std::string& name) {
     Specification specification;
     try {
         specification = catalog.check(readSpecificationFile(file), file);
+        blameMisspeltPrograms(specification, call.machine);
     } catch (const Error& error) {
         specification.problems.push_back({1, 1, error.what()});
     }
 
-    Json problems = Json::array();
-    for (const Problem& problem : specification.problems) {
-        if (call.json)
-            problems.push_back(
-                {{"line", problem.line}, {"column", problem.column}, {"message", problem.message}});
-        else
-            printLine(formatProblem(name, problem));
-    }
+    const auto list = [&](const std::vector<Problem>& found, const std::string& lead) {
+        Json json = Json::array();
+        for (const Problem& problem : found) {
+            if (call.json)
+                json.push_back(
+                    {{"line", problem.line}, {"column", problem.column}, {"message", problem.message}});
+            else
+                printLine(formatProblem(name, {problem.line, problem.column, lead + problem.message}));
+        }
+        return json;
+    };
+    const Json problems = list(specification.problems, "");
+    // A problem often causes a warning, so those wait until the file is valid.
+    const Json warnings =
+        specification.problems.empty() ? list(specification.warnings, "warning: ") : Json::array();
     const bool valid = specification.problems.empty();
     std::size_t tools = 0;
     for (const ProviderPtr& provider : specification.providers)
         tools += provider->tools.size();
     if (call.json)
-        printJson({{"valid", valid}, {"problems", problems}});
+        printJson({{"valid", valid}, {"problems", problems}, {"warnings", warnings}});
     else if (valid)
         printLine(fmt::format("{}: valid, with {} and {}", name,
                               counted(specification.providers.size(), "provider"), counted(tools, "tool")));

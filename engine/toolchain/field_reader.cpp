@@ -53,6 +53,30 @@ void FieldReader::report(const YamlNode& node, std::string message) {
     result_.problems.push_back(document_.problemAt(node.place, std::move(message)));
 }
 
+void FieldReader::warn(const YamlNode& node, std::string message) {
+    constexpr std::size_t mostWarnings = 100;
+    if (result_.warnings.size() < mostWarnings && reported_.emplace(node.place.offset, message).second)
+        result_.warnings.push_back(document_.problemAt(node.place, std::move(message)));
+}
+
+void FieldReader::reportUndeclaredProgram(const YamlNode& node, const std::vector<std::string>& declared) {
+    const std::string hint = didYouMean(node.text, declared);
+    const std::size_t before = result_.problems.size();
+    report(node, fmt::format("the program \"{}\" is not declared in sandbox.programs{}", printable(node.text),
+                             hint));
+    if (hint.empty() || result_.problems.size() == before)
+        return;
+    const auto near = std::ranges::find_if(
+        declared, [&](const std::string& name) { return didYouMean(node.text, {name}) == hint; });
+    if (near != declared.end() && programs_.contains(*near))
+        result_.mismatches.push_back(
+            {node.text, *near, result_.problems.back(),
+             document_.problemAt(
+                 programs_.at(*near)->place,
+                 fmt::format(R"("{}" is declared, but line {} runs another program; did you mean "{}"?)",
+                             printable(*near), node.place.line + 1, printable(node.text)))});
+}
+
 void FieldReader::claim(NameClaim::Kind kind, const std::string& name, const std::string& provider,
                         const YamlNode* node) {
     if (node == nullptr || name.empty())
@@ -236,6 +260,8 @@ std::string FieldReader::program(const YamlNode* node) {
         (value->size() > specNameLimit || !RE2::FullMatch(*value, bare) || *value == "." || *value == ".."))
         report(*node, fmt::format("the program {} must be a bare name, with no directory or arguments",
                                   cited(*value)));
+    if (value)
+        programs_[*value] = node;
     return value.value_or("");
 }
 

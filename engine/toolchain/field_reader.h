@@ -3,6 +3,7 @@
 #include "engine/toolchain/schema.h"
 #include "engine/toolchain/specification.h"
 
+#include <map>
 #include <set>
 
 namespace grantscope {
@@ -16,6 +17,9 @@ public:
     FieldReader(const YamlDocument& document, Specification& result) : document_(document), result_(result) {}
 
     void report(const YamlNode& node, std::string message);
+    void warn(const YamlNode& node, std::string message);
+    /// For a command's first word, which is not among the `declared` programs.
+    void reportUndeclaredProgram(const YamlNode& node, const std::vector<std::string>& declared);
     void claim(NameClaim::Kind kind, const std::string& name, const std::string& provider,
                const YamlNode* node);
 
@@ -55,6 +59,7 @@ private:
 
     const YamlDocument& document_;
     Specification& result_;
+    std::map<std::string, const YamlNode*> programs_; ///< where each name was last read
     std::set<const YamlNode*> visited_;
     std::set<std::pair<int, std::string>> reported_; ///< an anchor's mistake is met once for each alias
 };

@@ -239,6 +239,7 @@ Specification parseSpecification(std::string_view text, const std::string& sourc
         result.problems.insert(result.problems.end(), error.problems().begin(), error.problems().end());
     }
     sortProblems(result.problems);
+    sortProblems(result.warnings);
     return result;
 }
 

@@ -86,7 +86,9 @@ std::string describeEffects(const Tool& tool) {
     std::string text = tool.workspaceWrites ? "writes the workspace" : "read-only workspace";
     if (!tool.writes.empty())
         text += fmt::format("; changes what \"{}\" names", joinText(tool.writes, "\" or \""));
-    return tool.emptyStdout ? text + "; fails on any output" : text;
+    if (tool.emptyStdout)
+        text += "; fails on any output";
+    return text + "; high risk"; // as Harness rates every tool that starts a process
 }
 
 std::string commandSynopsis(const Tool& tool, const CommandSpec& command) {
@@ -108,6 +110,7 @@ std::string formatToolReference(const Catalog& catalog) {
                        "Run a tool with `grantscope run --tool NAME --arg KEY=VALUE`, or give its role in "
                        "place of its name.\n"
                        "Every tool starts a confined process under the current policy, with no network.\n"
+                       "So each has Harness's level of high risk: a process can run the project's own code.\n"
                        "`grantscope toolchains reference` generates this page.\n";
     for (const ProviderPtr& provider : catalog.providers()) {
         text += fmt::format("\n## {}\n\n{}\n\n", markdownCode(provider->name),

@@ -1,12 +1,14 @@
 #include "engine/toolchain/specification.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/process.h"
 #include "engine/base/text.h"
 #include "engine/toolchain/kind_words.h"
 #include "engine/toolchain/schema.h"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <utility>
 
 namespace grantscope {
 
@@ -69,6 +71,23 @@ std::string expandPlaceholders(std::string_view value, std::string_view workspac
         value.remove_prefix(close + 1);
     }
     return expanded.append(value);
+}
+
+void blameMisspeltPrograms(Specification& specification, const Machine& machine) {
+    std::vector<Problem>& problems = specification.problems;
+    for (const ProgramMismatch& mismatch : std::exchange(specification.mismatches, {})) {
+        const bool usedExists = findProgram(machine, mismatch.used).has_value();
+        if (findProgram(machine, mismatch.declared))
+            continue;
+        if (usedExists)
+            std::erase(problems, mismatch.atUse);
+        if (std::ranges::none_of(problems, [&mismatch](const Problem& known) {
+                return known.line == mismatch.atDeclaration.line &&
+                       known.column == mismatch.atDeclaration.column;
+            }))
+            problems.push_back(mismatch.atDeclaration);
+    }
+    sortProblems(problems);
 }
 
 } // namespace grantscope

@@ -143,12 +143,26 @@ struct NameClaim {
     int column = 0;
 };
 
+/// A command runs a program that is not declared, though one of nearly that name is. Either may be the typo.
+struct ProgramMismatch {
+    std::string used;
+    std::string declared;
+    Problem atUse;         ///< it is among the problems
+    Problem atDeclaration; ///< it would stand there instead
+};
+
 struct Specification {
     std::string source;
     std::vector<ProviderPtr> providers; ///< as much as could be read; use them only if there is no problem
     std::vector<NameClaim> claims;
     std::vector<Problem> problems; ///< in the order of the text
+    std::vector<Problem> warnings; ///< it is valid, but may not do what was meant
+    std::vector<ProgramMismatch> mismatches;
 };
+
+/// Moves the problem of each mismatch to the spelling that names no program on this machine. Where that does
+/// not tell them apart, both are marked.
+void blameMisspeltPrograms(Specification& specification, const Machine& machine);
 
 /// Reads any bytes and throws nothing. Collisions are left to Catalog.
 Specification parseSpecification(std::string_view text, const std::string& source);

@@ -25,8 +25,9 @@ public:
             tool_.role = node.findOptional("role")->text;
             std::ranges::replace(tool_.role, '-', '_');
         }
-        for (const YamlNode::Member& member :
-             fields_.members(node.findOptional("parameters"), "\"parameters\""))
+        const std::vector<YamlNode::Member> declared =
+            fields_.members(node.findOptional("parameters"), "\"parameters\"");
+        for (const YamlNode::Member& member : declared)
             tool_.parameters.push_back(readParameter(member));
         parameterNames_ = namesIn(tool_.parameters);
 
@@ -36,6 +37,9 @@ public:
         else
             for (const YamlNode* command : fields_.nonEmptyList(commands, "\"commands\""))
                 tool_.commands.push_back(readCommand(*command));
+        for (const YamlNode::Member& member : declared)
+            if (!used_.contains(member.key->text))
+                warnOfUnused(*member.key);
         for (const YamlNode* written : fields_.list(node.findOptional("writes"), "\"writes\""))
             tool_.writes.push_back(parameter(written, "writes", {Kind::Path, Kind::PathList}));
         tool_.workspaceWrites = fields_.flag(node.findOptional("workspace-writes"), "\"workspace-writes\"");
@@ -45,6 +49,23 @@ public:
 
 private:
     using Kind = Parameter::Kind;
+
+    // Other formats substitute "{file}" or "$file" in a word, so a word that has one is the likely cause.
+    void warnOfUnused(const YamlNode& key) {
+        const std::string braced = '{' + key.text + '}';
+        const auto literal = std::ranges::find_if(literals_, [&](const YamlNode* each) {
+            return each->text.find(braced) != std::string::npos || each->text == '$' + key.text;
+        });
+        if (literal == literals_.end())
+            return fields_.warn(key,
+                                fmt::format("no command uses the parameter \"{}\"", printable(key.text)));
+        const Parameter* unused = findNamed(tool_.parameters, key.text);
+        fields_.warn(
+            **literal,
+            fmt::format("\"{0}\" is passed as it is written; for the parameter, write {{ {1}: {2} }}",
+                        printable((*literal)->text), unused != nullptr && unused->isList() ? "each" : "arg",
+                        printable(key.text)));
+    }
 
     void readName(const YamlNode* node) {
         tool_.name = fields_.name(node, "the tool name");
@@ -94,6 +115,7 @@ private:
 
     std::string parameter(const YamlNode* node, std::string_view use, const std::vector<Kind>& kinds) {
         std::string name = fields_.reference(node, "parameter", parameterNames_);
+        used_.insert(name);
         const Parameter* found = node != nullptr ? findNamed(tool_.parameters, name) : nullptr;
         if (found != nullptr && found->kind && std::ranges::find(kinds, found->kind) == kinds.end()) {
             std::vector<std::string> wanted;
@@ -139,14 +161,15 @@ private:
         else if (node.text.find(' ') != std::string::npos)
             fields_.report(node, std::string(noShellStrings));
         else if (std::ranges::count(provider_.programs, node.text) == 0)
-            fields_.report(node,
-                           fmt::format("the program \"{}\" is not declared in sandbox.programs{}",
-                                       printable(node.text), didYouMean(node.text, provider_.programs)));
+            fields_.reportUndeclaredProgram(node, provider_.programs);
     }
 
     Segment readSegment(const YamlNode& node, bool underForEach) {
-        if (node.type != YamlNode::Type::Map)
+        if (node.type != YamlNode::Type::Map) {
+            if (node.text.find_first_of("{$") != std::string::npos && literals_.size() < specListLimit)
+                literals_.push_back(&node);
             return {.text = fields_.text(&node, "an argv segment").value_or("")};
+        }
         fields_.expect(&node, Section::Segment);
         const std::vector<SchemaKey>& operations = schemaOf(Section::Segment).keys;
         std::vector<YamlNode::Member> given = node.members;
@@ -209,6 +232,8 @@ private:
     const Provider& provider_;
     std::vector<std::string> valueNames_;
     std::vector<std::string> parameterNames_;
+    std::set<std::string> used_;            ///< the parameters that its commands name
+    std::vector<const YamlNode*> literals_; ///< the words of its commands that look like templates
     Tool tool_;
 };
 

@@ -75,7 +75,8 @@ QString CodeEditor::exactText() const {
     return document()->toRawText().replace(QChar::ParagraphSeparator, '\n');
 }
 
-void CodeEditor::setProblems(const std::vector<Problem>& problems) {
+void CodeEditor::setProblems(const std::vector<Problem>& problems, Tone tone) {
+    markTone_ = tone;
     marks_.clear();
     for (const Problem& problem : problems)
         marks_.push_back({rangeOfProblem(*document(), problem), displaySentence(problem.message)});
@@ -114,8 +115,8 @@ void CodeEditor::refreshSelections() {
     selections[0].format.setProperty(QTextFormat::FullWidthSelection, true);
     QTextCharFormat squiggle;
     squiggle.setUnderlineStyle(QTextCharFormat::WaveUnderline);
-    squiggle.setUnderlineColor(toneColour(Tone::Bad, palette()));
-    squiggle.setBackground(toneFill(Tone::Bad, palette()));
+    squiggle.setUnderlineColor(toneColour(markTone_, palette()));
+    squiggle.setBackground(toneFill(markTone_, palette()));
     for (const Mark& mark : marks_)
         selections.append({mark.range, squiggle});
     setExtraSelections(selections);
@@ -145,7 +146,7 @@ void CodeEditor::paintGutter() {
         painter.drawText(row, Qt::AlignRight, QString::number(block.blockNumber() + 1));
         if (marked.contains(block.blockNumber())) {
             painter.setPen(Qt::NoPen);
-            painter.setBrush(toneColour(Tone::Bad, palette()));
+            painter.setBrush(toneColour(markTone_, palette()));
             painter.drawEllipse(QPointF(unit * 1.1, row.center().y()), unit * 0.55, unit * 0.55);
         }
     }

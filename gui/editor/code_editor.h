@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "model/common/cell.h"
 #include "model/toolchains/source_file.h"
 
 #include <QPlainTextEdit>
@@ -26,7 +27,7 @@ public:
     /// Unlike toPlainText, it keeps no-break spaces.
     QString exactText() const;
 
-    void setProblems(const std::vector<Problem>& problems);
+    void setProblems(const std::vector<Problem>& problems, Tone tone);
     const std::vector<Mark>& marks() const { return marks_; }
 
     void goTo(int position);
@@ -53,6 +54,7 @@ private:
     KSyntaxHighlighting::SyntaxHighlighter* highlighter_;
     QWidget* gutter_;
     std::vector<Mark> marks_;
+    Tone markTone_ = Tone::Bad;
 };
 
 } // namespace grantscope

@@ -1,6 +1,8 @@
 #include "gui/editor/editor_pane.h"
 
 #include "engine/base/paths.h"
+#include "engine/base/text.h"
+#include "engine/policy/files/kept_specifications.h"
 #include "gui/editor/code_editor.h"
 #include "gui/editor/completion_popup.h"
 #include "gui/editor/find_bar.h"
@@ -149,9 +151,12 @@ void EditorPane::check() {
          workspace = session_.policy()
                          ? session_.policy()->inputs().workspace
                          : session_.machine().currentDirectory()](const std::stop_token& /*stop*/) {
-            return dialect != nullptr ? Specification{.problems = problemsOfSettings(machine, workspace,
-                                                                                     *dialect, path, bytes)}
-                                      : checkSource(kind, bytes, path, loaded);
+            if (dialect != nullptr)
+                return Specification{.problems =
+                                         problemsOfSettings(machine, workspace, *dialect, path, bytes)};
+            Specification result = checkSource(kind, bytes, path, loaded);
+            blameMisspeltPrograms(result, machine);
+            return result;
         },
         [this](Specification result) {
             checked_ = std::move(result);
@@ -163,20 +168,23 @@ void EditorPane::check() {
 
 void EditorPane::showProblems() {
     constexpr int mostRows = 4;
-    const int count = static_cast<int>(checked_.problems.size());
-    editor_->setProblems(checked_.problems);
-    problems_.setRows(checked_.problems);
-    summary_->setText(count == 0   ? tr("No problems")
-                      : count == 1 ? tr("1 problem")
-                                   : tr("%1 problems").arg(count));
-    summary_->setTone(count == 0 ? Tone::Good : Tone::Bad);
+    // A problem often causes a warning, so those wait until the text is valid.
+    const bool valid = checked_.problems.empty();
+    const std::vector<Problem>& shown = valid ? checked_.warnings : checked_.problems;
+    const Tone tone = valid ? Tone::Warning : Tone::Bad;
+    const int count = static_cast<int>(shown.size());
+    editor_->setProblems(shown, tone);
+    problems_.show(shown, tone);
+    summary_->setText(count == 0 ? tr("No problems")
+                                 : displayText(counted(shown.size(), valid ? "warning" : "problem")));
+    summary_->setTone(count == 0 ? Tone::Good : tone);
     problemControls_->setVisible(count > 0);
     problemView_->setVisible(count > 0);
     problemView_->setFixedHeight(std::min(count, mostRows) * CellDelegate::rowHeight(fontMetrics()) +
                                  2 * problemView_->frameWidth());
-    const auto here = std::ranges::find(checked_.problems, cursorLine(), &Problem::line);
-    problemView_->setCurrentIndex(problems_.index(
-        here == checked_.problems.end() ? 0 : static_cast<int>(here - checked_.problems.begin()), 0));
+    const auto here = std::ranges::find(shown, cursorLine(), &Problem::line);
+    problemView_->setCurrentIndex(
+        problems_.index(here == shown.end() ? 0 : static_cast<int>(here - shown.begin()), 0));
     offerCorrection();
 }
 
@@ -239,22 +247,48 @@ void EditorPane::writeTo(const std::string& path, SourceFile::OnConflict onConfl
         --savesUnderWay_;
         if (!saved)
             return showConflict();
-        // Left loaded, the former file would collide with its copy.
-        if (!former.empty() && former != file_.path() && file_.kind() == SourceKind::Specification)
-            session_.setSpecificationLoaded(former, false);
-        session_.noteSaved(*saved);
+        if (file_.kind() == SourceKind::Specification) {
+            const std::string place = placeToKeep(former, *saved);
+            // Left loaded, the former file would collide with its copy.
+            if (!former.empty() && former != file_.path())
+                session_.setSpecificationLoaded(former, false);
+            session_.keepSpecification(*saved, place);
+        } else {
+            session_.noteSaved(*saved);
+            session_.reload();
+        }
         notice_->clear();
         editor_->document()->setModified(editor_->exactText() != text); // typing may have gone on
         emit stateChanged();
-        emit synchronised();
         if (then && !unsaved())
-            then();
+            session_.afterSaves(this, [then](const QString& /*failure*/) { then(); });
     };
     ++savesUnderWay_;
     file_.save(session_.policy(), path, text, onConflict, done, [this](const QString& message) {
         --savesUnderWay_;
         notice_->showMessage(Tone::Bad, tr("Not saved: %1").arg(message));
     });
+}
+
+// The policy file that is to list a saved specification; empty to leave it to the window.
+std::string EditorPane::placeToKeep(const std::string& former, const SavedEdit& saved) const {
+    const Policy& policy = *session_.policy();
+    // In the policy, a file with a problem would stop every tool, and one that a run can change is a way out.
+    const bool sound = checking() ? parseSpecification(saved.after.value_or(""), saved.file).problems.empty()
+                                  : checked_.problems.empty();
+    if (!sound || policy.runCanChange(saved.file))
+        return {};
+    for (const Layer& layer : policy.inputs().layers)
+        for (const std::string& kept : keptSpecifications(policy.machine(), layer))
+            if (realPath(kept) == realPath(saved.file))
+                return {};
+    for (const Layer& layer : policy.inputs().layers)
+        for (const std::string& kept : keptSpecifications(policy.machine(), layer))
+            if (!former.empty() && realPath(kept) == realPath(former) && Session::canRemoveFrom(layer.source))
+                return layer.source;
+    // A policy that was opened to be inspected, or that of all projects, is changed only on request.
+    return session_.options().policyFile || !policy.workspace() ? std::string()
+                                                                : session_.savePlaces().front().file;
 }
 
 void EditorPane::showConflict() {
@@ -273,7 +307,7 @@ void EditorPane::reload() {
         notice_->showMessage(
             Tone::Info,
             tr("Loaded the changes that another program made. Undo brings back the text before them."));
-        emit synchronised();
+        emit reloaded();
     };
     file_.reload(show, [this](const QString& message) { notice_->showMessage(Tone::Bad, message); });
 }

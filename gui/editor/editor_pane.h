@@ -45,8 +45,8 @@ signals:
     /// The title, the cursor's line or the state of the check.
     void stateChanged();
 
-    /// The text and the disk agree again, after a save or a reload.
-    void synchronised();
+    /// It has taken over another program's change to the file.
+    void reloaded();
 
 private:
     void makeActions();
@@ -58,6 +58,7 @@ private:
     void offerCorrection();
     void writeTo(const std::string& path, SourceFile::OnConflict onConflict,
                  const std::function<void()>& then);
+    std::string placeToKeep(const std::string& former, const SavedEdit& saved) const;
     void showConflict();
     void reload();
 

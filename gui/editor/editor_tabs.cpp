@@ -76,7 +76,6 @@ QLayout* EditorTabs::makeToolBar() {
         makeButton(command("saveDocumentAs", tr("Save as…"), QKeySequence(Qt::CTRL | Qt::SHIFT | Qt::Key_S),
                            [this] { current()->saveAs(); })));
     row->addStretch();
-    row->addWidget(makeButton(command("findText", tr("Find"), {}, [this] { current()->find(); })));
     return row;
 }
 
@@ -149,7 +148,7 @@ void EditorTabs::openFile(const std::string& path, int line) {
 EditorPane* EditorTabs::addPane(SourceContents contents) {
     auto* pane = new EditorPane(session_, std::move(contents));
     connect(pane, &EditorPane::stateChanged, this, &EditorTabs::refresh);
-    connect(pane, &EditorPane::synchronised, this, [this, pane] { adopt(pane->file()); });
+    connect(pane, &EditorPane::reloaded, this, [this, pane] { adopt(pane->file()); });
     auto* close = new QToolButton;
     close->setIcon(themedIcon("close", Tone::Muted));
     close->setAutoRaise(true);

@@ -21,6 +21,7 @@ ChecklistDialog::ChecklistDialog(Session& session, const RunOrder& order, bool r
       status_(new MessageBar), output_(new QPlainTextEdit),
       acceptsHarmless_(new QCheckBox(tr(
           "Also add what the reruns need, unless it is a secret, home, a host, or a write outside a cache"))),
+      narrows_(new QCheckBox(tr("Where it reads only one file in a directory, keep just that file"))),
       place_(new PlaceBox(session, "learnPlace")),
       start_(makeAction(this, "startLearning", tr("Make it pass"), {}, [this] { start(); })),
       stop_(makeAction(this, "stopLearning", tr("Stop"), {}, [this] { model_.stop(); })) {
@@ -48,6 +49,8 @@ ChecklistDialog::ChecklistDialog(Session& session, const RunOrder& order, bool r
     output_->hide();
     acceptsHarmless_->setObjectName("acceptsHarmless");
     acceptsHarmless_->setChecked(true);
+    narrows_->setObjectName("narrows");
+    narrows_->setChecked(true);
 
     auto* layout = new QVBoxLayout(this);
     layout->addWidget((new Label(order.title))->bold()->elided());
@@ -60,6 +63,7 @@ ChecklistDialog::ChecklistDialog(Session& session, const RunOrder& order, bool r
             ->wrapped());
     layout->addWidget(list, 3);
     layout->addWidget(acceptsHarmless_);
+    layout->addWidget(narrows_);
     layout->addWidget(status_);
     layout->addWidget(output_, 1);
     layout->addLayout(makeButtonRow());
@@ -91,7 +95,7 @@ QLayout* ChecklistDialog::makeButtonRow() {
 
 void ChecklistDialog::start() {
     output_->hide();
-    model_.start(acceptsHarmless_->isChecked(), place_->file());
+    model_.start(acceptsHarmless_->isChecked(), narrows_->isChecked(), place_->file());
     setBusy(true);
 }
 
@@ -100,6 +104,7 @@ void ChecklistDialog::setBusy(bool busy) {
     stop_->setEnabled(busy);
     place_->setEnabled(!busy);
     acceptsHarmless_->setEnabled(!busy);
+    narrows_->setEnabled(!busy);
 }
 
 void ChecklistDialog::showEnd(bool hasPassed, const QString& text, const QString& output) {

@@ -35,6 +35,7 @@ private:
     MessageBar* status_;
     QPlainTextEdit* output_;
     QCheckBox* acceptsHarmless_;
+    QCheckBox* narrows_;
     PlaceBox* place_;
     QAction* start_;
     QAction* stop_;

@@ -24,6 +24,7 @@ public:
     std::optional<RunOrder> order() const;
 
     QString commandLine() const;
+    bool isOnCommandLine() const { return chosenTool().empty(); }
 
     /// Also switches to running a command line.
     void setCommandLine(const QString& text);

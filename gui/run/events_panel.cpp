@@ -193,11 +193,17 @@ void EventsPanel::saveRows(const std::string& file) {
 void EventsPanel::explainCurrent() {
     constexpr std::size_t mostAtOnce = 200;
     const std::size_t selected = selectedCount();
-    grantSelected_->setEnabled(selected > 1 && selected <= mostAtOnce);
-    grantSelected_->setVisible(selected > 1);
+    const TallyRow* only =
+        selected == 1 && table_->current().isValid() ? model_.row(table_->current().row()) : nullptr;
+    const bool creates = only != nullptr && only->operation == Operation::Create &&
+                         only->outcome == Outcome::Refused &&
+                         needsCreating(*session_.policy(), only->path, only->access);
+    grantSelected_->setText(creates ? tr("Create and grant…") : tr("Grant all selected…"));
+    grantSelected_->setVisible(creates || selected > 1);
+    grantSelected_->setEnabled(creates || (selected > 1 && selected <= mostAtOnce));
     denySelected_->setEnabled(selected > 0 && selected <= mostAtOnce);
     expect_->setEnabled(denySelected_->isEnabled());
-    selectionButtons_->setVisible(selected > 1);
+    selectionButtons_->setVisible(creates || selected > 1);
     if (selected > 1)
         return details_->showText(
             selected <= mostAtOnce

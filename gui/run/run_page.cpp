@@ -7,6 +7,7 @@
 #include "gui/run/events_panel.h"
 #include "gui/run/publish_field.h"
 #include "gui/run/question_bar.h"
+#include "gui/run/save_tool_dialog.h"
 #include "gui/run/terminal_view.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/empty_state.h"
@@ -46,7 +47,8 @@ RunPage::RunPage(Session& session)
     layout->addLayout(makeStatusRow());
     layout->addWidget(notices_);
     layout->addWidget(advice_);
-    layout->addWidget(question_);
+    layout->addLayout(questionPlace_ = new QVBoxLayout);
+    questionPlace_->addWidget(question_);
     layout->addWidget(makePanes(), 1);
 
     connect(events_, &EventsPanel::grantRequested, this, &Page::grantRequested);
@@ -58,6 +60,10 @@ RunPage::RunPage(Session& session)
             [this](const QString& text) { advice_->showMessage(Tone::Bad, text); });
     connect(&controller_, &RunController::progressed, this, [this](const QString& words) {
         status_->setText(words.isEmpty() ? tr("Running…") : words + "…");
+    });
+    connect(&session, &Session::stepped, this, [this] {
+        if (!learnt_.isEmpty() && advice_->text() == learnt_)
+            advice_->clear(); // the changes that it speaks of may be gone
     });
     connectTerminal();
     connect(&controller_, &RunController::noticesChanged, this, [this] {
@@ -80,14 +86,38 @@ RunPage::RunPage(Session& session)
     updateActions();
 }
 
+RunPage::~RunPage() {
+    elsewhere_.clear();
+    controller_.disconnect(this);
+    delete question_;
+}
+
+void RunPage::showEvent(QShowEvent* /*event*/) {
+    moveQuestionTo(*questionPlace_);
+}
+
+void RunPage::hideEvent(QHideEvent* /*event*/) {
+    if (elsewhere_ && isHidden())
+        moveQuestionTo(*elsewhere_);
+}
+
+void RunPage::moveQuestionTo(QBoxLayout& place) {
+    if (place.indexOf(question_) >= 0)
+        return;
+    place.addWidget(question_);
+    question_->setVisible(controller_.question().has_value());
+}
+
 void RunPage::connectTerminal() {
     connect(output_, &TerminalView::terminalSizeChanged, &controller_, &RunController::setTerminalSize);
     connect(&controller_, &RunController::screenChanged, this, [this] {
         output_->refresh();
         showDropped();
     });
-    connect(&controller_, &RunController::questionChanged, this,
-            [this] { question_->ask(controller_.question()); });
+    connect(&controller_, &RunController::questionChanged, this, [this] {
+        question_->ask(controller_.question());
+        emit askingChanged(controller_.question().has_value());
+    });
     connect(question_, &QuestionBar::answered, &controller_, &RunController::answer);
     connect(&controller_, &RunController::cacheCleared, this, [this](std::uint64_t bytes) {
         advice_->showMessage(Tone::Good, tr("Cleared %1 that runs had cached. Your own caches are unchanged.")
@@ -103,6 +133,9 @@ void RunPage::makeActions() {
                         [this] { start(interactiveShellOrder(), false); });
     makeItPass_ = makeAction(this, "makeItPass", tr("Make it pass…"), {}, [this] { openChecklist(); });
     makeItPass_->setToolTip(tr("Find the least changes with which this command passes"));
+    saveAsTool_ = makeAction(this, "saveAsTool", tr("Save as a tool…"), QKeySequence(Qt::CTRL | Qt::Key_S),
+                             [this] { openSaveTool(); });
+    saveAsTool_->setToolTip(tr("Turn this command into a specification, to run by name and to measure"));
     clearCache_ =
         makeAction(this, "clearCache", tr("Clear the cache"), {}, [this] { controller_.clearCache(); });
     clearCache_->setToolTip(
@@ -182,14 +215,16 @@ QLayout* RunPage::makeStatusRow() {
     more->setMenu(new QMenu(more));
     more->menu()->setToolTipsVisible(true);
     more->menu()->addActions({compareRuns_, addToCensus_, clearCache_, record_});
-    QPushButton* makeItPass = makeButton(makeItPass_);
-    makeItPass->hide();
-    connect(makeItPass_, &QAction::enabledChanged, makeItPass, &QWidget::setVisible);
 
     auto* row = new QHBoxLayout;
     row->setSpacing(10);
     row->addWidget(status_);
-    row->addWidget(makeItPass);
+    for (QAction* nextStep : {makeItPass_, saveAsTool_}) {
+        QPushButton* button = makeButton(nextStep);
+        button->hide();
+        connect(nextStep, &QAction::enabledChanged, button, &QWidget::setVisible);
+        row->addWidget(button);
+    }
     row->addWidget(title_, 1);
     row->addWidget(dropped_);
     row->addWidget(ask_);
@@ -223,10 +258,19 @@ void RunPage::openChecklist() {
             return;
         auto* dialog = new ChecklistDialog(session_, *shown_, readOnly_->isChecked(), controller_.evidence(),
                                            output_->text().right(65536).toStdString(), this);
-        connect(dialog, &ChecklistDialog::passed, this,
-                [this](const QString& summary) { advice_->showMessage(Tone::Good, summary, {run_}); });
+        connect(dialog, &ChecklistDialog::passed, this, [this](const QString& summary) {
+            advice_->showMessage(Tone::Good, learnt_ = summary, {run_});
+        });
         dialog->open();
     });
+}
+
+void RunPage::openSaveTool() {
+    auto* dialog =
+        new SaveToolDialog(session_, shownLine_, !shownReadOnly_, !controller_.record().hosts.empty(), this);
+    connect(dialog, &SaveToolDialog::saved, this,
+            [this](const std::string& file) { emit editRequested(file, 0); });
+    dialog->open();
 }
 
 void RunPage::start(const RunOrder& order, bool repeatable) {
@@ -237,6 +281,9 @@ void RunPage::start(const RunOrder& order, bool repeatable) {
                        ask_->isChecked(), record_->isChecked()});
     if (repeatable)
         shown_ = order;
+    if (repeatable && !requested_ && command_->isOnCommandLine())
+        shownLine_ = command_->commandLine();
+    shownReadOnly_ = readOnly_->isChecked();
     output_->setFocus();
 }
 
@@ -248,6 +295,8 @@ void RunPage::updateActions() {
                              : tr("Run"));
     runTraced_->setEnabled(ready);
     makeItPass_->setEnabled(shown_ && !controller_.running() && controller_.record().result.commandFailed());
+    saveAsTool_->setEnabled(!shownLine_.isEmpty() && !controller_.running() &&
+                            controller_.record().result.succeeded());
     addToCensus_->setEnabled(requested_ || command_->order());
     compareRuns_->setEnabled(controller_.pastRuns().size() > 1);
     stop_->setEnabled(controller_.running());
@@ -261,6 +310,7 @@ void RunPage::updateActions() {
 void RunPage::showBeginning() {
     const RunRecord& record = controller_.record();
     shown_.reset();
+    shownLine_.clear();
     welcome_->hide();
     output_->setScreen(controller_.screen());
     advice_->clear();

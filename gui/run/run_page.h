@@ -4,6 +4,9 @@
 #include "model/common/job.h"
 #include "model/run/run_controller.h"
 
+#include <QPointer>
+
+class QBoxLayout;
 class QCheckBox;
 class QComboBox;
 class QMenu;
@@ -28,6 +31,10 @@ class RunPage : public Page {
 
 public:
     explicit RunPage(Session& session);
+    ~RunPage() override;
+
+    /// While another page is showing, a run's question is asked in `place`.
+    void askElsewhereIn(QBoxLayout& place) { elsewhere_ = &place; }
 
     /// Runs what another page asked for. Run repeats it until the operator edits the command.
     void run(const RunOrder& order);
@@ -40,8 +47,15 @@ signals:
     void exampleRequested();
     void diagnosisRequested();
     void censusRequested(const grantscope::RunOrder& order);
+    void askingChanged(bool asking);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
 
 private:
+    void moveQuestionTo(QBoxLayout& place);
+    void openSaveTool();
     void makeActions();
     QLayout* makeCommandRow();
     QLayout* makeStatusRow();
@@ -70,7 +84,10 @@ private:
     RunController controller_;
     std::optional<RunOrder> requested_;
     std::optional<RunOrder>
-        shown_; ///< what the run shown was started from, if it can be run again unattended
+        shown_;         ///< what the run shown was started from, if it can be run again unattended
+    QString shownLine_; ///< its command line, if it was started from one
+    bool shownReadOnly_ = false;
+    QString learnt_; ///< what the banner says of the changes that made it pass
     CommandBar* command_;
     PublishField* publish_ = nullptr;
     QComboBox* watch_;
@@ -82,7 +99,9 @@ private:
     QMenu* pastRuns_;
     MessageBar* advice_;
     MessageBar* notices_;
-    QuestionBar* question_;
+    QPointer<QuestionBar> question_; ///< the window owns it while another page is showing
+    QBoxLayout* questionPlace_ = nullptr;
+    QPointer<QBoxLayout> elsewhere_;
     TerminalView* output_;
     EmptyState* welcome_ = nullptr;
     EventsPanel* events_;
@@ -92,6 +111,7 @@ private:
     QAction* run_ = nullptr;
     QAction* stop_ = nullptr;
     QAction* makeItPass_ = nullptr;
+    QAction* saveAsTool_ = nullptr;
     QAction* shell_ = nullptr;
     QAction* clearCache_ = nullptr;
     QAction* record_ = nullptr;

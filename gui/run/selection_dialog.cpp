@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/policy/files/entries.h"
 #include "engine/review/brief_preview.h"
+#include "engine/review/proposals.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/place_box.h"
 #include "model/common/row_table.h"
@@ -21,7 +22,28 @@ struct ProposedEntry {
     LayerEntry entry;
     BriefPreview effect;
     bool possible = true;
+    std::string directory; ///< to create first, since a run cannot
+    bool onlyCreates = false;
 };
+
+std::optional<ProposedEntry> proposeDirectory(const Policy& policy, const std::string& path) {
+    const std::vector<Proposal> proposals =
+        propose(policy, {{.path = path, .access = Access::Entry, .makesDirectory = true}}, {});
+    if (proposals.empty() || !proposals.front().creates || !proposals.front().isPossible())
+        return std::nullopt;
+    const Proposal& proposal = proposals.front();
+    const bool onlyCreates = proposal.kind == Proposal::Kind::Directory;
+    return ProposedEntry{
+        .entry = grantOf(policy.machine(), proposal.subject, Access::Write),
+        .effect = {.text = std::string(onlyCreates ? "Creates it, and grants nothing."
+                                                   : "Creates it empty, and lets runs write in it.") +
+                           (proposal.caution == Caution::None
+                                ? ""
+                                : " Mind that " + std::string(wordsFor(proposal.caution)) + '.'),
+                   .needsCare = proposal.caution != Caution::None},
+        .directory = proposal.subject,
+        .onlyCreates = onlyCreates};
+}
 
 ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access access, bool deny) {
     const Machine& machine = policy.machine();
@@ -34,6 +56,9 @@ ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access
             return {std::move(entry), {"Its name would be taken for a pattern."}, false};
         return {std::move(entry), {"No grant or preset will admit it."}};
     }
+    if (needsCreating(policy, path, access))
+        if (std::optional<ProposedEntry> creating = proposeDirectory(policy, path))
+            return std::move(*creating);
     LayerEntry entry = grantOf(machine, decision.suggestion.value_or(path), access);
     if (!decision.suggestion)
         return {std::move(entry), {decision.message}, false};
@@ -53,7 +78,8 @@ protected:
         if (column == 0 && !row.possible)
             return {tr("left out"), Tone::Muted, true};
         if (column == 0)
-            return {displayText(kindOf(list).label), list == RootList::Deny ? Tone::Bad : Tone::Good, true};
+            return {row.onlyCreates ? tr("create") : displayText(kindOf(list).label),
+                    list == RootList::Deny ? Tone::Muted : Tone::Info, true};
         if (column == 1)
             return {displayText(row.entry.path)};
         Cell effect{displayText(row.effect.text), row.effect.needsCare ? Tone::Warning : Tone::Plain};
@@ -88,18 +114,30 @@ public:
         layout->addWidget(table, 1);
         layout->addLayout(row);
         resize(900, 380);
-        propose(attempts, deny);
+        proposeAll(attempts, deny);
     }
 
     void accept() override {
-        if (entries_.empty())
+        if (!ok_->isEnabled())
             return;
-        place_->keep(entries_);
+        std::vector<LayerEntry> entries;
+        try {
+            for (const ProposedEntry& row : model_.rows()) {
+                if (!row.directory.empty())
+                    createOperatorDirectories(*session_.policy(), row.directory);
+                if (row.possible && !row.onlyCreates)
+                    entries.push_back(row.entry);
+            }
+        } catch (const Error& error) {
+            emit session_.problem(displayLines(error.what()));
+            return reject();
+        }
+        entries.empty() ? session_.reload() : place_->keep(entries);
         QDialog::accept();
     }
 
 private:
-    void propose(const PathAttempts& attempts, bool deny) {
+    void proposeAll(const PathAttempts& attempts, bool deny) {
         job_.start(
             [policy = session_.policy(), attempts, deny](const std::stop_token& stop) {
                 std::vector<ProposedEntry> rows;
@@ -113,12 +151,13 @@ private:
                 return rows;
             },
             [this, deny](std::vector<ProposedEntry> rows) {
-                for (const ProposedEntry& row : rows)
-                    if (row.possible)
-                        entries_.push_back(row.entry);
+                const auto count =
+                    static_cast<std::size_t>(std::ranges::count(rows, true, &ProposedEntry::possible));
+                const bool creates = rows.size() == 1 && !rows.front().directory.empty();
+                ok_->setText(creates ? rows.front().onlyCreates ? tr("Create") : tr("Create and grant")
+                                     : (deny ? tr("Deny %1") : tr("Grant %1")).arg(displayCount(count)));
+                ok_->setEnabled(count > 0);
                 model_.setRows(std::move(rows));
-                ok_->setText((deny ? tr("Deny %1") : tr("Grant %1")).arg(displayCount(entries_.size())));
-                ok_->setEnabled(!entries_.empty());
             },
             [this](const QString& failure) {
                 emit session_.problem(failure);
@@ -128,13 +167,20 @@ private:
 
     Session& session_;
     PlaceBox* place_;
-    std::vector<LayerEntry> entries_;
     ProposedEntriesModel model_;
     QPushButton* ok_ = nullptr;
     Job job_;
 };
 
 } // namespace
+
+bool needsCreating(const Policy& policy, const std::string& path, Access access) {
+    if (access != Access::Entry || fileKind(path) != FileKind::Absent)
+        return false;
+    const Decision decision = policy.decide(path, access);
+    return !decision.suggestion && !isDenial(decision.reason) && !isProtection(decision.reason) &&
+           !isWithin(path, policy.inputs().workspace);
+}
 
 void openSelectionDialog(Session& session, QWidget* parent, const PathAttempts& attempts, bool deny) {
     if (session.policy())

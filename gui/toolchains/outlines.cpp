@@ -70,7 +70,7 @@ QList<OutlineView::Part> outlineProvider(const Machine& machine, const Discovere
 }
 
 QList<OutlineView::Part> outlinePlans(const Machine& machine, const Tool& tool,
-                                      const ToolPreview::Plans& plans) {
+                                      const ToolPreview::Plans& plans, bool usualToo) {
     OutlineView::Part commands{tool.commands.size() == 1 ? QObject::tr("Command") : QObject::tr("Commands")};
     if (!plans.tool) {
         for (const CommandSpec& command : tool.commands)
@@ -86,7 +86,7 @@ QList<OutlineView::Part> outlinePlans(const Machine& machine, const Tool& tool,
     // What the provider adds comes first; the rest is the same for every run.
     OutlineView::Part environment{QObject::tr("Environment")};
     OutlineView::Part usualEnvironment{QObject::tr("Environment of every run")};
-    OutlineView::Part mounts{QObject::tr("Links that only the run sees")};
+    OutlineView::Part mounts{QObject::tr("Installations")};
     OutlineView::Part usualMounts{QObject::tr("What every run is given")};
     for (const auto& [name, value] : plans.run ? plans.run->environment : plans.tool->environment) {
         const bool own = plans.tool->environment.contains(name);
@@ -95,11 +95,14 @@ QList<OutlineView::Part> outlinePlans(const Machine& machine, const Tool& tool,
     }
     if (plans.run) {
         for (const PlannedLink& alias : plans.run->mounts.aliases)
-            mounts.lines << linkLine(machine, alias.path, alias.target);
+            (alias.path.starts_with("/toolchain/") ? mounts : usualMounts).lines
+                << linkLine(machine, alias.path, alias.target);
         for (const Mount& mount : plans.run->mounts.mounts)
             usualMounts.lines << fixedLine(
                 std::string(mountWords(mount.kind)) + ' ' + machine.abbreviate(mount.path), Tone::Muted);
     }
+    if (!usualToo)
+        return {commands, effects, environment, mounts};
     return {commands, effects, environment, mounts, usualEnvironment, usualMounts};
 }
 

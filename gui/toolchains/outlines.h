@@ -9,7 +9,8 @@ namespace grantscope {
 QList<OutlineView::Part> outlineProvider(const Machine& machine, const Discovered& discovered);
 
 /// The argv, environment and mounts. While an argument is wrong, the form of the commands.
+/// The command comes first. What every run has is left out unless `usualToo`.
 QList<OutlineView::Part> outlinePlans(const Machine& machine, const Tool& tool,
-                                      const ToolPreview::Plans& plans);
+                                      const ToolPreview::Plans& plans, bool usualToo);
 
 } // namespace grantscope

@@ -1,22 +1,27 @@
 #include "gui/toolchains/tool_panel.h"
 
+#include "gui/toolchains/measured_paths.h"
 #include "gui/toolchains/outlines.h"
 #include "gui/toolchains/tool_form.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/message_bar.h"
+#include "gui/widgets/splitter.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QPushButton>
 #include <QVBoxLayout>
 
 namespace grantscope {
 
-ToolPanel::ToolPanel(Session& session, ToolPreview& preview)
+ToolPanel::ToolPanel(Session& session, OpenReport& report, ToolPreview& preview)
     : session_(session), preview_(preview), tools_(new QComboBox),
       description_((new Label({}, Tone::Muted))->wrapped()), form_(new ToolForm(1)),
       obstacle_(new MessageBar), plan_(new OutlineView("toolPlan", tr("What would run"))),
+      usual_(new QCheckBox(tr("Show what every run has"))),
+      measured_(new MeasuredPaths(session, report, preview)),
       run_(makeAction(this, "runTool", tr("Run"), QKeySequence(Qt::CTRL | Qt::Key_R))) {
     tools_->setObjectName("previewedTool");
     tools_->setAccessibleName(tr("Tool"));
@@ -29,14 +34,22 @@ ToolPanel::ToolPanel(Session& session, ToolPreview& preview)
     auto* row = new QHBoxLayout;
     row->addWidget(tools_, 1);
     row->addWidget(makeButton(run_, true));
+    usual_->setObjectName("showUsual");
+    auto* call = new QWidget;
+    auto* column = new QVBoxLayout(call);
+    column->setContentsMargins({});
+    column->addLayout(row);
+    column->addWidget(description_);
+    column->addWidget(form_);
+    column->addWidget(obstacle_);
+    column->addWidget(plan_, 1);
+    column->addWidget(usual_);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addLayout(row);
-    layout->addWidget(description_);
-    layout->addWidget(form_);
-    layout->addWidget(obstacle_);
-    layout->addWidget(plan_, 1);
+    layout->addWidget(makeSplitter(Qt::Vertical, "toolchainTool", {call, measured_}, {56, 44}));
 
+    connect(usual_, &QCheckBox::toggled, this, &ToolPanel::showPlans);
+    connect(measured_, &MeasuredPaths::grantRequested, this, &ToolPanel::grantRequested);
     connect(&preview, &ToolPreview::providerDiscovered, this, &ToolPanel::showProvider);
     connect(&preview, &ToolPreview::planned, this, &ToolPanel::showPlans);
     connect(tools_, &QComboBox::textActivated, this,
@@ -89,7 +102,7 @@ void ToolPanel::showTool() {
 
 void ToolPanel::showPlans() {
     if (const Tool* tool = preview_.tool())
-        plan_->setParts(outlinePlans(session_.machine(), *tool, preview_.plans()));
+        plan_->setParts(outlinePlans(session_.machine(), *tool, preview_.plans(), usual_->isChecked()));
     showObstacle();
 }
 
@@ -100,6 +113,7 @@ void ToolPanel::showObstacle() {
     else if (why != obstacle_->text())
         obstacle_->showMessage(Tone::Warning, why);
     run_->setEnabled(!held_ && preview_.order());
+    measured_->follow(run_->isEnabled());
 }
 
 } // namespace grantscope

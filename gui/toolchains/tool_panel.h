@@ -1,24 +1,27 @@
 #pragma once
 
+#include "model/open_report.h"
 #include "model/toolchains/tool_preview.h"
 
 #include <QWidget>
 
+class QCheckBox;
 class QComboBox;
 
 namespace grantscope {
 
 class Label;
+class MeasuredPaths;
 class MessageBar;
 class OutlineView;
 class ToolForm;
 
-/// One of the previewed provider's tools: its form, exactly what it would run, and Run.
+/// One of the previewed provider's tools: its form, exactly what it would run, and the paths measured for it.
 class ToolPanel : public QWidget {
     Q_OBJECT
 
 public:
-    ToolPanel(Session& session, ToolPreview& preview);
+    ToolPanel(Session& session, OpenReport& report, ToolPreview& preview);
 
     /// Takes effect once the provider that has it is discovered.
     void chooseTool(const std::string& name);
@@ -31,6 +34,7 @@ public:
 
 signals:
     void runRequested(const grantscope::RunOrder& order);
+    void grantRequested(const std::string& path, grantscope::Access access);
 
 private:
     void showTool();
@@ -47,6 +51,8 @@ private:
     ToolForm* form_;
     MessageBar* obstacle_;
     OutlineView* plan_;
+    QCheckBox* usual_;
+    MeasuredPaths* measured_;
     QAction* run_;
 };
 

@@ -27,21 +27,22 @@ const Item& itemAtLine(const std::vector<Item>& items, int line, LineOf lineOf) 
 
 } // namespace
 
-ToolchainsPage::ToolchainsPage(Session& session)
+ToolchainsPage::ToolchainsPage(Session& session, OpenReport& report)
     : session_(session), providers_(session), preview_(session), table_(makeTable(tr("Providers"))),
       details_(new OutlineView("providerDetails", tr("The provider's details"))),
-      editors_(new EditorTabs(session)), tool_(new ToolPanel(session, preview_)) {
+      editors_(new EditorTabs(session)), tool_(new ToolPanel(session, report, preview_)) {
     auto* column = new QVBoxLayout(this);
-    column->addWidget(makeKeepSpecificationsBar(session));
     column->addWidget(makeSplitter(Qt::Horizontal, "toolchainColumns",
-                                   {makeProviderColumn(), editors_, tool_}, {21, 52, 27}),
+                                   {makeProviderColumn(), editors_, tool_}, {21, 49, 30}),
                       1);
+    column->addWidget(makeKeepSpecificationsBar(session)); // last, so that it moves no button
     details_->setPlaceholderText(tr("Select a provider to see its markers, roots, facts and tools."));
     passFocus(this, table_);
     connect(&providers_, &ProviderTable::surveyed, this, &ToolchainsPage::followSurvey);
     connect(&preview_, &ToolPreview::providerDiscovered, this, &ToolchainsPage::showDetails);
     connect(editors_, &EditorTabs::currentChanged, this, &ToolchainsPage::followEditor);
     connect(tool_, &ToolPanel::runRequested, this, &Page::runRequested);
+    connect(tool_, &ToolPanel::grantRequested, this, &Page::grantRequested);
 }
 
 QWidget* ToolchainsPage::makeProviderColumn() {

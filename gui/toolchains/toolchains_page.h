@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gui/widgets/page.h"
+#include "model/open_report.h"
 #include "model/toolchains/provider_table.h"
 #include "model/toolchains/tool_preview.h"
 
@@ -17,7 +18,7 @@ class ToolchainsPage : public Page {
     Q_OBJECT
 
 public:
-    explicit ToolchainsPage(Session& session);
+    ToolchainsPage(Session& session, OpenReport& report);
 
     /// Opens a specification, or a policy file, in the editor.
     void openDocument(const std::string& file, int line = 0);

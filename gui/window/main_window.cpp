@@ -20,6 +20,7 @@
 #include "model/review/sandbox_files.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QCloseEvent>
 #include <QDialog>
 #include <QMimeData>
@@ -73,6 +74,9 @@ MainWindow::MainWindow(const Machine& machine, const PolicyOptions& options)
         column->addWidget(bar);
     }
     column->addWidget(stack_, 1);
+    auto* questionPlace = new QVBoxLayout;
+    questionPlace->setObjectName("questionPlace");
+    column->addLayout(questionPlace);
     setCentralWidget(new QWidget);
     auto* row = new QHBoxLayout(centralWidget());
     row->setContentsMargins({});
@@ -140,10 +144,16 @@ Page* MainWindow::makePage(PageId id) {
     if (id == PageId::Policy)
         return makePolicyPage();
     if (id == PageId::Toolchains)
-        return new ToolchainsPage(session_);
+        return new ToolchainsPage(session_, report_);
     if (id == PageId::Census)
         return new CensusPage(session_, report_);
     auto* page = new RunPage(session_);
+    page->askElsewhereIn(*stack_->parentWidget()->findChild<QBoxLayout*>("questionPlace"));
+    connect(page, &RunPage::askingChanged, this, [this](bool asking) {
+        SideBar::setBadge(*pageActions_.at(static_cast<std::size_t>(PageId::Run)), asking);
+        if (asking)
+            QApplication::alert(this);
+    });
     connect(page, &RunPage::exampleRequested, this, &MainWindow::enterExample);
     connect(page, &RunPage::diagnosisRequested, this, &MainWindow::diagnoseMachine);
     connect(page, &RunPage::censusRequested, this, [this](const RunOrder& order) {
@@ -249,6 +259,7 @@ void MainWindow::leaveExample() {
         return;
     // The page holds the example's run, which must end before its home goes.
     delete std::exchange(pages_.at(static_cast<std::size_t>(PageId::Run)), nullptr);
+    SideBar::setBadge(*pageActions_.at(static_cast<std::size_t>(PageId::Run)), false);
     // A wall that was chosen meanwhile is about this machine, so it stays.
     if (session_.options().wall != example_->options().wall)
         optionsBeforeExample_.wall = session_.options().wall;

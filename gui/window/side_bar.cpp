@@ -28,6 +28,14 @@ protected:
                      isChecked() ? QIcon::On : QIcon::Off);
         painter.setPen(toneColour(isChecked() ? Tone::Info : Tone::Muted, palette()));
         painter.drawText(rect().adjusted(0, 35, 0, 0), Qt::AlignHCenter, defaultAction()->iconText());
+        if (!defaultAction()->data().toBool())
+            return;
+        const QRect badge(width() / 2 + 6, 3, 17, 17);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(toneColour(Tone::Bad, palette()));
+        painter.drawEllipse(badge);
+        painter.setPen(palette().color(QPalette::Base));
+        painter.drawText(badge, Qt::AlignCenter, "?");
     }
 };
 
@@ -45,6 +53,10 @@ void SideBar::addPage(QAction* action) {
     button->setDefaultAction(action);
     button->setAttribute(Qt::WA_Hover);
     buttons_->insertWidget(buttons_->count() - 1, button);
+}
+
+void SideBar::setBadge(QAction& page, bool waiting) {
+    page.setData(waiting);
 }
 
 void SideBar::paintEvent(QPaintEvent* /*event*/) {

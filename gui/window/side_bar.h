@@ -13,6 +13,9 @@ public:
 
     void addPage(QAction* action);
 
+    /// Marks a page that waits for the operator.
+    static void setBadge(QAction& page, bool waiting);
+
 protected:
     void paintEvent(QPaintEvent* event) override;
 

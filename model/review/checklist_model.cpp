@@ -43,7 +43,7 @@ void ChecklistModel::stop() {
         control_->stop();
 }
 
-void ChecklistModel::start(bool acceptsHarmless, const std::string& file) {
+void ChecklistModel::start(bool acceptsHarmless, bool narrows, const std::string& file) {
     std::vector<Proposal> approved;
     std::vector<Proposal> declined;
     for (const ChecklistRow& row : rows())
@@ -65,13 +65,14 @@ void ChecklistModel::start(bool acceptsHarmless, const std::string& file) {
     control_ = std::make_shared<RunControl>();
     job_.start(
         [machine = session_.machine(), options = session_.options(), order = order_,
-         readOnly = readOnlyWorkspace_, approved, declined, observer,
+         readOnly = readOnlyWorkspace_, approved, declined, narrows, observer,
          control = control_](const std::stop_token& /*stop*/) {
             LearnRequest request{.inputs = inputsToLearnUnder(machine, options),
                                  .run = {.readOnlyWorkspace = readOnly},
                                  .title = order.title.toStdString(),
                                  .approved = approved,
-                                 .declined = declined};
+                                 .declined = declined,
+                                 .narrows = narrows};
             order.prepare(request.inputs, request.run);
             return learn(request, observer, *control);
         },
@@ -87,9 +88,17 @@ void ChecklistModel::finish(const LearnResult& result, const std::string& file) 
     const bool moreToTry =
         !result.passed && std::any_of(rows().begin() + std::min(known, rowCount()), rows().end(),
                                       [](const ChecklistRow& row) { return row.proposal.isPossible(); });
+    QStringList credentials;
+    for (const ChecklistRow& row : rows())
+        if (row.proposal.caution == Caution::Credential)
+            credentials << displayPath(session_.machine(), row.proposal.subject);
+    const QString tried =
+        credentials.isEmpty()
+            ? QString()
+            : tr(" It also tried credentials, which stay refused: %1.").arg(credentials.join(", "));
     emit finished(result.passed,
                   moreToTry ? tr("It got further, and needs more. Review the new rows, and try again.")
-                            : displaySentence(result.verdict),
+                            : displaySentence(result.verdict) + tried,
                   displayLines(result.output));
 }
 

@@ -29,7 +29,7 @@ public:
     ~ChecklistModel() override;
 
     /// Learns, and if the command passes keeps the changes in `file`, or in the window if that is empty.
-    void start(bool acceptsHarmless, const std::string& file);
+    void start(bool acceptsHarmless, bool narrows, const std::string& file);
     void stop();
     bool busy() const { return job_.running(); }
 

@@ -76,9 +76,14 @@ std::vector<Suggestion> suggestInSource(SourceKind kind, const QString& before) 
 
 ProblemTable::ProblemTable() : RowTable({QObject::tr("Line"), QObject::tr("Problem")}) {}
 
+void ProblemTable::show(std::vector<Problem> problems, Tone tone) {
+    tone_ = tone;
+    setRows(std::move(problems));
+}
+
 Cell ProblemTable::cell(const Problem& problem, int column) const {
     if (column == 0)
-        return {.text = QStringLiteral("%1:%2").arg(problem.line).arg(problem.column), .tone = Tone::Bad};
+        return {.text = QStringLiteral("%1:%2").arg(problem.line).arg(problem.column), .tone = tone_};
     return proseCell(displaySentence(problem.message), Tone::Plain);
 }
 

@@ -20,8 +20,13 @@ class ProblemTable : public RowTable<Problem> {
 public:
     ProblemTable();
 
+    void show(std::vector<Problem> problems, Tone tone);
+
 protected:
     Cell cell(const Problem& problem, int column) const override;
+
+private:
+    Tone tone_ = Tone::Bad;
 };
 
 /// The replacement that a problem's "did you mean" proposes.

@@ -28,6 +28,7 @@ public:
     /// Null until the first providerDiscovered.
     const std::shared_ptr<const Discovered>& discovered() const { return discovered_; }
     const Tool* tool() const;
+    const ToolArguments& arguments() const { return arguments_; }
     const Plans& plans() const { return plans_; }
 
     /// Nothing while there is an obstacle, or a new provider is being discovered.

@@ -67,6 +67,69 @@ private slots:
         QCOMPARE(home.run("sh build.sh").output, "admitted\nadmitted\nadmitted\ndone\n");
     }
 
+    void makeItPassKeepsOneFileNamesCredentialsAndIsUndone() {
+        const SyntheticHome home;
+        for (const char* file : {"~/.config/acme/a.toml", "~/.config/acme/b.toml", "~/.aws/credentials"})
+            home.write(file, "x\n");
+        WindowFixture app(home);
+        start(app, "cat ~/.config/acme/a.toml && { cat ~/.aws/credentials; true; }");
+        waitForEnd(app);
+        app.trigger("makeItPass");
+        app.selectRow("checklist", "~/.config/acme |");
+        app.trigger("startLearning");
+        waitUntil([&] { return !app.find<QAction>("stopLearning")->isEnabled(); }, "the reruns to end");
+        QVERIFY(app.row("checklist", "Read ~/.config/acme/a.toml |").contains("| needed"));
+        app.find<QDialog>("checklistDialog")->reject();
+        const auto* banner = app.find<MessageBar>("runAdvice");
+        QVERIFY(banner->text().endsWith("which stay refused: ~/.aws/credentials."));
+        QTRY_COMPARE(home.cli({"explain", "~/.config/acme/a.toml"}).exitCode, 0);
+        QCOMPARE(home.cli({"explain", "~/.config/acme/b.toml"}).exitCode, 1);
+        app.trigger("undo");
+        QTRY_COMPARE(banner->text(), "");
+    }
+
+    void aRefusedDirectoryIsCreatedAndGrantedFromItsRow() {
+        const SyntheticHome home;
+        home.write("~/.cache/pip/x");
+        WindowFixture app(home);
+        start(app,
+              "{ test -d ~/.cache/acme-build || mkdir ~/.cache/acme-build; } && touch ~/.cache/acme-build/a");
+        waitForEnd(app);
+        app.selectRow("events", "create | ~/.cache/acme-build");
+        QCOMPARE(app.find<QAction>("grantSelected")->text(), "Create and grant…");
+        app.screenshot("run-mkdir");
+        app.trigger("grantSelected");
+        app.selectRow("selectionEntries", "~/.cache/acme-build | Creates it empty");
+        QVERIFY(!home.exists("~/.cache/acme-build"));
+        app.screenshot("run-create");
+        app.find<QDialog>("selectionDialog")->accept();
+        app.trigger("run");
+        waitForEnd(app);
+        QCOMPARE(status(app), "Exited with status 0");
+        QVERIFY(home.exists("~/.cache/acme-build/a"));
+    }
+
+    void aQuestionFollowsToAnotherPage() {
+        const SyntheticHome home;
+        home.write("~/notes", "admitted\n");
+        WindowFixture app(home, {}, PageId::Run);
+        app.find<QCheckBox>("ask")->setChecked(true);
+        start(app, "cat ~/notes");
+        app.trigger("overviewPage");
+        const auto* question = app.find<QLabel>("questionText");
+        waitUntil([&] { return question->isVisible(); }, "the question");
+        QVERIFY(question->text().contains("~/notes"));
+        QVERIFY(app.find<QAction>("runPage")->data().toBool());
+        app.screenshot("question-elsewhere");
+        app.trigger("runPage");
+        QVERIFY(question->isVisible());
+        app.trigger("toolchainsPage");
+        app.trigger("admitOnce");
+        waitForEnd(app);
+        QCOMPARE(status(app), "Exited with status 0");
+        QVERIFY(!question->isVisible() && !app.find<QAction>("runPage")->data().toBool());
+    }
+
     void showsARefusalLiveAndAGrantOfTheParentAdmitsIt() {
         const SyntheticHome home;
         home.write("~/.config/gh/config.yml", "editor: ed\n");

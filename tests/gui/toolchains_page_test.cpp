@@ -195,8 +195,6 @@ private slots:
         QVERIFY(!gui.window.close());
         QCOMPARE(home.read("~/kit.yaml"), std::string(wholeSpec));
         answer(gui, QMessageBox::Save);
-        QTRY_VERIFY(gui.window.findChild<QMessageBox*>("unsavedChanges")); // no policy keeps the file
-        answer(gui, QMessageBox::Discard);
         QTRY_VERIFY(!gui.window.isVisible());
         QCOMPARE(home.read("~/kit.yaml"), "# " + std::string(wholeSpec));
     }
