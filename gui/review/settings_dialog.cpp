@@ -92,7 +92,7 @@ public:
         missedBy_->setObjectName("settingsMissedBy");
         auto* row = new QHBoxLayout;
         row->addWidget(option_);
-        row->addStretch();
+        row->addStretch(1);
         if (place != nullptr) {
             row->addWidget(place);
             connect(place, &QComboBox::currentIndexChanged, this, &SettingsDialog::prepare);

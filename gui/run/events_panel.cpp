@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/files/operator_file.h"
 #include "engine/review/advice/refusal_table.h"
+#include "engine/review/advice/suspects.h"
 #include "gui/review/rule_dialog.h"
 #include "gui/run/selection_dialog.h"
 #include "gui/widgets/actions.h"
@@ -122,15 +123,21 @@ void EventsPanel::showQuietRows(bool shown) {
     quiet_->setChecked(shown);
 }
 
-void EventsPanel::selectLikeliestCause() {
+void EventsPanel::selectLikeliestCause(std::string_view output) {
+    constexpr std::ptrdiff_t mostWeighed = 200; // the window must not wait while a million rows are ranked
     const std::vector<const TallyRow*>& rows = model_.rows();
     if (rows.empty() || table_->current().isValid())
         return;
-    const auto cause = std::ranges::find_if(rows, [](const TallyRow* row) {
-        return row->outcome == Outcome::Refused &&
-               (row->reason == Reason::Unlisted || row->reason == Reason::ReadOnly);
+    const std::vector<Suspect> suspects = likeliestFirst(
+        session_.machine(), {rows.end() - std::min(std::ssize(rows), mostWeighed), rows.end()}, output);
+    // Of those that are likeliest, one that a grant would mend leads somewhere.
+    const auto mendable = std::ranges::find_if(suspects, [&suspects](const Suspect& each) {
+        return each.likelihood == suspects.front().likelihood && grantCanHelp(each.row->reason);
     });
-    table_->setCurrent(model_.index(cause == rows.end() ? 0 : static_cast<int>(cause - rows.begin()), 0));
+    const TallyRow* cause = suspects.empty()             ? rows.front()
+                            : mendable != suspects.end() ? mendable->row
+                                                         : suspects.front().row;
+    table_->setCurrent(model_.index(static_cast<int>(std::ranges::find(rows, cause) - rows.begin()), 0));
 }
 
 void EventsPanel::showCounts() {
@@ -227,6 +234,8 @@ void EventsPanel::explainCurrent() {
     if (!row.startedBy->empty())
         facts.append({tr("Started by"),
                       displayText(joinText(*row.startedBy, " → ") + " → " + row.programs.load()->front())});
+    if (row.fromOutput)
+        facts.append({tr("Known from"), tr("The command's output alone, which is no proof.")});
     if (row.outcome == Outcome::Absent)
         facts.append({tr("In the run"), tr("It does not exist, so a grant would change nothing.")});
     else if (row.outcome == Outcome::Refused && verdictOf(row.reason) == Verdict::Admitted)

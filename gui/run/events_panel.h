@@ -30,7 +30,7 @@ public:
     void showQuietRows(bool shown);
 
     /// Unless a row is selected: the first refusal that a grant could lift, or else the first row.
-    void selectLikeliestCause();
+    void selectLikeliestCause(std::string_view output);
 
 signals:
     void grantRequested(const std::string& path, grantscope::Access access);

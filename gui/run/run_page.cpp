@@ -344,8 +344,10 @@ void RunPage::showEnd() {
     const RunAdvice advice = adviseOn(result, record.watch);
     QStringList causes;
     for (const std::string& cause : advice.causes)
-        causes << (cause == result.message && result.commandFailed() ? displayLines(cause)
-                                                                     : displaySentence(cause));
+        // Flags are for the command line. Here Grant and Make it pass do the same.
+        if (!cause.starts_with("run again with: ") && !cause.starts_with("first: mkdir"))
+            causes << (cause == result.message && result.commandFailed() ? displayLines(cause)
+                                                                         : displaySentence(cause));
     if (result.end == RunResult::End::SetupFailed && landlockWouldHelp(result.failure))
         advice_->showMessage(Tone::Bad, causes.join('\n') + tr("\nThe weaker Landlock wall would work here."),
                              {useLandlock_, diagnose_});
@@ -358,7 +360,7 @@ void RunPage::showEnd() {
             Tone::Info, tr("No refusal explains the failure, but %1.").arg(displayText(advice.blindSpot)),
             {runTraced_});
     if (result.commandFailed())
-        refused ? events_->selectLikeliestCause() : events_->showQuietRows(true);
+        refused ? events_->selectLikeliestCause(record.output) : events_->showQuietRows(true);
 }
 
 void RunPage::showDropped() {

@@ -49,7 +49,7 @@ SaveToolDialog::SaveToolDialog(Session& session, const QString& line, bool works
     form->addRow(tr("&Description"), description_);
     form->addRow(QString(), writes_);
     auto* row = new QHBoxLayout;
-    row->addStretch();
+    row->addStretch(1);
     row->addWidget(place_);
     row->addWidget(buttons);
     auto* column = new QVBoxLayout(this);
@@ -94,7 +94,7 @@ void SaveToolDialog::prepare() {
             preview_->setPlainText(displayLines(change_.after));
             summary_->setTone(Tone::Plain);
             summary_->setText(
-                tr("This creates %1. `grantscope run --tool %2` then runs it, and every census "
+                tr("This creates %1. “grantscope run --tool %2” then runs it, and every census "
                    "measures it.")
                     .arg(displayPath(session_.machine(), change_.file), displayText(proposed.second)));
             save_->setEnabled(true);

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/census/specified_tools.h"
+#include "engine/census/stored.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/item_views.h"
 #include "gui/widgets/labels.h"
@@ -19,7 +20,9 @@ struct MeasuredTool {
     Tone tone = Tone::Muted;
 };
 
-MeasuredTool measuredTool(const Policy& policy, const CensusReport& report, const std::string& name) {
+MeasuredTool measuredTool(const Policy& policy, const std::string& name) {
+    const CensusReport report =
+        soundStoredCensus(policy.machine(), StoredCensus::Latest).value_or(CensusReport());
     if (std::ranges::count(report.records, name, &CensusRecord::tool) == 0)
         return {.summary =
                     QObject::tr("Not measured yet. Measure runs it on this project with a made-up home, "
@@ -126,8 +129,8 @@ void MeasuredPaths::follow(bool runnable) {
 void MeasuredPaths::refresh() {
     if (tool_.empty() || !session_.policy())
         return tableJob_.cancel();
-    tableJob_.start([policy = session_.policy(), report = report_.report(), name = tool_](
-                        const std::stop_token& /*stop*/) { return measuredTool(*policy, *report, name); },
+    tableJob_.start([policy = session_.policy(),
+                     name = tool_](const std::stop_token& /*stop*/) { return measuredTool(*policy, name); },
                     [this](MeasuredTool measured) {
                         model_.updateRows(std::move(measured.rows), &PathRow::path);
                         if (!measuring_)

@@ -13,7 +13,8 @@ namespace grantscope {
 
 class Label;
 
-/// The paths that the census has measured for the previewed tool, with the policy's verdict on each.
+/// The paths that this machine's census has measured for the previewed tool, with the policy's verdict on
+/// each.
 class MeasuredPaths : public QWidget {
     Q_OBJECT
 

@@ -102,7 +102,7 @@ void ChecklistModel::finish(const LearnResult& result, const std::string& file) 
                   displayLines(result.output));
 }
 
-// A row keeps its place and, once the operator has seen it, its tick.
+// Until the command passes a row keeps its place and, once the operator has seen it, its tick.
 void ChecklistModel::show(const LearnResult& result, bool running) {
     std::vector<ChecklistRow> next = rows();
     const auto place = [&next](const Proposal& proposal, ChecklistRow::State state, bool ticked) {
@@ -123,6 +123,9 @@ void ChecklistModel::show(const LearnResult& result, bool running) {
         place(proposal, ChecklistRow::State::Needless, true);
     for (const Proposal& proposal : result.withheld)
         place(proposal, ChecklistRow::State::Proposed, proposal.caution == Caution::None);
+    if (result.passed) // what is kept leads
+        std::ranges::stable_sort(
+            next, {}, [](const ChecklistRow& row) { return row.state != ChecklistRow::State::Needed; });
     updateRows(std::move(next), [](const ChecklistRow& row) { return row.proposal.subject; });
 }
 

@@ -124,8 +124,12 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
         return {displayPath(session_.machine(), row->path)};
     case Count:
         return countCell(row->count);
-    default:
-        return reasonCell(row->reason);
+    default: {
+        Cell reason = reasonCell(row->reason);
+        if (row->outcome == grantscope::Outcome::Refused)
+            reason.text = displayText(whyRefused(*row));
+        return reason;
+    }
     }
 }
 

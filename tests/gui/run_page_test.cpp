@@ -53,7 +53,7 @@ private slots:
         app.trigger("startLearning");
         waitUntil([&] { return !app.find<QAction>("stopLearning")->isEnabled(); }, "the reruns to end");
         app.screenshot("checklist");
-        QCOMPARE(app.rows("checklist").filter("| needed").size(), 6);
+        QCOMPARE(app.rows("checklist").filter("| needed").size(), 5); // three files, a cache and a variable
         QVERIFY(app.row("checklist", "~/.config/spare").contains("not needed"));
         QVERIFY(app.row("checklist", "~/.fly/config.yml").contains("stays refused"));
         app.find<QDialog>("checklistDialog")->reject();
@@ -170,7 +170,9 @@ private slots:
         QCOMPARE(status(app), "Exited with status 1");
         QCOMPARE(app.rows("events").size(), 3);
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("--grant ~/.config/acme/settings.toml"));
-        QCOMPARE(app.find<MessageBar>("runAdvice")->text(), "");
+        const QString advice = app.find<MessageBar>("runAdvice")->text();
+        QVERIFY(advice.contains("could not read ~/.config/acme/settings.toml") &&
+                !advice.contains("--grant"));
         app.find<MessageBar>("runNotices")->clear(); // they depend on the machine and the user
         app.screenshot("run");
 

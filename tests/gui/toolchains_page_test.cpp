@@ -195,6 +195,9 @@ private slots:
         QVERIFY(!gui.window.close());
         QCOMPARE(home.read("~/kit.yaml"), std::string(wholeSpec));
         answer(gui, QMessageBox::Save);
+        QTRY_VERIFY(
+            gui.window.findChild<QMessageBox*>("unsavedChanges")); // no policy keeps a file with a problem
+        answer(gui, QMessageBox::Discard);
         QTRY_VERIFY(!gui.window.isVisible());
         QCOMPARE(home.read("~/kit.yaml"), "# " + std::string(wholeSpec));
     }

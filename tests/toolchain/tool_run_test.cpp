@@ -49,6 +49,18 @@ private slots:
         QVERIFY(home.exists("made"));
     }
 
+    void aToolThatIsRefusedAReadIsNotToldToWrite() {
+        const SyntheticHome home;
+        home.write("~/.config/acme/rules", "x\n");
+        home.write("~/s.yaml",
+                   "version: 1\ntoolchains:\n- name: a\n  description: A\n  sandbox: {programs: [cat]}\n"
+                   "  tools:\n  - {name: show, description: S, commands: [{argv: [cat, " +
+                       home.path("~/.config/acme/rules") + "]}]}\n");
+        const std::string advice = home.cli({"run", "--toolchain-spec", "~/s.yaml", "--tool", "show"}).errors;
+        VERIFY_CONTAINS(advice, "--grant ~/.config/acme");
+        QVERIFY2(!containsText(advice, "workspace-writes"), advice.c_str());
+    }
+
     void harnessExampleRunsWithAStandIn() {
         const std::optional<std::string> page = sharedFile("reference/background/harness-toolchains.txt");
         if (!page)

@@ -89,6 +89,8 @@ public:
         addRetry();
         // What goes for any run under this policy would only distract from a cause that is named.
         std::ranges::copy_if(standing, std::back_inserter(advice_.lines), [&](const std::string& hint) {
+            if (hint.find("`workspace-writes") != std::string::npos)
+                return !advice_.hasCause || triedToWriteWorkspace();
             return !(isKnown || isNamed) || std::ranges::count(run_.plan.failureHints, hint) == 0;
         });
         return std::move(advice_);
@@ -96,6 +98,14 @@ public:
 
 private:
     bool mentions(std::string_view phrase) const { return output_.find(phrase) != std::string_view::npos; }
+
+    bool triedToWriteWorkspace() const {
+        return mentions("Read-only file system") ||
+               std::ranges::any_of(advice_.suspects, [this](const Suspect& each) {
+                   return each.row->access != Access::Read &&
+                          isWithin(each.row->path, policy_.inputs().workspace);
+               });
+    }
 
     void addFlag(const std::string& flag, const std::string& value, const std::string& shown) {
         const std::string words = flag + ' ' + shown;
