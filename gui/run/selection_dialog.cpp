@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/policy/files/entries.h"
+#include "engine/review/advice/shell_places.h"
 #include "engine/review/brief_preview.h"
 #include "engine/review/proposals.h"
 #include "gui/widgets/item_views.h"
@@ -45,7 +46,8 @@ std::optional<ProposedEntry> proposeDirectory(const Policy& policy, const std::s
         .onlyCreates = onlyCreates};
 }
 
-ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access access, bool deny) {
+ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access access, bool deny,
+                           ShellPlaces& shell) {
     const Machine& machine = policy.machine();
     const Decision decision = policy.decide(path, access);
     if (deny) {
@@ -62,6 +64,9 @@ ProposedEntry proposeEntry(const Policy& policy, const std::string& path, Access
     LayerEntry entry = grantOf(machine, decision.suggestion.value_or(path), access);
     if (!decision.suggestion)
         return {std::move(entry), {decision.message}, false};
+    if (access != Access::Read && shell.areOpenedBy(*decision.suggestion))
+        return {
+            std::move(entry), {"Take care: " + std::string(wordsFor(Caution::Executed)) + '.', true}, false};
     return {std::move(entry),
             previewBriefly(policy, {*decision.suggestion}, access == Access::Read ? access : Access::Write)};
 }
@@ -141,10 +146,11 @@ private:
         job_.start(
             [policy = session_.policy(), attempts, deny](const std::stop_token& stop) {
                 std::vector<ProposedEntry> rows;
+                ShellPlaces shell(*policy);
                 for (const auto& [path, access] : attempts) {
                     if (stop.stop_requested())
                         break;
-                    ProposedEntry row = proposeEntry(*policy, path, access, deny);
+                    ProposedEntry row = proposeEntry(*policy, path, access, deny, shell);
                     if (std::ranges::find(rows, row.entry, &ProposedEntry::entry) == rows.end())
                         rows.push_back(std::move(row));
                 }

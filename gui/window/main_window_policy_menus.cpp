@@ -111,7 +111,9 @@ void MainWindow::makeToolsMenu() {
     };
     add("runCommand", tr("&Run the command"), QKeySequence(Qt::CTRL | Qt::Key_R), PageId::Run, "run");
     add("runShell", tr("Open a confined &shell"), {}, PageId::Run, "openShell");
+    add("saveCommandAsTool", tr("Save the command as a &tool…"), {}, PageId::Run, "saveAsTool");
     menu->addSeparator();
+    add("measurePreviewedTool", tr("M&easure the tool"), {}, PageId::Toolchains, "measureTool");
     add("measureMachine", tr("&Measure this machine…"), QKeySequence(Qt::CTRL | Qt::Key_M), PageId::Census,
         "measure");
     add("compareLastCensuses", tr("&Compare censuses"), {}, PageId::Census, "compareCensuses");

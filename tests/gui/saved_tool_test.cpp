@@ -1,6 +1,6 @@
 #include "gui/editor/code_editor.h"
 #include "gui/widgets/message_bar.h"
-#include "tests/gui/window_fixture.h"
+#include "tests/gui/policy_table_driver.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -74,6 +74,9 @@ private slots:
         const WindowFixture app(home, {}, PageId::Toolchains);
         app.selectRow("providers", "lint | available");
         QTRY_VERIFY(!app.row("measuredPaths", "~/.aws/credentials").isEmpty());
+        app.trigger("policyPage");
+        filterPolicyTable(app, "lint.toml");
+        QTRY_VERIFY(policyLine(app, "~/.config/acme/lint.toml").contains("| refused |"));
     }
 
     void oneSaveKeepsTheFileAndItsPlaceAndOneUndoTakesBothBack() {
