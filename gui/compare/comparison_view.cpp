@@ -118,8 +118,7 @@ void ComparisonView::showCompared(ComparedPtr compared, bool sameSides) {
     else if (!sameSides)
         notes_->showMessage(shown_->notesWarn ? Tone::Warning : Tone::Info, shown_->notes.join('\n'));
     refill([this] { model_->show(shown_); }, sameSides);
-    if (!sameSides)
-        fitColumns();
+    fitColumns();
 }
 
 void ComparisonView::showFailure(const QString& message) {
@@ -131,6 +130,11 @@ void ComparisonView::showFailure(const QString& message) {
 void ComparisonView::fitColumns() {
     const bool verdicts = std::ranges::any_of(shown_->groups, [](const ComparedGroup& group) {
         return std::ranges::any_of(group.rows, [](const ComparedRow& row) { return row.reason.has_value(); });
+    });
+    const bool partly = std::ranges::any_of(shown_->groups, [](const ComparedGroup& group) {
+        return std::ranges::any_of(group.rows, [](const ComparedRow& row) {
+            return row.reason && verdictOf(*row.reason) == Verdict::Partial;
+        });
     });
     const auto widest = [this](QString ComparedRow::*side) {
         constexpr qsizetype longest = 34;
@@ -147,8 +151,9 @@ void ComparisonView::fitColumns() {
         return sample;
     };
     tree_->setColumnHidden(ComparedModel::Verdict, !verdicts);
-    sizeColumns(tree_, {"", widest(&ComparedRow::before), widest(&ComparedRow::after), "*partly admitted",
-                        verdicts ? "credential newly touched " : ""});
+    sizeColumns(tree_,
+                {"", widest(&ComparedRow::before), widest(&ComparedRow::after),
+                 partly ? "*partly admitted" : "*admitted", verdicts ? "credential newly touched " : ""});
 }
 
 void ComparisonView::refill(const std::function<void()>& change, bool keepSelection) {
