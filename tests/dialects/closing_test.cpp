@@ -133,7 +133,9 @@ private slots:
         scene.write(".claude/settings.json", R"({"sandbox": {"filesystem": {"allowRead": ["~/.netrc"]}}})");
         const CapturedProcess result = scene.cli({"audit", "--sandbox", "claude-code", "--fix"});
         QCOMPARE(result.exitCode, 1);
-        VERIFY_CONTAINS(result.output, "Left open: ~/.netrc.");
+        VERIFY_CONTAINS(result.output,
+                        R"(Left open: ~/.netrc. The denial has no effect: the path is open again under )"
+                        R"(allowRead "~/.netrc" (~/project/.claude/settings.json:1).)");
         VERIFY_CONTAINS(result.output, "will go without the files: ");
         QCOMPARE(reachFrom(scene, ".", "~/.aws/credentials"), "none");
     }

@@ -376,11 +376,9 @@ private:
                 addNamed(RuleKind::Deny, path, denial.place, written);
             const GlobSet pattern(isGlob ? std::vector{Glob::in("/", path, GlobSyntax::Ripgrep)}
                                          : std::vector<Glob>());
+            // Codex compares the names as they are written, and follows no link.
             const auto covers = [&](const std::string& name) {
-                return std::ranges::any_of(std::array{name, realPath(name)}, [&](const std::string& form) {
-                    return isGlob ? !pattern.matching(form).empty()
-                                  : isWithin(form, path) || isWithin(form, realPath(path));
-                });
+                return isGlob ? !pattern.matching(name).empty() : isWithin(name, path);
             };
             for (const CodexEntry& grant : grants)
                 if (covers(grant.path))

@@ -168,6 +168,10 @@ private:
             if (!open)
                 continue;
             std::string cause = after.decideFile(*open, Access::Read).message;
+            for (const Rule& rule : after.rules())
+                if (rule.kind == RuleKind::Deny && rule.real == path && !rule.inForce() &&
+                    rule.source == after.userFile() && after.shellReachAt(*open) != Reach::None)
+                    cause = fmt::format("The denial has no effect: {}.", rule.whyIgnored);
             for (const auto& [place, obstacle] : obstacles_)
                 if (isWithin(*open, place))
                     cause = obstacle;

@@ -81,8 +81,14 @@ private:
             plan(snippets,
                  reading_.addBuiltIn(RuleKind::Deny, snippets, "srt's own hiding of SSH's snippets"));
         std::erase_if(readDenials_, [this](const RuntimePath& denial) {
-            return fileKind(denial.path) != FileKind::Directory &&
-                   std::ranges::find(allowedNames_, denial.path, &RuntimePath::path) != allowedNames_.end();
+            const auto grant = std::ranges::find(allowedNames_, denial.path, &RuntimePath::path);
+            if (grant == allowedNames_.end() || fileKind(denial.path) == FileKind::Directory)
+                return false;
+            // No mount is left to say why, and a pattern may still hide its other matches.
+            if (reading_.rules[denial.rule].real == denial.path)
+                reading_.ignore(denial.rule,
+                                "the path is open again under " + reading_.describe(grant->rule));
+            return true;
         });
         std::ranges::stable_sort(
             readDenials_, {}, [](const RuntimePath& denial) { return std::ranges::count(denial.path, '/'); });
