@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/files/entries.h"
+#include "engine/policy/rules/public_files.h"
 #include "engine/review/review.h"
 
 #include <algorithm>
@@ -63,6 +64,10 @@ private:
             reach = {reachThroughLink(before_, path), reachThroughLink(after_, path)};
         else
             reach = parent.uniform ? *parent.uniform : std::pair(before_.reachAt(path), after_.reachAt(path));
+        if (kind != FileKind::Directory && !parent.uniform &&
+            readsPublicCopy(after_.judge(path, Access::Read)) &&
+            !readsPublicCopy(before_.judge(path, Access::Read)))
+            reach.second = Reach::Read;
         const bool gains = reach.second > reach.first;
         if (gains)
             record({path, kind, reach.first, reach.second});
@@ -129,7 +134,8 @@ std::vector<Decision> refusalsInside(const Policy& granted, const std::string& r
     for (const Rule& rule : granted.rules())
         if (rule.kind == RuleKind::Deny || (rule.kind == RuleKind::DenyWrite && access != Access::Read))
             for (const std::string* name : {&rule.path, &rule.real})
-                if (isWithin(*name, root) && fileKind(*name) != FileKind::Absent)
+                if (isWithin(*name, root) && fileKind(*name) != FileKind::Absent &&
+                    !readsPublicCopy(granted.judge(*name, access)))
                     paths.insert(*name);
     std::vector<Decision> refusals;
     for (const std::string& path : paths)

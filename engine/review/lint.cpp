@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/files/kept_specifications.h"
+#include "engine/policy/rules/public_files.h"
 #include "engine/review/host_lint.h"
 #include "engine/sandbox/plan/mount_plan.h"
 
@@ -113,7 +114,7 @@ private:
         const Ruling ruling =
             policy_.judge(rule.path, rule.kind == RuleKind::Write ? Access::Write : Access::Read);
         const bool cancelled =
-            ruling.rule != nullptr &&
+            ruling.rule != nullptr && !readsPublicCopy(ruling) &&
             (isDenial(ruling.reason) || isProtection(ruling.reason) || ruling.reason == Reason::Restricted);
         if (!rule.inForce())
             addRemovable(Severity::Error, "ignored", rule,
@@ -126,7 +127,7 @@ private:
                         .message);
         else if (rule.state == RuleState::Missing)
             addMissing(rule);
-        else if (const Rule* cover = rule.revealsSecret ? nullptr : coverOf(rule))
+        else if (const Rule* cover = rule.revealsSecret || readsPublicCopy(ruling) ? nullptr : coverOf(rule))
             addShadowed(rule, *cover);
         else if (rule.admits() && machine_.isHomeOrAbove(rule.real))
             addRemovable(Severity::Warning, "broad", rule,

@@ -147,9 +147,11 @@ private slots:
     void theRunsOwnServerIsReachedAndMakesNoRow() {
         Rig rig;
         const int port = rig.server.port();
-        QCOMPARE(rig.run(ownServerOn(port, "0.0.0.0") +
-                         fmt::format("curl -sf 0.0.0.0:{0}/file; get a.test:{0}; kill $!", port)),
-                 "own(7)");
+        QCOMPARE(
+            rig.run(
+                ownServerOn(port, "0.0.0.0") +
+                fmt::format("curl -sf 0.0.0.0:{0}/file $(uname -n):{0}/file; get a.test:{0}; kill $!", port)),
+            "ownown(7)");
         QCOMPARE(rig.rows, fmt::format("curl a.test:{} unlisted\n", port));
         QCOMPARE(rig.run(fmt::format("get localhost:{0}; get 0.0.0.0:{0}; get localhost:1", port)),
                  "(7)(7)(7)");

@@ -54,6 +54,32 @@ private slots:
         VERIFY_CONTAINS(noAgent.errors, "Permission denied (publickey)");
     }
 
+    void theGrantOfAPublicFileIsAdvisedButNeverLearntUnasked() {
+        const SyntheticHome home;
+        const std::string file = home.write("~/.ssh/known_hosts", "public\n");
+        VERIFY_CONTAINS(home.run("cat " + file).errors, "--grant ~/.ssh/known_hosts");
+        QCOMPARE(home.cli({"learn", "--yes", "--", "cat", file}).exitCode, 1);
+        QCOMPARE(home.run("cat " + file).output, "");
+        VERIFY_CONTAINS(home.cli({"grant", "preview", file}).output, "1 path becomes readable");
+        QCOMPARE(home.cli({"grant", "add", file}).exitCode, 0);
+        QCOMPARE(home.run("cat " + file).output, "public\n");
+        QVERIFY(!containsText(home.cli({"policy", "lint"}).output, "known_hosts"));
+    }
+
+    void gitSignsThroughTheAgent() {
+        SyntheticHome home;
+        REQUIRE_OR_SKIP(home.borrow("ssh-agent"), "OpenSSH's client is needed");
+        const std::string script = R"sh(
+            mkdir ~/.ssh; ssh-keygen -qt ed25519 -N '' -f ~/.ssh/work; ssh-add -q ~/.ssh/work; git init -q
+            echo "a@example.test $(cat ~/.ssh/work.pub)" >~/.ssh/allowed_signers
+            printf '%s\n' [user] name=A email=a@example.test signingKey=~/.ssh/work.pub [gpg] format=ssh \
+                '[gpg "ssh"]' allowedSignersFile=~/.ssh/allowed_signers >~/.gitconfig
+            sign='git commit -qS --allow-empty -m First && git log --format=%G?'
+            "$0" run -- sh -c "$sign" || echo refused
+            "$0" run --grant-write "$SSH_AUTH_SOCK" -- sh -c "$sign")sh";
+        QCOMPARE(home.shell(shellJoin({"ssh-agent", "sh", "-efc", script, cliProgram()})), "refused\nG\n");
+    }
+
     void aGrantGivesOnePublicFileAndNoOther_data() {
         QTest::addColumn<int>("mode");
         for (const int mode : {0, 3})

@@ -83,6 +83,34 @@ private slots:
         QCOMPARE(output, "dummy\n");
     }
 
+    // As in Kubernetes, and on a network with only IPv6. The run's resolver answers, so no query leaves the
+    // run.
+    void aNameMeansItselfWhateverTheResolversSettings() {
+        const SyntheticHome home;
+        for (const char* settings : {"search cluster.test\nnameserver 127.0.0.53\n", "nameserver ::1\n",
+                                     "search cluster.test\nnameserver 127.0.0.53\noptions ndots:5\n"}) {
+            const std::string output =
+                onMachine(home, "mount --bind " + home.write("~/resolver", settings) + " /etc/resolv.conf",
+                          "$G run -- curl -s --noproxy '*' forge:8080 a.test:8080");
+            VERIFY_CONTAINS(output, "--allow-host forge:8080");
+            VERIFY_CONTAINS(output, "--allow-host a.test:8080");
+        }
+    }
+
+    // In a run the file seems to belong to nobody, for which SSH would refuse to start.
+    void sshIncludesTheMachinesSettingsWhoeverOwnsThem() {
+        SyntheticHome home;
+        REQUIRE_OR_SKIP(home.borrow("ssh"), "OpenSSH's client is needed");
+        home.environment["REAL_USER"] = std::to_string(::geteuid()); // only root can give a file away
+        home.write("~/ssh/ssh_config", "Include /etc/ssh/ssh_config.d/*.conf\n");
+        home.write("~/ssh/ssh_config.d/company.conf", "Port 2222\n");
+        VERIFY_CONTAINS(
+            onMachine(home,
+                      "[ $REAL_USER != 0 ] || chown 1 ~/ssh/ssh_config.d/*; mount --bind ~/ssh /etc/ssh",
+                      "$G run -- ssh -G -F /etc/ssh/ssh_config a.test"),
+            "port 2222");
+    }
+
     // The files are readable to all, so that nothing but the denylist can refuse them.
     void theSystemsCredentialsAreRefusedBesideTheirNeighbours() {
         const SyntheticHome home;

@@ -14,6 +14,11 @@ const Rule* grantOfSshAgent(const Machine& machine, const std::vector<Rule>& rul
 /// key.
 std::optional<std::string> publicCopyOf(const Machine& machine, const std::string& path);
 
+/// Whether the ruling is that a run reads such a copy, which is all that a grant can give there.
+inline bool readsPublicCopy(const Ruling& ruling) {
+    return ruling.rule != nullptr && ruling.rule->reason == Reason::Redacted;
+}
+
 /// Harn, the Landlock wall and other platforms cannot show a copy.
 bool givesPublicFiles(const PolicyInputs& inputs);
 

@@ -1,6 +1,7 @@
 #include "engine/review/advice/flag_trial.h"
 
 #include "engine/policy/hosts/host_explanation.h"
+#include "engine/policy/rules/public_files.h"
 #include "engine/review/grant_preview.h"
 #include "engine/sandbox/plan/outside_sockets.h"
 
@@ -17,7 +18,7 @@ bool admitsHostsFile(const Policy& tried, const GrantTrial& trial) {
     const bool madeBefore = trial.path == trial.grant && fileKind(trial.grant) == FileKind::Absent;
     const Ruling ruling = tried.judge(trial.path, madeBefore ? Access::Write : trial.access);
     const bool listsWhole = ruling.reason == Reason::Ancestor && tried.reachAt(trial.path) != Reach::None;
-    return listsWhole || (ruling.admitted() && ruling.reason != Reason::Private);
+    return listsWhole || readsPublicCopy(ruling) || (ruling.admitted() && ruling.reason != Reason::Private);
 }
 
 void tryTogether(const Policy& policy, std::span<const GrantTrial> trials, std::vector<bool>& verdicts) {

@@ -76,7 +76,7 @@ std::vector<Descriptor> claimPort(const PublishedPort& port) {
             listeners.push_back(std::move(socket));
         } else if (errno == EADDRINUSE || errno == EACCES) {
             throw Error(fmt::format(
-                "cannot publish port {}: {}; publish OTHER:{} to reach the run's server at another port",
+                "cannot publish port {}: {}; write ANOTHER-PORT:{} to reach the run's server at another port",
                 port.ofMachine,
                 errno == EACCES ? "only root may listen on it" : "a program on this machine has it already",
                 port.ofRun));

@@ -31,6 +31,15 @@ std::optional<Graft> plainResolverSettings(const Policy& policy) {
     return Graft{.kind = Graft::Kind::Text, .target = file, .text = "nameserver 127.0.0.1\n"};
 }
 
+// Servers that the run starts itself are on its own loopback, and so are the carried ports. The machine's
+// name means the run too, unless the operator has written a rule for it.
+std::string namesOfTheRun(const HostRules& hosts) {
+    const std::string own = machinesOwnName();
+    const auto namesIt = [&own](const HostRule& rule) { return rule.pattern.host == own; };
+    const bool isFree = !hostSpellingProblem(own) && std::ranges::none_of(hosts.rules, namesIt);
+    return "localhost,127.0.0.1,::1,0.0.0.0,::" + (isFree ? ',' + own : "");
+}
+
 // The run's own loopback answers these addresses at once, so we must listen on them from the start.
 std::set<std::pair<std::string, int>> otherLoopbackPlaces(const HostRules& hosts) {
     std::set<std::pair<std::string, int>> places;
@@ -54,9 +63,8 @@ void planNetwork(const Policy& policy, const RunRequest& request, RunPlan& plan)
         plan.environment["SSH_AUTH_SOCK"] = *agent;
     if (request.offline)
         return;
-    // Servers that the run starts itself are on its own loopback, and so are the carried ports.
     for (const char* name : {"NO_PROXY", "no_proxy"})
-        plan.environment.emplace(name, "localhost,127.0.0.1,::1,0.0.0.0,::");
+        plan.environment.emplace(name, namesOfTheRun(policy.hosts()));
     for (const char* name :
          {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"})
         plan.environment.emplace(name, fmt::format("http://127.0.0.1:{}", proxyPort));

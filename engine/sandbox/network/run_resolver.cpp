@@ -58,12 +58,16 @@ std::optional<std::string> hostThatMayExist(const std::string& name) {
 
 // Servers listen on the address of the machine's own name, which /etc/hosts may lack.
 bool meansTheRunItself(const std::string& host) {
-    std::array<char, HOST_NAME_MAX + 1> own{};
-    ::gethostname(own.data(), own.size() - 1);
-    return ('.' + host).ends_with(".localhost") || host == foldedCase(own.data());
+    return ('.' + host).ends_with(".localhost") || host == machinesOwnName();
 }
 
 } // namespace
+
+std::string machinesOwnName() {
+    std::array<char, HOST_NAME_MAX + 1> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return foldedCase(name.data());
+}
 
 std::optional<std::uint32_t> RunResolver::addressOf(const std::string& name) {
     if (meansTheRunItself(name))

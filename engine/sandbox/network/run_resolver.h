@@ -9,6 +9,9 @@
 
 namespace grantscope {
 
+/// In lower case.
+std::string machinesOwnName();
+
 /// A run's name server. It looks nothing up, so no name leaves the machine this way. Each name gets a made-up
 /// address of its own, in 198.18.0.0/15, and a connection to that address then tells which name was meant.
 class RunResolver {
