@@ -131,7 +131,7 @@ void LayersPanel::showSelection() {
     edit_->setEnabled(row != nullptr);
     remove_->setEnabled(row != nullptr && Session::canRemoveFrom(row->source));
     if (row != nullptr)
-        emit entrySelected(*row);
+        emit entrySelected();
 }
 
 void LayersPanel::clearSelection() {

@@ -24,12 +24,15 @@ public:
 
     /// Marks the preset that is under review; an empty key marks none.
     void markPreset(const std::string& key);
+
+    /// Null if none is.
+    const EntryRow* selectedEntry() const;
     void clearSelection();
 
 signals:
     void presetSelected(const std::string& key);
     void addRequested();
-    void entrySelected(const grantscope::EntryRow& row);
+    void entrySelected();
     void editRequested(const grantscope::EntryRow& row);
 
 protected:
@@ -44,7 +47,6 @@ private:
     QLayout* makeButtons();
     PresetRow* rowFor(const ListedPreset& preset);
     bool isLow() const;
-    const EntryRow* selectedEntry() const;
 
     Session& session_;
     QVBoxLayout* presets_;

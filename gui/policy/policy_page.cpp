@@ -47,7 +47,10 @@ PolicyPage::PolicyPage(Session& session, OpenReport& report)
     connect(details_, &DecisionPane::ruleRequested, this, &PolicyPage::goToRule);
     connect(layers_, &LayersPanel::presetSelected, this, &PolicyPage::reviewPreset);
     connect(layers_, &LayersPanel::addRequested, this, [this] { emit grantRequested({}, Access::Read); });
-    connect(layers_, &LayersPanel::entrySelected, this, &PolicyPage::showEntry);
+    connect(layers_, &LayersPanel::entrySelected, this, [this] {
+        table_->view()->clearSelection();
+        showLine();
+    });
     connect(layers_, &LayersPanel::editRequested, this, &PolicyPage::editEntry);
     connect(table_, &PolicyTable::lineChanged, this, &PolicyPage::showLine);
     connect(table_, &PolicyTable::rowActivated, this, &PolicyPage::activateRow);
@@ -210,7 +213,12 @@ void PolicyPage::showLine() {
                                                              : tr("Go to the rule"));
     if (line == nullptr) {
         const std::optional<Endpoint> endpoint = endpointOfUrl(table_->filterEdit()->text());
-        return endpoint ? details_->showHost(*endpoint) : details_->showText(table_->pathProblem());
+        if (endpoint)
+            return details_->showHost(*endpoint);
+        const EntryRow* entry = layers_->selectedEntry();
+        return entry != nullptr && table_->pathProblem().isEmpty()
+                   ? showEntry(*entry)
+                   : details_->showText(table_->pathProblem());
     }
     layers_->clearSelection();
     if (row == nullptr) {
@@ -241,7 +249,6 @@ void PolicyPage::showLine() {
 }
 
 void PolicyPage::showEntry(const EntryRow& row) {
-    table_->view()->clearSelection();
     if (!row.entry.namesPath())
         return details_->showText(tr("%1 %2, kept in %3. %4")
                                       .arg(displaySentence(row.entry.kind().action),

@@ -215,8 +215,7 @@ void PolicyTable::showLines() {
     startsAtTop_ = false;
     if (wanted >= 0 || !model_->busy())
         wanted_.reset();
-    if (kept_ || number >= 0 || !filterEdit()->text().isEmpty())
-        emit lineChanged();
+    emit lineChanged();
 }
 
 void PolicyTable::fold(int number, bool open) {

@@ -190,7 +190,8 @@ private:
 
     std::vector<LayerEntry> chosenEntries() const {
         LayerEntry chosen = panel()->chosen();
-        chosen.note = note_->text().trimmed().toStdString();
+        chosen.note =
+            note_->text() == displayText(first_.note) ? first_.note : note_->text().trimmed().toStdString();
         std::vector<LayerEntry> entries;
         // An entry that stays in its file keeps its spelling, which may be relative or lead through a link.
         if (edits() && !renamed_ && !panel()->choseParent() && chosen.kind().names == first_.kind().names &&

@@ -101,7 +101,7 @@ private:
             return;
         std::set<std::string> paths =
             known != inside_.end() ? std::move(known->second) : std::set<std::string>();
-        if (listsDisk) // a directory that cannot be listed is a finding on the Overview
+        if (listsDisk) // the row of one that runs could read, but we cannot list, says so
             for (const DirectoryEntry& entry : tryListDirectory(row->path).value_or(DirectoryEntries()))
                 paths.insert(joinPath(row->path, entry.name));
         paths.erase(source_.machine().home());

@@ -39,10 +39,11 @@ bool isDenylist(const PolicyGroup& group) {
     return group.key.ends_with(" denylist");
 }
 
+// The folders that a tool only passes through come last.
 void sortGroupRows(PolicyGroup& group, bool existingFirst) {
     std::ranges::stable_sort(group.rows, {}, [existingFirst](const PolicyRow* row) {
-        return std::tuple(existingFirst && !row->exists(), !row->shown.startsWith('~'),
-                          std::string_view(row->path));
+        return std::tuple(row->read == Reason::Ancestor, existingFirst && !row->exists(),
+                          !row->shown.startsWith('~'), std::string_view(row->path));
     });
 }
 

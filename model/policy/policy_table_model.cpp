@@ -62,10 +62,12 @@ void PolicyTableModel::findSecrets(const InspectedPtr& subject) {
     secretsJob_.start(
         [subject](const std::stop_token& stop) {
             Exposures found;
-            Review reviewed = review(subject, untilStopped(stop));
+            const Review reviewed = review(subject, untilStopped(stop));
             for (const Finding& finding : reviewed.findings)
-                if (finding.secret && !finding.hidden && !finding.isUncertain())
-                    found.emplace(realPath(finding.path), finding);
+                if (finding.gap)
+                    found.gaps.insert(finding.path);
+                else if (finding.secret && !finding.hidden && !finding.isUncertain())
+                    found.secrets.emplace(realPath(finding.path), finding);
             return found;
         },
         [this](Exposures found) {
@@ -165,7 +167,7 @@ const Finding* PolicyTableModel::exposureAt(const PolicyRow& row) const {
     if (!row.exists() || row.alone || verdictOf(row.read) == Verdict::Refused)
         return nullptr;
     for (std::string above = row.real; above != "/"; above = parentPath(above))
-        if (const auto found = exposures_.find(above); found != exposures_.end())
+        if (const auto found = exposures_.secrets.find(above); found != exposures_.secrets.end())
             return &found->second;
     return nullptr;
 }
@@ -173,8 +175,8 @@ const Finding* PolicyTableModel::exposureAt(const PolicyRow& row) const {
 bool PolicyTableModel::holdsExposure(const PolicyRow& row) const {
     if (!row.directory || row.alone || verdictOf(row.read) == Verdict::Refused)
         return false;
-    const auto next = exposures_.lower_bound(row.real == "/" ? row.real : row.real + '/');
-    return next != exposures_.end() && isWithin(next->first, row.real);
+    const auto next = exposures_.secrets.lower_bound(row.real == "/" ? row.real : row.real + '/');
+    return next != exposures_.secrets.end() && isWithin(next->first, row.real);
 }
 
 int PolicyTableModel::rowCount(const QModelIndex& parent) const {
@@ -214,7 +216,7 @@ Cell PolicyTableModel::rowCell(const PolicyLine& line, int column) const {
         Cell verdict = verdictCell(row.read);
         if (row.read != Reason::Asks && exposureAt(row) != nullptr)
             verdict.tone = Tone::Bad;
-        else if (holdsExposure(row))
+        else if (holdsExposure(row) || exposures_.gaps.contains(row.real))
             verdict.tone = Tone::Warning;
         return verdict;
     }
@@ -228,6 +230,8 @@ Cell PolicyTableModel::rowCell(const PolicyLine& line, int column) const {
     if (const Finding* finding = exposureAt(row))
         return proseCell(tr("holds %1; %2").arg(displayText(finding->secret.value().holds), row.why),
                          Tone::Bad);
+    if (exposures_.gaps.contains(row.real))
+        return proseCell(tr("could not be examined; %1").arg(row.why), Tone::Warning);
     if (holdsExposure(row))
         return proseCell(tr("has a readable secret; %1").arg(row.why), Tone::Warning);
     // Under a preset's own heading, its name would only take the room of the reason.

@@ -58,7 +58,11 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    using Exposures = std::map<std::string, Finding>;
+    /// What is within a run's reach, by real path.
+    struct Exposures {
+        std::map<std::string, Finding> secrets;
+        std::set<std::string> gaps;
+    };
 
     void arrange(bool searchesHome = false);
     void showLines(PolicyLines lines);
@@ -77,7 +81,7 @@ private:
     std::map<Grouping, std::set<std::string>> opened_;
     std::set<std::string> closedUnderFilter_;
     PolicyLines lines_;
-    Exposures exposures_; ///< by real path
+    Exposures exposures_;
     Job rowsJob_;
     Job linesJob_;
     Job secretsJob_;

@@ -55,7 +55,7 @@ private slots:
         WindowFixture app(home, {}, std::nullopt);
         press(Qt::Key_2, Qt::ControlModifier);
         QTRY_VERIFY(app.find<QLineEdit>("askPath")->hasFocus());
-        QTest::keyClicks(QApplication::focusWidget(), "composer config.json");
+        QTest::keyClicks(QApplication::focusWidget(), "composer .config/composer/config.json");
         QTRY_COMPARE(app.rows("policyTable").size(), 2);
         press(Qt::Key_Down);
         QTRY_VERIFY(app.find<DecisionPane>()->text().contains("The preset package_manager_config admits"));

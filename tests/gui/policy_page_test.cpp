@@ -17,6 +17,7 @@
 #include <QTableView>
 #include <QTextBrowser>
 #include <QToolButton>
+#include <unistd.h>
 
 using namespace grantscope;
 using namespace grantscope::test;
@@ -26,8 +27,8 @@ class PolicyPageTest : public QObject {
 
     static void verifyComposersVerdicts(const WindowFixture& app) {
         filterPolicyTable(app, "composer");
-        QVERIFY(policyLine(app, "composer/config.json").contains("| admitted | refused |"));
-        QVERIFY(policyLine(app, "composer/config.json")
+        QVERIFY(policyLine(app, "~/.config/composer/config.json").contains("| admitted | refused |"));
+        QVERIFY(policyLine(app, "~/.config/composer/config.json")
                     .endsWith("| package_manager_config: Composer's global settings"));
         QVERIFY(policyLine(app, "~/.config/composer/auth.json").contains("| a credential (harn denylist)"));
     }
@@ -89,6 +90,8 @@ private slots:
         filterPolicyTable(app, "npm package_manager_config");
         QVERIFY(policyLine(app, "~/.npm |").endsWith("package_manager_config: npm's downloaded packages"));
         QVERIFY(policyLine(app, "~/.nvm").isEmpty()); // another preset's
+        filterPolicyTable(app, "npm refused");
+        QVERIFY(policyLine(app, "~/.npmrc |").contains("| a credential"));
     }
 
     void thisMachinesCensusIsUsedFromTheStart() {
@@ -137,6 +140,18 @@ private slots:
         app.screenshot("folders");
     }
 
+    void aFolderThatCannotBeListedSaysSo() {
+        const SyntheticHome home;
+        home.write("~/app/locked/.env", "TOKEN=dummy\n");
+        home.shell("chmod 311 ~/app/locked");
+        WindowFixture app(home, {.entries = {{RootList::Read, "~/app"}}});
+        app.find<PolicyPage>()->showPath(home.path("~/app/locked"));
+        // No mode keeps root out.
+        QTRY_VERIFY(
+            policyLine(app, "locked/ |").contains(::geteuid() == 0 ? "readable secret" : "not be examined"));
+        QCOMPARE(toneOfLine(app, "locked/ |"), Tone::Warning);
+    }
+
     void everyRowFollowsAGrantAPresetSwitchAndUndo() {
         const SyntheticHome home;
         WindowFixture app(home);
@@ -150,6 +165,7 @@ private slots:
         app.selectRow("entries", "~/.config");
         app.trigger("removeEntry");
         QTRY_VERIFY(policyLine(app, "NuGet").endsWith("| nothing grants it"));
+        QVERIFY(policyDetails(app).startsWith("Select a path")); // and not the rule that has gone
         app.trigger("undo");
         QTRY_VERIFY(policyLine(app, "NuGet").contains("| admitted |"));
         app.trigger("undo");
