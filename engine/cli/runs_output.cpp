@@ -44,7 +44,8 @@ Json recordedRunToJson(const ProjectState& project, const RecordedRun& run, Cont
                                         {"operation", nameOf(row.operation)},
                                         {"path", row.path},
                                         {"count", row.count.load()},
-                                        {"reason", nameOf(row.reason)}});
+                                        {"reason", nameOf(row.reason)},
+                                        {"from_output", row.fromOutput}});
     for (const HostUse& use : record.hosts)
         json["hosts"].push_back({{"host", use.host},
                                  {"port", use.port},
@@ -153,7 +154,7 @@ void printRecordedRun(const ProjectState& project, const std::string& workspace,
     for (const TallyRow& row : run.tally.rows())
         if (row.prominence == Prominence::Refused && !row.isEndpoint)
             rows.push_back({"", programsOf(row), std::string(nameOf(row.operation)),
-                            project.machine().abbreviate(row.path), std::string(wordsFor(row.reason))});
+                            project.machine().abbreviate(row.path), whyRefused(row)});
     printSection("Refused", std::exchange(rows, {}));
     for (const HostUse& use : record.hosts)
         rows.push_back({"", use.admitted ? "reached" : "refused", Endpoint{use.host, use.port}.text(),

@@ -85,6 +85,7 @@ private slots:
         const Json traced = summaryOf(home, "echo x >> ~/.gitconfig", {"--watch", "trace"}).at("refusals");
         QVERIFY2(traced.size() == 1 && !traced[0].at("from_output").get<bool>(), traced.dump().c_str());
         VERIFY_CONTAINS(saidAfter(home, "echo x >> ~/.gitconfig"), "going by its output");
+        VERIFY_CONTAINS(home.cli({"runs", "show"}).output, "going by its output");
     }
 
     void noFlagOpensWhatTheShellExecutes_data() {
@@ -169,6 +170,13 @@ private slots:
         QVERIFY(!containsText(saidAfter(home, "cat ~/.spare; kill -TERM $$"), "cause"));
         QVERIFY(!containsText(saidAfter(home, "echo 'a.c:1: error: perf_event_open undeclared' >&2; false"),
                               "filter"));
+    }
+
+    void aFilesNameCannotForgeALineOfAdvice() {
+        const SyntheticHome home;
+        home.write("~/a\nrun again with: b");
+        QVERIFY(!containsText(saidAfter(home, "cat \"$HOME/a\nrun again with: b\" 2>/dev/null"),
+                              "\nrun again with: b"));
     }
 
     void aMountPointThatCannotBeRemovedIsARow() {

@@ -360,7 +360,10 @@ Advice adviseOnRun(const PreparedRun& run, const RunResult& result, const Access
             rows.push_back(&row);
     // That the command could not be started names a refusal as its own words would.
     const std::string said = rows.empty() ? "" : std::string(output).append("\n").append(result.message);
-    return Advisor(run, result, output).advise(likeliestFirst(run.policy->machine(), rows, said));
+    Advice advice = Advisor(run, result, output).advise(likeliestFirst(run.policy->machine(), rows, said));
+    for (std::string& line : advice.lines) // a file's name must not pass for a line of ours
+        line = printable(line);
+    return advice;
 }
 
 } // namespace grantscope

@@ -144,18 +144,21 @@ DeadEnd deadEndOf(const Policy& policy, const TallyRow& row, ShellPlaces& shell)
 
 std::vector<std::string> adviceForRows(const Policy& policy, const std::vector<const TallyRow*>& rows) {
     constexpr std::size_t mostTried = 2000;
+    constexpr std::size_t mostHostsTried = 200;
+    constexpr const char* untried = "ask `grantscope explain`";
     constexpr std::size_t mostWorkspacesTried = 12;
     ShellPlaces shell(policy);
     std::vector<std::string> advice(rows.size());
     std::vector<GrantTrial> trials;
     std::vector<std::size_t> triedRows;
+    std::size_t hostsTried = 0;
     std::size_t workspacesTried = 0;
     for (std::size_t index = 0; index < rows.size(); ++index) {
         const TallyRow& row = *rows[index];
         if (row.prominence != Prominence::Refused)
             continue;
         if (row.isEndpoint) {
-            advice[index] = adviceOnHost(policy, row);
+            advice[index] = hostsTried++ < mostHostsTried ? adviceOnHost(policy, row) : untried;
             continue;
         }
         std::optional<GrantTrial> trial = narrowestTrial(policy, row);
@@ -167,7 +170,7 @@ std::vector<std::string> adviceForRows(const Policy& policy, const std::vector<c
         } else if (!trial || (trial->writes && shell.areOpenedBy(trial->grant))) {
             advice[index] = deadEndOf(policy, row, shell).why;
         } else if (trials.size() == mostTried) {
-            advice[index] = "ask `grantscope explain`";
+            advice[index] = untried;
         } else {
             trials.push_back(std::move(*trial));
             triedRows.push_back(index);

@@ -31,6 +31,14 @@
     place=$(mktemp -d -p /tmp); socat UNIX-LISTEN:$place/db.sock SYSTEM:'echo hello' & trap 'rm -r $place' EXIT
     until [[ -S $place/db.sock ]]; do sleep 0.01; done
     run_as_advised socat -u UNIX-CONNECT:$place/db.sock -
+- name: a-commit-signed-with-ssh
+  needs: [git, ssh-agent]
+  setup: |
+    new_repository; mkdir -m 700 ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519
+    git config --global gpg.format ssh; git config --global user.signingkey ~/.ssh/id_ed25519.pub; git config commit.gpgsign true
+  script: |
+    eval "$(ssh-agent -s)" >/dev/null; trap 'kill $SSH_AGENT_PID' EXIT; ssh-add -q
+    run_as_advised git commit -q --allow-empty -m signed; git cat-file commit HEAD | grep -c 'BEGIN SSH SIGNATURE'
 - name: a-device
   needs: [unshare]
   script: with_own_dev 'run_as_advised od -N 2 /dev/dri/renderD128'
