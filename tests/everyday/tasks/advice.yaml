@@ -37,8 +37,12 @@
     new_repository; mkdir -m 700 ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519
     git config --global gpg.format ssh; git config --global user.signingkey ~/.ssh/id_ed25519.pub; git config commit.gpgsign true
   script: |
-    eval "$(ssh-agent -s)" >/dev/null; trap 'kill $SSH_AGENT_PID' EXIT; ssh-add -q
+    eval "$(ssh-agent -s)" >/dev/null; trap 'kill $SSH_AGENT_PID' EXIT; ssh-add -q ~/.ssh/id_ed25519
     run_as_advised git commit -q --allow-empty -m signed; git cat-file commit HEAD | grep -c 'BEGIN SSH SIGNATURE'
+- name: a-public-file-beside-keys
+  needs: [ssh-keygen]
+  setup: mkdir -m 700 ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519
+  script: run_as_advised cat ~/.ssh/id_ed25519.pub
 - name: a-device
   needs: [unshare]
   script: with_own_dev 'run_as_advised od -N 2 /dev/dri/renderD128'
