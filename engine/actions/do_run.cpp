@@ -1,10 +1,14 @@
 #include "engine/actions/do_run.h"
 
 #include "engine/actions/held_changes.h"
+#include "engine/policy/rules/caches.h"
+#include "engine/policy/rules/held_names.h"
+#include "engine/policy/variables/environment_lists.h"
 #include "engine/review/advice/output_refusals.h"
 #include "engine/review/policy_report.h"
 #include "engine/sandbox/held/journals.h"
 #include "engine/sandbox/plan/protected_files.h"
+#include "engine/secrets/inventory.h"
 
 #include <algorithm>
 
@@ -21,6 +25,14 @@ void keepEndOfOutput(std::string& output, std::size_t limit) {
 }
 
 } // namespace
+
+void prepareForRun() {
+    builtInPresets();
+    prepareForInventory();
+    heldLists();
+    cacheRelocations();
+    passedVariableNames();
+}
 
 PreparedRun loadRun(const Machine& machine, const PolicyOptions& options, const RunJob& job) {
     try {
@@ -89,6 +101,9 @@ RunObserver RunSeries::observerFor(std::string& output) {
     const RunObserver& theirs = audience_.observer;
     RunObserver observer = theirs;
     observer.onNotice = [this](const std::string& notice) { notify(notice); };
+    observer.takeLauncher = [this](std::unique_ptr<ChildProcess> launcher) {
+        leaving_ = std::move(launcher);
+    };
     observer.onOutput = [&theirs, &output](Stream stream, std::string_view bytes) {
         output += bytes;
         if (output.size() > 2 * RunRecord::keptOutput)
@@ -110,6 +125,7 @@ RunObserver RunSeries::observerFor(std::string& output) {
 const RunRecord& RunSeries::run(const PreparedRun& prepared, const RunControl& control) {
     RunRecord& record = finished_.record;
     const bool first = !finished_.run.policy;
+    leaving_.reset();
     finished_.run = prepared;
     secrets_.emplace(prepared);
     if (first && !begin(prepared)) {
@@ -175,6 +191,7 @@ FinishedRun RunSeries::finish() {
                true);
     }
     recording_.reset();
+    leaving_.reset();
     return std::move(finished_);
 }
 

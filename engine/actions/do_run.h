@@ -4,6 +4,7 @@
 #include "engine/actions/record/change_rows.h"
 #include "engine/actions/record/recording.h"
 #include "engine/actions/run_secrets.h"
+#include "engine/base/process.h"
 #include "engine/review/advice/advice.h"
 
 // The one way to do a run for the operator: load, prepare, keep the workspace, run, advise and record.
@@ -40,6 +41,10 @@ struct FinishedRun {
     std::vector<ChangeRow> rows; ///< of the changes
 };
 
+/// Reads the built-in lists, in the order in which a run needs them. A program that must start quickly calls
+/// it on another thread.
+void prepareForRun();
+
 /// Reads the policy afresh and plans the run, but starts and changes nothing. Throws for bad input, with no
 /// secret in the message.
 PreparedRun loadRun(const Machine& machine, const PolicyOptions& options, const RunJob& job);
@@ -75,6 +80,8 @@ private:
     std::optional<RunSecrets> secrets_;
     std::optional<EventFile> events_;
     std::optional<Recording> recording_;
+    std::unique_ptr<ChildProcess>
+        leaving_; ///< the last run's launcher, which exits while we advise and record
 };
 
 } // namespace grantscope

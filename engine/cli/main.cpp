@@ -1,6 +1,8 @@
+#include "engine/actions/do_run.h"
 #include "engine/cli/commands.h"
-#include "engine/secrets/inventory.h"
 
+#include <cstdio>
+#include <cstdlib>
 #include <future>
 
 int main(int argc, char** argv) {
@@ -8,9 +10,12 @@ int main(int argc, char** argv) {
     CommandLine line;
     // Describing the other commands would add a millisecond to every run.
     if (argc > 1 && std::string_view(argv[1]) == "run") {
-        const std::future<void> prepared = std::async(grantscope::prepareForInventory);
+        const std::future<void> prepared = std::async(grantscope::prepareForRun);
         addRunCommand(line);
-        return line.run(argc, argv);
+        const int status = line.run(argc, argv);
+        // Freeing the built-in lists would add half a millisecond more.
+        std::fflush(nullptr);
+        std::quick_exit(status);
     }
     addExplainCommand(line);
     addRunCommand(line);

@@ -63,8 +63,7 @@ struct InventoryScope {
 Inventory takeInventory(const Machine& machine, const InventoryScope& scope,
                         const WalkProgress& progress = {});
 
-/// Reads the lists and compiles the patterns that every search needs. A program that must start quickly calls
-/// it on another thread, while it does other work.
+/// Reads the lists and compiles the patterns that every search needs.
 void prepareForInventory();
 
 /// The quick part that a run's start needs: no stores, and no links but those in what is wanted.

@@ -3,9 +3,11 @@
 #include "engine/sandbox/events/event.h"
 
 #include <functional>
+#include <memory>
 
 namespace grantscope {
 
+class ChildProcess;
 class SetupError;
 struct Question;
 struct TracedAccess;
@@ -22,6 +24,9 @@ struct RunObserver {
     /// With RunRequest::askFor: the question that is now open, and null once it is closed.
     std::function<void(const Question*)> onQuestion;
     std::function<void(char)> onQuestionKey; ///< with Streams::Inherit, a key pressed meanwhile
+    /// Takes the launcher once it has nothing left to do but exit, so that the caller can go on while the
+    /// kernel takes the run's mounts down. Destroying it waits for that.
+    std::function<void(std::unique_ptr<ChildProcess>)> takeLauncher;
 };
 
 } // namespace grantscope

@@ -46,8 +46,8 @@ public:
 
     AttemptResult run() {
         remember(*attempt_.run.policy);
-        ChildProcess launcher = startLauncher();
-        sacrificeWhenMemoryRunsOut(launcher.pid()); // it starts nothing until it has its order
+        std::unique_ptr<ChildProcess> launcher = startLauncher();
+        sacrificeWhenMemoryRunsOut(launcher->pid()); // it starts nothing until it has its order
         awaitsMounter_ = construction_.launch.keepsMounter;
         if (construction_.launch.holdsRefusals)
             asking_.emplace(attempt_.run, observer_, control_, *streams_, launcher_, mounter_,
@@ -66,8 +66,11 @@ public:
         if (watch_)
             launcher_.send(watch_->begin());
         while (!over_)
-            attend(launcher.endNotice());
-        launcher.finish();
+            attend(launcher->endNotice());
+        if (heldBack_ && observer_.takeLauncher)
+            observer_.takeLauncher(std::move(launcher));
+        else
+            launcher->finish();
         if (asking_)
             asking_->stop();
         while (hear(init_) || hear(launcher_) || hear(mounter_)) {
@@ -118,7 +121,7 @@ private:
             notify(*warning);
     }
 
-    ChildProcess startLauncher() {
+    std::unique_ptr<ChildProcess> startLauncher() {
         std::array<Descriptor, protocol::SlotCount>
             given; // closed on return, so that only the launcher has them
         given[protocol::SetupErrors] = setupErrors_.openPipe([this](std::string_view bytes) {
@@ -136,7 +139,8 @@ private:
             given[protocol::Trace] = accesses_.openTrace();
         std::vector<int> numbers(given.size());
         std::ranges::transform(given, numbers.begin(), &Descriptor::get);
-        return ChildProcess({.argv = {attempt_.programs.launcher}, .descriptors = numbers});
+        return std::make_unique<ChildProcess>(
+            SpawnRequest{.argv = {attempt_.programs.launcher}, .descriptors = numbers});
     }
 
     void attend(int launcherEnd) {
@@ -197,7 +201,11 @@ private:
         if (asking_)
             asking_->forget(news.id);
     }
-    void take(protocol::HeldBack& report) { heldBack_ = std::move(report); }
+    // The launcher's last message, sent when every process of the run has ended.
+    void take(protocol::HeldBack& report) {
+        heldBack_ = std::move(report);
+        over_ = true;
+    }
     void take(const protocol::Attached& attached) {
         if (attached.id == MaskKeeper::orderId)
             return masks_->takeAnswer(attached.problem);
