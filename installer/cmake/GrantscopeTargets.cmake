@@ -16,12 +16,15 @@ include_directories(${PROJECT_SOURCE_DIR})
 # Helper programs lie at the same place relative to bin/ in the build tree and in an installation.
 set(GRANTSCOPE_HELPER_DIR libexec/grantscope)
 
-# Adds every source in the given folders to a target. Each folder is one unit of a unity build.
+# Adds every source in the given folders to a target, as one unit of a unity build, since most of a unit's time goes
+# to the libraries' headers. With precompiled headers, each folder is a unit.
 function(grantscope_add_folders target)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-    string(MAKE_C_IDENTIFIER ${folder} group)
+    if(GRANTSCOPE_PRECOMPILE OR folder STREQUAL ARGV1)
+      string(MAKE_C_IDENTIFIER ${folder} group)
+    endif()
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     target_sources(${target} PRIVATE ${sources})
   endforeach()
