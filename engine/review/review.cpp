@@ -93,6 +93,15 @@ Review confirmedSecrets(InspectedPtr subject, const Inventory& inventory, Confir
     return found;
 }
 
+// The audit knows the secrets in places outside home that our own policy opens, so every view must.
+std::vector<std::string> placesThatOurPolicyOpens(const PolicyView& other) {
+    try {
+        return scopeOf(*loadPolicy(other.machine(), {.workspace = other.workspace()})).roots;
+    } catch (const Error&) {
+        return {}; // a broken policy opens nothing
+    }
+}
+
 } // namespace
 
 Review reviewSecrets(InspectedPtr subject, const Inventory& inventory) {
@@ -114,6 +123,8 @@ Review reviewAgainst(InspectedPtr subject, const Inventory& inventory) {
 Review review(InspectedPtr subject, const WalkProgress& progress) {
     const PolicyViewPtr policy = subject->view();
     InventoryScope scope = scopeOf(*policy);
+    if (subject->otherSettings())
+        std::ranges::move(placesThatOurPolicyOpens(*policy), std::back_inserter(scope.roots));
     // A measurement may have read a secret where the settings are predicted to admit nothing.
     if (Confirmation(subject->otherSettings()).exists())
         scope.interestIn = {};

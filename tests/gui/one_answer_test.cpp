@@ -169,7 +169,7 @@ class OneAnswerTest : public QObject {
 private slots:
     void everyViewAgrees_data() {
         QTest::addColumn<int>("seed");
-        for (int seed = 1; seed <= repetitions("GRANTSCOPE_HOMES", 12); ++seed)
+        for (int seed = 1; seed <= repetitions("GRANTSCOPE_HOMES", 18); ++seed)
             QTest::addRow("seed %d", seed) << seed;
     }
 
@@ -183,7 +183,9 @@ private slots:
         const Exposures ours = answerOf(home, {"policy", "report"});
         QCOMPARE(spelt(previewed), spelt(without(ours, before)));
         QCOMPARE(spelt(answerOf(home, {"policy", "lint"})), spelt(ours));
-        if (!containsText(home.cli({"policy", "lint"}).output, "[unenforceable]"))
+        // A closed directory can make the policy unenforceable, or cancel the grant, which are errors too.
+        if (const std::string lint = home.cli({"policy", "lint"}).output;
+            !containsText(lint, "[unenforceable]") && !containsText(lint, "[cancelled]"))
             QCOMPARE(home.cli({"policy", "lint", "--fail-on-errors"}).exitCode, statusFor(ours));
         expectNothingMissed(scene, ours);
 
