@@ -20,7 +20,7 @@ function(grantscope_add_tests target main)
       cmake_path(GET test STEM name)
       add_test(NAME ${folder}/${name} COMMAND ${target} ${name})
       set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
-      if(folder STREQUAL sandbox OR name MATCHES "^(network_run|direct_connections|publish|ssh|one_answer|secrets)_test$")
+      if(folder STREQUAL sandbox OR name MATCHES "^(measuring|network_run|direct_connections|publish|ssh|one_answer|secrets)_test$")
         add_test(NAME ${folder}/${name}:user
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/as_ordinary_user $<TARGET_FILE:${target}> ${name})
         set_tests_properties(${folder}/${name}:user PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
