@@ -164,8 +164,10 @@ void FindingsCard::showTable(FindingsTable found) {
     if (before == headings())
         return;
     // Among many sandboxes, the words share the room with the paths, where they would otherwise vanish.
-    QStringList samples{"",
-                        model_->table().columns.size() > 4 ? "" : "an address with a password, on line 10"};
+    QStringList samples{
+        "", model_->table().columns.size() > 4
+                ? ""
+                : "a command can write ~/.codex/config.toml, and so choose what the next one may do"};
     while (samples.size() < model_->columnCount())
         samples << "*Asks first";
     sizeColumns(table(), samples);

@@ -56,7 +56,13 @@ private:
 
 class ShareLegend : public QWidget {
 public:
-    ShareLegend() { setFixedHeight(fontMetrics().height()); }
+    ShareLegend() {
+        int width = 0;
+        for (const Reach reach : {Reach::Write, Reach::Read, Reach::None})
+            width += fontMetrics().horizontalAdvance(displayText(wordsFor(reach))) + 25;
+        setMinimumWidth(width);
+        setFixedHeight(fontMetrics().height());
+    }
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
@@ -88,7 +94,8 @@ HomeCard::HomeCard(Session& session)
     progress_->setFixedHeight(4);
     addToBody(progress_);
     progress_->hide();
-    QTableView* table = addTable(model_, {"", "~~~~~~", "10,000 of 10,000"});
+    // The counts are sized as words, so that in a narrow card they give way to the folders' names.
+    QTableView* table = addTable(model_, {"", "~~~", "n,nnn of nn,nnn"});
     table->setItemDelegateForColumn(1, new ShareBarDelegate(*model_, table));
     followRows(table, [this](int row) { emit pathRequested(model_->row(row).path); });
     addToBody(new ShareLegend);
