@@ -79,6 +79,8 @@ void WindowFixture::screenshot(const QString& name) {
     const QString directory = qEnvironmentVariable("GRANTSCOPE_SHOTS");
     if (directory.isEmpty())
         return;
+    if (const QStringList size = qEnvironmentVariable("GRANTSCOPE_SHOT_SIZE").split('x'); size.size() == 2)
+        window.resize(size[0].toInt(), size[1].toInt());
     for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
         applyAppearance(appearance);
         QTest::qWait(150); // for background work and layouts to settle; no assertion depends on it

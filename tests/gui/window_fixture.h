@@ -46,7 +46,7 @@ public:
     void selectRow(const QString& name, const QString& part) const;
 
     /// With GRANTSCOPE_SHOTS naming a directory, saves NAME-light.png and NAME-dark.png there, with open
-    /// dialogs.
+    /// dialogs. GRANTSCOPE_SHOT_SIZE, such as 1920x1080, resizes the window first.
     void screenshot(const QString& name);
 };
 
