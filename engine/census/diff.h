@@ -27,9 +27,6 @@ enum class CensusChangeKind {
 /// The gravest first.
 enum class CensusRisk { Credential, NewHost, NewProgram, RefusedPath, NewFailure, Ordinary, None };
 
-constexpr std::array notableCensusRisks{CensusRisk::Credential, CensusRisk::NewHost, CensusRisk::NewProgram,
-                                        CensusRisk::RefusedPath, CensusRisk::NewFailure};
-
 /// What a change looks like, whatever it is a change of.
 enum class DiffMark { Same, Added, Removed, Changed, Unknown };
 

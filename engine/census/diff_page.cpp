@@ -8,6 +8,9 @@
 namespace grantscope {
 namespace {
 
+constexpr std::array notableCensusRisks{CensusRisk::Credential, CensusRisk::NewHost, CensusRisk::NewProgram,
+                                        CensusRisk::RefusedPath, CensusRisk::NewFailure};
+
 std::string pageText(std::string_view text) {
     std::string html;
     for (const char c : printable(text))
