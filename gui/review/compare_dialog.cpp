@@ -19,38 +19,38 @@
 namespace grantscope {
 namespace {
 
-enum class Baseline { SavedFiles, DefaultPresets, OwnPolicy, Sandbox, File };
+enum class OtherSide { SavedFiles, DefaultPresets, OwnPolicy, Sandbox, File };
 
 constexpr int baselineRole = Qt::UserRole + 1;
 
-void addBaseline(QComboBox& choices, const QString& text, Baseline baseline, std::string_view named = {}) {
+void addBaseline(QComboBox& choices, const QString& text, OtherSide baseline, std::string_view named = {}) {
     choices.addItem(text, QByteArray(named.data(), std::ssize(named)));
     choices.setItemData(choices.count() - 1, static_cast<int>(baseline), baselineRole);
 }
 
 // The other policy has the open one's workspace and platform, and none of the window's changes.
-InspectedPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, Baseline baseline,
+InspectedPtr loadBaseline(const PolicyPtr& open, const PolicyOptions& options, OtherSide baseline,
                           const std::string& named) {
     const PolicyInputs& inputs = open->inputs();
-    if (baseline == Baseline::OwnPolicy)
+    if (baseline == OtherSide::OwnPolicy)
         return inspect(open, options.toolchainSpecs);
-    if (baseline == Baseline::DefaultPresets)
+    if (baseline == OtherSide::DefaultPresets)
         return inspect(std::make_shared<const Policy>(PolicyInputs{.machine = inputs.machine,
                                                                    .platform = inputs.platform,
                                                                    .workspace = inputs.workspace,
                                                                    .presets = builtInPresets(),
                                                                    .wall = inputs.wall}));
-    if (baseline == Baseline::Sandbox)
+    if (baseline == OtherSide::Sandbox)
         return inspect(loadSandbox(inputs.machine, {.name = named, .workspace = inputs.workspace}));
     if (const Dialect* dialect =
-            baseline == Baseline::File ? dialectOfFile(named, readFile(named, policySizeLimit)) : nullptr) {
+            baseline == OtherSide::File ? dialectOfFile(named, readFile(named, policySizeLimit)) : nullptr) {
         SandboxOptions sandbox = optionsForSettingsFile(inputs.machine, *dialect, named);
         sandbox.workspace = sandbox.workspace.value_or(inputs.workspace);
         return inspect(loadSandbox(inputs.machine, sandbox));
     }
     return inspect(loadPolicy(inputs.machine,
                               {.workspace = options.workspace,
-                               .policyFile = baseline == Baseline::SavedFiles ? options.policyFile : named,
+                               .policyFile = baseline == OtherSide::SavedFiles ? options.policyFile : named,
                                .platform = inputs.platform,
                                .wall = inputs.wall}));
 }
@@ -81,15 +81,15 @@ QLayout* CompareDialog::makeChoiceRow() {
     other_->setObjectName("diffBaseline");
     other_->setAccessibleName(tr("The policy to compare with"));
     if (!session_.editable())
-        addBaseline(*other_, tr("Grantscope's policy"), Baseline::OwnPolicy);
+        addBaseline(*other_, tr("Grantscope's policy"), OtherSide::OwnPolicy);
     else
-        addBaseline(*other_, tr("the saved policy, without this window's changes"), Baseline::SavedFiles);
-    addBaseline(*other_, tr("the default presets alone"), Baseline::DefaultPresets);
+        addBaseline(*other_, tr("the saved policy, without this window's changes"), OtherSide::SavedFiles);
+    addBaseline(*other_, tr("the default presets alone"), OtherSide::DefaultPresets);
     try {
         for (const Dialect* dialect :
              sandboxesSetUp(session_.machine(), {.workspace = session_.policy()->inputs().workspace}))
             addBaseline(*other_, tr("the settings of %1 here").arg(displayText(dialect->title)),
-                        Baseline::Sandbox, dialect->name);
+                        OtherSide::Sandbox, dialect->name);
     } catch (const Error& error) {
         emit session_.problem(displayLines(error.what())); // as when the workspace has been renamed
     }
@@ -113,14 +113,14 @@ QLayout* CompareDialog::makeChoiceRow() {
 }
 
 void CompareDialog::compareWithFile(const std::string& file) {
-    addBaseline(*other_, displayPath(session_.machine(), file), Baseline::File, file);
+    addBaseline(*other_, displayPath(session_.machine(), file), OtherSide::File, file);
     other_->setCurrentIndex(other_->count() - 1);
 }
 
 void CompareDialog::compare() {
     job_.start(
         [open = session_.policy(), shown = session_.inspected(), options = session_.options(),
-         report = report_, baseline = static_cast<Baseline>(other_->currentData(baselineRole).toInt()),
+         report = report_, baseline = static_cast<OtherSide>(other_->currentData(baselineRole).toInt()),
          file = other_->currentData().toByteArray().toStdString(),
          reversed = reversed_->isChecked()](const std::stop_token& /*stop*/) {
             const InspectedPtr other = loadBaseline(open, options, baseline, file);

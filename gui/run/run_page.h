@@ -4,9 +4,9 @@
 #include "model/common/job.h"
 #include "model/run/run_controller.h"
 
+#include <QBoxLayout>
 #include <QPointer>
 
-class QBoxLayout;
 class QCheckBox;
 class QComboBox;
 class QMenu;
