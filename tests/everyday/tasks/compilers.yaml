@@ -30,7 +30,7 @@
   setup: &go-project |
     put go.mod 'module project\n\ngo 1.19'; put main.go 'package main\n\nfunc main() { println("hello") }'
   script: |
-    run go build -trimpath 2>"$SCRATCH/said"; ./project 2>&1
+    run go build -trimpath -buildvcs=false 2>"$SCRATCH/said"; ./project 2>&1
     (($(grep -c '\.config/go' "$SCRATCH/said" || true) <= 1))
 - name: go-settings-and-format
   needs: [go]
