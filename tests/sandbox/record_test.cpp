@@ -246,8 +246,10 @@ private slots:
         };
         auto first = std::async([&] { return home.run("rm one; touch first; " + await("second")); });
         home.shell(await("first"));
-        VERIFY_CONTAINS(home.run("true").output + home.cli({"runs", "undo"}).errors, "a run is under way");
+        home.run("true");
+        const std::string refusal = home.cli({"runs", "undo"}).errors;
         QCOMPARE(home.run("rm two; touch second").exitCode, 0);
+        VERIFY_CONTAINS(refusal, "a run is under way");
         QCOMPARE(first.get().exitCode, 0);
         VERIFY_CONTAINS(shown(home).at("notices").dump(), "another run was under way");
         for (const Json& run : Json::parse(home.cli({"runs", "list", "--json"}).output))

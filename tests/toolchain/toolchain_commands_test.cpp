@@ -18,7 +18,7 @@ private slots:
         QCOMPARE(bad.output, "bad.yaml:8:16: the mount \"driver\" is reserved\n");
         QCOMPARE(Json::parse(home.cli({"toolchains", "validate", "bad.yaml", "--json"}).output).dump(),
                  "{\"valid\":false,\"problems\":[{\"line\":8,\"column\":16,\"message\":\"the mount "
-                 "\\\"driver\\\" is reserved\"}]}");
+                 "\\\"driver\\\" is reserved\"}],\"warnings\":[]}");
         QCOMPARE(home.cli({"toolchains", "validate", "absent.yaml"}).exitCode, 1);
         QCOMPARE(home.cli({"toolchains", "list", "--toolchain-spec", "bad.yaml"}).exitCode, 2);
         home.write("copy.yaml", wholeSpec);
