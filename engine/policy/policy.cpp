@@ -36,6 +36,7 @@ Policy::Policy(PolicyInputs inputs) : inputs_(std::move(inputs)) {
         waypoints.push_back(alias);
     const auto arrange = [&] {
         tree_ = RuleTree(rules_, waypoints, machine().realHome(), inputs_.platform, inputs_.wallInForce());
+        tree_.keepPinsOf(collected.shelved);
     };
     arrange();
     if (inputs_.abilities().masks)

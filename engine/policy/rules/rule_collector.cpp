@@ -43,8 +43,8 @@ public:
         for (const Restriction& restriction : inputs_.restrictions)
             addLimits(restriction);
         addWhatDependsOnWritableGround();
-        return {std::move(list_.rules), std::move(list_.warnings), std::move(list_.obstacles),
-                workspaceRefusal_};
+        return {std::move(list_.rules), std::move(list_.shelved), std::move(list_.warnings),
+                std::move(list_.obstacles), workspaceRefusal_};
     }
 
 private:

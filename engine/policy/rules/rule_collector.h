@@ -7,6 +7,7 @@ namespace grantscope {
 
 struct CollectedRules {
     std::vector<Rule> rules;
+    std::vector<Rule> shelved; ///< the roots that a restrict file or a denial has put out of force
     std::vector<std::string> warnings;
     std::vector<std::string> obstacles;
     std::string workspaceRefusal; ///< empty if the workspace is in force

@@ -54,8 +54,6 @@ void placeRule(RuleNode& root, const Rule& rule) {
     }
 }
 
-// The gate lets no run rename an entry that leads to a root. A restrict file that puts the root out of force
-// must not set the entry free, since that would widen the policy.
 void keepPinned(RuleNode& root, std::string_view path) {
     RuleNode* node = &root;
     for (const std::string_view name : pathComponents(path)) {
@@ -131,8 +129,11 @@ RuleTree::RuleTree(const std::vector<Rule>& rules, const std::vector<std::string
         nodeAt(root_, path).waypoint = true;
     nodeAt(root_, "/tmp");
     settleTree(root_, home, platform, wall);
-    for (const Rule& rule : rules) {
-        if (rule.inForce() || !rule.admits())
+}
+
+void RuleTree::keepPinsOf(const std::vector<Rule>& shelved) {
+    for (const Rule& rule : shelved) {
+        if (!rule.inForce() || !rule.admits())
             continue;
         keepPinned(root_, rule.real);
         for (const FollowedLink& link : rule.links)

@@ -62,6 +62,10 @@ public:
     RuleTree(const std::vector<Rule>& rules, const std::vector<std::string>& waypoints, std::string_view home,
              Platform platform, WallChoice wall = WallChoice::Namespaces);
 
+    /// The gate lets no run rename an entry that leads to a root. A restrict file that puts the root out of
+    /// force must not set the entry free, since that would widen the policy.
+    void keepPinsOf(const std::vector<Rule>& shelved);
+
     /// The one function that decides. `realPath` passes through no link.
     Ruling judge(std::string_view realPath, Access access) const;
 
