@@ -45,10 +45,6 @@ RunPage::RunPage(Session& session)
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(makeCommandRow());
     layout->addLayout(makeStatusRow());
-    layout->addWidget(notices_);
-    layout->addWidget(advice_);
-    layout->addLayout(questionPlace_ = new QVBoxLayout);
-    questionPlace_->addWidget(question_);
     layout->addWidget(makePanes(), 1);
 
     connect(events_, &EventsPanel::grantRequested, this, &Page::grantRequested);

@@ -5,6 +5,7 @@
 #include "gui/run/change_view.h"
 #include "gui/run/changes_panel.h"
 #include "gui/run/events_panel.h"
+#include "gui/run/question_bar.h"
 #include "gui/run/run_page.h"
 #include "gui/run/terminal_view.h"
 #include "gui/run/undo_dialog.h"
@@ -36,9 +37,18 @@ QWidget* RunPage::makePanes() {
     connect(changes_, &ChangesPanel::undoRequested, this, &RunPage::openUndo);
     connect(changes_, &ChangesPanel::acceptRequested, this, &RunPage::acceptChanges);
     connect(change_, &ChangeView::closed, changes_, &ChangesPanel::clearChoice);
+    // A bar takes its room from the output, so that no button moves when it appears.
+    auto* withBars = new QWidget;
+    auto* column = new QVBoxLayout(withBars);
+    column->setContentsMargins({});
+    column->addWidget(upper_, 1);
+    column->addWidget(notices_);
+    column->addWidget(advice_);
+    column->addLayout(questionPlace_ = new QVBoxLayout);
+    questionPlace_->addWidget(question_);
     QWidget* lower = makeSplitter(Qt::Horizontal, "runChanges", {events_, changes_}, {58, 42});
     changes_->hide();
-    return makeSplitter(Qt::Vertical, "runOutput", {upper_, lower}, {48, 52});
+    return makeSplitter(Qt::Vertical, "runOutput", {withBars, lower}, {48, 52});
 }
 
 void RunPage::showChanges() {

@@ -98,8 +98,11 @@ private slots:
         QTRY_VERIFY(app.find<QPlainTextEdit>("changeDiff")->toPlainText().contains("+export B=2"));
         app.screenshot("waiting");
         QCOMPARE(home.read(".envrc"), "export A=1\n");
+        const QPoint listAt = app.view("changes")->mapToGlobal(QPoint());
         app.trigger("acceptSelectedFiles");
         QTRY_COMPARE(app.row("changes", ".envrc"), "changed | .envrc | accepted");
+        QTRY_VERIFY(app.find<MessageBar>("runNotices")->isVisible());
+        QCOMPARE(app.view("changes")->mapToGlobal(QPoint()), listAt);
         QVERIFY(!accept->isVisible());
 
         app.trigger("undoRun");
