@@ -2,6 +2,7 @@
 
 #include "engine/policy/explanation.h"
 #include "engine/policy/why.h"
+#include "engine/review/advice/shell_places.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/theme.h"
 #include "model/common/text.h"
@@ -131,11 +132,20 @@ void DecisionPane::decide() {
     if (!question_ || !session_.policy())
         return;
     job_.start(
-        [other = other_, inspected = subject(), question = *question_](const std::stop_token& /*stop*/) {
+        [other = other_, inspected = subject(), own = session_.policy(),
+         question = *question_](const std::stop_token& /*stop*/) {
             const auto& [path, access] = question;
-            return other ? std::pair(other->decide(path, access), Facts())
-                         : std::pair(inspected->view()->decide(path, access),
-                                     factsOfChannels(*inspected, path, access));
+            if (other)
+                return std::pair(other->decide(path, access), Facts());
+            Decision decision = inspected->view()->decide(path, access);
+            Facts facts = factsOfChannels(*inspected, path, access);
+            if (access != Access::Read && decision.suggestion &&
+                ShellPlaces(*own).areOpenedBy(*decision.suggestion)) {
+                decision.suggestion.reset();
+                facts.append(
+                    {tr("No grant is offered"), tr("It would let runs change what your shell executes")});
+            }
+            return std::pair(std::move(decision), std::move(facts));
         },
         [this](std::pair<Decision, Facts> answer) {
             std::tie(decision_, channelFacts_) = std::move(answer);

@@ -1,5 +1,6 @@
 #include "engine/policy/files/operator_file.h"
 #include "engine/sandbox/plan/run_request.h"
+#include "gui/run/events_panel.h"
 #include "gui/run/terminal_view.h"
 #include "gui/widgets/decision_pane.h"
 #include "gui/widgets/message_bar.h"
@@ -107,6 +108,21 @@ private slots:
         waitForEnd(app);
         QCOMPARE(status(app), "Exited with status 0");
         QVERIFY(home.exists("~/.cache/acme-build/a"));
+    }
+
+    void theDetailsOfferNoGrantOfWhatTheShellExecutes() {
+        const SyntheticHome home;
+        home.write("~/.bashrc");
+        home.write("~/notes");
+        WindowFixture app(home, {}, PageId::Run);
+        start(app, "echo x >> ~/.bashrc; echo x >> ~/notes");
+        waitForEnd(app);
+        const auto* details = app.find<EventsPanel>()->findChild<DecisionPane*>();
+        app.selectRow("events", "~/notes");
+        QTRY_VERIFY(details->text().contains("--grant-write ~/notes"));
+        app.selectRow("events", "~/.bashrc");
+        QTRY_VERIFY(details->text().contains("what your shell executes"));
+        QVERIFY(!details->text().contains("--grant-write"));
     }
 
     void aQuestionFollowsToAnotherPage() {
