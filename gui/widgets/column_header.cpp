@@ -81,6 +81,27 @@ void ColumnHeader::fit() {
     for (const int section : words)
         resizeSection(section, least(section) + (at(section).wanted - least(section)) *
                                                     std::clamp(room, 0, spare) / std::max(spare, 1));
+    if (!proseStretches)
+        keepStretchingColumnsLegible();
+}
+
+// Where the other columns fill the view by themselves, it scrolls sideways, and the paths stay.
+void ColumnHeader::keepStretchingColumnsLegible() {
+    const int least = 16 * fontMetrics().averageCharWidth();
+    int left = viewport()->width();
+    std::vector<int> stretching;
+    for (int section = 0; const Column& column : columns_) {
+        if (column.kind == Kind::Stretching)
+            stretching.push_back(section);
+        else
+            left -= sectionSize(section);
+        ++section;
+    }
+    for (const int section : stretching) {
+        setSectionResizeMode(section, left < least ? Interactive : Stretch);
+        if (left < least)
+            resizeSection(section, least);
+    }
 }
 
 QString ColumnHeader::subheading(int column) const {

@@ -38,6 +38,7 @@ private:
     /// Zero unless some column has one.
     int subheadingHeight() const;
     void fit();
+    void keepStretchingColumnsLegible();
     void noteResize(int column, int before, int after);
 
     std::vector<Column> columns_;
