@@ -171,9 +171,13 @@ void CensusReportView::showOverview() {
         std::ranges::find(tools, wantedTool_.empty() ? shownTool_ : wantedTool_, &ToolSummary::name);
     if (!source.empty())
         wantedTool_.clear();
+    // The matrix has no current tool for a moment, which would drop the selected path too.
+    QSignalBlocker quiet(matrix_);
     matrixModel_->show(overview_);
     matrix_->setCurrent(
         matrixModel_->index(same == tools.end() ? 0 : static_cast<int>(same - tools.begin()), 0));
+    quiet.unblock();
+    showTool();
 }
 
 void CensusReportView::showFindings() {
