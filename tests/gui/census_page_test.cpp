@@ -255,10 +255,10 @@ private slots:
         openPlantedChanges(app, home);
         app.screenshot("census-planted");
         const QStringList expected{
-            "yarn | +  tries ~/.config/gh/hosts.yml | – | found with settings | refused | credential newly "
-            "touched",
-            "ruff | +  tries ~/.config/newtool/settings | – | found with settings | refused | newly refused "
-            "path",
+            ("yarn | +  tries ~/.config/gh/hosts.yml | – | found with settings | refused | credential newly "
+             "touched"),
+            ("ruff | +  tries ~/.config/newtool/settings | – | found with settings | refused | newly refused "
+             "path"),
             "git | ≠  its result without settings | pass | fail (exit 128) | newly fails",
             "gem | ≠  tries ~/.config/gem/gemrc | not found with settings | found with settings | admitted",
             "pnpm | −  tries ~/.config/pnpm/rc | found with settings | – | admitted",

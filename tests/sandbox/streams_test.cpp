@@ -126,11 +126,9 @@ private slots:
             QCOMPARE(shown(harmless), std::string(harmless));
         for (const std::string_view harmful :
              {"\x1b]52;c;?\a", "\x1b]052;c;eA==\x1b\\", "\x1b]1337;File=:eA==\a", "\x1b]8;;ssh://x\a",
-              "\x1b]11;#000\a",
-              "\x1b]0;\xc2\x9c\xc2\x9d"
-              "52;c;eA==\a",
-              "\x1bPtmux;\x1b\x1b]52;c;eA==\a\x1b\\", "\x1bP$qm\x1b\\", "\x1b_Gt=t;eA==\x1b\\", "\x1b[21t",
-              "\x1b[5i", "\x1b[1;1;1;1;1;1*y", "\x1b[12;2]", "\x1b%@", "\x05"})
+              "\x1b]11;#000\a", "\x1b]0;\302\234\302\23552;c;eA==\a", "\x1bPtmux;\x1b\x1b]52;c;eA==\a\x1b\\",
+              "\x1bP$qm\x1b\\", "\x1b_Gt=t;eA==\x1b\\", "\x1b[21t", "\x1b[5i", "\x1b[1;1;1;1;1;1*y",
+              "\x1b[12;2]", "\x1b%@", "\x05"})
             QCOMPARE(printable(shown(harmful)), "");
         for (const std::string_view introducer : {"\x9d", "\xc2\x9d", "\xe0\x82\x9d"})
             QCOMPARE(shown(introducer), "\xEF\xBF\xBD");
