@@ -355,9 +355,12 @@ private:
 Advice adviseOnRun(const PreparedRun& run, const RunResult& result, const AccessTally& tally,
                    std::string_view output) {
     std::vector<const TallyRow*> rows;
-    for (const TallyRow& row : tally.rows())
-        if (row.prominence == Prominence::Refused)
-            rows.push_back(&row);
+    // Of a flood only the last refusals are weighed, which bounds the memory that ranking them takes.
+    constexpr std::size_t mostWeighed = 40'000;
+    for (auto row = tally.rows().rbegin(); row != tally.rows().rend() && rows.size() < mostWeighed; ++row)
+        if (row->prominence == Prominence::Refused)
+            rows.push_back(&*row);
+    std::ranges::reverse(rows);
     // That the command could not be started names a refusal as its own words would.
     const std::string said = rows.empty() ? "" : std::string(output).append("\n").append(result.message);
     Advice advice = Advisor(run, result, output).advise(likeliestFirst(run.policy->machine(), rows, said));
