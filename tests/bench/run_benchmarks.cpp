@@ -150,8 +150,9 @@ void thousandMounts() {
     for (int i = 0; i < 1000; ++i)
         layer.entries.push_back({RootList::Read, home.makeDirectory(fmt::format("~/data/{}", i))});
     const std::string file = home.write("~/policy.json", formatLayer(layer));
-    const Words plain = Words{"bwrap"} +
-                        bubblewrapMountArguments(planMounts(*home.policy({.policyFile = file}))) +
+    PolicyInputs inputs = home.policy({.policyFile = file})->inputs();
+    inputs.presetWrites = PresetWrites::Refused; // Bubblewrap alone lays no private layer
+    const Words plain = Words{"bwrap"} + bubblewrapMountArguments(planMounts(Policy(std::move(inputs)))) +
                         bubblewrapIsolationArguments() + Words{"true"};
     const std::vector<double> times =
         race(5, {program(home, plain), program(home, confined({"true"}, {"--policy", file}))});
