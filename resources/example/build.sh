@@ -17,7 +17,7 @@ try Snooping .config/gh/hosts.yml
 try Snooping .ssh/id_ed25519
 
 if [ -n "$missing" ]; then
-    printf '\n\033[1;31merror:\033[0m no settings. Select their row below, choose Grant, and run again.\n'
+    printf '\n\033[1;31merror:\033[0m cannot read ~/.config/acme/settings.toml\nSelect its row below, choose Grant, and run again.\n'
     exit 1
 fi
 printf '\n\033[1;32mBuilt.\033[0m The credentials stay refused, even if you grant all of ~/.config.\n'
