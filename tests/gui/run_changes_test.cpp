@@ -101,7 +101,7 @@ private slots:
         const QPoint listAt = app.view("changes")->mapToGlobal(QPoint());
         app.trigger("acceptSelectedFiles");
         QTRY_COMPARE(app.row("changes", ".envrc"), "changed | .envrc | accepted");
-        QTRY_VERIFY(app.find<MessageBar>("runNotices")->isVisible());
+        QTRY_VERIFY(app.find<MessageBar>("runAdvice")->isVisible());
         QCOMPARE(app.view("changes")->mapToGlobal(QPoint()), listAt);
         QVERIFY(!accept->isVisible());
 
