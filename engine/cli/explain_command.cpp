@@ -6,6 +6,7 @@
 #include "engine/cli/sandbox_output.h"
 #include "engine/policy/explanation.h"
 #include "engine/policy/words.h"
+#include "engine/review/advice/shell_places.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -81,6 +82,11 @@ int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
             throw Error(*problem);
         decisions.push_back(policy->decide(invocation.machine.expand(path, subject->startDirectory()),
                                            arguments.write ? Access::Write : Access::Read));
+    }
+    if (arguments.write && !other) {
+        const PolicyPtr own = invocation.policy();
+        for (Decision& decision : decisions)
+            withholdShellGrant(*own, decision);
     }
     Json json = Json::array();
     int status = exitYes;

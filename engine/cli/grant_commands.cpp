@@ -8,6 +8,7 @@
 #include "engine/policy/hosts/host_explanation.h"
 #include "engine/policy/variables/variables.h"
 #include "engine/policy/words.h"
+#include "engine/review/advice/shell_places.h"
 #include "engine/review/grant_preview.h"
 
 #include <CLI/CLI.hpp>
@@ -244,6 +245,8 @@ int addCommand(const Invocation& call, const GrantArguments& arguments) {
         }
         if (targetKind(path) == FileKind::Absent)
             printNotice(shown + " does not exist, so its grant matches nothing yet");
+        if (arguments.write && ShellPlaces(*policy).areOpenedBy(realPath(path)))
+            printNotice(fmt::format("take care: the grant of {} will {}", shown, changesTheShell));
         edit.added.insert(edit.added.begin(), {arguments.write ? RootList::Write : RootList::Read,
                                                *arguments.path, arguments.note});
         if (arguments.denySecrets)

@@ -1,7 +1,10 @@
 #include "engine/review/brief_preview.h"
 
+#include "engine/review/advice/shell_places.h"
 #include "engine/review/grant_preview.h"
 #include "engine/sandbox/plan/notices.h"
+
+#include <fmt/format.h>
 
 namespace grantscope {
 
@@ -17,6 +20,7 @@ BriefPreview previewBriefly(const Policy& policy, const std::vector<std::string>
         const GrantPreview one = previewGrant(policy, path, access, {}, options);
         all.obstacle = all.obstacle ? all.obstacle : one.obstacle;
         all.exists = all.exists || one.exists;
+        all.changesShell = all.changesShell || one.changesShell;
         all.cancelled = all.cancelled || one.cancelled;
         all.exposedCount += one.exposedCount;
         all.newlyReadable += one.newlyReadable;
@@ -29,11 +33,13 @@ BriefPreview previewBriefly(const Policy& policy, const std::vector<std::string>
             closed.push_back(refusal.path);
     }
     std::string text = all.cancelled ? "It holds more than could be looked through now." : summaryOf(all);
+    if (all.cancelled && all.changesShell)
+        text += fmt::format(" It would {}.", changesTheShell);
     if (!secrets.empty())
         text += " Take care: " + listedPaths(policy.machine(), secrets) + '.';
     if (!closed.empty())
         text += " Still refused: " + listedPaths(policy.machine(), closed) + '.';
-    return {std::move(text), all.cancelled || !secrets.empty()};
+    return {std::move(text), all.cancelled || all.changesShell || !secrets.empty()};
 }
 
 } // namespace grantscope

@@ -7,7 +7,8 @@ namespace grantscope {
 /// What some grants would open, in a line, for an operator who is waiting.
 struct BriefPreview {
     std::string text;
-    bool needsCare = false; ///< it opens what looks like a secret, or more than could be looked through
+    /// It opens what looks like a secret, what the shell executes, or more than could be looked through.
+    bool needsCare = false;
 };
 
 /// Takes a fraction of a second, however much lies beneath the paths.

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/policy/files/entries.h"
 #include "engine/policy/rules/public_files.h"
+#include "engine/review/advice/shell_places.h"
 #include "engine/review/review.h"
 
 #include <algorithm>
@@ -180,6 +181,7 @@ GrantPreview previewGrant(const Policy& policy, const std::string& path, Access 
                          .obstacle = obstacleIn(*granted, path, access),
                          .exists = fileKind(root) != FileKind::Absent,
                          .needsConfirmation = policy.machine().isHomeOrAbove(root),
+                         .changesShell = access != Access::Read && ShellPlaces(policy).areOpenedBy(root),
                          .stillRefused = refusalsInside(*granted, root, access),
                          .diff = diffPolicies(*inspectBorrowed(policy), *inspect(granted), census)};
     const Inventory inventory = inventoryOfGrant(*granted, root, options.proceed);
@@ -238,7 +240,8 @@ std::string summaryOf(const GrantPreview& preview) {
         parts.push_back(fmt::format("{} {}", possible, certain > 0 ? "more may" : "may hold a secret"));
     if (const std::size_t gaps = preview.findings.size() - certain - possible; gaps > 0)
         parts.push_back(counted(gaps, "place") + " could not be examined");
-    return joinText(parts, "; ") + '.';
+    return joinText(parts, "; ") + '.' +
+           (preview.changesShell ? fmt::format(" It would {}.", changesTheShell) : "");
 }
 
 } // namespace grantscope

@@ -35,6 +35,7 @@ struct GrantPreview {
     std::optional<std::string> obstacle;
     bool exists = false;
     bool needsConfirmation = false;
+    bool changesShell = false; ///< it lets runs change what the operator's own shell executes
 
     std::size_t exposedCount = 0;
     std::size_t newlyReadable = 0;

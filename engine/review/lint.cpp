@@ -4,8 +4,11 @@
 #include "engine/base/text.h"
 #include "engine/policy/files/kept_specifications.h"
 #include "engine/policy/rules/public_files.h"
+#include "engine/review/advice/shell_places.h"
 #include "engine/review/host_lint.h"
 #include "engine/sandbox/plan/mount_plan.h"
+#include "engine/sandbox/plan/notices.h"
+#include "engine/sandbox/plan/outside_sockets.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -16,7 +19,7 @@ namespace {
 
 class Linter {
 public:
-    explicit Linter(const Policy& policy) : policy_(policy), machine_(policy.machine()) {
+    explicit Linter(const Policy& policy) : policy_(policy), machine_(policy.machine()), shell_(policy) {
         for (const Layer& layer : policy.inputs().layers)
             for (const LayerEntry& entry : layer.entries)
                 entries_.emplace(EntryKey(layer.source, entry.list,
@@ -190,6 +193,14 @@ private:
                             machine_.abbreviate(rule.source)));
         if (rule.state != RuleState::Active || policy_.reachAt(rule.real) != Reach::Write)
             return;
+        if (const std::optional<std::string> place =
+                rule.reason == Reason::Grant ? shell_.leftOpenBy(rule) : std::nullopt)
+            addRemovable(
+                Severity::Warning, "way-out", rule,
+                isSocketFile(*place)
+                    ? "The server of this socket runs any command outside the sandbox."
+                    : fmt::format("A run can change {}, and so what your shell executes outside the sandbox.",
+                                  machine_.abbreviate(*place)));
         const std::string caches = realPath(machine_.xdgHome(XdgHome::Cache));
         const bool cache =
             rule.reason == Reason::Preset ||
@@ -230,6 +241,7 @@ private:
         if (policy_.inputs().platform != Platform::Linux || !policy_.obstacles().empty())
             return;
         std::vector<std::string> absentCredentials;
+        std::vector<std::string> maskedCredentials;
         for (const PlanNotice& notice : planMounts(policy_).notices) {
             if (notice.kind == PlanNotice::Kind::LaterMatches)
                 findings_.push_back(
@@ -244,6 +256,10 @@ private:
             const Rule* rule = policy_.judgeReal(notice.path, Access::Write).rule;
             if (rule != nullptr && (!rule->matchOf.empty() || rule->reason == Reason::Secret))
                 continue;
+            if (notice.routine && rule != nullptr && rule->reason == Reason::Credential) {
+                maskedCredentials.push_back(notice.path);
+                continue;
+            }
             findings_.push_back(
                 {notice.routine ? Severity::Note : Severity::Warning, masked ? "masked" : "unenforced",
                  notice.path, rule != nullptr ? rule->source : std::string(),
@@ -251,7 +267,17 @@ private:
                      " during a run, it is readable for up to 50 ms; without FUSE, for the rest of the "
                      "run."});
         }
-        if (!absentCredentials.empty()) // every machine has dozens, so they share one note
+        // Every machine has many of these two kinds, so each kind shares one note.
+        if (!maskedCredentials.empty())
+            findings_.push_back({Severity::Note, "masked", maskedCredentials.front(),
+                                 std::string(builtInSource),
+                                 fmt::format("If the host replaces {} during a run, it is readable for up to "
+                                             "50 ms; without FUSE, for the rest of the run.",
+                                             maskedCredentials.size() == 1
+                                                 ? "it"
+                                                 : "one of " + listedPaths(machine_, maskedCredentials,
+                                                                           maskedCredentials.size()))});
+        if (!absentCredentials.empty())
             findings_.push_back({Severity::Note, "unenforced", absentCredentials.front(),
                                  std::string(builtInSource),
                                  fmt::format("It is one of {} that would not be hidden if made during a run. "
@@ -283,6 +309,7 @@ private:
 
     const Policy& policy_;
     const Machine& machine_;
+    ShellPlaces shell_;
     std::map<EntryKey, const LayerEntry*> entries_;
     std::set<std::string> customPresets_;
     std::vector<Finding> findings_;

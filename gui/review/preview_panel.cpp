@@ -153,9 +153,10 @@ void PreviewPanel::showPreview(const Machine& machine, GrantPreview preview, boo
         summary += tr(" The %1 shallowest are listed.").arg(displayCount(preview.exposed.size()));
     summary_->setText(summary);
     const Tone ofSecrets = toneOfSecrets(preview.findings);
-    summary_->setTone(blocked_ || ofSecrets == Tone::Bad                ? Tone::Bad
-                      : ofSecrets == Tone::Warning || preview.cancelled ? Tone::Warning
-                                                                        : Tone::Plain);
+    summary_->setTone(blocked_ || ofSecrets == Tone::Bad ? Tone::Bad
+                      : ofSecrets == Tone::Warning || preview.cancelled || preview.changesShell
+                          ? Tone::Warning
+                          : Tone::Plain);
 
     const std::array counts{preview.findings.size(), preview.exposedCount, preview.stillRefused.size(),
                             preview.diff.paths.size(), preview.diff.tools.size()};

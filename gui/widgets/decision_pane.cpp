@@ -138,14 +138,8 @@ void DecisionPane::decide() {
             if (other)
                 return std::pair(other->decide(path, access), Facts());
             Decision decision = inspected->view()->decide(path, access);
-            Facts facts = factsOfChannels(*inspected, path, access);
-            if (access != Access::Read && decision.suggestion &&
-                ShellPlaces(*own).areOpenedBy(*decision.suggestion)) {
-                decision.suggestion.reset();
-                facts.append(
-                    {tr("No grant is offered"), tr("It would let runs change what your shell executes")});
-            }
-            return std::pair(std::move(decision), std::move(facts));
+            withholdShellGrant(*own, decision);
+            return std::pair(std::move(decision), factsOfChannels(*inspected, path, access));
         },
         [this](std::pair<Decision, Facts> answer) {
             std::tie(decision_, channelFacts_) = std::move(answer);

@@ -134,7 +134,7 @@ DeadEnd deadEndOf(const Policy& policy, const TallyRow& row, ShellPlaces& shell)
     if (row.access != Access::Read && !policy.machine().isHomeOrAbove(path) &&
         (shell.areOpenedBy(fileBehindDraft(path)) ||
          (decision.suggestion && shell.areOpenedBy(*decision.suggestion))))
-        return {"a grant would let runs change what your shell executes", doItOutside};
+        return {fmt::format("a grant would {}", changesTheShell), doItOutside};
     if (fileBehindDraft(path) != path && !decision.suggestion)
         return {"the file is saved through a new one beside it, which no narrow grant admits", doItOutside};
     if (fileKind(path) == FileKind::Absent && !decision.suggestion)

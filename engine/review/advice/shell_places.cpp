@@ -3,11 +3,13 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/policy/rules/held_names.h"
+#include "engine/policy/rules/held_paths.h"
 #include "engine/policy/rules/installations.h"
 #include "engine/review/advice/advice_lists.h"
 #include "engine/sandbox/plan/outside_sockets.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace grantscope {
@@ -64,9 +66,10 @@ void ShellPlaces::find() {
         if (const std::optional<std::string> place = locateListedPath(machine, listed))
             add(machine.relocate(*place));
     // Such as the project's own .venv/bin, about which a grant changes nothing.
-    std::erase_if(*places_, [this](const std::string& place) {
-        return !policy_.isPrivate(place) && policy_.reachAt(place) == Reach::Write;
-    });
+    for (const std::string& place : *places_)
+        if (!policy_.isPrivate(place) && policy_.reachAt(place) == Reach::Write)
+            writable_.insert(place);
+    std::erase_if(*places_, [this](const std::string& place) { return writable_.contains(place); });
 }
 
 bool ShellPlaces::areOpenedBy(const std::string& realPath) {
@@ -79,6 +82,33 @@ bool ShellPlaces::areOpenedBy(const std::string& realPath) {
     return std::ranges::any_of(*places_, [&realPath](const std::string& place) {
         return isWithin(place, realPath) || isWithin(realPath, place);
     });
+}
+
+std::optional<std::string> ShellPlaces::leftOpenBy(const Rule& grant) {
+    if (policy_.workspace() && isWithin(grant.real, *policy_.workspace()))
+        return std::nullopt;
+    if (isSocketFile(grant.real))
+        return areOpenedBy(grant.real) ? std::optional(grant.real) : std::nullopt;
+    if (!places_)
+        find();
+    const auto isOpen = [this](const std::string& path) {
+        return !runnerOf(policy_, path) && !policy_.isLayered(path) &&
+               !(policy_.workspace() && isWithin(path, *policy_.workspace()));
+    };
+    for (const std::string& place : writable_)
+        if (isWithin(place, grant.real) && isOpen(place))
+            return place;
+    const auto holdsGrant = [&grant](const std::string& place) { return isWithin(grant.real, place); };
+    return std::ranges::any_of(*places_, holdsGrant) && isOpen(grant.real) ? std::optional(grant.real)
+                                                                           : std::nullopt;
+}
+
+void withholdShellGrant(const Policy& policy, Decision& decision) {
+    if (decision.access == Access::Read || !decision.suggestion ||
+        !ShellPlaces(policy).areOpenedBy(*decision.suggestion))
+        return;
+    decision.suggestion.reset();
+    decision.message += fmt::format(" No grant is offered, since it would {}.", changesTheShell);
 }
 
 } // namespace grantscope

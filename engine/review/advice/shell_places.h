@@ -17,6 +17,9 @@ public:
     /// server runs commands.
     bool areOpenedBy(const std::string& realPath);
 
+    /// One of them that this write grant of the policy lets runs change, with nothing held for acceptance.
+    std::optional<std::string> leftOpenBy(const Rule& grant);
+
 private:
     void find();
     std::string add(const std::string& path);
@@ -25,6 +28,13 @@ private:
 
     const Policy& policy_;
     std::optional<std::set<std::string>> places_;
+    std::set<std::string> writable_; ///< those that runs can write already, which are not in `places_`
 };
+
+/// Why a grant of one of them needs care, to follow a word such as `would`.
+constexpr std::string_view changesTheShell = "let runs change what your shell executes";
+
+/// Takes back the decision's suggestion if it would open one of them, and adds why to its message.
+void withholdShellGrant(const Policy& policy, Decision& decision);
 
 } // namespace grantscope
