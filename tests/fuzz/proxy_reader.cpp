@@ -3,14 +3,10 @@
 #include "engine/base/error.h"
 #include "engine/policy/hosts/host_pattern.h"
 #include "engine/sandbox/network/proxy_messages.h"
+#include "tests/fuzz/readers.h"
 
 namespace grantscope::test {
 namespace {
-
-void promiseOfProxy(bool kept, const char* what) {
-    if (!kept)
-        throw std::logic_error(std::string("broken promise: ") + what);
-}
 
 struct ForwardedRequest {
     ProxyRequest request;
@@ -46,19 +42,19 @@ std::optional<ForwardedRequest> forwardInPieces(std::string_view bytes, std::siz
 // Gives the body.
 std::string checkForwarded(const ForwardedRequest& forwarded) {
     const Endpoint& endpoint = forwarded.request.endpoint;
-    promiseOfProxy(readEndpoint(endpoint.text(), 1) == endpoint, "a host has one spelling");
+    promise(readEndpoint(endpoint.text(), 1) == endpoint, "a host has one spelling");
     if (forwarded.sent.empty() || forwarded.sent.size() > httpHeadLimit)
         return {};
     HttpReader next(HttpReader::Kind::Request);
     next.feed(forwarded.sent);
-    promiseOfProxy(next.head() != nullptr && ProxyRequest::of(*next.head()).endpoint == endpoint,
-                   "the next hop is asked for the host that was judged");
+    promise(next.head() != nullptr && ProxyRequest::of(*next.head()).endpoint == endpoint,
+            "the next hop is asked for the host that was judged");
     const std::string rest = next.takeRest(); // of an unfinished body, a little of its framing
-    promiseOfProxy(rest.empty() || (!next.isDone() && rest.size() < 5), "no second request is passed on");
+    promise(rest.empty() || (!next.isDone() && rest.size() < 5), "no second request is passed on");
     const std::string_view head = std::string_view(forwarded.sent).substr(0, forwarded.sent.find("\r\n\r\n"));
     for (std::size_t at = 0; at < head.size(); ++at)
-        promiseOfProxy(head[at] != '\0' && (head[at] == '\r') == (head.substr(at + 1, 1) == "\n"),
-                       "a line of the head ends in one way only");
+        promise(head[at] != '\0' && (head[at] == '\r') == (head.substr(at + 1, 1) == "\n"),
+                "a line of the head ends in one way only");
     return next.takeBody();
 }
 
@@ -81,8 +77,8 @@ bool exerciseProxy(std::string_view bytes) {
     const std::optional<ForwardedRequest> pieces = forwardInPieces(bytes, piece);
     const std::string body = whole ? checkForwarded(*whole) : "";
     if (pieces && whole)
-        promiseOfProxy(pieces->request.endpoint == whole->request.endpoint && checkForwarded(*pieces) == body,
-                       "a request reads the same in any pieces");
+        promise(pieces->request.endpoint == whole->request.endpoint && checkForwarded(*pieces) == body,
+                "a request reads the same in any pieces");
     else if (pieces)
         checkForwarded(*pieces);
     return isAnswer(bytes, piece) || whole.has_value();

@@ -21,11 +21,6 @@
 namespace grantscope::test {
 namespace {
 
-void promise(bool kept, const char* what) {
-    if (!kept)
-        throw std::logic_error(std::string("broken promise: ") + what);
-}
-
 void checkProblemPlaces(const std::vector<Problem>& problems, std::string_view text) {
     const auto lines = 1 + std::ranges::count_if(text, [](char c) { return c == '\n' || c == '\r'; });
     for (const Problem& problem : problems) {
@@ -137,6 +132,11 @@ bool exerciseTaskfile(std::string_view text) {
 
 } // namespace
 
+void promise(bool kept, const char* what) {
+    if (!kept)
+        throw std::logic_error(std::string("broken promise: ") + what);
+}
+
 bool exerciseReader(std::string_view reader, std::string_view bytes) {
     static const std::map<std::string_view, bool (*)(std::string_view)> readers{
         {"specification", exerciseSpecification},
@@ -144,6 +144,8 @@ bool exerciseReader(std::string_view reader, std::string_view bytes) {
         {"report", exerciseReport},
         {"sandbox", exerciseSandboxSettings},
         {"probe", exerciseProbeOutput},
+        {"secrets", exerciseSecretText},
+        {"run", exerciseRunData},
         {"trace", exerciseTrace},
         {"proxy", exerciseProxy},
         {"taskfile", exerciseTaskfile}};

@@ -14,4 +14,14 @@ bool exerciseSandboxSettings(std::string_view text);
 /// The reader `probe`: the text as a file for `audit --measured`.
 bool exerciseProbeOutput(std::string_view output);
 
+/// The reader `secrets`: the text as a file that is searched for secrets, and copied without them.
+bool exerciseSecretText(std::string_view text);
+
+/// The reader `run`: the bytes as a run's output, its name query, the Git index that it leaves, and its
+/// record.
+bool exerciseRunData(std::string_view bytes);
+
+/// Throws std::logic_error, which is a finding, unless the promise was kept.
+void promise(bool kept, const char* what);
+
 } // namespace grantscope::test
