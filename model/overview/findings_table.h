@@ -1,16 +1,10 @@
 #pragma once
 
-#include "engine/review/audit.h"
+#include "engine/review/every_sandbox.h"
 #include "engine/review/measurement.h"
 
 // The findings of every sandbox here, side by side.
 namespace grantscope {
-
-/// Our policy, the sandboxes that are set up here and the wrappers that were measured, against one inventory.
-/// `opened` is one more, such as a settings file that the operator has opened, and may be null. Slow; with no
-/// other sandbox, it searches only what our policy opens.
-Audit auditEverySandbox(const PolicyPtr& own, const std::vector<std::string>& specifications,
-                        const ForeignPolicyPtr& opened, const WalkProgress& progress);
 
 /// How much a row should worry the operator, the most first.
 enum class Concern { Error, Warning, Note, None };

@@ -1,0 +1,55 @@
+#include "model/compare/compared_snapshots.h"
+
+#include "model/common/text.h"
+
+#include <algorithm>
+
+namespace grantscope {
+namespace {
+
+ComparedRow rowOfSnapshotChange(const SnapshotChange& change) {
+    const QString what = displayText(change.what);
+    ComparedRow row{.mark = change.mark,
+                    .tone = toneOf(change),
+                    .isChange = true,
+                    .what = change.path.empty() ? what : displayText(change.path),
+                    .before = displayText(change.before),
+                    .after = displayText(change.after),
+                    .note = change.path.empty() ? displayText(change.detail) : what};
+    if (!change.detail.empty())
+        row.details = row.what + '\n' + displaySentence(change.detail);
+    return row;
+}
+
+} // namespace
+
+Tone toneOf(const SnapshotChange& change) {
+    switch (change.effect) {
+    case ChangeEffect::Worse:
+        return change.severity == Severity::Error ? Tone::Bad : Tone::Warning;
+    case ChangeEffect::Unknown:
+        return Tone::Warning;
+    case ChangeEffect::Better:
+        return change.leavesOpen ? Tone::Plain : Tone::Good;
+    case ChangeEffect::Neutral:
+        break;
+    }
+    return Tone::Plain;
+}
+
+Compared comparedSnapshots(const SnapshotDiff& diff) {
+    Compared compared{.summary = displayText(diff.summary()), .notesWarn = true};
+    for (const std::string& note : diff.notes)
+        compared.notes << displayText(note);
+    for (const SnapshotChange& change : diff.changes) {
+        const QString title = displayText(change.title);
+        auto group = std::ranges::find_if(
+            compared.groups, [&title](const ComparedGroup& each) { return each.head.what == title; });
+        if (group == compared.groups.end())
+            group = compared.groups.insert(group, {.head = {.what = title}});
+        group->rows.push_back(rowOfSnapshotChange(change));
+    }
+    return compared;
+}
+
+} // namespace grantscope
