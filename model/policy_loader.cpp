@@ -129,7 +129,7 @@ void PolicyLoader::loadForeign() {
 void PolicyLoader::watchFiles() {
     const PolicyInputs& inputs = policy_->inputs();
     std::vector<std::string> files{joinPath(machine_.ownHome(XdgHome::Config), "presets"),
-                                   keptWallFile(machine_)};
+                                   keptWallFile(machine_), machine_.fixedPlaces().restrictFile};
     const std::string workspace =
         wanted_.workspace ? realPath(machine_.locate(*wanted_.workspace)) : inputs.workspace;
     // The config home's denials hold under a named file too.

@@ -10,6 +10,7 @@
 #include <climits>
 #include <filesystem>
 #include <fmt/format.h>
+#include <pwd.h>
 #include <unistd.h>
 
 namespace grantscope {
@@ -35,8 +36,9 @@ std::optional<std::string_view> afterHomePrefix(std::string_view path) {
 
 } // namespace
 
-Machine::Machine(Environment environment, std::string currentDirectory)
-    : environment_(std::move(environment)), currentDirectory_(std::move(currentDirectory)) {
+Machine::Machine(Environment environment, std::string currentDirectory, FixedPlaces fixedPlaces)
+    : environment_(std::move(environment)), currentDirectory_(std::move(currentDirectory)),
+      fixedPlaces_(std::move(fixedPlaces)) {
     const std::optional<std::string> home = pathVariable("HOME");
     if (!home)
         throw Error("HOME is not set to an absolute path, so the credentials to deny cannot be located");
@@ -56,6 +58,19 @@ Machine Machine::current() {
     std::error_code deleted;
     const std::string directory = std::filesystem::current_path(deleted).string();
     return {std::move(environment), deleted ? linkTarget("/proc/self/cwd").value_or("/") : directory};
+}
+
+std::optional<std::string> Machine::accountHome() const {
+    if (fixedPlaces_.accountHome)
+        return fixedPlaces_.accountHome;
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 16384> buffer{};
+    ::getpwuid_r(::geteuid(), &entry, buffer.data(), buffer.size(), &found);
+    if (found == nullptr || found->pw_dir == nullptr || found->pw_dir[0] != '/' ||
+        realPath(found->pw_dir) == "/")
+        return std::nullopt;
+    return tidyPath(found->pw_dir);
 }
 
 std::optional<std::string> Machine::variable(std::string_view name) const {

@@ -13,12 +13,18 @@ constexpr const char* defaultSearchPath = "/usr/local/bin:/usr/bin:/bin";
 
 enum class XdgHome { Config, Cache, Data, State };
 
+/// What an administrator has settled. No variable moves these places, so an operator cannot.
+struct FixedPlaces {
+    std::string restrictFile = "/etc/grantscope/restrict.json"; ///< binds every run, if it exists
+    std::optional<std::string> accountHome;                     ///< default: as the password database has it
+};
+
 /// The operator's surroundings. All code asks a Machine, never getenv, so that a synthetic home is only a
 /// value.
 class Machine {
 public:
     /// Throws unless `environment` has an absolute HOME other than `/`.
-    Machine(Environment environment, std::string currentDirectory);
+    Machine(Environment environment, std::string currentDirectory, FixedPlaces fixedPlaces = {});
 
     static Machine current();
 
@@ -26,6 +32,10 @@ public:
     const std::string& currentDirectory() const { return currentDirectory_; }
     const std::string& home() const { return home_; }
     const std::string& realHome() const { return realHome_; }
+    const FixedPlaces& fixedPlaces() const { return fixedPlaces_; }
+
+    /// The home of the operator's account, whatever HOME says. Nothing for an account that has none.
+    std::optional<std::string> accountHome() const;
 
     /// Nothing for a variable that is unset or empty.
     std::optional<std::string> variable(std::string_view name) const;
@@ -63,6 +73,7 @@ private:
     std::string currentDirectory_;
     std::string home_;
     std::string realHome_;
+    FixedPlaces fixedPlaces_;
 };
 
 /// Why a path that an operator typed cannot be taken literally, if it cannot.

@@ -3,7 +3,9 @@
 #include "engine/base/paths.h"
 #include "engine/base/process.h"
 #include "engine/base/text.h"
+#include "engine/policy/files/machine_restriction.h"
 #include "engine/policy/rules/caches.h"
+#include "engine/policy/variables/variables.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -12,6 +14,10 @@ namespace grantscope {
 namespace {
 
 constexpr std::string_view censusSource = "census";
+
+bool isWithinReadCeiling(const Policy& policy, const std::string& real) {
+    return policy.tree().nearest(real).standing.readLimit == nullptr;
+}
 
 PolicyPtr visibleInstallations(const Machine& machine, const std::vector<std::string>& toolRoots) {
     PolicyInputs inputs{.machine = machine, .workspace = machine.realHome(), .presets = builtInPresets()};
@@ -36,7 +42,13 @@ PolicyPtr visibleInstallations(const Machine& machine, const std::vector<std::st
         layer.entries.push_back({RootList::Read, root});
     }
     inputs.layers.push_back(std::move(layer));
-    return std::make_shared<const Policy>(std::move(inputs));
+    bindToMachine(inputs);
+    auto policy = std::make_shared<const Policy>(std::move(inputs));
+    for (const std::string& root : toolRoots)
+        if (!isWithinReadCeiling(*policy, realPath(root)))
+            throw Error(fmt::format("the tool root {} is beyond {}, which binds every run on this machine",
+                                    root, machine.fixedPlaces().restrictFile));
+    return policy;
 }
 
 Layer denialsOf(const Policy& policy) {
@@ -85,7 +97,8 @@ VisibleSystem::VisibleSystem(PolicyPtr operatorPolicy, std::vector<std::string> 
       cacheNames_(catalog.projectCaches) {
     const Machine& machine = visible_->machine();
     for (const std::string& name : catalog.inheritedVariables)
-        if (const std::optional<std::string> value = machine.variable(name))
+        if (const std::optional<std::string> value = machine.variable(name);
+            value && judgeVariable(*visible_, name, true).passes())
             environment_[name] = *value;
     environment_["RUSTUP_HOME"] =
         machine.pathVariable("RUSTUP_HOME").value_or(joinPath(machine.home(), ".rustup"));
@@ -150,6 +163,7 @@ std::vector<LayerEntry> VisibleSystem::installationEntries() const {
     for (const Rule& rule : visible_->rules())
         if (rule.kind == RuleKind::Read && rule.state == RuleState::Active &&
             (rule.reason == Reason::Preset || rule.reason == Reason::Grant) &&
+            isWithinReadCeiling(*visible_, rule.real) &&
             (rule.source == censusSource || operatorPolicy_->judge(rule.path, Access::Read).admitted()))
             entries.push_back({RootList::Read, rule.path});
     for (const Policy* policy : {visible_.get(), operatorPolicy_.get()})
@@ -178,6 +192,7 @@ PolicyInputs VisibleSystem::policyFor(Machine synthetic, std::string workspace) 
     const std::vector<LayerEntry> installations = installationEntries();
 
     PolicyInputs inputs = operatorPolicy_->inputs();
+    bindToMachine(inputs); // the window's policy may be an old one, or stand in for one that did not load
     inputs.machine = std::move(synthetic);
     inputs.workspace = std::move(workspace);
     inputs.readOnlyWorkspace = project().has_value();
@@ -185,6 +200,8 @@ PolicyInputs VisibleSystem::policyFor(Machine synthetic, std::string workspace) 
     std::ranges::for_each(inputs.layers, moveLayer);
     inputs.layers.push_back({.source = std::string(censusSource), .entries = installations});
     for (Restriction& restriction : inputs.restrictions) {
+        if (restriction.bindsMachine())
+            restriction.fixedHome = inputs.machine.home();
         std::ranges::for_each(restriction.presets, movePreset);
         moveLayer(restriction.layer);
         std::ranges::copy(installations, std::back_inserter(restriction.layer.entries));

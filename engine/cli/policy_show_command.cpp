@@ -5,6 +5,7 @@
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
 #include "engine/policy/files/kept_specifications.h"
+#include "engine/policy/files/machine_restriction.h"
 #include "engine/policy/rules/preset_writes.h"
 #include "engine/policy/variables/variables.h"
 #include "engine/policy/words.h"
@@ -29,6 +30,8 @@ Json policyToJson(const Policy& policy) {
         json["layers"].push_back({{"source", layer.source}, {"ignored_keys", layer.ignoredKeys}});
     for (const Restriction& restriction : inputs.restrictions)
         json["restrict"].push_back(restriction.layer.source);
+    const Restriction* ofMachine = machineRestrictionOf(inputs);
+    json["machine_restrict"] = ofMachine != nullptr ? Json(ofMachine->layer.source) : Json();
     json["hosts"] = hostRulesToJson(policy.hosts());
     json["variables"] = Json::array();
     for (const VariableRuling& variable : describeVariables(policy))
@@ -84,7 +87,9 @@ void printPolicy(const Policy& policy) {
             head.push_back({"Specification", machine.abbreviate(file)});
     }
     for (const Restriction& restriction : policy.inputs().restrictions) {
-        head.push_back({"Restrict file", machine.abbreviate(restriction.layer.source)});
+        head.push_back({"Restrict file",
+                        machine.abbreviate(restriction.layer.source) +
+                            (restriction.bindsMachine() ? ", which binds every run on this machine" : "")});
         if (!restriction.layer.ignoredKeys.empty())
             head.push_back({"Ignored keys", joinText(restriction.layer.ignoredKeys, ", ")});
     }

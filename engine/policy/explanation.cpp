@@ -171,6 +171,9 @@ std::string remarkOnLayers(const Policy& policy, const Decision& decision) {
 
 void appendCircumstances(const Policy& policy, const Resolution& resolution, Decision& decision) {
     const Machine& machine = policy.machine();
+    if (decision.rule && decision.rule->source == machine.fixedPlaces().restrictFile)
+        decision.message +=
+            " That file binds every run on this machine, and only its administrator can change it.";
     std::vector<FollowedLink> shown = resolution.links;
     if (shown.empty() && decision.rule)
         shown = decision.rule->links;

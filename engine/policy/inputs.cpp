@@ -5,6 +5,7 @@
 #include "engine/base/resolve.h"
 #include "engine/policy/files/computed_layer.h"
 #include "engine/policy/files/kept_wall.h"
+#include "engine/policy/files/machine_restriction.h"
 #include "engine/policy/rules/project_denials.h"
 
 #include <algorithm>
@@ -112,6 +113,8 @@ PolicyInputs loadPolicyInputs(const Machine& machine, const PolicyOptions& optio
                         .workspace = locateWorkspace(machine, options),
                         .presets = builtInPresets(),
                         .wall = options.wall ? *options.wall : keptWall(machine)};
+    if (!options.policyFileAlone)
+        bindToMachine(inputs);
     if (!options.policyFile)
         inputs.layers = readConfigHomeLayers(machine, inputs.workspace, options.platform);
     else if (const std::string file = machine.locate(*options.policyFile); isComputedPolicy(file))

@@ -23,7 +23,8 @@ struct PolicyOptions {
     std::vector<std::string> toolchainSpecs;
     Platform platform = Platform::Linux;
     std::optional<WallChoice> wall; ///< default: the one kept in the config home, or else namespaces
-    bool policyFileAlone = false;   ///< leaves out even those denials, to judge the file and not a run
+    /// To judge the file and not a run: leaves out even those denials, and the machine's restrict file.
+    bool policyFileAlone = false;
 
     bool operator==(const PolicyOptions&) const = default;
 };
@@ -40,6 +41,10 @@ struct ToolchainRoot {
 struct Restriction {
     Layer layer;
     std::vector<Preset> presets; ///< those that it names
+    /// Only the machine's own file has this: the home under which its presets lie. No variable moves them.
+    std::optional<std::string> fixedHome;
+
+    bool bindsMachine() const { return fixedHome.has_value(); }
 };
 
 /// Everything that a Policy is made from. For a variant of a policy, copy its inputs and change them.
@@ -64,7 +69,8 @@ struct PolicyInputs {
     std::vector<const Layer*> everyLayer() const;
 };
 
-/// Reads the files that the options name, or the config home's. Throws for bad input.
+/// Reads the files that the options name, or the config home's, and the machine's restrict file. Throws for
+/// bad input.
 PolicyInputs loadPolicyInputs(const Machine& machine, const PolicyOptions& options);
 
 /// The config home's policy for every project.

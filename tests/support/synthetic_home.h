@@ -36,7 +36,8 @@ public:
     /// Puts the machine's own program, wherever it is installed, on the PATH. False if there is none.
     bool borrow(std::string_view program);
 
-    Machine machine() const { return {environment, directory}; }
+    /// Its restrict file is `etc/restrict.json` in outside(). The built command knows nothing of that one.
+    Machine machine() const { return {environment, directory, {outside() + "/etc/restrict.json", home()}}; }
     PolicyPtr policy(const PolicyOptions& options = {}) const { return loadPolicy(machine(), options); }
 
     /// Runs the built `grantscope` command.

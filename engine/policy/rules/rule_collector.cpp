@@ -109,6 +109,10 @@ private:
             list_.add({RuleKind::Deny, Reason::Denied, layer.source, layer.source,
                        "A restrict file is denied to its run"});
             addFrom(layer);
+            for (const Preset& preset : restriction.presets)
+                if (restriction.bindsMachine() && !preset.file.empty())
+                    list_.add({RuleKind::DenyWrite, Reason::Protected, preset.file, layer.source,
+                               "It is part of the machine's restrict file"});
         }
     }
 
@@ -232,8 +236,11 @@ private:
         for (const LayerEntry& entry : layer.entries)
             if (entry.list != RootList::Deny)
                 addRoot(entry, layer, ceiling(entry.list == RootList::Write), Reason::Restricted);
+        // PATH, CARGO_HOME and the like would let the operator raise the machine's ceiling.
+        const Machine surroundings =
+            restriction.fixedHome ? Machine({{"HOME", *restriction.fixedHome}}, "/") : machine_;
         for (const Preset& preset : restriction.presets)
-            for (const Rule& rule : presetRules(preset, machine_, inputs_.platform))
+            for (const Rule& rule : presetRules(preset, surroundings, inputs_.platform))
                 if (rule.reason == Reason::Preset && rule.admits() && !layer.harn)
                     list_.add(
                         {ceiling(rule.kind == RuleKind::Write), Reason::Preset, rule.path, layer.source});

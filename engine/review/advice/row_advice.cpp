@@ -27,6 +27,10 @@ bool marksProjectTop(const std::string& file) {
     return text && text->find(marker->second) != std::string::npos;
 }
 
+DeadEnd deadEndOfMachine(const std::string& restrictFile) {
+    return {"no grant lifts " + restrictFile, "ask this machine's administrator"};
+}
+
 DeadEnd deadEndOfHost(const Policy& policy, const TallyRow& row) {
     if (const WallAbilities& wall = policy.inputs().abilities(); !wall.carriesHosts)
         return {wall.title + " gives no network",
@@ -36,6 +40,11 @@ DeadEnd deadEndOfHost(const Policy& policy, const TallyRow& row) {
     const HostDecision decision = decideHost(policy, Endpoint::parse(row.path));
     if (decision.verdict() == Verdict::Admitted)
         return {"allowed by now", "run it again"};
+    const HostRuling ruling = policy.hosts().judge(Endpoint::parse(row.path));
+    if (const std::string& machines = policy.machine().fixedPlaces().restrictFile;
+        ruling.restrictFile == machines ||
+        (ruling.reason == Reason::Denied && ruling.rule != nullptr && ruling.rule->source == machines))
+        return deadEndOfMachine(machines);
     return {"no grant admits it", decision.reason == Reason::Denied
                                       ? "remove the denial, or " + std::string(doItOutside)
                                       : doItOutside};
@@ -111,6 +120,8 @@ DeadEnd deadEndOf(const Policy& policy, const TallyRow& row, ShellPlaces& shell)
         return {"admitted, but it did not exist when the run began", "create it, and run again"};
     if (isDenial(decision.reason) && row.programs.load()->front() == "git" && inWorkspace)
         return {"Git tracks or would add it: ignore it, or git update-index --skip-worktree", ""};
+    if (decision.rule && decision.rule->source == policy.machine().fixedPlaces().restrictFile)
+        return deadEndOfMachine(decision.rule->source);
     if (decision.reason == Reason::Denied && decision.rule && decision.rule->source != builtInSource)
         return {"no grant admits it",
                 fmt::format("remove the denial ({}), or {}",

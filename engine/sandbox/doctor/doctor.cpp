@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/files/machine_restriction.h"
 #include "engine/sandbox/plan/notices.h"
 #include "engine/sandbox/protocol/landlock.h"
 #include "engine/sandbox/supervise/run.h"
@@ -25,7 +26,12 @@ public:
         Environment environment{{"HOME", scratch_.path()}};
         if (const std::optional<std::string> searchPath = machine.variable("PATH"))
             environment["PATH"] = *searchPath;
-        policy_ = loadPolicy({environment, workspace}, {.wall = wall});
+        // No restrict file applies: the command is ours, and a ceiling would seldom admit its throwaway
+        // workspace.
+        policy_ = std::make_shared<const Policy>(PolicyInputs{.machine = {environment, workspace},
+                                                              .workspace = workspace,
+                                                              .presets = builtInPresets(),
+                                                              .wall = wall});
     }
 
     /// Gives `passed` if the trial passes.
@@ -114,12 +120,23 @@ std::optional<Check> offerLandlock(const Probe& probe) {
     return offer.status == Status::Failed ? std::nullopt : std::optional(offer);
 }
 
+Check checkMachineRestriction(const Policy& policy, const std::string& file) {
+    const std::string binds = file + " binds every run on this machine";
+    if (policy.judge("/bin/sh", Access::Read).admitted() || policy.inputs().presets.empty())
+        return {"restrict file", Status::Ok, binds};
+    return {
+        "restrict file", Status::Warning, binds + ", and a run cannot even start /bin/sh",
+        R"(if the file has "read_roots" or "presets", its administrator must list "system_runtime" under "presets")"};
+}
+
 std::vector<Check> checkOperatorsPolicy(const Policy& policy) {
     const MountPlan plan = wallFor(policy).plan(policy);
     std::vector<Check> checks{
         {"policy", Status::Ok,
          counted(policy.rules().size(), "rule") + "; " +
              (policy.workspace() ? "the workspace is " + *policy.workspace() : policy.workspaceRefusal())}};
+    if (const Restriction* restriction = machineRestrictionOf(policy.inputs()))
+        checks.push_back(checkMachineRestriction(policy, restriction->layer.source));
     if (const std::vector<std::string> notices = standingNotices(policy, plan); !notices.empty())
         checks.push_back({"built-in denials", Status::Ok, joinText(notices, "\n")});
     return checks;
@@ -140,6 +157,13 @@ std::string_view nameOf(Check::Status status) {
 }
 
 std::vector<Check> diagnose(const Machine& machine, const PolicyOptions& options) {
+    try {
+        PolicyInputs bare{.machine = machine};
+        bindToMachine(bare);
+    } catch (const Error& error) {
+        return {{"restrict file", Status::Failed, error.what(),
+                 "ask this machine's administrator to mend or remove it"}};
+    }
     PolicyPtr policy;
     std::vector<Check> ofPolicy;
     try {

@@ -115,7 +115,8 @@ PreparedRun prepareRun(PolicyInputs inputs, RunRequest request) {
     if (!request.toolchainRoots.empty())
         inputs.toolchainRoots = request.toolchainRoots;
     if (request.atWorkspaceTop)
-        inputs.machine = Machine(inputs.machine.environment(), inputs.workspace);
+        inputs.machine =
+            Machine(inputs.machine.environment(), inputs.workspace, inputs.machine.fixedPlaces());
     request.wall = wallKindFor(inputs, request.wall);
     wallOf(request.wall).adapt(inputs, request);
     auto policy = std::make_shared<const Policy>(std::move(inputs));
