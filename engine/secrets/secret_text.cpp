@@ -61,6 +61,18 @@ bool looksRandom(std::string_view value) {
            value.find(' ') == std::string_view::npos;
 }
 
+// In `https://ci-token:PASSWORD@host/path`, the user's name reads as a key, whose value would run to the end.
+TextSpan withoutHostOfAddress(std::string_view text, TextSpan span) {
+    constexpr std::size_t longestUser = 64;
+    const std::size_t from = span.begin - std::min(span.begin, longestUser);
+    static const RE2 user(R"(://[\w.-]*:$)", RE2::Latin1);
+    const std::size_t at = text.substr(span.begin, span.end - span.begin).rfind('@');
+    if (at != std::string_view::npos && at > 0 &&
+        RE2::PartialMatch({text.data() + from, span.begin - from}, user))
+        span.end = span.begin + at;
+    return span;
+}
+
 /// One text, searched with one pattern after another.
 class ValueSearch {
 public:
@@ -143,7 +155,7 @@ std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind) {
     for (const SecretPattern& pattern : secretPatterns().patterns)
         if (kind == TextKind::File || (pattern.use != "files" && pattern.use != "named"))
             search.eachValue(pattern, [&](TextSpan span, std::string_view /*value*/) {
-                spans.push_back({span.begin + skipped, span.end + skipped});
+                spans.push_back(withoutHostOfAddress(text, {span.begin + skipped, span.end + skipped}));
                 return true;
             });
     std::ranges::sort(spans, {}, &TextSpan::begin);

@@ -206,4 +206,14 @@ void protectRepositories(const Machine& machine, const std::string& workspace, b
         guard.protectWhatGitFindsIn(directory);
 }
 
+std::set<std::string> gitConfigurationsIn(const std::vector<Rule>& rules) {
+    std::set<std::string> files;
+    for (const Rule& rule : rules)
+        if (rule.source == repositorySource && rule.state != RuleState::Missing &&
+            rule.placeholder != Placeholder::None && rule.placeholder != Placeholder::Directory &&
+            baseName(rule.path) != "commondir")
+            files.insert(rule.real);
+    return files;
+}
+
 } // namespace grantscope

@@ -2,6 +2,8 @@
 
 #include "engine/policy/rules/rule_list.h"
 
+#include <set>
+
 namespace grantscope {
 
 /// Protects what would make Git run a program on the host later, in every repository around the workspace.
@@ -10,5 +12,9 @@ namespace grantscope {
 /// acceptance.
 void protectRepositories(const Machine& machine, const std::string& workspace, bool holdsWrites,
                          RuleList& list);
+
+/// Among the protected files, the real paths of those that Git reads as configuration, with all that they
+/// include.
+std::set<std::string> gitConfigurationsIn(const std::vector<Rule>& rules);
 
 } // namespace grantscope

@@ -2,9 +2,11 @@
 
 #include "engine/policy/files/hidden_before.h"
 #include "engine/policy/git/git_index.h"
+#include "engine/policy/git/git_protection.h"
 #include "engine/policy/git/repository.h"
 #include "engine/secrets/inventory.h"
 #include "engine/secrets/redaction.h"
+#include "engine/secrets/secret_text.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -77,6 +79,11 @@ public:
             .interestIn = [this](const std::string& real) { return ground_.interestIn(real); }};
         if (!machine_.isHomeOrAbove(inputs_.workspace))
             scope.workspace = inputs_.workspace;
+        for (const std::string& file : gitConfigurationsIn(list_.rules))
+            if (ground_.holds(file))
+                scope.alsoExamine.push_back(file);
+            else
+                hideIncludedFile(file);
         const Inventory inventory = takeInventoryOfFiles(machine_, scope);
         for (const Secret& secret : inventory.secrets)
             if (secret.certainty == Certainty::Holds && isOursToHide(secret.path))
@@ -108,6 +115,24 @@ private:
         if (std::optional<std::string> copy =
                 text && inputs_.abilities().makesUpPaths ? copyWithoutSecrets(*text) : std::nullopt)
             rule.copy = std::make_shared<const std::string>(std::move(*copy));
+    }
+
+    // A CI runner keeps its token in a file outside the checkout, which the repository's configuration
+    // includes. Git dies on an included file that it may not read, but skips one that is absent. A copy would
+    // open the rest of any file that a repository chose to name.
+    void hideIncludedFile(const std::string& real) {
+        const std::optional<SecretSighting> secret =
+            secretInText(readRegularFile(real, copySizeLimit).value_or(""), Suspicion::Settings);
+        if (!secret)
+            return;
+        bool isSettled = false;
+        for (Rule& rule : list_.rules) {
+            if (rule.admits() && rule.reason == Reason::Grant && rule.inForce() && rule.real == real)
+                isSettled = rule.revealsSecret = true;
+            isSettled = isSettled || (rule.kind == RuleKind::Deny && rule.covers(real));
+        }
+        if (!isSettled)
+            deny(real, fmt::format("holds {}", secret->holds)).hidden = true;
     }
 
     Rule& deny(const std::string& real, std::string why) {

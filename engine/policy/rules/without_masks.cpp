@@ -28,6 +28,13 @@ void findObstacles(const Machine& machine, const RuleTree& tree, const RuleNode&
             return; // as under namespaces, the run is told that it stays open if it appears
         const Ruling ruling = node.anchor != nullptr ? Ruling{node.anchor->reason, node.anchor}
                                                      : tree.judge(node.path, Access::Write);
+        if (ruling.reason == Reason::Secret && node.path.ends_with("/.git/config"))
+            return obstacles.push_back(fmt::format(
+                "{} {}, and {} cannot hide it, since all of {} is writable; take the secret out first, with "
+                "`git remote "
+                "set-url`, `git config --unset` or, for actions/checkout, `persist-credentials: false`",
+                machine.abbreviate(node.path), ruling.rule->note, tree.wall().title,
+                machine.abbreviate(writable->path)));
         if (ruling.reason == Reason::Secret)
             return obstacles.push_back(
                 fmt::format("{} {}, and {} cannot hide it, since all of {} is writable; move it out, use "
