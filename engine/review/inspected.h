@@ -36,6 +36,9 @@ public:
     /// What it gives runs besides paths and hosts. Nothing where its settings do not say.
     virtual std::optional<std::set<PolicyTerm>> terms() const = 0;
 
+    /// What its files say, a line for each setting, with nothing that this machine has made of them.
+    virtual std::vector<std::string> settingsAsWritten() const { return {}; }
+
     /// What must be said beside any verdict, such as that the program does not start.
     virtual std::vector<std::string> warnings() const = 0;
     /// The mistakes and ways out in the settings. It searches for no secret.

@@ -4,6 +4,7 @@
 #include "engine/review/inspected.h"
 #include "engine/review/lint.h"
 #include "engine/review/open_paths.h"
+#include "engine/review/written_settings.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -22,6 +23,9 @@ public:
     std::string startDirectory() const override { return policy_->startDirectory(); }
     std::optional<std::set<PolicyTerm>> terms() const override { return termsOf(*policy_, specifications_); }
     std::vector<std::string> warnings() const override { return {}; }
+    std::vector<std::string> settingsAsWritten() const override {
+        return writtenSettingsOf(policy_->inputs());
+    }
     Findings mistakes() const override { return lintRules(*policy_, specifications_); }
     std::string_view exposureCheck() const override { return "secret-file"; }
     ForeignPolicyPtr otherSettings() const override { return nullptr; }

@@ -1,5 +1,6 @@
 #include "engine/dialects/editing/closing.h"
 #include "engine/review/inspected.h"
+#include "engine/review/written_settings.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -39,6 +40,7 @@ public:
     std::string startDirectory() const override { return policy_->startDirectory(); }
     std::optional<std::set<PolicyTerm>> terms() const override { return std::nullopt; }
     std::vector<std::string> warnings() const override { return policy_->warnings(); }
+    std::vector<std::string> settingsAsWritten() const override { return writtenSettingsOf(*policy_); }
     std::string_view exposureCheck() const override { return "exposed-credential"; }
     ForeignPolicyPtr otherSettings() const override { return policy_; }
 

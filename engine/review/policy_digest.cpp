@@ -9,6 +9,16 @@
 #include <sha2.h>
 
 namespace grantscope {
+namespace {
+
+std::string digestOfLines(const std::set<std::string>& lines) {
+    const std::string text = joinText({lines.begin(), lines.end()}, std::string_view("\0", 1));
+    std::array<char, SHA256_DIGEST_STRING_LENGTH> hex{};
+    return std::string("sha256:") +
+           SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), hex.data());
+}
+
+} // namespace
 
 LabelledValues termsWithHosts(const Inspected& subject) {
     LabelledValues terms = subject.describe().terms;
@@ -34,10 +44,12 @@ std::string digestOf(const Inspected& subject) {
             lines.insert("credential " + credential.path);
     for (const auto& [label, value] : termsWithHosts(subject))
         lines.insert(fmt::format("{}: {}", label, value));
-    const std::string text = joinText({lines.begin(), lines.end()}, std::string_view("\0", 1));
-    std::array<char, SHA256_DIGEST_STRING_LENGTH> hex{};
-    return std::string("sha256:") +
-           SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), hex.data());
+    return digestOfLines(lines);
+}
+
+std::string digestOfFiles(const Inspected& subject) {
+    const std::vector<std::string> settings = subject.settingsAsWritten();
+    return digestOfLines({settings.begin(), settings.end()});
 }
 
 } // namespace grantscope

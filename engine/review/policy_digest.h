@@ -11,6 +11,9 @@ LabelledValues termsWithHosts(const Inspected& subject);
 /// workspace go by name, so that one policy has one digest wherever it is checked out.
 std::string digestOf(const Inspected& subject);
 
+/// The same of its files alone, so that it is equal on machines whose PATH, tools and secrets differ.
+std::string digestOfFiles(const Inspected& subject);
+
 inline std::string wholePolicyDigest(const PolicyPtr& policy) {
     return digestOf(*inspect(policy));
 }
