@@ -1,4 +1,5 @@
 #include "engine/base/text.h"
+#include "engine/cli/accept_flags.h"
 #include "engine/cli/audit_output.h"
 #include "engine/cli/measure_flags.h"
 #include "engine/cli/output.h"
@@ -19,6 +20,7 @@ namespace {
 struct AuditArguments {
     SandboxFlags sandbox;
     MeasureFlags measure;
+    AcceptFlags accept;
     bool fix = false;
     bool dryRun = false;
     bool all = false;
@@ -41,32 +43,24 @@ int closeAudited(const Invocation& call, const Audit& audit, bool dryRun) {
         return exitStatusOf(audit.outcome());
     // What is left is judged afresh from the saved file, so that no fix ends in a false all-clear.
     Audit after = audit;
-    after.sandboxes.front().review =
-        reviewAgainst(inspect(loadSandbox(call.machine, sandbox.policy->options())), audit.inventory);
+    after.sandboxes.front().review = reviewAgainst(
+        inspect(loadSandbox(call.machine, sandbox.policy->options())), audit.inventory, audit.acceptedFile);
     if (!call.json)
         printLine(summaryOf(after));
     std::ranges::for_each(after.gaps(call.machine), printNotice);
     return exitStatusOf(after.outcome());
 }
 
-// The audit also searches what our own policy opens outside home, so that it knows all that our report does.
-PolicyPtr ownPolicyIfSound(const Invocation& call) {
-    try {
-        return SandboxFlags::ownPolicy(call);
-    } catch (const Error& error) {
-        printNotice(fmt::format("what Grantscope's own policy opens outside home was not searched: {}",
-                                error.what()));
-        return nullptr;
-    }
-}
-
 int auditCommand(const Invocation& call, const AuditArguments& arguments) {
     const SandboxOptions options = arguments.sandbox.options(call);
     if (options.name.empty() && (arguments.fix || options.file))
         throw Error(fmt::format("{} needs --sandbox NAME", arguments.fix ? "--fix" : "here, --policy"));
-    Audit audit = auditSandboxes(call.machine, options, ownPolicyIfSound(call));
+    Audit audit = auditSandboxes(call.machine, options, SandboxFlags::ownPolicyIfSound(call), {},
+                                 arguments.accept.file(call));
     if (!options.name.empty() && !audit.sandboxes.front().policy)
         throw Error(audit.sandboxes.front().error);
+    if (arguments.accept.changesFile())
+        return arguments.accept.change(call, audit);
     if (const std::optional<int> status = arguments.measure.apply(call, options.name, audit))
         return *status;
     if (arguments.fix)
@@ -91,6 +85,11 @@ void addAuditCommand(CommandLine& line) {
         audit.add_flag("--fix", arguments->fix, "Deny them in that sandbox's settings, and keep a backup");
     audit.add_flag("--dry-run", arguments->dryRun, "Only show the change")->needs(fix);
     arguments->measure.addTo(audit);
+    arguments->accept.addTo(audit);
+    for (const char* change : {"--accept", "--withdraw"})
+        for (const char* other :
+             {"--fix", "--confirm", "--through", "--probe-script", "--measured", "--forget"})
+            audit.get_option(change)->excludes(other);
 }
 
 } // namespace grantscope::cli

@@ -10,20 +10,32 @@
 namespace grantscope::cli {
 namespace {
 
-std::string auditCellText(const AuditedSandbox& sandbox, std::size_t row) {
+std::string auditCellText(const AuditedSandbox& sandbox, std::size_t row, bool accepted) {
     if (!sandbox.error.empty())
         return "?";
     const SecretCell& cell = sandbox.review.cells[row];
     const bool unlikeColumn =
         sandbox.review.isMeasured() && !cell.measured && cell.openness != Openness::Unknown;
-    return fmt::format("{}{}", cell.openness == Openness::Exposed ? "EXPOSED" : nameOf(cell.openness),
+    return fmt::format("{}{}",
+                       accepted                             ? "accepted"
+                       : cell.openness == Openness::Exposed ? "EXPOSED"
+                                                            : nameOf(cell.openness),
                        unlikeColumn ? " (predicted)" : "");
+}
+
+using FindingsByPath = std::map<std::string, const Finding*>;
+
+bool isAcceptedAt(const FindingsByPath& findings, const std::string& path) {
+    const auto found = findings.find(path);
+    return found != findings.end() && found->second->isAccepted();
 }
 
 void printAuditMatrix(const Machine& machine, const Audit& audit, const std::vector<std::size_t>& shown) {
     const std::vector<const AuditedSandbox*> columns = audit.columns();
     std::vector<TableRow> rows{{"SECRET"}, {""}};
+    std::map<const AuditedSandbox*, FindingsByPath> findings;
     for (const AuditedSandbox* sandbox : columns) {
+        findings[sandbox] = findingsOfSecrets(sandbox->review.findings);
         rows[0].push_back(sandbox->title);
         rows[1].push_back(sandbox->evidence());
     }
@@ -32,7 +44,7 @@ void printAuditMatrix(const Machine& machine, const Audit& audit, const std::vec
         const Secret& secret = audit.inventory.secrets[index];
         TableRow& row = rows.emplace_back(TableRow{machine.abbreviate(secret.path)});
         for (const AuditedSandbox* sandbox : columns)
-            row.push_back(auditCellText(*sandbox, index));
+            row.push_back(auditCellText(*sandbox, index, isAcceptedAt(findings[sandbox], secret.path)));
         row.push_back(
             fmt::format("{}{}{}", secret.certainty == Certainty::Holds ? "" : "perhaps ", secret.holds,
                         secret.linkedFrom.empty() ? "" : ", as " + machine.abbreviate(secret.linkedFrom)));
@@ -47,17 +59,23 @@ bool isWayOutFinding(const Finding& finding) {
 void printExposedSecrets(const Machine& machine, const Audit& audit, const AuditedSandbox& sandbox,
                          const std::vector<std::size_t>& shown) {
     std::string lastWhy, lastAdvice;
+    const FindingsByPath findings = findingsOfSecrets(sandbox.review.findings);
     for (const std::size_t row : shown) {
         const SecretCell& cell = sandbox.review.cells[row];
-        if (cell.openness != Openness::Exposed)
+        const auto finding = findings.find(audit.inventory.secrets[row].path);
+        if (cell.openness != Openness::Exposed || finding == findings.end() || finding->second->isAccepted())
             continue;
         const bool asBefore = std::exchange(lastWhy, cell.decision.message) == cell.decision.message;
         printLine(fmt::format("  {}: {}", machine.abbreviate(audit.inventory.secrets[row].path),
                               asBefore ? "The same." : lastWhy));
         if (std::exchange(lastAdvice, cell.advice) != cell.advice || !asBefore)
             printLine("    " + cell.advice);
+        if (const std::optional<Acceptance>& lapsed = finding->second->acceptance)
+            printLine("    " + lapsed->sentence());
     }
-    if (sandbox.policy && countSecrets(sandbox.review.findings, Certainty::Holds) > 0) {
+    if (sandbox.policy && std::ranges::any_of(sandbox.review.findings, [](const Finding& finding) {
+            return finding.secret && !finding.isUncertain() && !finding.isAccepted();
+        })) {
         const std::optional<std::string>& file = sandbox.policy->options().file;
         printLine(fmt::format("  To close them all: grantscope audit --sandbox {}{} --fix", sandbox.name,
                               file ? " --policy " + shellQuote(*file) : ""));
@@ -82,7 +100,8 @@ void printAuditedSandbox(const Machine& machine, const Audit& audit, const Audit
     } else if (const std::string& command = sandbox.review.measurement->command; !command.empty()) {
         printLine("  Command: " + command);
     }
-    const Findings others = sandbox.findingsBesideSecrets();
+    Findings others = sandbox.findingsBesideSecrets();
+    std::erase_if(others, std::mem_fn(&Finding::isAccepted));
     for (const Finding& finding : others)
         if (!isWayOutFinding(finding))
             printLine(fmt::format(
@@ -92,9 +111,19 @@ void printAuditedSandbox(const Machine& machine, const Audit& audit, const Audit
     if (std::ranges::any_of(others, isWayOutFinding))
         printLine("  Ways out:");
     for (const Finding& finding : others)
-        if (isWayOutFinding(finding))
-            printLine(fmt::format("    {}: {}", Place{finding.source, finding.line}.text(machine),
-                                  finding.message));
+        if (isWayOutFinding(finding)) {
+            printLine(fmt::format("    {}: {}  id {}", Place{finding.source, finding.line}.text(machine),
+                                  finding.message, finding.id()));
+            if (finding.acceptance)
+                printLine("      " + finding.acceptance->sentence());
+        }
+    for (const Finding& finding : sandbox.review.findings)
+        if (finding.acceptance && finding.isAccepted()) {
+            printLine(fmt::format(
+                "  {}: {}  id {}", machine.abbreviate(finding.path),
+                finding.secret ? "It holds " + finding.secret->what() + '.' : finding.message, finding.id()));
+            printLine("    " + finding.acceptance->sentence());
+        }
     if (sandbox.dialect == nullptr)
         printLine("  To remove this column: grantscope audit --forget " + sandbox.name);
 }

@@ -1,4 +1,5 @@
 #include "engine/actions/policy_store.h"
+#include "engine/cli/accept_flags.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
@@ -16,6 +17,7 @@ struct ReportArguments {
     std::optional<std::string> only;
     std::string name;
     SandboxFlags sandbox;
+    AcceptFlags accept;
 };
 
 // One that the policy has may go by a name that only its own file gives it.
@@ -33,9 +35,10 @@ int reportCommand(const Invocation& call, const ReportArguments& arguments) {
     if (!ours && arguments.only)
         throw Error("--only names one of Grantscope's own presets, which another sandbox does not have");
     const PolicyPtr policy = ours ? call.policy() : SandboxFlags::ownPolicy(call);
-    const PolicyReport report = arguments.only
-                                    ? makePresetReport(*policy, presetToReport(*policy, *arguments.only))
-                                    : makePolicyReport(arguments.sandbox.inspected(call));
+    const ReviewOptions options{policy, arguments.accept.file(call)};
+    const PolicyReport report =
+        arguments.only ? makePresetReport(*policy, presetToReport(*policy, *arguments.only), {}, options)
+                       : makePolicyReport(arguments.sandbox.inspected(call), {}, options);
     if (arguments.output)
         OperatorFile(*policy, call.locate(*arguments.output)).save(formatPolicyReport(report, format));
     if (call.json)
@@ -69,6 +72,7 @@ void addReportCommands(CommandLine& line) {
     report.add_option("--output", arguments->output, "Save it as .html or .md (default: print Markdown)")
         ->type_name("FILE");
     arguments->sandbox.addTo(report);
+    arguments->accept.addFileTo(report);
     report.add_option("--only", arguments->only, "Just what this preset opens by itself")
         ->type_name("PRESET");
 

@@ -1,4 +1,5 @@
 #include "engine/base/text.h"
+#include "engine/cli/accept_flags.h"
 #include "engine/cli/census_commands.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/host_output.h"
@@ -19,12 +20,19 @@ struct ReviewArguments {
     std::string newFile;
     std::string census;
     SandboxFlags sandbox;
+    AcceptFlags accept;
     bool errorsOnly = false;
     bool all = false;
 };
 
 int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
-    const Findings findings = review(arguments.sandbox.inspected(call)).findings;
+    const InspectedPtr subject = arguments.sandbox.inspected(call);
+    const Review reviewed = review(subject, {},
+                                   {subject->otherSettings() ? SandboxFlags::ownPolicyIfSound(call) : nullptr,
+                                    arguments.accept.file(call)});
+    if (arguments.accept.changesFile())
+        return arguments.accept.change(call, reviewed);
+    const Findings& findings = reviewed.findings;
     const std::size_t toMend = countToMend(findings);
     if (call.json) {
         printJson(toJson(findings));
@@ -33,18 +41,25 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
             if (finding.isUncertain() && !arguments.all)
                 continue;
             const std::string place = Place{finding.source, finding.line}.text(call.machine);
-            printLine(
-                fmt::format("{} [{}] {}", nameOf(finding.severity), finding.check,
-                            finding.source == finding.path
-                                ? place
-                                : fmt::format("{} ({})", call.machine.abbreviate(finding.path), place)));
+            printLine(fmt::format("{} [{}] {}{}",
+                                  finding.isAccepted() ? "accepted" : nameOf(finding.severity), finding.check,
+                                  finding.source == finding.path
+                                      ? place
+                                      : fmt::format("{} ({})", call.machine.abbreviate(finding.path), place),
+                                  finding.severity == Severity::Note ? "" : "  id " + finding.id()));
             printLine("  " + finding.message);
+            if (finding.acceptance)
+                printLine("  " + finding.acceptance->sentence());
         }
         if (const std::size_t folded = countSecrets(findings, Certainty::MayHold);
             folded > 0 && !arguments.all)
             printLine(fmt::format("{} more readable {} may hold a secret; --all lists them.", folded,
                                   folded == 1 ? "file" : "files"));
-        printLine(toMend == 0 ? "Nothing to mend." : counted(toMend, "finding") + " to review.");
+        const std::string accepted = acceptedSentence(countAccepted(findings));
+        printLine((toMend > 0         ? counted(toMend, "finding") + " to review."
+                   : accepted.empty() ? "Nothing to mend."
+                                      : "Nothing new to mend.") +
+                  accepted);
     }
     return exitStatusOf(outcomeOf(findings, arguments.errorsOnly ? Severity::Error : Severity::Warning));
 }
@@ -87,6 +102,7 @@ void addReviewCommands(CommandLine& line) {
                   "Exit with 1 just for an error, and not for a warning");
     lint.add_flag("--all", arguments->all, "Also list the files that only may hold a secret");
     arguments->sandbox.addTo(lint);
+    arguments->accept.addTo(lint);
 
     CLI::App& diff =
         line.add(policy, "diff", "Show the paths and tools that gain or lose access",

@@ -81,4 +81,14 @@ PolicyPtr SandboxFlags::ownPolicy(const Invocation& call) {
     return loadPolicy(call.machine, {.workspace = call.options.workspace, .wall = call.options.wall});
 }
 
+PolicyPtr SandboxFlags::ownPolicyIfSound(const Invocation& call) {
+    try {
+        return ownPolicy(call);
+    } catch (const Error& error) {
+        printNotice(std::string("what Grantscope's own policy opens outside home was not searched: ") +
+                    error.what());
+        return nullptr;
+    }
+}
+
 } // namespace grantscope::cli

@@ -22,6 +22,9 @@ public:
 
     /// Our own policy, which says where a run could have planted a link. A file for the operator needs it.
     static PolicyPtr ownPolicy(const Invocation& call);
+    /// A review of another sandbox also searches what our policy opens outside home, so that it knows all
+    /// that our report does. Null, after a notice, if our policy is broken.
+    static PolicyPtr ownPolicyIfSound(const Invocation& call);
 
 private:
     SandboxOptions given_;

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/dialects/installed_version.h"
 #include "engine/dialects/sandboxes.h"
+#include "engine/review/acceptances.h"
 #include "engine/review/measured_review.h"
 
 #include <algorithm>
@@ -38,6 +39,8 @@ AuditedSandbox loadWrapper(const Machine& machine, const Audit& audit, const std
     } catch (const Error& error) {
         wrapper.error = error.what();
     }
+    if (wrapper.error.empty())
+        settleFindings(machine, {name, audit.directory}, audit.acceptedFile, wrapper.review.findings);
     return wrapper;
 }
 
@@ -46,12 +49,15 @@ void noteInstalledVersion(AuditedSandbox& sandbox) {
     if (!sandbox.installedVersion || *sandbox.installedVersion == checked || sandbox.review.isMeasured())
         return;
     const std::string& file = sandbox.policy->userFile();
-    sandbox.review.findings.push_back(
-        {Severity::Note, "other-version", file, file,
-         fmt::format("The predictions are for {} {}, but {}. Measure it to be sure.", sandbox.title, checked,
-                     sandbox.installedVersion->empty()
-                         ? "the installed version cannot be told without running it"
-                         : *sandbox.installedVersion + " is installed")});
+    Finding note{Severity::Note, "other-version", file, file,
+                 fmt::format("The predictions are for {} {}, but {}. Measure it to be sure.", sandbox.title,
+                             checked,
+                             sandbox.installedVersion->empty()
+                                 ? "the installed version cannot be told without running it"
+                                 : *sandbox.installedVersion + " is installed")};
+    identify(sandbox.policy->machine(), {sandbox.name, sandbox.policy->startDirectory()}, note);
+    Findings& findings = sandbox.review.findings;
+    findings.insert(std::ranges::find_if(findings, &Finding::isAccepted), std::move(note));
 }
 
 std::size_t countUnknownSecrets(const Audit& audit, const AuditedSandbox& sandbox) {
@@ -128,9 +134,9 @@ std::string AuditedSandbox::basis() const {
 }
 
 Findings AuditedSandbox::findingsBesideSecrets() const {
-    static const std::set<std::string> checks{"way-out",      "secret-variable", "disagreement",
-                                              "unmeasured",   "moved-secrets",   "stale-measurement",
-                                              "other-version"};
+    static const std::set<std::string> checks{"way-out",       "secret-variable",   "disagreement",
+                                              "unmeasured",    "moved-secrets",     "stale-measurement",
+                                              "other-version", "unread-acceptances"};
     Findings findings = review.findings;
     std::erase_if(findings, [](const Finding& finding) { return !checks.contains(finding.check); });
     return findings;
@@ -171,11 +177,17 @@ std::vector<std::size_t> Audit::rowsToShow(bool uncertainToo) const {
     for (std::size_t row = 0; row < inventory.secrets.size(); ++row)
         if (uncertainToo || inventory.secrets[row].certainty == Certainty::Holds)
             rows.push_back(row);
-    std::ranges::stable_sort(rows, {}, [this, all = columns()](std::size_t row) {
-        return std::pair(
-            inventory.secrets[row].certainty, std::ranges::none_of(all, [row](const AuditedSandbox* sandbox) {
-                return sandbox->error.empty() && sandbox->review.cells[row].openness == Openness::Exposed;
-            }));
+    std::set<std::string> unaccepted;
+    for (const AuditedSandbox* sandbox : columns())
+        for (const Finding& finding : sandbox->review.findings)
+            if (finding.secret && !finding.isAccepted())
+                unaccepted.insert(finding.path);
+    std::ranges::stable_sort(rows, {}, [this, &unaccepted, all = columns()](std::size_t row) {
+        return std::tuple(inventory.secrets[row].certainty, !unaccepted.contains(inventory.secrets[row].path),
+                          std::ranges::none_of(all, [row](const AuditedSandbox* sandbox) {
+                              return sandbox->error.empty() &&
+                                     sandbox->review.cells[row].openness == Openness::Exposed;
+                          }));
     });
     return rows;
 }
@@ -194,12 +206,17 @@ std::vector<std::string> Audit::openIn(const AuditedSandbox& sandbox) const {
     for (const Finding& finding : sandbox.review.findings)
         if (finding.gap && finding.isClosable() && !isWithin(sandbox.policy->startDirectory(), finding.path))
             paths.push_back(finding.path);
+    std::set<std::string> accepted;
+    for (const Finding& finding : sandbox.review.findings)
+        if (finding.isClosable() && finding.isAccepted())
+            accepted.insert(finding.path);
+    std::erase_if(paths, [&accepted](const std::string& path) { return accepted.contains(path); });
     return paths;
 }
 
 Audit auditSandboxes(const Machine& machine, const SandboxOptions& options, const PolicyPtr& own,
-                     const WalkProgress& progress) {
-    Audit audit;
+                     const WalkProgress& progress, const AcceptedFile& acceptedFile) {
+    Audit audit{.acceptedFile = acceptedFile};
     for (const Dialect* dialect :
          options.name.empty() ? sandboxesSetUp(machine, options) : std::vector{&dialectNamed(options.name)})
         audit.sandboxes.push_back(loadForAudit(machine, options, *dialect));
@@ -219,7 +236,7 @@ Audit auditSandboxes(const Machine& machine, const SandboxOptions& options, cons
 
     reviewAgain(machine, audit);
     if (own)
-        audit.own = reviewAgainst(inspect(own), audit.inventory);
+        audit.own = reviewAgainst(inspect(own), audit.inventory, acceptedFile);
     return audit;
 }
 
@@ -228,7 +245,7 @@ void reviewAgain(const Machine& machine, Audit& audit) {
         throw Error("the search for secrets was stopped");
     for (AuditedSandbox& sandbox : audit.sandboxes)
         if (sandbox.policy) {
-            sandbox.review = reviewAgainst(inspect(sandbox.policy), audit.inventory);
+            sandbox.review = reviewAgainst(inspect(sandbox.policy), audit.inventory, audit.acceptedFile);
             noteInstalledVersion(sandbox);
         }
     audit.wrappers.clear();
@@ -243,8 +260,10 @@ std::string summaryOf(const Audit& audit) {
     if (audit.columns().empty())
         return "None of Claude Code, Codex and srt is set up here.";
     std::vector<std::string> exposing, unread, unmeasured;
+    std::size_t accepted = 0;
     for (const AuditedSandbox* sandbox : audit.columns()) {
         const bool isWrapper = sandbox->dialect == nullptr;
+        accepted += countAccepted(sandbox->review.findings);
         if (const std::size_t exposed = countSecrets(sandbox->review.findings, Certainty::Holds); exposed > 0)
             exposing.push_back(isWrapper
                                    ? fmt::format("{} {} exposed {}", exposed, exposed == 1 ? "is" : "are",
@@ -270,12 +289,12 @@ std::string summaryOf(const Audit& audit) {
     if (secrets == 0)
         return (unknown.empty() ? "No secret was found here."
                                 : "It is not known whether a secret is exposed.") +
-               unknown;
-    return fmt::format("Of the {} here, {}.{}", counted(secrets, "secret"),
+               unknown + acceptedSentence(accepted);
+    return fmt::format("Of the {} here, {}.{}{}", counted(secrets, "secret"),
                        !exposing.empty() ? joinText(exposing, ", ")
                        : unknown.empty() ? "none is exposed"
                                          : "none is known to be exposed",
-                       unknown);
+                       unknown, acceptedSentence(accepted));
 }
 
 Json toJson(const Machine& machine, const Audit& audit) {
@@ -304,12 +323,15 @@ Json toJson(const Machine& machine, const Audit& audit) {
                    {"findings", toJson(sandbox.findingsBesideSecrets())}};
         for (const char* list : {"exposed", "asks", "may_expose", "unknown", "closed"})
             entry[list] = Json::array();
+        const std::map<std::string, const Finding*> ofSecrets = findingsOfSecrets(sandbox.review.findings);
         for (std::size_t row = 0; row < sandbox.review.cells.size(); ++row) {
             const SecretCell& cell = sandbox.review.cells[row];
             const bool uncertain =
                 cell.openness == Openness::Exposed && secrets[row].certainty == Certainty::MayHold;
-            entry[uncertain ? "may_expose" : std::string(nameOf(cell.openness))].push_back(
-                cellToJson(secrets[row], cell, sandbox));
+            Json listed = cellToJson(secrets[row], cell, sandbox);
+            if (const auto finding = ofSecrets.find(secrets[row].path); finding != ofSecrets.end())
+                listed.update(acceptanceToJson(*finding->second));
+            entry[uncertain ? "may_expose" : std::string(nameOf(cell.openness))].push_back(std::move(listed));
         }
         json["sandboxes"].push_back(std::move(entry));
     }

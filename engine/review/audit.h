@@ -34,6 +34,7 @@ struct Audit {
     std::optional<Review> own; ///< Grantscope's policy against the same inventory, if one was given
     std::vector<AuditedSandbox> wrappers; ///< those of which a measurement is kept, the latest last
     std::string directory;                ///< real; where the sandboxes start
+    AcceptedFile acceptedFile;
 
     /// The sandboxes, and then the wrappers.
     std::vector<const AuditedSandbox*> columns() const;
@@ -46,14 +47,15 @@ struct Audit {
     /// Positions in the inventory: what any sandbox exposes first. What only may hold a secret is last, or
     /// left out.
     std::vector<std::size_t> rowsToShow(bool uncertainToo) const;
-    /// What a fix denies: the secrets that the sandbox does not refuse, and the gaps within its reach.
+    /// What a fix denies: the secrets that the sandbox does not refuse, and the gaps within its reach. What
+    /// is accepted stays open.
     std::vector<std::string> openIn(const AuditedSandbox& sandbox) const;
 };
 
 /// Every sandbox that is set up here or, if the options name one, that one alone. One that cannot be read
 /// gets its error, and the others still show. It executes nothing.
 Audit auditSandboxes(const Machine& machine, const SandboxOptions& options, const PolicyPtr& own,
-                     const WalkProgress& progress = {});
+                     const WalkProgress& progress = {}, const AcceptedFile& acceptedFile = {});
 
 /// Takes in the measurements as they are kept now, without a new search for secrets.
 void reviewAgain(const Machine& machine, Audit& audit);

@@ -1,6 +1,7 @@
 #include "engine/review/findings.h"
 
 #include "engine/base/text.h"
+#include "engine/review/measurement.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -18,6 +19,23 @@ std::string_view nameOf(Severity severity) {
         break;
     }
     return "note";
+}
+
+std::string FindingIdentity::id() const {
+    return shortDigest(joinText({sandbox, check, path, detail}, "\n"));
+}
+
+std::string Acceptance::sentence() const {
+    const std::string who = by.empty() ? "" : " by " + by;
+    switch (state) {
+    case State::Ended:
+        return fmt::format("Its acceptance{} ended on {}. The reason was: {}", who, until, reason);
+    case State::Outgrown:
+        return fmt::format("It has become worse since it was accepted{}. The reason was: {}", who, reason);
+    case State::Holds:
+        break;
+    }
+    return fmt::format("Accepted{} until {}: {}", who, until, reason);
 }
 
 std::string denialNote(const Finding& finding) {
@@ -54,6 +72,7 @@ std::string checkWords(std::string_view check) {
         {"stale-measurement", "changed since it was measured"},
         {"unexamined", "could not be examined"},
         {"unenforceable", "nothing can run"},
+        {"unread-acceptances", "nothing is accepted"},
         {"unmeasured", "not measured"},
         {"unenforced", "not hidden if it appears"},
         {"way-out", "a way out of the sandbox"},
@@ -77,13 +96,45 @@ Json toJson(const Findings& findings) {
         if (finding.secret)
             json.back().update(
                 {{"certainty", nameOf(finding.secret->certainty)}, {"hidden", finding.hidden}});
+        if (!finding.identity.sandbox.empty())
+            json.back().update(acceptanceToJson(finding));
     }
     return json;
 }
 
+Json acceptanceToJson(const Finding& finding) {
+    Json json{{"id", finding.id()}, {"accepted", finding.isAccepted()}};
+    if (const std::optional<Acceptance>& acceptance = finding.acceptance)
+        json["acceptance"] = {{"state", acceptance->state == Acceptance::State::Holds   ? "holds"
+                                        : acceptance->state == Acceptance::State::Ended ? "ended"
+                                                                                        : "outgrown"},
+                              {"reason", acceptance->reason},
+                              {"until", acceptance->until},
+                              {"by", acceptance->by}};
+    return json;
+}
+
+std::map<std::string, const Finding*> findingsOfSecrets(const Findings& findings) {
+    std::map<std::string, const Finding*> byPath;
+    for (const Finding& finding : findings)
+        if (finding.secret)
+            byPath.emplace(finding.path, &finding);
+    return byPath;
+}
+
 std::size_t countToMend(const Findings& findings) {
-    return findings.size() -
-           static_cast<std::size_t>(std::ranges::count(findings, Severity::Note, &Finding::severity));
+    return static_cast<std::size_t>(std::ranges::count_if(findings, [](const Finding& finding) {
+        return finding.severity != Severity::Note && !finding.isAccepted();
+    }));
+}
+
+std::size_t countAccepted(const Findings& findings) {
+    return static_cast<std::size_t>(std::ranges::count_if(findings, &Finding::isAccepted));
+}
+
+std::string acceptedSentence(std::size_t count) {
+    return count == 0 ? ""
+                      : fmt::format(" {} {} accepted.", counted(count, "finding"), count == 1 ? "is" : "are");
 }
 
 std::size_t countSecrets(const Findings& findings, Certainty certainty) {
@@ -122,9 +173,10 @@ std::string summaryOfSecrets(const Findings& findings) {
 ReviewOutcome outcomeOf(const Findings& findings, Severity mildest) {
     ReviewOutcome gravest = ReviewOutcome::Clear;
     for (const Finding& finding : findings)
-        gravest = std::max(gravest, finding.gap                   ? ReviewOutcome::Unexamined
-                                    : finding.severity <= mildest ? ReviewOutcome::Failing
-                                                                  : ReviewOutcome::Clear);
+        if (!finding.isAccepted())
+            gravest = std::max(gravest, finding.gap                   ? ReviewOutcome::Unexamined
+                                        : finding.severity <= mildest ? ReviewOutcome::Failing
+                                                                      : ReviewOutcome::Clear);
     return gravest;
 }
 

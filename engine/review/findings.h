@@ -14,6 +14,54 @@ enum class Severity {
 
 std::string_view nameOf(Severity severity);
 
+/// What stands for our own policy where sandboxes are named.
+constexpr std::string_view ownSandboxName = "grantscope";
+
+/// What makes a finding the same one tomorrow, and on another machine. How grave it is forms no part of that.
+struct FindingIdentity {
+    std::string sandbox; ///< `grantscope`, `srt`, `through-firejail`
+    std::string check;
+    std::string path;   ///< with `.` for the workspace and `~` for home
+    std::string detail; ///< tells apart those that have only a settings file for a path
+
+    /// Twelve hexadecimal digits that stand for all four.
+    std::string id() const;
+    auto operator<=>(const FindingIdentity&) const = default;
+};
+
+/// How grave a finding is.
+struct Gravity {
+    Severity severity = Severity::Warning;
+    bool writable = false;
+
+    bool isWorseThan(const Gravity& before) const {
+        return severity < before.severity || (writable && !before.writable);
+    }
+    bool operator==(const Gravity&) const = default;
+};
+
+/// An operator's decision to live with one finding, as grave as it then was, up to a date.
+struct Acceptance {
+    enum class State {
+        Holds,
+        Ended,    ///< its last day has passed
+        Outgrown, ///< the finding has become worse
+    };
+
+    FindingIdentity finding;
+    Gravity gravity;
+    std::string workspace;      ///< the one for which it counts, with `~`; empty for all
+    std::string reason;         ///< one line, without secrets
+    std::string until;          ///< its last day, as `2027-03-31`
+    std::string by;             ///< may be empty
+    std::string on;             ///< the day on which it was made; may be empty
+    State state = State::Holds; ///< today, for the finding that carries it
+
+    /// `Accepted by ann until 2027-03-31: The token is read-only.`, or why it no longer counts.
+    std::string sentence() const;
+    bool operator==(const Acceptance&) const = default;
+};
+
 /// One thing that an operator should know: a secret within a sandbox's reach, a way out, a mistake in the
 /// settings, or a place that could not be examined.
 struct Finding {
@@ -27,8 +75,16 @@ struct Finding {
     std::string rule;                  ///< the path of the rule that admits a secret or a gap
     std::optional<Secret> secret;
     std::optional<SecretGap> gap;
-    bool hidden = false; ///< the secret is kept from runs, so there is nothing to mend
+    bool hidden = false;   ///< the secret is kept from runs, so there is nothing to mend
+    bool writable = false; ///< the sandbox can write to the secret or gap, or the rule concerned grants that
+    FindingIdentity identity;             ///< every finding of a whole review has one
+    std::string workspace;                ///< with `~`, if the finding belongs to this workspace alone
+    std::optional<Acceptance> acceptance; ///< also one that no longer counts
 
+    std::string id() const { return identity.id(); }
+    Gravity gravity() const { return {severity, writable}; }
+    /// It is still shown, and never as safe, but fails no gate.
+    bool isAccepted() const { return acceptance && acceptance->state == Acceptance::State::Holds; }
     /// Whether denying `path` mends it.
     bool isClosable() const { return (secret && !hidden) || (gap && !gap->inStore); }
     /// A file that only may hold a secret. Views fold these away.
@@ -45,10 +101,18 @@ std::string checkWords(std::string_view check);
 std::string denialNote(const Finding& finding);
 
 Json toJson(const Findings& findings);
+/// The `id`, `accepted` and `acceptance` that every listing of a finding has.
+Json acceptanceToJson(const Finding& finding);
 
-/// Of errors and warnings.
+/// The findings about secrets, by path. They point into `findings`.
+std::map<std::string, const Finding*> findingsOfSecrets(const Findings& findings);
+
+/// Of errors and warnings that are not accepted.
 std::size_t countToMend(const Findings& findings);
-/// Of those that are exposed.
+std::size_t countAccepted(const Findings& findings);
+/// ` 2 findings are accepted.`, to follow a summary. Empty for none.
+std::string acceptedSentence(std::size_t count);
+/// Of those that are exposed, accepted or not.
 std::size_t countSecrets(const Findings& findings, Certainty certainty);
 /// A sentence for each place that could not be examined.
 std::vector<std::string> gapSentences(const Machine& machine, const Findings& findings);
@@ -59,7 +123,8 @@ std::string summaryOfSecrets(const Findings& findings);
 /// What a gate makes of findings, the gravest last.
 enum class ReviewOutcome { Clear, Unexamined, Failing };
 
-/// Findings milder than `mildest` do not fail. A gap never fails, and never passes.
+/// Findings milder than `mildest` do not fail. A gap never fails, and never passes. What is accepted does
+/// not count, so `Clear` means safe only where nothing is.
 ReviewOutcome outcomeOf(const Findings& findings, Severity mildest);
 
 } // namespace grantscope

@@ -31,11 +31,12 @@ std::vector<ToolAccess> toolAccessUnder(const PolicyView& policy, const CensusRe
 
 } // namespace
 
-PolicyReport makePolicyReport(const InspectedPtr& subject, const WalkProgress& progress) {
+PolicyReport makePolicyReport(const InspectedPtr& subject, const WalkProgress& progress,
+                              const ReviewOptions& options) {
     utsname kernel{};
     ::uname(&kernel);
     const CensusInUse census = censusInUse(subject->view()->machine());
-    return {.review = review(subject, progress),
+    return {.review = review(subject, progress, options),
             .host = kernel.nodename,
             .system = joinText({kernel.sysname, kernel.release, kernel.machine}, " "),
             .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
@@ -46,8 +47,9 @@ PolicyReport makePolicyReport(const InspectedPtr& subject, const WalkProgress& p
             .censusDate = census.file.empty() ? std::string() : census.report.date};
 }
 
-PolicyReport makePresetReport(const Policy& policy, const Preset& preset, const WalkProgress& progress) {
-    PolicyReport report = makePolicyReport(inspectPreset(policy, preset), progress);
+PolicyReport makePresetReport(const Policy& policy, const Preset& preset, const WalkProgress& progress,
+                              const ReviewOptions& options) {
+    PolicyReport report = makePolicyReport(inspectPreset(policy, preset), progress, options);
     std::erase_if(report.tools, [&preset](const ToolAccess& access) {
         const Decision& decision = access.decision;
         return !(decision.rule && decision.rule->source == preset.name) &&
@@ -87,7 +89,7 @@ Json toJson(const PolicyReport& report) {
                                      {"source", open.source},
                                      {"note", open.why}});
     for (const Finding& finding : report.review.findings)
-        if (const std::optional<Secret>& secret = finding.secret)
+        if (const std::optional<Secret>& secret = finding.secret) {
             json["secrets"].push_back({{"path", finding.path},
                                        {"certainty", nameOf(secret->certainty)},
                                        {"source", finding.source},
@@ -95,6 +97,8 @@ Json toJson(const PolicyReport& report) {
                                        {"holds", secret->holds},
                                        {"hidden", finding.hidden},
                                        {"line", secret->line > 0 ? Json(secret->line) : Json()}});
+            json["secrets"].back().update(acceptanceToJson(finding));
+        }
     json["tools"] = Json::array();
     for (const auto& [tool, path, decision] : report.tools)
         json["tools"].push_back({{"tool", tool},

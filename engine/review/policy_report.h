@@ -26,10 +26,12 @@ struct PolicyReport {
     std::string censusDate; ///< of this machine's census; empty where the built-in one gave the tools
 };
 
-PolicyReport makePolicyReport(const InspectedPtr& subject, const WalkProgress& progress = {});
+PolicyReport makePolicyReport(const InspectedPtr& subject, const WalkProgress& progress = {},
+                              const ReviewOptions& options = {});
 
 /// On what the preset opens by itself. Of the tools' paths it has just those that the preset has a say in.
-PolicyReport makePresetReport(const Policy& policy, const Preset& preset, const WalkProgress& progress = {});
+PolicyReport makePresetReport(const Policy& policy, const Preset& preset, const WalkProgress& progress = {},
+                              const ReviewOptions& options = {});
 
 /// The findings that are not about a secret, which have a section of their own.
 Findings otherFindings(const PolicyReport& report);

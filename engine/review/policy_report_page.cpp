@@ -23,11 +23,13 @@ DocumentSection secretsSection(const Machine& machine, const Findings& findings,
                             .columns = {"File", "Finding", "What", "Opened by"}};
     for (const Finding& finding : findings)
         if (finding.secret && !finding.hidden && finding.secret->certainty == certainty)
-            section.rows.push_back(
-                {pathText(machine, finding.path),
-                 {std::string(wordsFor(certainty)), certain ? TextStyle::Bad : TextStyle::Plain},
-                 {finding.secret->what()},
-                 {machine.abbreviate(finding.source)}});
+            section.rows.push_back({pathText(machine, finding.path),
+                                    finding.isAccepted()
+                                        ? StyledText{"holds a secret, accepted"}
+                                        : StyledText{std::string(wordsFor(certainty)),
+                                                     certain ? TextStyle::Bad : TextStyle::Plain},
+                                    {finding.secret->what()},
+                                    {machine.abbreviate(finding.source)}});
     section.paragraphs.emplace_back(
         section.rows.empty() ? gapSentences(machine, findings).empty()
                                    ? "None was found."
@@ -54,6 +56,21 @@ DocumentSection hiddenSection(const Machine& machine, const Findings& findings) 
     return section;
 }
 
+DocumentSection acceptedSection(const Machine& machine, const Findings& findings) {
+    DocumentSection section{.heading = "Acceptances",
+                            .paragraphs = {"An accepted finding is no less open. It fails no check up to its "
+                                           "last day, unless it becomes worse."},
+                            .columns = {"Path", "Finding", "Acceptance"}};
+    for (const Finding& finding : findings)
+        if (finding.acceptance)
+            section.rows.push_back(
+                {pathText(machine, finding.path),
+                 {finding.identity.detail.empty() ? checkWords(finding.check) : finding.message},
+                 {finding.acceptance->sentence(),
+                  finding.isAccepted() ? TextStyle::Plain : TextStyle::Warning}});
+    return section;
+}
+
 DocumentSection findingsSection(const Machine& machine, const std::vector<Finding>& findings) {
     DocumentSection section{.heading = "Other findings", .columns = {"Path", "Severity", "Finding"}};
     if (findings.empty())
@@ -61,7 +78,7 @@ DocumentSection findingsSection(const Machine& machine, const std::vector<Findin
     for (const Finding& finding : findings) {
         // A note that holds for many paths gets one row.
         const auto same = std::ranges::find_if(section.rows, [&finding](const std::vector<StyledText>& row) {
-            return finding.severity == Severity::Note && row[1].style == TextStyle::Plain &&
+            return finding.severity == Severity::Note && row[1].text == nameOf(Severity::Note) &&
                    row[2].text == finding.message;
         });
         if (same != section.rows.end()) {
@@ -69,8 +86,9 @@ DocumentSection findingsSection(const Machine& machine, const std::vector<Findin
             continue;
         }
         section.rows.push_back({pathText(machine, finding.path),
-                                {std::string(nameOf(finding.severity)),
-                                 finding.severity == Severity::Error     ? TextStyle::Bad
+                                {std::string(finding.isAccepted() ? "accepted" : nameOf(finding.severity)),
+                                 finding.isAccepted()                    ? TextStyle::Plain
+                                 : finding.severity == Severity::Error   ? TextStyle::Bad
                                  : finding.severity == Severity::Warning ? TextStyle::Warning
                                                                          : TextStyle::Plain},
                                 {finding.message}});
@@ -166,14 +184,16 @@ StyledText summaryText(const PolicyReport& report) {
         report.paths, [](const OpenPath& open) { return open.exists && open.reach == Reach::Write; });
     const Findings& findings = report.review.findings;
     const std::size_t toMend = countToMend(otherFindings(report));
+    const std::size_t accepted = countAccepted(findings);
     const bool grave = outcomeOf(findings, Severity::Error) == ReviewOutcome::Failing;
     const bool clean = outcomeOf(findings, Severity::Warning) == ReviewOutcome::Clear;
-    return {fmt::format("It opens {} on this machine, {} for writing. {}{}",
+    return {fmt::format("It opens {} on this machine, {} for writing. {}{}{}",
                         counted(static_cast<std::size_t>(existing), "path"),
                         writable == 0 ? "none" : std::to_string(writable), summaryOfSecrets(findings),
-                        toMend == 0 ? "" : fmt::format(" {} to review.", counted(toMend, "other finding"))),
+                        toMend == 0 ? "" : fmt::format(" {} to review.", counted(toMend, "other finding")),
+                        acceptedSentence(accepted)),
             grave   ? TextStyle::Bad
-            : clean ? TextStyle::Good
+            : clean ? (accepted > 0 ? TextStyle::Plain : TextStyle::Good)
                     : TextStyle::Warning};
 }
 
@@ -206,6 +226,8 @@ Document documentOf(const PolicyReport& report) {
                          secretsSection(machine, report.review.findings, Certainty::MayHold),
                          pathsSection(machine, report.paths, false),
                          std::move(method)};
+    if (DocumentSection accepted = acceptedSection(machine, report.review.findings); !accepted.rows.empty())
+        document.sections.insert(document.sections.begin() + 2, std::move(accepted));
     return document;
 }
 

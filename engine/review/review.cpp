@@ -1,6 +1,7 @@
 #include "engine/review/review.h"
 
 #include "engine/base/error.h"
+#include "engine/review/acceptances.h"
 #include "engine/review/measured_review.h"
 
 #include <algorithm>
@@ -20,6 +21,12 @@ void placeAtRule(Finding& finding, const Inspected& subject, const Decision& dec
     finding.rule = decision.rule->path;
 }
 
+bool canWriteSecret(const Inspected& subject, const Secret& secret) {
+    return std::ranges::any_of(filesToProbe(secret), [policy = subject.view()](const std::string& file) {
+        return policy->reachAt(realPath(file)) == Reach::Write;
+    });
+}
+
 Finding findingOfSecret(const Inspected& subject, const Secret& secret, const SecretCell& cell) {
     const bool holds = secret.certainty == Certainty::Holds;
     const std::string otherName =
@@ -31,7 +38,8 @@ Finding findingOfSecret(const Inspected& subject, const Secret& secret, const Se
                     .path = secret.path,
                     .message = fmt::format("It {} {}{}. {} {}", holds ? "holds" : "may hold", secret.what(),
                                            otherName, cell.decision.message, cell.advice),
-                    .secret = secret};
+                    .secret = secret,
+                    .writable = canWriteSecret(subject, secret)};
     placeAtRule(finding, subject, cell.decision);
     return finding;
 }
@@ -60,7 +68,8 @@ Finding findingOfGap(const Inspected& subject, const SecretGap& gap) {
             "It could not be examined: {}. {}", gap.why(),
             gap.inStore ? "A link in it could lead to a credential that is readable. Make it readable to you."
                         : "A secret in it would be within reach. Make it readable to you, or deny it."),
-        .gap = gap};
+        .gap = gap,
+        .writable = subject.view()->reachAt(gap.path) == Reach::Write};
     placeAtRule(finding, subject, subject.decideFile(gap.path, Access::Read));
     return finding;
 }
@@ -93,13 +102,15 @@ Review confirmedSecrets(InspectedPtr subject, const Inventory& inventory, Confir
     return found;
 }
 
-// The audit knows the secrets in places outside home that our own policy opens, so every view must.
-std::vector<std::string> placesThatOurPolicyOpens(const PolicyView& other) {
-    try {
-        return scopeOf(*loadPolicy(other.machine(), {.workspace = other.workspace()})).roots;
-    } catch (const Error&) {
-        return {}; // a broken policy opens nothing
-    }
+Review wholeReview(InspectedPtr subject, const Inventory& inventory, Confirmation confirmation,
+                   const AcceptedFile& acceptedFile) {
+    if (inventory.stopped)
+        throw Error("the search for secrets was stopped");
+    Review found = confirmedSecrets(std::move(subject), inventory, std::move(confirmation));
+    const Inspected& inspected = *found.subject;
+    std::ranges::move(inspected.mistakes(), std::back_inserter(found.findings));
+    settleFindings(inspected.view()->machine(), ownerOf(inspected), acceptedFile, found.findings);
+    return found;
 }
 
 } // namespace
@@ -108,27 +119,22 @@ Review reviewSecrets(InspectedPtr subject, const Inventory& inventory) {
     return confirmedSecrets(std::move(subject), inventory, Confirmation(nullptr));
 }
 
-Review reviewAgainst(InspectedPtr subject, const Inventory& inventory) {
-    if (inventory.stopped)
-        throw Error("the search for secrets was stopped");
+Review reviewAgainst(InspectedPtr subject, const Inventory& inventory, const AcceptedFile& acceptedFile) {
     Confirmation confirmation(subject->otherSettings());
-    Review found = confirmedSecrets(std::move(subject), inventory, std::move(confirmation));
-    std::ranges::move(found.subject->mistakes(), std::back_inserter(found.findings));
-    std::ranges::stable_sort(found.findings, {}, [](const Finding& finding) {
-        return std::pair(finding.severity, finding.isUncertain());
-    });
-    return found;
+    return wholeReview(std::move(subject), inventory, std::move(confirmation), acceptedFile);
 }
 
-Review review(InspectedPtr subject, const WalkProgress& progress) {
+Review review(InspectedPtr subject, const WalkProgress& progress, const ReviewOptions& options) {
     const PolicyViewPtr policy = subject->view();
     InventoryScope scope = scopeOf(*policy);
-    if (subject->otherSettings())
-        std::ranges::move(placesThatOurPolicyOpens(*policy), std::back_inserter(scope.roots));
+    if (subject->otherSettings() && options.own)
+        std::ranges::move(scopeOf(*options.own).roots, std::back_inserter(scope.roots));
+    Confirmation confirmation(subject->otherSettings());
     // A measurement may have read a secret where the settings are predicted to admit nothing.
-    if (Confirmation(subject->otherSettings()).exists())
+    if (confirmation.exists())
         scope.interestIn = {};
-    return reviewAgainst(std::move(subject), takeInventory(policy->machine(), scope, progress));
+    const Inventory inventory = takeInventory(policy->machine(), scope, progress);
+    return wholeReview(std::move(subject), inventory, std::move(confirmation), options.acceptedFile);
 }
 
 } // namespace grantscope
