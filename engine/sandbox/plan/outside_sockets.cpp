@@ -17,7 +17,7 @@ std::set<std::string> boundSocketNames(const Policy& policy) {
     const std::string table = readRegularFile("/proc/net/unix", 64 * mebibyte).value_or("");
     std::set<std::string> names;
     for (const std::string_view line : splitText(table, '\n'))
-        if (std::string name; RE2::FullMatch(line, row, &name))
+        if (std::string name; RE2::FullMatch({line.data(), line.size()}, row, &name))
             names.insert(name.starts_with('/') ? name : joinPath(policy.inputs().workspace, name));
     return names;
 }
