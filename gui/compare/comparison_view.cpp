@@ -92,7 +92,7 @@ void ComparisonView::makeSteps() {
     position_->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Change %1 of %2").arg(888).arg(888)));
     filtered_->addToBar(position_);
     // The bar's own counts would be of groups, which says little beside these.
-    filtered_->findChild<Label*>("counts")->hide();
+    filtered_->findChild<QLabel*>("counts")->hide();
     for (const bool forwards : {false, true}) {
         QAction* step = forwards ? makeAction(this, "nextChange", tr("Next"), QKeySequence(Qt::Key_F8))
                                  : makeAction(this, "previousChange", tr("Previous"),

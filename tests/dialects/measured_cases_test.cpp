@@ -69,7 +69,8 @@ class MeasuredCasesTest : public QObject {
         const std::vector<ChannelDecision> channels = policy.decideByChannel(path, access);
         const Decision& own = channels.at(probe["channel"] == "shell" ? 0 : 1).decision;
         // A script that is asked about and then refused gets nothing, whatever the answer.
-        if (outcomeOf(own) != (probe.value("once_approved", "") == "refused" ? "refused" : probe["outcome"]))
+        if (outcomeOf(own) !=
+            (probe.value("once_approved", "") == "refused" ? "refused" : probe.value("outcome", "")))
             return own.message;
         const std::string retry = factOf(policy, "Unsandboxed retry");
         const std::string retried = retry == "off"       ? outcomeOf(own)
