@@ -54,8 +54,10 @@ Arguments parseArguments(const Machine& machine, int argc, char** argv) {
     parser.setApplicationDescription("Shows what a sandbox policy lets developer tools read, and why.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument(
-        "FILE", "A census report, policy or specification; two reports open as a diff.", "[FILE...]");
+    parser.addPositionalArgument("FILE",
+                                 "A census report, policy, specification, snapshot or folder of snapshots; "
+                                 "two reports or snapshots open as a diff.",
+                                 "[FILE...]");
     QList<QCommandLineOption> options{
         {"workspace", "The project's directory.", "DIR"},
         {"policy", "Use this policy in place of your own; your denials still hold.", "FILE"},
@@ -103,25 +105,39 @@ int complain(const std::exception& error) {
     return 2;
 }
 
+std::vector<std::string> tableWords(const Arguments& arguments, const SortedFiles& files) {
+    std::vector<std::string> words = arguments.optionWords;
+    const auto pass = [&words](const char* flag, const std::vector<std::string>& values) {
+        if (!values.empty())
+            words.insert(words.end(), {flag, values.back()});
+    };
+    pass("--census", files.reports);
+    pass("--policy", files.policies);
+    for (const auto& [dialect, file] : files.sandboxes)
+        pass("--policy", {file});
+    pass("--preset", files.presets);
+    pass("--workspace", files.directories);
+    return words;
+}
+
 [[noreturn]] void printTableInstead(const Arguments& arguments, const char* why) {
-    std::fprintf(stderr, "grantscope-gui: no window, because %s. This is `grantscope table` instead.\n", why);
     try {
-        std::vector<std::string> argv{joinPath(parentPath(realPath("/proc/self/exe")), "grantscope"),
-                                      "table"};
-        argv.insert(argv.end(), arguments.optionWords.begin(), arguments.optionWords.end());
         const SortedFiles files = sortFiles(arguments.files);
-        const auto pass = [&argv](const char* flag, const std::vector<std::string>& values) {
-            if (!values.empty())
-                argv.insert(argv.end(), {flag, values.back()});
-        };
-        pass("--census", files.reports);
-        pass("--policy", files.policies);
-        for (const auto& [dialect, file] : files.sandboxes)
-            pass("--policy", {file});
-        pass("--preset", files.presets);
-        pass("--workspace", files.directories);
-        ::execv(argv.front().c_str(), execArray(argv).data());
-        throwSystemError(argv.front());
+        std::vector<std::string> command{"table"};
+        std::vector<std::string> words = tableWords(arguments, files);
+        if (!files.snapshotFolders.empty()) {
+            command = {"snapshot", "summary"};
+            words.push_back(files.snapshotFolders.back());
+        } else if (!files.snapshots.empty()) {
+            command = {"snapshot", "diff"};
+            words.insert(words.end(), files.snapshots.begin(), files.snapshots.end());
+        }
+        std::fprintf(stderr, "grantscope-gui: no window, because %s. This is `grantscope %s` instead.\n", why,
+                     joinText(command, " ").c_str());
+        command.insert(command.begin(), joinPath(parentPath(realPath("/proc/self/exe")), "grantscope"));
+        command.insert(command.end(), words.begin(), words.end());
+        ::execv(command.front().c_str(), execArray(command).data());
+        throwSystemError(command.front());
     } catch (const std::exception& error) {
         ::_exit(complain(error));
     }

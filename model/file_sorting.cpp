@@ -4,6 +4,8 @@
 #include "engine/base/text.h"
 #include "engine/census/report.h"
 #include "engine/dialects/sandboxes.h"
+#include "engine/review/snapshot/snapshot_file.h"
+#include "engine/review/snapshot/snapshot_folder.h"
 
 #include <QRegularExpression>
 
@@ -24,13 +26,15 @@ SortedFiles sortFiles(const std::vector<std::string>& paths) {
     SortedFiles sorted;
     for (const std::string& path : paths) {
         if (targetKind(path) == FileKind::Directory) {
-            sorted.directories.push_back(path);
+            (looksLikeSnapshotFolder(path) ? sorted.snapshotFolders : sorted.directories).push_back(path);
             continue;
         }
         const std::string bytes = readFile(path, censusSizeLimit);
         const std::string_view text = trimmed(withoutByteOrderMark(bytes));
         const bool json = text.find_first_of("{[/") == 0 || path.ends_with(".json");
-        if (json && looksLikeCensusReport(text))
+        if (json && looksLikeMachineSnapshot(text))
+            sorted.snapshots.push_back(path);
+        else if (json && looksLikeCensusReport(text))
             sorted.reports.push_back(path);
         else if (hasKey(text, json, "toolchains") || path.ends_with(".yaml") || path.ends_with(".yml"))
             sorted.specifications.push_back(path);
@@ -39,8 +43,10 @@ SortedFiles sortFiles(const std::vector<std::string>& paths) {
         else if (json)
             (hasKey(text, json, "entries") ? sorted.presets : sorted.policies).push_back(path);
         else
-            throw Error(path + ": not a census report, a policy, a preset, a toolchain specification or a "
-                               "sandbox's settings");
+            throw Error(
+                path +
+                ": not a census report, a snapshot, a policy, a preset, a toolchain specification or a "
+                "sandbox's settings");
     }
     return sorted;
 }

@@ -14,7 +14,9 @@ struct SortedFiles {
     std::vector<std::string> policies;
     std::vector<std::string> presets;
     std::vector<std::string> specifications;
-    std::vector<std::string> directories;
+    std::vector<std::string> snapshots;
+    std::vector<std::string> snapshotFolders;
+    std::vector<std::string> directories;                          ///< any other is a workspace
     std::vector<std::pair<const Dialect*, std::string>> sandboxes; ///< other sandboxes' settings
 };
 

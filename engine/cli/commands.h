@@ -8,6 +8,7 @@ void addExplainCommand(CommandLine& line);
 void addRunCommand(CommandLine& line);
 void addRunsCommands(CommandLine& line);
 void addLearnCommand(CommandLine& line);
+void addSnapshotCommands(CommandLine& line);
 void addCacheCommand(CommandLine& line);
 void addDoctorCommand(CommandLine& line);
 void addToolchainCommands(CommandLine& line);

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
     addGrantCommands(line);
     addReviewCommands(line);
     addReportCommands(line);
+    addSnapshotCommands(line);
     addCacheCommand(line);
     addDoctorCommand(line);
     return line.run(argc, argv);

@@ -11,6 +11,7 @@
 #include "gui/review/report_saving.h"
 #include "gui/review/rule_dialog.h"
 #include "gui/run/run_page.h"
+#include "gui/snapshots/snapshots_dialog.h"
 #include "gui/toolchains/toolchains_page.h"
 #include "gui/widgets/message_bar.h"
 #include "gui/window/doctor_dialog.h"
@@ -235,6 +236,10 @@ void MainWindow::openSorted(const SortedFiles& files) {
         static_cast<ToolchainsPage*>(showPage(PageId::Toolchains))->openDocument(specification);
     if (files.reports.size() == 2)
         static_cast<CensusPage*>(showPage(PageId::Census))->compare(files.reports[0], files.reports[1]);
+    for (const std::string& directory : files.snapshotFolders)
+        (new SnapshotsDialog(session_, directory, {}, this))->show();
+    if (!files.snapshots.empty())
+        openSnapshotFiles(session_, files.snapshots, this);
 }
 
 void MainWindow::enterExample() {

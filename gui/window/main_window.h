@@ -59,6 +59,7 @@ private:
     QToolButton* makeSaveButton();
     void openManual(const QString& link);
     void askForFiles();
+    void askForSnapshots();
     void askForWorkspace();
 
     // main_window_policy_menus.cpp

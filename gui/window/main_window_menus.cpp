@@ -25,6 +25,7 @@ void MainWindow::makeFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     makeAction(menu, "open", tr("&Open a report, policy or specification…"), QKeySequence::Open,
                [this] { askForFiles(); });
+    makeAction(menu, "openSnapshots", tr("Open a folder of &snapshots…"), {}, [this] { askForSnapshots(); });
     QMenu* recent = menu->addMenu(tr("Open &recent"));
     connect(menu, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
@@ -262,9 +263,16 @@ void MainWindow::makeCornerControls() {
 }
 
 void MainWindow::askForFiles() {
-    chooseFiles(this, tr("Open; two reports open as a diff"),
-                tr("Reports, policies and specifications (*.json *.yaml *.yml *.toml *.sh)"),
+    chooseFiles(this, tr("Open; two reports or snapshots open as a diff"),
+                tr("Reports, snapshots, policies and specifications (*.json *.yaml *.yml *.toml *.sh)"),
                 [this](const std::vector<std::string>& files) { openOnRequest(files); });
+}
+
+void MainWindow::askForSnapshots() {
+    chooseDirectory(this, tr("Open a folder of snapshots"), [this](const std::string& directory) {
+        settings_.addRecentFile(QString::fromStdString(directory));
+        openSorted({.snapshotFolders = {directory}});
+    });
 }
 
 void MainWindow::askForWorkspace() {

@@ -17,24 +17,21 @@ ComparedRow rowOfSnapshotChange(const SnapshotChange& change) {
                     .after = displayText(change.after),
                     .note = change.path.empty() ? displayText(change.detail) : what};
     if (!change.detail.empty())
-        row.details = row.what + '\n' + displaySentence(change.detail);
+        row.details = row.what + ": " + displaySentence(change.detail);
     return row;
 }
 
 } // namespace
 
+Tone toneOf(TextStyle style) {
+    return style == TextStyle::Bad       ? Tone::Bad
+           : style == TextStyle::Warning ? Tone::Warning
+           : style == TextStyle::Good    ? Tone::Good
+                                         : Tone::Plain;
+}
+
 Tone toneOf(const SnapshotChange& change) {
-    switch (change.effect) {
-    case ChangeEffect::Worse:
-        return change.severity == Severity::Error ? Tone::Bad : Tone::Warning;
-    case ChangeEffect::Unknown:
-        return Tone::Warning;
-    case ChangeEffect::Better:
-        return change.leavesOpen ? Tone::Plain : Tone::Good;
-    case ChangeEffect::Neutral:
-        break;
-    }
-    return Tone::Plain;
+    return toneOf(styleOf(change));
 }
 
 Compared comparedSnapshots(const SnapshotDiff& diff) {

@@ -5,6 +5,7 @@
 
 namespace grantscope {
 
+Tone toneOf(TextStyle style);
 Tone toneOf(const SnapshotChange& change);
 
 /// A group for each sandbox. No row has a path to explain, since it may be another machine's.

@@ -42,6 +42,7 @@ void connectionsInARow();
 void manySandboxPatterns();
 void largeReports();
 void largeComparison();
+void thousandSnapshots();
 void refusalToRow();
 void millionRefusals();
 void largePolicyTable();

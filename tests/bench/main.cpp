@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
                                                                      {"hosts", manyHosts},
                                                                      {"reports", largeReports},
                                                                      {"comparison", largeComparison},
+                                                                     {"snapshots", thousandSnapshots},
                                                                      {"download", largeDownload},
                                                                      {"connections", manyConnections},
                                                                      {"in-a-row", connectionsInARow},

@@ -146,6 +146,7 @@ bool exerciseReader(std::string_view reader, std::string_view bytes) {
         {"probe", exerciseProbeOutput},
         {"secrets", exerciseSecretText},
         {"run", exerciseRunData},
+        {"snapshot", exerciseSnapshot},
         {"trace", exerciseTrace},
         {"proxy", exerciseProxy},
         {"taskfile", exerciseTaskfile}};

@@ -21,6 +21,9 @@ bool exerciseSecretText(std::string_view text);
 /// record.
 bool exerciseRunData(std::string_view bytes);
 
+/// The reader `snapshot`: the text as another machine's snapshot, which is then compared and summarised.
+bool exerciseSnapshot(std::string_view text);
+
 /// Throws std::logic_error, which is a finding, unless the promise was kept.
 void promise(bool kept, const char* what);
 

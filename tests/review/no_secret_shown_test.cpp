@@ -94,6 +94,12 @@ class NoSecretShownTest : public QObject {
             {"census", "history"},
             {"census", "baseline", "first"},
             {"census", "remove", "plain"},
+            {"snapshot", "save", "~/first.json", "--machine", "plant3d-in-a-variable"},
+            {"snapshot", "save", "--name", "plant3d-in-a-variable", "--note", "with --token=plant3d"},
+            {"snapshot", "save", "~/second.json", "--read", "~", "--env", "MY_SECRET=plant3d"},
+            {"snapshot", "diff", "~/first.json", "~/second.json"},
+            {"snapshot", "diff", "~/broken.json", "~/second.json"},
+            {"snapshot", "summary", "~", "--output", "~/summary.html"},
             {"audit"},
             {"policy", "lint", "--policy", "~/broken.toml"},
             {"policy", "lint", "--sandbox", "srt", "--policy", "~/broken.json"}};

@@ -355,6 +355,20 @@ SnapshotDiff diffMachineSnapshots(const MachineSnapshot& before, const MachineSn
     return SnapshotDiffer(before, after).diff();
 }
 
+TextStyle styleOf(const SnapshotChange& change) {
+    switch (change.effect) {
+    case ChangeEffect::Worse:
+        return change.severity == Severity::Error ? TextStyle::Bad : TextStyle::Warning;
+    case ChangeEffect::Unknown:
+        return TextStyle::Warning;
+    case ChangeEffect::Better:
+        return change.leavesOpen ? TextStyle::Plain : TextStyle::Good;
+    case ChangeEffect::Neutral:
+        break;
+    }
+    return TextStyle::Plain;
+}
+
 Json toJson(const SnapshotDiff& diff) {
     const auto orNull = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     Json json{{"changes", Json::array()}, {"notes", diff.notes}};

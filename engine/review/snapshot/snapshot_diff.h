@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/document.h"
 #include "engine/census/diff.h"
 #include "engine/review/snapshot/machine_snapshot.h"
 
@@ -50,6 +51,8 @@ std::string_view verdictWords(Openness openness);
 
 /// Such as `a token` or `may hold a token`.
 std::string secretWords(const SnapshotVerdict& verdict);
+
+TextStyle styleOf(const SnapshotChange& change);
 
 Json toJson(const SnapshotDiff& diff);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace grantscope {
 namespace {
@@ -270,7 +271,8 @@ MachineSnapshot readMachineSnapshot(const std::string& file) {
 }
 
 bool looksLikeMachineSnapshot(std::string_view text) {
-    return text.find(fmt::format("\"{}\"", snapshotFormat)) != std::string_view::npos;
+    static const RE2 mark(R"("format"\s*:\s*"grantscope\.snapshot")", RE2::Latin1);
+    return RE2::PartialMatch({text.data(), text.size()}, mark);
 }
 
 } // namespace grantscope

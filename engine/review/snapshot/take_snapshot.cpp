@@ -51,9 +51,10 @@ public:
                                        typed(signOff->note, "note", snapshotTextLimit)};
         if (signOff && snapshot.signOff->name.empty())
             throw Error("a sign-off needs a name");
-        snapshot.sandboxes.push_back(withReview(
-            {.name = "grantscope", .title = "Grantscope", .evidence = "predicted " GRANTSCOPE_VERSION},
-            own_));
+        snapshot.sandboxes.push_back(withReview({.name = std::string(ownSandboxName),
+                                                 .title = "Grantscope",
+                                                 .evidence = "predicted " GRANTSCOPE_VERSION},
+                                                own_));
         for (const AuditedSandbox* sandbox : audit_.columns())
             // A settings file that was opened beside the sandbox's own says nothing about this machine.
             if (const std::string name = shared(sandbox->name, snapshotNameLimit);
@@ -84,11 +85,16 @@ private:
     }
 
     SnapshotFinding findingOf(const Finding& finding) const {
-        SnapshotFinding kept{.severity = finding.severity,
+        SnapshotFinding kept{.id = finding.id(),
+                             .severity = finding.severity,
                              .check = finding.check,
                              .path = shared(finding.path),
-                             .message = shared(trimmed(finding.message))};
-        kept.id = shared(kept.check + ' ' + kept.path);
+                             .message = shared(trimmed(finding.message)),
+                             .writable = finding.writable};
+        if (const std::optional<Acceptance>& acceptance = finding.acceptance;
+            acceptance && finding.isAccepted())
+            kept.acceptance = SnapshotAcceptance{shared(acceptance->reason), acceptance->until,
+                                                 shared(acceptance->by, snapshotNameLimit)};
         return kept;
     }
 
