@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Grantscope VERSION 0.1.0 LANGUAGES CXX
+project(Grantscope VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Inspect sandbox policies and watch what they refuse")
 
 option(GRANTSCOPE_PRECOMPILE "Use precompiled headers, which ccache and clang-tidy get on badly with" OFF)

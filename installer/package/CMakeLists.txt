@@ -13,7 +13,7 @@ install(FILES completion.zsh DESTINATION ${share}/zsh/vendor-completions RENAME 
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/apparmor/grantscope DESTINATION ${share}/apparmor/extra-profiles)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${share}/doc/grantscope RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${share}/doc/grantscope)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${share}/doc/grantscope)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${share}/doc/grantscope)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME grantscope)

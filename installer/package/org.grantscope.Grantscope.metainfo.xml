@@ -18,4 +18,7 @@
     <binary>grantscope-gui</binary>
   </provides>
   <content_rating type="oars-1.1"/>
+  <releases>
+    <release version="0.2.0" date="2026-12-31"/>
+  </releases>
 </component>
