@@ -33,7 +33,7 @@ void CensusCard::showCensus(const std::optional<LastCensus>& census) {
     open_->setText(census ? tr("Open") : tr("Take one"));
     if (!census)
         return setSummary(
-            tr("None yet. A census runs your tools on a dummy home, and records what each reads."));
+            tr("None yet. A census runs your tools on a made-up home, and records what each reads."));
     const QString findings = census->findings.empty()
                                  ? tr("nothing to report")
                                  : displayText(counted(census->findings.size(), "finding"));

@@ -122,9 +122,9 @@ QLayout* PolicyPage::makeSourceLine() {
         QStringList parts{
             measured ? tr("The tools' paths are from this machine's census of %1")
                            .arg(displayText(report_.report()->date.substr(0, 10)))
-            : file == exampleCensusSource
-                ? tr("The tools' paths are built in. For this machine's own, use Tools → Measure")
-            : file.empty() ? displayText(publishedCensusCredit)
+            : file == exampleCensusSource ? tr("The tools' paths are built in. For this machine's own, use "
+                                               "Tools → Measure this machine")
+            : file.empty()                ? displayText(publishedCensusCredit)
                            : tr("The tools' paths are from %1").arg(displayPath(machine, file))};
         if (file.starts_with('/'))
             for (const std::string& warning : censusWarnings(*report_.report()))

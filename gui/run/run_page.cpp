@@ -159,7 +159,7 @@ void RunPage::makeActions() {
     compareRuns_ =
         makeAction(this, "compareRuns", tr("Compare two runs…"), {}, [this] { openRunComparison(); });
     addToCensus_->setToolTip(tr("Have every census run this command on this project, without changing it"));
-    example_ = makeAction(this, "runExample", tr("Try an example on a synthetic home"));
+    example_ = makeAction(this, "runExample", tr("Run the example"));
     connect(example_, &QAction::triggered, this, &RunPage::exampleRequested);
     diagnose_ = makeAction(this, "diagnoseRun", tr("Check this machine…"));
     connect(diagnose_, &QAction::triggered, this, &RunPage::diagnosisRequested);

@@ -79,7 +79,9 @@ QList<OutlineView::Part> outlinePlans(const Machine& machine, const Tool& tool,
     }
     for (const std::vector<std::string>& argv : plans.tool->commands)
         commands.lines << fixedLine(shellJoin(argv));
-    OutlineView::Part effects{QObject::tr("Effects"), {{displaySentence(describeEffects(tool))}}};
+    OutlineView::Part effects{
+        QObject::tr("Effects"),
+        {{displaySentence(describeEffects(tool) + ", as for any tool that starts a program")}}};
     for (const std::string& path : plans.tool->writes)
         effects.lines << fixedLine(path, Tone::Warning);
 
