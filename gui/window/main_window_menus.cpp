@@ -152,13 +152,14 @@ void MainWindow::makeViewMenu(SideBar& sideBar) {
 void MainWindow::makeHelpMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Help"));
     makeAction(menu, "manual", tr("&Manual"), QKeySequence(Qt::Key_F1), [this] {
-        const std::array<const char*, pageCount> links{"docs/overview.md", "docs/review.md",
-                                                       "docs/specifications.md", "docs/running.md",
-                                                       "docs/census.md"};
+        const std::array<const char*, pageCount> links{
+            "docs/review.md#overview", "docs/review.md#the-policy-page", "docs/specifications.md",
+            "docs/running.md", "docs/census.md"};
         openManual(links.at(
             static_cast<std::size_t>(std::ranges::find(pages_, stack_->currentWidget()) - pages_.begin())));
     });
-    makeAction(menu, "glossary", tr("&Glossary"), {}, [this] { openManual("docs/glossary.md"); });
+    makeAction(menu, "tour", tr("Five-minute &tour"), {}, [this] { openManual("docs/tour.md"); });
+    makeAction(menu, "glossary", tr("&Glossary"), {}, [this] { openManual("docs/tour.md#glossary"); });
     menu->addSeparator();
     makeAction(menu, "example", tr("Run the &example"), {}, [this] { enterExample(); });
     makeAction(this, "leaveExample", tr("Leave the example"), {}, [this] { leaveExample(); });

@@ -145,6 +145,7 @@ void ManualDialog::showLink(const QString& link) {
         if (pages_->item(row)->data(Qt::UserRole) == link.section('#', 0, 0))
             pages_->setCurrentRow(row);
     const QString anchor = link.section('#', 1);
+    text_->moveCursor(QTextCursor::Start); // the page may be open already, further down
     for (QTextBlock block = text_->document()->begin(); block.isValid(); block = block.next())
         if (block.blockFormat().headingLevel() > 0 && anchorOfHeading(block.text()) == anchor) {
             text_->moveCursor(QTextCursor::End); // so that the heading comes into view at the top

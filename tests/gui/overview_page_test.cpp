@@ -23,12 +23,14 @@ private slots:
         QTRY_VERIFY(app.window.isActiveWindow());
         QTest::keyClick(&app.window, Qt::Key_F1);
         auto* text = app.find<QTextBrowser>("manualText");
-        QVERIFY(text->toPlainText().startsWith("Reviewing a policy"));
+        QCOMPARE(text->textCursor().block().text(), "The Policy page");
         app.screenshot("manual");
         emit text->anchorClicked(QUrl("policy.md#presets"));
         QCOMPARE(text->textCursor().block().text(), "Presets");
         app.trigger("glossary");
-        QVERIFY(text->toPlainText().startsWith("Glossary"));
+        QCOMPARE(text->textCursor().block().text(), "Glossary");
+        app.trigger("tour");
+        QCOMPARE(text->textCursor().block().text(), "A five-minute tour");
         app.find<QLineEdit>("manualSearch")->setText("extvar");
         QCOMPARE(text->textCursor().selectedText(), "extVar");
         QCOMPARE(app.find<QListWidget>("manualPages")->count(),
