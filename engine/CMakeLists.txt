@@ -47,7 +47,7 @@ target_link_libraries(grantscope-review PRIVATE Boost::headers)
 set_source_files_properties(sandbox/network/http_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             SKIP_PRECOMPILE_HEADERS ON)
 
-grantscope_embed(grantscope-base census example policy presets toolchains)
+grantscope_embed(grantscope-base ceilings census example policy presets toolchains)
 target_compile_definitions(grantscope-base PUBLIC GRANTSCOPE_VERSION="${PROJECT_VERSION}"
                            GRANTSCOPE_HELPER_DIR="${GRANTSCOPE_HELPER_DIR}")
 

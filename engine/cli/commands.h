@@ -15,6 +15,7 @@ void addToolchainCommands(CommandLine& line);
 void addCensusCommands(CommandLine& line);
 void addPolicyShowCommand(CommandLine& line);
 void addGrantCommands(CommandLine& line);
+void addCheckCommand(CommandLine& line);
 void addReviewCommands(CommandLine& line);
 void addReportCommands(CommandLine& line);
 

@@ -2,8 +2,10 @@
 
 #include "engine/base/text.h"
 #include "engine/policy/files/preset.h"
+#include "engine/review/ceiling/ceiling.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 namespace grantscope::cli {
 namespace {
@@ -11,6 +13,11 @@ namespace {
 std::vector<std::string> offersForValue(const CLI::Option& option) {
     if (option.check_lname("preset"))
         return availablePresetNames(Machine::current());
+    if (option.check_lname("within")) {
+        std::vector<std::string> names;
+        std::ranges::transform(readyCeilings(), std::back_inserter(names), &ReadyCeiling::name);
+        return names;
+    }
     const std::string choices = option.get_type_name();
     if (choices.find('|') == std::string::npos ||
         std::isupper(static_cast<unsigned char>(choices.front())) != 0)

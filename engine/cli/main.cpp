@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
     addCensusCommands(line);
     addPolicyShowCommand(line);
     addGrantCommands(line);
+    addCheckCommand(line);
     addReviewCommands(line);
     addReportCommands(line);
     addSnapshotCommands(line);

@@ -129,7 +129,8 @@ struct Flaw {
     Kind kind = Kind::Remark;
     Place place;
     std::string message;
-    std::string path; ///< that it concerns, if any
+    std::string path;          ///< that it concerns, if any
+    bool showsInHosts = false; ///< of a way out that is just an open network, which the host rules tell too
 
     bool operator==(const Flaw&) const = default;
 };

@@ -130,6 +130,13 @@ Reach ForeignPolicy::shellReachAt(std::string_view realPath) const {
     return !admits(Access::Read) ? Reach::None : admits(Access::Write) ? Reach::Write : Reach::Read;
 }
 
+std::vector<ChannelPattern> ForeignPolicy::patterns() const {
+    std::vector<ChannelPattern> all;
+    for (const auto& channel : channels_)
+        std::ranges::move(channel->patterns(), std::back_inserter(all));
+    return all;
+}
+
 bool ForeignPolicy::variesBeneath(std::string_view realPath) const {
     const auto next = std::upper_bound(boundaries_.begin(), boundaries_.end(), realPath, comesBeforeInTree);
     return (next != boundaries_.end() && isWithin(*next, realPath)) ||

@@ -43,6 +43,10 @@ public:
     std::vector<ChannelDecision> decideByChannel(std::string_view absolutePath, Access access) const;
     /// As reachAt, for a shell command that runs in the sandbox, even if it had to be approved first.
     Reach shellReachAt(std::string_view realPath) const;
+    /// Those of every channel.
+    std::vector<ChannelPattern> patterns() const;
+    const std::map<std::string, std::optional<Place>>& variables() const { return reading_.variables; }
+    const std::vector<std::string>& variablePatterns() const { return reading_.variablePatterns; }
 
     const Dialect& dialect() const { return reading_.dialect; }
     const SandboxOptions& options() const { return reading_.options; }

@@ -47,7 +47,7 @@ void readForeignHost(Reading& reading, HostRule::Kind kind, std::string_view tex
     HostPattern pattern = HostPattern::parse(text);
     if (pattern.port == HostPattern::webPorts)
         pattern.port = HostPattern::everyPort;
-    reading.hosts.rules.push_back({kind, pattern, place.file, {}, std::string(text)});
+    reading.hosts.rules.push_back({kind, pattern, place.file, {}, std::string(text), place.line});
 }
 
 void readRuntimeHosts(Reading& reading, const Setting& parent, bool allowancesCount) {

@@ -36,6 +36,7 @@ void patternSearch();
 void thousandMounts();
 void manyRules();
 void manyHosts();
+void largeCeiling();
 void largeDownload();
 void manyConnections();
 void connectionsInARow();

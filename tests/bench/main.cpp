@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
                                                                      {"mounts", thousandMounts},
                                                                      {"rules", manyRules},
                                                                      {"hosts", manyHosts},
+                                                                     {"ceiling", largeCeiling},
                                                                      {"reports", largeReports},
                                                                      {"comparison", largeComparison},
                                                                      {"snapshots", thousandSnapshots},

@@ -167,9 +167,10 @@ private:
         if (!offline)
             reading_.hosts = HostRules::open();
         if (!offline)
-            reading_.flag(Flaw::Kind::WayOut, given_.contains("--share-net") ? given_["--share-net"] : place_,
-                          "The host's network is shared, with its local services and abstract sockets; add "
-                          "--unshare-net.");
+            reading_.flagOpenNetwork(
+                given_.contains("--share-net") ? given_["--share-net"] : place_,
+                "The host's network is shared, with its local services and abstract sockets; add "
+                "--unshare-net.");
         if (!unshares("--unshare-pid"))
             reading_.flag(Flaw::Kind::WayOut, place_,
                           "A command can signal the host's processes; add --unshare-pid.");

@@ -94,6 +94,7 @@ public:
     bool hasPatternBeneath(std::string_view realPath) const override {
         return walls_->hasPatternBeneath(realPath);
     }
+    std::vector<ChannelPattern> patterns() const override { return walls_->patterns(); }
     const Channel& confinement() const override { return *walls_; }
 
 private:

@@ -119,7 +119,9 @@ void FileToolsChannel::compileRules() {
         const std::string real = realPath(isPattern ? written.base : joinPath(written.base, written.pattern));
         edges_.push_back(real);
         if (isPattern)
-            patternBases_.push_back(real);
+            patterns_.push_back({{real, written.pattern, written.syntax},
+                                 rule.rule,
+                                 (rule.effect == PermissionRule::Effect::Allow) != rule.negated});
         if (rule.relative.empty())
             continue;
         Glob followed = written;
@@ -228,9 +230,13 @@ Judgement FileToolsChannel::judge(const Reading& reading, std::string_view absol
     return judgement;
 }
 
+std::vector<ChannelPattern> FileToolsChannel::patterns() const {
+    return patterns_;
+}
+
 bool FileToolsChannel::hasPatternBeneath(std::string_view realPath) const {
-    return std::ranges::any_of(patternBases_, [realPath](const std::string& base) {
-        return isWithin(realPath, base) || isWithin(base, realPath);
+    return std::ranges::any_of(patterns_, [realPath](const ChannelPattern& pattern) {
+        return isWithin(realPath, pattern.glob.base) || isWithin(pattern.glob.base, realPath);
     });
 }
 

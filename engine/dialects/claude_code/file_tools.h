@@ -20,6 +20,7 @@ public:
     }
     std::vector<std::string> edges() const override { return edges_; }
     bool hasPatternBeneath(std::string_view realPath) const override;
+    std::vector<ChannelPattern> patterns() const override;
 
 private:
     using Rules = std::vector<const PermissionRule*>;
@@ -42,7 +43,8 @@ private:
     Matcher exact_, caseless_;
     std::vector<RuleId> workingDirectories_;
     std::optional<RuleId> blocksReads_, blocksWrites_;
-    std::vector<std::string> edges_, patternBases_;
+    std::vector<std::string> edges_;
+    std::vector<ChannelPattern> patterns_;
 };
 
 } // namespace grantscope

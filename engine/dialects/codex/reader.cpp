@@ -30,8 +30,8 @@ void reviewCodexNetwork(Reading& reading, const CodexSettings& settings,
     if (permissions.networkEnabledBy != nullptr && !proxied) {
         reading.hosts = HostRules::open();
         reading.facts.push_back({"Network", "open"});
-        return reading.flag(
-            Flaw::Kind::WayOut, permissions.networkEnabledBy->place,
+        return reading.flagOpenNetwork(
+            permissions.networkEnabledBy->place,
             permissions.domains != nullptr
                 ? "The network is wide open: the domains count only with features.network_proxy = true."
                 : "The network is wide open, so whatever a command can read, it can send away.");

@@ -26,7 +26,7 @@ std::vector<Setting> codexLayersWithFlags(const Reading& reading) {
 
 // Codex's order: inherit, drop the default patterns if asked to, exclude, set, and keep only what is
 // included.
-CommandVariables variablesUnderCodex(const Machine& machine, const std::vector<Setting>& layers) {
+CommandVariables variablesUnderCodex(Reading& reading, const std::vector<Setting>& layers) {
     const auto setting = [&layers](const char* key) {
         const Setting* found = strongestSetting(layers, std::string("shell_environment_policy.") + key);
         return found != nullptr ? *found : Setting();
@@ -54,7 +54,7 @@ CommandVariables variablesUnderCodex(const Machine& machine, const std::vector<S
     // The core variables, such as HOME and PATH, hold no secret.
     const std::string inherit = setting("inherit").text;
     CommandVariables variables =
-        inherit == "core" || inherit == "none" ? CommandVariables() : inheritedVariables(machine);
+        inherit == "core" || inherit == "none" ? CommandVariables() : inheritedVariables(reading.machine);
     std::vector<std::string> excluded = patternsOf("exclude", "exclude");
     if (setting("ignore_default_excludes").text == "false")
         excluded.insert(excluded.end(), {"*KEY*", "*SECRET*", "*TOKEN*"});
@@ -62,7 +62,8 @@ CommandVariables variablesUnderCodex(const Machine& machine, const std::vector<S
     for (const Setting& layer : layers)
         for (const Setting& variable : layer.itemsAt("shell_environment_policy.set"))
             variables[variable.key] = {variable.text, variable.place};
-    if (const std::vector<std::string> included = patternsOf("include_only", "include"); !included.empty())
+    reading.variablePatterns = patternsOf("include_only", "include");
+    if (const std::vector<std::string>& included = reading.variablePatterns; !included.empty())
         std::erase_if(variables, [&](const auto& variable) { return !matches(included, variable.first); });
     return variables;
 }
@@ -114,7 +115,7 @@ void flagCodexPrograms(Reading& reading, const std::vector<Setting>& layers) {
 
 void flagCodexWaysOut(Reading& reading, const Channel& shell) {
     const std::vector<Setting> layers = codexLayersWithFlags(reading);
-    flagSecretVariables(reading, variablesUnderCodex(reading.machine, layers),
+    flagSecretVariables(reading, variablesUnderCodex(reading, layers),
                         R"(add "{}" to exclude in [shell_environment_policy])");
     flagCodexSockets(reading, shell, layers);
     flagCodexPrograms(reading, layers);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dialects/reading/glob.h"
 #include "engine/dialects/reading/reading.h"
 
 namespace grantscope {
@@ -17,6 +18,13 @@ struct Judgement {
     bool admitted() const { return verdictOf(reason) == Verdict::Admitted; }
 };
 
+/// A pattern that decides paths which no edge shows, such as those that do not exist yet.
+struct ChannelPattern {
+    Glob glob;
+    RuleId rule = 0;
+    bool opens = false; ///< a match can get more than it otherwise would; if not, it can only get less
+};
+
 /// One way in which an agent reaches files. Each sandbox has its shell; Claude Code also has file tools.
 class Channel {
 public:
@@ -32,6 +40,7 @@ public:
     virtual std::vector<std::string> edges() const = 0;
     /// Whether a pattern could match something beneath the path.
     virtual bool hasPatternBeneath(std::string_view realPath) const = 0;
+    virtual std::vector<ChannelPattern> patterns() const = 0;
     /// What holds a command once it runs in the sandbox, whether or not its user had to approve it first.
     virtual const Channel& confinement() const { return *this; }
 };
@@ -53,6 +62,7 @@ public:
     }
     std::vector<std::string> edges() const override { return {}; }
     bool hasPatternBeneath(std::string_view /*realPath*/) const override { return false; }
+    std::vector<ChannelPattern> patterns() const override { return {}; }
 
 private:
     RuleId rule_;

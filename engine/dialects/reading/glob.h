@@ -50,6 +50,8 @@ public:
     /// A malformed pattern matches nothing. Throws if they are too intricate to compile.
     explicit GlobSet(std::vector<Glob> globs);
 
+    const std::vector<Glob>& globs() const { return globs_; }
+
     /// The indexes of those that match the path itself, in order.
     std::vector<std::size_t> matching(std::string_view path) const;
 

@@ -80,6 +80,11 @@ void Reading::flag(Flaw::Kind kind, const Place& place, std::string_view message
         flaws.push_back(std::move(flaw));
 }
 
+void Reading::flagOpenNetwork(const Place& place, std::string_view message) {
+    flaws.push_back(
+        {.kind = Flaw::Kind::WayOut, .place = place, .message = std::string(message), .showsInHosts = true});
+}
+
 std::string Reading::describe(RuleId id) const {
     const Rule& rule = rules[id];
     return rule.source == builtInSource ? rule.note

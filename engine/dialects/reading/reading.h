@@ -30,6 +30,10 @@ public:
     HostRules hosts;
     std::vector<Flaw> flaws;
     std::vector<SandboxFact> facts;
+    /// The names of the variables that commands get, each with its place if the settings set it.
+    std::map<std::string, std::optional<Place>> variables;
+    /// The patterns to which the settings limit variables, if they do.
+    std::vector<std::string> variablePatterns;
     /// Other places in which the program is known to start, and where the user's file may mean something
     /// else.
     std::vector<std::string> otherProjects;
@@ -54,6 +58,7 @@ public:
     void keepQuiet(RuleId id) { quiet_.insert(id); }
 
     void flag(Flaw::Kind kind, const Place& place, std::string_view message, std::string path = {});
+    void flagOpenNetwork(const Place& place, std::string_view message);
     Place placeOf(RuleId id) const { return {rules[id].source, rules[id].line}; }
     /// `denyRead "~/.ssh" (~/.srt-settings.json:4)`
     std::string describe(RuleId id) const;

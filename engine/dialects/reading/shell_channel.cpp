@@ -165,6 +165,14 @@ std::vector<std::string> ShellChannel::edges() const {
     return paths;
 }
 
+std::vector<ChannelPattern> ShellChannel::patterns() const {
+    std::vector<ChannelPattern> all;
+    all.reserve(patternRules_.size());
+    for (std::size_t index = 0; index < patternRules_.size(); ++index)
+        all.push_back({patterns_.globs()[index], patternRules_[index]});
+    return all;
+}
+
 bool ShellChannel::hasPatternBeneath(std::string_view realPath) const {
     return std::ranges::any_of(patternBases_, [realPath](const std::string& base) {
         return isWithin(realPath, base) || isWithin(base, realPath);

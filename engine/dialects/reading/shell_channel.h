@@ -35,6 +35,7 @@ public:
     Judgement judgeFile(const Reading& reading, std::string_view realPath, Access access) const override;
     std::vector<std::string> edges() const override;
     bool hasPatternBeneath(std::string_view realPath) const override;
+    std::vector<ChannelPattern> patterns() const override;
 
 private:
     Judgement judgeLanding(const Reading& reading, const std::string& path, Access access) const;

@@ -109,6 +109,8 @@ CommandVariables inheritedVariables(const Machine& machine) {
 
 void flagSecretVariables(Reading& reading, const CommandVariables& variables, std::string_view remedy) {
     for (const auto& [name, variable] : variables)
+        reading.variables[name] = variable.setAt;
+    for (const auto& [name, variable] : variables)
         if (variableHoldsSecret(name, variable.value))
             reading.flag(Flaw::Kind::SecretVariable, variable.setAt.value_or(placeOfDefaults(reading)),
                          fmt::format("The variable {} looks like a secret, and every command gets it; {}.",

@@ -28,7 +28,8 @@ using CommandVariables = std::map<std::string, CommandVariable>;
 
 CommandVariables inheritedVariables(const Machine& machine);
 
-/// Flags those that hold a secret. `remedy` withholds an inherited one, whose name replaces its `{}`.
+/// Keeps their names, and flags those that hold a secret. `remedy` withholds an inherited one, whose name
+/// replaces its `{}`.
 void flagSecretVariables(Reading& reading, const CommandVariables& variables, std::string_view remedy);
 
 bool sharesHostNetwork(const Reading& reading);

@@ -2,7 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/policy/hosts/host_address.h"
-#include "engine/policy/hosts/host_index.h"
+#include "engine/policy/hosts/indexed_host_rules.h"
 #include "engine/policy/words.h"
 
 #include <algorithm>
@@ -11,29 +11,6 @@
 
 namespace grantscope {
 namespace {
-
-// Hands HostRules::judge just the rules that match, so that a probe costs the same however many there are.
-class IndexedHostRules {
-public:
-    explicit IndexedHostRules(const HostRules& hosts) : all_(hosts.rules), matching_(hosts) {
-        for (const HostRule& rule : all_)
-            index_.add(rule.pattern);
-    }
-
-    Verdict verdictOn(const std::string& name, int port) {
-        matching_.rules.clear();
-        for (const std::size_t number : index_.covering({name, port}))
-            matching_.rules.push_back(all_[number]);
-        return verdictOf(matching_.judge({name, port}).reason);
-    }
-
-    std::vector<int> portsFor(const std::string& name) const { return index_.portsFor(name); }
-
-private:
-    const std::vector<HostRule>& all_;
-    HostRules matching_;
-    HostIndex index_;
-};
 
 // A verdict can change only where a rule of either begins. A `*`, asked about as if it were a name or a port,
 // stands for all that no narrower rule matches.

@@ -22,6 +22,7 @@ struct HostRule {
     std::string source; ///< a file, or what stands for it
     std::string note;
     std::string written; ///< as in the source
+    int line = 0;        ///< in `source`, where it is known
 };
 
 /// `allow host`, `deny host` or `host ceiling`

@@ -4,6 +4,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
@@ -122,6 +123,45 @@ PathPattern::Progress PathPattern::along(std::string_view relativePath) const {
         if (!isMatch(progress))
             progress = after(progress, name);
     return progress;
+}
+
+std::optional<std::vector<std::string>> PathPattern::examples(Progress progress, std::string_view filler,
+                                                              std::size_t depth, std::size_t limit) const {
+    const auto isAmong = [](Progress steps, std::size_t step) { return ((steps >> step) & 1U) != 0; };
+    const auto extended = [](const std::string& path, std::string_view name) {
+        return path + (path.empty() ? "" : "/") + std::string(name);
+    };
+    std::vector<std::string> all;
+    // The step after a `**` needs no examples of its own, since that `**` may take no name.
+    for (Progress left = progress & ~((progress & anyNames_) << 1U); left != 0; left &= left - 1) {
+        std::vector<std::string> paths{""};
+        for (auto step = static_cast<std::size_t>(std::countr_zero(left)); !isAmong(ends_, step); ++step) {
+            if (!isAmong(anyNames_, step)) {
+                for (std::string& path : paths)
+                    path = extended(path, joinText(steps_[step], filler));
+                continue;
+            }
+            const std::size_t longer = paths.size() * depth;
+            if (all.size() + paths.size() + longer > limit)
+                return std::nullopt;
+            for (std::size_t shorter = 0; shorter < longer; ++shorter)
+                paths.push_back(extended(paths[shorter], filler));
+        }
+        all.insert(all.end(), paths.begin(), paths.end());
+    }
+    return all;
+}
+
+std::size_t PathPattern::longestRunOfStars() const {
+    std::size_t longest = 0;
+    std::size_t run = 0;
+    for (std::size_t step = 0; step < steps_.size(); ++step) {
+        if (((anyNames_ >> step) & 1U) != 0)
+            continue;
+        run = steps_[step].size() > 1 && joinText(steps_[step], "").empty() ? run + 1 : 0;
+        longest = std::max(longest, run);
+    }
+    return longest;
 }
 
 } // namespace grantscope

@@ -40,6 +40,13 @@ public:
     /// After each name in turn. It stops at a match, since a denial covers all beneath it.
     Progress along(std::string_view relativePath) const;
 
+    /// The relative paths that take the progress to a match with `filler` for each `*`, and for each `**`
+    /// from none to `depth` such names. Nothing if there are more than `limit`.
+    std::optional<std::vector<std::string>> examples(Progress progress, std::string_view filler,
+                                                     std::size_t depth, std::size_t limit) const;
+    /// The most names in a row that are just `*`, leaving out any `**` between them.
+    std::size_t longestRunOfStars() const;
+
 private:
     void addAlternative(std::string_view text);
     Progress withSkips(Progress progress) const;

@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/policy/rules/devices.h"
+#include "engine/policy/rules/pattern_index.h"
 #include "engine/policy/rules/settle_tree.h"
 
 #include <algorithm>
@@ -124,7 +125,8 @@ RuleTree::RuleTree(const std::vector<Rule>& rules, const std::vector<std::string
     for (const Rule& rule : rules)
         if (rule.inForce())
             placeRule(root_, rule);
-    hasPatterns_ = std::ranges::any_of(rules, &Rule::isPattern);
+    if (std::ranges::any_of(rules, &Rule::isPattern))
+        patterns_ = std::make_shared<const PatternIndex>(rules);
     for (const std::string& path : waypoints)
         nodeAt(root_, path).waypoint = true;
     nodeAt(root_, "/tmp");
@@ -155,7 +157,7 @@ std::vector<const Rule*> RuleTree::rulesOver(std::string_view realPath) const {
 
 std::vector<const Rule*> RuleTree::patternsOver(std::string_view realPath) const {
     std::vector<const Rule*> patterns;
-    if (hasPatterns_)
+    if (patterns_)
         descend(root_, realPath, [&patterns](const RuleNode& node, std::string_view /*entry*/) {
             patterns.insert(patterns.end(), node.patterns.begin(), node.patterns.end());
         });
@@ -164,10 +166,7 @@ std::vector<const Rule*> RuleTree::patternsOver(std::string_view realPath) const
 
 // What matches now has a node of its own. This gives the same verdict to what does not exist yet.
 const Rule* RuleTree::patternMatching(std::string_view realPath) const {
-    for (const Rule* pattern : patternsOver(realPath))
-        if (pattern->covers(realPath))
-            return pattern;
-    return nullptr;
+    return patterns_ ? patterns_->firstCovering(realPath) : nullptr;
 }
 
 std::vector<const Rule*> RuleTree::coversOf(const Rule& rule) const {

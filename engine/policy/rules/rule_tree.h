@@ -4,10 +4,13 @@
 #include "engine/policy/wall_abilities.h"
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace grantscope {
+
+class PatternIndex;
 
 // An example. `--grant ~/.config --deny .env`, in the workspace ~/p, gives this tree:
 //
@@ -86,11 +89,11 @@ public:
 
     /// The patterns that start at or above the path.
     std::vector<const Rule*> patternsOver(std::string_view realPath) const;
-
-private:
+    /// The pattern that covers the path, whether or not that exists. Null if none does.
     const Rule* patternMatching(std::string_view realPath) const;
 
-    bool hasPatterns_ = false;
+private:
+    std::shared_ptr<const PatternIndex> patterns_; ///< null if there are none
     WallChoice wall_ = WallChoice::Namespaces;
     RuleNode root_{.path = "/"};
 };

@@ -64,6 +64,12 @@ void ignoreRootsBehindWritableLinks(const Machine& machine, const WritableGround
         }
 }
 
+constexpr std::string_view blindSpotNote = "It cannot be examined, and may hold ";
+
+bool closesBlindSpot(const Rule& rule) {
+    return rule.source == builtInSource && rule.note.starts_with(blindSpotNote);
+}
+
 void settleBlindSpots(const Machine& machine, const WritableGround& ground, RuleList& list) {
     std::set<std::pair<std::string, bool>> settled;
     for (const BlindSpot& spot : std::exchange(list.blindSpots, {})) {
@@ -81,8 +87,7 @@ void settleBlindSpots(const Machine& machine, const WritableGround& ground, Rule
                     ? "a run may have closed it, and this opens it: chmod u+rwX " + shellQuote(spot.blocker)
                     : "remove it or move it away"));
         list.add({denies ? RuleKind::Deny : RuleKind::DenyWrite, denies ? Reason::Denied : Reason::Protected,
-                  spot.blocker, std::string(builtInSource),
-                  "It cannot be examined, and may hold " + concern});
+                  spot.blocker, std::string(builtInSource), std::string(blindSpotNote) + concern});
     }
 }
 

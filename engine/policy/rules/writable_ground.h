@@ -32,4 +32,7 @@ void ignoreRootsBehindWritableLinks(const Machine& machine, const WritableGround
 /// whole.
 void settleBlindSpots(const Machine& machine, const WritableGround& ground, RuleList& list);
 
+/// Whether settleBlindSpots made the rule.
+bool closesBlindSpot(const Rule& rule);
+
 } // namespace grantscope

@@ -40,14 +40,21 @@ std::string VariableRuling::why(const Machine& machine) const {
     }
 }
 
+const Layer* restrictFileWithholding(const std::vector<Restriction>& restrictions, const std::string& name) {
+    if (std::ranges::count(passedVariableNames(), name) == 0)
+        for (const Restriction& restriction : restrictions)
+            if (restriction.layer.hasVariables && !namesVariable(restriction.layer, name))
+                return &restriction.layer;
+    return nullptr;
+}
+
 VariableRuling judgeVariable(const Policy& policy, const std::string& name, bool named) {
     using Cause = VariableRuling::Cause;
     const bool isSet = policy.machine().environment().contains(name);
     if (std::ranges::count(passedVariableNames(), name) > 0)
         return {name, Cause::BuiltIn, std::string(builtInSource), isSet};
-    for (const Restriction& restriction : policy.inputs().restrictions)
-        if (restriction.layer.hasVariables && !namesVariable(restriction.layer, name))
-            return {name, Cause::Restricted, restriction.layer.source, isSet};
+    if (const Layer* file = restrictFileWithholding(policy.inputs().restrictions, name))
+        return {name, Cause::Restricted, file->source, isSet};
     for (const Layer& layer : policy.inputs().layers)
         if (namesVariable(layer, name))
             return {name, Cause::Granted, layer.source, isSet};

@@ -18,6 +18,9 @@ struct VariableRuling {
     std::string why(const Machine& machine) const;
 };
 
+/// The first restrict file that keeps the variable from runs. Null if none does.
+const Layer* restrictFileWithholding(const std::vector<Restriction>& restrictions, const std::string& name);
+
 /// The one function that decides a variable. `named` says that the run itself asks for it, as with --env.
 VariableRuling judgeVariable(const Policy& policy, const std::string& name, bool named = false);
 
