@@ -48,9 +48,9 @@ QString sentenceOfComparedRow(const ComparedRow& row) {
 
 ComparisonView::ComparisonView(Session& session, const char* name)
     : model_(new ComparedModel(this)), tree_(makeTree(tr("Changes"))), filtered_(new FilteredView(tree_)),
-      details_(new DecisionPane(session, tr("Select a change to see more of it."))),
-      output_(new DiagnosticView), headlines_(new MessageBar), notes_(new MessageBar),
-      summary_(makeHeading({})), position_(new Label({}, Tone::Muted)) {
+      details_(new DecisionPane(session, tr("Select a row to see more of it."))), output_(new DiagnosticView),
+      headlines_(new MessageBar), notes_(new MessageBar), summary_(makeHeading({})),
+      position_(new Label({}, Tone::Muted)) {
     filtered_->setObjectName(name);
     filtered_->setSelfFilteringModel(model_, [this] { return shown_ ? shown_->groups.size() : 0; });
     tree_->setItemDelegate(new ComparedRowDelegate(tree_));
@@ -187,9 +187,9 @@ void ComparisonView::showRow() {
     const QModelIndex current = filtered_->current();
     const ComparedRow* row = model_->rowAt(current);
     const std::size_t number = model_->changeNumber(current);
-    position_->setText(
-        number > 0 ? tr("Change %1 of %2").arg(displayCount(number), displayCount(model_->changeCount()))
-                   : QString());
+    const QString position = shown_ && !shown_->headings.isEmpty() ? tr("%1 of %2") : tr("Change %1 of %2");
+    position_->setText(number > 0 ? position.arg(displayCount(number), displayCount(model_->changeCount()))
+                                  : QString());
     output_->showDifference(row != nullptr ? row->output : std::vector<DiffLine>());
     output_->setVisible(row != nullptr && !row->output.empty());
     details_->setVisible(output_->isHidden());

@@ -1,6 +1,7 @@
 #include "gui/policy/policy_page.h"
 #include "gui/policy/saving.h"
 #include "gui/policy/wall_dialog.h"
+#include "gui/review/ceiling_dialog.h"
 #include "gui/review/compare_dialog.h"
 #include "gui/review/export_dialog.h"
 #include "gui/review/homes_dialog.h"
@@ -71,6 +72,8 @@ void MainWindow::makePolicyMenu() {
                          [this] { askToSaveReport(session_, {}, *notices_); });
     forAny << makeAction(menu, "comparePolicies", tr("&Compare…"), QKeySequence(Qt::CTRL | Qt::Key_D),
                          [this] { (new CompareDialog(session_, report_.report(), this))->open(); });
+    forAny << makeAction(menu, "checkCeiling", tr("Chec&k against a ceiling…"), {},
+                         [this] { (new CeilingDialog(session_, this))->open(); });
     forOurs << makeAction(menu, "exportPolicy", tr("&Export…"), QKeySequence(Qt::CTRL | Qt::Key_E),
                           [this] { (new ExportDialog(session_, this))->open(); });
     menu->addSeparator();

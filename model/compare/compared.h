@@ -39,6 +39,7 @@ struct Compared {
     QStringList notes;       ///< what could not be compared
     bool notesWarn = false;
     std::vector<ComparedGroup> groups;
+    QStringList headings; ///< of the columns, where the rows are not changes from an old side to a new
 };
 
 using ComparedPtr = std::shared_ptr<const Compared>;

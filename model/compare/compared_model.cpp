@@ -168,7 +168,9 @@ QVariant ComparedModel::data(const QModelIndex& index, int role) const {
 QVariant ComparedModel::headerData(int section, Qt::Orientation orientation, int role) const {
     const QStringList headings{QObject::tr("What changed"), QObject::tr("Old"), QObject::tr("New"),
                                QObject::tr("The policy"), QObject::tr("Why it matters")};
-    return orientation == Qt::Horizontal && role == Qt::DisplayRole ? headings.value(section) : QVariant();
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+        return {};
+    return (compared_ && !compared_->headings.isEmpty() ? compared_->headings : headings).value(section);
 }
 
 } // namespace grantscope

@@ -1,4 +1,5 @@
 #include "engine/base/json.h"
+#include "gui/review/ceiling_dialog.h"
 #include "gui/review/compare_dialog.h"
 #include "gui/review/export_dialog.h"
 #include "gui/widgets/message_bar.h"
@@ -213,6 +214,36 @@ private slots:
         app.screenshot("compare-variables");
         app.find<CompareDialog>()->compareWithFile(home.write("~/bad.json", "["));
         QTRY_VERIFY(headline().contains("bad.json:1:"));
+    }
+
+    void checksAgainstACeiling() {
+        const SyntheticHome home;
+        furnish(home);
+        const std::string policy =
+            home.write("~/team.json", "{\"read_roots\": [\"~/.config\"], \"allow_hosts\": "
+                                      "[\"*.example.com\"], \"env\": [\"DEPLOY_TOKEN\"]}");
+        WindowFixture app(home, {.policyFile = policy});
+        app.trigger("checkCeiling");
+        const auto rows = [&app] { return comparedRows(app, "beyondCeiling").join('\n'); };
+        const auto headline = [&app] { return app.find<MessageBar>("comparisonHeadlines")->text(); };
+        QTRY_COMPARE(headline(), "Holds: the policy stays within no-credentials.");
+        app.screenshot("ceiling-holds");
+        app.find<CeilingDialog>()->checkWithinFile(
+            home.write("~/ceiling.json", "{\"env\": [], \"read_deny_roots\": [\"~/.config/**/*.key\", "
+                                         "\"**/*.pem\"], \"allow_hosts\": [\"packages.example.com\"]}"));
+        QTRY_COMPARE(headline().left(8), "Exceeds:");
+        for (const char* row :
+             {"read ~/.config/deploy/signing.key | deny ~/.config/**/*.key | read ~/.config",
+              "read ~/project/example.pem (not there yet)", "connect to example.example.com:443",
+              "get the variable DEPLOY_TOKEN"})
+            VERIFY_CONTAINS(rows().toStdString(), row);
+        app.screenshot("ceiling-exceeds");
+        app.window.session().addEntries({{RootList::Deny, "~/**/*.key"}});
+        QTRY_VERIFY(rows().contains("example.pem") && !rows().contains(".key"));
+        app.find<CeilingDialog>()->checkWithinFile(home.write("~/ceiling.json", "["));
+        QTRY_COMPARE(headline().left(8), "Unknown:");
+        QVERIFY(rows().contains("ceiling.json:1:"));
+        app.screenshot("ceiling-unknown");
     }
 
     void exportsWhatTheCommandDoes() {
