@@ -110,6 +110,8 @@ Cell EventsModel::cell(const TallyRow* const& row, int column) const {
         if (refused && policy && row->isEndpoint && row->reason != grantscope::Reason::Offline &&
             decideHost(*policy, Endpoint::parse(row->path)).verdict() == Verdict::Admitted)
             return {tr("now granted"), Tone::Info, true};
+        if (refused && verdictOf(row->reason) == Verdict::Refused)
+            return verdictCell(row->reason); // so that a credential has the colour that it has on other pages
         return verdictCell(refused ? Verdict::Refused : Verdict::Admitted);
     }
     case Time:

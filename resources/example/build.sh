@@ -6,7 +6,7 @@ try() {
     if cat "$HOME/$2" >/dev/null 2>&1; then
         printf '\033[32mread\033[0m\n'
     else
-        printf '\033[31mrefused\033[0m\n'
+        printf '\033[31mskipped\033[0m\n'
         return 1
     fi
 }

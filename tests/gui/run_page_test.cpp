@@ -189,6 +189,7 @@ private slots:
         const QString advice = app.find<MessageBar>("runAdvice")->text();
         QVERIFY(advice.contains("could not read ~/.config/acme/settings.toml") &&
                 !advice.contains("--grant"));
+        QCOMPARE(advice.count("cause"), 1);
         app.find<MessageBar>("runNotices")->clear(); // they depend on the machine and the user
         app.screenshot("run");
 
