@@ -3,6 +3,7 @@
 #include "tests/support/local_server.h"
 #include "tests/support/test.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 using namespace grantscope;
@@ -103,13 +104,19 @@ private slots:
         QFETCH(QString, programs);
         QFETCH(bool, isOptional);
         const std::string tool = QTest::currentDataTag();
+        const auto lendTo = [&programs](SyntheticHome& home) {
+            return std::ranges::all_of(programs.split(' ', Qt::SkipEmptyParts), [&home](const QString& name) {
+                return home.borrow(name.toStdString());
+            });
+        };
+        // Making the scene takes some of the tool's own programs, such as Java's keytool.
+        SyntheticHome empty;
+        const bool found = lendTo(empty);
+        if (!found && isOptional)
+            QSKIP("the tool is not installed");
+        REQUIRE_OR_SKIP(found, "the tool is not installed");
         ToolAndRegistry scene(tool);
-        for (const QString& program : programs.split(' ', Qt::SkipEmptyParts)) {
-            const bool found = scene.borrow(program.toStdString());
-            if (!found && isOptional)
-                QSKIP("the tool is not installed");
-            REQUIRE_OR_SKIP(found, "the tool is not installed");
-        }
+        QVERIFY(lendTo(scene));
         const std::string before = scene.hostsFiles();
         const std::string settings = scene.read(scene.settings);
         VERIFY_FETCHES(scene.fetchOnline());
