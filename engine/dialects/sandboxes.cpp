@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/process.h"
+#include "engine/dialects/reading/container_channel.h"
 #include "engine/dialects/reading/setting.h"
 #include "engine/policy/files/entry_kinds.h"
 
@@ -34,6 +35,7 @@ ForeignPolicyPtr loadSandbox(const Machine& machine, const SandboxOptions& optio
     Channels channels = reading.dialect.read(reading);
     if (reading.dialect.flagWaysOut != nullptr)
         reading.dialect.flagWaysOut(reading, channels.front()->confinement());
+    addContainerChannel(reading, channels);
     return std::make_shared<const ForeignPolicy>(std::move(reading), std::move(channels));
 }
 

@@ -2,6 +2,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/dialects/installed_version.h"
+#include "engine/review/audit.h"
 #include "tests/dialects/sandbox_scene.h"
 #include "tests/support/test.h"
 
@@ -160,6 +161,67 @@ private slots:
         for (const char* words :
              {"Docker's socket, ~/r/d", "SSH agent's socket, ~/r/s", "session bus, ~/r/b"})
             QCOMPARE(containsText(flaws, words), open);
+    }
+
+    void anOpenDockerSocketExposesEverySecret_data() {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QString>("settings");
+        QTest::newRow("srt")
+            << "srt"
+            << R"({"network": {"allowAllUnixSockets": true}, "filesystem": {"denyRead": ["~/.aws"]}})";
+        QTest::newRow("bwrap") << "bwrap"
+                               << "bwrap --ro-bind / / --tmpfs ~/.aws --unshare-all \"$@\"\n";
+        QTest::newRow("claude")
+            << "claude-code"
+            << "{\"permissions\": {\"deny\": [\"Read(~/.aws/**)\"]}, \"sandbox\": {\"enabled\": true, "
+               "\"allowUnsandboxedCommands\": false, \"network\": {\"allowAllUnixSockets\": true}}}";
+    }
+
+    void anOpenDockerSocketExposesEverySecret() {
+        QFETCH(QString, name);
+        QFETCH(QString, settings);
+        SandboxScene scene(name.toStdString());
+        scene.write("~/.aws/credentials");
+        const std::string folder = scene.makeDirectory("~/r");
+        scene.environment.insert(
+            {{"DOCKER_HOST", "unix://" + folder + "/d"}, {"SSH_AUTH_SOCK", folder + "/s"}});
+        makeSocket(folder + "/s");
+        writeSettings(scene, settings.toStdString());
+        const auto cell = [&scene] {
+            const Audit audit = auditSandboxes(scene.machine(), scene.options, nullptr);
+            const std::vector<Secret>& secrets = audit.inventory.secrets;
+            const auto row =
+                std::ranges::find(secrets, scene.path("~/.aws"), &Secret::path) - secrets.begin();
+            return audit.sandboxes.front().review.cells.at(static_cast<std::size_t>(row));
+        };
+        QCOMPARE(cell().openness, Openness::Closed);
+        makeSocket(folder + "/d");
+        QCOMPARE(cell().openness, Openness::Exposed);
+        VERIFY_CONTAINS(cell().decision.message, "container");
+        VERIFY_CONTAINS(cell().advice, "~/r/d");
+        QVERIFY(!containsText(cell().advice, ".aws"));
+    }
+
+    void namesClaudeCodesPlugins() {
+        SandboxScene scene("claude-code");
+        scene.write("~/.claude/settings.json", R"({"sandbox": {"enabled": true}, "enabledPlugins": {
+            "both@m": true, "inline@m": true, "lost@m": true, "off@m": false, "off-here@m": true}})");
+        scene.write(".claude/settings.json", R"({"enabledPlugins": {"off-here@m": false}})");
+        scene.write("~/p/both/hooks/hooks.json",
+                    R"({"hooks": {"Stop": [{"hooks": [{"command": "value-one"}]}]}})");
+        scene.write("~/p/both/.mcp.json", R"({"mcpServers": {"db": {"command": "value-two"}}})");
+        scene.write("~/p/inline/.claude-plugin/plugin.json",
+                    R"({"name": "inline", "lspServers": "./servers.json"})");
+        scene.write("~/.claude/plugins/installed_plugins.json",
+                    dumpJson({{"plugins",
+                               {{"both@m", Json::array({{{"installPath", scene.path("~/p/both")}}})},
+                                {"inline@m", {{"installPath", scene.path("~/p/inline")}}}}}}));
+        const std::string flaws = scene.flaws(Flaw::Kind::WayOut);
+        for (const char* line :
+             {R"(settings.json:2: The plugin "both@m" has hooks and MCP servers)",
+              R"("inline@m" has language servers)", R"("lost@m" may have hooks or servers)"})
+            VERIFY_CONTAINS(flaws, line);
+        QVERIFY(!containsText(flaws, "\"off") && !containsText(flaws, "value-"));
     }
 
     void namesWhatClaudeCodeRunsOutside() {

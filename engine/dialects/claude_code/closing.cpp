@@ -5,6 +5,7 @@
 #include "engine/dialects/claude_code/commands.h"
 #include "engine/dialects/claude_code/record.h"
 #include "engine/dialects/claude_code/spelling.h"
+#include "engine/dialects/reading/container_channel.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -67,7 +68,7 @@ std::string adviseClosingInClaudeCode(const ForeignPolicy& policy, const std::st
     if (channels.size() > 2 && channels[2].decision.rule.value().note.starts_with("excludedCommands"))
         steps.emplace_back(managed ? "take out the excluded command"
                                    : "add the excluded command to permissions.ask");
-    else if (channels.size() > 2)
+    else if (channels.size() > 2 && !isContainerRule(channels[2].decision.rule.value()))
         steps.emplace_back("set sandbox.allowUnsandboxedCommands to false");
 
     std::vector<std::string> sentences;

@@ -1,6 +1,7 @@
 #include "engine/dialects/claude_code/ways_out.h"
 
 #include "engine/base/paths.h"
+#include "engine/dialects/claude_code/plugins.h"
 #include "engine/dialects/srt/ways_out.h"
 #include "engine/policy/git/repository.h"
 
@@ -58,6 +59,7 @@ void flagClaudePrograms(Reading& reading, const std::vector<Setting>& layers) {
         if (const Setting* helper = strongestSetting(layers, key); helper != nullptr && !helper->text.empty())
             flagProgramOutside(reading, helper->place, "The helper command " + quotedSetting(key));
     flagClaudeServers(reading, layers);
+    flagClaudePlugins(reading, layers);
 }
 
 } // namespace

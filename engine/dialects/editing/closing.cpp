@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/base/tree_walk.h"
 #include "engine/dialects/editing/elsewhere.h"
+#include "engine/dialects/reading/container_channel.h"
 #include "engine/dialects/reading/glob.h"
 #include "engine/dialects/regions.h"
 #include "engine/secrets/redaction.h"
@@ -214,7 +215,19 @@ bool isFromAnotherFile(const ForeignPolicy& policy, const Rule& rule) {
 }
 
 std::string closingAdvice(const ForeignPolicy& policy, const std::string& path) {
-    return policy.dialect().adviseClosing(policy, realPath(path));
+    const std::string real = realPath(path);
+    const Flaw* socket = containerSocketFlaw(policy.flaws());
+    if (socket == nullptr)
+        return policy.dialect().adviseClosing(policy, real);
+    const std::string hide = fmt::format("Keep commands from {}, by hiding it or refusing Unix sockets.",
+                                         policy.machine().abbreviate(socket->path));
+    const bool isOpenBesides =
+        std::ranges::any_of(policy.decideByChannel(real, Access::Read), [](const ChannelDecision& each) {
+            const Decision& decision = each.decision;
+            return decision.verdict != Verdict::Refused &&
+                   !(decision.rule && isContainerRule(*decision.rule));
+        });
+    return isOpenBesides ? policy.dialect().adviseClosing(policy, real) + ' ' + hide : hide;
 }
 
 SettingsChange closingChange(const ForeignPolicy& policy, const std::vector<std::string>& paths) {
