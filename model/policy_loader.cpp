@@ -4,6 +4,7 @@
 #include "engine/dialects/sandboxes.h"
 #include "engine/policy/files/computed_layer.h"
 #include "engine/policy/files/kept_wall.h"
+#include "engine/review/acceptances.h"
 
 namespace grantscope {
 
@@ -129,7 +130,8 @@ void PolicyLoader::loadForeign() {
 void PolicyLoader::watchFiles() {
     const PolicyInputs& inputs = policy_->inputs();
     std::vector<std::string> files{joinPath(machine_.ownHome(XdgHome::Config), "presets"),
-                                   keptWallFile(machine_), machine_.fixedPlaces().restrictFile};
+                                   keptWallFile(machine_), keptAcceptancesFile(machine_),
+                                   machine_.fixedPlaces().restrictFile};
     const std::string workspace =
         wanted_.workspace ? realPath(machine_.locate(*wanted_.workspace)) : inputs.workspace;
     // The config home's denials hold under a named file too.

@@ -53,8 +53,12 @@ public:
     void saveSettings(const SettingsChange& settings, QObject* context,
                       std::function<void(const QString& failure)> next);
 
+    /// The same for any other edit of a whole file. Undo names it by `description`, or else by the file.
+    void saveFile(const QString& description, std::function<SavedEdit(const Policy&)> write, QObject* context,
+                  std::function<void(const QString& failure)> next);
+
     /// Makes a file that was saved elsewhere, as by the editor, the last change to undo.
-    void noteSaved(const SavedEdit& saved);
+    void noteSaved(const SavedEdit& saved, const QString& description = {});
 
     /// The same for a specification, which is also listed in `policyFile`, as one change. With no such file,
     /// it is loaded in this window only.

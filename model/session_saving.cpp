@@ -70,9 +70,10 @@ private:
 // A whole text has no inverse edit, so this is undone only while the file is as it was left.
 class Session::FileCommand : public QUndoCommand {
 public:
-    FileCommand(Session& session, SavedEdit saved)
-        : QUndoCommand((saved.before ? tr("change %1") : tr("create %1"))
-                           .arg(displayPath(session.machine(), saved.file))),
+    FileCommand(Session& session, SavedEdit saved, const QString& description)
+        : QUndoCommand(!description.isEmpty() ? description
+                                              : (saved.before ? tr("change %1") : tr("create %1"))
+                                                    .arg(displayPath(session.machine(), saved.file))),
           session_(session), saved_(std::move(saved)) {}
 
     void undo() override { takeBack(saved_); }
@@ -115,24 +116,31 @@ void Session::rewrite(std::function<void()> write) {
 
 void Session::saveSettings(const SettingsChange& settings, QObject* context,
                            std::function<void(const QString& failure)> next) {
+    saveFile(
+        {}, [settings](const Policy& own) { return saveSettingsChange(settings, own); }, context,
+        std::move(next));
+}
+
+void Session::saveFile(const QString& description, std::function<SavedEdit(const Policy&)> write,
+                       QObject* context, std::function<void(const QString& failure)> next) {
     const auto finish = [this, alive = QPointer(context), next = std::move(next)](const QString& failure) {
         if (alive)
             next(failure);
         else if (!failure.isEmpty())
             emit problem(failure);
     };
-    saves_.add([settings, own = policy()] { return saveSettingsChange(settings, *own); },
-               [this, finish](const SavedEdit& saved) {
-                   noteSaved(saved);
+    saves_.add([write = std::move(write), own = policy()] { return write(*own); },
+               [this, description, finish](const SavedEdit& saved) {
+                   noteSaved(saved, description);
                    reload();
                    finish({});
                },
                finish);
 }
 
-void Session::noteSaved(const SavedEdit& saved) {
+void Session::noteSaved(const SavedEdit& saved, const QString& description) {
     if (saved.changed())
-        undoStack().push(new FileCommand(*this, saved));
+        undoStack().push(new FileCommand(*this, saved, description));
 }
 
 void Session::keepSpecification(const SavedEdit& saved, const std::string& policyFile) {

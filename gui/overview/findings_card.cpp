@@ -1,7 +1,9 @@
 #include "gui/overview/findings_card.h"
 
 #include "engine/policy/files/entries.h"
+#include "engine/review/acceptances.h"
 #include "engine/review/grant_preview.h"
+#include "gui/overview/accept_dialog.h"
 #include "gui/overview/probe_dialog.h"
 #include "gui/review/settings_dialog.h"
 #include "gui/widgets/actions.h"
@@ -13,6 +15,7 @@
 
 #include <QCheckBox>
 #include <QGridLayout>
+#include <QMenu>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -65,10 +68,16 @@ FindingsCard::FindingsCard(Session& session)
     notes_->setObjectName("showNotes");
     notes_->setToolTip(tr("Files that only may hold a secret, and remarks that need no change"));
     view_->addToBar(notes_);
-    measure_ = makeAction(this, "measureSandbox", tr("Measure…"), {}, [this] { measure(); });
+    measure_ = makeAction(this, "measureSandbox", tr("Measure a sandbox…"), {}, [this] { measure(); });
     measure_->setToolTip(tr("Try each secret in a real sandbox: srt, Codex, any wrapper, or an agent's own"));
     measure_->setEnabled(false);
     view_->addToBar(makeButton(measure_));
+    report_ = makeAction(this, "reportFindings", tr("Report…"), {}, [this] { report(); });
+    report_->setToolTip(tr("Save a page for a reviewer: what is open and why, the findings and acceptances"));
+    report_->setEnabled(false);
+    QPushButton* reportButton = makeButton(report_);
+    reportButton->setObjectName("reportButton");
+    view_->addToBar(reportButton);
     addToBody(view_, 1);
     addToBody(makeDetails());
 
@@ -98,6 +107,9 @@ QWidget* FindingsCard::makeDetails() {
     });
     inspect_->setToolTip(tr("Go to this path on the Policy page, under this sandbox's rules"));
     fix_ = makeAction(table(), "fixFinding", {}, {}, [this] { fix(); });
+    accept_ = makeAction(table(), "acceptFinding", {}, {}, [this] { acceptOrWithdraw(); });
+    changeAcceptance_ =
+        makeAction(table(), "changeAcceptance", tr("Change the reason or date…"), {}, [this] { accept(); });
     heading_->setObjectName("findingHeading");
     why_->setObjectName("findingWhy");
     why_->setAccessibleName(tr("Why"));
@@ -106,6 +118,8 @@ QWidget* FindingsCard::makeDetails() {
     why_->setFrameShape(QFrame::NoFrame);
     why_->document()->setDocumentMargin(0);
     why_->setFixedHeight(4 * fontMetrics().lineSpacing() + 6);
+    QPushButton* acceptButton = makeButton(accept_);
+    acceptButton->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Withdraw")) + 32);
     QPushButton* fixButton = makeButton(fix_, true);
     fixButton->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Remove the rule…")) + 32);
 
@@ -115,30 +129,36 @@ QWidget* FindingsCard::makeDetails() {
     grid->setColumnStretch(0, 1);
     grid->addWidget(heading_, 0, 0);
     grid->addWidget(makeButton(inspect_), 0, 1);
-    grid->addWidget(fixButton, 0, 2);
-    grid->addWidget(why_, 1, 0, 1, 3);
+    grid->addWidget(acceptButton, 0, 2);
+    grid->addWidget(fixButton, 0, 3);
+    grid->addWidget(why_, 1, 0, 1, 4);
     return details;
 }
 
 void FindingsCard::refresh() {
     namesSeen_ = std::make_shared<std::atomic<std::size_t>>(0);
     ticker_.start();
+    emit audited(nullptr, {}, {});
     job_.start(
         [policy = session().policy(), specifications = session().options().toolchainSpecs,
          opened = session().inspected()->otherSettings(), seen = namesSeen_](const std::stop_token& stop) {
-            return tabulateFindings(auditEverySandbox(policy, specifications, opened, [&](std::size_t names) {
-                *seen = names;
-                return !stop.stop_requested();
-            }));
+            const auto audit = std::make_shared<const Audit>(
+                auditEverySandbox(policy, specifications, opened, [&](std::size_t names) {
+                    *seen = names;
+                    return !stop.stop_requested();
+                }));
+            return std::pair(audit, tabulateFindings(*audit));
         },
-        [this](FindingsTable found) {
+        [this](std::pair<AuditPtr, FindingsTable> found) {
             view_->setEmptyMessage(tr("Nothing to mend"),
                                    tr("No secret is within reach, and every rule does what it says."));
-            showTable(std::move(found));
+            showTable(std::move(found.second));
+            emit audited(found.first, displayText(model_->table().summary), {});
         },
         [this](const QString& failure) {
             view_->setEmptyMessage(tr("This machine could not be checked"), failure);
             showTable({.summary = failure.toStdString(), .concern = Concern::Error});
+            emit audited(nullptr, {}, failure);
         });
 }
 
@@ -150,7 +170,8 @@ void FindingsCard::rest() {
 void FindingsCard::showTable(FindingsTable found) {
     ticker_.stop();
     setSummary(displayText(found.summary),
-               found.concern == Concern::Note ? Tone::Plain : toneOf(found.concern));
+               found.concern == Concern::Note || found.concern == Concern::Accepted ? Tone::Plain
+                                                                                    : toneOf(found.concern));
     const auto headings = [this] {
         std::vector<std::string> texts;
         for (const SandboxColumn& column : model_->table().columns)
@@ -161,6 +182,7 @@ void FindingsCard::showTable(FindingsTable found) {
     keepingSelection([&] { model_->show(session().machine(), std::move(found)); });
     notes_->setText(tr("Notes (%1)").arg(displayCount(model_->noteCount())));
     measure_->setEnabled(!model_->table().columns.empty());
+    report_->setEnabled(!model_->table().columns.empty());
     if (before == headings())
         return;
     // Among many sandboxes, the words share the room with the paths, where they would otherwise vanish.
@@ -228,6 +250,7 @@ void FindingsCard::showChoice() {
     fix_->setToolTip(kind == Fix::Edit      ? tr("Open the file at this rule")
                      : kind == Fix::Measure ? tr("Try each secret in this sandbox as it is now")
                                             : tr("See the change that mends this, and then save it"));
+    showAcceptanceActions(chosen && chosen->cell().finding ? &*chosen->cell().finding : nullptr);
     table()->viewport()->update();
     if (!chosen) {
         inspect_->setEnabled(false);
@@ -250,7 +273,48 @@ void FindingsCard::showChoice() {
     }
     if (sandbox.measurement && !sandbox.measurement->command.empty())
         why += tr("\nThrough %1").arg(displayText(sandbox.measurement->command));
+    if (cell.finding && cell.finding->acceptance)
+        why.prepend(displayText(cell.finding->acceptance->sentence()) + '\n');
     why_->setPlainText(why);
+}
+
+void FindingsCard::showAcceptanceActions(const Finding* finding) {
+    const bool accepted = finding != nullptr && finding->isAccepted();
+    accept_->setEnabled(finding != nullptr && canBeAccepted(*finding));
+    accept_->setText(accepted ? tr("Withdraw") : tr("Accept…"));
+    accept_->setToolTip(accepted ? tr("Take the acceptance back, so that this counts again")
+                                 : tr("Leave this as it is, with a reason and an end date"));
+    changeAcceptance_->setVisible(accepted);
+}
+
+void FindingsCard::acceptOrWithdraw() {
+    const std::optional<Choice> chosen = choice();
+    if (!chosen || !chosen->cell().isAccepted())
+        return accept();
+    withdrawAcceptance(session(), chosen->cell().finding.value(),
+                       model_->table().columns[chosen->column].directory);
+}
+
+void FindingsCard::accept() {
+    if (const std::optional<Choice> chosen = choice(); chosen && chosen->cell().finding)
+        (new AcceptDialog(session(), model_->table(), chosen->row, chosen->column, window()))->open();
+}
+
+// A report is on one sandbox, so where there are several, a menu asks which.
+void FindingsCard::report() {
+    auto* menu = new QMenu(this);
+    menu->setObjectName("reportChoices");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    for (const SandboxColumn& sandbox : model_->table().columns)
+        if (!sandbox.isWrapper && sandbox.error.empty())
+            menu->addAction(withoutMnemonics(tr("On %1…").arg(displayText(sandbox.title))), this,
+                            [this, options = sandbox.options] { emit reportRequested(options); });
+    if (menu->actions().size() > 1) {
+        const auto* button = findChild<QWidget*>("reportButton");
+        return menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
+    }
+    menu->deleteLater();
+    emit reportRequested({});
 }
 
 void FindingsCard::fix() {

@@ -2,6 +2,7 @@
 
 #include "gui/overview/overview_card.h"
 #include "model/overview/findings_model.h"
+#include "model/overview/since_sign_off.h"
 
 #include <QTimer>
 #include <atomic>
@@ -14,7 +15,7 @@ namespace grantscope {
 
 class FilteredView;
 
-/// The one table of findings, with the reason for the chosen cell and its fix.
+/// The one table of findings, with the reason for the chosen cell and its fix or acceptance.
 class FindingsCard : public OverviewCard {
     Q_OBJECT
 
@@ -30,6 +31,10 @@ signals:
     /// That sandbox on the Policy page, at the path.
     void inspectionRequested(const grantscope::SandboxOptions& sandbox, const std::string& path);
     void editRequested(const std::string& file, int line);
+    /// With no name, on our own policy.
+    void reportRequested(const grantscope::SandboxOptions& sandbox);
+    /// What the table shows. It is null when a search starts, and with the `failure` of one.
+    void audited(const grantscope::AuditPtr& audit, const QString& summary, const QString& failure);
 
 private:
     enum class Fix { None, Close, RemoveRule, RemoveSpecification, Edit, Measure };
@@ -49,6 +54,10 @@ private:
     std::optional<Choice> choice() const;
     void showChoice();
     Fix fixFor(const Choice& chosen) const;
+    void showAcceptanceActions(const Finding* finding);
+    void acceptOrWithdraw();
+    void accept();
+    void report();
     void measure();
     void fix();
     void denyInOurs(const Choice& chosen);
@@ -61,6 +70,9 @@ private:
     QPlainTextEdit* why_;
     QAction* inspect_ = nullptr;
     QAction* fix_ = nullptr;
+    QAction* accept_ = nullptr; ///< or withdraw
+    QAction* changeAcceptance_ = nullptr;
+    QAction* report_ = nullptr;
     QAction* measure_ = nullptr;
     std::shared_ptr<std::atomic<std::size_t>> namesSeen_;
     QTimer ticker_;

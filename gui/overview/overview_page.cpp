@@ -3,38 +3,29 @@
 #include "gui/overview/census_card.h"
 #include "gui/overview/findings_card.h"
 #include "gui/overview/home_card.h"
+#include "gui/overview/sign_off_banner.h"
 #include "gui/widgets/actions.h"
 #include "gui/widgets/focus.h"
 #include "gui/widgets/splitter.h"
 
-#include <QPushButton>
 #include <QTimer>
 #include <QVBoxLayout>
 
 namespace grantscope {
 
-OverviewPage::OverviewPage(Session& session) : session_(session) {
+OverviewPage::OverviewPage(Session& session) : session_(session), banner_(new SignOffBanner(session)) {
+    QAction* example =
+        makeAction(this, "startExample", tr("Run the example"), {}, [this] { emit exampleRequested(); });
+    example->setToolTip(tr("Watch a build being refused, on a dummy home"));
+    banner_->addButton(example);
     auto* column = new QVBoxLayout(this);
-    column->addLayout(makeWelcome());
+    column->addWidget(banner_);
     column->addWidget(makeCards(), 1);
     connect(&session, &Session::policyChanged, this, &OverviewPage::refresh);
 }
 
-QLayout* OverviewPage::makeWelcome() {
-    Label* sentence =
-        (new Label(tr("Grantscope shows what a sandbox lets your developer tools read, and why.")))->elided();
-    QFont larger = sentence->font();
-    larger.setPointSizeF(larger.pointSizeF() * 1.15);
-    sentence->setFont(larger);
-    QAction* example =
-        makeAction(this, "startExample", tr("Run the example"), {}, [this] { emit exampleRequested(); });
-    example->setToolTip(tr("Watch a build being refused, on a dummy home"));
-
-    auto* row = new QHBoxLayout;
-    row->setContentsMargins(4, 0, 0, 0);
-    row->addWidget(sentence, 1);
-    row->addWidget(makeButton(example));
-    return row;
+void OverviewPage::signOff() {
+    banner_->signOff();
 }
 
 QWidget* OverviewPage::makeCards() {
@@ -45,6 +36,8 @@ QWidget* OverviewPage::makeCards() {
     connect(home, &OverviewCard::pathRequested, this, &OverviewPage::pathRequested);
     connect(findings, &FindingsCard::inspectionRequested, this, &OverviewPage::inspectionRequested);
     connect(findings, &FindingsCard::editRequested, this, &Page::editRequested);
+    connect(findings, &FindingsCard::reportRequested, this, &OverviewPage::reportRequested);
+    connect(findings, &FindingsCard::audited, banner_, &SignOffBanner::setAudit);
     connect(census, &CensusCard::censusRequested, this, &OverviewPage::censusRequested);
     connect(census, &CensusCard::questionRequested, this, &OverviewPage::questionRequested);
     passFocus(this, findings->table());

@@ -6,6 +6,7 @@
 namespace grantscope {
 
 class OverviewCard;
+class SignOffBanner;
 
 /// What should I worry about? It paints at once, and each card fills in behind it.
 class OverviewPage : public Page {
@@ -14,11 +15,14 @@ class OverviewPage : public Page {
 public:
     explicit OverviewPage(Session& session);
 
+    void signOff();
+
 signals:
     void exampleRequested();
     void censusRequested();
     void pathRequested(const std::string& path);
     void inspectionRequested(const grantscope::SandboxOptions& sandbox, const std::string& path);
+    void reportRequested(const grantscope::SandboxOptions& sandbox);
     void questionRequested(const std::string& path);
 
 protected:
@@ -26,11 +30,11 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    QLayout* makeWelcome();
     QWidget* makeCards();
     void refresh();
 
     Session& session_;
+    SignOffBanner* banner_;
     std::vector<OverviewCard*> cards_;
     bool painted_ = false; ///< since it last came into view
 };

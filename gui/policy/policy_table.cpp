@@ -154,8 +154,7 @@ QWidget* PolicyTable::makeGroupingChoice() {
 
 void PolicyTable::rebuild() {
     if (session_.policy() && !report_.loading())
-        model_->setSubject(session_.inspected(), session_.editable() ? session_.policy() : nullptr,
-                           report_.report());
+        model_->setSubject(session_.inspected(), session_.policy(), report_.report());
 }
 
 void PolicyTable::applyFilter() {

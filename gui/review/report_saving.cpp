@@ -18,19 +18,20 @@ namespace grantscope {
 namespace {
 
 // The policy is loaded afresh, so that no report is made of a stand-in for broken files.
-void saveReportAs(Session& session, const std::string& preset, const std::string& file, MessageBar& outcome) {
+void saveReportAs(Session& session, const std::string& preset, const SandboxOptions& other,
+                  const std::string& file, MessageBar& outcome) {
     auto* job = new Job;
     job->setParent(&outcome);
     outcome.showMessage(Tone::Info, QObject::tr("Writing the report…"));
     job->start(
-        [machine = session.machine(), options = session.options(),
-         other = session.inspected()->otherSettings(), preset, file](const std::stop_token& stop) {
+        [machine = session.machine(), options = session.options(), other, preset,
+         file](const std::stop_token& stop) {
             const ReportFormat format = reportFormatOf(file);
             const PolicyPtr own = loadPolicy(machine, options);
             const PolicyReport report =
                 !preset.empty() ? makePresetReport(*own, presetOfKey(*own, preset), untilStopped(stop))
-                : other
-                    ? makePolicyReport(inspect(loadSandbox(machine, other->options())), untilStopped(stop))
+                : !other.name.empty()
+                    ? makePolicyReport(inspect(loadSandbox(machine, other)), untilStopped(stop), {.own = own})
                     : makePolicyReport(inspect(own, options.toolchainSpecs), untilStopped(stop));
             OperatorFile(*own, file).save(formatPolicyReport(report, format));
             return summaryOfSecrets(report.review.findings);
@@ -51,17 +52,21 @@ void saveReportAs(Session& session, const std::string& preset, const std::string
 
 } // namespace
 
-void askToSaveReport(Session& session, const std::string& preset, MessageBar& outcome) {
-    std::string name = preset.empty() ? session.inspected()->name() : std::string(baseName(preset));
+void askToSaveReport(Session& session, const std::string& preset, MessageBar& outcome,
+                     const std::optional<SandboxOptions>& sandbox) {
+    const ForeignPolicyPtr inspected = session.inspected()->otherSettings();
+    SandboxOptions other = sandbox.value_or(inspected ? inspected->options() : SandboxOptions());
+    other.workspace = other.workspace.value_or(session.policy()->inputs().workspace);
+    std::string name = !preset.empty() ? baseName(preset) : other.name.empty() ? "policy" : other.name;
     if (name.ends_with(".json"))
         name.erase(name.rfind('.'));
     const std::string day = QDate::currentDate().toString(Qt::ISODate).toStdString();
     chooseFileToSave(outcome.window(), QObject::tr("Save the report, as .html or .md"),
                      joinPath(session.realMachine().home(), name + "-review-" + day + ".html"),
-                     [&session, &outcome, preset](const std::string& file) {
+                     [&session, &outcome, preset, other](const std::string& file) {
                          session.afterSaves(
-                             &outcome, [&session, &outcome, preset, file](const QString& failure) {
-                                 failure.isEmpty() ? saveReportAs(session, preset, file, outcome)
+                             &outcome, [&session, &outcome, preset, other, file](const QString& failure) {
+                                 failure.isEmpty() ? saveReportAs(session, preset, other, file, outcome)
                                                    : outcome.showMessage(Tone::Bad, failure);
                              });
                      });

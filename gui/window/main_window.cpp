@@ -123,6 +123,8 @@ Page* MainWindow::makeOverviewPage() {
             [this](const SandboxOptions& sandbox, const std::string& path) {
                 showPolicyPage(sandbox).showPath(path);
             });
+    connect(page, &OverviewPage::reportRequested, this,
+            [this](const SandboxOptions& sandbox) { askToSaveReport(session_, {}, *notices_, sandbox); });
     connect(page, &OverviewPage::questionRequested, this,
             [this](const std::string& path) { showPolicyPage().ask(path); });
     return page;

@@ -1,3 +1,4 @@
+#include "gui/overview/overview_page.h"
 #include "gui/policy/policy_page.h"
 #include "gui/policy/saving.h"
 #include "gui/policy/wall_dialog.h"
@@ -70,6 +71,8 @@ void MainWindow::makePolicyMenu() {
                          [this] { showPage(PageId::Policy)->startFinding(); });
     forAny << makeAction(menu, "savePolicyReport", tr("&Report…"), QKeySequence(Qt::CTRL | Qt::Key_P),
                          [this] { askToSaveReport(session_, {}, *notices_); });
+    forAny << makeAction(menu, "signOffPolicy", tr("Sig&n off…"), {},
+                         [this] { static_cast<OverviewPage*>(showPage(PageId::Overview))->signOff(); });
     forAny << makeAction(menu, "comparePolicies", tr("&Compare…"), QKeySequence(Qt::CTRL | Qt::Key_D),
                          [this] { (new CompareDialog(session_, report_.report(), this))->open(); });
     forAny << makeAction(menu, "checkCeiling", tr("Chec&k against a ceiling…"), {},

@@ -10,6 +10,8 @@ namespace grantscope {
 namespace {
 
 Cell badgeOf(const FindingCell& cell) {
+    if (cell.isAccepted())
+        return {.text = QObject::tr("accepted"), .badge = true, .mark = "history"};
     if (cell.openness == Openness::Hidden)
         return {.text = QObject::tr("hidden"), .badge = true};
     if (cell.openness == Openness::Asks)
@@ -19,6 +21,14 @@ Cell badgeOf(const FindingCell& cell) {
     return {.text = cell.finding && !cell.finding->gap ? displayText(nameOf(cell.finding->severity))
                                                        : QObject::tr("unknown"),
             .badge = true};
+}
+
+// A row that is accepted as a whole says for how long and why.
+std::string wordsOfFindingRow(const FindingRow& row) {
+    const std::optional<Finding>& finding = row.cells[row.gravestColumn()].finding;
+    if (row.concern != Concern::Accepted || !finding || !finding->acceptance)
+        return row.what;
+    return "until " + finding->acceptance->until + ": " + finding->acceptance->reason;
 }
 
 QString subheadingOf(const SandboxColumn& sandbox) {
@@ -39,6 +49,8 @@ Tone toneOf(Concern concern) {
         return Tone::Warning;
     case Concern::Note:
         return Tone::Muted;
+    case Concern::Accepted:
+        return Tone::Info;
     case Concern::None:
         break;
     }
@@ -84,7 +96,7 @@ Cell FindingsTableModel::cell(const FindingRow& finding, int column) const {
     if (column == Path)
         return {displayPath(*machine_, finding.path), usual};
     if (column == What)
-        return proseCell(displaySentence(finding.what), usual);
+        return proseCell(displaySentence(wordsOfFindingRow(finding)), usual);
     const auto number = static_cast<std::size_t>(column - FirstSandbox);
     const FindingCell& own = finding.cells.at(number);
     if (!own.isEmpty()) {
@@ -94,7 +106,9 @@ Cell FindingsTableModel::cell(const FindingRow& finding, int column) const {
             !own.measured)
             badge.text += '*';
         badge.tone = toneOf(own.concern);
-        badge.toolTip = displayLines(own.why);
+        badge.toolTip = displayLines(own.finding && own.finding->acceptance
+                                         ? own.finding->acceptance->sentence() + '\n' + own.why
+                                         : own.why);
         return badge;
     }
     const std::string& error = table_.columns.at(number).error;

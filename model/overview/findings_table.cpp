@@ -37,8 +37,9 @@ public:
 
     FindingsTable tabulate() {
         const std::vector<const AuditedSandbox*> others = audit_.columns();
-        table_.columns.push_back(
-            {.title = "Grantscope", .evidence = others.empty() ? "" : "predicted " GRANTSCOPE_VERSION});
+        table_.columns.push_back({.title = "Grantscope",
+                                  .evidence = others.empty() ? "" : "predicted " GRANTSCOPE_VERSION,
+                                  .directory = own_.subject->startDirectory()});
         for (const AuditedSandbox* sandbox : others)
             table_.columns.push_back(columnOf(*sandbox));
         for (const Secret& secret : audit_.inventory.secrets) {
@@ -112,10 +113,12 @@ private:
             known->second =
                 finding.source.starts_with('/') && targetKind(finding.source) == FileKind::Regular;
         cell.sourceIsFile = known->second;
-        if (cell.openness)
-            return;
-        cell.why = finding.message;
-        cell.concern = concernOf(finding.severity);
+        if (!cell.openness) {
+            cell.why = finding.message;
+            cell.concern = concernOf(finding.severity);
+        }
+        if (finding.isAccepted())
+            cell.concern = Concern::Accepted;
     }
 
     void addReview(const Review& review, std::size_t column) {
@@ -152,7 +155,7 @@ private:
     FindingRow& rowFor(const Finding& finding, std::size_t column) {
         if (finding.secret)
             return table_.rows[secretRows_.at(finding.path)];
-        if (finding.gap || finding.check == "secret-variable" ||
+        if (finding.gap || finding.check == "secret-variable" || finding.check == "unread-acceptances" ||
             (finding.check == "way-out" && fileKind(finding.path) == FileKind::Other)) {
             const auto [known, fresh] = sharedRows_.emplace(finding.path, table_.rows.size());
             if (!fresh && table_.rows[known->second].cells[column].isEmpty())
@@ -160,7 +163,7 @@ private:
         }
         const bool ofSettings =
             !finding.gap && finding.check != "disagreement" && finding.check != "stale-measurement";
-        mistakes_ += ofSettings && finding.severity != Severity::Note ? 1 : 0;
+        mistakes_ += ofSettings && finding.severity != Severity::Note && !finding.isAccepted() ? 1 : 0;
         return addRow(finding.path, finding.check == "way-out" ? finding.message : checkWords(finding.check));
     }
 
@@ -178,7 +181,8 @@ private:
     }
 
     std::string summary() const {
-        const std::string ours = summaryOfSecrets(own_.findings);
+        const std::string ours =
+            summaryOfSecrets(own_.findings) + acceptedSentence(countAccepted(own_.findings));
         return (audit_.columns().empty() ? ours : summaryOf(audit_) + " Grantscope: " + ours) +
                (mistakes_ == 0 ? "" : fmt::format(" The settings have {}.", counted(mistakes_, "problem")));
     }

@@ -7,7 +7,7 @@
 namespace grantscope {
 
 /// How much a row should worry the operator, the most first.
-enum class Concern { Error, Warning, Note, None };
+enum class Concern { Error, Warning, Note, Accepted, None };
 
 struct SandboxColumn {
     std::string title;
@@ -22,7 +22,7 @@ struct SandboxColumn {
     bool isWrapper = false;                         ///< it is known only by its measurement
     bool canBeConfirmed = false;
     std::string keptAs;    ///< the name by which to forget its measurement, if it has one
-    std::string directory; ///< for which that is kept
+    std::string directory; ///< where it starts, and for which its measurement is kept
 };
 
 /// What one sandbox has to do with one row. It may be nothing.
@@ -35,6 +35,7 @@ struct FindingCell {
     bool sourceIsFile = false; ///< so the editor can open the finding's rule
 
     bool isEmpty() const { return !finding && !openness; }
+    bool isAccepted() const { return finding && finding->isAccepted(); }
     /// Whether denying the row's path mends it.
     bool isClosable() const {
         return openness ? *openness > Openness::Unknown : finding && finding->isClosable();
@@ -54,7 +55,7 @@ struct FindingRow {
 
 struct FindingsTable {
     std::vector<SandboxColumn> columns; ///< ours first
-    std::vector<FindingRow> rows;       ///< worst first; the secrets that no sandbox exposes are last
+    std::vector<FindingRow> rows; ///< worst first; then the accepted, and the secrets that no sandbox exposes
     std::string summary;
     Concern concern = Concern::None;
 };

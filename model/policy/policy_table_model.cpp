@@ -37,9 +37,10 @@ void PolicyTableModel::setSubject(const InspectedPtr& subject, const PolicyPtr& 
     secretsJob_.cancel();
     rowsJob_.start(
         [subject, own, census](const std::stop_token& stop) {
-            return std::make_shared<const PolicyRows>(subject->view(), own, *census, stop);
+            return std::make_shared<const PolicyRows>(
+                subject->view(), subject->otherSettings() ? nullptr : own, *census, stop);
         },
-        [this, subject](std::shared_ptr<const PolicyRows> rows) {
+        [this, subject, own](std::shared_ptr<const PolicyRows> rows) {
             rows_ = std::move(rows);
             // At first one group is open, to show what the others hold, unless it would push them out of
             // sight.
@@ -48,7 +49,7 @@ void PolicyTableModel::setSubject(const InspectedPtr& subject, const PolicyPtr& 
                 opened_.try_emplace(Grouping::Tool, std::set{rows_->tools().front().key});
             opened_[Grouping::Folder].insert(rows_->machine().home());
             arrange();
-            findSecrets(subject);
+            findSecrets(subject, own);
         },
         [this](const QString& failure) {
             linesJob_.cancel();
@@ -58,11 +59,11 @@ void PolicyTableModel::setSubject(const InspectedPtr& subject, const PolicyPtr& 
         });
 }
 
-void PolicyTableModel::findSecrets(const InspectedPtr& subject) {
+void PolicyTableModel::findSecrets(const InspectedPtr& subject, const PolicyPtr& own) {
     secretsJob_.start(
-        [subject](const std::stop_token& stop) {
+        [subject, own](const std::stop_token& stop) {
             Exposures found;
-            const Review reviewed = review(subject, untilStopped(stop));
+            const Review reviewed = review(subject, untilStopped(stop), {.own = own});
             for (const Finding& finding : reviewed.findings)
                 if (finding.gap)
                     found.gaps.insert(finding.path);
@@ -214,8 +215,8 @@ Cell PolicyTableModel::rowCell(const PolicyLine& line, int column) const {
     }
     case Read: {
         Cell verdict = verdictCell(row.read);
-        if (row.read != Reason::Asks && exposureAt(row) != nullptr)
-            verdict.tone = Tone::Bad;
+        if (const Finding* finding = exposureAt(row); finding != nullptr && row.read != Reason::Asks)
+            verdict.tone = finding->isAccepted() ? Tone::Info : Tone::Bad;
         else if (holdsExposure(row) || exposures_.gaps.contains(row.real))
             verdict.tone = Tone::Warning;
         return verdict;
@@ -228,8 +229,9 @@ Cell PolicyTableModel::rowCell(const PolicyLine& line, int column) const {
         break;
     }
     if (const Finding* finding = exposureAt(row))
-        return proseCell(tr("holds %1; %2").arg(displayText(finding->secret.value().holds), row.why),
-                         Tone::Bad);
+        return proseCell((finding->isAccepted() ? tr("holds %1, accepted; %2") : tr("holds %1; %2"))
+                             .arg(displayText(finding->secret.value().holds), row.why),
+                         finding->isAccepted() ? Tone::Info : Tone::Bad);
     if (exposures_.gaps.contains(row.real))
         return proseCell(tr("could not be examined; %1").arg(row.why), Tone::Warning);
     if (holdsExposure(row))

@@ -24,7 +24,7 @@ public:
 
     PolicyTableModel(Job::Failure failed, QObject* parent);
 
-    /// `own` is null while another sandbox is inspected.
+    /// `own` is our policy, also while another sandbox is inspected.
     void setSubject(const InspectedPtr& subject, const PolicyPtr& own, const ReportPtr& census);
 
     Grouping grouping() const { return grouping_; }
@@ -66,7 +66,7 @@ private:
 
     void arrange(bool searchesHome = false);
     void showLines(PolicyLines lines);
-    void findSecrets(const InspectedPtr& subject);
+    void findSecrets(const InspectedPtr& subject, const PolicyPtr& own);
     std::set<std::string>& toggled();
     bool holdsExposure(const PolicyRow& row) const;
     Cell headingCell(const PolicyLine& line, int column) const;

@@ -6,6 +6,7 @@
 #include "engine/policy/files/layer.h"
 #include "engine/policy/files/preset.h"
 #include "engine/policy/git/git_config.h"
+#include "engine/review/acceptances.h"
 #include "engine/sandbox/trace/trace_parser.h"
 #include "engine/toolchain/completion.h"
 #include "engine/toolchain/specification.h"
@@ -83,11 +84,28 @@ void exercisePolicyEdits(std::string_view text, const Layer& layer, RootList lis
     promise(unlessRefused(parseLayer, removing.text()) == shorter, "removing entries changes nothing else");
 }
 
+std::vector<Acceptance> parseAcceptancesAnywhere(std::string_view text, const std::string& file) {
+    static const Machine machine({{"HOME", "/nonexistent/home"}}, "/");
+    return parseAcceptances(machine, text, file);
+}
+
+bool exerciseAcceptances(std::string_view text) {
+    const std::optional<std::vector<Acceptance>> acceptances = unlessRefused(parseAcceptancesAnywhere, text);
+    for (const Acceptance& acceptance : acceptances.value_or(std::vector<Acceptance>())) {
+        promise(isCalendarDay(acceptance.until), "an acceptance has a last day");
+        promise(acceptance.gravity.severity != Severity::Note, "no note is accepted");
+        promise(acceptance.sentence().find_first_of("\n\r\x1b") == std::string::npos,
+                "an acceptance is one line of text");
+    }
+    return acceptances.has_value();
+}
+
 bool exercisePolicy(std::string_view text) {
     const bool hasSettings = !parseGitConfig(text).empty();
+    const bool hasAcceptances = exerciseAcceptances(text);
     const std::optional<Layer> layer = unlessRefused(parseLayer, text);
     if (!layer)
-        return unlessRefused(parsePreset, text).has_value() || hasSettings;
+        return unlessRefused(parsePreset, text).has_value() || hasSettings || hasAcceptances;
     Layer own = *layer;
     own.harn = false;
     own.role = {};

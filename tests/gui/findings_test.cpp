@@ -24,22 +24,6 @@ class FindingsTest : public QObject {
     static constexpr const char* srtFile = "~/.srt-settings.json";
     static constexpr const char* policyFile = "~/.config/grantscope/policy.json";
 
-    static void setUpAgents(const SyntheticHome& home) {
-        furnishLikeADeveloper(home);
-        home.write(srtFile, "{\n"
-                            "  \"network\": {\"allowedDomains\": [], \"deniedDomains\": []},\n"
-                            "  \"filesystem\": {\n"
-                            "    \"denyRead\": [\"~/.ssh\"],\n"
-                            "    \"allowWrite\": [\".\"],\n"
-                            "    \"denyWrite\": []\n"
-                            "  }\n"
-                            "}");
-        home.write("~/.codex/config.toml", "sandbox_mode = \"workspace-write\"\n");
-        home.write("~/.claude/settings.json",
-                   "{\"sandbox\": {\"enabled\": true, \"allowUnsandboxedCommands\": false},\n"
-                   " \"permissions\": {\"deny\": [\"Read(~/.ssh/**)\", \"Read(~/.aws/**)\"]}}");
-    }
-
     static QString label(const WindowFixture& app, const char* name) {
         return app.find<QLabel>(name)->text();
     }
@@ -67,6 +51,10 @@ class FindingsTest : public QObject {
         app.window.activateWindow();
         waitUntil([&app] { return app.window.isActiveWindow(); }, "the window to be active");
         QTest::keyClick(&app.window, Qt::Key_Z, Qt::ControlModifier);
+    }
+
+    static void waitForStep(const WindowFixture& app, const QString& sentence) {
+        waitUntil([&] { return label(app, "undone") == sentence; }, sentence);
     }
 
 private slots:
@@ -176,16 +164,22 @@ private slots:
         app.trigger("fixFinding");
         saveTheFix(app);
         pressUndo(app);
-        QTRY_COMPARE(label(app, "undone"), "Undid “change ~/.srt-settings.json”");
+        waitForStep(app, "Undid “change ~/.srt-settings.json”");
         QCOMPARE(home.read(srtFile), before);
         VERIFY_CONTAINS(home.read(policyFile), "~/Documents");
+        // The table may still say "refused" from before the undo, so it cannot tell that the redo is done.
         app.trigger("redo");
-        QTRY_COMPARE(cell(app, "~/.aws |", "srt"), "refused");
+        waitForStep(app, "Redid “change ~/.srt-settings.json”");
+        waitUntil([&app] { return cell(app, "~/.aws |", "srt") == "refused"; }, "the table to follow");
 
         // A change that is still being saved is the last one.
         session.saveEntries(home.path(policyFile), {{RootList::Read, "~/.config/zed"}});
         pressUndo(app);
-        QTRY_VERIFY(label(app, "undone").startsWith("Undid") && label(app, "undone").contains("zed"));
+        waitUntil(
+            [&app] {
+                return label(app, "undone").startsWith("Undid") && label(app, "undone").contains("zed");
+            },
+            "the undo");
         QVERIFY(!containsText(home.read(policyFile), "zed"));
         VERIFY_CONTAINS(home.read(srtFile), "~/.aws");
 

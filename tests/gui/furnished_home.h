@@ -37,4 +37,23 @@ inline void furnishLikeADeveloper(const SyntheticHome& home) {
     home.write(".env", "PORT=8080\nDB_PASSWORD=dummy\n");
 }
 
+/// The same, with settings for srt, Codex and Claude Code that each leave some secrets open.
+inline void setUpAgents(const SyntheticHome& home) {
+    furnishLikeADeveloper(home);
+    home.write("~/.srt-settings.json", "{\n"
+                                       "  \"network\": {\"allowedDomains\": [], \"deniedDomains\": []},\n"
+                                       "  \"filesystem\": {\n"
+                                       "    \"denyRead\": [\"~/.ssh\"],\n"
+                                       "    \"allowWrite\": [\".\"],\n"
+                                       "    \"denyWrite\": []\n"
+                                       "  }\n"
+                                       "}");
+    home.write("~/.codex/config.toml", "# mine\nsandbox_mode = \"workspace-write\"\n");
+    home.write("~/.claude/settings.json",
+               "{\n"
+               "  \"sandbox\": {\"enabled\": true, \"allowUnsandboxedCommands\": false},\n"
+               "  \"permissions\": {\"deny\": [\"Read(~/.ssh/**)\", \"Read(~/.aws/**)\"]}\n"
+               "}");
+}
+
 } // namespace grantscope::test

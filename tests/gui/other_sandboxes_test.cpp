@@ -20,24 +20,6 @@ class OtherSandboxesTest : public QObject {
 
     static constexpr const char* srtFile = "~/.srt-settings.json";
 
-    static void setUpAgents(const SyntheticHome& home) {
-        furnishLikeADeveloper(home);
-        home.write(srtFile, "{\n"
-                            "  \"network\": {\"allowedDomains\": [], \"deniedDomains\": []},\n"
-                            "  \"filesystem\": {\n"
-                            "    \"denyRead\": [\"~/.ssh\"],\n"
-                            "    \"allowWrite\": [\".\"],\n"
-                            "    \"denyWrite\": []\n"
-                            "  }\n"
-                            "}");
-        home.write("~/.codex/config.toml", "# mine\nsandbox_mode = \"workspace-write\"\n");
-        home.write("~/.claude/settings.json",
-                   "{\n"
-                   "  \"sandbox\": {\"enabled\": true, \"allowUnsandboxedCommands\": false},\n"
-                   "  \"permissions\": {\"deny\": [\"Read(~/.ssh/**)\", \"Read(~/.aws/**)\"]}\n"
-                   "}");
-    }
-
     static void choose(const WindowFixture& app, const QString& name) {
         auto* choice = app.find<QComboBox>("sandbox");
         choice->setCurrentIndex(choice->findData(name));
