@@ -97,7 +97,7 @@ with_own_etc() {
 # with_own_dev SCRIPT: runs it in a private mount namespace, where /dev/dri/renderD128 is a stand-in that gives zeros.
 with_own_dev() {
     export -f run run_as_advised
-    unshare --map-root-user --mount bash -ec 'new=$(mktemp -d -p "$SCRATCH"); mount -t tmpfs none $new; mkdir $new/{dri,pts,shm}
+    unshare --map-root-user --mount bash -ec 'new=$(mktemp -d -p "$SCRATCH"); mount -t tmpfs -o mode=755 none $new; mkdir $new/{dri,pts,shm}
         for name in null zero full random urandom tty fuse; do touch $new/$name; mount --bind /dev/$name $new/$name; done
         touch $new/dri/renderD128; mount --bind /dev/zero $new/dri/renderD128; mount --rbind $new /dev; eval "$0"' "$1"
 }

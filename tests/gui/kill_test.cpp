@@ -111,10 +111,10 @@ private slots:
                    std::chrono::microseconds(random() % (victim == Victim::Window ? 150'000 : 30'000)));
             QVERIFY2(everyProcessEnds(), qPrintable(QStringLiteral("kill %1").arg(i)));
             QVERIFY(!ourMounts());
-            QCOMPARE(
-                home.shell(
-                    "git add -A; git status --porcelain; find ~/scratch -mindepth 1; find ~ -name '*.tmp'"),
-                "");
+            // The kernel closes a private layer's `work` directory even to its owner.
+            QCOMPARE(home.shell("git add -A; git status --porcelain; find ~/scratch -mindepth 1; "
+                                "find ~ -name work -prune -o -name '*.tmp' -print"),
+                     "");
         }
         const std::string runs =
             joinPath(home.machine().ownHome(XdgHome::State), projectSlug(home.workspace()) + "/runs");
