@@ -63,6 +63,8 @@ bool looksRandom(std::string_view value) {
 
 // In `https://ci-token:PASSWORD@host/path`, the user's name reads as a key, whose value would run to the end.
 TextSpan withoutHostOfAddress(std::string_view text, TextSpan span) {
+    if (text.substr(span.end).starts_with('@'))
+        return span; // the host follows it already
     constexpr std::size_t longestUser = 64;
     const std::size_t from = span.begin - std::min(span.begin, longestUser);
     static const RE2 user(R"(://[\w.-]*:$)", RE2::Latin1);
