@@ -70,6 +70,7 @@ Json toJson(const PolicyReport& report) {
     Json json{{"host", report.host},
               {"date", report.date},
               {"digest", report.digest},
+              {"files_digest", digestOfFiles(subject)},
               {"subject", subject.describe().title},
               {"paths", Json::array()},
               {"secrets", Json::array()},

@@ -209,14 +209,18 @@ Document documentOf(const PolicyReport& report) {
     std::ranges::copy(description.facts, std::back_inserter(document.facts));
     std::ranges::copy(termsWithHosts(subject), std::back_inserter(document.facts));
     document.facts.emplace_back("Policy digest", report.digest);
+    document.facts.emplace_back("Digest of its files", digestOfFiles(subject));
 
-    DocumentSection method{.heading = "How this was made",
-                           .paragraphs = {"By Grantscope " GRANTSCOPE_VERSION
-                                          ". It read each open file whose name or place is known to carry "
-                                          "secrets, and the settings near the top of home. It "
-                                          "did not search system directories, downloaded packages or Git "
-                                          "history, and a secret in any other "
-                                          "file is not found. The digest changes whenever a rule does."}};
+    DocumentSection method{
+        .heading = "How this was made",
+        .paragraphs = {"By Grantscope " GRANTSCOPE_VERSION
+                       ". It read each open file whose name or place is known to carry "
+                       "secrets, and the settings near the top of home. It "
+                       "did not search system directories, downloaded packages or Git "
+                       "history, and a secret in any other "
+                       "file is not found. The policy digest changes whenever a rule does, also one that "
+                       "follows from PATH. "
+                       "That of its files is the same on every machine that has the same files."}};
     document.sections = {secretsSection(machine, report.review.findings, Certainty::Holds),
                          findingsSection(machine, otherFindings(report)),
                          pathsSection(machine, report.paths, true),
