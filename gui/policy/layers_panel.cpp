@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/policy/files/machine_restriction.h"
 #include "engine/policy/files/team_policy.h"
 #include "gui/policy/preset_row.h"
 #include "gui/widgets/actions.h"
@@ -143,7 +144,16 @@ void LayersPanel::showRestrictions() {
         item->widget()->hide();
         item->widget()->deleteLater();
     }
-    const bool loaded = !session_.policy()->inputs().restrictions.empty();
+    const PolicyInputs& inputs = session_.policy()->inputs();
+    if (const Restriction* restriction = machineRestrictionOf(inputs)) {
+        auto* bar = new MessageBar;
+        bar->setObjectName("machineRestriction");
+        bar->setClosable(false);
+        restrictions_->addWidget(bar);
+        bar->showMessage(
+            Tone::Info, tr("%1 binds every run on this machine").arg(displayText(restriction->layer.source)));
+    }
+    const bool loaded = !std::ranges::all_of(inputs.restrictions, &Restriction::bindsMachine);
     for (const std::string& file : session_.options().restrictFiles) {
         auto* bar = new MessageBar;
         bar->setClosable(false);
