@@ -5,6 +5,7 @@
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
 #include "engine/cli/sandbox_output.h"
+#include "engine/cli/sarif_flag.h"
 #include "engine/dialects/editing/closing.h"
 #include "engine/dialects/sandboxes.h"
 #include "engine/review/audit.h"
@@ -21,6 +22,7 @@ struct AuditArguments {
     SandboxFlags sandbox;
     MeasureFlags measure;
     AcceptFlags accept;
+    SarifFlag sarif;
     bool fix = false;
     bool dryRun = false;
     bool all = false;
@@ -65,6 +67,8 @@ int auditCommand(const Invocation& call, const AuditArguments& arguments) {
         return *status;
     if (arguments.fix)
         return closeAudited(call, audit, arguments.dryRun);
+    arguments.sarif.save(call, false, sarifRunOf(audit, sarifCategory("audit", options.name)),
+                         arguments.all ? Severity::Note : Severity::Warning);
     if (call.json)
         printJson(toJson(call.machine, audit));
     else
@@ -86,6 +90,9 @@ void addAuditCommand(CommandLine& line) {
     audit.add_flag("--dry-run", arguments->dryRun, "Only show the change")->needs(fix);
     arguments->measure.addTo(audit);
     arguments->accept.addTo(audit);
+    arguments->sarif.addTo(audit);
+    for (const char* other : {"--fix", "--probe-script", "--forget", "--accept", "--withdraw"})
+        audit.get_option("--sarif")->excludes(other);
     for (const char* change : {"--accept", "--withdraw"})
         for (const char* other :
              {"--fix", "--confirm", "--through", "--probe-script", "--measured", "--forget"})

@@ -1,6 +1,7 @@
 #include "engine/cli/commands.h"
 #include "engine/cli/output.h"
 #include "engine/cli/sandbox_flags.h"
+#include "engine/cli/sarif_flag.h"
 #include "engine/review/ceiling/ceiling.h"
 #include "engine/review/ceiling/ceiling_check.h"
 
@@ -13,6 +14,7 @@ namespace {
 struct CheckArguments {
     std::vector<std::string> ceilings;
     SandboxFlags sandbox;
+    SarifFlag sarif;
     bool all = false;
 };
 
@@ -34,6 +36,7 @@ void printWitnesses(const Machine& machine, const std::vector<Witness>& witnesse
 int checkCommand(const Invocation& call, const CheckArguments& arguments) {
     const InspectedPtr subject = arguments.sandbox.inspected(call);
     const CeilingCheck check = checkWithin(*subject, arguments.ceilings);
+    arguments.sarif.save(call, !subject->otherSettings(), sarifRunOf(*subject, check));
     for (const Doubt& doubt : check.doubts)
         printNotice(doubtWords(call.machine, doubt));
     if (call.json) {
@@ -76,6 +79,7 @@ void addCheckCommand(CommandLine& line) {
         ->required();
     check.add_flag("--all", arguments->all, "List every witness, and not just the first ones");
     arguments->sandbox.addTo(check);
+    arguments->sarif.addTo(check);
     check.footer(helpOnReadyCeilings);
 }
 

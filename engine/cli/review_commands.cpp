@@ -6,8 +6,10 @@
 #include "engine/cli/output.h"
 #include "engine/cli/review_output.h"
 #include "engine/cli/sandbox_flags.h"
+#include "engine/cli/sarif_flag.h"
 #include "engine/policy/files/team_policy.h"
 #include "engine/review/review.h"
+#include "engine/review/widening.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -21,6 +23,8 @@ struct ReviewArguments {
     std::string census;
     SandboxFlags sandbox;
     AcceptFlags accept;
+    SarifFlag sarif;
+    std::string failOn = "change";
     bool errorsOnly = false;
     bool all = false;
 };
@@ -33,6 +37,11 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
     if (arguments.accept.changesFile())
         return arguments.accept.change(call, reviewed);
     const Findings& findings = reviewed.findings;
+    const bool ours = !subject->otherSettings();
+    arguments.sarif.save(call, ours, {sarifCategory("lint", ours ? "" : subject->name()), findings},
+                         arguments.all          ? Severity::Note
+                         : arguments.errorsOnly ? Severity::Error
+                                                : Severity::Warning);
     const std::size_t toMend = countToMend(findings);
     if (call.json) {
         printJson(toJson(findings));
@@ -64,6 +73,19 @@ int lintCommand(const Invocation& call, const ReviewArguments& arguments) {
     return exitStatusOf(outcomeOf(findings, arguments.errorsOnly ? Severity::Error : Severity::Warning));
 }
 
+void printWidening(const Widening& widening) {
+    const auto printList = [](const char* heading, const std::vector<std::string>& sentences) {
+        if (!sentences.empty())
+            printLine(heading);
+        for (const std::string& sentence : sentences)
+            printLine("  " + sentence);
+    };
+    printList("It opens more:", widening.opened);
+    printList("It is not known whether all else stays closed:", widening.unknown);
+    if (widening.outcome() == ReviewOutcome::Clear)
+        printLine("The change opens nothing.");
+}
+
 int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) {
     const auto inspectFile = [&](const std::string& file) {
         Invocation own = call;
@@ -75,11 +97,17 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
     const InspectedPtr after = inspectFile(arguments.newFile);
     const PolicyDiff diff = diffPolicies(
         *before, *after, arguments.census.empty() ? publishedCensus() : openCensus(call, arguments.census));
+    const std::optional<Widening> widening =
+        arguments.failOn == "widening" ? std::optional(wideningOf(*before, *after)) : std::nullopt;
+    const int status = widening ? exitStatusOf(widening->outcome()) : diff.empty() ? exitYes : exitFinding;
     if (call.json) {
-        printJson(toJson(diff));
-    } else if (diff.empty()) {
-        printLine("The two policies admit the same.");
-    } else {
+        Json json = toJson(diff);
+        if (widening)
+            json["widening"] = {{"opened", widening->opened}, {"unknown", widening->unknown}};
+        printJson(json);
+        return status;
+    }
+    if (!diff.empty()) {
         printLine(fmt::format("Paths ({})", diff.paths.size()));
         printPathChanges(call.machine, diff.paths);
         printLine();
@@ -87,8 +115,14 @@ int policyDiffCommand(const Invocation& call, const ReviewArguments& arguments) 
         printToolChanges(diff.tools);
         printHostChanges(diff.hosts);
         printTermChanges(diff.terms);
+        if (widening)
+            printLine();
     }
-    return diff.empty() ? exitYes : exitFinding;
+    if (widening)
+        printWidening(*widening);
+    else if (diff.empty())
+        printLine("The two policies admit the same.");
+    return status;
 }
 
 } // namespace
@@ -103,6 +137,9 @@ void addReviewCommands(CommandLine& line) {
     lint.add_flag("--all", arguments->all, "Also list the files that only may hold a secret");
     arguments->sandbox.addTo(lint);
     arguments->accept.addTo(lint);
+    arguments->sarif.addTo(lint);
+    for (const char* change : {"--accept", "--withdraw"})
+        lint.get_option("--sarif")->excludes(change);
 
     CLI::App& diff =
         line.add(policy, "diff", "Show the paths and tools that gain or lose access",
@@ -111,6 +148,10 @@ void addReviewCommands(CommandLine& line) {
     diff.add_option("NEW", arguments->newFile, "Another")->required()->type_name("");
     diff.add_option("--census", arguments->census, "Take the tools' paths from this report")
         ->type_name("FILE");
+    diff.add_option("--fail-on", arguments->failOn,
+                    "Exit with 1 for any change, or just for one that opens something")
+        ->type_name("change|widening")
+        ->check(CLI::IsMember({"change", "widening"}).description(""));
     arguments->sandbox.addTo(diff);
     addExportCommands(line);
     addAuditCommand(line);

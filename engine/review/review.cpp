@@ -55,6 +55,8 @@ Finding findingOfHiddenSecret(const Secret& secret, const Decision& decision) {
     if (!decision.overridden.empty()) {
         finding.source = decision.overridden.back().source;
         finding.rule = decision.overridden.back().path;
+    } else {
+        finding.source = repositorySource; // no rule opens it, but Git's configuration includes it
     }
     return finding;
 }

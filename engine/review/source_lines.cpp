@@ -9,6 +9,8 @@
 namespace grantscope {
 namespace {
 
+constexpr std::string_view presetEntriesKey = "entries";
+
 // As a rule made from the entry has it in `path`.
 std::string pathOfEntry(const Machine& machine, const std::string& workspace, const EntryKind& kind,
                         const std::string& written) {
@@ -34,6 +36,11 @@ SourceLines::Lines SourceLines::read(const std::string& file) const {
         const JsonNode* wrapper = source.root().member("process_sandbox");
         for (const JsonNode& list : (wrapper != nullptr ? *wrapper : source.root()).children) {
             lines[{list.key, ""}] = lineAt(list.keyBegin);
+            for (const JsonNode& entry : list.children)
+                if (const JsonNode* path = list.key == presetEntriesKey ? entry.member("path") : nullptr)
+                    if (const std::optional<std::string> located = locateListedPath(machine_, path->text))
+                        for (const std::string& place : {*located, machine_.relocate(*located)})
+                            lines.try_emplace({list.key, place}, lineAt(path->begin));
             const auto kind = std::ranges::find(entryKinds(), list.key, &EntryKind::key);
             if (kind == entryKinds().end())
                 continue;
@@ -75,6 +82,10 @@ Place SourceLines::placeOf(const Rule& rule) {
 
 Place SourceLines::placeOfEntry(const std::string& source, RootList list, const std::string& written) {
     return {source, lineOf(source, keyOf(list), written)};
+}
+
+Place SourceLines::placeInPreset(const std::string& file, const std::string& path) {
+    return {file, lineOf(file, presetEntriesKey, path)};
 }
 
 Place SourceLines::placeOfKey(const std::string& source, std::string_view key) {

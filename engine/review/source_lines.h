@@ -20,6 +20,8 @@ public:
     /// Of a host or a variable as it is written, or else of its list.
     Place placeOfEntry(const std::string& source, RootList list, const std::string& written);
     Place placeOfKey(const std::string& source, std::string_view key);
+    /// Of the entry in a custom preset's file that gives this absolute path.
+    Place placeInPreset(const std::string& file, const std::string& path);
 
 private:
     /// By key and entry; a key's own line has an empty entry. A path is absolute.
