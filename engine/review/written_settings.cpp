@@ -16,7 +16,7 @@ std::string withPlainLineEnds(std::string_view text) {
 }
 
 // `$HOME/a/` and `~/a` are one path, and so are `./a` and `a`.
-std::string plainSpelling(const std::string& path) {
+std::string spellingForDigest(const std::string& path) {
     static const Machine anywhere({{"HOME", "/~"}}, "/");
     return pathSpellingProblem(path) ? path : anywhere.expand(path, workspaceAlias);
 }
@@ -39,7 +39,7 @@ void addWrittenPresets(const std::vector<Preset>& presets, std::vector<std::stri
 void addWrittenLayer(const Layer& layer, std::vector<std::string>& lines) {
     for (const LayerEntry& entry : layer.allEntries())
         lines.push_back(fmt::format("{} {}", keyOf(entry.list),
-                                    entry.namesPath() ? plainSpelling(entry.path) : entry.path));
+                                    entry.namesPath() ? spellingForDigest(entry.path) : entry.path));
     if (const HarnRole& role = layer.role; layer.harn)
         lines.push_back(fmt::format("harn {} {} {} {} {}", role.readOnly, role.unconfinedProfile,
                                     role.loopback, role.sshAgentSocket, joinText(role.socketRoots, " ")));

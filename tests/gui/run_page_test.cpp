@@ -258,6 +258,29 @@ private slots:
         }
     }
 
+    void theMachinesRestrictFileBindsTheWindow() {
+        const SyntheticHome home;
+        const std::string file = home.machine().fixedPlaces().restrictFile;
+        home.write("~/data/open", "admitted\n");
+        home.write("~/data/closed", "beyond\n");
+        WindowFixture app(home, {.entries = {{RootList::Read, "~/data"}}});
+        home.write(file, R"({"read_deny_roots": ["~/data/closed"]})");
+        QTRY_VERIFY(app.window.findChild<MessageBar*>("machineRestriction") != nullptr);
+        QVERIFY(app.find<MessageBar>("machineRestriction")->text().contains("restrict.json binds every run"));
+        QVERIFY(app.window.findChild<QAction*>("liftRestriction") == nullptr);
+        app.screenshot("machine-restriction");
+        start(app, "cat ~/data/open ~/data/closed");
+        waitForEnd(app);
+        QVERIFY(output(app).contains("admitted") && !output(app).contains("beyond"));
+        app.screenshot("machine-restriction-run");
+
+        home.write(file, "{");
+        start(app, "touch made");
+        waitForEnd(app);
+        QVERIFY(app.find<MessageBar>("runAdvice")->text().contains("restrict.json:1:"));
+        QVERIFY(!home.exists("made"));
+    }
+
     void nothingIsExportedWhileThePolicyFileIsBroken() {
         const SyntheticHome home;
         const WindowFixture app(home, {.policyFile = home.write("~/broken.json", "{")});

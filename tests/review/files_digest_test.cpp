@@ -29,7 +29,7 @@ private slots:
                             R"("read_roots": ["/srv/a/", {"path": "$HOME/data", "note": "Samples"}]})");
         QVERIFY(first.at("digest") != second.at("digest"));
         QVERIFY(first.value("files_digest", "").starts_with("sha256:"));
-        QCOMPARE(first.at("files_digest"), second.at("files_digest"));
+        QCOMPARE(first.value("files_digest", ""), second.value("files_digest", ""));
         VERIFY_CONTAINS(one.cli({"policy", "report", "--policy", "~/team.json"}).output,
                         first.at("files_digest").get<std::string>());
     }

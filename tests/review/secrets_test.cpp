@@ -130,6 +130,14 @@ private slots:
                                   : "holds ~/app/locked.env; holds ~/app/sub/.env; ");
     }
 
+    void aLoneSettingIsNoToken() {
+        const SyntheticHome home;
+        home.write("~/app/.npmrc", "legacy-peer-deps=true\n");
+        home.write("~/app/token", "ZHVtbXktdG9rZW4tMDEyMzQ1Njc4OQ==\n");
+        QCOMPARE(found(home, withRoots(RootList::Read, {"~/app"})),
+                 "holds ~/app/token; may-hold ~/app/.npmrc; ");
+    }
+
     void aGapIsNeverAnAllClear() {
         if (::geteuid() == 0)
             QSKIP("a mode refuses root nothing; this runs again as an ordinary user");

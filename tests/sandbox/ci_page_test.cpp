@@ -145,8 +145,8 @@ private slots:
             return;
         const Json sarif = Json::parse(runner.read(onGitLab ? "check.sarif" : "~/temp/sarif/check.sarif"));
         const Json& place = sarif.at("/runs/0/results/0/locations/0/physicalLocation"_json_pointer);
-        QCOMPARE(place.at("artifactLocation").at("uri"), "ci/policy.json");
-        QCOMPARE(place.at("region").at("startLine"), 2);
+        QCOMPARE(place.at("artifactLocation").value("uri", ""), "ci/policy.json");
+        QCOMPARE(place.at("region").value("startLine", 0), 2);
     }
 
     void theOtherChecksRun() {

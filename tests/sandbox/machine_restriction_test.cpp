@@ -208,8 +208,9 @@ toolchains:
         const Administered machine;
         VERIFY_CONTAINS(machine.command({"policy", "show"}).output,
                         std::string(file) + ", which binds every run");
-        QCOMPARE(Json::parse(machine.command({"policy", "show", "--json"}).output).at("machine_restrict"),
-                 file);
+        QCOMPARE(
+            Json::parse(machine.command({"policy", "show", "--json"}).output).value("machine_restrict", ""),
+            file);
         for (const char* path : {"~/other/file", "~/open/denied"}) {
             const std::string explained = machine.command({"explain", path}).output;
             VERIFY_CONTAINS(explained, file);

@@ -177,10 +177,10 @@ private slots:
 
         const Saved holds = save(home, {"policy", "check", "--within", "no-network"});
         QVERIFY(holds.status == 0 && holds.places.empty());
-        QCOMPARE(holds.run.at("invocations").at(0).at("executionSuccessful"), true);
+        QCOMPARE(holds.run.at("invocations").at(0).at("executionSuccessful").get<bool>(), true);
         const Saved unknown = save(home, {"policy", "check", "--within", "absent.json"});
         QCOMPARE(unknown.status, 2);
-        QCOMPARE(unknown.run.at("invocations").at(0).at("executionSuccessful"), false);
+        QCOMPARE(unknown.run.at("invocations").at(0).at("executionSuccessful").get<bool>(), false);
         VERIFY_CONTAINS(unknown.run.at("invocations").dump(), "absent.json");
     }
 
@@ -193,7 +193,7 @@ private slots:
         const Saved audit = save(home, {"audit", "--sandbox", "srt", "--policy", "srt.json"});
         QCOMPARE(audit.status, 1);
         VERIFY_CONTAINS(audit.places, "exposed-credential srt.json:3\n");
-        QCOMPARE(audit.run.at("automationDetails").at("id"), "grantscope/audit-srt/");
+        QCOMPARE(audit.run.at("automationDetails").value("id", ""), "grantscope/audit-srt/");
 
         home.write("~/.codex/config.toml", "[broken");
         const Saved broken = save(home, {"audit"});
@@ -210,7 +210,7 @@ private slots:
             home, {"policy", "lint", "--policy", home.write("~/p.json", "{\n\"read_roots\": [\"~/data\"]}")});
         QCOMPARE(lint.status, 2);
         QCOMPARE(lint.places, fmt::format("unexamined file://{}:2\n", home.path("~/p.json")));
-        QCOMPARE(lint.run.at("invocations").at(0).at("executionSuccessful"), false);
+        QCOMPARE(lint.run.at("invocations").at(0).at("executionSuccessful").get<bool>(), false);
     }
 
     void noPlantedLinkIsFollowed() {
