@@ -50,6 +50,7 @@ AcceptDialog::AcceptDialog(Session& session, const FindingsTable& table, const F
     until_->setObjectName("acceptanceUntil");
     until_->setDisplayFormat("yyyy-MM-dd");
     until_->setCalendarPopup(true);
+    until_->setMinimumWidth(fontMetrics().horizontalAdvance("0000-00-00") + 56);
     until_->setMinimumDate(QDate::currentDate());
     failure_->setObjectName("acceptanceFailure");
     failure_->hide();

@@ -265,7 +265,8 @@ void FindingsCard::showChoice() {
                           .arg(displayPath(machine, chosen->row.path), displayText(sandbox.title)));
     QString why = displayLines(cell.why);
     if (cell.openness && chosen->row.secret) {
-        why.prepend(displaySentence(chosen->row.what) + ". ");
+        if (!why.contains(displayText(chosen->row.what)))
+            why.prepend(displaySentence(chosen->row.what) + ". ");
     } else if (cell.finding && !cell.finding->source.empty() && !sandbox.isWrapper) {
         why += tr("\nFrom %1").arg(displayPath(machine, cell.finding->source));
         if (cell.finding->line > 0)
@@ -288,6 +289,7 @@ void FindingsCard::showAcceptanceActions(const Finding* finding) {
 }
 
 void FindingsCard::acceptOrWithdraw() {
+    table()->setFocus(); // the button is disabled while the table refills, and would pass the focus on
     const std::optional<Choice> chosen = choice();
     if (!chosen || !chosen->cell().isAccepted())
         return accept();

@@ -16,7 +16,7 @@ namespace grantscope {
 OverviewPage::OverviewPage(Session& session) : session_(session), banner_(new SignOffBanner(session)) {
     QAction* example =
         makeAction(this, "startExample", tr("Run the example"), {}, [this] { emit exampleRequested(); });
-    example->setToolTip(tr("Watch a build being refused, on a dummy home"));
+    example->setToolTip(tr("Watch a build being refused, on a made-up home"));
     banner_->addButton(example);
     auto* column = new QVBoxLayout(this);
     column->addWidget(banner_);

@@ -256,7 +256,7 @@ void MainWindow::enterExample() {
     session_.switchTo(example_->machine(), example_->options());
     report_.switchTo(session_.machine());
     exampleBar_->showMessage(
-        Tone::Info, tr("Example: every page now shows a synthetic home with dummy credentials, not yours."),
+        Tone::Info, tr("Example: every page now shows a made-up home with dummy credentials, not yours."),
         {findChild<QAction*>("leaveExample")});
     static_cast<RunPage*>(showPage(PageId::Run))->runCommandLine(ExampleHome::command());
 }

@@ -58,8 +58,10 @@ private slots:
         QCOMPARE(home.cli({"policy", "lint"}).exitCode, 0);
 
         app.selectRow("findings", "~/app/.env");
+        app.view("shares")->setFocus();
         app.trigger("acceptFinding");
         app.selectRow("findings", "~/app/.env | A token");
+        QCOMPARE(app.window.focusWidget(), app.view("findings"));
         QCOMPARE(home.cli({"policy", "lint"}).exitCode, 1);
         app.trigger("undo");
         app.selectRow("findings", "A test key");
