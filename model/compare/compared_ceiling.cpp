@@ -9,7 +9,7 @@ namespace {
 
 ComparedRow rowOfWitness(const Machine& machine, const Witness& witness) {
     const auto withoutPlace = [&machine](const CitedRule& rule) {
-        return displayText(citedWords(machine, {rule.kind, rule.text}));
+        return displayText(citedWords(machine, {rule.kind, rule.text, {}, rule.written}));
     };
     const QString what = displayText(witnessWords(machine, witness));
     return {.mark = DiffMark::Added,

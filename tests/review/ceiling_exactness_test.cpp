@@ -149,7 +149,7 @@ private slots:
                 ++witnesses;
                 QVERIFY2(restricted->decide(witness.subject, witness.access).verdict != Verdict::Admitted,
                          story.c_str());
-                if (!witness.caveat.empty()) {
+                if (policy->judge(witness.subject, witness.access).reason == Reason::Split) {
                     ++onceThere;
                     QVERIFY2(isConfirmedOnceThere(home, witness, {.policyFile = file}), story.c_str());
                     continue;

@@ -179,6 +179,17 @@ private slots:
                  "holds");
     }
 
+    void aNameThatASplitDirectoryLacksStillCounts() {
+        const SyntheticHome home;
+        home.makeDirectory("~/out");
+        const InspectedPtr policy =
+            policyOf(home, "\"write_roots\": [\"~/out\"], \"read_deny_roots\": [\"~/out/*.pem\"]");
+        const Witness witness = checkWithin(*policy, {"workspace-writes"}).witnesses.at(0);
+        VERIFY_CONTAINS(witness.caveat, "once it exists");
+        QVERIFY(!policy->view()->judge(witness.subject, Access::Write).admitted());
+        QVERIFY(policy->view()->judge(home.write(witness.subject), Access::Write).admitted());
+    }
+
     void hostsAreComparedByNameAndPort() {
         const SyntheticHome home;
         const auto within = [&home](const std::string& members, const std::string& limits) {
@@ -222,7 +233,8 @@ private slots:
         SandboxScene srt("srt");
         srt.write("~/.ssh/id_ed25519");
         QCOMPARE(answer(srt, sandboxOf(srt, runtimeSettings("")), "no-network"), "holds");
-        VERIFY_CONTAINS(answer(srt, sandboxOf(srt, runtimeSettings("")), "no-credentials"), "read ~/.ssh");
+        QVERIFY(
+            answer(srt, sandboxOf(srt, runtimeSettings("")), "no-credentials").starts_with("read ~/.ssh"));
         const InspectedPtr hidden =
             sandboxOf(srt, runtimeSettings("\"denyRead\": [\"~/.ssh\", \"~/certs/*.pe?\"]"));
         QCOMPARE(answer(srt, hidden, R"({"read_deny_roots": ["~/.ssh"]})"), "holds");
@@ -254,6 +266,8 @@ private slots:
         };
         // The shell cannot read it, but unless a mode is set the file tools do so unasked.
         QCOMPARE(with(""), "read ~/notes");
+        const CeilingCheck check = checkWithin(*inspect(claude.load()), {"~/ceiling.json"});
+        VERIFY_CONTAINS(citedWords(claude.machine(), check.witnesses.at(0).rule), "the mode auto");
         const std::string asking = ", \"permissions\": {\"defaultMode\": \"default\"";
         QCOMPARE(with(asking + '}'), "holds");
         QCOMPARE(with(asking + ", \"allow\": [\"Read(~/**/*.md)\"]}"), "read ~/notes/example.md");

@@ -49,7 +49,8 @@ std::string witnessWords(const Machine& machine, const Witness& witness) {
 std::string citedWords(const Machine& machine, const CitedRule& rule) {
     if (rule.kind.empty())
         return "no rule";
-    const std::string what = rule.kind == "limit" ? "only its " + rule.text
+    const std::string what = !rule.written.empty()  ? rule.written
+                             : rule.kind == "limit" ? "only its " + rule.text
                              : rule.text == "*" && !rule.kind.ends_with("host")
                                  ? rule.kind
                                  : rule.kind + ' ' + machine.abbreviate(rule.text);

@@ -6,9 +6,10 @@
 namespace grantscope {
 
 struct CitedRule {
-    std::string kind; ///< such as `write`, `deny host` or `limit read`; empty where no rule applies
-    std::string text; ///< its absolute path or pattern, host, variable, or the key that sets a limit
-    Place place;      ///< its `file` may be a preset's name or the like, and its line is 0 where unknown
+    std::string kind;    ///< such as `write`, `deny host` or `limit read`; empty where no rule applies
+    std::string text;    ///< its absolute path or pattern, host, variable, or the key that sets a limit
+    Place place;         ///< its `file` may be a preset's name or the like, and its line is 0 where unknown
+    std::string written; ///< of another sandbox, the rule in its own words
 };
 
 /// One thing that the policy opens and the bound does not.
@@ -21,7 +22,7 @@ struct Witness {
     bool exists = false;          ///< the path is there, or the variable is set
     CitedRule rule;               ///< that opens it
     CitedRule boundRule;          ///< that refuses it
-    std::string caveat;           ///< a sentence, where `explain` would not simply say that it is admitted
+    std::string caveat;           ///< a sentence, where it is open only on some condition
 
     /// `read`, `write`, `connect` or `pass`
     std::string_view accessName() const;

@@ -16,7 +16,7 @@ bool liesBeneathFile(std::string path) {
     return kind == FileKind::Regular || kind == FileKind::Other;
 }
 
-CitedRule citationOf(const Rule* rule, SourceLines& lines) {
+CitedRule citationOf(const Rule* rule, const PathSide& side, SourceLines& lines) {
     if (rule == nullptr)
         return {};
     if (rule->kind == RuleKind::LimitRead || rule->kind == RuleKind::LimitWrite) {
@@ -26,7 +26,7 @@ CitedRule citationOf(const Rule* rule, SourceLines& lines) {
         return {"limit", key, lines.placeOfKey(rule->source, key)};
     }
     return {std::string(nameOf(rule->kind)), rule->matchOf.empty() ? rule->path : rule->matchOf,
-            lines.placeOf(*rule)};
+            lines.placeOf(*rule), side.tree == nullptr ? rule->note : ""};
 }
 
 std::string caveatOn(const PathAnswer& given) {
@@ -154,9 +154,11 @@ std::vector<Witness> PathWitnesses::chosen(SourceLines& lines) const {
             witnesses.push_back({.subject = readable(*found),
                                  .access = found->access,
                                  .exists = exists,
-                                 .rule = citationOf(found->given.ruling.rule, lines),
-                                 .boundRule = citationOf(found->allowed.ruling.rule, lines),
-                                 .caveat = caveatOn(found->given)});
+                                 .rule = citationOf(found->given.ruling.rule, subject_, lines),
+                                 .boundRule = citationOf(found->allowed.ruling.rule, bound_, lines),
+                                 .caveat = found->isBeneathFile
+                                               ? "A directory would first have to take the place of a file."
+                                               : caveatOn(found->given)});
     }
     return witnesses;
 }

@@ -150,10 +150,15 @@ Excess pathsBeyond(const Inspected& subject, const Ceiling& ceiling, SourceLines
                              subject.view()->workspace().has_value());
     const std::optional<PathSide> withItsPresets = own ? sideWithPresetsOf(ceiling, *own) : std::nullopt;
     excess.add(searchPaths(given, rules.side(withItsPresets), lines));
+    const Machine& machine = subject.view()->machine();
+    // The operator's own files matter more than the system's.
+    std::stable_partition(excess.witnesses.begin(), excess.witnesses.end(),
+                          [&machine](const Witness& witness) {
+                              return witness.exists && isWithin(witness.subject, machine.realHome());
+                          });
     for (const std::string& obstacle : rules.obstacles)
         excess.doubt({}, obstacle);
     // A link in there may be a match, whose target the ceiling would deny too.
-    const Machine& machine = subject.view()->machine();
     for (const Rule& spot : rules.blindSpots)
         if (deniesPaths(ceiling) && given.answer(spot.real, Access::Read).opening == Opening::Open)
             excess.doubt({}, fmt::format("{} is open. {}.", machine.abbreviate(spot.real), spot.note));
