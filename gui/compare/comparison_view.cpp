@@ -151,9 +151,9 @@ void ComparisonView::fitColumns() {
         return sample;
     };
     tree_->setColumnHidden(ComparedModel::Verdict, !verdicts);
-    sizeColumns(tree_,
-                {"", widest(&ComparedRow::before), widest(&ComparedRow::after),
-                 partly ? "*partly admitted" : "*admitted", verdicts ? "credential newly touched " : ""});
+    sizeColumns(tree_, {"", widest(&ComparedRow::before), widest(&ComparedRow::after),
+                        partly ? "*partly admitted" : "*admitted",
+                        verdicts || !shown_->headings.isEmpty() ? "credential newly touched " : ""});
 }
 
 void ComparisonView::refill(const std::function<void()>& change, bool keepSelection) {

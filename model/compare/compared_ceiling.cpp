@@ -20,7 +20,7 @@ ComparedRow rowOfWitness(const Machine& machine, const Witness& witness) {
             .after = withoutPlace(witness.rule),
             .note = displayText(witness.rule.place.text(machine)),
             .details =
-                QObject::tr("A run can %1. %2\nThe policy's rule: %3\nThe ceiling's rule: %4")
+                QObject::tr("A run can %1. The policy has %3, and the ceiling has %4. %2")
                     .arg(what, displayText(witness.caveat), displayText(citedWords(machine, witness.rule)),
                          displayText(citedWords(machine, witness.boundRule)))};
 }
@@ -54,6 +54,8 @@ Compared comparedWithCeiling(const Inspected& subject, const CeilingCheck& check
                               : result == CheckResult::Exceeds ? Tone::Bad
                                                                : Tone::Warning,
                       .headings = ceilingHeadings()};
+    if (result == CheckResult::Unknown)
+        compared.headlines << displayText(doubtWords(machine, check.doubts.front()));
     for (const std::string& note : check.notes)
         compared.notes << displayText(note);
     const auto add = [&compared](const QString& title, std::vector<ComparedRow> rows) {

@@ -237,6 +237,7 @@ private slots:
               "read ~/project/example.pem (not there yet)", "connect to example.example.com:443",
               "get the variable DEPLOY_TOKEN"})
             VERIFY_CONTAINS(rows().toStdString(), row);
+        QCOMPARE(rows().count("package_manager_config"), 1);
         app.screenshot("ceiling-exceeds");
         app.window.session().addEntries({{RootList::Deny, "~/**/*.key"}});
         QTRY_VERIFY(rows().contains("example.pem") && !rows().contains(".key"));

@@ -146,7 +146,14 @@ std::vector<Witness> PathWitnesses::chosen(SourceLines& lines) const {
     std::vector<Witness> witnesses;
     for (const Found* found : all) {
         const bool exists = found->kind != FileKind::Absent;
-        const bool isNewGiver = givers.insert(nameOfRule(found->given.ruling)).second;
+        // One denial closes a pattern's future matches in all of a preset's directories, so one of those will
+        // do.
+        RuleName giver = nameOfRule(found->given.ruling);
+        const Rule* refuser = found->allowed.ruling.rule;
+        if (!exists && found->given.ruling.reason == Reason::Preset && refuser != nullptr &&
+            refuser->isPattern())
+            giver.second = {};
+        const bool isNewGiver = givers.insert(giver).second;
         // Most of the denylist is absent on any one machine, and would bury the part that is not.
         const bool isNewRefuser = refusers.insert(nameOfRule(found->allowed.ruling)).second &&
                                   (exists || found->allowed.ruling.reason != Reason::Credential);
