@@ -17,7 +17,10 @@ namespace {
 class CeilingCase {
 public:
     explicit CeilingCase(int seed) : random_(static_cast<unsigned>(seed)) {
-        for (std::size_t count = below(3); count > 0; --count) {
+        const bool unrolls = below(4) == 0;
+        if (unrolls)
+            addUnrolledDenial();
+        for (std::size_t count = unrolls ? 0 : below(3); count > 0; --count) {
             const Names denial = pattern();
             ceiling["read_deny_roots"].push_back(joinText(denial, "/"));
             for (std::size_t copies = below(4); copies > 0; --copies)
@@ -58,6 +61,17 @@ private:
         for (std::size_t depth = 1 + below(3); depth > 0; --depth)
             names.push_back(step());
         return names;
+    }
+
+    // The policy spells out the first depths of the ceiling's `**`, and only sometimes all the deeper ones.
+    void addUnrolledDenial() {
+        const std::string last = oneOf({"ab", "a*", "*b"});
+        ceiling["read_deny_roots"].push_back("**/" + last);
+        std::string way;
+        for (std::size_t depth = 1 + below(3); depth > 0; --depth, way += "*/")
+            policy["read_deny_roots"].push_back(way + last);
+        if (below(2) == 0)
+            policy["read_deny_roots"].push_back(way + "**/" + last);
     }
 
     Names varied(Names names) {
