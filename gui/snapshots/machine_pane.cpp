@@ -55,7 +55,7 @@ MachinePane::MachinePane(Session& session)
     tabs_->setAccessibleName(tr("The selected machine"));
     tabs_->setDocumentMode(true);
     addTab(tr("Findings"))
-        ->addWidget(makeSplitter(Qt::Vertical, "machineFindingsSplitter", {findings_, details_}, {72, 28}));
+        ->addWidget(makeSplitter(Qt::Horizontal, "machineFindingsSplitter", {findings_, details_}, {68, 32}));
     connect(tabs_, &QTabWidget::currentChanged, this, [this, place = addTab(tr("Changes"))] {
         if (changes_ != nullptr)
             return;
@@ -78,8 +78,8 @@ void MachinePane::showMachine(const TeamSummaryPtr& summary, const TeamMachine* 
     findings_->setEmptyMessage({}, machine == nullptr ? tr("Select a machine.") : QString());
     const QString description =
         machine != nullptr ? displayText(joinText(machine->description(), " ")) : QString();
-    description_->setText(description.left(400));
-    description_->setToolTip(plainToolTip(description));
+    description_->setText(fontMetrics().elidedText(description.left(2000), Qt::ElideRight, 1800));
+    description_->setToolTip(plainToolTip(description.left(4000)));
     title_->setText(machine != nullptr
                         ? displayText(machine->latest->snapshot.owner() + ": " + machine->total.whole())
                         : QString());

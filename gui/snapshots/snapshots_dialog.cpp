@@ -72,7 +72,7 @@ SnapshotsDialog::SnapshotsDialog(Session& session, std::string directory, std::v
     QDialogButtonBox* buttons = furnishSnapshotDialog(
         *this, tr("Snapshots in %1").arg(displayPath(session.realMachine(), directory_)),
         {headline_, skipped_, outcome_,
-         makeSplitter(Qt::Vertical, "snapshots", {machines_, pane_}, {54, 46})},
+         makeSplitter(Qt::Vertical, "snapshots", {machines_, pane_}, {50, 50})},
         {1200, 860});
     buttons->addButton(makeButton(save_), QDialogButtonBox::ActionRole);
     // Return in the filter or the date must not press a button.
@@ -93,6 +93,8 @@ void SnapshotsDialog::makeControls() {
     since_->setAccessibleName(tr("Changes since"));
     since_->setDisplayFormat("yyyy-MM-dd");
     since_->setCalendarPopup(true);
+    // Its size hint leaves no room for the style's padding.
+    since_->setMinimumWidth(fontMetrics().horizontalAdvance("8888-88-88") + 52);
     since_->setKeyboardTracking(false);
     since_->setMaximumDate(QDate::currentDate());
     since_->setDate(QDateTime::fromSecsSinceEpoch(defaultSince(std::time(nullptr))).date());
@@ -148,8 +150,8 @@ void SnapshotsDialog::showSummary(const TeamSummaryPtr& summary) {
     else if (folder_ != summary->folder)
         skipped_->showMessage(
             Tone::Warning,
-            tr("Skipped %1").arg(displayText(skipped.front().sentence())) +
-                (skipped.size() > 1 ? tr(", and %1 more").arg(skipped.size() - 1) : QString()),
+            (skipped.size() > 1 ? tr("Skipped %1 files, such as ").arg(skipped.size()) : tr("Skipped ")) +
+                displayText(skipped.front().sentence()),
             skipped.size() > 1 ? QList<QAction*>{listSkipped_} : QList<QAction*>());
     folder_ = summary->folder;
     machines_->setEmptyMessage(tr("No snapshots"),

@@ -1,5 +1,4 @@
 #include "engine/base/error.h"
-#include "engine/base/paths.h"
 #include "engine/review/snapshot/snapshot_file.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/window/main_window.h"
@@ -14,6 +13,7 @@
 #include <QTabWidget>
 #include <QTimer>
 #include <fmt/format.h>
+#include <map>
 
 namespace grantscope::bench {
 namespace {
@@ -42,9 +42,9 @@ class SnapshotsOperator : public QObject {
 public:
     explicit SnapshotsOperator(MainWindow& window) : window_(window) { pulse_.start(1); }
 
-    double longestStall = 0; ///< in milliseconds
+    std::map<std::string, double> stalls; ///< the longest of each step, in milliseconds
 
-    void act(const Work& step, const std::function<bool()>& done) {
+    void act(const std::string& name, const Work& step, const std::function<bool()>& done) {
         bool acted = false;
         QTimer::singleShot(0, this, [&] {
             step();
@@ -55,7 +55,7 @@ public:
             QElapsedTimer turn;
             turn.start();
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-            longestStall = std::max(longestStall, static_cast<double>(turn.nsecsElapsed()) / 1e6);
+            stalls[name] = std::max(stalls[name], static_cast<double>(turn.nsecsElapsed()) / 1e6);
         }
     }
 
@@ -78,8 +78,9 @@ void thousandSnapshots() {
     window.resize(1280, 800);
     window.show();
     SnapshotsOperator user(window);
-    user.act([] {}, [&window] { return window.session().policy() != nullptr; });
-    user.longestStall = 0;
+    user.act(
+        "start", [] {}, [&window] { return window.session().policy() != nullptr; });
+    user.stalls.clear();
 
     std::size_t bytes = 0;
     const Work parse = [&] {
@@ -93,10 +94,9 @@ void thousandSnapshots() {
     };
     const Work open = [&] {
         user.act(
-            [&] {
-                delete window.findChild<QDialog*>();
-                window.openFiles({home.path("~/team")});
-            },
+            "close", [&] { delete window.findChild<QDialog*>(); }, [] { return true; });
+        user.act(
+            "open", [&] { window.openFiles({home.path("~/team")}); },
             [&] { return user.rows("machines") == benchedMachines && user.rows("machineFindings") > 0; });
     };
     const std::vector<double> times = race(5, {open, parse});
@@ -106,15 +106,27 @@ void thousandSnapshots() {
 
     const FilteredView* machines = user.table("machines");
     const auto firstChanges = [&] { return machines->view()->model()->index(0, 4).data().toString(); };
-    user.act([&] { window.findChild<QTabWidget*>("machineTabs")->setCurrentIndex(1); },
-             [&] { return user.rows("machineChanges") > 0; });
-    user.act([&] { machines->view()->model()->sort(0); }, [] { return true; });
-    user.act([&] { machines->filterEdit()->setText("user499"); }, [&] { return user.rows("machines") == 1; });
-    user.act([&] { machines->filterEdit()->clear(); }, [&] { return user.rows("machines") > 1; });
-    user.act([&] { window.findChild<QDateEdit*>("changesSince")->setDate(QDate::currentDate()); },
-             [&] { return firstChanges() == "no newer snapshot"; });
-    report("  longest stall, with sorting, filtering and another date", user.longestStall, " ms",
-           Bound::AtMost, 50, "");
+    user.act(
+        "changes", [&] { window.findChild<QTabWidget*>("machineTabs")->setCurrentIndex(1); },
+        [&] { return user.rows("machineChanges") > 0; });
+    user.act(
+        "sort", [&] { machines->view()->model()->sort(0); }, [] { return true; });
+    user.act(
+        "filter", [&] { machines->filterEdit()->setText("user499"); },
+        [&] { return user.rows("machines") == 1; });
+    user.act(
+        "filter", [&] { machines->filterEdit()->clear(); }, [&] { return user.rows("machines") > 1; });
+    user.act(
+        "date", [&] { window.findChild<QDateEdit*>("changesSince")->setDate(QDate::currentDate()); },
+        [&] { return firstChanges() == "no newer snapshot"; });
+    double longest = 0;
+    std::string detail;
+    for (const auto& [step, stall] : user.stalls) {
+        longest = std::max(longest, stall);
+        detail += fmt::format("{} {:.0f}  ", step, stall);
+    }
+    report("  longest stall, with sorting, filtering and another date", longest, " ms", Bound::AtMost, 50,
+           detail);
 }
 
 } // namespace grantscope::bench

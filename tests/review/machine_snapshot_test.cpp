@@ -81,6 +81,23 @@ private slots:
         QCOMPARE(tallyOf(snapshot, daysAgo(-5)).of(Attention::Exposed), 1U);
     }
 
+    void keepsOurOwnWordsForWhatASecretIs() {
+        const SyntheticHome home;
+        furnish(home);
+        Audit audit = auditEverySandbox(home.policy(), {}, nullptr, {});
+        audit.inventory.secrets.at(0).holds = "password hashes";
+        QCOMPARE(takeMachineSnapshot(audit).sandboxes.at(0).verdicts.at(0).holds,
+                 std::string("password hashes"));
+    }
+
+    void readsATimeInAnyZone() {
+        for (const char* text :
+             {"2026-10-01T10:00:00Z", "2026-10-01 12:30:00+0230", "2026-09-30T23:00:00.25-11:00"})
+            QCOMPARE(snapshotTimeText(parseSnapshotTime(text).value_or(0)),
+                     std::string("2026-10-01T10:00:00Z"));
+        QVERIFY(!parseSnapshotTime("2026-10-01T10:00:00"));
+    }
+
     void writesOnlyHomeItselfAsATilde() {
         QCOMPARE(snapshotSpelling(Machine({{"HOME", "/h/al"}}, "/"),
                                   "/h/al/a, /h/alice, /x/h/al, /h/al.b, /h/al."),

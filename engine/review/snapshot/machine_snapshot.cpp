@@ -39,7 +39,7 @@ std::string snapshotDayText(std::time_t time) {
 
 std::optional<std::time_t> parseSnapshotTime(std::string_view text) {
     static const RE2 dayForm(R"(([12]\d{3})-(\d\d)-(\d\d)(.*))");
-    static const RE2 clockForm(R"(T([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(?:\.\d+)?(Z|[+-][01]\d:[0-5]\d))");
+    static const RE2 clockForm(R"([T ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(?:\.\d+)?(Z|[+-][01]\d:?[0-5]\d))");
     int year = 0;
     unsigned month = 0;
     unsigned day = 0;
@@ -60,8 +60,8 @@ std::optional<std::time_t> parseSnapshotTime(std::string_view text) {
     if (!RE2::FullMatch(clock, clockForm, &parts.tm_hour, &parts.tm_min, &parts.tm_sec, &zone))
         return std::nullopt;
     if (zone != "Z")
-        parts.tm_min -=
-            (zone.front() == '-' ? -1 : 1) * (std::stoi(zone.substr(1, 2)) * 60 + std::stoi(zone.substr(4)));
+        parts.tm_min -= (zone.front() == '-' ? -1 : 1) *
+                        (std::stoi(zone.substr(1, 2)) * 60 + std::stoi(zone.substr(zone.size() - 2)));
     return ::timegm(&parts);
 }
 

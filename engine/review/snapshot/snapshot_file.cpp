@@ -43,6 +43,8 @@ public:
 private:
     using Type = JsonNode::Type;
 
+    static constexpr std::size_t dayLength = std::string_view("2026-12-31").size();
+
     // Only the first problem is told: a program wrote the file, so nobody mends it line by line.
     void fail(const JsonNode& node, std::string message) {
         source_.report(node, std::move(message));
@@ -139,7 +141,7 @@ private:
     std::time_t time(const JsonNode& root) {
         const JsonNode& node = required(root, "time", Type::String);
         const std::optional<std::time_t> parsed = parseSnapshotTime(node.text);
-        if (!parsed || node.text.find('T') == std::string::npos)
+        if (!parsed || node.text.size() == dayLength)
             fail(node, "time must be written like 2026-12-31T14:05:00Z");
         return parsed.value_or(0);
     }
@@ -155,7 +157,7 @@ private:
                         required(node, "writable", Type::Boolean).text == "true"};
         if (const JsonNode* accepted = optionalObject(node, "acceptance")) {
             const JsonNode& until = required(*accepted, "until", Type::String);
-            if (until.text.find('T') != std::string::npos || !parseSnapshotTime(until.text))
+            if (until.text.size() != dayLength || !parseSnapshotTime(until.text))
                 fail(until, "until must be a day, written like 2026-12-31");
             result.acceptance = SnapshotAcceptance{text(*accepted, "reason"), until.text,
                                                    optionalText(*accepted, "by", snapshotNameLimit)};

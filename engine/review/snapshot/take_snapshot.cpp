@@ -106,8 +106,7 @@ private:
             const Openness openness = review.cells[row].openness;
             // A home can have thousands of closed files that only may hold a secret.
             if (secret.certainty == Certainty::Holds || openness != Openness::Closed)
-                sandbox.verdicts.push_back(
-                    {shared(secret.path), shared(secret.holds), secret.certainty, openness});
+                sandbox.verdicts.push_back({shared(secret.path), secret.holds, secret.certainty, openness});
         }
         for (const Finding& finding : review.findings)
             sandbox.findings.push_back(findingOf(finding));

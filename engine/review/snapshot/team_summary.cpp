@@ -117,6 +117,9 @@ std::vector<std::string> TeamMachine::description() const {
     std::vector<std::string> sentences{
         fmt::format("Taken on {}{}, from {}.", snapshotDayText(snapshot.time),
                     snapshot.workspace.empty() ? "" : " in " + snapshot.workspace, latest->file)};
+    if (const std::optional<SignOff>& signOff = snapshot.signOff)
+        sentences.push_back(fmt::format("Signed off by {}{}", signOff->name,
+                                        signOff->note.empty() ? "." : ": “" + signOff->note + "”"));
     if (const std::optional<SnapshotCensus>& census = snapshot.census; !census)
         sentences.emplace_back("It has no census.");
     else if (!census->error.empty())
@@ -126,9 +129,8 @@ std::vector<std::string> TeamMachine::description() const {
             fmt::format("Its last census{} has {} and {}.",
                         census->date.empty() ? "" : ", of " + census->date.substr(0, 10) + ',',
                         counted(census->tools, "tool"), counted(census->findings.size(), "finding")));
-    if (const std::optional<SignOff>& signOff = snapshot.signOff)
-        sentences.push_back(fmt::format("Signed off by {}{}", signOff->name,
-                                        signOff->note.empty() ? "." : ": " + signOff->note));
+    if (snapshot.census)
+        sentences.insert(sentences.end(), snapshot.census->findings.begin(), snapshot.census->findings.end());
     return sentences;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/review/snapshot/team_summary.h"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace grantscope {
 namespace {
@@ -11,8 +12,9 @@ DocumentSection teamMachinesSection(const TeamSummary& summary) {
     DocumentSection section{
         .heading = "Machines",
         .paragraphs =
-            {"Each machine's latest snapshot, the worst first. A cell counts the gravest kind of finding, "
-             "and a dash means that the sandbox is not set up."},
+            {"Each machine's latest snapshot, the worst first. A cell counts the gravest kind of finding.",
+             "Exposed: it can read a secret. Unknown: something could not be examined. Possible: it can read "
+             "a file that may hold a secret. A dash: the sandbox is not set up."},
         .columns = {"Machine"}};
     section.columns.insert(section.columns.end(), summary.columns.begin(), summary.columns.end());
     section.columns.insert(section.columns.end(),
@@ -49,7 +51,7 @@ DocumentSection teamChangesSection(const TeamSummary& summary) {
             section.paragraphs.push_back(fmt::format("{}: {}", owner, note));
         for (const SnapshotChange& change : machine.diff.changes)
             section.rows.push_back(
-                {change.path.empty() ? StyledText{change.what} : StyledText{change.path, TextStyle::Path},
+                {{change.path.empty() ? change.what : fmt::format("{} ({})", change.path, change.what)},
                  {owner},
                  {change.title},
                  {std::string(nameOf(change.effect)), styleOf(change)},
@@ -66,11 +68,19 @@ DocumentSection teamMachineSection(const TeamMachine& machine, std::time_t now) 
     DocumentSection section{.heading = fmt::format("{}: {}", snapshot.owner(), machine.total.whole()),
                             .paragraphs = {joinText(machine.description(), " ")},
                             .columns = {"Path", "Sandbox", "Finding", "Why"}};
-    for (const AttentionItem& item : attentionItemsOf(snapshot, now))
-        section.rows.push_back({{item.path(), TextStyle::Path},
-                                {item.sandbox->title},
-                                {std::string(nameOf(item.attention)), styleOf(item.attention)},
-                                {item.explanation()}});
+    std::set<std::string> possible;
+    for (const AttentionItem& item : attentionItemsOf(snapshot, now)) {
+        if (item.attention == Attention::Possible)
+            possible.insert(item.path());
+        else
+            section.rows.push_back({{item.path(), TextStyle::Path},
+                                    {item.sandbox->title},
+                                    {std::string(nameOf(item.attention)), styleOf(item.attention)},
+                                    {item.explanation()}});
+    }
+    if (!possible.empty())
+        section.paragraphs.push_back(fmt::format("A sandbox can read these, which may hold a secret: {}.",
+                                                 joinText({possible.begin(), possible.end()}, ", ")));
     return section;
 }
 
