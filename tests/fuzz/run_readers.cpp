@@ -22,7 +22,7 @@ bool exerciseNameQuery(std::string_view bytes) {
 }
 
 bool exerciseRecord(std::string_view bytes) {
-    const std::optional<Snapshot> start = decodeSnapshot(bytes);
+    const std::optional<WorkspaceSnapshot> start = decodeSnapshot(bytes);
     promise(!start || encodeSnapshot(*start) == bytes, "a workspace's state is read whole");
     const std::optional<RunChanges> changes = decodeChanges(bytes);
     promise(!changes || encodeChanges(*changes) == bytes, "a run's changes are read whole");

@@ -148,7 +148,7 @@ std::string_view RunChanges::repositoryOf(std::string_view path) const {
     return {};
 }
 
-std::string encodeSnapshot(const Snapshot& snapshot) {
+std::string encodeSnapshot(const WorkspaceSnapshot& snapshot) {
     StateWriter writer;
     writer.plain(snapshotFormat);
     writer.places(snapshot.places);
@@ -160,11 +160,11 @@ std::string encodeSnapshot(const Snapshot& snapshot) {
     return std::move(writer.bytes);
 }
 
-std::optional<Snapshot> decodeSnapshot(std::string_view bytes) {
+std::optional<WorkspaceSnapshot> decodeSnapshot(std::string_view bytes) {
     StateReader reader{bytes};
     if (reader.plain<std::uint64_t>() != snapshotFormat)
         return std::nullopt;
-    Snapshot snapshot{.places = reader.places()};
+    WorkspaceSnapshot snapshot{.places = reader.places()};
     const std::size_t count = reader.count();
     snapshot.entries.reserve(count);
     while (snapshot.entries.size() < count)

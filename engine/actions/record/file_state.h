@@ -96,17 +96,17 @@ struct PathState {
 };
 
 /// The recorded trees at one moment. A directory comes before its entries.
-struct Snapshot {
+struct WorkspaceSnapshot {
     RecordedPlaces places;
     std::vector<PathState> entries;
 
-    bool operator==(const Snapshot&) const = default;
+    bool operator==(const WorkspaceSnapshot&) const = default;
 };
 
 /// Finds paths in a snapshot, which must outlive it. Asking in the snapshot's own order needs no table.
 class SnapshotLookup {
 public:
-    explicit SnapshotLookup(const Snapshot& snapshot) : entries_(snapshot.entries) {}
+    explicit SnapshotLookup(const WorkspaceSnapshot& snapshot) : entries_(snapshot.entries) {}
 
     /// A state that does not exist, for a path that is not there.
     const FileState& operator[](std::string_view path);
@@ -146,11 +146,11 @@ struct RunChanges {
     std::string_view repositoryOf(std::string_view path) const;
 };
 
-std::string encodeSnapshot(const Snapshot& snapshot);
+std::string encodeSnapshot(const WorkspaceSnapshot& snapshot);
 std::string encodeChanges(const RunChanges& changes);
 
 /// These give nothing for damaged bytes.
-std::optional<Snapshot> decodeSnapshot(std::string_view bytes);
+std::optional<WorkspaceSnapshot> decodeSnapshot(std::string_view bytes);
 std::optional<RunChanges> decodeChanges(std::string_view bytes);
 
 } // namespace grantscope

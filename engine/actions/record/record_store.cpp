@@ -67,7 +67,7 @@ void RecordStore::remove(std::string_view name) const {
     ::unlink(path(name).c_str());
 }
 
-std::optional<Snapshot> RecordStore::snapshot(std::string_view name) const {
+std::optional<WorkspaceSnapshot> RecordStore::snapshot(std::string_view name) const {
     return decodeSnapshot(readRegularFile(path(name), storedListLimit).value_or(""));
 }
 
@@ -120,8 +120,8 @@ void RecordStore::reclaim() {
     // What cannot be read now may be readable later, so nothing is freed meanwhile.
     for (const DirectoryEntry& entry : listDirectory(folder_)) {
         if (entry.name == "index" || entry.name.ends_with(".before")) {
-            const Snapshot stored =
-                decodeSnapshot(readFile(path(entry.name), storedListLimit)).value_or(Snapshot());
+            const WorkspaceSnapshot stored =
+                decodeSnapshot(readFile(path(entry.name), storedListLimit)).value_or(WorkspaceSnapshot());
             for (const PathState& each : stored.entries)
                 need(each.state);
         } else if (entry.name.ends_with(".changes")) {

@@ -34,7 +34,7 @@ public:
     void remove(std::string_view name) const;
 
     /// Nothing if it is missing or damaged.
-    std::optional<Snapshot> snapshot(std::string_view name) const;
+    std::optional<WorkspaceSnapshot> snapshot(std::string_view name) const;
 
     /// The runs that have a file with this suffix, oldest first.
     std::vector<std::string> runsWith(std::string_view suffix) const;

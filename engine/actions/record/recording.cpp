@@ -32,7 +32,7 @@ void beatUntilStopped(const std::stop_token& stop, int file) {
         ::futimens(file, nullptr);
 }
 
-std::vector<std::string> warningsAbout(const Snapshot& start) {
+std::vector<std::string> warningsAbout(const WorkspaceSnapshot& start) {
     constexpr std::size_t named = 3;
     std::map<Keeping, std::vector<std::string_view>> lacking;
     for (const auto& [path, state] : start.entries)
@@ -51,7 +51,7 @@ std::vector<std::string> warningsAbout(const Snapshot& start) {
     return lines;
 }
 
-std::vector<std::string> rebuildableIn(const Snapshot& start) {
+std::vector<std::string> rebuildableIn(const WorkspaceSnapshot& start) {
     constexpr std::size_t listed = 20;
     std::vector<std::string> paths;
     for (const auto& [path, state] : start.entries)
@@ -98,7 +98,7 @@ void finishKilledRecord(const ProjectState& project, RecordStore& store, Snapsho
         record.started = std::chrono::system_clock::from_time_t(status.st_mtime); // emptied by a power cut
     }
     RunChanges changes;
-    const std::optional<Snapshot> start = store.snapshot(id + ".before");
+    const std::optional<WorkspaceSnapshot> start = store.snapshot(id + ".before");
     record.filesRecorded = record.filesRecorded && start;
     if (start) {
         changes =

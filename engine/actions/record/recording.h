@@ -23,7 +23,7 @@ public:
 private:
     ProjectState project_;
     RecordLimits limits_;
-    std::optional<Snapshot> start_;
+    std::optional<WorkspaceSnapshot> start_;
     std::int64_t began_ = 0;
     bool overlapped_ = false;
     Descriptor begun_; ///< locked while the run lasts

@@ -51,7 +51,7 @@ Descriptor openRecordedFile(const PathState& file, OpenedModes& modes) {
     return opened;
 }
 
-void SnapshotTaker::keepContents(Snapshot& now, const Snapshot& earlier, OpenedModes& modes,
+void SnapshotTaker::keepContents(WorkspaceSnapshot& now, const WorkspaceSnapshot& earlier, OpenedModes& modes,
                                  const Denial& isDenied) {
     ContentStore& contents = store_.contents();
     SnapshotLookup known(earlier);
@@ -113,8 +113,8 @@ void SnapshotTaker::keepContents(Snapshot& now, const Snapshot& earlier, OpenedM
     }
 }
 
-Snapshot SnapshotTaker::before(const Policy& policy, const std::string& eventFile) {
-    const Snapshot index = store_.snapshot("index").value_or(Snapshot());
+WorkspaceSnapshot SnapshotTaker::before(const Policy& policy, const std::string& eventFile) {
+    const WorkspaceSnapshot index = store_.snapshot("index").value_or(WorkspaceSnapshot());
     // What a run cannot touch needs no copy, and a secret is better off without one.
     const Denial isDenied = [&policy](const std::string& path) {
         const Ruling reading = policy.judgeReal(path, Access::Read);
@@ -135,14 +135,14 @@ Snapshot SnapshotTaker::before(const Policy& policy, const std::string& eventFil
                           .stateHome = realPath(machine_.ownHome(XdgHome::State)),
                           .entryLimit = limits_.entries};
     OpenedModes modes(store_.modesJournal());
-    Snapshot now = scanWorkspace(placesUnder(policy, eventFile), rules, modes, progress_);
+    WorkspaceSnapshot now = scanWorkspace(placesUnder(policy, eventFile), rules, modes, progress_);
     keepContents(now, index, modes, isDenied);
     if (now != index)
         store_.save("index", encodeSnapshot(now));
     return now;
 }
 
-RunChanges SnapshotTaker::changesSince(const Snapshot& start, std::int64_t began) {
+RunChanges SnapshotTaker::changesSince(const WorkspaceSnapshot& start, std::int64_t began) {
     RunChanges changes{.places = start.places, .ended = fileTimeNow()};
     std::unordered_map<std::string_view, Keeping> decided;
     for (const PathState& entry : start.entries)
@@ -154,7 +154,7 @@ RunChanges SnapshotTaker::changesSince(const Snapshot& start, std::int64_t began
         return found == decided.end() ? std::nullopt : std::optional(found->second);
     };
     OpenedModes modes(store_.modesJournal());
-    Snapshot now =
+    WorkspaceSnapshot now =
         scanWorkspace(start.places, {decide, realPath(machine_.ownHome(XdgHome::State)), limits_.entries},
                       modes, progress_);
     keepContents(now, start, modes,

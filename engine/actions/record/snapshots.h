@@ -12,16 +12,17 @@ public:
         : store_(store), machine_(machine), limits_(limits), progress_(progress) {}
 
     /// Before a run under the policy. It becomes the store's index.
-    Snapshot before(const Policy& policy, const std::string& eventFile);
+    WorkspaceSnapshot before(const Policy& policy, const std::string& eventFile);
 
     /// After a run that began at `began`: what differs from `start`. The new snapshot becomes the index.
 
-    RunChanges changesSince(const Snapshot& start, std::int64_t began);
+    RunChanges changesSince(const WorkspaceSnapshot& start, std::int64_t began);
 
 private:
     using Denial = std::function<bool(const std::string&)>;
 
-    void keepContents(Snapshot& now, const Snapshot& earlier, OpenedModes& modes, const Denial& isDenied);
+    void keepContents(WorkspaceSnapshot& now, const WorkspaceSnapshot& earlier, OpenedModes& modes,
+                      const Denial& isDenied);
 
     RecordStore& store_;
     const Machine& machine_;

@@ -29,7 +29,7 @@ public:
         changes_ = readRunChanges(project, request.id);
         if (changes_.files.empty())
             return;
-        Snapshot now = scan(project.machine());
+        WorkspaceSnapshot now = scan(project.machine());
         takeOutDrafts(now);
         steps_ = planUndo(changes_, request, now, store_.contents(), *modes_, progress_);
     }
@@ -104,9 +104,9 @@ private:
     }
 
     // It enters each directory in which the run changed something, whatever that has come to look like.
-    Snapshot scan(const Machine& machine) {
+    WorkspaceSnapshot scan(const Machine& machine) {
         std::map<std::string, Keeping> decided;
-        const Snapshot index = store_.snapshot("index").value_or(Snapshot());
+        const WorkspaceSnapshot index = store_.snapshot("index").value_or(WorkspaceSnapshot());
         for (const PathState& entry : index.entries)
             if (entry.state.isDirectory() && !entry.state.isKept())
                 decided.emplace(entry.path, entry.state.keeping);
@@ -125,7 +125,7 @@ private:
     }
 
     // What a killed undo was writing. No run can have made one, since none knows its id.
-    void takeOutDrafts(Snapshot& now) {
+    void takeOutDrafts(WorkspaceSnapshot& now) {
         std::erase_if(now.entries, [this](const PathState& entry) {
             if (entry.path.ends_with(draft_))
                 drafts_.push_back(entry.path);

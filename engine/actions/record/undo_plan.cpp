@@ -14,7 +14,7 @@ namespace {
 
 class UndoPlanner {
 public:
-    UndoPlanner(const RunChanges& changes, const UndoRequest& request, const Snapshot& now,
+    UndoPlanner(const RunChanges& changes, const UndoRequest& request, const WorkspaceSnapshot& now,
                 ContentStore& contents, OpenedModes& modes)
         : changes_(changes), request_(request), snapshot_(now), now_(now), contents_(contents),
           modes_(modes) {
@@ -147,7 +147,7 @@ private:
 
     const RunChanges& changes_;
     const UndoRequest& request_;
-    const Snapshot& snapshot_;
+    const WorkspaceSnapshot& snapshot_;
     SnapshotLookup now_;
     ContentStore& contents_;
     OpenedModes& modes_;
@@ -158,8 +158,9 @@ private:
 
 } // namespace
 
-std::vector<UndoStep> planUndo(const RunChanges& changes, const UndoRequest& request, const Snapshot& now,
-                               ContentStore& contents, OpenedModes& modes, ProgressPacer& progress) {
+std::vector<UndoStep> planUndo(const RunChanges& changes, const UndoRequest& request,
+                               const WorkspaceSnapshot& now, ContentStore& contents, OpenedModes& modes,
+                               ProgressPacer& progress) {
     return UndoPlanner(changes, request, now, contents, modes).plan(progress);
 }
 

@@ -32,7 +32,8 @@ struct UndoRequest {
 /// What would take the workspace from the end of the run to its start, in the order of comesBeforeInTree. A
 /// path that is already as wanted has no step, which is why a killed undo can simply be repeated. `now` is a
 /// scan of the workspace.
-std::vector<UndoStep> planUndo(const RunChanges& changes, const UndoRequest& request, const Snapshot& now,
-                               ContentStore& contents, OpenedModes& modes, ProgressPacer& progress);
+std::vector<UndoStep> planUndo(const RunChanges& changes, const UndoRequest& request,
+                               const WorkspaceSnapshot& now, ContentStore& contents, OpenedModes& modes,
+                               ProgressPacer& progress);
 
 } // namespace grantscope

@@ -71,7 +71,7 @@ bool wasBornBy(const std::string& path, std::int64_t time) {
            status.stx_btime.tv_sec * 1'000'000'000 + status.stx_btime.tv_nsec <= time;
 }
 
-bool hasNewerFile(const RunChanges& changes, const Snapshot& now, const std::string& repository) {
+bool hasNewerFile(const RunChanges& changes, const WorkspaceSnapshot& now, const std::string& repository) {
     return std::ranges::any_of(now.entries, [&](const PathState& entry) {
         return entry.state.modified > changes.ended && !entry.path.ends_with("/COMMIT_EDITMSG") &&
                isWithin(entry.path, repository) && changeAt(changes, entry.path) == nullptr &&
@@ -81,7 +81,7 @@ bool hasNewerFile(const RunChanges& changes, const Snapshot& now, const std::str
 }
 
 void keepRepositoryWhole(std::span<UndoStep> steps, const std::string& repository, const RunChanges& changes,
-                         const Snapshot& now) {
+                         const WorkspaceSnapshot& now) {
     const auto innerOf = [&repository](const UndoStep& step) {
         return std::string_view(step.path).substr(repository.size());
     };
@@ -114,7 +114,8 @@ void keepRepositoryWhole(std::span<UndoStep> steps, const std::string& repositor
 
 } // namespace
 
-void keepRepositoriesWhole(std::vector<UndoStep>& steps, const RunChanges& changes, const Snapshot& now) {
+void keepRepositoriesWhole(std::vector<UndoStep>& steps, const RunChanges& changes,
+                           const WorkspaceSnapshot& now) {
     for (auto first = steps.begin(); first != steps.end();) {
         const std::string repository(changes.repositoryOf(first->path));
         const auto last = std::find_if(first + 1, steps.end(), [&repository](const UndoStep& step) {

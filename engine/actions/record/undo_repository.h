@@ -11,6 +11,7 @@ namespace grantscope {
 /// them.
 /// - Once a branch or HEAD that the run moved has moved again, only missing objects are brought back.
 /// - The branch, HEAD and index of a worktree elsewhere are not this run's to move back.
-void keepRepositoriesWhole(std::vector<UndoStep>& steps, const RunChanges& changes, const Snapshot& now);
+void keepRepositoriesWhole(std::vector<UndoStep>& steps, const RunChanges& changes,
+                           const WorkspaceSnapshot& now);
 
 } // namespace grantscope

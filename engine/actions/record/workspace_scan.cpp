@@ -58,7 +58,7 @@ public:
               return true;
           }) {}
 
-    Snapshot scan() {
+    WorkspaceSnapshot scan() {
         list(snapshot_.places.workspace, false);
         if (!snapshot_.places.outerRepository.empty())
             list(snapshot_.places.outerRepository, true);
@@ -155,15 +155,15 @@ private:
 
     const ScanRules& rules_;
     OpenedModes& modes_;
-    Snapshot snapshot_;
+    WorkspaceSnapshot snapshot_;
     TreeWalk walk_;
     std::int64_t began_ = fileTimeNow();
 };
 
 } // namespace
 
-Snapshot scanWorkspace(const RecordedPlaces& places, const ScanRules& rules, OpenedModes& modes,
-                       ProgressPacer& progress) {
+WorkspaceSnapshot scanWorkspace(const RecordedPlaces& places, const ScanRules& rules, OpenedModes& modes,
+                                ProgressPacer& progress) {
     return WorkspaceScanner(places, rules, modes, progress).scan();
 }
 

@@ -14,8 +14,8 @@ struct ScanRules {
 };
 
 /// The status of everything in the places, with no content yet. It follows no link.
-Snapshot scanWorkspace(const RecordedPlaces& places, const ScanRules& rules, OpenedModes& modes,
-                       ProgressPacer& progress);
+WorkspaceSnapshot scanWorkspace(const RecordedPlaces& places, const ScanRules& rules, OpenedModes& modes,
+                                ProgressPacer& progress);
 
 /// Whether anything in a directory that is not kept has changed since then.
 bool treeChangedSince(const std::string& directory, std::int64_t time);
