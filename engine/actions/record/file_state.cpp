@@ -10,7 +10,7 @@ namespace grantscope {
 namespace {
 
 // The last byte of each is the format's number.
-constexpr std::uint64_t snapshotFormat = 0x6773'736e'6170'0001;
+constexpr std::uint64_t workspaceFormat = 0x6773'736e'6170'0001;
 constexpr std::uint64_t changesFormat = 0x6773'6368'6e67'0001;
 
 static_assert(sizeof(FileStatus) == 72 && std::has_unique_object_representations_v<FileStatus>);
@@ -150,7 +150,7 @@ std::string_view RunChanges::repositoryOf(std::string_view path) const {
 
 std::string encodeSnapshot(const WorkspaceSnapshot& snapshot) {
     StateWriter writer;
-    writer.plain(snapshotFormat);
+    writer.plain(workspaceFormat);
     writer.places(snapshot.places);
     writer.plain<std::uint64_t>(snapshot.entries.size());
     for (const PathState& entry : snapshot.entries) {
@@ -162,7 +162,7 @@ std::string encodeSnapshot(const WorkspaceSnapshot& snapshot) {
 
 std::optional<WorkspaceSnapshot> decodeSnapshot(std::string_view bytes) {
     StateReader reader{bytes};
-    if (reader.plain<std::uint64_t>() != snapshotFormat)
+    if (reader.plain<std::uint64_t>() != workspaceFormat)
         return std::nullopt;
     WorkspaceSnapshot snapshot{.places = reader.places()};
     const std::size_t count = reader.count();
