@@ -2,7 +2,8 @@ include(SyntaxHighlighting)
 
 add_library(grantscope-pages STATIC)
 set_target_properties(grantscope-pages PROPERTIES AUTOMOC ON)
-grantscope_add_folders(grantscope-pages widgets window editor overview policy review run toolchains census compare)
+grantscope_add_folders(grantscope-pages widgets window editor overview policy review run toolchains census compare
+                       snapshots)
 grantscope_precompile(grantscope-pages <QtWidgets>)
 target_link_libraries(grantscope-pages PUBLIC grantscope-model Qt6::Widgets
                       PRIVATE Qt6::Svg Grantscope::SyntaxHighlighting)
