@@ -117,7 +117,7 @@ QWidget* FindingsCard::makeDetails() {
     why_->setFocusPolicy(Qt::ClickFocus);
     why_->setFrameShape(QFrame::NoFrame);
     why_->document()->setDocumentMargin(0);
-    why_->setFixedHeight(4 * fontMetrics().lineSpacing() + 6);
+    why_->setFixedHeight(6 * fontMetrics().lineSpacing() + 6);
     QPushButton* acceptButton = makeButton(accept_);
     acceptButton->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Withdraw")) + 32);
     QPushButton* fixButton = makeButton(fix_, true);

@@ -79,8 +79,11 @@ DocumentSection teamMachineSection(const TeamMachine& machine, std::time_t now) 
                                     {item.explanation()}});
     }
     if (!possible.empty())
-        section.paragraphs.push_back(fmt::format("A sandbox can read these, which may hold a secret: {}.",
-                                                 joinText({possible.begin(), possible.end()}, ", ")));
+        section.rows.push_back({{counted(possible.size(), "file")},
+                                {""},
+                                {std::string(nameOf(Attention::Possible))},
+                                {fmt::format("A sandbox can read these, which may hold a secret: {}.",
+                                             joinText({possible.begin(), possible.end()}, ", "))}});
     return section;
 }
 
