@@ -8,6 +8,7 @@
 #include "gui/widgets/focus.h"
 #include "gui/widgets/splitter.h"
 
+#include <QApplication>
 #include <QTimer>
 #include <QVBoxLayout>
 
@@ -22,6 +23,7 @@ OverviewPage::OverviewPage(Session& session) : session_(session), banner_(new Si
     column->addWidget(banner_);
     column->addWidget(makeCards(), 1);
     connect(&session, &Session::policyChanged, this, &OverviewPage::refresh);
+    connect(qApp, &QApplication::applicationStateChanged, this, &OverviewPage::noteApplicationState);
 }
 
 void OverviewPage::signOff() {
@@ -60,6 +62,17 @@ void OverviewPage::hideEvent(QHideEvent* /*event*/) {
     painted_ = false;
     for (OverviewCard* card : cards_)
         card->rest();
+}
+
+// No file watch sees a new secret, so a window that is left open would go on saying that all is well.
+void OverviewPage::noteApplicationState(Qt::ApplicationState state) {
+    constexpr int briefAbsenceMs = 2000;
+    if (state != Qt::ApplicationActive)
+        return away_.start();
+    if (away_.isValid() && away_.hasExpired(briefAbsenceMs) && painted_ &&
+        QApplication::activeModalWidget() == nullptr)
+        session_.reload();
+    away_.invalidate();
 }
 
 void OverviewPage::refresh() {

@@ -3,6 +3,8 @@
 #include "gui/widgets/page.h"
 #include "model/session.h"
 
+#include <QElapsedTimer>
+
 namespace grantscope {
 
 class OverviewCard;
@@ -32,11 +34,13 @@ protected:
 private:
     QWidget* makeCards();
     void refresh();
+    void noteApplicationState(Qt::ApplicationState state);
 
     Session& session_;
     SignOffBanner* banner_;
     std::vector<OverviewCard*> cards_;
     bool painted_ = false; ///< since it last came into view
+    QElapsedTimer away_;   ///< valid while the operator is in another program
 };
 
 } // namespace grantscope

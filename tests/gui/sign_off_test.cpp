@@ -5,6 +5,7 @@
 #include "tests/gui/window_fixture.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QCheckBox>
 #include <QDialog>
 #include <QFileDialog>
@@ -41,6 +42,19 @@ class SignOffTest : public QObject {
     }
 
 private slots:
+    void comingBackToTheWindowFindsANewSecret() {
+        const SyntheticHome home;
+        exposeSecret(home);
+        WindowFixture app(home, {}, std::nullopt);
+        app.selectRow("findings", "~/app/.env");
+        emit qApp->applicationStateChanged(Qt::ApplicationInactive);
+        home.write("~/app/api/.env", "TOKEN=dummy\n");
+        QTest::qWait(2100);
+        QVERIFY(app.rows("findings").filter("~/app/api/.env").isEmpty());
+        emit qApp->applicationStateChanged(Qt::ApplicationActive);
+        QTRY_COMPARE(app.rows("findings").filter("~/app/api/.env").size(), 1);
+    }
+
     void anAcceptedFindingIsCalmAndCanBeWithdrawnAndUndone() {
         const SyntheticHome home;
         exposeSecret(home);
