@@ -96,11 +96,15 @@ class NoSecretShownTest : public QObject {
             {"census", "remove", "plain"},
             {"snapshot", "save", "~/first.json", "--machine", "plant3d-in-a-variable"},
             {"snapshot", "save", "--name", "plant3d-in-a-variable", "--note", "with --token=plant3d"},
-            {"snapshot", "save", "~/second.json", "--read", "~", "--env", "MY_SECRET=plant3d"},
+            {"snapshot", "save", "~/second.json", "--grant", "~"},
             {"snapshot", "diff", "~/first.json", "~/second.json"},
             {"snapshot", "diff", "~/broken.json", "~/second.json"},
             {"snapshot", "summary", "~", "--output", "~/summary.html"},
             {"audit"},
+            {"audit", "--sarif", "~/audit.sarif"},
+            {"audit", "--sandbox", "codex", "--accept", "~/.ssh", "--reason", "for --token=plant3d",
+             "--until", "2099-01-01"},
+            {"policy", "check", "--within", "~/broken.json"},
             {"policy", "lint", "--policy", "~/broken.toml"},
             {"policy", "lint", "--sandbox", "srt", "--policy", "~/broken.json"}};
         for (const char* format : {"harn", "bwrap", "srt", "codex", "claude-code", "seatbelt"})
@@ -109,6 +113,10 @@ class NoSecretShownTest : public QObject {
                  {}, {"--sandbox", "claude-code"}, {"--sandbox", "codex"}, {"--policy", "~/box.sh"}}) {
             for (const char* command : {"show", "lint", "report", "import"})
                 all.push_back(with({"policy", command}, sandbox));
+            all.push_back(with({"policy", "lint", "--sarif", "~/lint.sarif"}, sandbox));
+            all.push_back(with({"policy", "check", "--within", "no-credentials", "--within", "no-network",
+                                "--sarif", "~/check.sarif"},
+                               sandbox));
             all.push_back(with({"audit", "--fix", "--dry-run"}, sandbox));
             all.push_back(with({"audit", "--fix"}, sandbox));
         }
