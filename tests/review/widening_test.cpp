@@ -49,6 +49,15 @@ private slots:
                  2);
     }
 
+    void aDenialThatEndsASplitOnlyCloses() {
+        const SyntheticHome home;
+        home.write("~/g/b/ab");
+        const std::string split = R"({"write_roots": ["~/g"], "read_deny_roots": ["~/g/b/*b"]})";
+        const std::string whole = R"({"write_roots": ["~/g"], "read_deny_roots": ["~/g/b/*b", "~/g/b"]})";
+        QCOMPARE(diff(home, split, whole).exitCode, 0);
+        QCOMPARE(diff(home, whole, split).exitCode, 1);
+    }
+
     void whatThisMachineHidesStillFails() {
         const SyntheticHome home;
         QCOMPARE(diff(home, "{}", R"({"allow_hosts": ["a.invalid"]})", {"--wall", "landlock"}).exitCode, 1);

@@ -35,7 +35,17 @@ void Excess::doubt(Place place, std::string message) {
 
 Excess pathsOpenedBeyond(const Inspected& after, const Inspected& before) {
     SourceLines lines(after.view()->machine(), after.view()->workspace().value_or(after.startDirectory()));
-    return searchPaths(sideOf(after), sideOf(before), lines);
+    PathSide earlier = sideOf(before);
+    // A granted directory is split only to enforce a denial inside it. A further denial can make that
+    // needless, and then nothing opens that was not granted already.
+    if (const PolicyPtr own = ownPolicyOf(before))
+        earlier.answer = [own, given = std::move(earlier.answer)](const std::string& path, Access access) {
+            PathAnswer answer = given(path, access);
+            if (answer.ruling.reason == Reason::Split && own->reachAt(path) == Reach::Write)
+                answer.opening = Opening::Open;
+            return answer;
+        };
+    return searchPaths(sideOf(after), earlier, lines);
 }
 
 } // namespace grantscope
