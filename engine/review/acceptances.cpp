@@ -45,8 +45,8 @@ std::string detailOfFinding(const Machine& machine, const std::string& directory
         return {};
     std::string text = withoutLineNumbers(finding.message);
     if (!machine.isHomeOrAbove(directory))
-        for (const std::string& spelling : {machine.abbreviate(directory), directory})
-            text = replaceEvery(text, spelling + '/', "./");
+        for (const std::string& spelling : {machine.abbreviate(directory) + '/', directory + '/'})
+            text = replaceEvery(text, spelling, "./");
     return printable(withoutSecrets(replaceEvery(text, machine.home() + '/', "~/")));
 }
 

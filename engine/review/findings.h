@@ -26,7 +26,7 @@ struct FindingIdentity {
 
     /// Twelve hexadecimal digits that stand for all four.
     std::string id() const;
-    auto operator<=>(const FindingIdentity&) const = default;
+    auto operator<=>(const FindingIdentity&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// How grave a finding is.

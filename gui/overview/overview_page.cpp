@@ -8,6 +8,7 @@
 #include "gui/widgets/focus.h"
 #include "gui/widgets/splitter.h"
 
+#include <QAbstractItemView>
 #include <QApplication>
 #include <QTimer>
 #include <QVBoxLayout>
