@@ -49,14 +49,7 @@ private slots:
                  2);
     }
 
-    void aDenialThatEndsASplitOnlyCloses() {
-        const SyntheticHome home;
-        home.write("~/g/b/ab");
-        const std::string split = R"({"write_roots": ["~/g"], "read_deny_roots": ["~/g/b/*b"]})";
-        const std::string whole = R"({"write_roots": ["~/g"], "read_deny_roots": ["~/g/b/*b", "~/g/b"]})";
-        QCOMPARE(diff(home, split, whole).exitCode, 0);
-        QCOMPARE(diff(home, whole, split).exitCode, 1);
-    }
+    void aDenialThatEndsASplitOnlyCloses();
 
     void whatThisMachineHidesStillFails() {
         const SyntheticHome home;
@@ -138,6 +131,15 @@ void WideningTest::failsInOneDirectionOnly_data() {
     row("public file", "{}", R"({"read_roots": ["~/.ssh/known_hosts"]})", "known_hosts");
     row("profile", R"({"process_sandbox": {}})",
         R"({"process_sandbox": {}, "sandbox_profile": "unrestricted"})", "unrestricted");
+}
+
+void WideningTest::aDenialThatEndsASplitOnlyCloses() {
+    const SyntheticHome home;
+    home.write("~/g/b/ab");
+    const std::string split = R"({"write_roots": ["~/g"], "read_deny_roots": ["~/g/b/*b"]})";
+    const std::string whole = R"({"write_roots": ["~/g"], "read_deny_roots": ["~/g/b/*b", "~/g/b"]})";
+    QCOMPARE(diff(home, split, whole).exitCode, 0);
+    QCOMPARE(diff(home, whole, split).exitCode, 1);
 }
 
 GRANTSCOPE_TEST(WideningTest)
