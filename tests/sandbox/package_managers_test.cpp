@@ -117,6 +117,8 @@ private slots:
         REQUIRE_OR_SKIP(found, "the tool is not installed");
         ToolAndRegistry scene(tool);
         QVERIFY(lendTo(scene));
+        if (tool == "cargo" && std::stoi(scene.shell("cargo --version | cut -d. -f2")) < 74)
+            QSKIP("a registry with a password needs Cargo 1.74, and Debian 12's is older");
         const std::string before = scene.hostsFiles();
         const std::string settings = scene.read(scene.settings);
         VERIFY_FETCHES(scene.fetchOnline());
