@@ -125,8 +125,7 @@ void confirmSandbox(const Policy& own, const Audit& audit, const AuditedSandbox&
             fmt::format("nothing was measured: a sandboxed command could have changed {}, so it was not "
                         "started. If you trust it, measure through it as a wrapper",
                         machine.abbreviate(program)));
-    const ScratchDirectory scratch("grantscope-probe");
-    OfflineCommand command = sandbox.dialect->offlineCommand(*sandbox.policy, scratch);
+    OfflineCommand command = sandbox.dialect->offlineCommand(*sandbox.policy);
     command.arguments.insert(command.arguments.begin(), program);
     command.variables.insert(machine.environment().begin(), machine.environment().end());
     keepForSandbox(audit, sandbox,

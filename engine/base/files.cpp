@@ -234,9 +234,11 @@ void createDirectories(const std::string& path) {
         throw Error("cannot create " + path + ": " + failure.message());
 }
 
-ScratchDirectory::ScratchDirectory(std::string_view prefix) {
-    std::string pattern = joinPath(std::filesystem::absolute(std::filesystem::temp_directory_path()).string(),
-                                   std::string(prefix) + "-XXXXXX");
+ScratchDirectory::ScratchDirectory(std::string_view prefix)
+    : ScratchDirectory(std::filesystem::absolute(std::filesystem::temp_directory_path()).string(), prefix) {}
+
+ScratchDirectory::ScratchDirectory(const std::string& parent, std::string_view prefix) {
+    std::string pattern = joinPath(parent, std::string(prefix) + "-XXXXXX");
     if (::mkdtemp(pattern.data()) == nullptr)
         throwSystemError("cannot create " + pattern);
     path_ = realPath(pattern);

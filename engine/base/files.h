@@ -78,10 +78,12 @@ void createDirectories(const std::string& path);
 /// Removes a directory with all that can be removed of its content. It follows no link.
 void removeTree(const std::string& directory);
 
-/// A new directory under $TMPDIR, removed with its content.
+/// A new directory that is removed with its content.
 class ScratchDirectory {
 public:
+    /// Under $TMPDIR.
     explicit ScratchDirectory(std::string_view prefix);
+    ScratchDirectory(const std::string& parent, std::string_view prefix);
     ScratchDirectory(const ScratchDirectory&) = delete;
     ScratchDirectory& operator=(const ScratchDirectory&) = delete;
     ~ScratchDirectory();

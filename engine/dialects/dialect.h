@@ -17,7 +17,6 @@ class Elsewhere;
 class ForeignPolicy;
 class Policy;
 class Reading;
-class ScratchDirectory;
 struct Export;
 struct OfflineCommand;
 struct Setting;
@@ -66,7 +65,7 @@ struct Dialect {
     /// Flags the secret variables, sockets and programs outside the sandbox, once the files have been read.
     void (*flagWaysOut)(Reading&, const Channel& shell) = nullptr;
     /// Null unless its program can run one command in the sandbox with no account and no network.
-    OfflineCommand (*offlineCommand)(const ForeignPolicy&, const ScratchDirectory&) = nullptr;
+    OfflineCommand (*offlineCommand)(const ForeignPolicy&) = nullptr;
 
     /// `checked against srt 0.0.84`
     std::string basis() const;

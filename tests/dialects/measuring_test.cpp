@@ -320,6 +320,19 @@ private slots:
         }
     }
 
+    // Only Bubblewrap 0.8 shows the need for this, so the test above cannot be relied on for it.
+    void aNamedFileOfCodexGetsAHomeOutsideTmp() {
+        Home home("codex");
+        home.link("~/bin/codex",
+                  home.writeProgram("~/lib/codex/cli", "#!/bin/sh\necho \"$CODEX_HOME\" > ~/used; exit 1\n"));
+        home.write("~/lib/codex/package.json", R"({"version": "9.9.9", "bin": {"codex": "cli"}})");
+        home.audit({"--sandbox", "codex", "--policy", home.write("~/other", "sandbox_mode = 'read-only'\n"),
+                    "--confirm"});
+        const std::string used(trimmed(home.read("~/used")));
+        QCOMPARE(parentPath(used), home.path("~/.cache/grantscope"));
+        QVERIFY(fileKind(used) == FileKind::Absent);
+    }
+
     void aMeasurementBeatsAPrediction() {
         Home home;
         home.installLeakyRuntime();

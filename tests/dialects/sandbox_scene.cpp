@@ -3,8 +3,6 @@
 #include "engine/base/json.h"
 #include "engine/base/paths.h"
 
-#include <cstdlib>
-
 namespace grantscope::test {
 
 namespace {
@@ -23,10 +21,6 @@ std::vector<std::string> withOwnEtcCodex(const std::string& directory) {
 }
 
 } // namespace
-
-void keepHomesOutOfTmp() {
-    ::setenv("TMPDIR", "/var/tmp", 1);
-}
 
 SandboxScene::SandboxScene(std::string name)
     : options{.name = std::move(name), .systemDirectory = joinPath(outside(), "etc")} {}

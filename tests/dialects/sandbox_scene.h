@@ -5,9 +5,6 @@
 
 namespace grantscope::test {
 
-/// Makes the synthetic homes of this process in /var/tmp, since other sandboxes treat /tmp apart.
-void keepHomesOutOfTmp();
-
 /// A synthetic home with an /etc of its own, in which to read another sandbox's settings.
 class SandboxScene : public SyntheticHome {
 public:

@@ -56,6 +56,8 @@ class ProbeDialogTest : public QObject {
     }
 
 private slots:
+    void initTestCase() { keepHomesOutOfTmp(); }
+
     void aWrappersColumnSurvivesARestartUntilItsScriptChanges() {
         REQUIRE_SANDBOX();
         const SyntheticHome home;

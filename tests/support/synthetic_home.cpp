@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
@@ -90,6 +91,10 @@ std::string SyntheticHome::shell(const std::string& script) const {
     if (result.exitCode != 0)
         throw Error("`" + script + "` failed: " + result.output + result.errors);
     return result.output;
+}
+
+void keepHomesOutOfTmp() {
+    ::setenv("TMPDIR", "/var/tmp", 1);
 }
 
 std::string cliProgram() {

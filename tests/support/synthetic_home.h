@@ -52,6 +52,9 @@ private:
     ScratchDirectory scratch_{"grantscope-test"};
 };
 
+/// Makes the synthetic homes of this process in /var/tmp, since other sandboxes treat /tmp apart.
+void keepHomesOutOfTmp();
+
 /// The path of the built `grantscope` command.
 std::string cliProgram();
 

@@ -2,10 +2,11 @@
 
 #include "engine/base/paths.h"
 #include "engine/dialects/codex/layers.h"
+#include "engine/policy/files/operator_file.h"
 
 namespace grantscope {
 
-OfflineCommand codexOfflineCommand(const ForeignPolicy& policy, const ScratchDirectory& scratch) {
+OfflineCommand codexOfflineCommand(const ForeignPolicy& policy) {
     SandboxOptions options = policy.options();
     OfflineCommand command{{"sandbox"}};
     if (options.profile)
@@ -13,8 +14,12 @@ OfflineCommand codexOfflineCommand(const ForeignPolicy& policy, const ScratchDir
     for (const std::string& setting : options.overrides)
         command.arguments.insert(command.arguments.end(), {"--config", setting});
 
-    // Codex takes no file on its command line, so a named one is copied into a home of its own.
+    // Codex takes no file on its command line, so a named one is copied into a home of its own. That must
+    // lie outside /tmp, where Codex will not make the helper that it needs with Bubblewrap 0.8.
     if (options.file) {
+        command.scratch =
+            std::make_unique<ScratchDirectory>(createOwnHome(policy.machine(), XdgHome::Cache), "codex");
+        const ScratchDirectory& scratch = *command.scratch;
         command.variables["CODEX_HOME"] = scratch.path();
         for (const SettingsFile& file : policy.files())
             if (file.exists && (file.scope == "user" || file.scope == "profile")) {

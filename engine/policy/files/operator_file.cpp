@@ -42,16 +42,11 @@ std::vector<std::string> makeRealDirectories(const std::string& realDirectory, m
     return missing;
 }
 
-// They hold policies and the output of runs, so they are closed to other users.
 void makeOwnHomeFor(const Machine& machine, const std::string& file) {
     for (const XdgHome kind : ownHomes) {
-        const std::string home = machine.ownHome(kind);
-        if (!isWithin(file, home))
+        if (!isWithin(file, machine.ownHome(kind)))
             continue;
-        makeRealDirectories(realPath(parentPath(home)), ACCESSPERMS);
-        makeRealDirectories(realPath(home), S_IRWXU);
-        if (kind == XdgHome::State)
-            ::chmod(home.c_str(), S_IRWXU);
+        createOwnHome(machine, kind);
         makeRealDirectories(realPath(parentPath(file)), ACCESSPERMS);
     }
 }
@@ -184,6 +179,16 @@ Descriptor OperatorFile::lock() const {
     }
     removeAbandonedDrafts(parentPath(target_), held);
     return held;
+}
+
+// They hold policies and the output of runs, so they are closed to other users.
+std::string createOwnHome(const Machine& machine, XdgHome kind) {
+    std::string home = machine.ownHome(kind);
+    makeRealDirectories(realPath(parentPath(home)), ACCESSPERMS);
+    makeRealDirectories(realPath(home), S_IRWXU);
+    if (kind == XdgHome::State)
+        ::chmod(home.c_str(), S_IRWXU);
+    return home;
 }
 
 std::vector<std::string> createOperatorDirectories(const Policy& policy, const std::string& absolutePath) {

@@ -48,6 +48,9 @@ private:
     std::shared_ptr<const Descriptor> directory_; ///< null for one of our descriptors, such as /dev/stderr
 };
 
+/// Makes one of Grantscope's own homes if it is missing, and gives its path.
+std::string createOwnHome(const Machine& machine, XdgHome kind);
+
 /// Makes the directory and those missing above it, through no link that a run could have planted. Gives those
 /// that it made, outermost first.
 std::vector<std::string> createOperatorDirectories(const Policy& policy, const std::string& absolutePath);
