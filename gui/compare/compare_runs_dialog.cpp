@@ -1,14 +1,14 @@
 #include "gui/compare/compare_runs_dialog.h"
 
 #include "gui/compare/comparison_view.h"
+#include "gui/widgets/dialog_frame.h"
 #include "gui/widgets/labels.h"
 #include "model/common/text.h"
 #include "model/compare/compared_runs.h"
 
 #include <QComboBox>
 #include <QDateTime>
-#include <QDialogButtonBox>
-#include <QVBoxLayout>
+#include <QHBoxLayout>
 
 namespace grantscope {
 
@@ -16,8 +16,6 @@ CompareRunsDialog::CompareRunsDialog(Session& session, ProjectState project, std
                                      QWidget* parent)
     : QDialog(parent), session_(session), project_(std::move(project)), runs_(std::move(runs)),
       view_(new ComparisonView(session, "runChangesCompared")) {
-    setWindowTitle(tr("Compare two runs"));
-    setAttribute(Qt::WA_DeleteOnClose);
     auto* choices = new QHBoxLayout;
     for (const bool later : {false, true}) {
         QComboBox* box = sides_.at(later ? 1 : 0) = new QComboBox;
@@ -33,15 +31,9 @@ CompareRunsDialog::CompareRunsDialog(Session& session, ProjectState project, std
         choices->addWidget(new Label(later ? tr("New") : tr("Old"), Tone::Muted));
         choices->addWidget(box, 1);
     }
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    furnishDialog(*this, tr("Compare two runs"), {asDialogPart(choices), view_}, {1000, 600});
     connect(view_, &ComparisonView::grantRequested, this, &CompareRunsDialog::grantRequested);
     connect(&session, &Session::policyChanged, this, [this] { compare(true); });
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(choices);
-    layout->addWidget(view_, 1);
-    layout->addWidget(buttons);
-    resize(QSize(1000, 600).boundedTo(parent->window()->size()));
     compare(false);
 }
 

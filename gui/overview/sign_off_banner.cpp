@@ -4,10 +4,10 @@
 #include "gui/compare/comparison_view.h"
 #include "gui/overview/sign_off_dialog.h"
 #include "gui/widgets/actions.h"
+#include "gui/widgets/dialog_frame.h"
 #include "gui/widgets/message_bar.h"
 #include "model/common/text.h"
 
-#include <QDialogButtonBox>
 #include <QPushButton>
 #include <QVBoxLayout>
 
@@ -99,23 +99,16 @@ void SignOffBanner::openChanges() {
     if (!since_)
         return;
     auto* dialog = new QDialog(window());
-    dialog->setWindowTitle(tr("Changes since the sign-off"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
     auto* view = new ComparisonView(session_, "signOffChanges");
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    auto* column = new QVBoxLayout(dialog);
-    column->addWidget((new Label(tr("From %1, to now").arg(since_->name)))->elided());
+    QList<QWidget*> parts{(new Label(tr("From %1, to now").arg(since_->name)))->elided()};
     if (!since_->note.isEmpty()) {
         Label* note = (new Label(since_->note, Tone::Muted))->wrapped()->selectable();
         note->setObjectName("signedNote");
         note->setMaximumHeight(5 * fontMetrics().lineSpacing());
         note->setToolTip(plainToolTip(since_->note));
-        column->addWidget(note);
+        parts << note;
     }
-    column->addWidget(view, 1);
-    column->addWidget(buttons);
-    dialog->resize(QSize(1000, 600).boundedTo(window()->size()));
+    furnishDialog(*dialog, tr("Changes since the sign-off"), parts << view, {1000, 600});
     view->showCompared(since_->compared);
     dialog->open();
 }

@@ -3,30 +3,22 @@
 #include "engine/review/ceiling/ceiling.h"
 #include "gui/compare/comparison_view.h"
 #include "gui/widgets/actions.h"
+#include "gui/widgets/dialog_frame.h"
 #include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/labels.h"
 #include "model/common/text.h"
 #include "model/compare/compared_ceiling.h"
 
 #include <QComboBox>
-#include <QDialogButtonBox>
+#include <QHBoxLayout>
 #include <QPushButton>
-#include <QVBoxLayout>
 
 namespace grantscope {
 
 CeilingDialog::CeilingDialog(Session& session, QWidget* parent)
     : QDialog(parent), session_(session), ceilings_(new QComboBox),
       view_(new ComparisonView(session, "beyondCeiling")) {
-    setWindowTitle(tr("Check against a ceiling"));
-    setAttribute(Qt::WA_DeleteOnClose);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(makeChoiceRow());
-    layout->addWidget(view_, 1);
-    layout->addWidget(buttons);
-    resize(QSize(1100, 600).boundedTo(parent->window()->size()));
+    furnishDialog(*this, tr("Check against a ceiling"), {asDialogPart(makeChoiceRow()), view_}, {1100, 600});
 
     connect(ceilings_, &QComboBox::currentIndexChanged, this, &CeilingDialog::check);
     connect(&session, &Session::policyChanged, this, &CeilingDialog::check);

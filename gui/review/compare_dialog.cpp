@@ -4,6 +4,7 @@
 #include "engine/dialects/sandboxes.h"
 #include "gui/compare/comparison_view.h"
 #include "gui/widgets/actions.h"
+#include "gui/widgets/dialog_frame.h"
 #include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/labels.h"
 #include "model/common/text.h"
@@ -12,9 +13,8 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDialogButtonBox>
+#include <QHBoxLayout>
 #include <QPushButton>
-#include <QVBoxLayout>
 
 namespace grantscope {
 namespace {
@@ -61,15 +61,8 @@ CompareDialog::CompareDialog(Session& session, ReportPtr report, QWidget* parent
     : QDialog(parent), session_(session), report_(std::move(report)), other_(new QComboBox),
       reversed_(new QCheckBox(tr("The other way round"))),
       view_(new ComparisonView(session, "policyChanges")) {
-    setWindowTitle(tr("Compare policies by effect"));
-    setAttribute(Qt::WA_DeleteOnClose);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(makeChoiceRow());
-    layout->addWidget(view_, 1);
-    layout->addWidget(buttons);
-    resize(QSize(1000, 600).boundedTo(parent->window()->size()));
+    furnishDialog(*this, tr("Compare policies by effect"), {asDialogPart(makeChoiceRow()), view_},
+                  {1000, 600});
 
     connect(other_, &QComboBox::currentIndexChanged, this, &CompareDialog::compare);
     connect(reversed_, &QCheckBox::toggled, this, &CompareDialog::compare);

@@ -2,23 +2,21 @@
 
 #include "engine/base/paths.h"
 #include "gui/widgets/actions.h"
+#include "gui/widgets/dialog_frame.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/item_views.h"
 #include "model/review/review_tables.h"
 
 #include <QDialog>
-#include <QDialogButtonBox>
 #include <QPushButton>
-#include <QVBoxLayout>
 
 namespace grantscope {
 
 void openHomesDialog(Session& session, QWidget* parent, const std::function<void(const std::string&)>& edit) {
     auto* dialog = new QDialog(parent);
-    dialog->setWindowTitle(QDialog::tr("Grantscope's own files"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    const QString title = QDialog::tr("Grantscope's own files");
     auto* model = new HomesModel(dialog);
-    auto* table = new FilteredView(makeTable(dialog->windowTitle()));
+    auto* table = new FilteredView(makeTable(title));
     table->setObjectName("homes");
     table->setModel(model, false);
     sizeColumns(table->view(),
@@ -38,12 +36,8 @@ void openHomesDialog(Session& session, QWidget* parent, const std::function<void
                          isWithin(item->path, config) && !isWithin(item->path, joinPath(config, "presets")));
     });
 
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    buttons->addButton(makeButton(open), QDialogButtonBox::ActionRole);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    auto* layout = new QVBoxLayout(dialog);
-    layout->addWidget(table, 1);
-    layout->addWidget(buttons);
+    furnishDialog(*dialog, title, {table}, {1080, 540})
+        ->addButton(makeButton(open), QDialogButtonBox::ActionRole);
 
     auto* job = new Job;
     job->setParent(dialog);
@@ -52,7 +46,6 @@ void openHomesDialog(Session& session, QWidget* parent, const std::function<void
                    model->show(machine, std::move(rows));
                },
                [table](const QString& failure) { table->setEmptyMessage({}, failure); });
-    dialog->resize(1080, 540);
     dialog->open();
 }
 

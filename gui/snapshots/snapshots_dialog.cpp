@@ -7,6 +7,7 @@
 #include "gui/compare/comparison_view.h"
 #include "gui/snapshots/machine_pane.h"
 #include "gui/widgets/actions.h"
+#include "gui/widgets/dialog_frame.h"
 #include "gui/widgets/file_dialogs.h"
 #include "gui/widgets/filtered_view.h"
 #include "gui/widgets/item_views.h"
@@ -17,29 +18,12 @@
 
 #include <QDateEdit>
 #include <QDesktopServices>
-#include <QDialogButtonBox>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QUrl>
-#include <QVBoxLayout>
 
 namespace grantscope {
 namespace {
-
-// Lays out the parts, of which the last stretches, above a Close button.
-QDialogButtonBox* furnishSnapshotDialog(QDialog& dialog, const QString& title, const QList<QWidget*>& parts,
-                                        QSize size) {
-    dialog.setWindowTitle(title);
-    dialog.setAttribute(Qt::WA_DeleteOnClose);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
-    auto* layout = new QVBoxLayout(&dialog);
-    for (QWidget* part : parts)
-        layout->addWidget(part, part == parts.back() ? 1 : 0);
-    layout->addWidget(buttons);
-    dialog.resize(size.boundedTo(dialog.parentWidget()->window()->size()));
-    return buttons;
-}
 
 std::pair<QString, ComparedPtr> compareSnapshotFiles(const std::vector<std::string>& files) {
     MachineSnapshot before = readMachineSnapshot(files.at(0));
@@ -69,11 +53,11 @@ SnapshotsDialog::SnapshotsDialog(Session& session, std::string directory, std::v
     machines_->setObjectName("machines");
     machines_->setModel(model_);
     makeControls();
-    QDialogButtonBox* buttons = furnishSnapshotDialog(
-        *this, tr("Snapshots in %1").arg(displayPath(session.realMachine(), directory_)),
-        {headline_, skipped_, outcome_,
-         makeSplitter(Qt::Vertical, "snapshots", {machines_, pane_}, {50, 50})},
-        {1200, 860});
+    QDialogButtonBox* buttons =
+        furnishDialog(*this, tr("Snapshots in %1").arg(displayPath(session.realMachine(), directory_)),
+                      {headline_, skipped_, outcome_,
+                       makeSplitter(Qt::Vertical, "snapshots", {machines_, pane_}, {50, 50})},
+                      {1200, 860});
     buttons->addButton(makeButton(save_), QDialogButtonBox::ActionRole);
     // Return in the filter or the date must not press a button.
     for (QPushButton* button : findChildren<QPushButton*>())
@@ -176,7 +160,7 @@ void SnapshotsDialog::listSkipped() {
     table->setObjectName("skippedFiles");
     table->setModel(model);
     sizeColumns(table->view(), {" 2026-12-31T140500Z-someone@a-laptop.json", ""});
-    furnishSnapshotDialog(*dialog, tr("Skipped files"), {table}, {1000, 400});
+    furnishDialog(*dialog, tr("Skipped files"), {table}, {1000, 400});
     dialog->open();
 }
 
@@ -206,7 +190,7 @@ void openSnapshotFiles(Session& session, const std::vector<std::string>& files, 
     Label* sides = (new Label)->elided();
     sides->setObjectName("snapshotSides");
     auto* view = new ComparisonView(session, "snapshotChanges");
-    furnishSnapshotDialog(*dialog, QObject::tr("Compare two snapshots"), {sides, view}, {1000, 600});
+    furnishDialog(*dialog, QObject::tr("Compare two snapshots"), {sides, view}, {1000, 600});
     auto* job = new Job;
     job->setParent(dialog);
     job->start([files](const std::stop_token& /*stop*/) { return compareSnapshotFiles(files); },
