@@ -16,7 +16,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
@@ -330,41 +329,7 @@ private:
     std::map<std::size_t, GrantTrial> untried_; ///< by the place of its proposal
 };
 
-struct CautionText {
-    Caution caution;
-    std::string_view name;
-    std::string_view words;
-};
-
-CautionText textOf(Caution caution) {
-    constexpr std::array<CautionText, 13> texts{{
-        {Caution::Secret, "secret", "it holds what looks like a secret"},
-        {Caution::Home, "home", "it opens every tool's files, or all of home"},
-        {Caution::WriteOutsideCache, "write-outside-cache", "it lets runs write outside a cache"},
-        {Caution::Token, "token", "it looks like a token"},
-        {Caution::Host, "host", "a host is a way out for whatever a run can read"},
-        {Caution::Outside, "socket-or-device", "it lets runs use a server or a device outside the sandbox"},
-        {Caution::Unexamined, "unexamined", "it is too large to have been searched for secrets"},
-        {Caution::Executed, "executed", "it would let runs change what your shell executes"},
-        {Caution::Futile, "futile", "no grant would admit it here"},
-        {Caution::Credential, "credential", "it is a credential, which no grant admits"},
-        {Caution::Denied, "denied", "a rule denies it"},
-        {Caution::Protected, "protected", "it is protected from writes"},
-        {Caution::Restricted, "restricted", "it is beyond the restrict file"},
-    }};
-    const auto* found = std::ranges::find(texts, caution, &CautionText::caution);
-    return found != texts.end() ? *found : CautionText{};
-}
-
 } // namespace
-
-std::string_view nameOf(Caution caution) {
-    return textOf(caution).name;
-}
-
-std::string_view wordsFor(Caution caution) {
-    return textOf(caution).words;
-}
 
 bool Proposal::isPossible() const {
     return admits && caution != Caution::Futile && caution != Caution::Credential &&
