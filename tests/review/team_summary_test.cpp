@@ -68,6 +68,22 @@ private slots:
         QCOMPARE(home.cli({"snapshot", "summary", "."}).exitCode, 2);
     }
 
+    void aFolderPastItsLimitsSaysSo() {
+        const SyntheticHome home;
+        put(home, "a.json", snapshotOfLaptop("first", daysAgo(1)));
+        put(home, "z.json", snapshotOfLaptop("last", daysAgo(1)));
+        home.shell("cd ~/team; truncate -s 8M $(seq -f b%g.json 63); truncate -s $((8388608 - $(wc -c < "
+                   "a.json))) c.json");
+        const TeamSummary summary = summarize(home);
+        QCOMPARE(tableOf(summary), std::string("first: clear, clear; first snapshot\n"));
+        VERIFY_CONTAINS(summary.folder->skipped.back().sentence(), "z.json: past the limit of 512 MiB");
+
+        home.shell("cd ~/team; rm b*.json c.json; seq 19998 | xargs touch");
+        QCOMPARE(summarize(home).machines.size(), 2U);
+        home.write("~/team/one-more");
+        VERIFY_CONTAINS(errorOf([&] { summarize(home); }), "20001 entries, past the limit of 20000");
+    }
+
     void namesEachBadFileAndShowsTheRest() {
         const SyntheticHome home;
         const MachineSnapshot good = snapshotOfLaptop("good", daysAgo(1));
