@@ -83,10 +83,10 @@ int explainPaths(const Invocation& invocation, ExplainArguments arguments) {
         decisions.push_back(policy->decide(invocation.machine.expand(path, subject->startDirectory()),
                                            arguments.write ? Access::Write : Access::Read));
     }
-    if (arguments.write && !other) {
-        const PolicyPtr own = invocation.policy();
+    if (const PolicyPtr own = subject->ownPolicy()) {
+        ShellPlaces shell(*own);
         for (Decision& decision : decisions)
-            withholdShellGrant(*own, decision);
+            shell.withholdGrant(decision);
     }
     Json json = Json::array();
     int status = exitYes;

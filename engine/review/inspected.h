@@ -53,6 +53,8 @@ public:
     virtual std::string_view exposureCheck() const = 0;
     /// In a sentence, the change that makes it refuse the path.
     virtual std::string closingAdvice(const std::string& path) const = 0;
+    /// Null for another sandbox.
+    virtual PolicyPtr ownPolicy() const = 0;
     /// The other program's settings, for changing them. Null for ours, which changes through its layers.
     virtual ForeignPolicyPtr otherSettings() const = 0;
 };

@@ -28,6 +28,7 @@ public:
     }
     Findings mistakes() const override { return lintRules(*policy_, specifications_); }
     std::string_view exposureCheck() const override { return "secret-file"; }
+    PolicyPtr ownPolicy() const override { return policy_; }
     ForeignPolicyPtr otherSettings() const override { return nullptr; }
 
     Decision decideFile(const std::string& real, Access access) const override {

@@ -42,6 +42,7 @@ public:
     std::vector<std::string> warnings() const override { return policy_->warnings(); }
     std::vector<std::string> settingsAsWritten() const override { return writtenSettingsOf(*policy_); }
     std::string_view exposureCheck() const override { return "exposed-credential"; }
+    PolicyPtr ownPolicy() const override { return nullptr; }
     ForeignPolicyPtr otherSettings() const override { return policy_; }
 
     Decision decideFile(const std::string& real, Access access) const override {

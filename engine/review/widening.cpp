@@ -4,7 +4,6 @@
 #include "engine/dialects/sandboxes.h"
 #include "engine/policy/hosts/host_changes.h"
 #include "engine/review/ceiling/ceiling_check.h"
-#include "engine/review/ceiling/path_side.h"
 #include "engine/secrets/redaction.h"
 
 #include <algorithm>
@@ -220,8 +219,8 @@ Widening wideningOf(const Inspected& before, const Inspected& after) {
     for (const Doubt& doubt : paths.doubts)
         widening.unknown.push_back(doubtWords(machine, doubt));
 
-    const PolicyPtr from = ownPolicyOf(before);
-    const PolicyPtr to = ownPolicyOf(after);
+    const PolicyPtr from = before.ownPolicy();
+    const PolicyPtr to = after.ownPolicy();
     addOpenedHosts(before.view()->hosts(), after.view()->hosts(), from && to, widening);
     if (from && to) {
         for (const PolicyTerm& term : gainedIn(after.terms().value_or(std::set<PolicyTerm>()),

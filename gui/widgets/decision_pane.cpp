@@ -138,7 +138,7 @@ void DecisionPane::decide() {
             if (other)
                 return std::pair(other->decide(path, access), Facts());
             Decision decision = inspected->view()->decide(path, access);
-            withholdShellGrant(*own, decision);
+            ShellPlaces(*own).withholdGrant(decision);
             return std::pair(std::move(decision), factsOfChannels(*inspected, path, access));
         },
         [this](std::pair<Decision, Facts> answer) {

@@ -103,9 +103,8 @@ std::optional<std::string> ShellPlaces::leftOpenBy(const Rule& grant) {
                                                                            : std::nullopt;
 }
 
-void withholdShellGrant(const Policy& policy, Decision& decision) {
-    if (decision.access == Access::Read || !decision.suggestion ||
-        !ShellPlaces(policy).areOpenedBy(*decision.suggestion))
+void ShellPlaces::withholdGrant(Decision& decision) {
+    if (decision.access == Access::Read || !decision.suggestion || !areOpenedBy(*decision.suggestion))
         return;
     decision.suggestion.reset();
     decision.message += fmt::format(" No grant is offered, since it would {}.", changesTheShell);

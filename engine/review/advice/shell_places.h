@@ -20,6 +20,9 @@ public:
     /// One of them that this write grant of the policy lets runs change, with nothing held for acceptance.
     std::optional<std::string> leftOpenBy(const Rule& grant);
 
+    /// Takes back the decision's suggestion if it would open one of them, and adds why to its message.
+    void withholdGrant(Decision& decision);
+
 private:
     void find();
     std::string add(const std::string& path);
@@ -33,8 +36,5 @@ private:
 
 /// Why a grant of one of them needs care, to follow a word such as `would`.
 constexpr std::string_view changesTheShell = "let runs change what your shell executes";
-
-/// Takes back the decision's suggestion if it would open one of them, and adds why to its message.
-void withholdShellGrant(const Policy& policy, Decision& decision);
 
 } // namespace grantscope

@@ -2,7 +2,6 @@
 
 #include "engine/base/text.h"
 #include "engine/review/ceiling/beyond_ceiling.h"
-#include "engine/review/ceiling/path_side.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -90,7 +89,7 @@ CeilingCheck checkWithin(const Inspected& subject, const std::vector<std::string
                 check.doubt({}, std::string(line));
         }
     }
-    if (const PolicyPtr own = ownPolicyOf(subject))
+    if (const PolicyPtr own = subject.ownPolicy())
         doubtOwnPolicy(*own, aboutHosts, check);
     else
         doubtOtherSandbox(*subject.otherSettings(), check);

@@ -38,7 +38,7 @@ Excess pathsOpenedBeyond(const Inspected& after, const Inspected& before) {
     PathSide earlier = sideOf(before);
     // A granted directory is split only to enforce a denial inside it. A further denial can make that
     // needless, and then nothing opens that was not granted already.
-    if (const PolicyPtr own = ownPolicyOf(before))
+    if (const PolicyPtr own = before.ownPolicy())
         earlier.answer = [own, given = std::move(earlier.answer)](const std::string& path, Access access) {
             PathAnswer answer = given(path, access);
             if (answer.ruling.reason == Reason::Split && own->reachAt(path) == Reach::Write)

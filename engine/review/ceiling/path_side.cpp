@@ -102,7 +102,7 @@ PathSide sideOf(PolicyPtr policy) {
 PathSide sideOf(const Inspected& subject) {
     ForeignPolicyPtr other = subject.otherSettings();
     if (!other)
-        return sideOf(ownPolicyOf(subject));
+        return sideOf(subject.ownPolicy());
     PathSide side{.boundaries = other->boundaries()};
     for (const ChannelPattern& pattern : other->patterns())
         side.patterns.push_back(sidePatternOf(pattern, other->rules()[pattern.rule]));
@@ -112,10 +112,6 @@ PathSide sideOf(const Inspected& subject) {
                           ruling.reason == Reason::Ancestor};
     };
     return side;
-}
-
-PolicyPtr ownPolicyOf(const Inspected& subject) {
-    return std::dynamic_pointer_cast<const Policy>(subject.view());
 }
 
 } // namespace grantscope

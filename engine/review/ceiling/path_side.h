@@ -49,7 +49,4 @@ PathSide sideOf(const Inspected& subject);
 /// The boundaries and patterns of a tree, with no `answer` yet.
 PathSide outlineOf(const RuleTree& tree);
 
-/// Null for another sandbox.
-PolicyPtr ownPolicyOf(const Inspected& subject);
-
 } // namespace grantscope

@@ -142,7 +142,7 @@ bool limitsPaths(const Ceiling& ceiling) {
 
 Excess pathsBeyond(const Inspected& subject, const Ceiling& ceiling, SourceLines& lines) {
     Excess excess;
-    PolicyPtr own = ownPolicyOf(subject);
+    PolicyPtr own = subject.ownPolicy();
     if (own)
         own = withKeptToolchains(own, excess);
     const PathSide given = own ? sideOf(own) : sideOf(subject);

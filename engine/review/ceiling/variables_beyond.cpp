@@ -1,7 +1,6 @@
 #include "engine/dialects/sandboxes.h"
 #include "engine/policy/variables/variables.h"
 #include "engine/review/ceiling/beyond_ceiling.h"
-#include "engine/review/ceiling/path_side.h"
 
 #include <algorithm>
 #include <re2/re2.h>
@@ -67,7 +66,7 @@ Excess variablesBeyond(const Inspected& subject, const Ceiling& ceiling, SourceL
                                     .rule = std::move(rule),
                                     .boundRule = {"limit", key, lines.placeOfKey(ceiling.source, key)}});
     };
-    if (const PolicyPtr own = ownPolicyOf(subject)) {
+    if (const PolicyPtr own = subject.ownPolicy()) {
         for (const VariableRuling& ruling : describeVariables(*own))
             if (ruling.passes() && isBeyond(ruling.name))
                 add(ruling.name, {"variable", ruling.name,
