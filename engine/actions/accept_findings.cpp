@@ -2,6 +2,7 @@
 
 #include "engine/base/json_edit.h"
 #include "engine/base/text.h"
+#include "engine/review/finding_parts.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -34,6 +35,7 @@ SavedEdit AcceptanceStore::accept(const Findings& findings, std::string_view rea
                                                                        : "it must be mended or measured"));
         const Acceptance acceptance{.finding = finding.identity,
                                     .gravity = finding.gravity(),
+                                    .covers = marksOf(machine_, finding),
                                     .workspace = isShared_ ? "" : finding.workspace,
                                     .reason = clean,
                                     .until = until,

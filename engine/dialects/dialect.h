@@ -112,6 +112,14 @@ struct SettingsFile {
     std::string text;       ///< as it was read; never show it, since it may hold a secret
 };
 
+/// Something that a sandbox's settings run or reach outside it.
+struct OutsideCommand {
+    std::string text; ///< all that the settings say of it, without secrets; to compare, and never to show
+    Place place;
+
+    bool operator==(const OutsideCommand&) const = default;
+};
+
 /// Something wrong with a sandbox's settings.
 struct Flaw {
     enum class Kind {
@@ -130,6 +138,8 @@ struct Flaw {
     std::string message;
     std::string path;          ///< that it concerns, if any
     bool showsInHosts = false; ///< of a way out that is just an open network, which the host rules tell too
+    bool startsContainers = false;        ///< of a way out through the socket of Docker or Podman
+    std::vector<OutsideCommand> commands; ///< of a way out through a hook, a server, a helper or a plugin
 
     bool operator==(const Flaw&) const = default;
 };

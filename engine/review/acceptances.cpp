@@ -5,6 +5,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/resolve.h"
 #include "engine/base/text.h"
+#include "engine/review/finding_parts.h"
 #include "engine/secrets/redaction.h"
 
 #include <algorithm>
@@ -60,8 +61,8 @@ std::string tidyAcceptedPath(const Machine& machine, const std::string& written)
 }
 
 Acceptance acceptanceAt(const Machine& machine, JsonSource& source, const JsonNode& item) {
-    source.expectKeys(item, {"sandbox", "check", "path", "detail", "severity", "writable", "workspace",
-                             "reason", "until", "by", "on"});
+    source.expectKeys(item, {"sandbox", "check", "path", "detail", "severity", "writable", "covers",
+                             "workspace", "reason", "until", "by", "on"});
     const auto required = [&](const char* key) {
         std::string text(trimmed(source.stringAt(item, key)));
         const JsonNode* node = item.member(key);
@@ -78,6 +79,8 @@ Acceptance acceptanceAt(const Machine& machine, JsonSource& source, const JsonNo
                           .until = required("until"),
                           .by = source.stringAt(item, "by"),
                           .on = source.stringAt(item, "on")};
+    for (std::string& mark : source.stringsAt(item, "covers"))
+        acceptance.covers.insert(std::move(mark));
     const auto reject = [&](const char* key, const std::string& expected) {
         source.report(*item.member(key), fmt::format(R"("{}" must be {})", key, expected));
     };
@@ -96,7 +99,20 @@ Acceptance acceptanceAt(const Machine& machine, JsonSource& source, const JsonNo
     return acceptance;
 }
 
-void applyAcceptances(const std::vector<Acceptance>& acceptances, Findings& findings) {
+Acceptance acceptanceAsOf(const std::string& today, const Machine& machine, const Finding& finding,
+                          Acceptance acceptance) {
+    for (const FindingPart& part : partsOf(machine, finding))
+        if (acceptance.uncovered.empty() && !acceptance.covers.contains(part.mark))
+            acceptance.uncovered = part.words;
+    if (finding.gravity().isWorseThan(acceptance.gravity) || !acceptance.uncovered.empty())
+        acceptance.state = Acceptance::State::Outgrown;
+    else if (acceptance.until < today)
+        acceptance.state = Acceptance::State::Ended;
+    return acceptance;
+}
+
+void applyAcceptances(const Machine& machine, const std::vector<Acceptance>& acceptances,
+                      Findings& findings) {
     std::multimap<FindingIdentity, const Acceptance*> byFinding;
     for (const Acceptance& acceptance : acceptances)
         byFinding.emplace(acceptance.finding, &acceptance);
@@ -104,14 +120,9 @@ void applyAcceptances(const std::vector<Acceptance>& acceptances, Findings& find
     for (Finding& finding : findings) {
         if (!canBeAccepted(finding))
             continue;
-        for (auto [each, end] = byFinding.equal_range(finding.identity); each != end; ++each) {
-            Acceptance acceptance = *each->second;
-            acceptance.state = finding.gravity().isWorseThan(acceptance.gravity) ? Acceptance::State::Outgrown
-                               : acceptance.until < today                        ? Acceptance::State::Ended
-                                                                                 : Acceptance::State::Holds;
+        for (auto [each, end] = byFinding.equal_range(finding.identity); each != end; ++each)
             if (!finding.isAccepted())
-                finding.acceptance = std::move(acceptance);
-        }
+                finding.acceptance = acceptanceAsOf(today, machine, finding, *each->second);
     }
 }
 
@@ -172,7 +183,7 @@ void settleFindings(const Machine& machine, const FindingOwner& owner,
         identify(machine, owner, finding);
     std::erase_if(acceptances,
                   [&](const Acceptance& each) { return !countsIn(machine, owner.directory, each); });
-    applyAcceptances(acceptances, findings);
+    applyAcceptances(machine, acceptances, findings);
     std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
         return std::tuple(finding.isAccepted(), finding.severity, finding.isUncertain());
     });
@@ -225,6 +236,8 @@ Json toJson(const Acceptance& acceptance) {
     add("until", acceptance.until);
     add("by", acceptance.by);
     add("on", acceptance.on);
+    if (!acceptance.covers.empty())
+        json["covers"] = acceptance.covers;
     return json;
 }
 

@@ -17,6 +17,11 @@ Openness opennessAt(const PolicyView& policy, const std::string& real) {
     return opennessOf(policy.judgeReal(real, Access::Read).reason);
 }
 
+Openness opennessOfStoreFile(const PolicyView& policy, const std::string& file) {
+    return realPath(file) == file ? opennessAt(policy, file)
+                                  : opennessOf(policy.judge(file, Access::Read).reason);
+}
+
 // A directory that a wall serves entry by entry is only partly admitted itself.
 bool opensEntriesOf(const PolicyView& policy, const std::string& real) {
     return opennessAt(policy, real) > Openness::Hidden ||
@@ -47,14 +52,21 @@ SecretReach reachOf(const PolicyView& policy, const Secret& secret) {
         return {opennessAt(policy, secret.path), secret.path};
     SecretReach widest{Openness::Closed, secret.path};
     for (const std::string& file : secret.files.empty() ? std::vector{secret.path} : secret.files) {
-        const Openness found = realPath(file) == file ? opennessAt(policy, file)
-                                                      : opennessOf(policy.judge(file, Access::Read).reason);
+        const Openness found = opennessOfStoreFile(policy, file);
         if (found > widest.openness)
             widest = {found, file};
         if (found == Openness::Exposed)
             break;
     }
     return widest;
+}
+
+std::vector<std::string> exposedFilesOf(const PolicyView& policy, const Secret& secret) {
+    std::vector<std::string> exposed;
+    for (const std::string& file : secret.files)
+        if (opennessOfStoreFile(policy, file) == Openness::Exposed)
+            exposed.push_back(file);
+    return exposed;
 }
 
 bool gapMatters(const PolicyView& policy, const SecretGap& gap) {

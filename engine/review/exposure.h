@@ -24,6 +24,9 @@ struct SecretReach {
 
 SecretReach reachOf(const PolicyView& policy, const Secret& secret);
 
+/// Those in a store's directory that the policy lets a command read.
+std::vector<std::string> exposedFilesOf(const PolicyView& policy, const Secret& secret);
+
 /// Whether a secret that is hidden from us there could be within the policy's reach.
 bool gapMatters(const PolicyView& policy, const SecretGap& gap);
 

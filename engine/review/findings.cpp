@@ -31,6 +31,9 @@ std::string Acceptance::sentence() const {
     case State::Ended:
         return fmt::format("Its acceptance{} ended on {}. The reason was: {}", who, until, reason);
     case State::Outgrown:
+        if (!uncovered.empty())
+            return fmt::format("Its acceptance{} did not cover {}. The reason was: {}", who, uncovered,
+                               reason);
         return fmt::format("It has become worse since it was accepted{}. The reason was: {}", who, reason);
     case State::Holds:
         break;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "engine/base/json.h"
+#include "engine/dialects/dialect.h"
 #include "engine/policy/files/layer.h"
 #include "engine/secrets/inventory.h"
+
+#include <set>
 
 namespace grantscope {
 
@@ -40,7 +43,10 @@ struct Gravity {
     bool operator==(const Gravity&) const = default;
 };
 
-/// An operator's decision to live with one finding, as grave as it then was, up to a date.
+/// One for each secret, file or command that a finding stands for. finding_parts.h makes them.
+using FindingMarks = std::set<std::string>;
+
+/// An operator's decision to live with one finding, as it then was, up to a date.
 struct Acceptance {
     enum class State {
         Holds,
@@ -50,12 +56,14 @@ struct Acceptance {
 
     FindingIdentity finding;
     Gravity gravity;
+    FindingMarks covers;
     std::string workspace;      ///< the one for which it counts, with `~`; empty for all
     std::string reason;         ///< one line, without secrets
     std::string until;          ///< its last day, as `2027-03-31`
     std::string by;             ///< may be empty
     std::string on;             ///< the day on which it was made; may be empty
     State state = State::Holds; ///< today, for the finding that carries it
+    std::string uncovered;      ///< what that finding has gained since, such as `the secret on line 4`
 
     /// `Accepted by ann until 2027-03-31: The token is read-only.`, or why it no longer counts.
     std::string sentence() const;
@@ -77,9 +85,11 @@ struct Finding {
     std::optional<SecretGap> gap;
     bool hidden = false;   ///< the secret is kept from runs, so there is nothing to mend
     bool writable = false; ///< the sandbox can write to the secret or gap, or the rule concerned grants that
-    FindingIdentity identity;             ///< every finding of a whole review has one
-    std::string workspace;                ///< with `~`, if the finding belongs to this workspace alone
-    std::optional<Acceptance> acceptance; ///< also one that no longer counts
+    std::vector<std::string> exposedFiles; ///< of a store's directory; empty stands for all
+    std::vector<OutsideCommand> commands;  ///< of a way out
+    FindingIdentity identity;              ///< every finding of a whole review has one
+    std::string workspace;                 ///< with `~`, if the finding belongs to this workspace alone
+    std::optional<Acceptance> acceptance;  ///< also one that no longer counts
 
     std::string id() const { return identity.id(); }
     Gravity gravity() const { return {severity, writable}; }

@@ -67,7 +67,8 @@ public:
                                 .path = flaw.path.empty() ? flaw.place.file : flaw.path,
                                 .source = flaw.place.file,
                                 .message = flaw.message,
-                                .line = flaw.place.line});
+                                .line = flaw.place.line,
+                                .commands = flaw.commands});
         }
         return findings;
     }

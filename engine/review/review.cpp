@@ -39,7 +39,8 @@ Finding findingOfSecret(const Inspected& subject, const Secret& secret, const Se
                     .message = fmt::format("It {} {}{}. {} {}", holds ? "holds" : "may hold", secret.what(),
                                            otherName, cell.decision.message, cell.advice),
                     .secret = secret,
-                    .writable = canWriteSecret(subject, secret)};
+                    .writable = canWriteSecret(subject, secret),
+                    .exposedFiles = exposedFilesOf(*subject.view(), secret)};
     placeAtRule(finding, subject, cell.decision);
     return finding;
 }

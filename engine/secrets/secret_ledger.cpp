@@ -7,7 +7,7 @@
 
 namespace grantscope {
 
-FileExamination examineFile(const std::string& path, Suspicion suspicion) {
+ExaminedText textToExamine(const std::string& path, Suspicion suspicion) {
     // It may have become a pipe since it was listed, and must not hang us.
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     struct stat status {};
@@ -32,7 +32,12 @@ FileExamination examineFile(const std::string& path, Suspicion suspicion) {
         if (had == 0 && text.find('\0') != std::string::npos)
             return {};
     }
-    return {secretInText(text, suspicion), size <= secretReadLimit};
+    return {std::move(text), size <= secretReadLimit};
+}
+
+FileExamination examineFile(const std::string& path, Suspicion suspicion) {
+    const ExaminedText read = textToExamine(path, suspicion);
+    return {read.text.empty() ? std::nullopt : secretInText(read.text, suspicion), read.whole, read.failure};
 }
 
 bool operatorCouldRead(const std::string& path) {

@@ -11,10 +11,19 @@ namespace grantscope {
 /// A larger file is read only this far.
 constexpr std::size_t secretReadLimit = 8 * mebibyte;
 
-struct FileExamination {
-    std::optional<SecretSighting> seen;
+struct ExaminedText {
+    std::string text;
     bool whole = true; ///< false if it is text that goes on past the limit
     int failure = 0;   ///< the errno, if it could not be read
+};
+
+/// As much of a regular file as is searched for secrets. That is nothing of one that is not text.
+ExaminedText textToExamine(const std::string& path, Suspicion suspicion);
+
+struct FileExamination {
+    std::optional<SecretSighting> seen;
+    bool whole = true;
+    int failure = 0;
 };
 
 /// Reads a regular file for secrets. A file that is not text has none that can be seen.

@@ -170,6 +170,25 @@ std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind) {
     return merged;
 }
 
+std::vector<NamedSecret> namesOfSecretsIn(std::string_view text) {
+    constexpr std::string_view separators = " \t\"'=:,<>({[";
+    text = withoutByteOrderMark(text);
+    std::vector<NamedSecret> names;
+    std::size_t done = 0;
+    int line = 1;
+    for (const TextSpan& value : secretValuesIn(text, TextKind::File)) {
+        std::string_view name = text.substr(done, value.begin - done);
+        line += static_cast<int>(std::ranges::count(name, '\n'));
+        name = name.substr(name.find_last_of("\r\n") + 1);
+        name = name.substr(0, name.find_last_not_of(separators) + 1);
+        // An inner colon belongs to the name, as in `//registry.example/:_authToken`.
+        names.push_back({std::string(name.substr(name.find_last_of(" \t\"'=,<>({[") + 1)), line});
+        line += static_cast<int>(std::ranges::count(text.substr(value.begin, value.end - value.begin), '\n'));
+        done = value.end;
+    }
+    return names;
+}
+
 bool looksLikeToken(std::string_view name, std::string_view value) {
     return secretPatterns().tokenNames.matchesPart(name) || secretPatterns().tokenValues.matchesPart(value);
 }

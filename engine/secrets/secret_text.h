@@ -31,6 +31,14 @@ enum class TextKind { File, Shown };
 /// Every value that is or may well be a secret, in order and without overlaps.
 std::vector<TextSpan> secretValuesIn(std::string_view text, TextKind kind);
 
+struct NamedSecret {
+    std::string name; ///< the word before the value on its line, such as `API_TOKEN`; it may be empty
+    int line = 0;
+};
+
+/// What each of a file's secrets is called. A name holds no part of any of them.
+std::vector<NamedSecret> namesOfSecretsIn(std::string_view text);
+
 /// Whether a variable looks like a token, by its name or by its value.
 bool looksLikeToken(std::string_view name, std::string_view value);
 

@@ -75,6 +75,9 @@ bool exerciseSecretText(std::string_view text) {
             "a secret is on a line of its file");
     promise(!sighting || !secretValuesIn(text, TextKind::File).empty(),
             "a secret that is found is left out of the file's copy");
+    for (const NamedSecret& named : namesOfSecretsIn(text))
+        promise(named.line >= 1 && named.name.find('\n') == std::string::npos,
+                "a secret's name is on one line");
     copyWithoutSecrets(text);
     withoutSecrets(text);
     registryMappingsIn(text);

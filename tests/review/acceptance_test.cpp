@@ -24,9 +24,10 @@ class AcceptanceTest : public QObject {
         home.write(policyFile, R"({"presets": ["system_runtime"], "read_roots": ["~/app"]})");
     }
 
-    static void setUpRuntime(const SyntheticHome& home) {
+    static void setUpRuntime(const SyntheticHome& home, const std::string& denied = "") {
         home.write("~/.srt-settings.json", R"({"network": {"allowedDomains": [], "deniedDomains": []},
-            "filesystem": {"denyRead": [], "allowWrite": [], "denyWrite": []}})");
+            "filesystem": {"denyRead": [)" + denied +
+                                               R"(], "allowWrite": [], "denyWrite": []}})");
     }
 
     static CapturedProcess accept(const SyntheticHome& home, std::vector<std::string> command,
@@ -112,6 +113,98 @@ private slots:
         accept(home, {"policy", "lint"});
         QCOMPARE(lintStatus(home), 0);
         QCOMPARE(readAcceptances(home.machine(), home.path(acceptedFile)).size(), 2U);
+    }
+
+    void itCoversNoFurtherSecretInTheFile() {
+        const SyntheticHome home;
+        exposeSecret(home);
+        home.write(secretFile, "TEST_TOKEN=dummy\nDB_PASSWORD=dummy\n");
+        accept(home, {"policy", "lint"});
+        for (const char* noMore :
+             {"\xEF\xBB\xBF# ours\r\nDB_PASSWORD = \"renewed\"\r\nPORT=1\r\nTEST_TOKEN=dummy\r\n",
+              "export TEST_TOKEN=renewed\n"}) {
+            home.write(secretFile, noMore);
+            QCOMPARE(lintStatus(home), 0);
+        }
+        for (const char* more :
+             {"TEST_TOKEN=dummy\nLIVE_TOKEN=dummy\n", "TEST_TOKEN=dummy\nTEST_TOKEN=another\n"}) {
+            home.write(secretFile, more);
+            const CapturedProcess lint = home.cli({"policy", "lint"});
+            QCOMPARE(lint.exitCode, 1);
+            VERIFY_CONTAINS(lint.output, "did not cover the secret on line 2");
+        }
+        accept(home, {"policy", "lint"});
+        QCOMPARE(lintStatus(home), 0);
+    }
+
+    void itCoversNoFurtherCredentialInTheDirectory_data() {
+        QTest::addColumn<QString>("change");
+        QTest::addColumn<QString>("uncovered");
+        QTest::newRow("a file") << "echo dummy > ~/.aws/session"
+                                << "~/.aws/session";
+        QTest::newRow("a profile")
+            << "printf '[live]\\naws_secret_access_key = other\\n' >> ~/.aws/credentials"
+            << "the secret on line 4 of ~/.aws/credentials";
+        QTest::newRow("a denial is lifted") << "sed -i s/closed/gone/ ~/.srt-settings.json"
+                                            << "~/.aws/closed";
+    }
+
+    void itCoversNoFurtherCredentialInTheDirectory() {
+        QFETCH(QString, change);
+        QFETCH(QString, uncovered);
+        const SyntheticHome home;
+        setUpRuntime(home, R"("~/.aws/closed")");
+        home.write("~/.aws/credentials", "[test]\naws_secret_access_key = dummy\n");
+        home.write("~/.aws/closed", "dummy");
+        accept(home, {"audit"}, "~/.aws");
+        QCOMPARE(home.cli({"audit"}).exitCode, 0);
+        home.shell(change.toStdString());
+        QCOMPARE(home.cli({"audit"}).exitCode, 1);
+        VERIFY_CONTAINS(home.cli({"policy", "lint", "--sandbox", "srt"}).output,
+                        "did not cover " + uncovered.toStdString());
+    }
+
+    void itCoversNoFurtherFileInALargeDirectory() {
+        const SyntheticHome home;
+        setUpRuntime(home);
+        home.shell("mkdir ~/.ssh; for n in $(seq 1000); do echo dummy > ~/.ssh/key$n; done");
+        accept(home, {"audit"}, "~/.ssh");
+        QCOMPARE(home.cli({"audit"}).exitCode, 0);
+        QVERIFY(home.read(acceptedFile).size() < 5000);
+        home.write("~/.ssh/last", "dummy");
+        QCOMPARE(home.cli({"audit"}).exitCode, 1);
+    }
+
+    void itCoversNoOtherCommand_data() {
+        QTest::addColumn<QString>("file");
+        QTest::addColumn<QString>("text");
+        const QString settings = "~/.claude/settings.json";
+        const QString hooks =
+            R"({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "COMMAND"}]}]}})";
+        QTest::newRow("hook") << settings << hooks;
+        QTest::newRow("helper") << settings << R"({"statusLine": {"type": "command", "command": "COMMAND"}})";
+        QTest::newRow("server") << ".mcp.json"
+                                << R"({"mcpServers": {"db": {"command": "sh", "args": ["-c", "COMMAND"]}}})";
+        QTest::newRow("plugin") << "~/plugin/hooks/hooks.json" << hooks;
+    }
+
+    void itCoversNoOtherCommand() {
+        QFETCH(QString, file);
+        QFETCH(QString, text);
+        const SyntheticHome home;
+        home.write("~/.claude/settings.json", R"({"enabledPlugins": {"p@m": true}})");
+        home.write("~/.claude/plugins/installed_plugins.json",
+                   dumpJson({{"plugins", {{"p@m", {{"installPath", home.path("~/plugin")}}}}}}));
+        const auto reviewWith = [&](const std::string& command) {
+            home.write(file.toStdString(), replaceEvery(text.toStdString(), "COMMAND", command));
+            Findings findings =
+                review(inspect(loadSandbox(home.machine(), {.name = "claude-code"}))).findings;
+            std::erase_if(findings, [](const Finding& finding) { return finding.check != "way-out"; });
+            return findings;
+        };
+        AcceptanceStore(*home.policy(), {}).accept(reviewWith("notify --token=dummy-1"), "Ours", localDay());
+        QCOMPARE(countToMend(reviewWith("notify --token=dummy-2")), 0U);
+        QCOMPARE(countToMend(reviewWith("upload --token=dummy-1")), 1U);
     }
 
     void oneProjectsFileCoversNoOtherUnlessItIsShared() {

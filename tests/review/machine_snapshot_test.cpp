@@ -81,6 +81,22 @@ private slots:
         QCOMPARE(tallyOf(snapshot, daysAgo(-5)).of(Attention::Exposed), 1U);
     }
 
+    void aFurtherSecretOrCommandInAKnownPlaceIsWorse() {
+        const SyntheticHome home;
+        const auto takeWith = [&home](const std::string& variables, const std::string& command) {
+            home.write("~/app/.env", variables);
+            home.write("~/.claude/settings.json", R"({"apiKeyHelper": ")" + command + R"("})");
+            return parseMachineSnapshot(formatMachineSnapshot(take(home)), "file");
+        };
+        const MachineSnapshot first = takeWith("A_TOKEN=dummy\nB_TOKEN=dummy\n", "vault");
+        QCOMPARE(changesOf(first, takeWith("B_TOKEN=renewed\n", "vault")), std::string());
+        VERIFY_CONTAINS(
+            changesOf(first, takeWith("A_TOKEN=dummy\nC_TOKEN=dummy\n", "vault")),
+            "worse Claude Code ~/app/.env: admitted, writable > admitted, writable, with a new secret\n");
+        VERIFY_CONTAINS(changesOf(first, takeWith("A_TOKEN=dummy\n", "upload")),
+                        "worse Claude Code ~/.claude/settings.json: warning > warning, with a new command\n");
+    }
+
     void keepsOurOwnWordsForWhatASecretIs() {
         const SyntheticHome home;
         furnish(home);

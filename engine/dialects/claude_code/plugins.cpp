@@ -35,21 +35,32 @@ std::vector<std::string> pluginDirectories(const Setting& installed, const std::
     return directories;
 }
 
-std::vector<std::string> partsOfPlugin(Reading& reading, const std::vector<std::string>& directories) {
+Flaw flawOfPlugin(Reading& reading, const Setting& plugin, const std::vector<std::string>& directories) {
+    Flaw flaw{.kind = Flaw::Kind::WayOut, .place = plugin.place};
     std::set<std::string> seen;
     for (const std::string& directory : directories) {
         const Setting manifest =
             readCompanionFile(reading, joinPath(directory, ".claude-plugin/plugin.json"));
-        for (const PluginPart& part : pluginParts)
-            if (manifest.member(part.manifestKey) != nullptr ||
-                targetKind(joinPath(directory, part.usualFile)) == FileKind::Regular)
+        for (const PluginPart& part : pluginParts) {
+            const auto add = [&](const Setting& listing) {
                 seen.insert(part.words);
+                flaw.commands.push_back(outsideCommandOf(reading, listing));
+            };
+            if (const Setting* listing = manifest.member(part.manifestKey))
+                add(*listing);
+            if (const std::string file = joinPath(directory, part.usualFile);
+                targetKind(file) == FileKind::Regular)
+                add(readCompanionFile(reading, file));
+        }
     }
     std::vector<std::string> parts;
     for (const PluginPart& part : pluginParts)
         if (seen.contains(part.words))
             parts.emplace_back(part.words);
-    return parts;
+    flaw.message = fmt::format(
+        "The plugin {} {}, which run outside the sandbox, with all your rights.", quotedSetting(plugin.key),
+        parts.empty() ? "may have hooks or servers" : "has " + joinText(parts, " and "));
+    return flaw;
 }
 
 } // namespace
@@ -66,14 +77,8 @@ void flagClaudePlugins(Reading& reading, const std::vector<Setting>& layers) {
         return;
     const Setting installed =
         readCompanionFile(reading, joinPath(claudeHome(reading.machine), "plugins/installed_plugins.json"));
-    for (const auto& [name, setting] : switches) {
-        const std::vector<std::string> parts = partsOfPlugin(reading, pluginDirectories(installed, name));
-        reading.flag(
-            Flaw::Kind::WayOut, setting->place,
-            fmt::format("The plugin {} {}, which run outside the sandbox, with all your rights.",
-                        quotedSetting(name),
-                        parts.empty() ? "may have hooks or servers" : "has " + joinText(parts, " and ")));
-    }
+    for (const auto& [name, setting] : switches)
+        reading.flag(flawOfPlugin(reading, *setting, pluginDirectories(installed, name)));
 }
 
 } // namespace grantscope

@@ -57,7 +57,7 @@ void flagClaudePrograms(Reading& reading, const std::vector<Setting>& layers) {
             flagHooks(reading, layer);
     for (const char* key : claudeHelperKeys)
         if (const Setting* helper = strongestSetting(layers, key); helper != nullptr && !helper->text.empty())
-            flagProgramOutside(reading, helper->place, "The helper command " + quotedSetting(key));
+            flagProgramOutside(reading, *helper, "The helper command " + quotedSetting(key));
     flagClaudeServers(reading, layers);
     flagClaudePlugins(reading, layers);
 }

@@ -87,8 +87,8 @@ void flagCodexPrograms(Reading& reading, const std::vector<Setting>& layers) {
             if (const auto [known, isNew] = servers.emplace(server.key, server); !isNew)
                 std::ranges::copy(server.children, std::back_inserter(known->second.children));
         for (const Setting& provider : layer.itemsAt("model_providers"))
-            if (const Setting* helper = provider.find("auth.command"))
-                flagProgramOutside(reading, helper->place,
+            if (provider.find("auth.command") != nullptr)
+                flagProgramOutside(reading, *provider.member("auth"),
                                    "The helper command that logs in to " + quotedSetting(provider.key));
     }
     for (const auto& [name, server] : servers)
@@ -96,7 +96,7 @@ void flagCodexPrograms(Reading& reading, const std::vector<Setting>& layers) {
             flagMcpServer(reading, server);
     if (const Setting* notify = strongestSetting(layers, "notify");
         notify != nullptr && !notify->children.empty())
-        flagProgramOutside(reading, notify->place, R"(The helper command "notify")");
+        flagProgramOutside(reading, *notify, R"(The helper command "notify")");
 
     if (const Setting* hooks = strongestSetting(layers, "features.hooks");
         hooks != nullptr && hooks->text == "false")

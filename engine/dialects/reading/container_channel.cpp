@@ -3,17 +3,9 @@
 #include <algorithm>
 
 namespace grantscope {
-namespace {
-
-constexpr std::string_view containerSocketName = "Docker's socket";
-
-} // namespace
 
 const Flaw* containerSocketFlaw(const std::vector<Flaw>& flaws) {
-    const std::string lead = "A command can connect to " + std::string(containerSocketName);
-    const auto found = std::ranges::find_if(flaws, [&lead](const Flaw& flaw) {
-        return flaw.kind == Flaw::Kind::WayOut && flaw.message.starts_with(lead);
-    });
+    const auto found = std::ranges::find_if(flaws, &Flaw::startsContainers);
     return found != flaws.end() ? &*found : nullptr;
 }
 

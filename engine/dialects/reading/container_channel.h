@@ -5,6 +5,8 @@
 // Whoever can connect to Docker's or Podman's socket can start a container that reads every file.
 namespace grantscope {
 
+constexpr std::string_view containerSocketName = "Docker's socket";
+
 /// The flaw, if any, in which flagOpenSockets has named such a socket.
 const Flaw* containerSocketFlaw(const std::vector<Flaw>& flaws);
 

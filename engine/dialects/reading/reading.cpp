@@ -75,7 +75,11 @@ void Reading::ignore(RuleId id, const std::string& why) {
 }
 
 void Reading::flag(Flaw::Kind kind, const Place& place, std::string_view message, std::string path) {
-    Flaw flaw{kind, place, withoutSecrets(message), std::move(path)};
+    flag({kind, place, std::string(message), std::move(path)});
+}
+
+void Reading::flag(Flaw flaw) {
+    flaw.message = withoutSecrets(flaw.message);
     if (flaws.size() < foreignRuleLimit && (flaws.empty() || flaws.back() != flaw))
         flaws.push_back(std::move(flaw));
 }

@@ -58,6 +58,7 @@ public:
     void keepQuiet(RuleId id) { quiet_.insert(id); }
 
     void flag(Flaw::Kind kind, const Place& place, std::string_view message, std::string path = {});
+    void flag(Flaw flaw);
     void flagOpenNetwork(const Place& place, std::string_view message);
     Place placeOf(RuleId id) const { return {rules[id].source, rules[id].line}; }
     /// `denyRead "~/.ssh" (~/.srt-settings.json:4)`

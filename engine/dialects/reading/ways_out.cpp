@@ -2,6 +2,8 @@
 
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
+#include "engine/dialects/reading/container_channel.h"
+#include "engine/secrets/redaction.h"
 #include "engine/secrets/secret_text.h"
 
 #include <algorithm>
@@ -43,7 +45,7 @@ std::vector<ServiceSocket> serviceSockets(const Machine& machine) {
     };
     const std::string host = machine.variable("DOCKER_HOST").value_or("");
     const std::string_view scheme = "unix://";
-    add("Docker's socket", "start a container that reads any file",
+    add(containerSocketName, "start a container that reads any file",
         {host.starts_with(scheme) ? host.substr(scheme.size()) : "", "/run/docker.sock",
          joinPath(runtime, "docker.sock"), joinPath(runtime, "podman/podman.sock"),
          joinPath(machine.home(), ".docker/desktop/docker.sock")});
@@ -54,6 +56,33 @@ std::vector<ServiceSocket> serviceSockets(const Machine& machine) {
     buses.push_back(joinPath(runtime, "bus"));
     add("the session bus", "read your keyring and start programs outside the sandbox", buses);
     return sockets;
+}
+
+// The order of a table's keys does not count. Nor do its numbers and switches, such as a time limit.
+std::string textWithoutSecrets(const Machine& machine, const Setting& setting) {
+    if (setting.type != Setting::Type::List && setting.type != Setting::Type::Table)
+        return withoutSecrets(machine, setting.text);
+    std::vector<std::string> words;
+    for (const Setting& child : setting.children)
+        if (setting.type == Setting::Type::List)
+            words.push_back(textWithoutSecrets(machine, child));
+        else if (child.type == Setting::Type::Text)
+            words.push_back(child.key + '\0' + shownValueOf(machine, child.key, child.text));
+        else if (!child.children.empty())
+            words.push_back(child.key + '\0' + textWithoutSecrets(machine, child));
+    if (setting.type == Setting::Type::List)
+        words = withoutSecrets(machine, std::move(words));
+    else
+        std::ranges::sort(words);
+    return joinText(words, "\n");
+}
+
+void flagCommands(Reading& reading, const Place& place, std::string_view what,
+                  std::vector<OutsideCommand> commands) {
+    reading.flag({.kind = Flaw::Kind::WayOut,
+                  .place = place,
+                  .message = fmt::format("{} runs outside the sandbox, with all your rights.", what),
+                  .commands = std::move(commands)});
 }
 
 } // namespace
@@ -135,11 +164,13 @@ void flagOpenSockets(Reading& reading, const Channel& shell, const std::optional
         if (!found.admitted())
             continue;
         const bool hasRule = found.rule && reading.rules[*found.rule].source != builtInSource;
-        reading.flag(Flaw::Kind::WayOut,
-                     allowedAt.value_or(hasRule ? reading.placeOf(*found.rule) : placeOfDefaults(reading)),
-                     fmt::format("A command can connect to {}, {}, and so {}.", socket.name,
-                                 reading.machine.abbreviate(socket.path), socket.risk),
-                     socket.path);
+        reading.flag(
+            {.kind = Flaw::Kind::WayOut,
+             .place = allowedAt.value_or(hasRule ? reading.placeOf(*found.rule) : placeOfDefaults(reading)),
+             .message = fmt::format("A command can connect to {}, {}, and so {}.", socket.name,
+                                    reading.machine.abbreviate(socket.path), socket.risk),
+             .path = socket.path,
+             .startsContainers = socket.name == containerSocketName});
     }
     if (sharesHostNetwork(reading) && !busAddresses(reading.machine, "abstract=").empty())
         reading.flag(Flaw::Kind::WayOut, allowedAt.value_or(placeOfDefaults(reading)),
@@ -147,24 +178,39 @@ void flagOpenSockets(Reading& reading, const Channel& shell, const std::optional
                      "network, and so read your keyring and start programs outside the sandbox.");
 }
 
-void flagProgramOutside(Reading& reading, const Place& place, std::string_view what) {
-    reading.flag(Flaw::Kind::WayOut, place,
-                 fmt::format("{} runs outside the sandbox, with all your rights.", what));
+OutsideCommand outsideCommandOf(const Reading& reading, const Setting& setting) {
+    return {replaceEvery(textWithoutSecrets(reading.machine, setting), reading.machine.home() + '/', "~/"),
+            setting.place};
+}
+
+void flagProgramOutside(Reading& reading, const Setting& program, std::string_view what) {
+    flagCommands(reading, program.place, what, {outsideCommandOf(reading, program)});
 }
 
 void flagMcpServer(Reading& reading, const Setting& server) {
     const std::string what = "The MCP server " + quotedSetting(server.key);
     if (server.member("command") != nullptr)
-        flagProgramOutside(reading, server.place, what);
+        flagProgramOutside(reading, server, what);
     else if (server.member("url") != nullptr)
-        reading.flag(Flaw::Kind::WayOut, server.place,
-                     what + " is reached from outside the sandbox, whatever hosts that refuses.");
+        reading.flag({.kind = Flaw::Kind::WayOut,
+                      .place = server.place,
+                      .message = what + " is reached from outside the sandbox, whatever hosts that refuses.",
+                      .commands = {outsideCommandOf(reading, server)}});
 }
 
 void flagHooks(Reading& reading, const Setting& root) {
-    for (const Setting& event : root.itemsAt("hooks"))
-        if (event.type == Setting::Type::List && !event.children.empty())
-            flagProgramOutside(reading, event.place, "A hook on " + quotedSetting(event.key));
+    for (const Setting& event : root.itemsAt("hooks")) {
+        if (event.type != Setting::Type::List || event.children.empty())
+            continue;
+        std::vector<OutsideCommand> commands;
+        for (const Setting& group : event.children) {
+            if (group.itemsAt("hooks").empty())
+                commands.push_back(outsideCommandOf(reading, group));
+            for (const Setting& hook : group.itemsAt("hooks"))
+                commands.push_back(outsideCommandOf(reading, hook));
+        }
+        flagCommands(reading, event.place, "A hook on " + quotedSetting(event.key), std::move(commands));
+    }
 }
 
 } // namespace grantscope

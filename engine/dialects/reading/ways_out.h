@@ -38,8 +38,10 @@ bool sharesHostNetwork(const Reading& reading);
 /// bus that it shows. Without `allowedAt`, each is placed at the rule that shows it.
 void flagOpenSockets(Reading& reading, const Channel& shell, const std::optional<Place>& allowedAt = {});
 
+OutsideCommand outsideCommandOf(const Reading& reading, const Setting& setting);
+
 /// `what` begins a sentence, as `The helper command "notify"` does.
-void flagProgramOutside(Reading& reading, const Place& place, std::string_view what);
+void flagProgramOutside(Reading& reading, const Setting& program, std::string_view what);
 void flagMcpServer(Reading& reading, const Setting& server);
 /// Of a file's table `hooks`, one flaw for each event that has any.
 void flagHooks(Reading& reading, const Setting& root);

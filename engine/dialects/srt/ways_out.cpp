@@ -22,7 +22,7 @@ void flagRuntimeWaysOut(Reading& reading, const Channel& shell) {
             flagOpenSockets(reading, shell, root.find(key)->place);
         for (const char* key : {"ripgrep.command", "bwrapPath", "socatPath"})
             if (const Setting* helper = root.find(key))
-                flagProgramOutside(reading, helper->place, "The helper command " + quotedSetting(key));
+                flagProgramOutside(reading, *helper, "The helper command " + quotedSetting(key));
     }
     flagSecretVariables(reading, variables, R"(add {"name": "{}", "mode": "deny"} to credentials.envVars)");
 }

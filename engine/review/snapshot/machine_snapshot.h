@@ -31,6 +31,7 @@ struct SnapshotFinding {
     std::string message;
     bool writable = false;                        ///< the sandbox can also write there
     std::optional<SnapshotAcceptance> acceptance; ///< if one held when the snapshot was taken
+    FindingMarks covers;
 
     /// Whether it stands for something that is not known, such as a place that could not be examined.
     bool isUnknown() const;

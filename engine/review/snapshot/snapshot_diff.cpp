@@ -34,6 +34,12 @@ std::string stateOfFinding(std::string_view state, const SnapshotFinding* findin
                        finding->isAcceptedAt(time) ? ", accepted until " + finding->acceptance->until : "");
 }
 
+// Whether a finding that is otherwise as grave stands for a secret, file or command that it did not before.
+bool hasGainedParts(const SnapshotFinding* old, const SnapshotFinding* now) {
+    return old != nullptr && now != nullptr && old->severity == now->severity &&
+           !std::ranges::includes(old->covers, now->covers);
+}
+
 // One sandbox in one snapshot, arranged for looking up.
 struct SandboxSide {
     SandboxSide(const SnapshotSandbox* sandbox, std::time_t when) : time(when) {
@@ -165,6 +171,8 @@ private:
             change.what = secretWords(*now);
             change.after = stateOfFinding(verdictWords(now->openness), newFinding, after.time);
         }
+        if (hasGainedParts(oldFinding, newFinding))
+            change.after += ", with a new secret";
         if (change.before == change.after && was == is)
             return;
         if (now != nullptr && now->openness == Openness::Unknown && is != Severity::Note &&
@@ -210,6 +218,8 @@ private:
             change.what = checkWords(now->check);
             change.after = stateOfFinding(nameOf(is), now, after_.time);
         }
+        if (hasGainedParts(old, now))
+            change.after += ", with a new command";
         if (change.before == change.after)
             return;
         change.severity = std::min(was, is);
@@ -230,6 +240,8 @@ private:
                                change.severity != Severity::Note;
         if (isAsGrave && old->writable != now->writable)
             change.effect = now->writable ? ChangeEffect::Worse : ChangeEffect::Better;
+        if (hasGainedParts(old, now))
+            change.effect = ChangeEffect::Worse;
         if (now != nullptr && now->isAcceptedAt(after_.time)) {
             change.detail += " Accepted: " + now->acceptance->reason;
         } else if (isAsGrave && old->isAcceptedAt(before_.time)) {

@@ -155,6 +155,9 @@ private:
             .message = text(node, "message"),
             .writable = given(node, "writable") != nullptr &&
                         required(node, "writable", Type::Boolean).text == "true"};
+        if (given(node, "covers") != nullptr)
+            for (const JsonNode& mark : required(node, "covers", Type::Array).children)
+                result.covers.insert(bounded(mark, "a mark", snapshotNameLimit));
         if (const JsonNode* accepted = optionalObject(node, "acceptance")) {
             const JsonNode& until = required(*accepted, "until", Type::String);
             if (until.text.size() != dayLength || !parseSnapshotTime(until.text))
@@ -226,6 +229,8 @@ Json snapshotSandboxToJson(const SnapshotSandbox& sandbox) {
 Json toJson(const SnapshotFinding& finding) {
     Json json{{"id", finding.id},     {"severity", nameOf(finding.severity)}, {"check", finding.check},
               {"path", finding.path}, {"message", finding.message},           {"writable", finding.writable}};
+    if (!finding.covers.empty())
+        json["covers"] = finding.covers;
     if (finding.acceptance)
         json["acceptance"] = {{"reason", finding.acceptance->reason},
                               {"until", finding.acceptance->until},

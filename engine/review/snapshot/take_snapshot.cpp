@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/text.h"
 #include "engine/census/last_census.h"
+#include "engine/review/finding_parts.h"
 #include "engine/review/policy_digest.h"
 #include "engine/secrets/redaction.h"
 
@@ -91,6 +92,8 @@ private:
                              .path = shared(finding.path),
                              .message = shared(trimmed(finding.message)),
                              .writable = finding.writable};
+        if (finding.severity != Severity::Note)
+            kept.covers = marksOf(machine_, finding);
         if (const std::optional<Acceptance>& acceptance = finding.acceptance;
             acceptance && finding.isAccepted())
             kept.acceptance = SnapshotAcceptance{shared(acceptance->reason), acceptance->until,
