@@ -17,7 +17,17 @@ public:
           words_(query.asked.empty() ? query.filter.split(' ', Qt::SkipEmptyParts)
                                      : QStringList(displayPath(source_.machine(), query.asked))) {}
 
-    void addAsked() { result_.lines.push_back({.row = rowAt(query_.asked)}); }
+    // The answer stands above the other matches, unless it is the only one.
+    void addAsked() {
+        const auto isAsked = [this](const PolicyLine& line) {
+            return line.row != nullptr && line.row->path == query_.asked;
+        };
+        std::vector<PolicyLine>& lines = result_.lines;
+        const auto listed = static_cast<std::size_t>(std::ranges::count_if(lines, isAsked));
+        if (listed == 0 || listed < result_.matching)
+            lines.insert(lines.begin(), {.row = rowAt(query_.asked)});
+        result_.matching = std::max<std::size_t>(result_.matching, 1);
+    }
 
     void addGroups(const std::vector<PolicyGroup>& groups) {
         for (const PolicyGroup& group : groups) {
@@ -132,15 +142,13 @@ PolicyLines arrangePolicyRows(std::shared_ptr<const PolicyRows> rows, const Poli
                               const std::stop_token& stop) {
     PolicyLines result{.source = std::move(rows), .grouping = query.grouping};
     Arranger arranger(result, query, stop);
-    if (!query.asked.empty())
-        arranger.addAsked();
     if (query.grouping == Grouping::Folder)
         arranger.addFolders();
     else
         arranger.addGroups(query.grouping == Grouping::Tool ? result.source->tools()
                                                             : result.source->sources());
     if (!query.asked.empty())
-        result.matching = std::max<std::size_t>(result.matching, 1);
+        arranger.addAsked();
     return result;
 }
 

@@ -189,6 +189,15 @@ private slots:
         QVERIFY(policyDetails(app).startsWith("Select a path"));
     }
 
+    void anAskedPathThatARuleNamesIsListedOnce() {
+        const SyntheticHome home;
+        WindowFixture app(home);
+        app.find<PolicyTable>()->reveal(Grouping::Preset, {});
+        filterPolicyTable(app, "~/.config/composer/auth.json");
+        QCOMPARE(app.rows("policyTable").filter("auth.json").size(), 1);
+        QTRY_VERIFY(policyDetails(app).startsWith("Read refused   ~/.config/composer/auth.json"));
+    }
+
     void filtersAndCopiesRules() {
         const SyntheticHome home;
         WindowFixture app(home);
