@@ -53,7 +53,7 @@ int saveSnapshotCommand(const Invocation& call, const SnapshotArguments& argumen
         return exitYes;
     }
     printLine(fmt::format("Saved {}{}.", call.machine.abbreviate(file),
-                          snapshot.signOff ? ", signed off by " + snapshot.signOff->name : ""));
+                          snapshot.signOff ? ", signed off as \"" + snapshot.signOff->name + '"' : ""));
     std::vector<TableRow> rows;
     rows.reserve(snapshot.sandboxes.size());
     for (const SnapshotSandbox& sandbox : snapshot.sandboxes)

@@ -79,7 +79,8 @@ AcceptDialog::AcceptDialog(Session& session, const FindingsTable& table, const F
     layout->addLayout(form);
     layout->addWidget(
         (new Label(tr("It stays as open as it is, and stays in the table. It fails neither lint "
-                      "nor the audit until that day has passed, or it becomes worse."),
+                      "nor the audit until that day has passed, or it becomes worse, as by gaining a secret "
+                      "or a command."),
                    Tone::Muted))
             ->wrapped());
     layout->addWidget(failure_);

@@ -184,7 +184,10 @@ private:
         const std::string ours =
             summaryOfSecrets(own_.findings) + acceptedSentence(countAccepted(own_.findings));
         return (audit_.columns().empty() ? ours : summaryOf(audit_) + " Grantscope: " + ours) +
-               (mistakes_ == 0 ? "" : fmt::format(" The settings have {}.", counted(mistakes_, "problem")));
+               (mistakes_ == 0
+                    ? ""
+                    : fmt::format(" {} settings have {}.", audit_.columns().empty() ? "The" : "In all, the",
+                                  counted(mistakes_, "problem")));
     }
 
     const Audit& audit_;

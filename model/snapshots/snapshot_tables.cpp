@@ -113,7 +113,7 @@ QVariant TeamModel::headerData(int section, Qt::Orientation orientation, int rol
         return QObject::tr("Machine");
     if (section < changesColumn())
         return displayText(summary_->columns.at(static_cast<std::size_t>(section - 1)));
-    return QStringList{QObject::tr("Changes"), QObject::tr("Taken"), QObject::tr("Signed off by")}.value(
+    return QStringList{QObject::tr("Changes"), QObject::tr("Taken"), QObject::tr("Signed off as")}.value(
         section - changesColumn());
 }
 

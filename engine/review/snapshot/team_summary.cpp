@@ -118,7 +118,7 @@ std::vector<std::string> TeamMachine::description() const {
         fmt::format("Taken on {}{}, from {}.", snapshotDayText(snapshot.time),
                     snapshot.workspace.empty() ? "" : " in " + snapshot.workspace, latest->file)};
     if (const std::optional<SignOff>& signOff = snapshot.signOff)
-        sentences.push_back(fmt::format("Signed off by {}{}", signOff->name,
+        sentences.push_back(fmt::format("Signed off as “{}”{}", signOff->name,
                                         signOff->note.empty() ? "." : ": “" + signOff->note + "”"));
     if (const std::optional<SnapshotCensus>& census = snapshot.census; !census)
         sentences.emplace_back("It has no census.");

@@ -18,7 +18,7 @@ DocumentSection teamMachinesSection(const TeamSummary& summary) {
         .columns = {"Machine"}};
     section.columns.insert(section.columns.end(), summary.columns.begin(), summary.columns.end());
     section.columns.insert(section.columns.end(),
-                           {"Since " + snapshotDayText(summary.since), "Taken", "Signed off by"});
+                           {"Since " + snapshotDayText(summary.since), "Taken", "Signed off as"});
     for (const TeamMachine& machine : summary.machines) {
         const MachineSnapshot& snapshot = machine.latest->snapshot;
         std::vector<StyledText>& row = section.rows.emplace_back();
