@@ -95,17 +95,17 @@ class UndoSeedsTest : public QObject {
 
     using Clock = std::chrono::steady_clock;
 
-    /// Gives how long the command ran: to its end, or until it was killed after `delay`.
+    using KillMoment = std::function<bool(Clock::duration sinceStart)>;
+
+    /// Gives how long the command ran: to its end, or until it was killed because `isDue`.
     static Clock::duration runOrKill(const SyntheticHome& home, std::vector<std::string> arguments,
-                                     std::optional<Clock::duration> delay) {
+                                     const KillMoment& isDue) {
         arguments.insert(arguments.begin(), cliProgram());
         const Clock::time_point start = Clock::now();
         ChildProcess child({arguments, home.environment, {-1, -1, -1}, home.directory});
-        if (delay) {
-            std::this_thread::sleep_for(*delay);
-        } else {
-            siginfo_t ended{};
-            ::waitid(P_PID, static_cast<id_t>(child.pid()), &ended, WEXITED | WNOWAIT);
+        for (siginfo_t ended{}; ended.si_pid == 0 && !(isDue && isDue(Clock::now() - start));) {
+            std::this_thread::sleep_for(std::chrono::microseconds(200));
+            ::waitid(P_PID, static_cast<id_t>(child.pid()), &ended, WEXITED | WNOWAIT | WNOHANG);
         }
         child.finish();
         const Clock::duration taken = Clock::now() - start;
@@ -171,15 +171,22 @@ private slots:
         int unfinishedUndos = 0;
         for (int round = 0; round < rounds; ++round) {
             RandomChanges random(static_cast<unsigned>(round));
-            // Spread evenly, so that a few rounds reach every phase.
-            const auto partOf = [round](Clock::duration whole) {
-                return whole * (round * 37 % 100 + 10) / 100;
+            // Spread evenly, so that a few rounds reach every phase. On a busy machine those could all miss
+            // the short time in which files change, so every fourth round waits until it sees them do so.
+            const auto momentIn = [&](Clock::duration whole, FileKind manyBecomes) -> KillMoment {
+                if (round % 4 == 1)
+                    return [many = scene.path("many"), manyBecomes](Clock::duration) {
+                        return fileKind(many) == manyBecomes;
+                    };
+                return [delay = whole * (round * 37 % 100 + 10) / 100](Clock::duration passed) {
+                    return passed >= delay;
+                };
             };
             if (round % 4 == 0)
                 removeTree(scene.project.directory()); // so that some kills fall in the first copy
             const std::size_t known = scene.project.runIds().size();
             const std::string script = random.script(6, true);
-            runOrKill(scene, runOf(script), partOf(runTime));
+            runOrKill(scene, runOf(script), momentIn(runTime, FileKind::Regular));
             const bool endedByItself = scene.project.runIds().size() > known;
             const std::vector<PastRun> runs = recordedRuns(scene.project);
             unfinishedRecords += runs.size() > known && !endedByItself ? 1 : 0;
@@ -189,7 +196,7 @@ private slots:
             }
 
             const TreeListing after = listTree(scene.workspace());
-            runOrKill(scene, undo, partOf(undoTime));
+            runOrKill(scene, undo, momentIn(undoTime, FileKind::Directory));
             const TreeListing between = listTree(scene.workspace());
             unfinishedUndos += between != before && between != after ? 1 : 0;
             const CapturedProcess repeated = scene.cli(undo);
