@@ -23,6 +23,9 @@ public:
     void addFile(const Machine& machine, const Secret& secret, const std::string& file) {
         const std::string within = file.substr(secret.path.size());
         const std::string shown = printable(machine.abbreviate(file));
+        // A store may have thousands of logs. Those past the limit are not read, so any change to one counts.
+        if (parts_.size() == findingPartLimit)
+            return add(within + markOfPath(file), shown);
         if (!within.empty())
             add(within, shown);
         const ExaminedText read = textToExamine(file, Suspicion::Named);

@@ -173,6 +173,10 @@ private slots:
         QVERIFY(home.read(acceptedFile).size() < 5000);
         home.write("~/.ssh/last", "dummy");
         QCOMPARE(home.cli({"audit"}).exitCode, 1);
+        accept(home, {"audit"}, "~/.ssh");
+        QCOMPARE(home.cli({"audit"}).exitCode, 0);
+        home.write("~/.ssh/last", "dummy\nTOKEN=dummy\n");
+        QCOMPARE(home.cli({"audit"}).exitCode, 1);
     }
 
     void itCoversNoOtherCommand_data() {

@@ -90,9 +90,9 @@ private slots:
         };
         const MachineSnapshot first = takeWith("A_TOKEN=dummy\nB_TOKEN=dummy\n", "vault");
         QCOMPARE(changesOf(first, takeWith("B_TOKEN=renewed\n", "vault")), std::string());
-        VERIFY_CONTAINS(
-            changesOf(first, takeWith("A_TOKEN=dummy\nC_TOKEN=dummy\n", "vault")),
-            "worse Claude Code ~/app/.env: admitted, writable > admitted, writable, with a new secret\n");
+        VERIFY_CONTAINS(changesOf(first, takeWith("A_TOKEN=dummy\nC_TOKEN=dummy\n", "vault")),
+                        "worse Claude Code ~/app/.env: admitted, writable > admitted, writable, with a new "
+                        "secret or file\n");
         VERIFY_CONTAINS(changesOf(first, takeWith("A_TOKEN=dummy\n", "upload")),
                         "worse Claude Code ~/.claude/settings.json: warning > warning, with a new command\n");
     }

@@ -172,7 +172,7 @@ private:
             change.after = stateOfFinding(verdictWords(now->openness), newFinding, after.time);
         }
         if (hasGainedParts(oldFinding, newFinding))
-            change.after += ", with a new secret";
+            change.after += ", with a new secret or file";
         if (change.before == change.after && was == is)
             return;
         if (now != nullptr && now->openness == Openness::Unknown && is != Severity::Note &&
