@@ -17,8 +17,12 @@ void printLine(std::string_view line) {
     printText(printable(line) + '\n');
 }
 
+std::string noticeText(std::string_view line) {
+    return "grantscope: " + printable(withoutSecrets(line)) + '\n';
+}
+
 void printNotice(std::string_view line) {
-    std::fputs(("grantscope: " + printable(withoutSecrets(line)) + '\n').c_str(), stderr);
+    std::fputs(noticeText(line).c_str(), stderr);
 }
 
 void printJson(const Json& value) {

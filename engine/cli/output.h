@@ -15,6 +15,8 @@ void printLine(std::string_view line = {});
 
 /// One of our own lines on standard error. It may quote an argument, so it loses any secret.
 void printNotice(std::string_view line);
+/// Just what that prints.
+std::string noticeText(std::string_view line);
 
 void printJson(const Json& value);
 

@@ -93,7 +93,11 @@ std::string OutputTail::finish() {
         if (const off_t start = std::exchange(startSizes_.at(static_cast<std::size_t>(stream - 1)), -1);
             start >= 0)
             text += writtenSince(stream, start);
-    return text.empty() || relayed_.empty() ? text + relayed_ : text + '\n' + relayed_;
+    text += text.empty() || relayed_.empty() ? relayed_ : '\n' + relayed_;
+    for (const std::string& line : ownLines_)
+        if (const std::size_t at = text.find(line); at != std::string::npos)
+            text.erase(at, line.size());
+    return text;
 }
 
 } // namespace grantscope::cli

@@ -16,6 +16,9 @@ public:
     OutputTail& operator=(const OutputTail&) = delete;
     ~OutputTail() { finish(); }
 
+    /// For a line that we write to those streams ourselves, which must not be taken for the command's.
+    void leaveOut(std::string line) { ownLines_.push_back(std::move(line)); }
+
     /// Call once the run has ended. It puts our streams back.
     std::string finish();
 
@@ -27,6 +30,7 @@ private:
     Descriptor tap_;
     bool sharesOutput_ = false;
     std::string relayed_;
+    std::vector<std::string> ownLines_;
     std::thread relay_;
 };
 

@@ -55,8 +55,10 @@ int runAndReport(const Invocation& invocation, const RunJob& job) {
     std::optional<OutputTail> tail;
     const RunAudience audience{
         .observer = {.onNotice =
-                         [&progress](const std::string& notice) {
+                         [&progress, &tail](const std::string& notice) {
                              progress.clear();
+                             if (tail)
+                                 tail->leaveOut(noticeText(notice));
                              printNotice(notice);
                          },
                      .onQuestion = [&questions](const Question* question) { questions.show(question); },

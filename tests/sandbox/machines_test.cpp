@@ -36,6 +36,15 @@ private slots:
         QVERIFY(!containsText(output, "dummy"));
     }
 
+    void ourOwnNoticeIsNoComplaintOfTheCommand() {
+        const SyntheticHome home;
+        const std::string output =
+            onMachine(home, "mount --bind /dev/fuse /dev/fuse; mount -o remount,bind,nodev /dev/fuse",
+                      "$G run -- false; $G run -- false 2> ~/errors; cat ~/errors");
+        VERIFY_CONTAINS(output, "/dev/fuse: Permission denied");
+        QVERIFY2(!containsText(output, "--grant-write"), output.c_str());
+    }
+
     void withoutFuseOrStraceTheRunIsConfinedButUnwatched() {
         const SyntheticHome home;
         const std::string output =
