@@ -6,6 +6,7 @@
 
 #include <QFileInfo>
 #include <map>
+#include <unistd.h>
 
 namespace grantscope::test {
 namespace {
@@ -63,6 +64,10 @@ bool canConfine() {
                                      .exitCode == 0;
     }();
     return can;
+}
+
+bool canUseFuse() {
+    return ::access("/dev/fuse", R_OK | W_OK) == 0;
 }
 
 bool containsText(std::string_view text, std::string_view part) {

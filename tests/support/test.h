@@ -36,6 +36,9 @@ int repetitions(const char* variable, int quick);
 /// Whether this machine lets us make the user namespaces that every run needs.
 bool canConfine();
 
+/// Without it every run takes the fallback, which gives other answers than most tests expect.
+bool canUseFuse();
+
 bool containsText(std::string_view text, std::string_view part);
 
 /// For VERIFY_CONTAINS: empty if the text holds the part.
@@ -67,7 +70,8 @@ std::string complaintUnlessHeld(std::string_view text, std::string_view part);
 
 /// For a test, or an initTestCase, that runs anything confined.
 #define REQUIRE_SANDBOX()                                                                                    \
-    REQUIRE_OR_SKIP(grantscope::test::canConfine(), "user namespaces are not allowed here")
+    REQUIRE_OR_SKIP(grantscope::test::canConfine() && grantscope::test::canUseFuse(),                        \
+                    "this user may not make user namespaces, or may not open /dev/fuse")
 
 #define REQUIRE_LANDLOCK()                                                                                   \
     REQUIRE_OR_SKIP(grantscope::landlockCanBeTheWall(), "this kernel's Landlock cannot be the wall")
