@@ -173,11 +173,10 @@ private slots:
             RandomChanges random(static_cast<unsigned>(round));
             // Spread evenly, so that a few rounds reach every phase. On a busy machine those could all miss
             // the short time in which files change, so every fourth round waits until it sees them do so.
-            const auto momentIn = [&](Clock::duration whole, FileKind manyBecomes) -> KillMoment {
+            const auto momentIn = [round, many = scene.path("many")](Clock::duration whole,
+                                                                     FileKind manyBecomes) -> KillMoment {
                 if (round % 4 == 1)
-                    return [many = scene.path("many"), manyBecomes](Clock::duration) {
-                        return fileKind(many) == manyBecomes;
-                    };
+                    return [many, manyBecomes](Clock::duration) { return fileKind(many) == manyBecomes; };
                 return [delay = whole * (round * 37 % 100 + 10) / 100](Clock::duration passed) {
                     return passed >= delay;
                 };
