@@ -32,7 +32,7 @@ struct SecretPattern {
 };
 
 struct SecretPatterns {
-    Json data = Json::parse(resource("policy/secret_text.json"), nullptr, true, true);
+    Json data = Json::parse(resource("policy/value_patterns.json"), nullptr, true, true);
     LazyRegex placeholders{"(?i)" + data.at("placeholders").get<std::string>()};
     LazyRegex tokenNames{"(?i)" + data.at("token_names").get<std::string>()};
     LazyRegex harmlessNames{data.at("harmless_names")};

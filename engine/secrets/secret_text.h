@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-// What a secret looks like inside a text, as resources/policy/secret_text.json says.
+// What a secret looks like inside a text, as resources/policy/value_patterns.json says.
 namespace grantscope {
 
 /// How much a file's name and place suggest that it holds a secret. The less they do, the more a value must

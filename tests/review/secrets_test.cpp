@@ -80,6 +80,14 @@ private slots:
         QCOMPARE(secretInText(text.toStdString()).value_or(SecretSighting()).line, line);
     }
 
+    // A new user's first workspace is our own checkout, and our patterns match their own text.
+    void ourOwnResourcesRaiseNoAlarm() {
+        const SyntheticHome home;
+        home.shell("cp -r " + shellQuote(sourceFile("resources")) + " .");
+        for (const Secret& secret : takeInventory(home.machine(), {.workspace = home.workspace()}).secrets)
+            QVERIFY2(secret.isStore || secret.certainty == Certainty::MayHold, secret.path.c_str());
+    }
+
     void tellsWhatHoldsASecretFromWhatMay() {
         const SyntheticHome home;
         home.write("~/.yarnrc.yml", "npmAuthToken: dummy-token\n");
