@@ -151,7 +151,7 @@ void FindingsCard::refresh() {
         },
         [this](std::pair<AuditPtr, FindingsTable> found) {
             view_->setEmptyMessage(tr("Nothing to mend"),
-                                   tr("No secret is within reach, and every rule does what it says."));
+                                   tr("No secret was seen within reach, and no mistake in the rules."));
             showTable(std::move(found.second));
             emit audited(found.first, displayText(model_->table().summary), {});
         },
