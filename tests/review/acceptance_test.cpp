@@ -190,6 +190,7 @@ private slots:
         QTest::newRow("server") << ".mcp.json"
                                 << R"({"mcpServers": {"db": {"command": "sh", "args": ["-c", "COMMAND"]}}})";
         QTest::newRow("plugin") << "~/plugin/hooks/hooks.json" << hooks;
+        QTest::newRow("a file that a plugin names") << "~/plugin/more.json" << hooks;
     }
 
     void itCoversNoOtherCommand() {
@@ -199,6 +200,7 @@ private slots:
         home.write("~/.claude/settings.json", R"({"enabledPlugins": {"p@m": true}})");
         home.write("~/.claude/plugins/installed_plugins.json",
                    dumpJson({{"plugins", {{"p@m", {{"installPath", home.path("~/plugin")}}}}}}));
+        home.write("~/plugin/.claude-plugin/plugin.json", R"({"hooks": ["./more.json"]})");
         const auto reviewWith = [&](const std::string& command) {
             home.write(file.toStdString(), replaceEvery(text.toStdString(), "COMMAND", command));
             Findings findings =

@@ -35,6 +35,16 @@ std::vector<std::string> pluginDirectories(const Setting& installed, const std::
     return directories;
 }
 
+std::set<std::string> filesOfPart(const Setting& manifest, const PluginPart& part) {
+    std::set<std::string> files{part.usualFile};
+    if (const Setting* listing = manifest.member(part.manifestKey))
+        for (const Setting& each :
+             listing->type == Setting::Type::List ? listing->children : std::vector{*listing})
+            if (each.text.ends_with(".json"))
+                files.insert(each.text);
+    return files;
+}
+
 Flaw flawOfPlugin(Reading& reading, const Setting& plugin, const std::vector<std::string>& directories) {
     Flaw flaw{.kind = Flaw::Kind::WayOut, .place = plugin.place};
     std::set<std::string> seen;
@@ -48,9 +58,10 @@ Flaw flawOfPlugin(Reading& reading, const Setting& plugin, const std::vector<std
             };
             if (const Setting* listing = manifest.member(part.manifestKey))
                 add(*listing);
-            if (const std::string file = joinPath(directory, part.usualFile);
-                targetKind(file) == FileKind::Regular)
-                add(readCompanionFile(reading, file));
+            for (const std::string& name : filesOfPart(manifest, part))
+                if (const std::string file = normalPath(joinPath(directory, name));
+                    targetKind(file) == FileKind::Regular)
+                    add(readCompanionFile(reading, file));
         }
     }
     std::vector<std::string> parts;
