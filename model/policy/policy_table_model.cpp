@@ -158,9 +158,10 @@ PolicyTableModel::Place PolicyTableModel::placeOf(int number) const {
 
 int PolicyTableModel::find(const Place& place) const {
     const auto found = std::ranges::find_if(lines_.lines, [&place](const PolicyLine& each) {
-        return (place.group.empty() || (each.group != nullptr && each.group->key == place.group)) &&
-               (each.row != nullptr ? each.row->path == place.path
-                                    : place.path.empty() && !place.group.empty());
+        // A place with no group is that path wherever it is listed.
+        const bool inGroup = place.group.empty() ? each.row != nullptr
+                                                 : each.group != nullptr && each.group->key == place.group;
+        return inGroup && (each.row != nullptr ? each.row->path == place.path : place.path.empty());
     });
     return found != lines_.lines.end() ? static_cast<int>(found - lines_.lines.begin()) : -1;
 }

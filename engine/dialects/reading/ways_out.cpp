@@ -58,22 +58,22 @@ std::vector<ServiceSocket> serviceSockets(const Machine& machine) {
     return sockets;
 }
 
-// The order of a table's keys does not count. Nor do its numbers and switches, such as a time limit.
 std::string textWithoutSecrets(const Machine& machine, const Setting& setting) {
-    if (setting.type != Setting::Type::List && setting.type != Setting::Type::Table)
-        return withoutSecrets(machine, setting.text);
     std::vector<std::string> words;
-    for (const Setting& child : setting.children)
-        if (setting.type == Setting::Type::List)
-            words.push_back(textWithoutSecrets(machine, child));
-        else if (child.type == Setting::Type::Text)
-            words.push_back(child.key + '\0' + shownValueOf(machine, child.key, child.text));
-        else if (!child.children.empty())
-            words.push_back(child.key + '\0' + textWithoutSecrets(machine, child));
-    if (setting.type == Setting::Type::List)
-        words = withoutSecrets(machine, std::move(words));
-    else
-        std::ranges::sort(words);
+    if (setting.type == Setting::Type::List) {
+        for (const Setting& item : setting.children)
+            words.push_back(textWithoutSecrets(machine, item));
+        return joinText(withoutSecrets(machine, std::move(words)), "\n");
+    }
+    if (setting.type != Setting::Type::Table)
+        return withoutSecrets(machine, setting.text);
+    // The order of a table's keys does not count. Nor do its numbers and switches, such as a time limit.
+    for (const Setting& member : setting.children)
+        if (member.type == Setting::Type::Text)
+            words.push_back(member.key + '\0' + shownValueOf(machine, member.key, member.text));
+        else if (!member.children.empty())
+            words.push_back(member.key + '\0' + textWithoutSecrets(machine, member));
+    std::ranges::sort(words);
     return joinText(words, "\n");
 }
 
